@@ -1,0 +1,174 @@
+//! An explanation is a small document. The page and the terminal draw it without knowing any pass.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Place, RowRef, Severity};
+
+/// Why a row is as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    pub row: RowRef,
+    /// The row's name in a permalink.
+    pub place: Place,
+    /// One for each pass that has something to say, in order. May be empty.
+    pub sections: Vec<Section>,
+    /// To draw beside the diff.
+    pub arrows: Vec<Arrow>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Section {
+    /// The [`Pass::id`](super::Pass::id) that speaks. `None` for facts about the instruction itself.
+    pub pass: Option<String>,
+    /// The answer in one line.
+    pub headline: Text,
+    pub parts: Vec<Part>,
+}
+
+/// Running text. It is never markup.
+pub type Text = Vec<Inline>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Inline {
+    Words(String),
+    Code(String),
+    /// Shown as its label and line; selects that row.
+    Row(RowRef),
+    /// Words that link to a page of the manual, such as `hardware.md#flat`.
+    Manual {
+        words: String,
+        page: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Part {
+    Paragraph(Text),
+    /// A paragraph that must stand out.
+    Callout(Severity, Text),
+    List {
+        title: String,
+        items: Vec<Text>,
+    },
+    /// Events in order, such as the life of a soft wait.
+    Story {
+        title: String,
+        events: Vec<Text>,
+    },
+    /// Blocks in the order that control passes through them. A block that comes again closes a loop.
+    Path {
+        title: String,
+        blocks: Vec<RowRef>,
+    },
+    Queue(Queue),
+    Bits(Bits),
+    Plot(Plot),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Arrow {
+    pub from: RowRef,
+    pub to: RowRef,
+    pub kind: ArrowKind,
+    /// What passes along it, such as a register. May be empty.
+    pub label: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ArrowKind {
+    /// `from` is an operation in flight, and `to` waits for it.
+    Wait,
+    /// `to` uses a value that `from` defines.
+    Data,
+    /// `to` must stay after `from` for another reason.
+    Order,
+    /// `from` stops a change to `to`.
+    Blocker,
+    /// `to` is a debug instruction that travels with `from`.
+    Anchor,
+}
+
+/// The operations in flight on one counter, oldest first.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Queue {
+    /// As assembly spells it: `vmcnt`.
+    pub counter: String,
+    /// The count that is waited for, if any.
+    pub wait: Option<u32>,
+    pub in_order: bool,
+    pub entries: Vec<QueueEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct QueueEntry {
+    /// `None` for what has no row, such as "12 more" or the caller's operations.
+    pub row: Option<RowRef>,
+    /// A word or two, such as the register that it writes.
+    pub label: String,
+    pub fate: Fate,
+}
+
+/// What a wait does to an operation in flight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fate {
+    /// The wait is there for this one.
+    Needed,
+    /// It finishes too, though nothing asked for it.
+    Drained,
+    /// It may stay in flight.
+    InFlight,
+}
+
+/// An immediate, cut into its bit fields.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Bits {
+    pub value: u32,
+    /// How many bits to draw.
+    pub width: u32,
+    /// The instruction as assembly spells it.
+    pub assembly: String,
+    /// From the highest bit down. Bits that no field covers are unused.
+    pub fields: Vec<BitField>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BitField {
+    pub name: String,
+    /// Its lowest bit.
+    pub shift: u32,
+    pub width: u32,
+    /// What it says, such as "1" or "no wait".
+    pub meaning: String,
+}
+
+/// Quantities along a block, such as register pressure.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Plot {
+    pub title: String,
+    /// One line under it, such as the peak and the occupancy.
+    pub caption: String,
+    pub series: Vec<Series>,
+    /// A level to draw across it, with its name.
+    pub limit: Option<(String, u32)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Series {
+    pub name: String,
+    /// At most 256. For a longer block, each is the peak of a stretch.
+    pub values: Vec<u32>,
+    /// Where the explained row is, as an index into `values`.
+    pub marker: Option<u32>,
+}

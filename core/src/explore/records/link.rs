@@ -1,0 +1,60 @@
+//! What a permalink holds.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Input, Settings};
+
+/// All that is needed to reopen a view.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Permalink {
+    pub input: Input,
+    pub settings: Settings,
+    /// The last step played. `None` is the end of the animation; line 0 with no pass, the default, is its start.
+    pub step: Option<Place>,
+    pub selection: Option<Place>,
+    /// The page's own state, such as the open panel or lesson. The engine only carries it.
+    pub view: BTreeMap<String, String>,
+}
+
+/// Names a row or a step in terms of the input, so that the name outlives changes to mirx.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Place {
+    /// The pass that made the step, or inserted the row. `None` for a row of the input.
+    pub pass: Option<String>,
+    /// The row's input line, or the one that an inserted row came from.
+    pub line: u32,
+    /// Tells apart those that share a pass and a line, counted from 0.
+    pub nth: u32,
+}
+
+/// Why a permalink does not open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum LinkError {
+    /// The fragment does not start with a version, so it may be an ordinary anchor.
+    NotALink,
+    NewerVersion,
+    CutOff,
+    Damaged,
+    TooLarge,
+}
+
+impl std::fmt::Display for LinkError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::NotALink => "This is not a mirx link.",
+            Self::NewerVersion => "This link was made by a newer mirx. Open it in an up-to-date copy of the page.",
+            Self::CutOff => "This link is cut off. Chat and mail programs shorten long links: ask for the whole of it.",
+            Self::Damaged => "This link is damaged: some of its characters have changed. Ask for it again.",
+            Self::TooLarge => "This link holds more than 64 MiB of text, which is the most that mirx reads.",
+        })
+    }
+}
+
+impl std::error::Error for LinkError {}

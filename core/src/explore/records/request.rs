@@ -1,0 +1,62 @@
+//! What the user asks for.
+
+use serde::{Deserialize, Serialize};
+
+/// The most text that mirx reads, in bytes. It also bounds an inflated permalink.
+pub const MAX_INPUT_BYTES: usize = 64 << 20;
+
+/// The text to explore, in any form that mirx reads.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Input {
+    pub text: String,
+    /// A second text, such as the code after a patch. The diff then leads from `text` to it, and no pass runs.
+    pub other: Option<String>,
+}
+
+impl Input {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), other: None }
+    }
+}
+
+/// What to do with the input. The default suits any input; [`Report`](super::Report) says what it came to.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// llc's flags, one word each. `None` takes them from the input's RUN line.
+    pub flags: Option<Vec<String>>,
+    /// Which RUN line presets the flags, counted from 0.
+    pub run_line: u32,
+    /// A GPU that overrides both the flags and the functions' attributes.
+    pub gpu: Option<String>,
+    /// The passes to run, by llc's names. `None` takes those that the flags name, or else those that suit the input.
+    pub passes: Option<Vec<String>>,
+    /// The function to show. `None`, or a name that the input lacks, shows the first that has code.
+    pub function: Option<String>,
+    /// The [`Pass::id`](super::Pass::id) whose edits alone are shown. `None` shows the whole pipeline.
+    pub only: Option<String>,
+    /// Run the wait pass on virtual registers too, each being its own.
+    pub preview_virtual: bool,
+    /// Use alias information for loads into LDS, as llc's whole pipeline does.
+    pub alias_info: bool,
+}
+
+/// One moment of the diff's animation, and how much of it is listed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Frame {
+    /// How many steps have been played: 0 is the input. `None` is all of them.
+    pub step: Option<u32>,
+    /// Fold the rows that are further than this from any change. `None` lists every row.
+    pub context: Option<u32>,
+}
+
+impl Frame {
+    pub fn new(step: Option<u32>, context: Option<u32>) -> Self {
+        Self { step, context }
+    }
+}

@@ -1,0 +1,158 @@
+//! The diff: its rows, and the steps that lead from the input to the result.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Place, Severity};
+
+/// Identifies a row in every frame, and across toggles of the passes for rows that are in the input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct RowKey(pub u32);
+
+/// A window onto the rows of one frame.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Rows {
+    /// The index of the first of `rows`.
+    pub start: u32,
+    /// How many rows the whole frame has.
+    pub total: u32,
+    pub rows: Vec<Row>,
+}
+
+/// One line of the diff. A removed row stays listed, and a moved row is listed once, where it now is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Row {
+    pub key: RowKey,
+    pub kind: RowKind,
+    /// What has happened to it by this frame.
+    pub change: Change,
+    /// Only liveness flags differ from `was`. `change` does not count that.
+    pub flags_changed: bool,
+    /// Its input line, or the one that an inserted row came from.
+    pub line: Option<u32>,
+    /// Its line in [`Input::other`](super::Input::other).
+    pub other_line: Option<u32>,
+    /// Levels of indentation: 0 for a label, 1 for an instruction, 2 inside a bundle.
+    pub indent: u8,
+    pub tokens: Vec<Token>,
+    /// The earlier text, where it differs. Otherwise empty.
+    pub was: Vec<Token>,
+    /// A wait's immediate, decoded: `vmcnt(1) lgkmcnt(0)`.
+    pub wait: Option<String>,
+    /// The instruction that a debug instruction travels with.
+    pub anchor: Option<RowKey>,
+    /// A few words to set beside it, such as a debug value's variable.
+    pub remark: Option<String>,
+    /// How far it moved, in rows. Up is negative.
+    pub moved_by: i32,
+    /// The [`Pass::id`](super::Pass::id) of the last pass to have changed it.
+    pub pass: Option<String>,
+    /// The worst diagnostic at its line.
+    pub severity: Option<Severity>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum RowKind {
+    #[default]
+    Instruction,
+    /// `DBG_VALUE` and its kin.
+    Debug,
+    /// The start of a block.
+    Label,
+    /// A line that is not code, such as a block's successors or live-ins.
+    Detail,
+    /// Stands for rows that [`Frame::context`](super::Frame::context) hides. Its text says how many.
+    Fold,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Change {
+    #[default]
+    Same,
+    Inserted,
+    Removed,
+    /// Outranks `Rewritten`.
+    Moved,
+    Rewritten,
+}
+
+impl Change {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Same => "same",
+            Self::Inserted => "inserted",
+            Self::Removed => "removed",
+            Self::Moved => "moved",
+            Self::Rewritten => "rewritten",
+        }
+    }
+}
+
+/// A piece of a row. Joined with nothing between them, the tokens are the row's text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Token {
+    pub text: String,
+    pub kind: TokenKind,
+    /// Set for what may be dimmed or hidden, the comma before it included.
+    pub aside: Option<Aside>,
+    /// It is in only one of `tokens` and `was`.
+    pub changed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum TokenKind {
+    /// Spaces, punctuation and other words.
+    Plain,
+    Opcode,
+    /// Also a value of LLVM IR.
+    Register,
+    Number,
+    /// `killed`, `implicit`, `nsw` and the like.
+    Keyword,
+    Block,
+    /// A global, a string or metadata.
+    Symbol,
+    Comment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Aside {
+    Implicit,
+    Memory,
+    DebugLocation,
+}
+
+/// A row that a step or an explanation points at.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RowRef {
+    pub key: RowKey,
+    /// Its opcode, or a block's name.
+    pub label: String,
+    /// Its input line. `None` for an inserted row.
+    pub line: Option<u32>,
+    /// Where it is in the frame that was asked about. `None` if it is not listed there.
+    pub index: Option<u32>,
+}
+
+/// One edit, or one of the scheduler's picks.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Step {
+    /// Counted from 1: it is the last step played in the frame whose `step` is this.
+    pub number: u32,
+    /// The [`Pass::id`](super::Pass::id) that made it.
+    pub pass: String,
+    /// `Same` for a pick that leaves its instruction where it is.
+    pub change: Change,
+    /// With its index just after this step. Debug instructions anchored to it move in the same step.
+    pub row: RowRef,
+    /// One line on what happened.
+    pub caption: String,
+    pub place: Place,
+}
