@@ -1,1 +1,45 @@
-fn main() {}
+//! The project's chores, run as `cargo xtask COMMAND`.
+
+mod build;
+mod setup;
+mod shell;
+mod test;
+
+use anyhow::Result;
+use clap::Parser;
+
+use build::Profile;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "Chores of mirx. Each first sets up the tools that it needs.")]
+enum Task {
+    /// Build the page and serve it on loopback, rebuilding when a file changes
+    Serve {
+        #[command(flatten)]
+        profile: Profile,
+        #[arg(long, default_value_t = 8080)]
+        port: u16,
+    },
+    /// Run the lints, the Rust tests and the browser tests
+    Test(test::Options),
+    /// Write dist/ and target/release/mirx
+    Build {
+        #[command(flatten)]
+        profile: Profile,
+    },
+    /// Photograph the page in dist/, by default into docs/screenshot.png
+    Screenshot {
+        /// [FILE] [--dark] [--size WIDTHxHEIGHT] [--link '#FRAGMENT'] [--input FILE]
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Serve { profile, port } => build::serve(profile, port),
+        Task::Test(options) => test::run(&options),
+        Task::Build { profile } => build::all(profile),
+        Task::Screenshot { arguments } => test::screenshot(&arguments),
+    }
+}

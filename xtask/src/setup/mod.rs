@@ -1,0 +1,165 @@
+//! Finding the tools that a task needs, and installing those that are missing.
+//!
+//! A [`Tool`] has a test for its presence and a list of [`Source`]s, which are tried in order. If none works,
+//! the error names the command to run by hand.
+
+mod source;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+
+use crate::shell::{Run, command, root, which};
+use source::Source;
+
+const WASM_TARGET: &str = "wasm32-unknown-unknown";
+/// Later releases need a newer Rust than ours.
+const TRUNK: &str = "0.21.14";
+const OLDEST_NODE: u32 = 20;
+const OLDEST_WASM_OPT: u32 = 116;
+
+struct Tool<'a> {
+    name: &'a str,
+    present: &'a dyn Fn() -> bool,
+    sources: &'a [Source<'a>],
+    by_hand: &'a str,
+}
+
+impl Tool<'_> {
+    fn ensure(&self) -> Result<()> {
+        if (self.present)() {
+            return Ok(());
+        }
+        for source in self.sources.iter().filter(|source| source.is_usable()) {
+            eprintln!("Set-up: {} is missing; installing it {source}", self.name);
+            match source.install(self.name) {
+                Ok(()) if (self.present)() => return Ok(()),
+                Ok(()) => eprintln!("Set-up: that did not provide {}", self.name),
+                Err(error) => eprintln!("Set-up: {error:#}"),
+            }
+        }
+        bail!("{} is missing and could not be installed. To install it:\n\n    {}\n", self.name, self.by_hand)
+    }
+}
+
+/// The first number in what `program --version` prints.
+fn major_version(program: &str) -> Option<u32> {
+    let text = command(program).arg("--version").probe()?;
+    text.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse().ok())
+}
+
+/// All that a build of the page needs.
+pub fn page(optimised: bool) -> Result<()> {
+    wasm_target()?;
+    npm_packages()?;
+    trunk()?;
+    wasm_bindgen()?;
+    if optimised { wasm_opt() } else { Ok(()) }
+}
+
+pub fn linters() -> Result<()> {
+    for (component, subcommand) in [("rustfmt", "fmt"), ("clippy", "clippy")] {
+        let add = format!("component add {component}");
+        Tool {
+            name: component,
+            present: &|| command("cargo").args([subcommand, "--version"]).probe().is_some(),
+            sources: &[Source::Rustup(&add)],
+            by_hand: &format!("rustup {add}"),
+        }
+        .ensure()?;
+    }
+    wasm_target()?;
+    npm_packages()
+}
+
+fn wasm_target() -> Result<()> {
+    let libraries = || command("rustc --print target-libdir --target").arg(WASM_TARGET).probe();
+    let add = format!("target add {WASM_TARGET}");
+    Tool {
+        name: WASM_TARGET,
+        present: &|| libraries().is_some_and(|dir| Path::new(&dir).is_dir()),
+        sources: &[Source::Rustup(&add), Source::CondaRust],
+        by_hand: &format!("rustup {add}"),
+    }
+    .ensure()
+}
+
+fn trunk() -> Result<()> {
+    let krate = format!("trunk@{TRUNK} --locked");
+    Tool {
+        name: "trunk",
+        present: &|| command("trunk --version").probe().is_some_and(|version| version.starts_with("trunk 0.21.")),
+        sources: &[Source::Conda(&format!("trunk={TRUNK}")), Source::Cargo(&krate)],
+        by_hand: &format!("cargo install {krate}"),
+    }
+    .ensure()
+}
+
+/// The command must be of the very version of the library in Cargo.lock.
+fn wasm_bindgen() -> Result<()> {
+    let lock = fs::read_to_string(root().join("Cargo.lock"))?;
+    let entry = lock.split_once("name = \"wasm-bindgen\"\nversion = \"").and_then(|(_, rest)| rest.split_once('"'));
+    let (version, _) = entry.context("Cargo.lock does not list wasm-bindgen")?;
+    let krate = format!("wasm-bindgen-cli@{version} --bin wasm-bindgen");
+    Tool {
+        name: "wasm-bindgen",
+        present: &|| {
+            command("wasm-bindgen --version").probe().is_some_and(|text| text.split(' ').any(|w| w == version))
+        },
+        sources: &[Source::Cargo(&krate)],
+        by_hand: &format!("cargo install {krate}"),
+    }
+    .ensure()
+}
+
+fn wasm_opt() -> Result<()> {
+    Tool {
+        name: "wasm-opt",
+        present: &|| major_version("wasm-opt") >= Some(OLDEST_WASM_OPT),
+        sources: &[Source::Conda("binaryen"), Source::Cargo("wasm-opt")],
+        by_hand: "cargo install wasm-opt    (needs a C++ compiler; or install your system's binaryen package)",
+    }
+    .ensure()
+}
+
+/// Node, and web/node_modules as web/package-lock.json describes it.
+pub fn npm_packages() -> Result<()> {
+    Tool {
+        name: "node",
+        present: &|| major_version("node") >= Some(OLDEST_NODE) && which("npm").is_some(),
+        sources: &[Source::Conda("nodejs=22"), Source::NodeRelease("v22.12.0")],
+        by_hand: "sudo apt-get install nodejs npm    (or `brew install node`; version 20 or later)",
+    }
+    .ensure()?;
+
+    let lock = fs::read(root().join("web/package-lock.json"))?;
+    let installed_from = root().join("web/node_modules/.installed-from");
+    if fs::read(&installed_from).ok().as_ref() != Some(&lock) {
+        eprintln!("Set-up: installing the npm packages into web/node_modules");
+        command("npm ci --prefix web --ignore-scripts").run()?;
+        fs::write(installed_from, lock)?;
+    }
+    Ok(())
+}
+
+/// The browser for the tests: `$CHROMIUM`, the system's, or else Playwright's own.
+pub fn chromium() -> Result<PathBuf> {
+    let playwrights = || {
+        let script = "require('playwright-core').chromium.executablePath()";
+        command("node --print").arg(script).current_dir(root().join("web")).probe().map(PathBuf::from)
+    };
+    let find = || {
+        (env::var_os("CHROMIUM").map(PathBuf::from))
+            .or_else(|| ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(which))
+            .or_else(|| playwrights().filter(|path| path.is_file()))
+    };
+    Tool {
+        name: "chromium",
+        present: &|| find().is_some(),
+        sources: &[Source::Apt("chromium"), Source::Playwright],
+        by_hand: "sudo apt-get install chromium    (or set CHROMIUM to the path of Chromium or Chrome)",
+    }
+    .ensure()?;
+    find().context("Chromium has gone")
+}

@@ -1,0 +1,72 @@
+//! The lints, the Rust tests and the browser tests.
+
+use anyhow::Result;
+
+use crate::build::{self, Profile};
+use crate::setup;
+use crate::shell::{Run, command, root};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Run only this part
+    part: Option<Part>,
+    /// Run only the browser tests whose file name contains this
+    file: Option<String>,
+    #[command(flatten)]
+    profile: Profile,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Part {
+    Lint,
+    Rust,
+    Browser,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let wanted = |part| options.part.is_none_or(|only| only == part);
+    if wanted(Part::Lint) {
+        lint()?;
+    }
+    if wanted(Part::Rust) {
+        command("cargo test --workspace").run()?;
+    }
+    if wanted(Part::Browser) {
+        browser(options)?;
+    }
+    Ok(())
+}
+
+fn lint() -> Result<()> {
+    setup::linters()?;
+    command("cargo fmt --all --check").run()?;
+    command("cargo clippy --workspace --all-targets -- -D warnings").run()?;
+    command("npm run --silent --prefix web lint").run()
+}
+
+fn browser(options: &Options) -> Result<()> {
+    setup::npm_packages()?;
+    let chromium = setup::chromium()?;
+    build::page(options.profile)?;
+    command("npm run --silent --prefix web bundle-tests").run()?;
+
+    let mut files = Vec::new();
+    for entry in root().join("web/tests").read_dir()? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        let stem = name.strip_suffix(".test.ts").filter(|stem| stem.contains(options.file.as_deref().unwrap_or("")));
+        files.extend(stem.map(|stem| format!("web/build/tests/{stem}.test.js")));
+    }
+    anyhow::ensure!(!files.is_empty(), "no file in web/tests matches");
+    files.sort();
+    command("node --test --test-reporter=spec").args(files).env("CHROMIUM", chromium).run()
+}
+
+pub fn screenshot(arguments: &[String]) -> Result<()> {
+    setup::npm_packages()?;
+    let chromium = setup::chromium()?;
+    if !root().join("dist/index.html").exists() {
+        build::page(Profile::default())?;
+    }
+    command("npm run --silent --prefix web bundle-tests").run()?;
+    command("node web/build/tests/screenshot.js").args(arguments).env("CHROMIUM", chromium).run()
+}
