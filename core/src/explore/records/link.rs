@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Input, Settings};
+use super::{Input, Settings, is_default};
 
 /// All that is needed to reopen a view.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,10 +26,13 @@ pub struct Permalink {
 #[non_exhaustive]
 pub struct Place {
     /// The pass that made the step, or inserted the row. `None` for a row of the input.
+    #[serde(skip_serializing_if = "is_default")]
     pub pass: Option<String>,
     /// The row's input line, or the one that an inserted row came from.
+    #[serde(skip_serializing_if = "is_default")]
     pub line: u32,
     /// Tells apart those that share a pass and a line, counted from 0.
+    #[serde(skip_serializing_if = "is_default")]
     pub nth: u32,
 }
 

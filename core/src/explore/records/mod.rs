@@ -11,3 +11,8 @@ pub use link::*;
 pub use report::*;
 pub use request::*;
 pub use rows::*;
+
+/// Keeps a field out of a permalink when it says nothing.
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,230 @@
+//! The rows of a diff at one step. Only the rows that are asked for are ever printed.
+
+use std::cell::Ref;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::tokens::{Language, opcode, tokens};
+use super::{Diff, Event, net_change};
+use crate::explore::{Change, Frame, Row, RowKey, RowKind, RowRef, Rows, Token, TokenKind};
+
+/// A row as one version has it.
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub text: String,
+    pub language: Language,
+    pub indent: u8,
+    /// Its input line, or the one that it came from.
+    pub line: Option<u32>,
+    pub other_line: Option<u32>,
+    pub wait: Option<String>,
+    pub remark: Option<String>,
+}
+
+/// The code that a diff is of.
+pub trait Versions {
+    /// The row in a version, where 0 is the first. `None` if that version lacks it.
+    fn line(&self, version: usize, key: RowKey) -> Option<Line>;
+
+    /// The id of the pass that leads from version `stage` to the next.
+    fn pass(&self, stage: usize) -> &str;
+}
+
+/// The frame that was asked for last, since scrolling asks for it again and again.
+#[derive(Debug, Default)]
+pub(super) struct Cache {
+    frame: Option<Frame>,
+    listed: Vec<Listed>,
+    slots_of: FxHashMap<RowKey, SmallVec<[u32; 2]>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Listed {
+    slot: u32,
+    /// If not 0, this is a fold of so many rows.
+    hidden: u32,
+}
+
+/// Set in the key of a fold, and of no other row.
+const FOLD: u32 = 1 << 31;
+
+impl Diff {
+    pub fn rows(&self, versions: &dyn Versions, frame: Frame, start: u32, count: u32) -> Rows {
+        let cache = self.frame(frame);
+        let total = cache.listed.len() as u32;
+        let window = start.min(total) as usize..start.saturating_add(count).min(total) as usize;
+        let anchors = self.anchors(&cache, window.clone(), self.played(frame));
+        let row = |(at, anchor): (usize, Option<RowKey>)| match cache.listed[at] {
+            Listed { hidden: 0, .. } => Row { anchor, ..self.row(versions, &cache, frame, at) },
+            fold => fold_row(fold),
+        };
+        Rows { start: window.start as u32, total, rows: window.zip(anchors).map(row).collect() }
+    }
+
+    pub fn index_of(&self, frame: Frame, key: RowKey) -> Option<u32> {
+        let cache = self.frame(frame);
+        let at = cache
+            .slots_of
+            .get(&key)?
+            .iter()
+            .find_map(|slot| cache.listed.binary_search_by_key(slot, |l| l.slot).ok())?;
+        (cache.listed[at].hidden == 0).then_some(at as u32)
+    }
+
+    /// The row's text once `played` steps are over. A row that is yet to be inserted has its first text.
+    pub fn line(&self, versions: &dyn Versions, played: u32, key: RowKey) -> Option<Line> {
+        let history = self.history(key);
+        let finished = match played {
+            0 if !self.steps.is_empty() => 0,
+            _ => self.stage_ends.partition_point(|&end| end <= played),
+        };
+        let reached = happened(history, played).last().map_or(0, |event| event.stage + 1);
+        let last = match history.last() {
+            Some(event) if event.change == Change::Removed => event.stage,
+            _ => self.stage_ends.len(),
+        };
+        versions.line(finished.max(reached).max(first_version(history)).min(last), key)
+    }
+
+    pub fn reference(&self, versions: &dyn Versions, frame: Frame, key: RowKey) -> Option<RowRef> {
+        let line = self.line(versions, self.played(frame), key)?;
+        let label = opcode(&line.text, line.language)
+            .filter(|_| line.indent > 0)
+            .unwrap_or_else(|| line.text.split([' ', ':']).next().unwrap_or_default());
+        let is_inserted = first_version(self.history(key)) > 0;
+        Some(RowRef {
+            key,
+            label: label.to_owned(),
+            line: line.line.filter(|_| !is_inserted),
+            index: self.index_of(frame, key),
+        })
+    }
+
+    pub fn played(&self, frame: Frame) -> u32 {
+        frame.step.unwrap_or(u32::MAX).min(self.steps.len() as u32)
+    }
+
+    fn row(&self, versions: &dyn Versions, cache: &Cache, frame: Frame, at: usize) -> Row {
+        let entry = self.slots[cache.listed[at].slot as usize].entry;
+        let played = self.played(frame);
+        let history = self.history(entry.key);
+        let events = happened(history, played);
+        let change = net_change(events);
+        let mut row = Row { key: entry.key, kind: entry.kind, change, ..Row::default() };
+        let Some(now) = self.line(versions, played, entry.key) else { return row };
+        let first = versions.line(first_version(history), entry.key);
+        let was = first.as_ref().map(|line| line.text.as_str()).filter(|&text| text != now.text);
+        if change == Change::Moved {
+            row.moved_by = self.distance_moved(cache, at, played);
+        }
+        Row {
+            flags_changed: was.is_some() && change == Change::Same,
+            line: now.line.or(first.as_ref().and_then(|line| line.line)),
+            other_line: now.other_line,
+            indent: now.indent,
+            tokens: tokens(&now.text, was, now.language),
+            was: was.map(|text| tokens(text, Some(&now.text), now.language)).unwrap_or_default(),
+            wait: now.wait,
+            remark: now.remark,
+            pass: events.last().map(|event| versions.pass(event.stage).to_owned()),
+            ..row
+        }
+    }
+
+    fn distance_moved(&self, cache: &Cache, at: usize, played: u32) -> i32 {
+        let here = cache.listed[at].slot;
+        let places = &cache.slots_of[&self.slots[here as usize].entry.key];
+        let first = places.iter().copied().min_by_key(|&slot| self.slots[slot as usize].from).unwrap_or(here);
+        let between = &self.slots[first.min(here) as usize + 1..first.max(here).max(first + 1) as usize];
+        let passed = between.iter().filter(|slot| slot.is_open_at(played)).count() as i32;
+        if here < first { -passed } else { passed }
+    }
+
+    /// For each row of the window that is a debug row, the instruction that it follows.
+    fn anchors(&self, cache: &Cache, window: Range<usize>, played: u32) -> Vec<Option<RowKey>> {
+        let anchor_of = |at: usize| {
+            let (earlier, rest) = self.slots.split_at(cache.listed[at].slot as usize);
+            if rest[0].entry.kind != RowKind::Debug {
+                return None;
+            }
+            // What a later step put in between, such as a wait, is not what it travelled with.
+            let is_peer =
+                |key| self.history(key).iter().all(|e| !matches!(e.change, Change::Inserted | Change::Removed));
+            let mut above = earlier.iter().rev().filter(|slot| slot.is_open_at(played)).map(|slot| slot.entry);
+            let anchor = above.find(|entry| entry.kind != RowKind::Debug && is_peer(entry.key))?;
+            (anchor.kind == RowKind::Instruction).then_some(anchor.key)
+        };
+        window.map(anchor_of).collect()
+    }
+
+    fn frame(&self, frame: Frame) -> Ref<'_, Cache> {
+        let frame = Frame::new(Some(self.played(frame)), frame.context);
+        if self.cache.borrow().frame != Some(frame) {
+            let mut cache = self.cache.borrow_mut();
+            if cache.slots_of.is_empty() {
+                for (at, slot) in self.slots.iter().enumerate() {
+                    cache.slots_of.entry(slot.entry.key).or_default().push(at as u32);
+                }
+            }
+            let open = (0..).zip(&self.slots).filter(|(_, slot)| slot.is_open_at(self.played(frame)));
+            let listed = open.map(|(slot, _)| Listed { slot, hidden: 0 });
+            cache.listed = match frame.context {
+                Some(context) => self.folded(listed, context as usize),
+                None => listed.collect(),
+            };
+            cache.frame = Some(frame);
+        }
+        self.cache.borrow()
+    }
+
+    /// Folds by where changes ever happen, so that the same rows are hidden at every step.
+    fn folded(&self, listed: impl Iterator<Item = Listed>, context: usize) -> Vec<Listed> {
+        let mut shown = vec![false; self.slots.len()];
+        let (mut label, mut shown_until) = (None, 0);
+        for (at, slot) in self.slots.iter().enumerate() {
+            if slot.entry.kind == RowKind::Label {
+                label = Some(at);
+            }
+            if self.history.contains_key(&slot.entry.key) {
+                let end = at.saturating_add(context).saturating_add(1).min(shown.len());
+                shown[at.saturating_sub(context).max(shown_until)..end].fill(true);
+                shown_until = end;
+                if let Some(label) = label.take() {
+                    shown[label] = true;
+                }
+            }
+        }
+        let listed: Vec<_> = listed.collect();
+        let mut folded = Vec::new();
+        for run in listed.chunk_by(|a, b| shown[a.slot as usize] == shown[b.slot as usize]) {
+            match run {
+                [first, _, ..] if !shown[first.slot as usize] => {
+                    folded.push(Listed { hidden: run.len() as u32, ..*first })
+                }
+                _ => folded.extend(run),
+            }
+        }
+        folded
+    }
+}
+
+fn happened(history: &[Event], played: u32) -> &[Event] {
+    &history[..history.partition_point(|event| event.step <= played)]
+}
+
+fn first_version(history: &[Event]) -> usize {
+    history.first().filter(|event| event.change == Change::Inserted).map_or(0, |event| event.stage + 1)
+}
+
+fn fold_row(fold: Listed) -> Row {
+    let text = format!("{} unchanged lines", fold.hidden);
+    Row {
+        key: RowKey(FOLD | fold.slot),
+        kind: RowKind::Fold,
+        indent: 1,
+        tokens: vec![Token { text, kind: TokenKind::Comment, aside: None, changed: false }],
+        ..Row::default()
+    }
+}

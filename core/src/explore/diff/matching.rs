@@ -1,0 +1,193 @@
+//! Matches the rows of two texts that share no ids, such as consecutive dumps.
+//!
+//! It goes from strong evidence to weak, each round pairing only what is still unpaired. The same text is
+//! trusted anywhere in a block, which finds moves. Weak evidence, such as the same opcode, is trusted only
+//! between the same paired neighbours, which is what follows an instruction through register allocation.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::{FxHashMap, FxHasher};
+
+use super::moves::gaps;
+use super::tokens::{Language, pieces};
+use super::{common_subsequence, longest_increasing};
+use crate::explore::{Aside, RowKind, TokenKind};
+
+/// Hashes of what a row says, in more and less detail.
+#[derive(Clone, Copy, Debug)]
+pub struct TextRow {
+    pub kind: RowKind,
+    /// All but liveness flags, comments and what LLVM renumbers between dumps.
+    pub meaning: u64,
+    /// That, without the registers and implicit operands. For a label: without its number.
+    shape: u64,
+    /// The opcode, without what names its encoding. For a label: its number.
+    stem: u64,
+    /// The virtual register that it defines.
+    defines: Option<u64>,
+}
+
+impl TextRow {
+    pub fn new(text: &str, kind: RowKind, language: Language) -> Self {
+        if kind == RowKind::Label {
+            let number_end =
+                text.strip_prefix("bb.").map_or(0, |rest| 3 + rest.bytes().take_while(u8::is_ascii_digit).count());
+            let (number, name) = text.split_at(number_end);
+            let name = name.split(';').next().unwrap_or(name).trim_end();
+            return Self { kind, meaning: hash((number, name)), shape: hash(name), stem: hash(number), defines: None };
+        }
+        let (mut meaning, mut shape) = (FxHasher::default(), FxHasher::default());
+        let (mut opcode, mut defines) = (None, None);
+        for piece in pieces(text, language) {
+            let is_class = piece.kind == TokenKind::Keyword && piece.text.starts_with(':');
+            let is_metadata = piece.text.strip_prefix('!').is_some_and(|id| id.parse::<u32>().is_ok());
+            let is_noise = piece.kind == TokenKind::Comment || piece.aside == Some(Aside::DebugLocation);
+            // A dump repeats the class at each use, where a change of it is not a change of that instruction.
+            if is_noise
+                || is_metadata
+                || piece.is_liveness_flag()
+                || (is_class && opcode.is_some())
+                || piece.text.trim().is_empty()
+            {
+                continue;
+            }
+            piece.text.hash(&mut meaning);
+            match piece.kind {
+                TokenKind::Opcode => opcode = Some(piece.text),
+                TokenKind::Register if opcode.is_none() && piece.text.starts_with('%') => {
+                    defines = defines.or(Some(piece.text))
+                }
+                _ => {}
+            }
+            if !is_class
+                && !matches!(piece.kind, TokenKind::Register | TokenKind::Block)
+                && piece.aside != Some(Aside::Implicit)
+            {
+                piece.text.hash(&mut shape);
+            }
+        }
+        let stem = opcode.map_or_else(|| text.split(':').next().unwrap_or(text), stem);
+        Self { kind, meaning: meaning.finish(), shape: shape.finish(), stem: hash(stem), defines: defines.map(hash) }
+    }
+}
+
+/// Passes swap one encoding of an operation for another, and the reader takes it for the same instruction.
+fn stem(opcode: &str) -> &str {
+    ["_term", "_soft", "_e32", "_e64", "_sdwa", "_dpp", "_ec"]
+        .iter()
+        .fold(opcode, |rest, suffix| rest.trim_end_matches(suffix))
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = FxHasher::default();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// For each row of `after`, its index in `before`.
+pub fn match_rows(before: &[TextRow], after: &[TextRow]) -> Vec<Option<usize>> {
+    let mut matcher = Matcher { before, after, taken: vec![false; before.len()], origin: vec![None; after.len()] };
+    let label =
+        |evidence: fn(&TextRow) -> u64| move |row: &TextRow| (row.kind == RowKind::Label).then(|| evidence(row));
+    matcher.pair_unique(label(|row| row.shape));
+    matcher.pair_in_order(label(|row| row.shape));
+    matcher.pair_unique(label(|row| row.stem));
+
+    matcher.pair_in_order(|row| Some(row.meaning));
+    matcher.pair_within_blocks(|row| Some(row.meaning));
+    matcher.pair_unique(|row| row.defines.map(|_| row.meaning));
+    matcher.pair_in_order(|row| Some(row.shape));
+    matcher.pair_in_order(|row| row.defines);
+    matcher.pair_in_order(|row| Some(row.stem));
+    matcher.pair_unique(|row| row.defines.map(|register| hash((register, row.stem))));
+    matcher.origin
+}
+
+struct Matcher<'a> {
+    before: &'a [TextRow],
+    after: &'a [TextRow],
+    taken: Vec<bool>,
+    origin: Vec<Option<usize>>,
+}
+
+/// The unpaired rows of one side, each with its index and its evidence.
+type Candidates = Vec<(usize, u64)>;
+
+impl Matcher<'_> {
+    fn candidates(&self, evidence: impl Fn(&TextRow) -> Option<u64>) -> (Candidates, Candidates) {
+        let of = |rows: &[TextRow], is_free: &dyn Fn(usize) -> bool| {
+            let free = rows.iter().enumerate().filter(|&(at, _)| is_free(at));
+            free.filter_map(|(at, row)| Some((at, hash((row.kind as u8, evidence(row)?))))).collect()
+        };
+        (of(self.before, &|old| !self.taken[old]), of(self.after, &|new| self.origin[new].is_none()))
+    }
+
+    fn pair(&mut self, old: usize, new: usize) {
+        self.taken[old] = true;
+        self.origin[new] = Some(old);
+    }
+
+    /// Pairs rows that keep their order, and are between the same paired rows on both sides.
+    fn pair_in_order(&mut self, evidence: impl Fn(&TextRow) -> Option<u64>) {
+        let (old, new) = self.candidates(evidence);
+        if old.is_empty() || new.is_empty() {
+            return;
+        }
+        let (paired_new, paired_old): (Vec<_>, Vec<_>) =
+            self.origin.iter().enumerate().filter_map(|(new, &old)| Some((new, old?))).unzip();
+        let (mut old_pins, mut new_pins) = (vec![false; self.before.len()], vec![false; self.after.len()]);
+        for kept in longest_increasing(&paired_old) {
+            old_pins[paired_old[kept]] = true;
+            new_pins[paired_new[kept]] = true;
+        }
+        let (old_gap, new_gap) = (gaps(&old_pins), gaps(&new_pins));
+        let old_items = old.iter().map(|&(at, evidence)| (old_gap[at], evidence));
+        for (i, j) in common_subsequence(old_items, new.iter().map(|&(at, evidence)| (new_gap[at], evidence))) {
+            self.pair(old[i].0, new[j].0);
+        }
+    }
+
+    /// Pairs the first with the first, and so on, in blocks whose labels are paired.
+    fn pair_within_blocks(&mut self, evidence: impl Fn(&TextRow) -> Option<u64>) {
+        let (old, new) = self.candidates(evidence);
+        let (old_label, new_label) = (labels(self.before), labels(self.after));
+        let mut waiting: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        for &(at, evidence) in old.iter().rev() {
+            waiting.entry((old_label[at].map(Some), evidence)).or_default().push(at);
+        }
+        for (at, evidence) in new {
+            let block = new_label[at].map(|label| self.origin[label]);
+            if let Some(old) = waiting.get_mut(&(block, evidence)).and_then(Vec::pop) {
+                self.pair(old, at);
+            }
+        }
+    }
+
+    /// Pairs rows whose evidence no other row has, wherever they are.
+    fn pair_unique(&mut self, evidence: impl Fn(&TextRow) -> Option<u64>) {
+        let unique = |candidates: Candidates| {
+            let mut found = FxHashMap::default();
+            for (at, evidence) in candidates {
+                found.entry(evidence).and_modify(|only| *only = None).or_insert(Some(at));
+            }
+            found
+        };
+        let (old, new) = self.candidates(evidence);
+        let old = unique(old);
+        for (evidence, new) in unique(new) {
+            if let (Some(&Some(old)), Some(new)) = (old.get(&evidence), new) {
+                self.pair(old, new);
+            }
+        }
+    }
+}
+
+/// For each row, the index of its block's label.
+fn labels(rows: &[TextRow]) -> Vec<Option<usize>> {
+    let mut label = None;
+    let of = |(at, row): (usize, &TextRow)| {
+        label = if row.kind == RowKind::Label { Some(at) } else { label };
+        label
+    };
+    rows.iter().enumerate().map(of).collect()
+}

@@ -1,0 +1,174 @@
+//! The permalink format. Links that are already out must open for ever, so it only ever gains optional fields.
+//!
+//! A fragment is `v1.` and then unpadded URL-safe base64 of a zlib stream. That holds one line of JSON, the
+//! [`Header`], followed by the input as it is. zlib's checksum tells a damaged link, and its end mark a cut-off one.
+
+use std::collections::BTreeMap;
+
+use base64::Engine as _;
+use base64::engine::GeneralPurpose;
+use base64::engine::general_purpose::NO_PAD;
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use serde::{Deserialize, Serialize};
+
+use super::records::is_default;
+use super::{Input, LinkError, MAX_INPUT_BYTES, Permalink, Place, Settings};
+
+const VERSION: u32 = 1;
+const MAX_HEADER_BYTES: usize = 1 << 20;
+
+/// A link that is cut off may end in the middle of a byte.
+const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::URL_SAFE, NO_PAD.with_decode_allow_trailing_bits(true));
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Header {
+    #[serde(skip_serializing_if = "is_default")]
+    settings: Settings,
+    #[serde(skip_serializing_if = "is_default")]
+    step: Option<Place>,
+    #[serde(skip_serializing_if = "is_default")]
+    selection: Option<Place>,
+    #[serde(skip_serializing_if = "is_default")]
+    view: BTreeMap<String, String>,
+    /// The byte of the input at which the second text starts.
+    #[serde(skip_serializing_if = "is_default")]
+    other_at: Option<usize>,
+}
+
+impl Permalink {
+    /// The fragment of the link: what follows `#`.
+    pub fn encode(&self) -> String {
+        let Input { text, other } = &self.input;
+        let header = Header {
+            settings: self.settings.clone(),
+            step: self.step.clone(),
+            selection: self.selection.clone(),
+            view: self.view.clone(),
+            other_at: other.as_ref().map(|_| text.len()),
+        };
+        let header = serde_json::to_string(&header).expect("the header has only strings for keys");
+        let payload = [&header, "\n", text, other.as_deref().unwrap_or_default()].concat();
+        // The slowest level gains little, and takes seconds on a long log.
+        let level = if payload.len() < 1 << 20 { 9 } else { 4 };
+        format!("v{VERSION}.{}", BASE64.encode(compress_to_vec_zlib(payload.as_bytes(), level)))
+    }
+
+    /// Reads a whole link, or just its fragment.
+    pub fn decode(link: &str) -> Result<Self, LinkError> {
+        let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment).trim();
+        let (version, data) = fragment.split_once('.').unwrap_or((fragment, ""));
+        match version.strip_prefix('v').and_then(|number| number.parse::<u32>().ok()) {
+            Some(VERSION) => {}
+            Some(newer) if newer > VERSION => return Err(LinkError::NewerVersion),
+            _ => return Err(LinkError::NotALink),
+        }
+        let payload = String::from_utf8(inflate(data)?).map_err(|_| LinkError::Damaged)?;
+        let (header, texts) = payload.split_once('\n').ok_or(LinkError::Damaged)?;
+        if header.len() > MAX_HEADER_BYTES || texts.len() > MAX_INPUT_BYTES {
+            return Err(LinkError::TooLarge);
+        }
+        let Header { settings, step, selection, view, other_at } =
+            serde_json::from_str(header).map_err(|_| LinkError::Damaged)?;
+        let (text, other) = texts.split_at_checked(other_at.unwrap_or(texts.len())).ok_or(LinkError::Damaged)?;
+        let input = Input { text: text.to_owned(), other: other_at.map(|_| other.to_owned()) };
+        Ok(Self { input, settings, step, selection, view })
+    }
+}
+
+fn inflate(data: &str) -> Result<Vec<u8>, LinkError> {
+    // What follows the base64 is the prose round the link, or the ellipsis of a program that shortened it.
+    let end = data.bytes().position(|b| !b.is_ascii_alphanumeric() && b != b'-' && b != b'_').unwrap_or(data.len());
+    let whole = end - usize::from(end % 4 == 1);
+    let deflated = BASE64.decode(&data[..whole]).map_err(|_| LinkError::Damaged)?;
+    let stops_early = data[end..].bytes().any(|b| b.is_ascii_alphanumeric());
+    decompress_to_vec_zlib_with_limit(&deflated, MAX_INPUT_BYTES + MAX_HEADER_BYTES).map_err(|error| {
+        match error.status {
+            TINFLStatus::HasMoreOutput => LinkError::TooLarge,
+            TINFLStatus::FailedCannotMakeProgress | TINFLStatus::NeedsMoreInput if !stops_early => LinkError::CutOff,
+            _ => LinkError::Damaged,
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sample() -> Permalink {
+        Permalink {
+            input: Input {
+                text: "bb.0:\n  S_ENDPGM 0 ; naïve ✓\n".into(), other: Some("bb.0:\n  S_NOP 0\n".into())
+            },
+            settings: Settings {
+                flags: Some(vec!["-mcpu=gfx900".into()]),
+                gpu: Some("gfx942".into()),
+                passes: Some(vec!["si-insert-waitcnts".into()]),
+                function: Some("k".into()),
+                preview_virtual: true,
+                ..Settings::default()
+            },
+            step: Some(Place { pass: Some("si-insert-waitcnts".into()), line: 2, nth: 1 }),
+            selection: Some(Place { pass: None, line: 2, nth: 0 }),
+            view: [("panel".into(), "graph".into())].into(),
+        }
+    }
+
+    fn link_of(payload: &[u8]) -> String {
+        format!("v1.{}", BASE64.encode(compress_to_vec_zlib(payload, 1)))
+    }
+
+    #[test]
+    fn a_link_reopens_all_its_state() {
+        let link = format!("https://example.org/mirx/#{}).", sample().encode());
+        assert_eq!(Permalink::decode(&link), Ok(sample()));
+    }
+
+    /// Never edit this link: it stands for those that people have kept.
+    #[test]
+    fn a_version_1_link_opens() {
+        assert_eq!(Permalink::decode(include_str!("../../tests/permalink-v1.txt")), Ok(sample()));
+    }
+
+    #[test]
+    fn fields_from_a_later_release_are_ignored() {
+        let link = link_of(b"{\"settings\":{\"gpu\":\"gfx90a\",\"later\":1},\"also\":[]}\nS_NOP 0");
+        let opened = Permalink::decode(&link).unwrap();
+        assert_eq!((opened.settings.gpu.as_deref(), opened.input), (Some("gfx90a"), Input::new("S_NOP 0")));
+    }
+
+    #[test]
+    fn a_link_cut_anywhere_says_so() {
+        let link = sample().encode();
+        for end in "v1".len()..link.len() {
+            assert_eq!(Permalink::decode(&link[..end]), Err(LinkError::CutOff), "cut at {end}");
+            assert_eq!(Permalink::decode(&format!("{}…", &link[..end.max(3)])), Err(LinkError::CutOff));
+        }
+    }
+
+    #[test]
+    fn a_changed_character_never_opens_something_else() {
+        let link = sample().encode();
+        for at in "v1.".len()..link.len() {
+            let mut damaged = link.clone();
+            damaged.replace_range(at..=at, if &link[at..=at] == "A" { "g" } else { "A" });
+            assert!(Permalink::decode(&damaged).ok().is_none_or(|opened| opened == sample()), "at {at}");
+        }
+        assert_eq!(Permalink::decode(&format!("{}!{}", &link[..40], &link[41..])), Err(LinkError::Damaged));
+        assert_eq!(Permalink::decode(&link_of("{\"other_at\":1}\né".as_bytes())), Err(LinkError::Damaged));
+    }
+
+    #[test]
+    fn anchors_and_later_versions_are_told_apart() {
+        assert_eq!(Permalink::decode("#vmcnt"), Err(LinkError::NotALink));
+        assert_eq!(Permalink::decode(""), Err(LinkError::NotALink));
+        assert_eq!(Permalink::decode("#v2.AAAA"), Err(LinkError::NewerVersion));
+    }
+
+    #[test]
+    fn inflating_stops_at_the_limit() {
+        assert_eq!(Permalink::decode(&link_of(&vec![b'\n'; MAX_INPUT_BYTES * 9 / 8])), Err(LinkError::TooLarge));
+    }
+}
