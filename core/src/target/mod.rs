@@ -1,1 +1,31 @@
-//! target
+//! What is known about the hardware and about LLVM's description of it: GPUs and their features, registers, opcodes,
+//! counters and the encodings of waits. The facts come from the tables in `core/tables`; see `docs/tables.md`.
+
+mod class;
+mod counter;
+mod feature;
+mod gpu;
+mod mask;
+mod opcode;
+mod operand;
+mod packed;
+mod prop;
+mod reg_set;
+mod register;
+mod spelling;
+mod sub_reg;
+mod subtarget;
+mod wait;
+
+pub use class::RegClass;
+pub use counter::Counter;
+pub use feature::Feature;
+pub use gpu::{Generation, Gpu, Isa};
+pub use mask::RegMask;
+pub use opcode::{Opcode, op};
+pub use operand::{OperandInfo, OperandType, Operands, Role};
+pub use prop::Prop;
+pub use register::{Bank, PhysReg};
+pub use sub_reg::{LaneMask, SubReg};
+pub use subtarget::{Os, Subtarget};
+pub use wait::{Wait, WaitField, WaitLayout};

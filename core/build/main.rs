@@ -1,0 +1,20 @@
+//! Packs the tables in `tables/` into statics, so that the engine reads them in place and parses nothing.
+//!
+//! Each module here writes one file into `OUT_DIR`, which its namesake in `src/target` includes.
+
+mod gpus;
+mod opcodes;
+mod output;
+#[path = "../src/target/prop.rs"]
+mod prop;
+mod registers;
+#[path = "../src/target/spelling.rs"]
+mod spelling;
+mod table;
+
+fn main() {
+    println!("cargo::rerun-if-changed=tables");
+    let registers = registers::pack();
+    opcodes::pack(&registers);
+    gpus::pack();
+}

@@ -1,0 +1,74 @@
+//! Writes generated Rust. Long columns go into files of their own, which rustc embeds without parsing them.
+
+use std::path::PathBuf;
+
+use crate::spelling;
+
+/// `OUT_DIR/NAME.rs`, written when dropped.
+pub struct Output {
+    name: &'static str,
+    code: String,
+}
+
+impl Output {
+    pub fn new(name: &'static str) -> Self {
+        Self { name, code: String::new() }
+    }
+
+    pub fn line(&mut self, line: impl AsRef<str>) {
+        self.code.push_str(line.as_ref());
+        self.code.push('\n');
+    }
+
+    /// `static NAME: [ITEM; _]`, from Rust expressions.
+    pub fn array(&mut self, name: &str, item: &str, items: impl IntoIterator<Item = String>) {
+        let items: Vec<_> = items.into_iter().collect();
+        self.line(format!("static {name}: [{item}; {}] = [\n{}\n];", items.len(), items.join(",\n")));
+    }
+
+    /// `static NAME: Column<WIDTH>`, of numbers that are `width` bytes wide.
+    pub fn column(&mut self, name: &str, width: usize, values: impl IntoIterator<Item = usize>) {
+        let column = self.column_file(name, width, values);
+        self.line(format!("static {name}: crate::target::packed::Column<{width}> = {column};"));
+    }
+
+    /// `static NAME: Names`, which finds a name by its position and a position by its name.
+    pub fn names(&mut self, name: &str, names: &[impl AsRef<str>]) {
+        let mut text = String::new();
+        let mut bounds = vec![0];
+        let mut slots = vec![0; (names.len() * 3 / 2 + 1).next_power_of_two()];
+        for (index, entry) in names.iter().enumerate() {
+            text.push_str(entry.as_ref());
+            bounds.push(text.len());
+            let free = spelling::probes(entry.as_ref(), slots.len()).find(|&slot| slots[slot] == 0);
+            slots[free.expect("there are more slots than names")] = index + 1;
+        }
+        let text = self.file(name, text.as_bytes());
+        let bounds = self.column_file(&format!("{name}_BOUNDS"), 3, bounds);
+        let slots = self.column_file(&format!("{name}_SLOTS"), 2, slots);
+        let names = "crate::target::packed::Names";
+        self.line(format!("static {name}: {names} = {names}::new(include_str!({text:?}), {bounds}, {slots});"));
+    }
+
+    fn column_file(&self, name: &str, width: usize, values: impl IntoIterator<Item = usize>) -> String {
+        let mut bytes = Vec::new();
+        for value in values {
+            assert!((value as u64) < 1 << (8 * width), "{name}: {value} does not fit in {width} bytes");
+            bytes.extend_from_slice(&value.to_le_bytes()[..width]);
+        }
+        format!("crate::target::packed::Column::new(include_bytes!({:?}))", self.file(name, &bytes))
+    }
+
+    fn file(&self, extension: &str, bytes: &[u8]) -> String {
+        let name = format!("{}.{extension}", self.name);
+        let folder = PathBuf::from(std::env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
+        std::fs::write(folder.join(&name), bytes).expect("OUT_DIR is writable");
+        name
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        self.file("rs", self.code.as_bytes());
+    }
+}

@@ -1,0 +1,239 @@
+//! Physical registers.
+//!
+//! A register is a run of 16-bit units in one space that holds every bank, so overlap is a comparison of ranges. The
+//! 22,000 numbered registers and tuples are read and spelled by rule; the few hundred others are listed.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{SubReg, reg_set};
+
+include!(concat!(env!("OUT_DIR"), "/registers.rs"));
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Bank {
+    Sgpr,
+    Ttmp,
+    Agpr,
+    Vgpr,
+    /// `$exec`, `$vcc`, `$m0` and all else that has a name and no number.
+    Special,
+}
+
+impl Bank {
+    const NUMBERED: [Self; 4] = [Self::Sgpr, Self::Ttmp, Self::Agpr, Self::Vgpr];
+
+    /// The units of all its registers. Register `n` has the units `2n` and `2n + 1` of these.
+    pub const fn units(self) -> Range<u16> {
+        let end = if matches!(self, Self::Special) { UNIT_COUNT as u16 } else { BANK_STARTS[self as usize + 1] };
+        BANK_STARTS[self as usize]..end
+    }
+
+    fn prefix(self) -> &'static str {
+        ["sgpr", "ttmp", "agpr", "vgpr", ""][self as usize]
+    }
+}
+
+/// Ordered by first unit, which is not LLVM's order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PhysReg {
+    first: u16,
+    /// The count of units in the low `COUNT_BITS`. Above them, one more than the position in `SPECIALS`, or zero.
+    shape: u16,
+}
+
+const COUNT_BITS: u16 = 7;
+
+struct Special {
+    register: PhysReg,
+    bits: u16,
+    encoding: u16,
+    allocatable: bool,
+}
+
+impl PhysReg {
+    pub const UNIT_COUNT: usize = UNIT_COUNT;
+
+    pub(super) const fn special(id: u16, first: u16, units: u16) -> Self {
+        Self { first, shape: id << COUNT_BITS | units }
+    }
+
+    /// The tuple of `dwords` 32-bit registers from `index` on, if there is one: scalar tuples are aligned.
+    pub fn new(bank: Bank, index: u32, dwords: u32) -> Option<Self> {
+        let aligned = match (bank, dwords) {
+            (Bank::Special, _) => false,
+            (Bank::Vgpr | Bank::Agpr, _) | (_, 1) => true,
+            (_, 2) => index.is_multiple_of(2),
+            // Triples were once laid end to end.
+            (_, 3) => index.is_multiple_of(4) || index.is_multiple_of(3),
+            _ => index.is_multiple_of(4),
+        };
+        let units = bank.units();
+        let fits = index.checked_add(dwords)? <= u32::from(units.end - units.start) / 2;
+        (aligned && fits && matches!(dwords, 1..=12 | 16 | 32))
+            .then(|| Self { first: units.start + 2 * index as u16, shape: 2 * dwords as u16 })
+    }
+
+    pub fn sgpr(index: u32) -> Option<Self> {
+        Self::new(Bank::Sgpr, index, 1)
+    }
+
+    pub fn vgpr(index: u32) -> Option<Self> {
+        Self::new(Bank::Vgpr, index, 1)
+    }
+
+    /// The narrowest register that holds a unit.
+    pub fn of_unit(unit: u16) -> Option<Self> {
+        if unit < Bank::Special.units().start {
+            return Some(Self { first: unit, shape: 1 });
+        }
+        let holders = SPECIALS.iter().map(|special| special.register).filter(|reg| reg.units().contains(&unit));
+        holders.min_by_key(|reg| reg.unit_count())
+    }
+
+    /// Reads a name as MIR spells it, without the `$`.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::numbered(name.as_bytes()).or_else(|| SPECIAL_NAMES.find(name).map(|index| SPECIALS[index].register))
+    }
+
+    fn numbered(name: &[u8]) -> Option<Self> {
+        let (prefix, rest) = name.split_first_chunk::<4>()?;
+        let bank = Bank::NUMBERED.into_iter().find(|bank| bank.prefix().as_bytes() == prefix)?;
+        let (index, mut rest) = leading_number(rest)?;
+        if let b"_lo16" | b"_hi16" = rest {
+            return Some(Self { first: Self::new(bank, index, 1)?.first + u16::from(rest == b"_hi16"), shape: 1 });
+        }
+        let mut dwords = 1;
+        while !rest.is_empty() {
+            let (next, tail) = leading_number(rest.strip_prefix(b"_")?.strip_prefix(prefix)?)?;
+            if next != index + dwords {
+                return None;
+            }
+            (dwords, rest) = (dwords + 1, tail);
+        }
+        Self::new(bank, index, dwords)
+    }
+
+    /// Appends the name, without the `$`.
+    pub fn write_name(&self, out: &mut String) {
+        if let Some(id) = self.special_id().checked_sub(1) {
+            return out.push_str(SPECIAL_NAMES.get(id));
+        }
+        let (prefix, first) = (self.bank().prefix(), self.index());
+        for index in first..first + self.dwords() {
+            if index != first {
+                out.push('_');
+            }
+            out.push_str(prefix);
+            for power in [1000, 100, 10, 1] {
+                if index >= power || power == 1 {
+                    out.push(char::from(b'0' + (index / power % 10) as u8));
+                }
+            }
+        }
+        if self.unit_count() == 1 {
+            out.push_str(if self.first.is_multiple_of(2) { "_lo16" } else { "_hi16" });
+        }
+    }
+
+    #[inline]
+    pub fn bank(self) -> Bank {
+        Bank::NUMBERED.into_iter().find(|bank| self.first < bank.units().end).unwrap_or(Bank::Special)
+    }
+
+    /// Whether it is a VGPR or an AGPR.
+    pub fn is_vector(self) -> bool {
+        matches!(self.bank(), Bank::Vgpr | Bank::Agpr)
+    }
+
+    /// The number of its first 32-bit register within its bank.
+    pub fn index(self) -> u32 {
+        u32::from(self.first - self.bank().units().start) / 2
+    }
+
+    pub fn bits(self) -> u32 {
+        self.facts().map_or(16 * self.unit_count(), |special| special.bits).into()
+    }
+
+    /// How many 32-bit registers it touches.
+    pub fn dwords(self) -> u32 {
+        self.bits().div_ceil(32)
+    }
+
+    /// The index in LLVM's encoding of it: 106 for `$vcc`, 5 for `$vgpr5`. It is 0 for registers that are encoded
+    /// differently from GPU to GPU, such as `$m0` and the `$ttmp`s.
+    pub fn encoding(self) -> u32 {
+        match self.facts() {
+            Some(special) => special.encoding.into(),
+            None if self.bank() == Bank::Ttmp => 0,
+            None => self.index(),
+        }
+    }
+
+    /// Whether some allocatable class holds it. It may still be reserved: `$exec` and `$m0` pass, `$scc` does not.
+    pub fn is_allocatable(self) -> bool {
+        self.facts().map_or_else(|| reg_set::ALLOCATABLE.contains(self), |special| special.allocatable)
+    }
+
+    #[inline]
+    pub const fn units(self) -> Range<u16> {
+        self.first..self.first + self.unit_count()
+    }
+
+    #[inline]
+    pub fn overlaps(self, other: Self) -> bool {
+        self.first < other.units().end && other.first < self.units().end
+    }
+
+    /// Whether `other` is this register or a part of it.
+    #[inline]
+    pub fn contains(self, other: Self) -> bool {
+        self.first <= other.first && other.units().end <= self.units().end
+    }
+
+    /// The part that `index` selects, if that is a register.
+    pub fn sub(self, index: SubReg) -> Option<Self> {
+        if index.offset() + index.bits() > self.bits() || index.bits() == self.bits() {
+            return None;
+        }
+        let (first, units) = (self.first + (index.offset() / 16) as u16, (index.bits() / 16) as u16);
+        if self.facts().is_some() {
+            let mut parts = SPECIALS.iter().map(|special| special.register).filter(|part| self.contains(*part));
+            return parts.find(|part| part.units() == (first..first + units) && part.bits() == index.bits());
+        }
+        Some(Self { first, shape: units }).filter(|part| reg_set::ALL.contains(*part))
+    }
+
+    const fn unit_count(self) -> u16 {
+        self.shape & ((1 << COUNT_BITS) - 1)
+    }
+
+    pub(super) fn special_id(self) -> usize {
+        (self.shape >> COUNT_BITS).into()
+    }
+
+    fn facts(self) -> Option<&'static Special> {
+        SPECIALS.get(self.special_id().checked_sub(1)?)
+    }
+}
+
+/// A number of up to four digits with no leading zero, and what follows it.
+fn leading_number(text: &[u8]) -> Option<(u32, &[u8])> {
+    let (digits, rest) = text.split_at(text.iter().take(4).take_while(|byte| byte.is_ascii_digit()).count());
+    matches!(digits, [_] | [b'1'..=b'9', ..])
+        .then(|| (digits.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0')), rest))
+}
+
+impl fmt::Display for PhysReg {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut name = String::new();
+        self.write_name(&mut name);
+        f.write_str(&name)
+    }
+}
+
+impl fmt::Debug for PhysReg {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "${self}")
+    }
+}
