@@ -1,0 +1,125 @@
+//! Finds a CHECK line's pattern as POSIX does: the leftmost match, of those the longest, and of those the one
+//! whose earlier steps are longest.
+//!
+//! A pattern is a flat list of steps. From each start, a depth-first walk tries each step's ends from the
+//! furthest to the nearest, so the first walk to reach an end is the one that POSIX prefers for it. A step is
+//! entered once per position, unless a later back-reference makes its outcome depend on the way there.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use memchr::memmem;
+use rustc_hash::FxHashSet;
+
+use super::regex::{Fuel, Regex};
+
+pub enum Step<'a> {
+    Text(Cow<'a, str>),
+    Regex(&'a Regex),
+    /// Whatever these earlier steps matched.
+    Again(Range<usize>),
+}
+
+/// The search gave up: the pattern backtracks too much on this text.
+pub struct TooCostly;
+
+/// Where each step of the match begins, and then where the last one ends.
+pub fn search(steps: &[Step<'_>], text: &[u8]) -> Result<Option<Vec<usize>>, TooCostly> {
+    let literals = steps.iter().filter_map(|step| if let Step::Text(text) = step { Some(&**text) } else { None });
+    let clue = literals.max_by_key(|literal| literal.len()).unwrap_or_default();
+    if let [Step::Text(_)] = steps {
+        return Ok(memmem::find(text, clue.as_bytes()).map(|at| vec![at, at + clue.len()]));
+    }
+    let crosses_lines = steps.iter().any(|step| match step {
+        Step::Text(text) => text.contains('\n'),
+        Step::Regex(regex) => regex.crosses_lines(),
+        Step::Again(_) => false,
+    });
+
+    // A match holds the clue, so only the starts before a clue, and as a rule on its line, are worth a walk.
+    let finder = memmem::Finder::new(clue);
+    let mut walk = Walk::new(steps, text);
+    let mut from = 0;
+    while let Some(found) = text.get(from..).and_then(|rest| finder.find(rest)) {
+        let clue_at = from + found;
+        if !crosses_lines && let Some(line_break) = memchr::memrchr(b'\n', &text[from..clue_at]) {
+            from += line_break + 1;
+        }
+        for start in from..=clue_at {
+            if let Some(marks) = walk.longest_from(start)? {
+                return Ok(Some(marks));
+            }
+        }
+        from = clue_at + 1;
+    }
+    Ok(None)
+}
+
+struct Walk<'a> {
+    steps: &'a [Step<'a>],
+    text: &'a [u8],
+    /// For each step, whether a back-reference at or after it reads something before it.
+    depends_on_path: Vec<bool>,
+    entered: FxHashSet<(usize, usize)>,
+    furthest_entered: usize,
+    marks: Vec<usize>,
+    pending: Vec<(usize, usize)>,
+    fuel: Fuel,
+}
+
+impl<'a> Walk<'a> {
+    fn new(steps: &'a [Step<'a>], text: &'a [u8]) -> Self {
+        let mut depends_on_path = vec![false; steps.len()];
+        let mut earliest_read = usize::MAX;
+        for (index, step) in steps.iter().enumerate().rev() {
+            if let Step::Again(read) = step {
+                earliest_read = earliest_read.min(read.start);
+            }
+            depends_on_path[index] = earliest_read < index;
+        }
+        Self {
+            steps,
+            text,
+            depends_on_path,
+            entered: FxHashSet::default(),
+            furthest_entered: 0,
+            marks: vec![0; steps.len() + 1],
+            pending: Vec::new(),
+            fuel: Fuel(text.len().saturating_mul(256).saturating_add(20_000_000)),
+        }
+    }
+
+    fn longest_from(&mut self, start: usize) -> Result<Option<Vec<usize>>, TooCostly> {
+        if start > self.furthest_entered && !self.entered.is_empty() {
+            self.entered.clear();
+        }
+        let mut best: Option<Vec<usize>> = None;
+        self.pending.push((0, start));
+        while let Some((index, at)) = self.pending.pop() {
+            self.fuel.burn(1).ok_or(TooCostly)?;
+            self.marks[index] = at;
+            let literal = match self.steps.get(index) {
+                None => {
+                    if best.as_ref().is_none_or(|best| best[index] < at) {
+                        best = Some(self.marks.clone());
+                    }
+                    continue;
+                }
+                Some(Step::Regex(regex)) => {
+                    if self.depends_on_path[index] || self.entered.insert((index, at)) {
+                        self.furthest_entered = self.furthest_entered.max(at);
+                        let ends = regex.ends(self.text, vec![at], &mut self.fuel).ok_or(TooCostly)?;
+                        self.pending.extend(ends.into_iter().map(|end| (index + 1, end)));
+                    }
+                    continue;
+                }
+                Some(Step::Text(text)) => text.as_bytes(),
+                Some(Step::Again(read)) => &self.text[self.marks[read.start]..self.marks[read.end]],
+            };
+            if self.text[at..].starts_with(literal) {
+                self.pending.push((index + 1, at + literal.len()));
+            }
+        }
+        Ok(best)
+    }
+}
