@@ -1,0 +1,49 @@
+//! The user's text. It stays a JavaScript string on its way from the editor to the worker and to storage, so the
+//! page never copies it, however large it is.
+
+use js_sys::{JsString, RegExp};
+use mirx_core::explore::Input;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Text(#[serde(with = "serde_wasm_bindgen::preserve")] pub JsString);
+
+impl Text {
+    /// With line ends as the editor holds them, so that the engine's offsets are the editor's.
+    pub fn with_unix_lines(text: &JsString) -> Self {
+        Self(text.replace_by_pattern(&RegExp::new("\r\n?", "g"), "\n"))
+    }
+
+    /// With the UTF-16 code units from `start` to `end` replaced.
+    pub fn spliced(&self, start: u32, end: u32, replacement: &str) -> Self {
+        Self(self.0.slice(0, start).concat(&replacement.into()).concat(&self.0.slice(end, self.0.length())))
+    }
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        Self("".into())
+    }
+}
+
+/// An [`Input`] as the page holds it.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    pub text: Text,
+    pub other: Option<Text>,
+}
+
+impl From<Source> for Input {
+    fn from(source: Source) -> Self {
+        let mut input = Input::new(source.text.0);
+        input.other = source.other.map(|other| other.0.into());
+        input
+    }
+}
+
+impl From<Input> for Source {
+    fn from(input: Input) -> Self {
+        let text = |text: String| Text::with_unix_lines(&text.into());
+        Self { text: text(input.text), other: input.other.map(text) }
+    }
+}
