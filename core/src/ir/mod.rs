@@ -1,1 +1,24 @@
-//! ir
+//! Machine code: one representation for MIR, dumps and assembly, and the log of what passes do to it.
+
+mod diagnostic;
+mod editor;
+mod function;
+mod inst;
+mod layout;
+mod log;
+mod memory;
+mod operand;
+mod order;
+
+pub use diagnostic::{Diagnostic, Severity, Span};
+pub use editor::Editor;
+pub use function::{Block, BlockId, Dialect, Function, LiveIn, Properties, StackObject, Successor, VirtInfo};
+pub use inst::{Inst, InstFlags, Rare, Slot};
+pub use layout::{InstId, Position};
+pub use log::{Action, Entry, Log};
+pub use memory::{AddressSpace, MemFlags, MemOperand, MemSize, Ordering, Pointer};
+pub use operand::{FrameIndex, Metadata, Operand, Reg, RegFlags, RegOperand, VirtReg};
+pub use order::stays_in_place;
+
+/// Text kept from the input. Cloning it is cheap.
+pub type Text = std::sync::Arc<str>;

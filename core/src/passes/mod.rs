@@ -1,1 +1,21 @@
-//! passes
+//! LLVM's passes. Each has a `run` function and a `Reason` type, and none uses another.
+
+pub mod exec_mask;
+pub mod legalizer;
+pub mod scheduler;
+pub mod waitcnt;
+
+use crate::llvm_ir::Facts;
+use crate::target::Subtarget;
+
+/// What a pass knows besides the function that it edits.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub subtarget: &'a Subtarget,
+    /// The embedded IR module; empty if there is none.
+    pub ir: &'a Facts,
+    /// Treat each virtual register as a physical register of its own when placing waits.
+    pub preview_virtual: bool,
+    /// Use the alias information that llc's whole pipeline has and `-run-pass` lacks.
+    pub alias_info: bool,
+}

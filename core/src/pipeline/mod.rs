@@ -1,1 +1,13 @@
-//! pipeline
+//! What llc's driver does: reads its flags, chooses each function's GPU, and runs the passes in turn.
+
+mod flags;
+mod gpu;
+mod pass;
+mod runner;
+mod triple;
+
+pub use flags::{Files, FlagError, Options};
+pub use gpu::{Basis, Target, gpu_named, known_gpus};
+pub use pass::{Pass, PassLog};
+pub use runner::{Output, Run, Stage, print, run_function, run_text};
+pub use triple::Triple;

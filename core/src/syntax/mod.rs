@@ -1,1 +1,30 @@
-//! syntax
+//! Text in and out. [`read`] repairs pasted text, works out its form, and hands it to that form's reader.
+
+pub mod mir;
+pub mod paste;
+mod source;
+
+pub use source::{Form, Piece, Source, Unread};
+
+use crate::ir::{Diagnostic, Span};
+
+/// The most text that is read, in bytes.
+pub const MAX_INPUT_BYTES: usize = 64 << 20;
+
+/// The deepest nesting of brackets or YAML that is read.
+pub const MAX_NESTING: usize = 256;
+
+/// Reads as much of `text` as it can. What it cannot read is in the result's diagnostics.
+pub fn read(text: &str) -> Source {
+    if text.len() > MAX_INPUT_BYTES {
+        let message = format!("the input is over {} MiB; cut it down to the functions you need", MAX_INPUT_BYTES >> 20);
+        return Source { diagnostics: vec![Diagnostic::error(Span::default(), message)], ..Source::default() };
+    }
+    let text = paste::Plain::new(text);
+    let paste::Repaired { lines, mut repairs } = text.repair();
+    let mut source = mir::read(&lines);
+    repairs.append(&mut source.repairs);
+    source.repairs = repairs;
+    source.diagnostics.sort_by_key(|diagnostic| diagnostic.span.line);
+    source
+}

@@ -1,0 +1,49 @@
+//! Messages about a place in the input.
+
+/// How much a [`Diagnostic`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// Something that was assumed or repaired.
+    Note,
+    /// The result may differ from llc's.
+    Warning,
+    /// There is no result for this part of the input.
+    Error,
+}
+
+/// A place in the text as the user gave it, before any repair.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    /// Counted from 1. Line 0 stands for the input as a whole.
+    pub line: u32,
+    /// Characters, counted from 0. `None` is the whole line.
+    pub columns: Option<std::ops::Range<u32>>,
+}
+
+impl Span {
+    pub fn line(line: u32) -> Self {
+        Self { line, columns: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub span: Span,
+    /// What is wrong and what to do, in lower case with no final stop.
+    pub message: String,
+}
+
+impl Diagnostic {
+    pub fn error(span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, span, message: message.into() }
+    }
+
+    pub fn warning(span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, span, message: message.into() }
+    }
+
+    pub fn note(span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Note, span, message: message.into() }
+    }
+}

@@ -1,0 +1,131 @@
+//! The only way in which a pass changes a function.
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Action, Diagnostic, Entry, Function, Inst, InstId, Log, Position, RegFlags, Span, VirtInfo, VirtReg, stays_in_place,
+};
+
+/// Edits a function and logs each edit with its reason. It dereferences to the function, for reading.
+///
+/// Reasons are closures, and are called only when someone will read the log.
+pub struct Editor<'a, R> {
+    function: &'a mut Function,
+    log: Option<Log<R>>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<R> std::ops::Deref for Editor<'_, R> {
+    type Target = Function;
+
+    fn deref(&self) -> &Function {
+        self.function
+    }
+}
+
+impl<'a, R> Editor<'a, R> {
+    pub fn new(function: &'a mut Function, explain: bool) -> Self {
+        Self { function, log: explain.then(Vec::new), diagnostics: Vec::new() }
+    }
+
+    pub fn finish(self) -> (Log<R>, Vec<Diagnostic>) {
+        (self.log.unwrap_or_default(), self.diagnostics)
+    }
+
+    /// Whether reasons are kept. If not, a pass can skip the work that only they need.
+    pub fn explains(&self) -> bool {
+        self.log.is_some()
+    }
+
+    fn record(&mut self, inst: InstId, action: Action, reason: impl FnOnce() -> R) {
+        if let Some(log) = &mut self.log {
+            log.push(Entry { inst, action, reason: reason() });
+        }
+    }
+
+    /// Inserts an instruction. Between two instructions of a bundle, it joins the bundle.
+    /// If it has no line, it takes its neighbour's.
+    pub fn insert(&mut self, at: Position, mut inst: Inst, reason: impl FnOnce() -> R) -> InstId {
+        let gap = self.function.layout.around(at);
+        inst.in_bundle |= gap.next.is_some_and(|next| self[next].in_bundle);
+        if inst.line == 0 {
+            inst.line = match at {
+                Position::Before(id) | Position::After(id) => self[id].line,
+                Position::End(block) => gap.prev.map_or(self[block].line, |last| self[last].line),
+            };
+        }
+        let id = self.function.add_inst(at, inst);
+        self.record(id, Action::Insert, reason);
+        id
+    }
+
+    /// Takes one instruction out of its block; it can still be read by its id. The rest of its bundle stays.
+    pub fn remove(&mut self, id: InstId, reason: impl FnOnce() -> R) {
+        if let Some(next) = self.next(id).filter(|_| !self[id].in_bundle) {
+            self.function[next].in_bundle = false;
+        }
+        self.function.layout.unlink(id);
+        self.record(id, Action::Remove, reason);
+    }
+
+    pub fn rewrite(&mut self, id: InstId, change: impl FnOnce(&mut Inst), reason: impl FnOnce() -> R) {
+        change(&mut self.function[id]);
+        self.record(id, Action::Rewrite, reason);
+    }
+
+    /// Sets or clears liveness flags on one operand. The diff shows this, but it is no edit and has no reason.
+    pub fn set_liveness(&mut self, id: InstId, operand: usize, flags: RegFlags, value: bool) {
+        debug_assert!(RegFlags::LIVENESS.contains(flags));
+        if let Some(reg) = self.function[id].operands.get_mut(operand).and_then(|operand| operand.reg_mut()) {
+            reg.flags.set(flags, value);
+        }
+    }
+
+    /// Moves one instruction, to another block if need be.
+    pub fn move_to(&mut self, id: InstId, at: Position, reason: impl FnOnce() -> R) {
+        self.function.layout.unlink(id);
+        self.function.layout.link(id, at);
+        self.record(id, Action::Move, reason);
+    }
+
+    /// Puts a run of adjacent instructions, `old`, in the order `new`. Logs the fewest moves that explain it,
+    /// preferring to move debug instructions.
+    pub fn reorder(&mut self, old: &[InstId], new: &[InstId], mut reason: impl FnMut(InstId) -> R) {
+        debug_assert_eq!(old.len(), new.len());
+        let Some((&last, block)) = old.last().and_then(|last| Some((last, self.block_of(*last)?))) else { return };
+        let end = self.next(last).map_or(Position::End(block), Position::Before);
+        for &id in new {
+            self.function.layout.unlink(id);
+            self.function.layout.link(id, end);
+        }
+        if self.explains() {
+            let was: FxHashMap<InstId, usize> = old.iter().copied().zip(0..).collect();
+            let weight = |id: InstId| if self[id].is_debug() { 1 } else { new.len() as u64 };
+            let items: Vec<_> = new.iter().map(|id| (was[id], weight(*id))).collect();
+            for (&id, _) in new.iter().zip(stays_in_place(&items)).filter(|(_, stays)| !stays) {
+                self.record(id, Action::Move, || reason(id));
+            }
+        }
+    }
+
+    pub fn add_virt(&mut self, info: VirtInfo) -> VirtReg {
+        self.function.add_virt(info)
+    }
+
+    /// Logs a decision about an instruction that changes nothing.
+    pub fn note(&mut self, id: InstId, reason: impl FnOnce() -> R) {
+        self.record(id, Action::Note, reason);
+    }
+
+    /// Says, at an instruction's line, that the result may differ from llc's.
+    pub fn warn(&mut self, id: InstId, message: impl Into<String>) {
+        self.report(Diagnostic::warning(Span::line(self[id].line), message));
+    }
+
+    /// Adds a diagnostic, unless it repeats the one before.
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        if self.diagnostics.last() != Some(&diagnostic) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! Functions and their blocks.
+
+use std::iter::successors;
+use std::ops::{Index, IndexMut};
+
+use super::layout::{Ends, Layout, Links};
+use super::{FrameIndex, Inst, InstId, Position, Text, VirtReg};
+use crate::target::{LaneMask, PhysReg, RegClass};
+
+/// A block's place in its function, which is also the number that llc prints for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BlockId(pub u32);
+
+impl BlockId {
+    pub const ENTRY: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Successor {
+    pub block: BlockId,
+    /// A share of [`Successor::CERTAIN`]. `None` shares what the others leave.
+    pub probability: Option<u32>,
+}
+
+impl Successor {
+    pub const CERTAIN: u32 = 1 << 31;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LiveIn {
+    pub reg: PhysReg,
+    /// `None` is the whole register.
+    pub lanes: Option<LaneMask>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// The IR block's name in `bb.1.name`, or the label in assembly.
+    pub name: Option<Text>,
+    /// What is in parentheses after the label, such as `align 4`.
+    pub attributes: Vec<Text>,
+    pub successors: Vec<Successor>,
+    pub live_ins: Vec<LiveIn>,
+    /// The line of the label in the input.
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct VirtInfo {
+    /// `%name`, which is printed in place of the number.
+    pub name: Option<Text>,
+    pub class: Option<RegClass>,
+    /// What stands after the colon when there is no `class`: a register bank, or a class that LLVM 22 lacks.
+    pub bank: Option<Text>,
+    /// The generic type, such as `s32`.
+    pub ty: Option<Text>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StackObject {
+    pub index: FrameIndex,
+    /// The name of its `alloca`.
+    pub name: Option<Text>,
+    /// Its other fields, such as `type` and `size`.
+    pub properties: Properties,
+}
+
+/// Scalar fields of MIR's YAML. Nested keys are joined by dots: `machineFunctionInfo.mode.ieee`.
+#[derive(Clone, Debug, Default)]
+pub struct Properties(Vec<(String, String)>);
+
+impl Properties {
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+
+    pub fn is_true(&self, key: &str) -> bool {
+        matches!(self.get(key), Some("true" | "True" | "TRUE"))
+    }
+
+    pub fn number(&self, key: &str) -> Option<u64> {
+        self.get(key)?.parse().ok()
+    }
+
+    pub fn set(&mut self, key: impl Into<String>, value: impl Into<String>) {
+        self.0.push((key.into(), value.into()));
+    }
+}
+
+/// The spellings that changed between LLVM releases. The default is LLVM 22's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Dialect {
+    /// `%vcc` for `$vcc`, as up to LLVM 6.
+    pub percent_registers: bool,
+    /// `_` for `%noreg`.
+    pub underscore: bool,
+    /// `S_WAITCNT .Lgkmcnt_0` for `S_WAITCNT 49279`, as after LLVM 22.
+    pub named_waits: bool,
+    /// `INLINEASM &"", sideeffect attdialect, regdef:VGPR_32`, as after LLVM 22.
+    pub named_asm_flags: bool,
+}
+
+/// Index it by [`InstId`], [`BlockId`] or [`VirtReg`]. Only readers change it directly; passes use an
+/// [`Editor`](super::Editor).
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub name: String,
+    /// The line of the input that names it.
+    pub line: u32,
+    pub dialect: Dialect,
+    pub properties: Properties,
+    /// The function's arguments: each register, and the virtual register that receives it.
+    pub live_ins: Vec<(PhysReg, Option<VirtReg>)>,
+    pub stack: Vec<StackObject>,
+    pub virts: Vec<VirtInfo>,
+    blocks: Vec<Block>,
+    insts: Vec<Inst>,
+    pub(super) layout: Layout,
+}
+
+impl Function {
+    /// The property that makes a function a kernel or a shader, which nothing calls.
+    pub const IS_ENTRY: &str = "machineFunctionInfo.isEntryFunction";
+
+    pub fn new(name: impl Into<String>, line: u32) -> Self {
+        Self { name: name.into(), line, ..Self::default() }
+    }
+
+    pub fn is_entry_function(&self) -> bool {
+        self.properties.is_true(Self::IS_ENTRY)
+    }
+
+    pub fn add_block(&mut self, block: Block) -> BlockId {
+        self.blocks.push(block);
+        self.layout.ends.push(Ends::default());
+        BlockId(self.blocks.len() as u32 - 1)
+    }
+
+    pub fn add_virt(&mut self, info: VirtInfo) -> VirtReg {
+        self.virts.push(info);
+        VirtReg(self.virts.len() as u32 - 1)
+    }
+
+    pub fn add_inst(&mut self, at: Position, inst: Inst) -> InstId {
+        let id = InstId(self.insts.len() as u32);
+        self.insts.push(inst);
+        self.layout.links.push(Links::default());
+        self.layout.link(id, at);
+        id
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// How many ids there are, those of removed instructions included: the size of a side table.
+    pub fn id_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// The blocks in layout order.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + ExactSizeIterator + Clone + use<> {
+        (0..self.blocks.len() as u32).map(BlockId)
+    }
+
+    /// The block that follows in the layout.
+    pub fn next_block(&self, block: BlockId) -> Option<BlockId> {
+        (block.index() + 1 < self.blocks.len()).then_some(BlockId(block.0 + 1))
+    }
+
+    pub fn successors(&self, block: BlockId) -> impl DoubleEndedIterator<Item = BlockId> + ExactSizeIterator + Clone {
+        self[block].successors.iter().map(|successor| successor.block)
+    }
+
+    /// The block that holds an instruction; `None` once it is removed.
+    pub fn block_of(&self, id: InstId) -> Option<BlockId> {
+        self.layout.links.get(id.index())?.block
+    }
+
+    pub fn first(&self, block: BlockId) -> Option<InstId> {
+        self.layout.ends[block.index()].first
+    }
+
+    pub fn last(&self, block: BlockId) -> Option<InstId> {
+        self.layout.ends[block.index()].last
+    }
+
+    /// The next instruction of the same block, stepping into bundles.
+    pub fn next(&self, id: InstId) -> Option<InstId> {
+        self.layout.links[id.index()].next
+    }
+
+    pub fn prev(&self, id: InstId) -> Option<InstId> {
+        self.layout.links[id.index()].prev
+    }
+
+    /// A block's instructions, those inside bundles included.
+    pub fn insts(&self, block: BlockId) -> impl Iterator<Item = InstId> + Clone {
+        successors(self.first(block), |&id| self.next(id))
+    }
+
+    pub fn insts_rev(&self, block: BlockId) -> impl Iterator<Item = InstId> + Clone {
+        successors(self.last(block), |&id| self.prev(id))
+    }
+
+    /// Every instruction, in layout order.
+    pub fn all_insts(&self) -> impl Iterator<Item = InstId> {
+        self.blocks().flat_map(|block| self.insts(block))
+    }
+
+    /// `head` and the instructions that are bundled after it.
+    pub fn bundle(&self, head: InstId) -> impl Iterator<Item = InstId> + Clone {
+        successors(Some(head), |&id| self.next(id).filter(|&next| self[next].in_bundle))
+    }
+}
+
+macro_rules! index_by {
+    ($($id:ty => $field:ident: $item:ty),*) => {$(
+        impl Index<$id> for Function {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for Function {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$field[id.index()]
+            }
+        }
+    )*};
+}
+
+index_by!(InstId => insts: Inst, BlockId => blocks: Block, VirtReg => virts: VirtInfo);

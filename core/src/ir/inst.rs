@@ -1,0 +1,233 @@
+//! One machine instruction.
+
+use super::{InstId, MemOperand, Metadata, Operand, RegFlags, RegOperand, Text};
+use crate::target::{Opcode, PhysReg, Prop, Role, op};
+
+bitflags::bitflags! {
+    /// The words before an opcode, in the order in which llc prints them.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct InstFlags: u32 {
+        const FRAME_SETUP = 1;
+        const FRAME_DESTROY = 1 << 1;
+        const NNAN = 1 << 2;
+        const NINF = 1 << 3;
+        const NSZ = 1 << 4;
+        const ARCP = 1 << 5;
+        const CONTRACT = 1 << 6;
+        const AFN = 1 << 7;
+        const REASSOC = 1 << 8;
+        const NUW = 1 << 9;
+        const NSW = 1 << 10;
+        const EXACT = 1 << 11;
+        const NO_FP_EXCEPT = 1 << 12;
+        const NO_MERGE = 1 << 13;
+        const UNPREDICTABLE = 1 << 14;
+        const NO_CONVERGENT = 1 << 15;
+        const NNEG = 1 << 16;
+        const DISJOINT = 1 << 17;
+        const NUSW = 1 << 18;
+        const SAME_SIGN = 1 << 19;
+        const IN_BOUNDS = 1 << 20;
+    }
+}
+
+/// What one operand is for, in an operand list that is not LLVM 22's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Role(Role),
+    /// One bit of the cache policy, from the time when `glc`, `slc` and `dlc` were operands of their own.
+    CacheBit(u8),
+    /// Nothing that a pass asks for.
+    Other,
+}
+
+/// What few instructions have.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Rare {
+    /// The opcode as written, where LLVM 22 does not know it or calls it something else.
+    pub name: Option<Text>,
+    /// The whole instruction as written, for assembly.
+    pub spelling: Option<Text>,
+    /// The purpose of each operand, by position, where that differs from the opcode's table.
+    pub slots: Option<Vec<Slot>>,
+    pub mmra: Option<Metadata>,
+    /// The other trailing items (`pcsections !1`, `debug-instr-number 2`), as written, in llc's order.
+    pub attachments: Vec<Text>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inst {
+    pub opcode: Opcode,
+    pub flags: InstFlags,
+    /// Definitions first, implicit operands last.
+    pub operands: Vec<Operand>,
+    pub memory: Vec<MemOperand>,
+    pub debug_location: Option<Metadata>,
+    /// Whether this is bundled with the instruction before it. False for a bundle's first instruction.
+    pub in_bundle: bool,
+    /// The line of the input, from 1. An inserted instruction has the line that it came from.
+    pub line: u32,
+    /// The instruction on whose account a pass inserted this one.
+    pub origin: Option<InstId>,
+    pub rare: Option<Box<Rare>>,
+}
+
+impl Inst {
+    /// An instruction with exactly these operands.
+    pub fn bare(opcode: Opcode, operands: Vec<Operand>) -> Self {
+        Self {
+            opcode,
+            flags: InstFlags::empty(),
+            operands,
+            memory: Vec::new(),
+            debug_location: None,
+            in_bundle: false,
+            line: 0,
+            origin: None,
+            rare: None,
+        }
+    }
+
+    /// An instruction with these operands, followed by the implicit ones of its opcode.
+    pub fn new(opcode: Opcode, operands: impl IntoIterator<Item = Operand>) -> Self {
+        let implicit = |flags| move |&reg: &PhysReg| Operand::Reg(RegOperand::new(reg, RegFlags::IMPLICIT | flags));
+        let defs = opcode.implicit_defs().iter().map(implicit(RegFlags::DEF));
+        let uses = opcode.implicit_uses().iter().map(implicit(RegFlags::empty()));
+        Self::bare(opcode, operands.into_iter().chain(defs).chain(uses).collect())
+    }
+
+    /// Records that this comes from `source`, whose line and debug location it takes.
+    pub fn derived_from(mut self, id: InstId, source: &Inst) -> Self {
+        self.origin = Some(id);
+        self.line = source.line;
+        self.debug_location = source.debug_location.clone();
+        self
+    }
+
+    pub fn rare_mut(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+
+    pub fn mmra(&self) -> Option<&Metadata> {
+        self.rare.as_ref()?.mmra.as_ref()
+    }
+
+    fn slots(&self) -> Option<&[Slot]> {
+        self.rare.as_ref()?.slots.as_deref()
+    }
+
+    /// Where the operand with this role is, if the instruction has one.
+    pub fn position(&self, role: Role) -> Option<usize> {
+        let index = match self.slots() {
+            Some(slots) => slots.iter().position(|slot| *slot == Slot::Role(role)),
+            None => self.opcode.operand_index(role),
+        };
+        index.filter(|&index| self.operands.get(index).is_some_and(|operand| !operand.is_implicit()))
+    }
+
+    pub fn operand(&self, role: Role) -> Option<&Operand> {
+        self.operands.get(self.position(role)?)
+    }
+
+    pub fn reg(&self, role: Role) -> Option<&RegOperand> {
+        self.operand(role)?.reg()
+    }
+
+    /// The immediate with this role. One that the opcode has today, but the input's dialect lacks, is 0.
+    pub fn imm(&self, role: Role) -> Option<i64> {
+        if let Some(operand) = self.operand(role) {
+            return operand.imm();
+        }
+        self.opcode.operand_index(role)?;
+        let bit = |(slot, operand): (&Slot, &Operand)| match (slot, operand) {
+            (Slot::CacheBit(mask), Operand::Imm(set)) if role == Role::Cpol && *set != 0 => i64::from(*mask),
+            _ => 0,
+        };
+        Some(self.slots().unwrap_or_default().iter().zip(&self.operands).map(bit).fold(0, |all, bit| all | bit))
+    }
+
+    /// Sets the immediate with this role, in the input's dialect, as far as that can express it.
+    pub fn set_imm(&mut self, role: Role, value: i64) {
+        if let Some(index) = self.position(role) {
+            self.operands[index] = Operand::Imm(value);
+        } else if let (Role::Cpol, Some(Rare { slots: Some(slots), .. })) = (role, self.rare.as_deref()) {
+            for (slot, operand) in slots.iter().zip(&mut self.operands) {
+                if let Slot::CacheBit(mask) = slot {
+                    *operand = Operand::Imm(i64::from(value & i64::from(*mask) != 0));
+                }
+            }
+        }
+    }
+
+    /// Every register operand, explicit or implicit.
+    pub fn regs(&self) -> impl DoubleEndedIterator<Item = &RegOperand> {
+        self.operands.iter().filter_map(Operand::reg)
+    }
+
+    pub fn regs_mut(&mut self) -> impl Iterator<Item = &mut RegOperand> {
+        self.operands.iter_mut().filter_map(Operand::reg_mut)
+    }
+
+    pub fn defs(&self) -> impl DoubleEndedIterator<Item = &RegOperand> {
+        self.regs().filter(|reg| reg.is_def())
+    }
+
+    pub fn uses(&self) -> impl DoubleEndedIterator<Item = &RegOperand> {
+        self.regs().filter(|reg| reg.is_use())
+    }
+
+    /// Whether any part of `reg` is named as a use, `undef` or not.
+    pub fn uses_phys(&self, reg: PhysReg) -> bool {
+        self.uses().any(|operand| operand.reg.phys().is_some_and(|used| used.overlaps(reg)))
+    }
+
+    /// Whether any part of `reg` is named as a definition. Register masks do not count.
+    pub fn defines_phys(&self, reg: PhysReg) -> bool {
+        self.defs().any(|operand| operand.reg.phys().is_some_and(|defined| defined.overlaps(reg)))
+    }
+
+    /// The position of the definition that the use at `index` is tied to.
+    pub fn tied_def(&self, index: usize) -> Option<usize> {
+        let operand = self.operands.get(index)?.reg().filter(|reg| reg.is_use())?;
+        if let Some(tied) = operand.tied {
+            return Some(tied.into());
+        }
+        let index = match self.slots().map(|slots| slots.get(index)) {
+            None if !operand.is_implicit() => index,
+            Some(Some(Slot::Role(role))) => self.opcode.operand_index(*role)?,
+            _ => return None,
+        };
+        self.opcode.operands().get(index)?.tied_to.map(usize::from)
+    }
+
+    /// Whether the opcode has any of these properties.
+    pub fn has(&self, props: Prop) -> bool {
+        self.opcode.has(props)
+    }
+
+    pub fn is_debug(&self) -> bool {
+        matches!(self.opcode, op::DBG_VALUE | op::DBG_VALUE_LIST | op::DBG_LABEL | op::DBG_INSTR_REF | op::DBG_PHI)
+    }
+
+    pub fn is_inline_asm(&self) -> bool {
+        matches!(self.opcode, op::INLINEASM | op::INLINEASM_BR)
+    }
+
+    /// Inline asm states its effects in its second operand.
+    fn asm_declares(&self, bit: i64) -> bool {
+        self.is_inline_asm() && self.operands.get(1).and_then(Operand::imm).is_some_and(|effects| effects & bit != 0)
+    }
+
+    /// Of this instruction alone: a `BUNDLE` does not answer for what it holds.
+    pub fn may_load(&self) -> bool {
+        self.has(Prop::MAY_LOAD) || self.asm_declares(8)
+    }
+
+    pub fn may_store(&self) -> bool {
+        self.has(Prop::MAY_STORE) || self.asm_declares(16)
+    }
+
+    pub fn has_side_effects(&self) -> bool {
+        self.has(Prop::SIDE_EFFECTS) || self.asm_declares(1)
+    }
+}

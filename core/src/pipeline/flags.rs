@@ -1,0 +1,142 @@
+//! llc's flags, in each spelling that llc takes: one dash or two, and the value after `=` or as the next word.
+
+use super::{Pass, Triple, gpu_named};
+use crate::target::Gpu;
+use FlagError::{Malformed, Unsupported};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    pub triple: Option<Triple>,
+    /// `-mcpu`.
+    pub gpu: Option<Gpu>,
+    /// A GPU that overrides the functions' attributes too. No flag sets it; the page's picker does.
+    pub gpu_override: Option<Gpu>,
+    /// Each `-mattr`, joined by commas.
+    pub features: String,
+    /// In the order given. `None` if no flag names any; empty for `-run-pass=none`.
+    pub passes: Option<Vec<Pass>>,
+    /// `-stop-after=finalize-isel`.
+    pub select: bool,
+    pub simplify_mir: bool,
+    pub preview_virtual: bool,
+    pub alias_info: bool,
+}
+
+/// The files that a command line names. `-` is a standard stream.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Files {
+    pub input: Option<String>,
+    pub output: Option<String>,
+}
+
+const KNOWN: &str = "-mtriple, -march, -mcpu, -mattr, -run-pass, -stop-after=finalize-isel, -simplify-mir, -verify-*, \
+                     -o, --preview-virtual and --alias-info";
+
+/// Why a flag was refused. The text says which word is wrong and what would be right.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FlagError {
+    /// llc may know this pass, flag or target; mirx does not.
+    Unsupported(String),
+    Malformed(String),
+}
+
+impl std::fmt::Display for FlagError {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (Self::Unsupported(message) | Self::Malformed(message)) = self;
+        out.write_str(message)
+    }
+}
+
+impl Options {
+    pub fn parse(words: &[impl AsRef<str>]) -> Result<(Self, Files), FlagError> {
+        let (options, files, errors) = Self::parse_leniently(words);
+        errors.into_iter().next().map_or(Ok((options, files)), Err)
+    }
+
+    /// Keeps the flags that are right, and lists the others.
+    pub fn parse_leniently(words: &[impl AsRef<str>]) -> (Self, Files, Vec<FlagError>) {
+        let (mut options, mut files, mut errors) = (Self::default(), Files::default(), Vec::new());
+        let mut words = words.iter().map(AsRef::as_ref);
+        while let Some(word) = words.next() {
+            let Some(flag) = flag(word) else {
+                if let Some(first) = files.input.replace(word.to_owned()) {
+                    errors.push(Malformed(format!("there are two input files, `{first}` and `{word}`; give one")));
+                }
+                continue;
+            };
+            let (name, mut value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+            if Self::takes_value(word) {
+                value = words.next();
+                errors.extend(value.is_none().then(|| Malformed(format!("`{word}` needs a value"))));
+            }
+            match (name, value) {
+                ("o", _) => files.output = value.map(str::to_owned),
+                ("run-pass" | "passes", Some(list)) => {
+                    let passes = options.passes.get_or_insert_default();
+                    for name in list.split(',').filter(|&name| name != "none") {
+                        errors.extend(Pass::named(name).map(|pass| passes.push(pass)).err().map(Unsupported));
+                    }
+                }
+                (_, None) if Self::takes_value(word) => {}
+                _ => errors.extend(options.set(name, value).err()),
+            }
+        }
+        (options, files, errors)
+    }
+
+    /// Whether `word` is a flag whose value is the next word.
+    pub fn takes_value(word: &str) -> bool {
+        const WITH_VALUE: [&str; 12] = [
+            "mtriple",
+            "march",
+            "mcpu",
+            "mattr",
+            "run-pass",
+            "passes",
+            "o",
+            "x",
+            "stop-after",
+            "stop-before",
+            "start-after",
+            "start-before",
+        ];
+        flag(word).is_some_and(|name| WITH_VALUE.contains(&name))
+    }
+
+    fn set(&mut self, name: &str, value: Option<&str>) -> Result<(), FlagError> {
+        let switch = || match value {
+            None | Some("1" | "true" | "True" | "TRUE") => Ok(true),
+            Some("0" | "false" | "False" | "FALSE") => Ok(false),
+            Some(other) => Err(Malformed(format!("`-{name}` is true or false, not `{other}`"))),
+        };
+        match (name, value.unwrap_or("")) {
+            ("mtriple", triple) => self.triple = Some(Triple::parse(triple).map_err(Unsupported)?),
+            ("march", arch) => _ = Triple::parse(arch).map_err(Unsupported)?,
+            ("mcpu", "") => self.gpu = None,
+            ("mcpu", name) => self.gpu = Some(gpu_named(name).map_err(Unsupported)?),
+            ("mattr", list) => self.features = [&self.features, list].join(",").trim_matches(',').to_owned(),
+            ("stop-after", "finalize-isel") => self.select = true,
+            ("stop-after" | "stop-before" | "start-after" | "start-before", pass) => {
+                let message = format!("`-{name}={pass}` needs passes that mirx lacks; name passes with -run-pass");
+                return Err(Unsupported(message));
+            }
+            // The form of the input is detected.
+            ("x", _) => {}
+            ("simplify-mir", _) => self.simplify_mir = switch()?,
+            ("preview-virtual", _) => self.preview_virtual = switch()?,
+            ("alias-info", _) => self.alias_info = switch()?,
+            _ if name.starts_with("verify-") => {}
+            _ => return Err(Unsupported(format!("unknown flag `-{name}`; the known flags are {KNOWN}"))),
+        }
+        Ok(())
+    }
+
+    pub fn passes(&self) -> &[Pass] {
+        self.passes.as_deref().unwrap_or_default()
+    }
+}
+
+/// A flag without its dashes; `None` for a file.
+fn flag(word: &str) -> Option<&str> {
+    word.strip_prefix("--").or_else(|| word.strip_prefix('-')).filter(|_| word != "-")
+}

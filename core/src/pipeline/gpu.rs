@@ -1,0 +1,103 @@
+//! Chooses each function's GPU and features.
+
+use super::{Options, Triple};
+use crate::ir::{Diagnostic, Function, Span};
+use crate::syntax::Source;
+use crate::target::{Gpu, Os, Subtarget};
+
+/// Where a function's GPU comes from, strongest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    /// [`Options::gpu_override`].
+    Override,
+    /// The function's `target-cpu` attribute.
+    Attribute,
+    /// `-mcpu`.
+    Flag,
+    /// A triple such as `amdgpu9.42-amd-amdhsa`.
+    Triple,
+    /// Nothing names one, so llc's default applies.
+    Default,
+}
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub subtarget: Subtarget,
+    pub basis: Basis,
+    /// From `-mtriple`, or else from the IR module.
+    pub triple: Option<Triple>,
+    /// The GPU that would apply but for the stronger `basis`, where that is a different one.
+    pub overruled: Option<(Gpu, Basis)>,
+}
+
+/// The names of the GPUs, without their marketing aliases.
+pub fn known_gpus() -> impl Iterator<Item = &'static str> {
+    Gpu::all().map(Gpu::name).filter(|name| name.starts_with("gfx"))
+}
+
+pub(super) fn unknown_gpu(name: &str) -> String {
+    format!("unknown GPU `{name}`; the known GPUs are {}", known_gpus().collect::<Vec<_>>().join(", "))
+}
+
+/// The error lists the known GPUs.
+pub fn gpu_named(name: &str) -> Result<Gpu, String> {
+    Gpu::named(name).ok_or_else(|| unknown_gpu(name))
+}
+
+impl Target {
+    /// Reports why, if there is none.
+    pub fn choose(
+        source: &Source,
+        function: &Function,
+        options: &Options,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<Self> {
+        let span = Span::line(function.line);
+        match Self::with_unknown_features(source, function, options) {
+            Ok((target, unknown)) => {
+                let ignored = unknown.iter().map(|name| format!("`{name}` is no feature of LLVM 22, and is ignored"));
+                diagnostics.extend(ignored.map(|message| Diagnostic::warning(span.clone(), message)));
+                Some(target)
+            }
+            Err(message) => {
+                diagnostics.push(Diagnostic::error(span, message));
+                None
+            }
+        }
+    }
+
+    fn with_unknown_features(
+        source: &Source,
+        function: &Function,
+        options: &Options,
+    ) -> Result<(Self, Vec<String>), String> {
+        let triple = match (&options.triple, source.ir.triple().filter(|text| !text.is_empty())) {
+            (None, Some(text)) => Some(Triple::parse(text)?),
+            (triple, _) => triple.clone(),
+        };
+        let attribute = |key| source.ir.function(&function.name)?.attribute(key).filter(|value| !value.is_empty());
+        let attributed = match attribute("target-cpu").map(gpu_named).transpose() {
+            Err(_) if options.gpu_override.is_some() => None,
+            attributed => attributed?,
+        };
+        let candidates = [
+            (options.gpu_override, Basis::Override),
+            (attributed, Basis::Attribute),
+            (options.gpu, Basis::Flag),
+            (triple.as_ref().and_then(|triple| triple.gpu), Basis::Triple),
+        ];
+        let mut named = candidates.into_iter().filter_map(|(gpu, basis)| Some((gpu?, basis)));
+        let chosen = named.next();
+        let overruled = named.next().filter(|(other, _)| chosen.is_some_and(|(gpu, _)| gpu != *other));
+
+        // A function's features describe the GPU that it was compiled for, so another GPU must not inherit them.
+        let is_retargeted =
+            options.gpu_override.is_some() && attributed.is_some() && attributed != options.gpu_override;
+        let own = attribute("target-features").filter(|_| !is_retargeted).unwrap_or("");
+        let features = format!("{own},{}", Subtarget::features_of_mattr(&options.features));
+        let os = triple.as_ref().map_or(Os::Unknown, |triple| triple.os);
+        let (subtarget, unknown) = Subtarget::new(chosen.map(|(gpu, _)| gpu), os, features.trim_matches(','));
+        let basis = chosen.map_or(Basis::Default, |(_, basis)| basis);
+        Ok((Self { subtarget, basis, triple, overruled }, unknown))
+    }
+}

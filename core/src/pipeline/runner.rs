@@ -1,0 +1,116 @@
+//! Runs passes: on one function with every reason kept, or on a whole file as fast as it can.
+
+use super::{Options, Pass, PassLog, Target};
+use crate::ir::{Diagnostic, Function, Severity, Span};
+use crate::passes::Context;
+use crate::syntax::{self, Piece, Source, mir};
+
+/// The result of one pass. Instructions have the same ids in every stage.
+pub struct Stage {
+    pub pass: Pass,
+    /// The function after the pass.
+    pub function: Function,
+    pub log: PassLog,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub struct Run {
+    pub target: Target,
+    /// The function before any pass.
+    pub input: Function,
+    pub stages: Vec<Stage>,
+    /// What came up before the first pass.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Run {
+    /// The function before this stage; with the number of stages, the result.
+    pub fn before(&self, stage: usize) -> &Function {
+        stage.checked_sub(1).and_then(|previous| self.stages.get(previous)).map_or(&self.input, |stage| &stage.function)
+    }
+
+    pub fn result(&self) -> &Function {
+        self.before(self.stages.len())
+    }
+}
+
+/// What `mirx run` prints.
+pub struct Output {
+    /// The functions that have no error.
+    pub text: String,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Output {
+    pub fn failed(&self) -> bool {
+        has_error(&self.diagnostics)
+    }
+}
+
+fn has_error(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+}
+
+/// Chooses the function's GPU and finishes reading it. `None` comes with an error in `diagnostics`.
+fn prepare(
+    source: &Source,
+    function: &mut Function,
+    options: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Target> {
+    let first = diagnostics.len();
+    let target = Target::choose(source, function, options, diagnostics)?;
+    function.dialect.named_waits |= target.triple.as_ref().is_some_and(|triple| triple.is_after_22());
+    mir::bind(function, &target.subtarget, diagnostics);
+    (!has_error(&diagnostics[first..])).then_some(target)
+}
+
+impl Target {
+    pub fn context<'a>(&'a self, source: &'a Source, options: &Options) -> Context<'a> {
+        let Options { preview_virtual, alias_info, .. } = *options;
+        Context { subtarget: &self.subtarget, ir: &source.ir, preview_virtual, alias_info }
+    }
+}
+
+/// Runs the passes on a copy of `function`, which is one of `source`'s or made from one.
+pub fn run_function(source: &Source, function: &Function, options: &Options) -> Result<Run, Vec<Diagnostic>> {
+    let mut input = function.clone();
+    let mut diagnostics = Vec::new();
+    let Some(target) = prepare(source, &mut input, options, &mut diagnostics) else { return Err(diagnostics) };
+    let mut run = Run { target, input, stages: Vec::new(), diagnostics };
+    for &pass in options.passes() {
+        let mut function = run.result().clone();
+        let (log, diagnostics) = pass.run(&mut function, &run.target.context(source, options), true);
+        run.stages.push(Stage { pass, function, log, diagnostics });
+    }
+    Ok(run)
+}
+
+/// Reads `text`, runs the passes on each function, and prints the result as llc does.
+pub fn run_text(text: &str, options: &Options) -> Output {
+    print(syntax::read(text), options)
+}
+
+/// Runs the passes on each function of `source`, and prints the result as llc does.
+pub fn print(mut source: Source, options: &Options) -> Output {
+    let notes = source.repairs.iter().map(|repair| Diagnostic::note(Span::default(), repair.to_string()));
+    let mut diagnostics: Vec<Diagnostic> = notes.chain(source.diagnostics.drain(..)).collect();
+    let mut text = String::new();
+    for piece in std::mem::take(&mut source.pieces) {
+        let Piece::Function { index, fields } = piece else {
+            text.push_str(source.ir.module());
+            continue;
+        };
+        let mut function = std::mem::take(&mut source.functions[index]);
+        let Some(target) = prepare(&source, &mut function, options, &mut diagnostics) else { continue };
+        for pass in options.passes() {
+            diagnostics.extend(pass.run(&mut function, &target.context(&source, options), false).1);
+        }
+        let mut printer = mir::Printer::new(&function, &target.subtarget);
+        printer.simplify = options.simplify_mir;
+        printer.document(&fields, &mut text);
+    }
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span.line);
+    diagnostics.dedup();
+    Output { text, diagnostics }
+}

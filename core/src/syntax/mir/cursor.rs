@@ -1,0 +1,204 @@
+//! Reads one line of a body, piece by piece.
+
+use crate::ir::Diagnostic;
+use crate::syntax::MAX_NESTING;
+use crate::syntax::paste::Line;
+
+pub type Parsed<T> = Result<T, Box<Diagnostic>>;
+
+/// Every method but `attached` first skips spaces and comments.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    pub line: Line<'a>,
+    pub at: usize,
+}
+
+const fn byte_set(extra: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        set[byte] = (byte as u8).is_ascii_alphanumeric() || byte >= 128;
+        byte += 1;
+    }
+    byte = 0;
+    while byte < extra.len() {
+        set[extra[byte] as usize] = true;
+        byte += 1;
+    }
+    set
+}
+
+static WORD: [bool; 256] = byte_set(b"_-.$");
+/// A dot after a register starts its sub-register.
+static REGISTER: [bool; 256] = byte_set(b"_-$");
+
+impl<'a> Cursor<'a> {
+    pub fn new(line: Line<'a>) -> Self {
+        Self { line, at: 0 }
+    }
+
+    fn bytes(&self) -> &'a [u8] {
+        &self.line.text.as_bytes()[self.at..]
+    }
+
+    /// The text from `start` to here.
+    pub fn since(&self, start: usize) -> &'a str {
+        &self.line.text[start..self.at]
+    }
+
+    /// The next byte that matters; `None` at the end of the line.
+    pub fn peek(&mut self) -> Option<u8> {
+        loop {
+            match self.bytes() {
+                [b' ' | b'\t', ..] => self.at += 1,
+                [b'/', b'*', rest @ ..] => {
+                    self.at += 2 + memchr::memmem::find(rest, b"*/").map_or(rest.len(), |end| end + 2);
+                }
+                [] | [b';', ..] => return None,
+                [byte, ..] => return Some(*byte),
+            }
+        }
+    }
+
+    /// Where the next piece starts.
+    pub fn start(&mut self) -> usize {
+        self.peek();
+        self.at
+    }
+
+    pub fn eat(&mut self, text: &str) -> bool {
+        self.peek().is_some() && self.attached(text)
+    }
+
+    /// Takes `text` only if it comes right here, with no space before it.
+    pub fn attached(&mut self, text: &str) -> bool {
+        let found = self.bytes().starts_with(text.as_bytes());
+        self.at += if found { text.len() } else { 0 };
+        found
+    }
+
+    pub fn expect(&mut self, text: &str) -> Parsed<()> {
+        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+    }
+
+    fn run(&mut self, set: &[bool; 256]) -> &'a str {
+        let start = self.start();
+        self.at += self.bytes().iter().take_while(|&&byte| set[usize::from(byte)]).count();
+        self.since(start)
+    }
+
+    /// A keyword, opcode or IR name; empty if none comes next.
+    pub fn word(&mut self) -> &'a str {
+        self.run(&WORD)
+    }
+
+    pub fn peek_word(&mut self) -> &'a str {
+        self.peek();
+        { *self }.word()
+    }
+
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        self.peek_word() == word && self.attached(word)
+    }
+
+    pub fn register_name(&mut self) -> &'a str {
+        self.run(&REGISTER)
+    }
+
+    /// A word, or a string with its quotes.
+    pub fn name(&mut self) -> Parsed<&'a str> {
+        let start = self.start();
+        if self.peek() == Some(b'"') {
+            self.string()?;
+        } else if self.word().is_empty() {
+            return Err(self.expected("a name"));
+        }
+        Ok(self.since(start))
+    }
+
+    /// What is between two quotes or backquotes. MIR writes a quote inside a string as `\22`.
+    pub fn string(&mut self) -> Parsed<&'a str> {
+        let start = self.start();
+        let Some(&quote @ (b'"' | b'`')) = self.bytes().first() else { return Err(self.expected("a string")) };
+        let Some(length) = memchr::memchr(quote, &self.bytes()[1..]) else {
+            self.at = self.line.text.len();
+            return Err(self.error(start, "this string is not closed on its line"));
+        };
+        self.at += length + 2;
+        Ok(&self.line.text[start + 1..self.at - 1])
+    }
+
+    /// What is inside the bracket that comes next.
+    pub fn bracketed(&mut self, open: u8, close: u8) -> Parsed<&'a str> {
+        let start = self.start();
+        let mut depth = 0;
+        loop {
+            match self.bytes().first() {
+                Some(&byte) if byte == open && depth == MAX_NESTING => {
+                    return Err(self.error(start, format!("nested more than {MAX_NESTING} levels deep")));
+                }
+                Some(&byte) if byte == open => depth += 1,
+                _ if depth == 0 => return Err(self.expected(&format!("`{}`", char::from(open)))),
+                Some(&byte) if byte == close => depth -= 1,
+                Some(b'"') => {
+                    self.string()?;
+                    continue;
+                }
+                Some(_) => {}
+                None => return Err(self.error(start, format!("this `{}` is not closed on its line", char::from(open)))),
+            }
+            self.at += 1;
+            if depth == 0 {
+                return Ok(&self.line.text[start + 1..self.at - 1]);
+            }
+        }
+    }
+
+    /// A decimal or `0x` number that fits in a `T`.
+    pub fn number<T: TryFrom<i128>>(&mut self) -> Parsed<T> {
+        let start = self.start();
+        let negative = self.attached("-");
+        let radix = if self.attached("0x") { 16 } else { 10 };
+        let first = self.at;
+        let mut value = Some(0u64);
+        while let Some(digit) = self.bytes().first().and_then(|&byte| char::from(byte).to_digit(radix)) {
+            value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
+            self.at += 1;
+        }
+        if self.at == first {
+            self.at = start;
+            return Err(self.expected("a number"));
+        }
+        let value = value.map(|value| if negative { -i128::from(value) } else { i128::from(value) });
+        value.and_then(|value| T::try_from(value).ok()).ok_or_else(|| self.error(start, "this number is out of range"))
+    }
+
+    /// `+ 4` or `- 4`, if one follows.
+    pub fn offset(&mut self) -> Parsed<i64> {
+        if self.eat("+") {
+            self.number()
+        } else if self.eat("-") {
+            self.number().map(i64::wrapping_neg)
+        } else {
+            Ok(0)
+        }
+    }
+
+    /// An error that covers the text from `start` to here.
+    pub fn error(&self, start: usize, message: impl Into<String>) -> Box<Diagnostic> {
+        Box::new(Diagnostic::error(self.line.span(start..self.at), message))
+    }
+
+    /// An error at what comes next.
+    pub fn expected(&mut self, what: &str) -> Box<Diagnostic> {
+        let start = self.start();
+        let Some(next) = self.peek() else {
+            return self.error(start, format!("expected {what}, but the line ends"));
+        };
+        let mut after = *self;
+        after.at += usize::from(!WORD[usize::from(next)]);
+        after.at += after.bytes().iter().take_while(|&&byte| WORD[usize::from(byte)]).count();
+        let found = after.since(start);
+        after.error(start, format!("expected {what}, found `{}`", &found[..found.floor_char_boundary(40)]))
+    }
+}

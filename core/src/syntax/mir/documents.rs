@@ -1,0 +1,110 @@
+//! Cuts a file into its documents, and each function into its fields and its body.
+//!
+//! This goes by markers and known keys, not by indentation, which pasted text has often lost.
+
+use super::indent::{key_of, top_level_key};
+use crate::ir::Diagnostic;
+use crate::syntax::Source;
+use crate::syntax::paste::{Line, Repair, skip_title};
+
+pub enum Document<'s, 'a> {
+    Module(&'s [Line<'a>]),
+    Function { line: u32, fields: Vec<Line<'a>>, body: &'s [Line<'a>] },
+}
+
+fn is_start(code: &str) -> bool {
+    code.strip_prefix("---").is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '|']))
+}
+
+fn is_marker(code: &str) -> bool {
+    code.starts_with(['-', '.']) && (is_start(code) || code.bytes().take_while(|&byte| byte == b'.').count() >= 3)
+}
+
+/// Whether a line can be part of a function's body and of no title: a label, a block's list, or an instruction.
+fn is_body(code: &str) -> bool {
+    let is_opcode = |word: &str| crate::target::Opcode::named(word).is_some();
+    code.starts_with("bb.")
+        || matches!(key_of(code), Some("liveins" | "successors"))
+        || code.contains(['$', '%']) && code.contains(" = ")
+        || code.split([' ', '\t']).find(|word| !word.starts_with(char::is_lowercase)).is_some_and(is_opcode)
+}
+
+pub fn split<'s, 'a>(lines: &'s [Line<'a>], source: &mut Source) -> Vec<Document<'s, 'a>> {
+    let is_yaml = |code: &str| is_start(code) || top_level_key(code).is_some_and(|key| key != "liveins");
+    let is_code = |code: &str| is_yaml(code) || is_body(code);
+    let Some(first) = lines.iter().position(|line| is_code(line.code())) else {
+        if let Some(line) = lines.iter().find(|line| !is_blank(line)) {
+            let message = "this is not MIR: expected `---`, `name:`, a block such as `bb.0:`, or an instruction";
+            source.diagnostics.push(Diagnostic::error(line.whole(), message));
+        }
+        return Vec::new();
+    };
+    let title: Vec<Line> = lines[..=first].iter().filter(|line| !is_blank(line)).copied().collect();
+    skip_title(&title, is_code, &mut source.repairs);
+
+    let mut rest = &lines[first..];
+    let mut documents = Vec::new();
+    if !is_yaml(rest[0].code()) {
+        let (body, after) = until(rest, is_marker);
+        source.repairs.push(Repair::Envelope);
+        let fields = vec![Line { text: "name: pasted", ..body[0] }];
+        documents.push(Document::Function { line: body[0].number, fields, body });
+        rest = after;
+    }
+    while let Some((line, after)) = rest.split_first() {
+        let code = line.code();
+        rest = if is_start(code) && code[3..].trim_ascii_start().starts_with('|') {
+            let (module, after) = until(after, is_marker);
+            if documents.is_empty() {
+                documents.push(Document::Module(module));
+            } else {
+                let message = "the IR module must be the first document; keep one file's text only";
+                source.diagnostics.push(Diagnostic::error(line.whole(), message));
+            }
+            after
+        } else if is_marker(code) || is_blank(line) {
+            after
+        } else if key_of(code).is_some() && !is_body(code) || top_level_key(code).is_some() {
+            let (function, after) = function(rest);
+            documents.push(function);
+            after
+        } else {
+            let message = "this is outside any function; `...` ends one, and `---` and `name:` start the next";
+            source.diagnostics.push(Diagnostic::error(line.whole(), message));
+            until(after, is_marker).1
+        };
+    }
+    documents
+}
+
+/// Empty, or a comment of YAML or of a body.
+fn is_blank(line: &Line) -> bool {
+    line.text.is_empty() || line.code().starts_with(['#', ';'])
+}
+
+fn until<'s, 'a>(lines: &'s [Line<'a>], stop: impl Fn(&str) -> bool) -> (&'s [Line<'a>], &'s [Line<'a>]) {
+    lines.split_at(lines.iter().position(|line| stop(line.code())).unwrap_or(lines.len()))
+}
+
+/// The function that starts at the first line, and the lines after it.
+fn function<'s, 'a>(lines: &'s [Line<'a>]) -> (Document<'s, 'a>, &'s [Line<'a>]) {
+    let mut fields: Vec<Line> = Vec::new();
+    let mut body = None;
+    let mut rest = lines;
+    while let Some((line, after)) = rest.split_first() {
+        let key = top_level_key(line.code());
+        let is_next_name = || body.is_some() && fields.iter().any(|field| key_of(field.code()) == Some("name"));
+        if is_marker(line.code()) || key == Some("name") && is_next_name() || key == Some("body") && body.is_some() {
+            break;
+        }
+        rest = after;
+        if key == Some("body") {
+            let ends = |code: &str| is_marker(code) || top_level_key(code).is_some_and(|key| key != "liveins");
+            let (code, after) = until(after, ends);
+            (body, rest) = (Some(code), after);
+        } else if !line.text.is_empty() && !line.code().starts_with('#') {
+            fields.push(*line);
+        }
+    }
+    (Document::Function { line: lines[0].number, fields, body: body.unwrap_or_default() }, rest)
+}

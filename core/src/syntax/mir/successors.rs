@@ -1,0 +1,43 @@
+//! The successors that llc infers for a block that lists none, and their probabilities.
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::{BlockId, Function, Operand, Successor};
+use crate::target::{Prop, op};
+
+/// Every block that an instruction names, then the next block if the last instruction can fall through.
+pub fn guess(function: &Function, block: BlockId) -> Vec<BlockId> {
+    let heads = function.insts(block).map(|id| &function[id]).filter(|inst| !inst.in_bundle);
+    let named = heads.filter(|inst| !matches!(inst.opcode, op::PHI | op::G_PHI)).flat_map(|inst| &inst.operands);
+    let last = function.insts_rev(block).find(|&id| !function[id].in_bundle && !function[id].is_debug());
+    let stops = last.is_some_and(|last| function.bundle(last).any(|id| function[id].has(Prop::BARRIER)));
+    let mut seen = FxHashSet::default();
+    let next = function.next_block(block).filter(|_| !stops);
+    named.filter_map(Operand::block).chain(next).filter(|&block| seen.insert(block)).collect()
+}
+
+/// Guesses the successors of the blocks that list none, and scales the others' weights to probabilities.
+pub fn complete(function: &mut Function, listed: &[bool]) {
+    for (block, &listed) in function.blocks().zip(listed) {
+        if !listed {
+            let guessed = guess(function, block).into_iter().map(|block| Successor { block, probability: None });
+            function[block].successors = guessed.collect();
+            continue;
+        }
+        let successors = &mut function[block].successors;
+        let count = successors.len() as u64;
+        let sum: u64 = successors.iter().filter_map(|successor| successor.probability).map(u64::from).sum();
+        for probability in successors.iter_mut().filter_map(|successor| successor.probability.as_mut()) {
+            let (part, whole) = if sum == 0 { (1, count) } else { (u64::from(*probability), sum) };
+            *probability = ((part * u64::from(Successor::CERTAIN) + whole / 2) / whole) as u32;
+        }
+    }
+}
+
+/// Each successor's probability; those without one share what the others leave.
+pub fn probabilities(successors: &[Successor]) -> impl Iterator<Item = u32> {
+    let known = successors.iter().filter_map(|successor| successor.probability);
+    let unknown = (successors.len() - known.clone().count()).max(1) as u32;
+    let share = known.fold(Successor::CERTAIN, u32::saturating_sub) / unknown;
+    successors.iter().map(move |successor| successor.probability.unwrap_or(share))
+}

@@ -1,0 +1,142 @@
+//! The things that get wrapped round pasted code. Each step returns whether it found its kind.
+
+use super::{Line, Repair};
+
+type Step = fn(&mut Vec<Line>) -> bool;
+
+pub(super) const STEPS: [(Repair, Step); 7] = [
+    (Repair::Quotation, quotation_marks),
+    (Repair::Quotation, block_quote),
+    (Repair::Fence, fences),
+    (Repair::NumberColumn, number_column),
+    (Repair::LineNumbers, line_numbers),
+    (Repair::Separators, table_borders),
+    (Repair::Separators, separator_lines),
+];
+
+/// How far down the numbering may start, below a page's heading.
+const TITLE_LINES: usize = 64;
+
+fn filled<'s, 'a>(lines: &'s mut [Line<'a>]) -> impl DoubleEndedIterator<Item = &'s mut Line<'a>> {
+    lines.iter_mut().filter(|line| !line.text.is_empty())
+}
+
+fn cut_end(line: &mut Line, suffix: &str) {
+    line.text = line.text[..line.text.len() - suffix.len()].trim_ascii_end();
+}
+
+/// Cuts a mark, and one space after it, from the start of every line, if every line has it.
+fn cut_margin(lines: &mut [Line], mark: char) -> bool {
+    let marked = filled(lines).next().is_some() && filled(lines).all(|line| line.code().starts_with(mark));
+    for line in filled(lines).filter(|_| marked) {
+        *line = line.skip(line.indent() + mark.len_utf8());
+        *line = line.skip(usize::from(line.text.starts_with([' ', '\t'])));
+    }
+    marked
+}
+
+#[expect(clippy::ptr_arg, reason = "all steps have one type")]
+fn quotation_marks(lines: &mut Vec<Line>) -> bool {
+    const PAIRS: [(&str, &str); 7] =
+        [("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'"), ("“", "”"), ("‘", "’"), ("`", "`")];
+    let mut code = filled(lines);
+    let (Some(first), Some(last)) = (code.next(), code.next_back()) else { return false };
+    let encloses = |(open, close): &(&str, &str)| first.code().starts_with(open) && last.text.ends_with(close);
+    let Some((open, close)) = PAIRS.into_iter().find(encloses).filter(|_| !is_fence(first)) else { return false };
+    *first = first.skip(first.indent() + open.len());
+    cut_end(last, close);
+    true
+}
+
+#[expect(clippy::ptr_arg, reason = "all steps have one type")]
+fn block_quote(lines: &mut Vec<Line>) -> bool {
+    cut_margin(lines, '>')
+}
+
+fn is_fence(line: &Line) -> bool {
+    line.code().starts_with("```") || line.code().strip_prefix("~~~").is_some_and(|rest| !rest.contains(['~', '^']))
+}
+
+/// Keeps what is between fences. With an odd number of them, inside cannot be told from outside: all text is kept.
+fn fences(lines: &mut Vec<Line>) -> bool {
+    let count = lines.iter().filter(|line| is_fence(line)).count();
+    let mut inside = false;
+    if count > 0 {
+        lines.retain(|line| {
+            inside ^= is_fence(line);
+            !is_fence(line) && (inside || count % 2 == 1)
+        });
+    }
+    count > 0
+}
+
+/// A page that puts its line numbers in one table cell gives them all first, one to a line.
+fn number_column(lines: &mut Vec<Line>) -> bool {
+    let number = |line: &Line| line.code().parse::<usize>().ok();
+    let Some(start) = lines.iter().take(TITLE_LINES).position(|line| number(line).is_some()) else { return false };
+    let mut expected = number(&lines[start]);
+    let mut count = 0;
+    let length = lines[start..].iter().take_while(|line| {
+        let counts = !line.text.is_empty() && number(line) == expected;
+        if counts {
+            expected = expected.and_then(|number| number.checked_add(1));
+            count += 1;
+        }
+        counts || line.text.is_empty()
+    });
+    let end = start + length.count();
+    // Numbers down the side of a text that starts with blank lines look the same at first.
+    let goes_on = lines.get(end).and_then(numbered).is_some_and(|(number, _)| Some(number) == expected);
+    if count < 2 || goes_on {
+        return false;
+    }
+    lines.drain(start..end);
+    true
+}
+
+/// The number that starts a line, and the bytes that it takes up with its separator: `12`, `12:`, `12 |`, `12.`.
+fn numbered(line: &Line) -> Option<(usize, usize)> {
+    let code = line.code();
+    let (digits, rest) = code.split_at(code.bytes().take_while(u8::is_ascii_digit).count());
+    let number = digits.parse().ok()?;
+    let after_bar = rest.trim_ascii_start().strip_prefix(['|', '│']);
+    let after_mark = after_bar.or_else(|| rest.strip_prefix([':', ')', '→'])).or_else(|| rest.strip_prefix(". "));
+    let rest = match after_mark {
+        Some(rest) => rest.strip_prefix([' ', '\t']).unwrap_or(rest),
+        None if rest.is_empty() || rest == "." => "",
+        None => rest.strip_prefix([' ', '\t'])?,
+    };
+    Some((number, line.text.len() - rest.len()))
+}
+
+/// Numbers that go up by one down the side of the text. Addresses in a listing go up by four or more.
+#[expect(clippy::ptr_arg, reason = "all steps have one type")]
+fn line_numbers(lines: &mut Vec<Line>) -> bool {
+    let Some(start) = lines.iter().take(TITLE_LINES).position(|line| numbered(line).is_some()) else { return false };
+    let rest = || lines[start..].iter().filter(|line| !line.text.is_empty());
+    let numbers: Vec<usize> = rest().filter_map(numbered).map(|(number, _)| number).collect();
+    let steps = numbers.windows(2).filter(|pair| pair[0].checked_add(1) == Some(pair[1])).count();
+    if steps == 0 || 2 * steps < numbers.len() || 5 * numbers.len() < 2 * rest().count() {
+        return false;
+    }
+    for line in &mut lines[start..] {
+        *line = line.skip(numbered(line).map_or(0, |(_, length)| length));
+    }
+    true
+}
+
+/// `| code |` on every line.
+#[expect(clippy::ptr_arg, reason = "all steps have one type")]
+fn table_borders(lines: &mut Vec<Line>) -> bool {
+    let left = cut_margin(lines, '|');
+    if left && filled(lines).all(|line| line.text.ends_with('|')) {
+        filled(lines).for_each(|line| cut_end(line, "|"));
+    }
+    left
+}
+
+fn separator_lines(lines: &mut Vec<Line>) -> bool {
+    let count = lines.len();
+    lines.retain(|line| line.code() != "|");
+    lines.len() < count
+}

@@ -1,0 +1,39 @@
+//! What a reader returns.
+
+use super::paste::Repair;
+use crate::ir::{Diagnostic, Function};
+use crate::llvm_ir::Facts;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Mir,
+}
+
+/// A function with an error. No pass runs on it, since the result would mislead.
+#[derive(Clone, Debug)]
+pub struct Unread {
+    pub name: String,
+    pub line: u32,
+}
+
+/// A part of the printed file.
+#[derive(Clone, Debug)]
+pub enum Piece {
+    /// The embedded IR, as [`Source::ir`] holds it.
+    Module,
+    /// A function, by its place in [`Source::functions`], with the YAML fields that go before its body.
+    Function { index: usize, fields: String },
+}
+
+#[derive(Debug, Default)]
+pub struct Source {
+    pub form: Form,
+    pub functions: Vec<Function>,
+    pub unread: Vec<Unread>,
+    pub ir: Facts,
+    pub pieces: Vec<Piece>,
+    pub repairs: Vec<Repair>,
+    /// In order of line.
+    pub diagnostics: Vec<Diagnostic>,
+}
