@@ -1,9 +1,12 @@
 //! Facts about a function that several passes need. Each analysis owns its side tables.
 
+mod budget;
 mod cfg;
 mod dominators;
+pub mod liveness;
 mod loops;
 
+pub use budget::{Bounds, Budget, Capacity};
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use loops::{LoopId, Loops};

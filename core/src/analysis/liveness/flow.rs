@@ -1,0 +1,106 @@
+//! Spreads one register's liveness across blocks.
+
+use super::mentions::Access;
+use crate::analysis::Cfg;
+use crate::ir::{BlockId, Function};
+use crate::target::LaneMask;
+
+/// The lanes that are live at the edges of one block.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Edges {
+    pub block: BlockId,
+    pub live_in: LaneMask,
+    pub live_out: LaneMask,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    touched: bool,
+    /// The lanes whose incoming value does not survive the block.
+    replaced: LaneMask,
+    wanted_in: LaneMask,
+    wanted_out: LaneMask,
+    defined_in: LaneMask,
+    defined_out: LaneMask,
+}
+
+/// The solver. Its table has a cell for each block, and each register pays only for the cells that it touches.
+pub struct Flow<'a> {
+    pub(super) cfg: &'a Cfg,
+    cells: Vec<Cell>,
+    touched: Vec<BlockId>,
+    work: Vec<BlockId>,
+}
+
+impl<'a> Flow<'a> {
+    pub fn new(function: &Function, cfg: &'a Cfg) -> Self {
+        Self { cfg, cells: vec![Cell::default(); function.block_count()], touched: Vec::new(), work: Vec::new() }
+    }
+
+    fn cell(&mut self, block: BlockId) -> &mut Cell {
+        let cell = &mut self.cells[block.index()];
+        if !std::mem::replace(&mut cell.touched, true) {
+            self.touched.push(block);
+        }
+        cell
+    }
+
+    /// The blocks at whose edges the register is live, in no order.
+    pub(super) fn solve(&mut self, function: &Function, accesses: &[Access]) -> Vec<Edges> {
+        let (mut written, mut cleared) = (0, 0);
+        for access in accesses {
+            let cell = self.cell(access.place.block);
+            cell.wanted_in |= access.reads & !cell.replaced;
+            cell.replaced |= access.writes | access.clears;
+            cell.defined_out = cell.defined_out & !access.clears | access.writes;
+            written |= access.writes;
+            cleared |= access.clears;
+        }
+        self.spread_demand();
+        // LLVM looks for undefined stretches only in lanes that some `undef` definition gives up. Other lanes are
+        // live wherever they are wanted, even on a path that has no definition.
+        let taken_as_defined = written & !cleared;
+        if written & cleared != 0 {
+            self.spread_definitions(function);
+        }
+        let edges = |block: BlockId| {
+            let cell = std::mem::take(&mut self.cells[block.index()]);
+            let live_in = cell.wanted_in & (cell.defined_in | taken_as_defined);
+            let live_out = cell.wanted_out & (cell.defined_out | taken_as_defined);
+            (live_in | live_out != 0).then_some(Edges { block, live_in, live_out })
+        };
+        self.touched.drain(..).filter_map(edges).collect()
+    }
+
+    fn spread_demand(&mut self) {
+        self.work.extend(self.touched.iter().filter(|block| self.cells[block.index()].wanted_in != 0));
+        while let Some(block) = self.work.pop() {
+            let wanted = self.cells[block.index()].wanted_in;
+            for &predecessor in self.cfg.predecessors(block) {
+                let cell = self.cell(predecessor);
+                cell.wanted_out |= wanted;
+                let new = wanted & !cell.replaced & !cell.wanted_in;
+                if new != 0 {
+                    cell.wanted_in |= new;
+                    self.work.push(predecessor);
+                }
+            }
+        }
+    }
+
+    fn spread_definitions(&mut self, function: &Function) {
+        self.work.extend(self.touched.iter().filter(|block| self.cells[block.index()].defined_out != 0));
+        while let Some(block) = self.work.pop() {
+            let defined = self.cells[block.index()].defined_out;
+            for successor in function.successors(block) {
+                let cell = &mut self.cells[successor.index()];
+                cell.defined_in |= defined & cell.wanted_in;
+                let new = cell.defined_in & !cell.replaced & !cell.defined_out;
+                if new != 0 {
+                    cell.defined_out |= new;
+                    self.work.push(successor);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Which instructions name each register, and what they do to it.
+
+use smallvec::SmallVec;
+
+use crate::ir::{BlockId, Function, InstId, Operand, Reg, RegOperand, VirtReg};
+use crate::target::{LaneMask, op};
+
+/// A point in the layout. The instructions of a bundle share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    pub block: BlockId,
+    /// Rises through the block.
+    pub slot: u32,
+    /// The instruction, or the first of its bundle.
+    pub head: InstId,
+}
+
+/// All that happens to one register at one place. The reads come first.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    pub place: Place,
+    pub reads: LaneMask,
+    pub writes: LaneMask,
+    /// The lanes that an `undef` definition gives up. Those that are also written have a value all the same.
+    pub clears: LaneMask,
+}
+
+pub type Accesses = SmallVec<[Access; 4]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum View {
+    /// The register as a single lane, which a write to any part of it writes.
+    Whole,
+    Lanes(LaneMask),
+}
+
+pub struct Mentions {
+    places: Vec<Option<Place>>,
+    /// In layout order, debug instructions included.
+    by_virt: Vec<SmallVec<[InstId; 4]>>,
+}
+
+impl Mentions {
+    pub fn new(function: &Function) -> Self {
+        let mut places = vec![None; function.id_count()];
+        let mut by_virt = vec![SmallVec::new(); function.virts.len()];
+        for block in function.blocks() {
+            let mut last = None;
+            for (slot, id) in (0..).zip(function.insts(block)) {
+                last = last.filter(|_| function[id].in_bundle).or(Some(Place { block, slot, head: id }));
+                places[id.index()] = last;
+                for reg in function[id].regs().filter_map(|operand| operand.reg.virt()) {
+                    let insts: &mut SmallVec<_> = &mut by_virt[reg.index()];
+                    if insts.last() != Some(&id) {
+                        insts.push(id);
+                    }
+                }
+            }
+        }
+        Self { places, by_virt }
+    }
+
+    pub fn virts(&self) -> impl Iterator<Item = VirtReg> + use<> {
+        (0..self.by_virt.len() as u32).map(VirtReg)
+    }
+
+    pub fn place(&self, id: InstId) -> Option<Place> {
+        *self.places.get(id.index())?
+    }
+
+    /// Records that an instruction has been made to name `reg`.
+    pub fn add(&mut self, reg: VirtReg, id: InstId) {
+        let insts = &mut self.by_virt[reg.index()];
+        if !insts.contains(&id) {
+            insts.push(id);
+        }
+    }
+
+    /// Takes an instruction out of every later answer. Until then it counts, even if it has left the function.
+    pub fn forget(&mut self, id: InstId) {
+        self.places[id.index()] = None;
+    }
+
+    /// Each operand that names `reg`, with its instruction and its position there.
+    pub fn operands<'a>(
+        &'a self,
+        function: &'a Function,
+        reg: VirtReg,
+    ) -> impl DoubleEndedIterator<Item = (InstId, usize, &'a RegOperand)> + Clone {
+        let insts = self.by_virt[reg.index()].iter().filter(|id| self.places[id.index()].is_some());
+        insts.flat_map(move |&id| {
+            let regs =
+                function[id].operands.iter().enumerate().filter_map(|(index, operand)| Some((index, operand.reg()?)));
+            regs.filter(move |(_, operand)| operand.reg == Reg::Virt(reg))
+                .map(move |(index, operand)| (id, index, operand))
+        })
+    }
+
+    /// In layout order.
+    pub(super) fn accesses(&self, function: &Function, reg: VirtReg, view: View) -> Accesses {
+        let whole = lanes_of(function, reg);
+        let mut accesses = Accesses::new();
+        for (id, index, operand) in self.operands(function, reg) {
+            let inst = &function[id];
+            let Some(mut place) = self.place(id).filter(|_| !inst.is_debug()) else { continue };
+            if inst.opcode == op::PHI && operand.is_use() {
+                // A PHI reads its operand at the end of the block that it comes from.
+                let Some(block) = inst.operands.get(index + 1).and_then(Operand::block) else { continue };
+                place = Place { block, slot: u32::MAX, ..place };
+            }
+            let named = operand.sub.map_or(whole, |sub| sub.lanes() & whole);
+            let given_up = if operand.is_def() && operand.is_undef() { whole & !named } else { 0 };
+            let [reads, writes, clears] = match view {
+                View::Whole => [operand.reads(), operand.is_def(), given_up != 0].map(LaneMask::from),
+                View::Lanes(lanes) if operand.is_def() => [0, named & lanes, given_up & lanes],
+                View::Lanes(lanes) => [if operand.reads() { named & lanes } else { 0 }, 0, 0],
+            };
+            accesses.push(Access { place, reads, writes, clears });
+        }
+        accesses.sort_by_key(|access| access.place);
+        merged(accesses)
+    }
+
+    /// The accesses to one unit of the physical registers, as a single lane.
+    pub(super) fn unit_accesses(&self, function: &Function, unit: u16, with_reads: bool) -> Accesses {
+        let mut accesses = Accesses::new();
+        for id in function.all_insts().filter(|&id| !function[id].is_debug()) {
+            let Some(place) = self.place(id) else { continue };
+            let holds_unit = |operand: &&RegOperand| operand.reg.phys().is_some_and(|reg| reg.units().contains(&unit));
+            for operand in function[id].regs().filter(holds_unit) {
+                let reads = (with_reads && operand.reads()).into();
+                accesses.push(Access { place, reads, writes: operand.is_def().into(), clears: 0 });
+            }
+        }
+        merged(accesses)
+    }
+}
+
+/// The lanes of a whole virtual register.
+pub(super) fn lanes_of(function: &Function, reg: VirtReg) -> LaneMask {
+    function[reg].class.map_or(LaneMask::MAX, |class| class.lanes())
+}
+
+fn merged(mut accesses: Accesses) -> Accesses {
+    accesses.retain(|access| access.reads | access.writes | access.clears != 0);
+    accesses.dedup_by(|next, access| {
+        let same = next.place == access.place;
+        if same {
+            access.reads |= next.reads;
+            access.writes |= next.writes;
+            access.clears |= next.clears;
+        }
+        same
+    });
+    accesses
+}
