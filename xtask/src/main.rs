@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask COMMAND`.
 
 mod build;
+mod differential;
 mod setup;
 mod shell;
 mod test;
@@ -27,6 +28,8 @@ enum Task {
         #[command(flatten)]
         profile: Profile,
     },
+    /// Compare mirx with llc on random functions, and shrink those on which they differ
+    Differential(differential::Options),
     /// Photograph the page in dist/, by default into docs/screenshot.png
     Screenshot {
         /// [FILE] [--dark] [--size WIDTHxHEIGHT] [--link '#FRAGMENT'] [--input FILE]
@@ -40,6 +43,7 @@ fn main() -> Result<()> {
         Task::Serve { profile, port } => build::serve(profile, port),
         Task::Test(options) => test::run(&options),
         Task::Build { profile } => build::all(profile),
+        Task::Differential(options) => differential::run(&options),
         Task::Screenshot { arguments } => test::screenshot(&arguments),
     }
 }

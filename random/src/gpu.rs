@@ -1,0 +1,64 @@
+//! The processor and features that a module is made for.
+
+use fastrand::Rng;
+
+use crate::Options;
+
+const NAMES: [&str; 18] = [
+    "gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1010", "gfx1030",
+    "gfx1100", "gfx1102", "gfx1151", "gfx1200", "gfx1201", "gfx1250", "gfx1251",
+];
+
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub name: String,
+    /// As `-mattr` takes them.
+    pub features: Vec<&'static str>,
+    /// The digits of the name, read as hexadecimal so that `gfx90a` has its place in the order.
+    pub(crate) number: u32,
+    pub(crate) wave32: bool,
+}
+
+impl Gpu {
+    pub(crate) fn random(rng: &mut Rng, options: &Options) -> Self {
+        let name = rng.choice(&options.gpus).map_or(NAMES[rng.usize(..NAMES.len())], String::as_str);
+        let number = u32::from_str_radix(name.trim_start_matches("gfx"), 16).expect("a GPU's name, such as gfx942");
+        let wave32 = number >= 0x1250 || (number >= 0x1010 && rng.bool());
+        let mut features = vec![if wave32 { "+wavefrontsize32" } else { "+wavefrontsize64" }];
+        let rare = [
+            ("+precise-memory", true),
+            ("+auto-waitcnt-before-barrier", true),
+            ("+tgsplit", (0x90a..=0x950).contains(&number)),
+            ("+cumode", number >= 0x1010),
+            ("-real-true16", number >= 0x1100),
+            ("+real-true16", number >= 0x1100),
+        ];
+        for (feature, applies) in rare {
+            if options.rare_modes && applies && rng.u32(..10) == 0 {
+                features.push(feature);
+            }
+        }
+        Self { name: name.to_owned(), features, number, wave32 }
+    }
+
+    /// llc's flags for this GPU.
+    pub fn flags(&self) -> [String; 3] {
+        [
+            "-mtriple=amdgcn-amd-amdhsa".to_owned(),
+            format!("-mcpu={}", self.name),
+            format!("-mattr={}", self.features.join(",")),
+        ]
+    }
+
+    pub(crate) fn aligns_vector_tuples(&self) -> bool {
+        (0x90a..=0x950).contains(&self.number) || self.number >= 0x1250
+    }
+
+    /// An `S_WAITCNT` immediate. Counts too large for their field mean "no wait".
+    pub(crate) fn waitcnt(&self, vm: u32, exp: u32, lgkm: u32) -> u32 {
+        let vm = vm.min(if self.number >= 0x900 { 63 } else { 15 });
+        let lgkm = lgkm.min(if self.number >= 0x1010 { 63 } else { 15 });
+        let exp = exp.min(7);
+        if self.number >= 0x1100 { vm << 10 | lgkm << 4 | exp } else { vm >> 4 << 14 | lgkm << 8 | exp << 4 | vm & 15 }
+    }
+}

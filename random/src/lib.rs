@@ -1,0 +1,125 @@
+//! Seeded random Machine IR, as text that llc's verifier accepts.
+//!
+//! A [`Module`] is a GPU and some functions. Each function draws a few [`Family`]s of instructions and a small pool of
+//! registers, so that dependences are dense and rare instructions meet each other. Its blocks branch anywhere, which
+//! gives joins, nested loops and irreducible flow. The instructions are the rows of `instructions.txt`.
+
+mod function;
+mod gpu;
+mod registers;
+mod template;
+
+use std::fmt;
+
+use fastrand::Rng;
+
+pub use function::Function;
+pub use gpu::Gpu;
+pub use template::Family;
+
+/// What kind of functions to make.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Code before register allocation, with debug instructions, in place of allocated code.
+    pub virtual_registers: bool,
+    /// Processor names to draw from; empty for every generation.
+    pub gpus: Vec<String>,
+    /// Kinds of instructions to leave out.
+    pub without: Vec<Family>,
+    /// Whether to draw features and attributes that are seldom on, such as `+precise-memory` and `optnone`.
+    pub rare_modes: bool,
+    pub max_blocks: usize,
+    pub max_block_length: usize,
+}
+
+impl Options {
+    /// Code as it reaches the memory legalizer and the wait pass.
+    pub fn allocated() -> Self {
+        Self {
+            virtual_registers: false,
+            gpus: Vec::new(),
+            without: Vec::new(),
+            rare_modes: true,
+            max_blocks: 9,
+            max_block_length: 12,
+        }
+    }
+
+    /// Code as it reaches the scheduler.
+    pub fn unallocated() -> Self {
+        Self { virtual_registers: true, rare_modes: false, max_blocks: 4, max_block_length: 24, ..Self::allocated() }
+    }
+}
+
+/// Functions for one GPU. `Display` gives the MIR file.
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub gpu: Gpu,
+    pub functions: Vec<Function>,
+}
+
+impl Module {
+    /// The same arguments always give the same module. Its functions are named `f0`, `f1`, ...
+    pub fn random(seed: u64, functions: usize, options: &Options) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let gpu = Gpu::random(&mut rng, options);
+        let functions = (0..functions).map(|i| Function::random(format!("f{i}"), &mut rng, &gpu, options)).collect();
+        Self { gpu, functions }
+    }
+}
+
+/// What the memory operands and debug instructions refer to.
+const DECLARATIONS: &str = r#"  declare void @callee()
+  !llvm.dbg.cu = !{!0}
+  !llvm.module.flags = !{!2}
+  !0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1, emissionKind: FullDebug)
+  !1 = !DIFile(filename: "random.c", directory: "")
+  !2 = !{i32 2, !"Debug Info Version", i32 3}
+  !3 = distinct !DISubprogram(name: "f", file: !1, line: 1, type: !4, spFlags: DISPFlagDefinition, unit: !0)
+  !4 = !DISubroutineType(types: !5)
+  !5 = !{null}
+  !6 = !DILocalVariable(name: "x", scope: !3, file: !1, line: 2)
+  !7 = !DILocalVariable(name: "y", scope: !3, file: !1, line: 3)
+  !8 = !DILocation(line: 4, column: 1, scope: !3)
+  !9 = distinct !{!9}
+  !10 = distinct !{!10, !9}
+  !11 = distinct !{!11, !9}
+  !12 = !{!10}
+  !13 = !{!11}
+  !14 = !{i32 5, i32 6}
+"#;
+
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "--- |")?;
+        for function in &self.functions {
+            writeln!(f, "  {}", function.definition())?;
+        }
+        writeln!(f, "{DECLARATIONS}...")?;
+        self.functions.iter().try_for_each(|function| write!(f, "{function}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_seed_fixes_the_text() {
+        let text = |seed| Module::random(seed, 5, &Options::allocated()).to_string();
+        assert_eq!(text(7), text(7));
+        assert_ne!(text(7), text(8));
+    }
+
+    #[test]
+    fn shrinking_ends() {
+        let mut function = Module::random(3, 1, &Options::allocated()).functions.remove(0);
+        let mut steps = 0;
+        while let Some(smaller) = function.smaller().pop() {
+            function = smaller;
+            steps += 1;
+            assert!(steps < 1000, "{function}");
+        }
+        assert_eq!(function.to_string().matches("bb.").count(), 1, "{function}");
+    }
+}

@@ -1,0 +1,174 @@
+//! Compares mirx with llc on random functions, and shrinks those on which they differ.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use mirx_random::Module;
+
+use crate::shell::{Run, command, root, which};
+
+/// Starting llc costs as much as compiling dozens of small functions.
+const FUNCTIONS_PER_RUN: usize = 100;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The passes to compare, as -run-pass takes them
+    #[arg(long, default_value = "si-insert-waitcnts")]
+    passes: String,
+    #[arg(long, default_value_t = 20_000)]
+    functions: usize,
+    /// The seed of the first module; later ones count up from it
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Only these GPUs, such as gfx942,gfx1201
+    #[arg(long, value_delimiter = ',')]
+    gpus: Vec<String>,
+    /// Make code with virtual registers, for the passes before register allocation
+    #[arg(long)]
+    virtual_registers: bool,
+    /// Shrink and print this many mismatches; the others are only counted
+    #[arg(long, default_value_t = 1)]
+    show: usize,
+    #[arg(long, default_value = "llc-22")]
+    llc: PathBuf,
+    /// The mirx to test, in place of a fresh build
+    #[arg(long)]
+    mirx: Option<PathBuf>,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let llc = &options.llc;
+    ensure!(which(&llc.to_string_lossy()).is_some(), "{} not found; on Debian: apt install llvm-22", llc.display());
+    if options.mirx.is_none() {
+        command("cargo build --profile quick -p mirx").run()?;
+    }
+    let folder = root().join("target/differential");
+    fs::create_dir_all(&folder)?;
+    let mirx = options.mirx.clone().unwrap_or_else(|| root().join("target/quick/mirx"));
+    let tools = Tools { llc, mirx: &mirx, passes: &options.passes, input: &folder.join("input.mir") };
+    let mut shape = mirx_random::Options::allocated();
+    if options.virtual_registers {
+        shape = mirx_random::Options::unallocated();
+    }
+    shape.gpus.clone_from(&options.gpus);
+
+    let (mut mismatches, mut crashes) = (0, 0);
+    for (seed, done) in (options.seed..).zip((0..options.functions).step_by(FUNCTIONS_PER_RUN)) {
+        let module = Module::random(seed, FUNCTIONS_PER_RUN.min(options.functions - done), &shape);
+        for (function, outcome) in module.functions.iter().zip(tools.compare(&module)?) {
+            crashes += usize::from(outcome == Outcome::LlcFailed);
+            mismatches += usize::from(outcome == Outcome::Differs);
+            if outcome == Outcome::Differs && mismatches <= options.show {
+                let small = tools.shrink(Module { gpu: module.gpu.clone(), functions: vec![function.clone()] })?;
+                tools.show(&small, &folder.join(format!("seed{seed}-{}.mir", function.name)))?;
+            }
+        }
+    }
+    println!("{} functions: {mismatches} differ; llc itself failed on {crashes}", options.functions);
+    ensure!(mismatches == 0, "mirx differs from {}", llc.display());
+    ensure!(crashes * 50 <= options.functions, "{} failed on too many functions to tell", llc.display());
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Agrees,
+    Differs,
+    LlcFailed,
+}
+
+/// The lines of each function's body, by its name.
+type Bodies = HashMap<String, Vec<String>>;
+
+struct Tools<'a> {
+    llc: &'a Path,
+    mirx: &'a Path,
+    passes: &'a str,
+    input: &'a Path,
+}
+
+impl Tools<'_> {
+    fn flags(&self, module: &Module) -> String {
+        format!("{} -run-pass={}", module.gpu.flags().join(" "), self.passes)
+    }
+
+    /// The answers of llc and of mirx, unless llc fails.
+    fn answers(&self, module: &Module) -> Result<Option<(Bodies, Bodies)>> {
+        fs::write(self.input, module.to_string()).context("cannot write the random module")?;
+        let flags = self.flags(module);
+        let answer = |program: &Path, verb: &[&str]| {
+            let mut command = std::process::Command::new(program);
+            command.args(verb).args(flags.split(' ')).arg(self.input).args(["-o", "-"]);
+            command.env("LLVM_DISABLE_SYMBOLIZATION", "1").probe().map(|output| bodies(&output))
+        };
+        Ok(answer(self.llc, &[]).map(|wanted| (wanted, answer(self.mirx, &["run"]).unwrap_or_default())))
+    }
+
+    /// One outcome for each function. A module on which either program fails is halved until the cause is alone.
+    fn compare(&self, module: &Module) -> Result<Vec<Outcome>> {
+        let functions = &module.functions;
+        match self.answers(module)? {
+            Some((wanted, got)) if !got.is_empty() || functions.len() == 1 => {
+                let agrees = |name| wanted.get(name).is_some_and(|body| got.get(name) == Some(body));
+                Ok(functions.iter().map(|f| if agrees(&f.name) { Outcome::Agrees } else { Outcome::Differs }).collect())
+            }
+            None if functions.len() == 1 => Ok(vec![Outcome::LlcFailed]),
+            _ => {
+                let mut outcomes = Vec::new();
+                for half in functions.chunks(functions.len().div_ceil(2)) {
+                    outcomes.extend(self.compare(&Module { gpu: module.gpu.clone(), functions: half.to_vec() })?);
+                }
+                Ok(outcomes)
+            }
+        }
+    }
+
+    /// Cuts down a module of one function for as long as the mismatch stays.
+    fn shrink(&self, mut module: Module) -> Result<Module> {
+        'smaller: loop {
+            for batch in module.functions[0].smaller().chunks_mut(16) {
+                for (index, candidate) in batch.iter_mut().enumerate() {
+                    candidate.name = format!("f{index}");
+                }
+                let outcomes = self.compare(&Module { gpu: module.gpu.clone(), functions: batch.to_vec() })?;
+                if let Some(index) = outcomes.iter().position(|&outcome| outcome == Outcome::Differs) {
+                    module.functions = vec![batch[index].clone()];
+                    continue 'smaller;
+                }
+            }
+            return Ok(module);
+        }
+    }
+
+    fn show(&self, module: &Module, path: &Path) -> Result<()> {
+        let command = format!("llc {} %s -o -", self.flags(module));
+        fs::write(path, format!("# RUN: {command}\n{module}"))?;
+        println!("{}\n{command}\n{}", path.display(), module.functions[0]);
+        let (wanted, got) = self.answers(module)?.unwrap_or_default();
+        let [wanted, got] = [wanted, got].map(|bodies| bodies.into_values().next().unwrap_or_default());
+        let same = wanted.iter().zip(&got).take_while(|(a, b)| a == b).count();
+        for (program, lines) in [("llc", wanted), ("mirx", got)] {
+            println!("{program}, from line {same}, the last that agrees:");
+            lines.iter().skip(same.saturating_sub(1)).take(6).for_each(|line| println!("    {line}"));
+        }
+        Ok(())
+    }
+}
+
+fn bodies(mir: &str) -> Bodies {
+    let body = |document: &str| {
+        let name = document.lines().find_map(|line| line.strip_prefix("name:"))?;
+        let lines = document.split_once("\nbody:")?.1.lines().skip(1).take_while(|line| *line != "...");
+        Some((name.trim().to_owned(), lines.filter(|line| !line.trim().is_empty()).map(comparable).collect()))
+    };
+    mir.split("\n---").filter_map(body).collect()
+}
+
+/// The line without the numbers of metadata nodes, which depend on the other functions of the module.
+fn comparable(line: &str) -> String {
+    let pieces = line.trim().split('!').enumerate();
+    let pieces = pieces.map(|(i, piece)| if i == 0 { piece } else { piece.trim_start_matches(char::is_numeric) });
+    pieces.collect::<Vec<_>>().join("!")
+}
