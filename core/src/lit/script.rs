@@ -3,6 +3,7 @@
 use super::Skip;
 use super::command::{self, Command, Pipeline};
 use super::filecheck::Options;
+use crate::pipeline::Options as Flags;
 
 /// The longest that a RUN line may grow through `DEFINE:`.
 const MAX_EXPANSION: usize = 1 << 16;
@@ -164,9 +165,8 @@ impl LlcCall {
                 ("-o" | "--o", "") => output = args.next().cloned(),
                 ("-o" | "--o", path) => output = Some(path.into()),
                 ("-", "") => {}
-                (path, _) if path.starts_with('%') || !path.starts_with('-') && path.contains(['/', '.']) => {
-                    input = Some(arg.clone());
-                }
+                _ if Flags::takes_value(arg) => flags.extend([arg].into_iter().chain(args.next()).cloned()),
+                _ if !arg.starts_with('-') => input = Some(arg.clone()),
                 _ => flags.push(arg.clone()),
             }
         }

@@ -3,12 +3,14 @@
 mod explanation;
 mod link;
 mod report;
+mod repro;
 mod request;
 mod rows;
 
 pub use explanation::*;
 pub use link::*;
 pub use report::*;
+pub use repro::*;
 pub use request::*;
 pub use rows::*;
 

@@ -1,0 +1,59 @@
+//! Tests, exports and reductions.
+
+use serde::{Deserialize, Serialize};
+
+/// One RUN line of a test, with its continuations.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RunLine {
+    /// The input line where it starts.
+    pub line: u32,
+    pub command: String,
+    /// What tells it from the test's other RUN lines, such as `-mcpu=gfx942 (GCN, GFX9)`.
+    pub label: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Passed,
+    Failed,
+    /// A RUN line that mirx cannot run, or a CHECK line that an earlier failure kept from being tried.
+    Skipped,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RunResult {
+    pub run: RunLine,
+    pub verdict: Verdict,
+    /// Why it failed or was skipped, in lower case with no final stop.
+    pub reason: Option<String>,
+    /// What llc wrote to standard error.
+    pub log: String,
+    /// In input order.
+    pub checks: Vec<CheckResult>,
+}
+
+/// What came of one CHECK line.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CheckResult {
+    /// Its input line; the RUN line's for what FileCheck's options ask.
+    pub line: u32,
+    /// Such as `GCN-NEXT`.
+    pub directive: String,
+    pub verdict: Verdict,
+    /// In lower case with no final stop.
+    pub message: String,
+    /// For a failure, the line of llc's output that shows it best.
+    pub output: Option<OutputLine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct OutputLine {
+    /// Counted from 1.
+    pub line: u32,
+    pub text: String,
+}
