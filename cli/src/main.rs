@@ -1,1 +1,57 @@
-fn main() {}
+//! mirx in a terminal.
+
+mod diagnostics;
+mod files;
+mod flags;
+mod run;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use mirx_core::explore::Severity;
+
+#[derive(Parser)]
+#[command(name = "mirx", version, about, no_binary_name = true, bin_name = "mirx")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print what llc prints
+    #[command(after_help = flags::HELP, override_usage = "mirx run [FLAGS] [FILE] [-o OUTPUT]")]
+    Run {
+        /// llc's flags, and the input. No file, or `-`, is standard input
+        #[arg(value_name = "FLAGS", allow_hyphen_values = true, trailing_var_arg = true)]
+        words: Vec<String>,
+    },
+}
+
+/// Why a subcommand did not succeed.
+pub enum Failure {
+    /// Exit code 2.
+    Usage(String),
+    /// Exit code 1.
+    Input(String),
+    /// Exit code 1, for what has been said already: an error in the input, a failed test or an audit error.
+    Reported,
+}
+
+pub type Outcome = Result<(), Failure>;
+
+fn main() -> ExitCode {
+    let mut arguments = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    let is_llc =
+        arguments.next().is_some_and(|program| Path::new(&program).file_stem().is_some_and(|name| name == "llc"));
+    let words = is_llc.then(|| "run".to_owned()).into_iter().chain(arguments).collect();
+    let outcome = match Cli::parse_from(flags::wrap(&Cli::command(), words)).command {
+        Command::Run { words } => run::run(&words),
+    };
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    if let Failure::Usage(message) | Failure::Input(message) = &failure {
+        diagnostics::show(Severity::Error, message, None);
+    }
+    ExitCode::from(if matches!(failure, Failure::Usage(_)) { 2 } else { 1 })
+}

@@ -1,5 +1,6 @@
 //! Text in and out. [`read`] repairs pasted text, works out its form, and hands it to that form's reader.
 
+pub mod dump;
 pub mod mir;
 pub mod paste;
 mod source;
@@ -22,7 +23,7 @@ pub fn read(text: &str) -> Source {
     }
     let text = paste::Plain::new(text);
     let paste::Repaired { lines, mut repairs } = text.repair();
-    let mut source = mir::read(&lines);
+    let mut source = if dump::detect(&lines) { dump::read(&lines) } else { mir::read(&lines) };
     repairs.append(&mut source.repairs);
     source.repairs = repairs;
     source.diagnostics.sort_by_key(|diagnostic| diagnostic.span.line);

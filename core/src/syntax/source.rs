@@ -1,5 +1,6 @@
 //! What a reader returns.
 
+use super::dump;
 use super::paste::Repair;
 use crate::ir::{Diagnostic, Function};
 use crate::llvm_ir::Facts;
@@ -8,6 +9,8 @@ use crate::llvm_ir::Facts;
 pub enum Form {
     #[default]
     Mir,
+    /// What llc prints between passes.
+    Dump,
 }
 
 /// A function with an error. No pass runs on it, since the result would mislead.
@@ -33,6 +36,8 @@ pub struct Source {
     pub unread: Vec<Unread>,
     pub ir: Facts,
     pub pieces: Vec<Piece>,
+    /// For dumps: all of them. `functions` has only the last of each function.
+    pub log: Option<dump::Log>,
     pub repairs: Vec<Repair>,
     /// In order of line.
     pub diagnostics: Vec<Diagnostic>,

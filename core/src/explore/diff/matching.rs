@@ -8,9 +8,9 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::moves::gaps;
+use super::common_subsequence;
+use super::moves::{staying, weight};
 use super::tokens::{Language, pieces};
-use super::{common_subsequence, longest_increasing};
 use crate::explore::{Aside, RowKind, TokenKind};
 
 /// Hashes of what a row says, in more and less detail.
@@ -133,12 +133,12 @@ impl Matcher<'_> {
         if old.is_empty() || new.is_empty() {
             return;
         }
-        let (paired_new, paired_old): (Vec<_>, Vec<_>) =
-            self.origin.iter().enumerate().filter_map(|(new, &old)| Some((new, old?))).unzip();
-        let (mut old_pins, mut new_pins) = (vec![false; self.before.len()], vec![false; self.after.len()]);
-        for kept in longest_increasing(&paired_old) {
-            old_pins[paired_old[kept]] = true;
-            new_pins[paired_new[kept]] = true;
+        let new_pins = staying(&self.origin, |new| weight(self.after[new].kind));
+        let mut old_pins = vec![false; self.before.len()];
+        for (&old, &pin) in self.origin.iter().zip(&new_pins) {
+            if let Some(old) = old {
+                old_pins[old] = pin;
+            }
         }
         let (old_gap, new_gap) = (gaps(&old_pins), gaps(&new_pins));
         let old_items = old.iter().map(|&(at, evidence)| (old_gap[at], evidence));
@@ -190,4 +190,9 @@ fn labels(rows: &[TextRow]) -> Vec<Option<usize>> {
         label
     };
     rows.iter().enumerate().map(of).collect()
+}
+
+/// For each row, how many pinned rows come before it.
+fn gaps(pinned: &[bool]) -> Vec<u32> {
+    pinned.iter().scan(0, |count, &pin| Some(std::mem::replace(count, *count + u32::from(pin)))).collect()
 }

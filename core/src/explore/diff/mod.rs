@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 
 pub use self::frames::{Line, Versions};
 pub use self::matching::{TextRow, match_rows};
-use self::sequence::{common_subsequence, longest_increasing};
+use self::sequence::common_subsequence;
 pub use self::tokens::{Language, opcode, pieces};
 use super::{Change, Counts, RowKey, RowKind};
 
@@ -33,6 +33,8 @@ pub struct Entry {
 pub struct Edits {
     /// Rows whose text changed in more than liveness flags.
     pub rewritten: FxHashSet<RowKey>,
+    /// Rows that the pass says it moved. Where either of two could count as moved, these do.
+    pub moved: FxHashSet<RowKey>,
     /// The order to play changes in. Those that it leaves out follow, from top to bottom.
     pub order: Vec<RowKey>,
     /// Whether each row in `order` is a step even if it does not change, as a scheduler's pick is.
@@ -87,7 +89,8 @@ impl Diff {
         let before: Vec<_> = self.slots.iter().filter(|slot| slot.current).map(|slot| slot.entry).collect();
         let old_index: FxHashMap<_, _> = before.iter().enumerate().map(|(at, entry)| (entry.key, at)).collect();
         let origin: Vec<_> = after.iter().map(|entry| old_index.get(&entry.key).copied()).collect();
-        let stays = moves::staying(&before, after, &origin);
+        let weight = |at: usize| moves::weight(after[at].kind) - u64::from(edits.moved.contains(&after[at].key));
+        let stays = moves::staying(&origin, weight);
         let changes = changes(&before, after, &origin, &stays, &edits.rewritten);
         let events = self.add_steps(&changes, after, edits);
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::is_default;
 
 /// The most text that mirx reads, in bytes. It also bounds an inflated permalink.
-pub const MAX_INPUT_BYTES: usize = 64 << 20;
+pub const MAX_INPUT_BYTES: usize = crate::syntax::MAX_INPUT_BYTES;
 
 /// The text to explore, in any form that mirx reads.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -48,6 +48,8 @@ pub struct Row {
     pub moved_by: i32,
     /// The [`Pass::id`](super::Pass::id) of the last pass to have changed it.
     pub pass: Option<String>,
+    /// A pass decided something about it without changing it, such as to keep it. A scheduler's pick does not count.
+    pub noted: bool,
     /// The worst diagnostic at its line.
     pub severity: Option<Severity>,
 }
@@ -155,4 +157,12 @@ pub struct Step {
     /// One line on what happened.
     pub caption: String,
     pub place: Place,
+}
+
+/// Prints as `DS_READ_B32 (line 8)`.
+impl std::fmt::Display for RowRef {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.label)?;
+        self.line.map_or(Ok(()), |line| write!(f, " (line {line})"))
+    }
 }

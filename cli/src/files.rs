@@ -1,0 +1,67 @@
+//! Reading the input, and writing to a standard output that may be closed early.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+
+use mirx_core::explore::MAX_INPUT_BYTES;
+
+use crate::Failure;
+
+/// The input, with the name that messages call it by.
+pub struct Text {
+    pub name: String,
+    pub text: String,
+}
+
+/// No path, or `-`, is standard input.
+pub fn read(path: Option<&str>) -> Result<Text, Failure> {
+    let path = path.filter(|&path| path != "-");
+    let name = path.unwrap_or("<stdin>").to_owned();
+    let too_large = || {
+        Failure::Input(format!("{name} is over {} MiB; cut it down to the functions you need", MAX_INPUT_BYTES >> 20))
+    };
+    let unreadable = |error: io::Error| Failure::Input(format!("cannot read {name}: {error}"));
+    let (reader, size): (Box<dyn Read>, u64) = match path {
+        None => (Box::new(io::stdin().lock()), 0),
+        Some(path) => {
+            let file = File::open(path).map_err(unreadable)?;
+            let size = file.metadata().map_err(unreadable)?.len();
+            (Box::new(file), size)
+        }
+    };
+    let limit = MAX_INPUT_BYTES as u64;
+    if size > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    if reader.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? > MAX_INPUT_BYTES {
+        return Err(too_large());
+    }
+    let text =
+        String::from_utf8(bytes).map_err(|error| Failure::Input(format!("{name} is not UTF-8 text: {error}")))?;
+    Ok(Text { name, text })
+}
+
+/// Writes to standard output, with colour if that is a terminal.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    let mut out = io::BufWriter::new(anstream::stdout().lock());
+    written(write(&mut out).and_then(|()| out.flush()), "the output")
+}
+
+/// Writes text as it is. No path, or `-`, is standard output.
+pub fn write(path: Option<&str>, text: &str) -> Result<(), Failure> {
+    match path.filter(|&path| path != "-") {
+        Some(path) => written(std::fs::write(path, text), path),
+        None => written(io::stdout().write_all(text.as_bytes()), "the output"),
+    }
+}
+
+/// A reader such as `head` that has seen enough is no failure.
+fn written(result: io::Result<()>, name: &str) -> Result<(), Failure> {
+    match result {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::Input(format!("cannot write {name}: {error}")))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,41 @@
+//! What a wait's immediate means. This holds for any wait, whoever wrote it.
+
+use crate::explore::{BitField, Bits};
+use crate::ir::{Inst, Operand};
+use crate::target::{Opcode, Subtarget, Wait, WaitField, WaitLayout};
+
+/// The opcode and immediate of an instruction that may be a wait.
+pub fn immediate_of(inst: &Inst) -> Option<(Opcode, i64)> {
+    Some((inst.opcode, inst.operands.iter().find_map(Operand::imm)?))
+}
+
+/// `vmcnt(1) lgkmcnt(0)`, or `None` for what is no wait.
+pub fn decoded((opcode, immediate): (Opcode, i64), subtarget: &Subtarget) -> Option<String> {
+    let wait = Wait::of(opcode, immediate, subtarget)?;
+    Some(if wait.is_empty() { "no wait".to_owned() } else { wait.spelling(subtarget) })
+}
+
+pub fn bits((opcode, immediate): (Opcode, i64), subtarget: &Subtarget) -> Option<Bits> {
+    let layout = WaitLayout::of(opcode, subtarget)?;
+    let wait = Wait::of(opcode, immediate, subtarget)?;
+    let field = |field: &WaitField| BitField {
+        name: format!("{}{}", field.counter.name(subtarget), if field.count_shift > 0 { " high" } else { "" }),
+        shift: field.shift,
+        width: field.width,
+        meaning: match wait.get(field.counter) {
+            None => "no wait".to_owned(),
+            Some(count) if field.count_shift > 0 => format!("+{}", count >> field.count_shift << field.count_shift),
+            Some(count) => (count & ((1 << field.width) - 1)).to_string(),
+        },
+    };
+    let mnemonic = opcode.hardened().name().to_lowercase();
+    let value = immediate as u16;
+    let assembly = match mnemonic.as_str() {
+        "s_waitcnt" if wait.is_empty() => format!("{mnemonic} {}", layout.decode(immediate).spelling(subtarget)),
+        "s_waitcnt" => format!("{mnemonic} {}", wait.spelling(subtarget)),
+        _ if opcode.operands().len() > 1 => format!("{mnemonic} null, {value:#x}"),
+        _ => format!("{mnemonic} {value:#x}"),
+    };
+    let fields = layout.fields(subtarget).iter().rev().map(field).collect();
+    Some(Bits { value: value.into(), width: 16, assembly, fields })
+}

@@ -1,0 +1,15 @@
+//! Turns the passes' typed reasons into documents. All sentences about a pass are made here.
+//!
+//! Each pass has an `explain` function. It is called for any instruction that is selected, changed or not, and may
+//! leave the document empty.
+
+mod bits;
+mod doc;
+mod exec_mask;
+mod legalizer;
+mod schedule;
+mod subject;
+mod waits;
+
+pub(crate) use doc::{Doc, Phrase, code, counted, listed, manual, reference, text};
+pub(crate) use subject::{LogIndex, Subject};

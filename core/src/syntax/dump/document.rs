@@ -1,0 +1,88 @@
+//! Writes a dump as a document of MIR, each line of which keeps the place of the line that it came from.
+
+use super::line::{LineKind, Statement, without_comment};
+use super::log::{Body, HEADER};
+use super::respell::respell;
+use crate::syntax::paste::Line;
+
+#[derive(Default)]
+pub struct Document(Vec<(String, u32, u32)>);
+
+const INDENT: &str = "  ";
+
+impl Document {
+    pub fn lines(&self) -> Vec<Line<'_>> {
+        self.0.iter().map(|(text, number, shift)| Line { text, number: *number, shift: *shift }).collect()
+    }
+
+    fn push(&mut self, text: impl Into<String>, number: u32) {
+        self.0.push((text.into(), number, 0));
+    }
+
+    pub fn add_module(&mut self, lines: &[String]) {
+        self.push("--- |", 0);
+        lines.iter().for_each(|line| self.push(format!("{INDENT}{line}"), 0));
+        self.push("...", 0);
+    }
+
+    pub fn add_function(&mut self, name: &str, is_entry: bool, body: &Body) {
+        let (preamble, code): (Vec<_>, Vec<_>) = body.statements().partition(|it| it.kind == LineKind::Preamble);
+        let preamble: Vec<_> = preamble.iter().map(|statement| statement.line.text).collect();
+        self.push("---", body.line());
+        fields(name, is_entry, &preamble).into_iter().for_each(|field| self.push(field, body.line()));
+        self.push("body: |", body.line());
+        for (at, &Statement { kind, line, in_bundle }) in code.iter().enumerate() {
+            let continues = code.get(at + 1).is_some_and(|next| next.in_bundle);
+            let brace = if continues && !in_bundle { " {" } else { "" };
+            // The indentation stands where the line's own was, so that columns stay right where there is room.
+            let shift = line.shift.saturating_sub(INDENT.len() as u32);
+            self.0.push((format!("{INDENT}{}{brace}", respell(kind, line.text)), line.number, shift));
+            if in_bundle && !continues {
+                self.push(format!("{INDENT}}}"), line.number);
+            }
+        }
+        self.push("...", code.last().map_or(body.line(), |last| last.line.number));
+    }
+}
+
+fn fields(name: &str, is_entry: bool, preamble: &[&str]) -> Vec<String> {
+    let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte));
+    let name = if is_plain { name.to_owned() } else { format!("'{}'", name.replace('\'', "''")) };
+    let mut fields = vec![format!("name:            {name}")];
+    let after = |prefix: &str| preamble.iter().find_map(|line| line.strip_prefix(prefix));
+    if after(HEADER).is_none_or(|header| header.contains("TracksLiveness")) {
+        fields.push("tracksRegLiveness: true".to_owned());
+    }
+    let mut list = |key: &str, items: Vec<String>| {
+        fields.extend((!items.is_empty()).then(|| format!("{key}:")));
+        fields.extend(items.iter().map(|item| format!("  - {{ {item} }}")));
+    };
+    list("liveins", after("Function Live Ins: ").map(live_ins).unwrap_or_default());
+    let objects = preamble.iter().filter_map(|line| line.strip_prefix("fi#")?.split_once(':'));
+    let (fixed, others): (Vec<_>, Vec<_>) = objects.partition(|(index, _)| index.starts_with('-'));
+    for (key, objects) in [("fixedStack", fixed), ("stack", others)] {
+        list(key, objects.iter().enumerate().map(|(id, (_, facts))| frame_object(id, facts)).collect());
+    }
+    fields.extend(["machineFunctionInfo:".to_owned(), format!("  isEntryFunction: {is_entry}")]);
+    fields
+}
+
+/// `$vgpr0 in %2, $sgpr4`
+fn live_ins(list: &str) -> Vec<String> {
+    let live_in = |item: &str| match item.split_once(" in ") {
+        Some((reg, virt)) => format!("reg: '{reg}', virtual-reg: '{virt}'"),
+        None => format!("reg: '{item}'"),
+    };
+    without_comment(list).replace('\'', "").split(", ").map(live_in).collect()
+}
+
+/// ` size=4, align=4, at location [SP+32]`
+fn frame_object(id: usize, facts: &str) -> String {
+    let number = |key: &str| {
+        let rest = facts.split_once(key)?.1;
+        rest[..rest.find([',', ']']).unwrap_or(rest.len())].parse::<i64>().ok()
+    };
+    let (size, alignment) = (number("size=").unwrap_or(0), number("align=").unwrap_or(1));
+    format!("id: {id}, offset: {}, size: {size}, alignment: {alignment}", number("[SP").unwrap_or(0))
+}

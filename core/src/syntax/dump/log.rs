@@ -1,0 +1,237 @@
+//! Finds the dumps in what llc writes to standard error, without reading their instructions.
+//!
+//! A dump is a banner, which names the pass, and then a machine function, or some LLVM IR in which each
+//! `define` is a dump. Whatever else the log holds is passed over.
+
+use rustc_hash::FxHashMap;
+
+use crate::syntax::paste::Line;
+
+#[derive(Debug, Default)]
+pub struct Log {
+    pub functions: Vec<History>,
+    /// From the last dump of the whole IR module: its triple, its attributes and its functions without their code.
+    pub(super) outline: Vec<String>,
+}
+
+/// The dumps of one function, in order.
+#[derive(Debug)]
+pub struct History {
+    /// Empty for a function that has none in the IR.
+    pub name: String,
+    pub dumps: Vec<Dump>,
+}
+
+#[derive(Debug)]
+pub struct Dump {
+    pub banner: Option<Banner>,
+    /// `None` where the log only says that the pass changed nothing.
+    pub body: Option<Body>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Banner {
+    pub is_before: bool,
+    pub title: String,
+    /// The name that flags take, which old releases and the new pass manager do not print.
+    pub name: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Body {
+    pub is_machine_code: bool,
+    pub text: String,
+    /// The number and shift of each line.
+    origins: Vec<(u32, u32)>,
+}
+
+pub(super) const HEADER: &str = "# Machine code for function ";
+
+impl Body {
+    fn new<'a>(is_machine_code: bool, lines: impl Iterator<Item = Line<'a>>) -> Self {
+        let mut body = Self { is_machine_code, text: String::new(), origins: Vec::new() };
+        for line in lines {
+            body.text.extend([line.text, "\n"]);
+            body.origins.push((line.number, line.shift));
+        }
+        body
+    }
+
+    /// One side of what `-print-changed=diff` prints: the lines that are not marked `absent`.
+    fn of_patch(is_machine_code: bool, lines: &[Line], absent: char) -> Self {
+        let lines = lines.iter().map(|line| Line { text: without_colour(line.text), ..*line });
+        let present = lines.filter(|line| !line.text.starts_with(absent));
+        Self::new(is_machine_code, present.map(|line| line.skip(line.text.starts_with(['+', '-', ' ']).into())))
+    }
+
+    pub fn line(&self) -> u32 {
+        self.origins.first().map_or(0, |&(number, _)| number)
+    }
+
+    pub(super) fn raw_lines(&self) -> impl Iterator<Item = Line<'_>> {
+        self.text.lines().zip(&self.origins).map(|(text, &(number, shift))| Line { text, number, shift })
+    }
+}
+
+impl History {
+    pub fn bodies(&self) -> impl DoubleEndedIterator<Item = &Body> {
+        self.dumps.iter().filter_map(|dump| dump.body.as_ref())
+    }
+}
+
+impl Log {
+    pub fn index(lines: &[Line]) -> Self {
+        let mut indexer = Indexer { lines, ..Indexer::default() };
+        (0..lines.len()).for_each(|at| indexer.read(at));
+        indexer.close(lines.len());
+        let mut log = indexer.log;
+        if log.functions.is_empty() {
+            // An excerpt from the middle of a dump.
+            let code = lines.iter().copied().filter(|line| banner(line.code()).is_none());
+            let dump = Dump { banner: None, body: Some(Body::new(true, code)) };
+            log.functions.push(History { name: String::new(), dumps: vec![dump] });
+        }
+        log
+    }
+
+    /// Whether some function is dumped more than once.
+    pub fn is_timeline(&self) -> bool {
+        self.functions.iter().any(|function| function.dumps.len() > 1)
+    }
+}
+
+#[derive(Default)]
+struct Indexer<'a> {
+    lines: &'a [Line<'a>],
+    log: Log,
+    by_name: FxHashMap<&'a str, usize>,
+    banner: Option<Banner>,
+    /// Whether the banner is in the style of `-print-changed`, which can print a patch.
+    names_function: bool,
+    in_module: bool,
+    open: Option<Open<'a>>,
+}
+
+/// The body that is being passed over.
+struct Open<'a> {
+    name: &'a str,
+    start: usize,
+    is_machine_code: bool,
+    is_patch: bool,
+}
+
+impl<'a> Indexer<'a> {
+    fn read(&mut self, at: usize) {
+        let line = without_colour(self.lines[at].text);
+        let bare = line.trim_start_matches(['+', '-', ' ', '\t']);
+        if !bare.starts_with(['#', '*', ';', '}', 'd', 't', 'a']) {
+            return;
+        }
+        let is_patch = self.names_function && line.len() == bare.len() + 1;
+        if let Some(header) = bare.strip_prefix(HEADER) {
+            // A patch has two headers where the function's properties change.
+            if self.open.as_ref().is_none_or(|open| !open.is_patch || open.start + 1 != at) {
+                self.close(at);
+                let name = header.split_once(": ").map_or(header.trim_end_matches(':'), |(name, _)| name);
+                self.open = Some(Open { name, start: at, is_machine_code: true, is_patch });
+            }
+        } else if bare.starts_with("# End machine code") {
+            self.close(at);
+            self.banner = None;
+        } else if let Some((banner, subject)) = banner(bare) {
+            self.close(at);
+            if let Some(&function) = self.by_name.get(subject).filter(|_| bare.contains(OMITTED)) {
+                self.log.functions[function].dumps.push(Dump { banner: Some(banner.clone()), body: None });
+            }
+            (self.banner, self.names_function, self.in_module) = (Some(banner), !subject.is_empty(), false);
+        } else if self.open.is_none() && self.banner.is_some() {
+            self.read_ir(bare, at, is_patch);
+        } else if bare == "}" && self.open.as_ref().is_some_and(|open| !open.is_machine_code) {
+            self.close(at);
+        }
+    }
+
+    /// A line of LLVM IR that is outside any function.
+    fn read_ir(&mut self, line: &'a str, at: usize, is_patch: bool) {
+        if line.starts_with("; ModuleID") {
+            self.in_module = true;
+            self.log.outline.clear();
+        } else if line.starts_with("define ") {
+            self.open = defined_name(line).map(|name| Open { name, start: at, is_machine_code: false, is_patch });
+            if self.in_module {
+                self.log.outline.extend([line, "unreachable", "}"].map(str::to_owned));
+            }
+        } else if self.in_module && (line.starts_with("target triple") || line.starts_with("attributes #")) {
+            self.log.outline.push(line.to_owned());
+        }
+    }
+
+    fn close(&mut self, end: usize) {
+        let Some(Open { name, start, is_machine_code, is_patch }) = self.open.take() else { return };
+        let (lines, banner, functions) = (&self.lines[start..end], self.banner.clone(), &mut self.log.functions);
+        let known = self.by_name.get(name).copied().filter(|&at| !is_another_function(&functions[at], &banner));
+        let at = known.unwrap_or_else(|| {
+            self.by_name.insert(name, functions.len());
+            functions.push(History { name: name.to_owned(), dumps: Vec::new() });
+            functions.len() - 1
+        });
+        let dumps = &mut functions[at].dumps;
+        if is_patch {
+            let before = banner.clone().map(|banner| Banner { is_before: true, ..banner });
+            dumps.push(Dump { banner: before, body: Some(Body::of_patch(is_machine_code, lines, '+')) });
+            dumps.push(Dump { banner, body: Some(Body::of_patch(is_machine_code, lines, '-')) });
+        } else {
+            dumps.push(Dump { banner, body: Some(Body::new(is_machine_code, lines.iter().copied())) });
+        }
+    }
+}
+
+/// Functions without a name can only be told apart by the log starting over with its first pass.
+fn is_another_function(known: &History, banner: &Option<Banner>) -> bool {
+    known.name.is_empty() && known.dumps.first().is_some_and(|first| first.banner == *banner)
+}
+
+const OMITTED: &str = " omitted because no change";
+
+/// Reads a banner, and the name of the function if it gives one.
+fn banner(line: &str) -> Option<(Banner, &str)> {
+    let line = line.trim_start_matches([';', ' ']);
+    let rest = match line.trim_start_matches(['#', ' ']).strip_prefix("*** IR Dump ") {
+        Some(rest) => rest.trim_end_matches([':', '*', ' ']),
+        // What `-print-machineinstrs` and the verifier print.
+        None => line.strip_prefix("# ")?.trim_end_matches(':'),
+    };
+    let (is_before, rest) = match rest.split_once(' ')? {
+        ("Before", rest) => (true, rest),
+        ("After", rest) => (false, rest),
+        ("At", "Start") => (true, "the first pass"),
+        _ => return None,
+    };
+    let rest = rest.trim_end_matches(OMITTED);
+    // A title can hold " on " too, but a function's name follows the pass's name or is one word.
+    let (pass, function) = match rest.rsplit_once(" on ") {
+        Some((pass, function)) if pass.ends_with(')') || !pass.contains(' ') || pass.ends_with('>') => (pass, function),
+        _ => (rest, ""),
+    };
+    let (title, name) = match pass.strip_suffix(')').and_then(|pass| pass.rsplit_once(" (")) {
+        Some((title, name)) if !name.contains(' ') => (title, Some(name).filter(|name| !name.is_empty())),
+        _ => (pass, None),
+    };
+    Some((Banner { is_before, title: title.to_owned(), name: name.map(str::to_owned) }, function))
+}
+
+fn defined_name(define: &str) -> Option<&str> {
+    let (_, rest) = define.split_once('@')?;
+    match rest.strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next(),
+        None => rest.split('(').next(),
+    }
+}
+
+/// `-print-changed=cdiff` wraps each changed line in a colour.
+fn without_colour(line: &str) -> &str {
+    match line.strip_prefix("\x1b[").and_then(|rest| rest.split_once('m')) {
+        Some((_, rest)) => rest.trim_end_matches("\x1b[0m"),
+        None => line,
+    }
+}
