@@ -3,9 +3,11 @@
 
 mod class;
 mod counter;
+mod depctr;
 mod feature;
 mod gpu;
 mod mask;
+mod occupancy;
 mod opcode;
 mod operand;
 mod packed;
@@ -15,10 +17,13 @@ mod register;
 mod spelling;
 mod sub_reg;
 mod subtarget;
+#[cfg(test)]
+mod tests;
 mod wait;
 
 pub use class::RegClass;
 pub use counter::Counter;
+pub use depctr::DepCtr;
 pub use feature::Feature;
 pub use gpu::{Generation, Gpu, Isa};
 pub use mask::RegMask;

@@ -17,7 +17,7 @@ pub struct Subtarget {
     gpu: Gpu,
     os: Os,
     generation: Generation,
-    features: Features,
+    pub(super) features: Features,
     wave32: bool,
     xnack: bool,
 }
@@ -58,9 +58,9 @@ impl Subtarget {
             wave32 = generation >= Generation::Gfx10;
         }
         if !features.contains("flat-for-global") {
-            // From gfx8 on, buffer instructions cannot take a 64-bit address.
+            // Flat instructions came with gfx7, and from gfx8 on buffer instructions cannot take a 64-bit address.
             let wanted = set.has(Feature::FlatForGlobal) || generation >= Generation::Gfx8;
-            set.set(Feature::FlatForGlobal, wanted && set.has(Feature::FlatAddressSpace));
+            set.set(Feature::FlatForGlobal, wanted && generation >= Generation::Gfx7);
         }
         let xnack = set.has(Feature::XnackSupport)
             && entries().rfind(|entry| matches!(*entry, "+xnack" | "-xnack")) != Some("-xnack");
@@ -116,7 +116,7 @@ impl Subtarget {
 
     /// LLVM's number for the rules that give operands their register classes.
     pub(super) fn hardware_mode(&self) -> usize {
-        let wave32 = self.has(Feature::Wavefrontsize32);
+        let wave32 = self.has(Feature::Wavefrontsize32) && !self.has(Feature::Wavefrontsize64);
         match (self.has(Feature::VgprAlign2), self.has(Feature::MaiInsts), wave32) {
             (true, true, _) => 1,
             (true, false, true) => 2,

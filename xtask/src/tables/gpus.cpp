@@ -33,6 +33,17 @@ std::string counts(std::initializer_list<unsigned> values) {
   return list(words);
 }
 
+// SIRegisterInfo::getVCC is `vcc_lo` in wave32. Its class is not in the installed headers.
+namespace llvm {
+struct SIRegisterInfo {
+  MCRegister getVCC() const;
+};
+} // namespace llvm
+
+bool is_wave32(const TargetRegisterInfo &registers) {
+  return StringRef(registers.getName(reinterpret_cast<const SIRegisterInfo &>(registers).getVCC())) == "VCC_LO";
+}
+
 void sample(Table &table, const std::string &gpu, const char *os, const std::string &features) {
   using namespace AMDGPU;
   Backend llvm(gpu, features, os);
@@ -51,7 +62,8 @@ void sample(Table &table, const std::string &gpu, const char *os, const std::str
             counts({getVmcntBitMask(isa), getLgkmcntBitMask(isa), getExpcntBitMask(isa), getStorecntBitMask(isa),
                      getSamplecntBitMask(isa), getBvhcntBitMask(isa), getKmcntBitMask(isa), getXcntBitMask(isa)}),
             encodeWaitcnt(isa, 13, 5, 9),
-            counts({IsaInfo::getMaxWavesPerEU(subtarget), waves(25), waves(65), waves(97), waves(129), waves(256)}));
+            counts({IsaInfo::getMaxWavesPerEU(subtarget), waves(25), waves(65), waves(97), waves(129), waves(256)}),
+            is_wave32(*llvm.registers));
 }
 
 int main() {
@@ -68,7 +80,8 @@ int main() {
   }
 
   Table samples("subtarget_samples", "GPU, OS, feature string, feature bits, hardware mode, counter limits, "
-                                     "vmcnt(13) expcnt(5) lgkmcnt(9), waves with 0, 25, 65, 97, 129 and 256 VGPRs");
+                                     "vmcnt(13) expcnt(5) lgkmcnt(9), waves with 0, 25, 65, 97, 129 and 256 VGPRs, "
+                                     "is wave32");
   for (const std::string &gpu : llvm.gpus())
     for (const char *os : {"unknown", "amdhsa"})
       sample(samples, gpu, os, "");

@@ -9,11 +9,13 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::shell;
+
 const LLVM_CONFIG: &str = "llvm-config-22";
 
 /// Rewrites the committed tables, or with `check` fails if that would change them.
 pub fn run(check: bool) -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask is not in a workspace")?;
+    let root = shell::root();
     let committed = root.join("core/tables");
     let fresh = generate(&root.join("xtask/src/tables"), &root.join("target/tables"))?;
 

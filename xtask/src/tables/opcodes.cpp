@@ -16,7 +16,7 @@ struct MIMGBaseOpcodeInfo {
 };
 const MIMGBaseOpcodeInfo *getMIMGBaseOpcode(unsigned);
 uint8_t getOperandIdxName(uint16_t, int16_t);
-int getMUBUFElements(unsigned), getMTBUFElements(unsigned);
+int getMCOpcode(uint16_t, unsigned), getMUBUFElements(unsigned), getMTBUFElements(unsigned);
 bool getMUBUFIsBufferInv(unsigned), getMUBUFTfe(unsigned), getSMEMIsBuffer(unsigned), isVOPD(unsigned),
     getMAIIsDGEMM(unsigned), getMAIIsGFX940XDL(unsigned), getWMMAIsXDL(unsigned), isTrue16Inst(unsigned),
     isDPMACCInstruction(unsigned), isAsyncStore(unsigned), isTensorStore(unsigned), isGenericAtomic(unsigned);
@@ -45,12 +45,22 @@ const std::pair<unsigned, const char *> TARGET_FLAGS[] = {
     {54, "MAI"}, {55, "DOT"}, {56, "FLAT_SCRATCH"}, {57, "ATOMIC_NO_RET"}, {58, "ATOMIC_RET"}, {59, "WMMA"},
     {60, "TIED_SOURCE_NOT_READ"}, {61, "NEVER_UNIFORM"}, {62, "GWS"}, {63, "SWMMAC"}};
 
+// Some of LLVM's queries know only encoded opcodes. A pseudo gets the answer of its encodings.
+template <bool (*holds)(unsigned)> bool when_encoded(unsigned opcode) {
+  const unsigned ENCODING_FAMILIES = 16, NOT_ENCODED = 0xffff;
+  for (unsigned family = 0; family < ENCODING_FAMILIES; family++)
+    if (unsigned encoded = AMDGPU::getMCOpcode(opcode, family); encoded < NOT_ENCODED && holds(encoded))
+      return true;
+  return holds(opcode);
+}
+
 const std::pair<bool (*)(unsigned), const char *> QUERIES[] = {
     {AMDGPU::getMUBUFIsBufferInv, "BUFFER_INV"}, {AMDGPU::getMUBUFTfe, "BUFFER_TFE"},
-    {AMDGPU::getSMEMIsBuffer, "SMEM_BUFFER"}, {AMDGPU::isVOPD, "VOPD"}, {AMDGPU::getMAIIsDGEMM, "DGEMM"},
+    {when_encoded<AMDGPU::getSMEMIsBuffer>, "SMEM_BUFFER"},
+    {AMDGPU::isVOPD, "VOPD"}, {AMDGPU::getMAIIsDGEMM, "DGEMM"},
     {AMDGPU::getMAIIsGFX940XDL, "GFX940_XDL"}, {AMDGPU::getWMMAIsXDL, "WMMA_XDL"}, {AMDGPU::isTrue16Inst, "TRUE16"},
-    {AMDGPU::isDPMACCInstruction, "DPMACC"}, {AMDGPU::isAsyncStore, "ASYNC_STORE"},
-    {AMDGPU::isTensorStore, "TENSOR_STORE"}, {AMDGPU::isGenericAtomic, "GENERIC_ATOMIC"}};
+    {AMDGPU::isDPMACCInstruction, "DPMACC"}, {when_encoded<AMDGPU::isAsyncStore>, "ASYNC_STORE"},
+    {when_encoded<AMDGPU::isTensorStore>, "TENSOR_STORE"}, {AMDGPU::isGenericAtomic, "GENERIC_ATOMIC"}};
 
 using Image = AMDGPU::MIMGBaseOpcodeInfo;
 const std::pair<bool Image::*, const char *> IMAGE_FLAGS[] = {
