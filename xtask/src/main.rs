@@ -4,6 +4,7 @@ mod build;
 mod differential;
 mod setup;
 mod shell;
+mod tables;
 mod test;
 
 use anyhow::Result;
@@ -30,6 +31,12 @@ enum Task {
     },
     /// Compare mirx with llc on random functions, and shrink those on which they differ
     Differential(differential::Options),
+    /// Regenerate core/tables from the installed LLVM 22
+    Tables {
+        /// Change nothing, and fail if a table is stale
+        #[arg(long)]
+        check: bool,
+    },
     /// Photograph the page in dist/, by default into docs/screenshot.png
     Screenshot {
         /// [FILE] [--dark] [--size WIDTHxHEIGHT] [--link '#FRAGMENT'] [--input FILE]
@@ -44,6 +51,7 @@ fn main() -> Result<()> {
         Task::Test(options) => test::run(&options),
         Task::Build { profile } => build::all(profile),
         Task::Differential(options) => differential::run(&options),
+        Task::Tables { check } => tables::run(check),
         Task::Screenshot { arguments } => test::screenshot(&arguments),
     }
 }

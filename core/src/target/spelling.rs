@@ -4,11 +4,17 @@
 /// instruction's register counts (`_V4_V2`) or a buffer's addressing mode. This only serves storage.
 pub fn stem_and_suffix(name: &str) -> (&str, &str) {
     let bytes = name.as_bytes();
-    let starts_suffix = |at: usize| match bytes[at + 1..] {
-        [b'a'..=b'z', ..] | [b'V', b'0'..=b'9' | b'B', ..] => true,
-        [b'O', b'F', b'F', ..] | [b'I', b'D', b'X', b'E', ..] | [b'B', b'O', b'T', ..] => true,
-        [b'A', b'D', b'D', b'R', ..] | [b'S', b'A', b'D', b'D', b'R', ..] => true,
-        _ => false,
+    let starts_suffix = |at: usize| {
+        matches!(
+            bytes[at + 1..],
+            [b'a'..=b'z', ..]
+                | [b'V', b'0'..=b'9' | b'B', ..]
+                | [b'O', b'F', b'F', ..]
+                | [b'I', b'D', b'X', b'E', ..]
+                | [b'B', b'O', b'T', ..]
+                | [b'A', b'D', b'D', b'R', ..]
+                | [b'S', b'A', b'D', b'D', b'R', ..]
+        )
     };
     name.split_at((0..bytes.len()).find(|&at| bytes[at] == b'_' && starts_suffix(at)).unwrap_or(bytes.len()))
 }

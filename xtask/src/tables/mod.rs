@@ -17,7 +17,9 @@ const LLVM_CONFIG: &str = "llvm-config-22";
 pub fn run(check: bool) -> Result<()> {
     let root = shell::root();
     let committed = root.join("core/tables");
-    let fresh = generate(&root.join("xtask/src/tables"), &root.join("target/tables"))?;
+    // The programs are kept between runs, apart for each LLVM that they were linked to.
+    let work = root.join("target/tables").join(llvm_config(&["--version"])?.trim());
+    let fresh = generate(&root.join("xtask/src/tables"), &work)?;
 
     let mut stale = Vec::new();
     for table in files(&fresh, "tsv")? {
@@ -45,14 +47,13 @@ fn generate(sources: &Path, work: &Path) -> Result<PathBuf> {
     let compile_flags = llvm_config(&["--cxxflags"])?;
     let link_flags =
         llvm_config(&["--link-static", "--ldflags", "--libs", "amdgpucodegen", "amdgpuasmparser", "--system-libs"])?;
-    let mut shared_inputs = files(sources, "h")?;
-    shared_inputs.push(Path::new(llvm_config(&["--libdir"])?.trim()).join("libLLVMAMDGPUCodeGen.a"));
+    let headers = files(sources, "h")?;
 
     for source in files(sources, "cpp")? {
         let program = work.join(source.strip_prefix(sources)?).with_extension("");
         let built = fs::metadata(&program).and_then(|file| file.modified()).ok();
         let is_newer = |input: &PathBuf| fs::metadata(input).and_then(|file| file.modified()).ok() >= built;
-        if shared_inputs.iter().chain([&source]).any(is_newer) {
+        if headers.iter().chain([&source]).any(is_newer) {
             eprintln!("compiling {}", source.display());
             let mut compiler = Command::new("c++");
             compiler.args(compile_flags.split_whitespace()).arg(&source).arg("-o").arg(&program);
