@@ -6,9 +6,13 @@
 mod command;
 mod diff;
 mod explain;
+mod lit;
 mod locate;
 mod permalink;
 mod records;
 
 pub use command::{LlcCommand, Output};
+pub use lit::Test;
+#[doc(hidden)]
+pub use lit::harness;
 pub use records::*;
