@@ -30,6 +30,11 @@ impl<'a> Dominators<'a> {
         Self { cfg, subtrees }
     }
 
+    /// The numbers of the blocks that `block` dominates. The first is its own.
+    pub(super) fn subtree(&self, block: BlockId) -> Option<std::ops::Range<usize>> {
+        Some(self.subtrees[self.cfg.rank(block)?].clone())
+    }
+
     /// Whether every path to `block` passes `dominator`. False if either is unreachable.
     pub fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
         let (Some(dominator), Some(block)) = (self.cfg.rank(dominator), self.cfg.rank(block)) else { return false };

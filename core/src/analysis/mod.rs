@@ -1,12 +1,15 @@
 //! Facts about a function that several passes need. Each analysis owns its side tables.
 
+pub mod alias;
 mod budget;
 mod cfg;
 mod dominators;
 pub mod liveness;
 mod loops;
+mod post_dominators;
 
 pub use budget::{Bounds, Budget, Capacity};
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use loops::{LoopId, Loops};
+pub use post_dominators::PostDominators;

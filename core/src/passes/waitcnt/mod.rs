@@ -1,11 +1,114 @@
-//! Not implemented: says so, and changes nothing.
+//! `si-insert-waitcnts`: makes each instruction wait for the memory operations that it depends on.
+//!
+//! A memory instruction raises a counter when it issues and lowers it when it has finished; the hardware checks no
+//! register. A wait stalls until a counter is at most N. Where a counter's operations finish in order, that proves all
+//! but the N youngest to be done. Where they do not, only 0 proves anything.
+//!
+//! The pass walks through a block with a [`scoreboard`] that numbers the operations on each counter and remembers the
+//! newest that involves each register. For each instruction:
+//!
+//! 1. [`requirements`] finds what must have finished. A register's count is the number of operations younger than its own.
+//! 2. [`plan`] merges that with the waits already there, and [`placement`] makes the edits.
+//! 3. [`events`] enters what the instruction itself sets in flight.
+//!
+//! What is in flight at the end of a block is joined into the [`state`] of each successor, which is visited again if
+//! that calls for stricter waits. Blocks are swept in reverse post-order until nothing changes. Like llc, the pass edits
+//! on every visit, and later visits take its earlier waits as given. So a wait can be stricter than the final state
+//! needs, and a soft wait is deleted before any back edge could speak for it.
+//!
+//! [`model`] holds all that differs between generations.
+
+mod boundaries;
+mod events;
+mod form;
+mod gauge;
+mod history;
+mod lds;
+mod location;
+mod model;
+mod needs;
+mod placement;
+mod plan;
+mod preheader;
+mod reason;
+mod requirements;
+mod scalar_loads;
+mod scoreboard;
+mod site;
+mod state;
+mod vccz;
+mod visit;
+
+use std::collections::BTreeSet;
+
+pub use events::Event;
+pub use form::Form;
+pub use gauge::{Counts, Gauge};
+pub use reason::{
+    Backlog, Cause, Decision, Demand, Dependence, Hazard, Limit, Operation, Overlap, Reason, Release, Rule,
+};
 
 use super::Context;
-use crate::ir::{Diagnostic, Editor, Span};
+use crate::analysis::Cfg;
+use crate::ir::{BlockId, Editor};
+use crate::target::Feature;
+use location::Locations;
+use model::Model;
+use preheader::Preheaders;
+use scoreboard::Scoreboard;
+use state::State;
+use visit::Visitor;
 
-#[derive(Clone, Debug)]
-pub enum Reason {}
+pub fn run(editor: &mut Editor<Reason>, context: &Context) {
+    if editor.block_count() == 0 {
+        return;
+    }
+    let model = Model::new(editor, context);
+    let locations = Locations::new(editor, &model);
+    let cfg = Cfg::new(editor);
+    let mut visitor = Visitor {
+        board: Scoreboard::new(&model, &locations, editor.explains()),
+        placer: Default::default(),
+        scalar_loads: Default::default(),
+        preheaders: Preheaders::new(&cfg),
+        releases: Default::default(),
+        phi_inputs: if editor.virts.is_empty() { Default::default() } else { visit::phi_inputs(editor) },
+    };
+    let mut incoming = vec![None; editor.block_count()];
+    if !editor.is_entry_function() {
+        boundaries::wait_on_entry(editor, &visitor.board, &mut visitor.placer);
+        visitor.board.assume_unknown_stores();
+        incoming[0] = Some(visitor.board.leave(BlockId::ENTRY).clone());
+    }
+    sweep(editor, &cfg, &mut visitor, incoming);
 
-pub fn run(editor: &mut Editor<Reason>, _: &Context) {
-    editor.report(Diagnostic::error(Span::line(editor.line), "this pass is not implemented"));
+    if model.has(Feature::ScalarStores) {
+        boundaries::flush_scalar_stores(editor);
+    }
+    if model.expert_mode {
+        boundaries::switch_expert_mode(editor, &cfg);
+    }
+    visitor.releases.insert(editor, &model);
+}
+
+/// Visits blocks until their incoming states are stable. A block with no state has had nothing in flight on any edge.
+fn sweep(editor: &mut Editor<Reason>, cfg: &Cfg, visitor: &mut Visitor, mut incoming: Vec<Option<State>>) {
+    let order = cfg.reverse_post_order();
+    let mut dirty: BTreeSet<usize> = (0..order.len()).collect();
+    let mut from = 0;
+    while let Some(&rank) = dirty.range(from..).next().or(dirty.first()) {
+        dirty.remove(&rank);
+        from = rank + 1;
+        let block = order[rank];
+        visitor.board.enter(incoming[block.index()].as_ref());
+        visitor.visit(editor, block);
+        let outgoing = visitor.board.leave(block);
+        for successor in editor.successors(block).filter(|_| outgoing.pending != 0) {
+            let changed = match &mut incoming[successor.index()] {
+                Some(state) => state.join(outgoing),
+                none => none.replace(outgoing.clone()).is_none(),
+            };
+            dirty.extend(cfg.rank(successor).filter(|_| changed));
+        }
+    }
 }

@@ -1,0 +1,95 @@
+//! The wait instructions that the pass manages, and their immediates.
+
+use super::gauge::{Counts, Gauge};
+use super::model::{Model, Trait};
+use crate::ir::{Inst, Operand, RegFlags, RegOperand};
+use crate::target::{Counter, DepCtr, Opcode, PhysReg, Role, Subtarget, WaitLayout, op};
+
+/// A hard wait's opcode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Form(pub Opcode);
+
+/// The fields of `S_WAITCNT_DEPCTR` that the pass manages.
+const DEPENDENCY_FIELDS: [(Gauge, DepCtr); 2] =
+    [(Gauge::ValuResults, DepCtr::VA_VDST), (Gauge::MemorySources, DepCtr::VM_VSRC)];
+
+impl Form {
+    pub const SHARED: Self = Self(op::S_WAITCNT);
+    pub const VSCNT: Self = Self(op::S_WAITCNT_VSCNT);
+    pub const LOAD_AND_DS: Self = Self(op::S_WAIT_LOADCNT_DSCNT);
+    pub const STORE_AND_DS: Self = Self(op::S_WAIT_STORECNT_DSCNT);
+    pub const DEPENDENCIES: Self = Self(op::S_WAITCNT_DEPCTR);
+
+    pub fn single(counter: Counter) -> Self {
+        Self(counter.wait_opcode())
+    }
+
+    /// The form of any generation's wait. `S_WAITCNT_VSCNT` is one only if it adds no register to its count.
+    pub fn of(inst: &Inst) -> Option<Self> {
+        let form = Self(inst.opcode.hardened());
+        let is_wait = match form {
+            Self::VSCNT => inst.regs().next().is_none_or(|operand| operand.reg == PhysReg::SGPR_NULL.into()),
+            Self::SHARED | Self::LOAD_AND_DS | Self::STORE_AND_DS | Self::DEPENDENCIES => true,
+            _ => Counter::ALL.into_iter().any(|counter| Self::single(counter) == form),
+        };
+        is_wait.then_some(form)
+    }
+
+    pub fn is_native(self, model: &Model) -> bool {
+        matches!(self, Self::SHARED | Self::VSCNT) != model.is(Trait::SPLIT_COUNTERS)
+    }
+
+    pub fn carries(self, gauge: Gauge) -> bool {
+        match (self, gauge) {
+            (Self::SHARED, _) => matches!(gauge, Gauge::LOAD | Gauge::DS | Gauge::EXP),
+            (Self::VSCNT, _) => gauge == Gauge::STORE,
+            (Self::LOAD_AND_DS, _) => matches!(gauge, Gauge::LOAD | Gauge::DS),
+            (Self::STORE_AND_DS, _) => matches!(gauge, Gauge::STORE | Gauge::DS),
+            (_, Gauge::Counter(counter)) => self == Self::single(counter),
+            _ => self == Self::DEPENDENCIES,
+        }
+    }
+
+    pub fn gauges(self) -> impl Iterator<Item = Gauge> {
+        Gauge::ALL.into_iter().filter(move |&gauge| self.carries(gauge))
+    }
+
+    /// The counts as written. As in llc, one at its maximum still counts as a wait.
+    pub fn decode(self, immediate: i64, subtarget: &Subtarget) -> Counts {
+        if let Some(layout) = WaitLayout::of(self.0, subtarget) {
+            return layout.decode(immediate).into();
+        }
+        let field = |(gauge, field): (Gauge, DepCtr)| Counts::on(gauge, field.get(immediate));
+        DEPENDENCY_FIELDS.into_iter().map(field).fold(Counts::NONE, Counts::and)
+    }
+
+    /// The immediate for the gauges that this form carries. Fields that the pass does not manage come from `old`.
+    pub fn encode(self, counts: Counts, old: Option<i64>, subtarget: &Subtarget) -> i64 {
+        if let Some(layout) = WaitLayout::of(self.0, subtarget) {
+            return layout.encode(counts.into(), subtarget);
+        }
+        let others = old.unwrap_or_else(|| DepCtr::idle(subtarget));
+        DEPENDENCY_FIELDS.into_iter().fold(others, |immediate, (gauge, field)| field.set(immediate, counts[gauge]))
+    }
+
+    /// Whether this is `S_WAITCNT_DEPCTR` and waits for none of its fields.
+    pub fn is_idle(self, immediate: i64, subtarget: &Subtarget) -> bool {
+        self == Self::DEPENDENCIES && immediate == DepCtr::idle(subtarget)
+    }
+
+    pub fn build(self, immediate: i64) -> Inst {
+        let no_register =
+            (self == Self::VSCNT).then(|| Operand::Reg(RegOperand::new(PhysReg::SGPR_NULL, RegFlags::UNDEF)));
+        Inst::new(self.0, no_register.into_iter().chain([Operand::Imm(immediate)]))
+    }
+
+    /// What a wait, or the wait field of an interpolation, makes the wave stall for.
+    pub fn stalls(inst: &Inst, subtarget: &Subtarget) -> Counts {
+        let written = match Self::of(inst) {
+            Some(form) => inst.imm(Role::Simm16).map(|immediate| form.decode(immediate, subtarget)),
+            None => inst.imm(Role::Waitexp).map(|count| Counts::on(Gauge::EXP, count as u32)),
+        };
+        let real = written.unwrap_or(Counts::NONE).iter().filter(|&(gauge, count)| count < gauge.max(subtarget));
+        real.fold(Counts::NONE, |all, (gauge, count)| all.and(Counts::on(gauge, count)))
+    }
+}

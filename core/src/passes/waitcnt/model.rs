@@ -1,0 +1,123 @@
+//! How the GPU and the function's attributes shape the pass.
+
+use super::events::{Event, EventSet};
+use super::gauge::Gauge;
+use crate::ir::Function;
+use crate::passes::Context;
+use crate::target::{Feature, Generation, Subtarget};
+
+bitflags::bitflags! {
+    /// What sets a generation apart, as far as no subtarget feature says it.
+    #[derive(Clone, Copy)]
+    pub struct Trait: u8 {
+        /// A vector store reads its data late, and counts on expcnt until it has.
+        const STORES_HOLD_DATA = 1;
+        /// A scalar load that returns may corrupt `vccz`.
+        const SCALAR_LOADS_CORRUPT_VCCZ = 1 << 1;
+        /// Writing half of `$vcc` does not update `vccz`.
+        const HALF_WRITES_MISS_VCCZ = 1 << 2;
+        /// FLAT lowers the counter of the memory that it did not reach at once, ahead of older operations.
+        const FLAT_FINISHES_EARLY = 1 << 3;
+        /// Geometry shaders end with a `GS_DONE` message.
+        const GS_DONE = 1 << 4;
+        /// A wave can give up its VGPRs while its stores are in flight.
+        const RELEASES_VGPRS = 1 << 5;
+        /// Samples, BVH operations and scalar memory have counters of their own, and each counter has an instruction.
+        const SPLIT_COUNTERS = 1 << 6;
+    }
+}
+
+fn traits(generation: Generation) -> Trait {
+    let before_gfx10 = Trait::HALF_WRITES_MISS_VCCZ | Trait::FLAT_FINISHES_EARLY | Trait::GS_DONE;
+    match generation {
+        Generation::Gfx6 => before_gfx10 | Trait::SCALAR_LOADS_CORRUPT_VCCZ | Trait::STORES_HOLD_DATA,
+        Generation::Gfx7 => before_gfx10 | Trait::SCALAR_LOADS_CORRUPT_VCCZ,
+        Generation::Gfx8 | Generation::Gfx9 => before_gfx10,
+        Generation::Gfx10 => Trait::GS_DONE,
+        Generation::Gfx11 => Trait::RELEASES_VGPRS,
+        Generation::Gfx12 => Trait::RELEASES_VGPRS | Trait::SPLIT_COUNTERS,
+    }
+}
+
+pub struct Model<'a> {
+    pub context: Context<'a>,
+    pub subtarget: &'a Subtarget,
+    traits: Trait,
+    /// The gauge of scalar memory and messages: lgkmcnt, or kmcnt where counters are split.
+    pub scalar: Gauge,
+    events: [EventSet; Gauge::COUNT],
+    /// Unless the function is `optnone`, soft waits may go and VGPRs are released early.
+    pub optimizes: bool,
+    pub expert_mode: bool,
+    /// Wait for one operation at a time, so that a profiler's samples show which one stalls.
+    pub waits_stepwise: bool,
+    pub dynamic_vgprs: bool,
+    /// Whether FLAT and buffer instructions can reach scratch memory.
+    pub has_scratch: bool,
+}
+
+impl<'a> Model<'a> {
+    pub fn new(function: &Function, context: &Context<'a>) -> Self {
+        let traits = traits(context.subtarget.generation());
+        let split = traits.contains(Trait::SPLIT_COUNTERS);
+        let definition = context.ir.function(&function.name);
+        let attribute = |key| definition.and_then(|definition| definition.attribute(key));
+        let mut model = Self {
+            context: *context,
+            subtarget: context.subtarget,
+            traits,
+            scalar: if split { Gauge::KM } else { Gauge::DS },
+            events: [0; Gauge::COUNT],
+            optimizes: !definition.is_some_and(|definition| definition.has_keyword("optnone")),
+            expert_mode: split && attribute("amdgpu-expert-scheduling-mode") == Some("true"),
+            waits_stepwise: attribute("amdgpu-expand-waitcnt-profiling").is_some(),
+            dynamic_vgprs: matches!(attribute("amdgpu-dynamic-vgpr-block-size"), Some("16" | "32")),
+            has_scratch: attribute("amdgpu-no-flat-scratch-init").is_none(),
+        };
+        for event in Event::ALL {
+            model.events[model.gauge_of(event).index()] |= event.bit();
+        }
+        model
+    }
+
+    pub fn is(&self, wanted: Trait) -> bool {
+        self.traits.contains(wanted)
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        self.subtarget.has(feature)
+    }
+
+    pub fn gauge_of(&self, event: Event) -> Gauge {
+        use Event::*;
+        match event {
+            VectorAccess | Invalidate => Gauge::LOAD,
+            Sample => Gauge::SAMPLE,
+            Bvh => Gauge::BVH,
+            Store | ScratchStore => Gauge::STORE,
+            Lds | Gds => Gauge::DS,
+            ScalarAccess | Message | BarrierState => self.scalar,
+            Export | PositionExport | ParameterExport | GdsData | StoreData | ParameterLoad => Gauge::EXP,
+            VectorAddress | ScalarAddress => Gauge::X,
+            CoreResult | DoubleResult | TranscendentalResult | MatrixResult => Gauge::ValuResults,
+            LdsSources | FlatSources | VectorSources => Gauge::MemorySources,
+        }
+    }
+
+    pub fn events_on(&self, gauge: Gauge) -> EventSet {
+        self.events[gauge.index()]
+    }
+
+    /// The gauges that "wait for everything" covers. Address translations never are; stores, only if asked.
+    pub fn everything(&self, stores: bool) -> impl Iterator<Item = Gauge> + use<> {
+        let (split, expert) = (self.is(Trait::SPLIT_COUNTERS), self.expert_mode);
+        let stores = stores && self.has(Feature::Vscnt);
+        Gauge::ALL.into_iter().filter(move |&gauge| match gauge {
+            Gauge::LOAD | Gauge::DS | Gauge::EXP => true,
+            Gauge::STORE => stores,
+            Gauge::X => false,
+            Gauge::ValuResults | Gauge::MemorySources => expert,
+            Gauge::Counter(_) => split,
+        })
+    }
+}

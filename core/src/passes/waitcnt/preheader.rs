@@ -1,0 +1,187 @@
+//! Whether to wait before a loop rather than inside it.
+//!
+//! A loop that reads a value loaded before it needs a wait at that use. If the loop itself issues operations on the same
+//! counter, that wait would stall for them on every trip. Unless the loop has to wait for its own loads anyway, one wait
+//! in the preheader is cheaper.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use super::gauge::Gauge;
+use super::location::{Location, Locations};
+use super::model::Trait;
+use super::needs::Needs;
+use super::reason::Rule;
+use super::scoreboard::Scoreboard;
+use super::site::Site;
+use crate::analysis::{Cfg, LoopId, Loops};
+use crate::ir::{BlockId, Function, InstId};
+use crate::target::{Feature, Prop, op};
+
+/// An instruction's place in reverse post-order: its block's rank, then its position.
+type Order = (u32, u32);
+
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    last_read: Option<(Order, InstId)>,
+    loaded: bool,
+    first_lds_load: Option<Order>,
+}
+
+/// What a loop, its inner loops included, does with memory and vector registers. Like llc, it does not look into bundles.
+#[derive(Clone, Default)]
+struct Summary {
+    registers: FxHashMap<Location, Usage>,
+    loads: bool,
+    stores: bool,
+    /// A store to LDS with no barrier after it in its block.
+    stores_to_lds: bool,
+}
+
+impl Summary {
+    fn record(&mut self, location: Location, new: Usage) {
+        let usage = self.registers.entry(location).or_default();
+        usage.last_read = usage.last_read.max(new.last_read);
+        usage.loaded |= new.loaded;
+        usage.first_lds_load = usage.first_lds_load.into_iter().chain(new.first_lds_load).min();
+    }
+
+    fn add_block(&mut self, function: &Function, locations: &Locations, block: BlockId, rank: u32) {
+        let mut stores_to_lds = false;
+        for (position, id) in (0..).zip(function.insts(block)) {
+            let site = Site::new(function, id);
+            if site.in_bundle || site.is_debug() {
+                continue;
+            }
+            let loaded = site.reaches_memory() && site.is(Prop::MAY_LOAD);
+            let loads_lds = site.is(Prop::DS) && site.is(Prop::MAY_LOAD) && !site.is(Prop::MAY_STORE);
+            self.loads |= loaded;
+            self.stores |= site.reaches_memory() && site.is(Prop::MAY_STORE);
+            stores_to_lds =
+                site.opcode != op::S_BARRIER && (stores_to_lds || site.is(Prop::DS) && site.is(Prop::MAY_STORE));
+            let order = (rank, position);
+            for operand in site.regs().filter(|operand| operand.is_use() || loaded || loads_lds) {
+                let footprint = locations.named(operand);
+                let usage = match operand.is_use() {
+                    true => Usage { last_read: Some((order, id)), ..Usage::default() },
+                    false => Usage { last_read: None, loaded, first_lds_load: loads_lds.then_some(order) },
+                };
+                footprint.parts.filter(|_| footprint.is_vector).for_each(|part| self.record(part, usage));
+            }
+        }
+        self.stores_to_lds |= stores_to_lds;
+    }
+
+    fn add_inner(&mut self, inner: &Self) {
+        inner.registers.iter().for_each(|(&location, &usage)| self.record(location, usage));
+        self.loads |= inner.loads;
+        self.stores |= inner.stores;
+        self.stores_to_lds |= inner.stores_to_lds;
+    }
+
+    fn reads_own_loads(&self) -> bool {
+        self.registers.values().any(|usage| usage.loaded && usage.last_read.is_some())
+    }
+
+    /// A value that is only read on the next trip is a prefetch, and does not count.
+    fn reads_own_lds_loads(&self) -> bool {
+        let is_read_later =
+            |usage: &Usage| usage.first_lds_load.zip(usage.last_read).is_some_and(|(load, read)| load < read.0);
+        self.registers.values().any(is_read_later)
+    }
+}
+
+/// The reason to drain vector loads, and the reason to drain LDS.
+type Verdict = [Option<Rule>; 2];
+
+pub struct Preheaders<'a> {
+    cfg: &'a Cfg,
+    loops: Option<Loops>,
+    summaries: FxHashMap<LoopId, Summary>,
+    /// As in llc, the first visit to a preheader decides.
+    verdicts: FxHashMap<BlockId, Verdict>,
+}
+
+impl<'a> Preheaders<'a> {
+    pub fn new(cfg: &'a Cfg) -> Self {
+        Self { cfg, loops: None, summaries: FxHashMap::default(), verdicts: FxHashMap::default() }
+    }
+
+    /// Adds what must be drained before `block` ends.
+    pub fn require(&mut self, board: &Scoreboard, needs: &mut Needs, function: &Function, block: BlockId) {
+        let [successor] = function[block].successors[..] else { return };
+        if !self.verdicts.contains_key(&block) {
+            let verdict = self.decide(board, function, block, successor.block).unwrap_or_default();
+            self.verdicts.insert(block, verdict);
+        }
+        for (rule, gauges) in self.verdicts[&block].into_iter().zip([&Gauge::VECTOR_LOADS[..], &[Gauge::DS]]) {
+            if let Some(rule) = rule {
+                needs.drain(board, gauges.iter().copied().filter(|&gauge| board.has_pending(gauge)), rule);
+            }
+        }
+    }
+
+    fn decide(&mut self, board: &Scoreboard, function: &Function, block: BlockId, header: BlockId) -> Option<Verdict> {
+        let model = board.model;
+        let loading = |location| Gauge::VECTOR_LOADS.into_iter().find(|&gauge| board.age(location, gauge).is_some());
+        let from_lds = |location| {
+            (model.is(Trait::SPLIT_COUNTERS) && loading(location).is_none() && board.age(location, Gauge::DS).is_some())
+                .then_some(Gauge::DS)
+        };
+        let held = || board.state.holds.iter().map(|holds| holds.location);
+        held().find_map(|location| loading(location).or(from_lds(location)))?;
+
+        let id = self.loop_entered_from(function, block, header)?;
+        let summary = self.summary(function, board.locations, id)?;
+        let first_use = |pending: &dyn Fn(Location) -> Option<Gauge>| {
+            let uses = held().filter_map(|location| {
+                Some((summary.registers.get(&location)?.last_read?, location, pending(location)?))
+            });
+            let ((_, user), location, gauge) = uses.min_by_key(|&(read, location, _)| (read, location))?;
+            Some(Rule::Preheader { header, user, producer: board.holder(location, gauge).map(|load| load.inst) })
+        };
+        let would_stall = match summary.loads {
+            true => model.has(Feature::VmemWriteVgprInOrder),
+            false => summary.stores && !model.has(Feature::Vscnt),
+        };
+        Some([
+            first_use(&loading).filter(|_| would_stall && !summary.reads_own_loads()),
+            first_use(&from_lds).filter(|_| !summary.stores_to_lds && !summary.reads_own_lds_loads()),
+        ])
+    }
+
+    /// The loop with this header, if `block` is the only way into it.
+    fn loop_entered_from(&mut self, function: &Function, block: BlockId, header: BlockId) -> Option<LoopId> {
+        let entries = self.cfg.predecessors(header);
+        // Only a back edge comes from later in the order.
+        entries.iter().find(|&&latch| self.cfg.rank(latch) >= self.cfg.rank(header))?;
+        let loops = self.loops.get_or_insert_with(|| Loops::new(function, self.cfg));
+        let id = loops.innermost(header).filter(|&id| loops.header(id) == header)?;
+        let is_sole_entry = entries.iter().all(|&entry| (entry == block) != loops.contains(id, entry));
+        let returns = function.last(block).is_some_and(|last| function[last].has(Prop::RETURN));
+        (is_sole_entry && !returns).then_some(id)
+    }
+
+    /// Summarises a whole nest at once, from the inside out, so that no block is read twice.
+    fn summary(&mut self, function: &Function, locations: &Locations, id: LoopId) -> Option<&Summary> {
+        let loops = self.loops.as_ref()?;
+        if !self.summaries.contains_key(&id) {
+            let mut nest = Vec::new();
+            for &block in loops.blocks(id) {
+                let entry = self.summaries.entry(loops.innermost(block)?);
+                if let Entry::Vacant(new) = &entry {
+                    nest.push(*new.key());
+                }
+                entry.or_default().add_block(function, locations, block, self.cfg.rank(block)? as u32);
+            }
+            nest.sort_unstable();
+            for inner in nest.into_iter().filter(|&inner| inner != id) {
+                if let [Some(inner), Some(outer)] = self.summaries.get_disjoint_mut([&inner, &loops.parent(inner)?]) {
+                    outer.add_inner(inner);
+                }
+            }
+        }
+        self.summaries.get(&id)
+    }
+}

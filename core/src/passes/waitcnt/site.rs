@@ -1,0 +1,133 @@
+//! An instruction, and the questions that the pass asks of it.
+
+use std::ops::Deref;
+
+use super::model::Model;
+use crate::analysis::alias::excludes_space;
+use crate::ir::{AddressSpace, Function, Inst, InstId, MemOperand};
+use crate::target::{Feature, Prop, op};
+
+pub const BUFFER: Prop = Prop::MUBUF.union(Prop::MTBUF);
+const IMAGE: Prop = Prop::MIMG.union(Prop::VIMAGE).union(Prop::VSAMPLE);
+pub const VECTOR_MEMORY: Prop = BUFFER.union(IMAGE).union(Prop::FLAT);
+pub const MEMORY: Prop = Prop::MAY_LOAD.union(Prop::MAY_STORE);
+
+bitflags::bitflags! {
+    /// The paths by which vector memory returns results. Only results on one path are written in order.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct ReturnPath: u8 {
+        const PLAIN = 1;
+        const SAMPLER = 1 << 1;
+        const BVH = 1 << 2;
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub id: InstId,
+    inst: &'a Inst,
+    props: Prop,
+}
+
+impl Deref for Site<'_> {
+    type Target = Inst;
+
+    fn deref(&self) -> &Inst {
+        self.inst
+    }
+}
+
+impl<'a> Site<'a> {
+    /// A bundle's first instruction also loads, stores, calls and ends the block for the others.
+    pub fn new(function: &'a Function, id: InstId) -> Self {
+        let inst = &function[id];
+        let mut props = inst.opcode.props();
+        if inst.is_inline_asm() {
+            props.set(Prop::MAY_LOAD, inst.may_load());
+            props.set(Prop::MAY_STORE, inst.may_store());
+        }
+        if !inst.in_bundle {
+            for member in function.bundle(id).skip(1) {
+                props |= function[member].opcode.props() & (MEMORY | Prop::CALL | Prop::TERMINATOR);
+            }
+        }
+        Self { id, inst, props }
+    }
+
+    /// Whether it has any of these properties.
+    pub fn is(&self, props: Prop) -> bool {
+        self.props.intersects(props)
+    }
+
+    /// The first immediate: the only one of a wait, a message or a barrier.
+    pub fn immediate(&self) -> Option<i64> {
+        self.operands.iter().find_map(|operand| operand.imm())
+    }
+
+    /// Whether it moves data between memory and LDS, past the registers.
+    pub fn is_lds_transfer(&self) -> bool {
+        self.is(Prop::VALU) && self.is(Prop::MUBUF | Prop::FLAT) || self.is(Prop::TENSOR_CNT)
+    }
+
+    pub fn loads_into_lds(&self) -> bool {
+        let from_lds = [op::BUFFER_STORE_LDS_DWORD, op::TENSOR_STORE_FROM_LDS, op::TENSOR_STORE_FROM_LDS_D2];
+        self.is_lds_transfer() && !from_lds.contains(&self.opcode)
+    }
+
+    /// Whether it uses GDS whatever its `gds` bit says.
+    pub fn is_always_gds(&self) -> bool {
+        self.is(Prop::GWS)
+            || matches!(self.opcode, op::DS_ORDERED_COUNT | op::DS_ADD_GS_REG_RTN | op::DS_SUB_GS_REG_RTN)
+    }
+
+    /// Whether it has no memory operands, or one that satisfies the test.
+    fn may_access(&self, test: impl Fn(&MemOperand) -> bool) -> bool {
+        self.memory.is_empty() || self.memory.iter().any(test)
+    }
+
+    /// Whether it is a vector memory instruction that may go to memory, not only to LDS.
+    pub fn reaches_memory(&self) -> bool {
+        if self.is(Prop::FLAT) {
+            return self.is(Prop::VM_CNT) && self.may_access(|access| access.address_space != AddressSpace::LOCAL);
+        }
+        self.is(VECTOR_MEMORY)
+    }
+
+    /// Of a FLAT instruction. A workgroup that is split across compute units has no LDS.
+    pub fn reaches_lds(&self, model: &Model) -> bool {
+        self.is(Prop::LGKM_CNT)
+            && !model.has(Feature::Tgsplit)
+            && self.may_access(|access| matches!(access.address_space, AddressSpace::LOCAL | AddressSpace::FLAT))
+    }
+
+    pub fn reaches_scratch(&self, model: &Model) -> bool {
+        let is_scratch = |access: &MemOperand| match access.address_space {
+            AddressSpace::FLAT => !excludes_space(model.context.ir, access, AddressSpace::PRIVATE),
+            space => space == AddressSpace::PRIVATE,
+        };
+        let by_address = self.is(BUFFER | Prop::FLAT) && !self.is(Prop::FLAT_GLOBAL);
+        self.is(Prop::FLAT_SCRATCH) || by_address && model.has_scratch && self.may_access(is_scratch)
+    }
+
+    /// The path of its result, for vector memory other than plain FLAT, whose result may come from LDS.
+    pub fn return_path(&self) -> Option<ReturnPath> {
+        self.is(BUFFER | IMAGE | Prop::FLAT_GLOBAL | Prop::FLAT_SCRATCH).then(|| {
+            if self.is(Prop::IMAGE_BVH) {
+                ReturnPath::BVH
+            } else if self.is(Prop::IMAGE_SAMPLER | Prop::IMAGE_MSAA | Prop::VSAMPLE) {
+                ReturnPath::SAMPLER
+            } else {
+                ReturnPath::PLAIN
+            }
+        })
+    }
+
+    /// Whether the hardware may choose to run this sample as a plain load.
+    pub fn may_bypass_sampler(&self, model: &Model) -> bool {
+        self.is(Prop::IMAGE_POINT_SAMPLE_ACCEL) && self.is(Prop::MIMG) && model.has(Feature::PointSampleAccel)
+    }
+
+    pub fn branches_on_vccz(&self) -> bool {
+        matches!(self.opcode, op::S_CBRANCH_VCCZ | op::S_CBRANCH_VCCNZ) && !self.uses().any(|vcc| vcc.is_undef())
+    }
+}
