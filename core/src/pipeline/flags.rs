@@ -9,6 +9,8 @@ pub struct Options {
     pub triple: Option<Triple>,
     /// `-mcpu`.
     pub gpu: Option<Gpu>,
+    /// Whether `-mcpu` named a GPU that LLVM 22 no longer has, for which `gpu` stands in.
+    pub gpu_is_retired: bool,
     /// A GPU that overrides the functions' attributes too. No flag sets it; the page's picker does.
     pub gpu_override: Option<Gpu>,
     /// Each `-mattr`, joined by commas.
@@ -113,7 +115,10 @@ impl Options {
             ("mtriple", triple) => self.triple = Some(Triple::parse(triple).map_err(Unsupported)?),
             ("march", arch) => _ = Triple::parse(arch).map_err(Unsupported)?,
             ("mcpu", "") => self.gpu = None,
-            ("mcpu", name) => self.gpu = Some(gpu_named(name).map_err(Unsupported)?),
+            ("mcpu", name) => {
+                self.gpu = Some(gpu_named(name).map_err(Unsupported)?);
+                self.gpu_is_retired = super::gpu::is_retired(name);
+            }
             ("mattr", list) => self.features = [&self.features, list].join(",").trim_matches(',').to_owned(),
             ("stop-after", "finalize-isel") => self.select = true,
             ("stop-after" | "stop-before" | "start-after" | "start-before", pass) => {

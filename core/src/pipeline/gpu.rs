@@ -39,9 +39,14 @@ pub(super) fn unknown_gpu(name: &str) -> String {
     format!("unknown GPU `{name}`; the known GPUs are {}", known_gpus().collect::<Vec<_>>().join(", "))
 }
 
+/// Early steppings of gfx942, which LLVM dropped in release 21.
+pub(super) fn is_retired(name: &str) -> bool {
+    matches!(name, "gfx940" | "gfx941")
+}
+
 /// The error lists the known GPUs.
 pub fn gpu_named(name: &str) -> Result<Gpu, String> {
-    Gpu::named(name).ok_or_else(|| unknown_gpu(name))
+    Gpu::named(if is_retired(name) { "gfx942" } else { name }).ok_or_else(|| unknown_gpu(name))
 }
 
 impl Target {
@@ -55,6 +60,14 @@ impl Target {
         let span = Span::line(function.line);
         match Self::with_unknown_features(source, function, options) {
             Ok((target, unknown)) => {
+                let attribute =
+                    source.ir.function(&function.name).and_then(|function| function.attribute("target-cpu"));
+                let retired = match target.basis {
+                    Basis::Attribute => attribute.is_some_and(is_retired),
+                    basis => basis == Basis::Flag && options.gpu_is_retired,
+                };
+                let message = "LLVM 22 has no gfx940 or gfx941; this is the result for gfx942, which replaced them";
+                diagnostics.extend(retired.then(|| Diagnostic::warning(span.clone(), message)));
                 let ignored = unknown.iter().map(|name| format!("`{name}` is no feature of LLVM 22, and is ignored"));
                 diagnostics.extend(ignored.map(|message| Diagnostic::warning(span.clone(), message)));
                 Some(target)

@@ -37,10 +37,8 @@ fn is_comment(line: &Line) -> bool {
 
 impl<'a> BodyReader<'a> {
     pub fn new(mut function: Function, ir: &'a Facts, lines: &'a [Line<'a>]) -> Self {
-        let mut code = lines.iter().filter(|line| !is_comment(line)).map(|line| line.text.split(['"', ';']).next());
-        let has_dollars = code.any(|code| code.is_some_and(|code| code.contains('$')));
         let line = function.line;
-        function.dialect.percent_registers = !has_dollars && has_percent_registers(lines);
+        function.dialect.percent_registers = has_percent_registers(lines);
         Self {
             function,
             ir,
@@ -207,17 +205,20 @@ impl<'a> BodyReader<'a> {
     }
 }
 
-/// Whether physical registers are written `%vcc`. A name that is given a class is a virtual register.
+/// Whether physical registers are written `%vcc`. Not if any is written `$vcc`, or if such a name is given a class.
 fn has_percent_registers(lines: &[Line]) -> bool {
     let mut found = false;
-    for after in lines.iter().filter(|line| !is_comment(line)).flat_map(|line| line.text.split('%').skip(1)) {
-        let (name, rest) =
-            after.split_at(after.bytes().take_while(|b| b.is_ascii_alphanumeric() || *b == b'_').count());
-        if name == "noreg" || PhysReg::named(name).is_some() {
-            if rest.starts_with(':') && !rest.starts_with(":0x") {
-                return false;
+    for code in lines.iter().filter(|line| !is_comment(line)).filter_map(|line| line.text.split(['"', ';']).next()) {
+        for (at, sigil) in code.match_indices(['$', '%']) {
+            let after = &code[at + 1..];
+            let (name, rest) =
+                after.split_at(after.bytes().take_while(|b| b.is_ascii_alphanumeric() || *b == b'_').count());
+            if name == "noreg" || PhysReg::named(name).is_some() {
+                if sigil == "$" || rest.starts_with(':') && !rest.starts_with(":0x") {
+                    return false;
+                }
+                found = true;
             }
-            found = true;
         }
     }
     found

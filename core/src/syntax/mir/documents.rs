@@ -32,14 +32,15 @@ fn is_body(code: &str) -> bool {
 pub fn split<'s, 'a>(lines: &'s [Line<'a>], source: &mut Source) -> Vec<Document<'s, 'a>> {
     let is_yaml = |code: &str| is_start(code) || top_level_key(code).is_some_and(|key| key != "liveins");
     let is_code = |code: &str| is_yaml(code) || is_body(code);
-    let Some(first) = lines.iter().position(|line| is_code(line.code())) else {
+    let Some(first) = lines.iter().position(|line| !is_blank(line) && is_code(line.code())) else {
         if let Some(line) = lines.iter().find(|line| !is_blank(line)) {
             let message = "this is not MIR: expected `---`, `name:`, a block such as `bb.0:`, or an instruction";
             source.diagnostics.push(Diagnostic::error(line.whole(), message));
         }
         return Vec::new();
     };
-    let title: Vec<Line> = lines[..=first].iter().filter(|line| !is_blank(line)).copied().collect();
+    let title: Vec<Line> =
+        lines[..=first].iter().filter(|line| !is_blank(line) && !line.code().starts_with("...")).copied().collect();
     skip_title(&title, is_code, &mut source.repairs);
 
     let mut rest = &lines[first..];
@@ -82,6 +83,12 @@ fn is_blank(line: &Line) -> bool {
     line.text.is_empty() || line.code().starts_with(['#', ';'])
 }
 
+fn without_comment(text: &str) -> &str {
+    let is_comment =
+        |&at: &usize| text[..at].ends_with([' ', '\t']) && text[..at].matches(['\'', '"']).count().is_multiple_of(2);
+    memchr::memchr(b'#', text.as_bytes()).filter(is_comment).map_or(text, |at| text[..at].trim_ascii_end())
+}
+
 fn until<'s, 'a>(lines: &'s [Line<'a>], stop: impl Fn(&str) -> bool) -> (&'s [Line<'a>], &'s [Line<'a>]) {
     lines.split_at(lines.iter().position(|line| stop(line.code())).unwrap_or(lines.len()))
 }
@@ -103,7 +110,7 @@ fn function<'s, 'a>(lines: &'s [Line<'a>]) -> (Document<'s, 'a>, &'s [Line<'a>])
             let (code, after) = until(after, ends);
             (body, rest) = (Some(code), after);
         } else if !line.text.is_empty() && !line.code().starts_with('#') {
-            fields.push(*line);
+            fields.push(Line { text: without_comment(line.text), ..*line });
         }
     }
     (Document::Function { line: lines[0].number, fields, body: body.unwrap_or_default() }, rest)

@@ -127,6 +127,11 @@ impl<'t> Fields<'t> {
             if let Some(class) = item.get("class") {
                 reader.set_class(reg, &class.value, || self.span(class));
             }
+            if let Some(hint) =
+                item.get("preferred-register").and_then(|hint| hint.value.strip_prefix('%')?.parse().ok())
+            {
+                reader.numbered_virt(hint);
+            }
         }
         for item in self.items("liveins") {
             let Some(name) = item.get("reg") else { continue };

@@ -109,9 +109,9 @@ pub fn write_symbol(out: &mut String, name: &str) {
     let is_plain = name.starts_with(|c: char| !c.is_ascii_digit())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
     if is_plain {
-        return out.extend(["&", name]);
+        return out.push_str(name);
     }
-    out.push_str("&\"");
+    out.push('"');
     for byte in name.bytes() {
         match byte {
             b'\\' => out.push_str("\\\\"),

@@ -3,20 +3,12 @@
 use std::fmt::Write;
 
 use crate::ir::Dialect;
-use crate::target::{Counter, Generation, Opcode, Subtarget, Wait, WaitLayout, op};
+use crate::target::{Counter, DepCtr, Opcode, Subtarget, Wait, WaitLayout, op};
 
 const NOTHING: &str = ".AllOff";
 
-/// The fields of `S_WAITCNT_DEPCTR`, each with its shift and its maximum, in the order in which they are printed.
-const DEPENDENCY_FIELDS: [(&str, u32, u32); 7] = [
-    ("VaVdst", 12, 15),
-    ("VaSdst", 9, 7),
-    ("VaSsrc", 8, 1),
-    ("HoldCnt", 7, 1),
-    ("VmVsrc", 2, 7),
-    ("VaVcc", 1, 1),
-    ("SaSdst", 0, 1),
-];
+/// The fields of `S_WAITCNT_DEPCTR`, in the order in which they are printed.
+const DEPENDENCY_FIELDS: [&str; 7] = ["VaVdst", "VaSdst", "VaSsrc", "HoldCnt", "VmVsrc", "VaVcc", "SaSdst"];
 
 pub fn is_wait(mnemonic: &str) -> bool {
     !mnemonic.starts_with(".id0_")
@@ -33,9 +25,11 @@ fn counters(opcode: Opcode) -> &'static [(&'static str, Counter)] {
     }
 }
 
-fn dependency_fields(subtarget: &Subtarget) -> impl Iterator<Item = (&'static str, u32, u32)> + Clone {
-    let has_hold = subtarget.generation() > Generation::Gfx10 || subtarget.isa().minor >= 3;
-    DEPENDENCY_FIELDS.into_iter().filter(move |(name, ..)| has_hold || *name != "HoldCnt")
+fn dependency_fields(subtarget: &Subtarget) -> impl Iterator<Item = (&'static str, u32, u32)> {
+    DEPENDENCY_FIELDS.into_iter().filter_map(|name| {
+        let field = DepCtr::all_on(subtarget).find(|field| field.name.replace('_', "").eq_ignore_ascii_case(name))?;
+        Some((name, field.shift, field.max()))
+    })
 }
 
 /// Writes `value` with names if the dialect does so for this opcode, and returns whether it did.

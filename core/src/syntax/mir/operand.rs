@@ -27,7 +27,9 @@ impl<'a> BodyReader<'a> {
     pub(super) fn operand(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Operand> {
         let start = cursor.start();
         match cursor.peek() {
-            Some(b'$') => return self.register_operand(cursor, RegFlags::empty()).map(Operand::Reg),
+            Some(b'$') if !self.function.dialect.percent_registers => {
+                return self.register_operand(cursor, RegFlags::empty()).map(Operand::Reg);
+            }
             Some(b'%') => return self.percent_operand(cursor),
             Some(b'-' | b'0'..=b'9') => {
                 // Values from 2^63 up are the negative numbers with the same bits.
@@ -41,8 +43,9 @@ impl<'a> BodyReader<'a> {
                 self.function.dialect.named_waits |= super::mnemonics::is_wait(name);
                 return Ok(Operand::Mnemonic(self.names.intern(name)));
             }
-            Some(b'&') => {
-                cursor.attached("&");
+            // Symbols had the `$` until registers took it.
+            Some(b'&' | b'$') => {
+                cursor.at += 1;
                 let name = cursor.name()?;
                 if cursor.offset()? == 0 {
                     return Ok(Operand::Symbol(super::inline_asm::unescape(name.trim_matches('"')).into()));

@@ -191,7 +191,10 @@ impl<'a> Printer<'a> {
             }
             Operand::Frame(frame) => self.frame_index(*frame, out),
             Operand::Metadata(node) => write_metadata(out, node),
-            Operand::Symbol(name) => inline_asm::write_symbol(out, name),
+            Operand::Symbol(name) => {
+                out.push(if self.function.dialect.percent_registers { '$' } else { '&' });
+                inline_asm::write_symbol(out, name);
+            }
             Operand::RegMask(text) | Operand::Global(text) | Operand::Mnemonic(text) | Operand::Other(text) => {
                 out.push_str(text);
             }
@@ -261,7 +264,8 @@ impl<'a> Printer<'a> {
             _ => "",
         });
         let mut flags = operand.flags - RegFlags::IMPLICIT - RegFlags::DEF;
-        if operand.reg.phys().is_none() {
+        let is_fixed = || inst.has(if operand.is_def() { Prop::FIXED_DEFS } else { Prop::FIXED_SOURCES });
+        if flags.contains(RegFlags::RENAMABLE) && (operand.reg.phys().is_none() || is_fixed()) {
             flags -= RegFlags::RENAMABLE;
         }
         if !flags.is_empty() {

@@ -8,12 +8,13 @@ use crate::ir::{Function, Inst, Operand, Reg, RegFlags, Slot};
 use crate::target::{Opcode, OperandInfo, OperandType, Prop, Role, op};
 
 /// Parts of names that have changed, old and new.
-const RENAMED: [(&str, &str); 6] = [
+const RENAMED: [(&str, &str); 7] = [
     ("V_ADD_I32_", "V_ADD_CO_U32_"),
     ("V_SUB_I32_", "V_SUB_CO_U32_"),
     ("V_SUBREV_I32_", "V_SUBREV_CO_U32_"),
     ("_FMAX_X2", "_MAX_F64"),
     ("_FMIN_X2", "_MIN_F64"),
+    ("WWM", "STRICT_WWM"),
     ("V_MOV_B32_indirect", "V_MOV_B32_indirect_write"),
 ];
 
@@ -96,9 +97,13 @@ fn shorter(inst: &Inst, written: &[Operand]) -> Option<Vec<Slot>> {
 /// A memory instruction from before the cache policy was one operand, or before a buffer's `tfe` was dropped.
 fn longer(inst: &Inst, written: &[Operand], function: &Function) -> Option<Vec<Slot>> {
     let declared = inst.opcode.operands();
-    let policy = inst.opcode.operand_index(Role::Cpol)?;
     let surplus = written.len() - declared.len();
     let mut slots: Vec<Slot> = declared.iter().map(slot).collect();
+    // These had a `gds` operand, which was always set.
+    if inst.has(Prop::GWS) && surplus == 1 {
+        return Some([slots, vec![Slot::Other]].concat());
+    }
+    let policy = inst.opcode.operand_index(Role::Cpol)?;
     let after_policy = slots.split_off(policy).split_off(1);
     let tail = &written[policy..];
     let is_atomic = inst.has(Prop::ATOMIC_RET | Prop::ATOMIC_NO_RET);
