@@ -4,6 +4,7 @@ mod diagnostics;
 mod files;
 mod flags;
 mod run;
+mod test;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -27,6 +28,8 @@ enum Command {
         #[arg(value_name = "FLAGS", allow_hyphen_values = true, trailing_var_arg = true)]
         words: Vec<String>,
     },
+    /// Run the RUN lines of LLVM tests, with the built-in FileCheck
+    Test(test::Args),
 }
 
 /// Why a subcommand did not succeed.
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
     let words = is_llc.then(|| "run".to_owned()).into_iter().chain(arguments).collect();
     let outcome = match Cli::parse_from(flags::wrap(&Cli::command(), words)).command {
         Command::Run { words } => run::run(&words),
+        Command::Test(args) => test::run(&args),
     };
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
     if let Failure::Usage(message) | Failure::Input(message) = &failure {

@@ -3,22 +3,21 @@
 //! A file is of one of two kinds, and says which in a comment:
 //! - Generated. `MIRX_UPDATE=1` writes its CHECK lines from the real llc's output, never from ours, and adds the
 //!   mark. They must match whole lines. RUN lines with `not` or `2>&1` are about our own messages, and keep theirs.
-//! - `HAND-WRITTEN: why`, for expectations from the ISA, or a dialect that llc cannot read.
-//!
-//! `MIRX_LLC` names the llc for MIR (default `llc-22`), and `MIRX_LLC_IR` the one for `.ll` files (default `llc-20`).
+//! - `NO-UPDATE: why`, for expectations from the ISA, or a dialect that llc cannot read.
+
+mod llvm;
 
 use std::fmt::Write as _;
-use std::io::Write as _;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use mirx_core::explore::harness::{self, LlcOutput};
-use mirx_core::explore::{RunResult, Test, Verdict};
+use mirx_core::explore::{RunResult, Test, Verdict, harness};
+
+use llvm::{Llc, files_under};
 
 const GENERATED: &str = "NOTE: MIRX_UPDATE=1 wrote the checks from the output of";
-const HAND_WRITTEN: &str = "HAND-WRITTEN:";
+const NO_UPDATE: &str = "NO-UPDATE:";
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files");
@@ -29,16 +28,9 @@ fn main() {
     libtest_mimic::run(&Arguments::from_args(), files_under(&root).into_iter().map(trial).collect()).exit()
 }
 
-fn files_under(path: &Path) -> Vec<PathBuf> {
-    let Ok(entries) = fs::read_dir(path) else { return vec![path.into()] };
-    let mut files: Vec<_> = entries.flat_map(|entry| files_under(&entry.unwrap().path())).collect();
-    files.sort();
-    files
-}
-
 fn run(path: &Path) -> Result<(), Failed> {
     let mut text = fs::read_to_string(path)?;
-    let results = if text.contains(HAND_WRITTEN) {
+    let results = if text.contains(NO_UPDATE) {
         Test::new(&text).run_all()
     } else {
         if env::var_os("MIRX_UPDATE").is_some_and(|value| value == "1") {
@@ -46,7 +38,7 @@ fn run(path: &Path) -> Result<(), Failed> {
             fs::write(path, &text)?;
         }
         if !text.contains(GENERATED) {
-            return Err(format!("run with MIRX_UPDATE=1, or add a comment `{HAND_WRITTEN} why`").into());
+            return Err(format!("run with MIRX_UPDATE=1, or add a comment `{NO_UPDATE} why`").into());
         }
         harness::run_exactly(&Test::new(&text))
     };
@@ -73,29 +65,8 @@ fn describe_faults(path: &Path, text: &str, result: &RunResult) -> String {
 }
 
 fn updated(text: &str, is_ir: bool) -> Result<String, String> {
-    let (setting, release, language, comment) =
-        if is_ir { ("MIRX_LLC_IR", 20, "ir", ';') } else { ("MIRX_LLC", 22, "mir", '#') };
-    let program = env::var(setting).unwrap_or(format!("llc-{release}"));
-    let missing = |error| format!("cannot run {program} ({error}); set {setting} to an llc of LLVM {release}");
-    let version = llc(&program, &["--version".into()], "").map_err(missing)?;
-    if !version.text.contains(&format!("LLVM version {release}.")) {
-        return Err(format!("{program} is not of LLVM {release}; set {setting} to one that is"));
-    }
-    let mut real = |flags: &[String], input: &str| {
-        llc(&program, &[flags, &[format!("-x={language}"), "-o=-".into()]].concat(), input).map_err(missing)
-    };
-    let text = harness::regenerate(text, &mut real, is_ir)?;
-    Ok(if text.contains(GENERATED) { text } else { format!("{comment} {GENERATED} llc {release}.\n{text}") })
-}
-
-fn llc(program: &str, args: &[String], input: &str) -> std::io::Result<LlcOutput> {
-    let mut child =
-        Command::new(program).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let mut stdin = child.stdin.take().expect("it is piped");
-    let output = thread::scope(|scope| {
-        scope.spawn(move || stdin.write_all(input.as_bytes()));
-        child.wait_with_output()
-    })?;
-    let [text, diagnostics] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    Ok(LlcOutput { text, diagnostics, failed: !output.status.success() })
+    let llc = Llc::find(is_ir)?;
+    let text = harness::regenerate(text, &mut |flags, input| llc.run(flags, input), is_ir)?;
+    let comment = if is_ir { ';' } else { '#' };
+    Ok(if text.contains(GENERATED) { text } else { format!("{comment} {GENERATED} llc {}.\n{text}", llc.release) })
 }

@@ -7,10 +7,13 @@ mod shell;
 mod tables;
 mod test;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::Parser;
 
 use build::Profile;
+use shell::Run;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "Chores of mirx. Each first sets up the tools that it needs.")]
@@ -31,6 +34,11 @@ enum Task {
     },
     /// Compare mirx with llc on random functions, and shrink those on which they differ
     Differential(differential::Options),
+    /// Compare our FileCheck with FileCheck-22 on the MIR tests in these folders
+    Filecheck {
+        #[arg(required = true)]
+        folders: Vec<PathBuf>,
+    },
     /// Regenerate core/tables from the installed LLVM 22
     Tables {
         /// Change nothing, and fail if a table is stale
@@ -51,6 +59,10 @@ fn main() -> Result<()> {
         Task::Test(options) => test::run(&options),
         Task::Build { profile } => build::all(profile),
         Task::Differential(options) => differential::run(&options),
+        Task::Filecheck { folders } => {
+            let folders = folders.iter().map(|folder| folder.canonicalize()).collect::<Result<Vec<_>, _>>()?;
+            shell::command("cargo run --profile quick --package mirx-core --example filecheck").args(folders).run()
+        }
         Task::Tables { check } => tables::run(check),
         Task::Screenshot { arguments } => test::screenshot(&arguments),
     }

@@ -57,3 +57,14 @@ pub struct OutputLine {
     pub line: u32,
     pub text: String,
 }
+
+impl RunResult {
+    /// The reason, or else how many checks passed.
+    pub fn summary(&self) -> String {
+        self.reason.clone().unwrap_or_else(|| match self.checks.len() {
+            0 => "it ran, and checks nothing".into(),
+            1 => "1 check passed".into(),
+            count => format!("{count} checks passed"),
+        })
+    }
+}

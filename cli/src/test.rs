@@ -1,0 +1,114 @@
+//! `mirx test`: runs the RUN lines of LLVM tests.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use anstyle::AnsiColor;
+use mirx_core::explore::{CheckResult, RunResult, Severity, Test, Verdict};
+
+use crate::files::{self, Text};
+use crate::{Failure, Outcome, diagnostics};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Tests with RUN and CHECK lines, clean or pasted. `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<String>,
+    /// List every CHECK line, with where it matched
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    failed: usize,
+    skipped: usize,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let mut tally = Tally::default();
+    for path in &args.files {
+        match run_file(path, args.verbose, &mut tally) {
+            Err(Failure::Input(message)) => {
+                diagnostics::show(Severity::Error, &message, None);
+                tally.failed += 1;
+            }
+            other => other?,
+        }
+    }
+    let Tally { passed, failed, skipped } = tally;
+    files::print(|out| writeln!(out, "{passed} passed, {failed} failed, {skipped} skipped"))?;
+    if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
+}
+
+fn run_file(path: &str, verbose: bool, tally: &mut Tally) -> Outcome {
+    let file = files::read(Some(path))?;
+    let test = Test::new(&file.text);
+    let results = test.run_all();
+    if results.is_empty() {
+        let example = "# RUN: llc -mcpu=gfx942 -run-pass=si-insert-waitcnts %s -o - | FileCheck %s";
+        return Err(Failure::Input(format!("{} has no RUN line; add one such as `{example}`", file.name)));
+    }
+    if test.expects_failure() && results.iter().all(|result| result.verdict == Verdict::Passed) {
+        return Err(Failure::Input(format!("{} says `XFAIL: *`, but passes", file.name)));
+    }
+    for result in &results {
+        let (word, color, count) = match result.verdict {
+            Verdict::Passed => ("PASS", AnsiColor::Green, &mut tally.passed),
+            Verdict::Failed if test.expects_failure() => ("XFAIL", AnsiColor::Green, &mut tally.passed),
+            Verdict::Failed => ("FAIL", AnsiColor::Red, &mut tally.failed),
+            Verdict::Skipped => ("SKIP", AnsiColor::Yellow, &mut tally.skipped),
+        };
+        *count += 1;
+        let style = color.on_default().bold();
+        files::print(|out| {
+            write!(out, "{style}{word}{style:#} {}:{} {}: ", file.name, result.run.line, result.run.label)?;
+            writeln!(out, "{}", result.summary())?;
+            if verbose { list_checks(out, result) } else { Ok(()) }
+        })?;
+        if result.verdict != Verdict::Skipped && word != "XFAIL" {
+            explain(&file, result);
+        }
+    }
+    Ok(())
+}
+
+fn list_checks(out: &mut dyn Write, result: &RunResult) -> io::Result<()> {
+    result.checks.iter().try_for_each(|check| {
+        let mark = match check.verdict {
+            Verdict::Passed => "ok",
+            Verdict::Failed => "FAIL",
+            Verdict::Skipped => "-",
+        };
+        writeln!(out, "{mark:>6} {:>5} {}: {}", check.line, check.directive, check.message)
+    })
+}
+
+/// Shows llc's warnings and errors, and each failed check beside the output that it met.
+fn explain(file: &Text, result: &RunResult) {
+    let mut messages: String = result.log.lines().map(|line| format!("{}: {line}\n", file.name)).collect();
+    for check in result.checks.iter().filter(|check| check.verdict == Verdict::Failed) {
+        messages += &(failed_check(file, check) + "\n");
+    }
+    // There is nowhere left to say that standard error is closed.
+    let _ = write!(anstream::stderr(), "{messages}");
+}
+
+fn failed_check(file: &Text, check: &CheckResult) -> String {
+    fn marked<'a>(
+        path: &'a str,
+        line: u32,
+        text: &'a str,
+        kind: AnnotationKind,
+    ) -> impl Into<annotate_snippets::Element<'a>> {
+        let span = text.len() - text.trim_start().len()..text.len();
+        Snippet::source(text).path(path).line_start(line as usize).annotation(kind.span(span))
+    }
+    let source = file.text.lines().nth(check.line as usize - 1).unwrap_or_default();
+    let title = Level::ERROR.primary_title(format!("{}: {}", check.directive, check.message));
+    let output =
+        check.output.iter().map(|output| marked("<output>", output.line, &output.text, AnnotationKind::Context));
+    let group = Group::with_title(title).element(marked(&file.name, check.line, source, AnnotationKind::Primary));
+    Renderer::styled().render(&[group.elements(output)])
+}
