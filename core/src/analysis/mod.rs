@@ -6,6 +6,8 @@ mod cfg;
 mod dominators;
 pub mod liveness;
 mod loops;
+pub mod overlap;
+pub mod pointers;
 mod post_dominators;
 
 pub use budget::{Bounds, Budget, Capacity};

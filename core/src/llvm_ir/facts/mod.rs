@@ -5,7 +5,7 @@
 
 mod metadata;
 mod pointers;
-mod scan;
+pub mod scan;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -23,8 +23,9 @@ pub struct Facts {
     module_length: usize,
     triple: Option<String>,
     functions: FxHashMap<String, Definition>,
-    /// The text after `=` of each global variable, attribute group and numbered metadata node.
+    /// The text after `=` of each global variable, named type, attribute group and numbered metadata node.
     globals: FxHashMap<String, Range<usize>>,
+    types: FxHashMap<String, Range<usize>>,
     attribute_groups: FxHashMap<u32, Range<usize>>,
     nodes: FxHashMap<u32, Range<usize>>,
     scopes: OnceLock<Vec<String>>,
@@ -71,6 +72,8 @@ impl Facts {
             self.attribute_groups.extend(number(rest).zip(value()));
         } else if let Some(rest) = line.strip_prefix('@') {
             self.globals.extend(value().map(|value| (name_at(rest).0.to_owned(), value)));
+        } else if let Some(rest) = line.strip_prefix('%') {
+            self.types.extend(value().map(|value| (name_at(rest).0.to_owned(), value)));
         } else if line.starts_with("target triple") {
             self.triple = quoted_after(line, "").map(str::to_owned);
         } else if line.starts_with("define ") || line.starts_with("declare ") {
@@ -119,6 +122,11 @@ impl Facts {
     /// A global variable's definition, after its `=`.
     pub fn global(&self, name: &str) -> Option<&str> {
         self.globals.get(name.trim_matches('"')).map(|range| self.text[range.clone()].trim())
+    }
+
+    /// What `%name = type ...` stands for.
+    pub fn named_type(&self, name: &str) -> Option<&str> {
+        self.text[self.types.get(name)?.clone()].trim().strip_prefix("type ")
     }
 
     /// Records the scopes that memory operands name, in order. Call it before [`Facts::sync_scopes`].

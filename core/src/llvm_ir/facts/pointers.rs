@@ -68,6 +68,14 @@ impl<'a> IrFunction<'a> {
         }
     }
 
+    /// The parameter with this name, as written.
+    pub fn parameter(self, name: &str) -> Option<&'a str> {
+        match self.value(name)? {
+            Value::Parameter(range) => Some(self.text(range)),
+            Value::Instruction(_) => None,
+        }
+    }
+
     fn address_space(self, name: &str) -> Option<AddressSpace> {
         let instruction = match self.value(name)? {
             Value::Parameter(range) => return Some(space_of_type(self.text(range))),

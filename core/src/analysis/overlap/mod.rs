@@ -1,0 +1,156 @@
+//! Whether two instructions may touch the same memory, as far as machine code tells.
+//!
+//! Three things can show that they do not: their kinds (LDS against buffer, say), offsets from the same base
+//! registers, and their memory operands. What the IR says about two different pointers is the caller's to ask.
+
+mod address;
+
+pub use address::{Address, bytes_of};
+
+use crate::ir::{FrameIndex, Function, Inst, InstId, MemFlags, MemOperand, Pointer};
+use crate::target::{Prop, op};
+
+/// With more pairs of memory operands than this, two instructions are taken to overlap.
+const MAX_PAIRS: usize = 16;
+
+/// What an instruction, or a bundle as a whole, does to memory.
+pub struct Access<'a> {
+    function: &'a Function,
+    inst: &'a Inst,
+    pub loads: bool,
+    pub stores: bool,
+    pub has_side_effects: bool,
+    calls: bool,
+    pub address: Option<Address>,
+}
+
+impl<'a> Access<'a> {
+    pub fn new(function: &'a Function, id: InstId) -> Self {
+        let inst = &function[id];
+        let address = Address::of(function, inst);
+        let mut access =
+            Self { function, inst, loads: false, stores: false, has_side_effects: false, calls: false, address };
+        for member in function.bundle(id).take(if inst.in_bundle { 1 } else { usize::MAX }).map(|id| &function[id]) {
+            access.loads |= member.may_load();
+            access.stores |= member.may_store();
+            access.has_side_effects |= member.has_side_effects();
+            access.calls |= member.has(Prop::CALL);
+        }
+        access
+    }
+
+    /// It has side effects, is volatile or atomic, or does not say that it is not.
+    pub fn is_ordered(&self) -> bool {
+        self.has_side_effects
+            || (self.loads || self.stores || self.calls)
+                && (self.inst.memory.is_empty() || self.inst.memory.iter().any(MemOperand::is_ordered))
+    }
+
+    /// It loads, and only from memory that is there and never changes.
+    pub fn is_invariant_load(&self) -> bool {
+        let is_invariant = |memory: &MemOperand| {
+            let is_constant = match &memory.pointer {
+                _ if memory.flags.contains(MemFlags::INVARIANT | MemFlags::DEREFERENCEABLE) => true,
+                Some(Pointer::Pseudo(name)) => matches!(&**name, "got" | "constant-pool" | "jump-table"),
+                Some(Pointer::Frame(index)) => {
+                    frame_has(self.function, *index, "isImmutable", "true") && !has_tail_call(self.function)
+                }
+                _ => false,
+            };
+            is_constant && !memory.is_ordered() && !memory.is_store()
+        };
+        self.loads && !self.inst.memory.is_empty() && self.inst.memory.iter().all(is_invariant)
+    }
+
+    /// Whether one of the two may write what the other touches. As in LLVM, the answer can depend on which is asked.
+    /// `are_disjoint` gets pairs of memory operands with different IR pointers.
+    pub fn may_alias(&self, other: &Self, are_disjoint: impl Fn(&'a MemOperand, &'a MemOperand) -> bool) -> bool {
+        if self.calls || other.calls {
+            return true;
+        }
+        let conflict = self.stores && (other.loads || other.stores) || self.loads && other.stores;
+        if !conflict || self.differs_by_operands(other) {
+            return false;
+        }
+        let may_meet = |a: &'a MemOperand, b: &'a MemOperand| match (&a.pointer, &b.pointer) {
+            _ if !a.is_store() && !b.is_store() => false,
+            (Some(p), Some(q)) if p == q => {
+                a.bytes().and(b.bytes()).is_none() || !are_apart((a.offset, a.bytes()), (b.offset, b.bytes()))
+            }
+            (Some(p), Some(q)) => match (is_in_ir(p), is_in_ir(q)) {
+                (true, true) => !are_disjoint(a, b),
+                (true, false) => !is_private(self.function, q),
+                (false, true) => !is_private(self.function, p),
+                (false, false) => true,
+            },
+            _ => true,
+        };
+        let (ones, others) = (&self.inst.memory, &other.inst.memory);
+        !(1..=MAX_PAIRS).contains(&(ones.len() * others.len()))
+            || ones.iter().any(|one| others.iter().any(|other| may_meet(one, other)))
+    }
+
+    fn differs_by_operands(&self, other: &Self) -> bool {
+        const BUFFER: Prop = Prop::MUBUF.union(Prop::MTBUF);
+        let is_opaque = |access: &Self| {
+            let inst = access.inst;
+            let fills_lds = inst.has(Prop::TENSOR_CNT) || inst.has(Prop::VALU) && inst.has(Prop::MUBUF | Prop::FLAT);
+            fills_lds || inst.opcode == op::BUNDLE || access.is_ordered()
+        };
+        let (a, b) = (self.inst, other.inst);
+        let kind = [Prop::DS, BUFFER, Prop::SMRD, Prop::FLAT].into_iter().find(|&kind| a.has(kind));
+        let Some(kind) = kind.filter(|_| !is_opaque(self) && !is_opaque(other)) else { return false };
+        if !b.has(kind) {
+            return match kind {
+                Prop::DS => !b.has(Prop::FLAT) || b.has(Prop::FLAT_GLOBAL | Prop::FLAT_SCRATCH),
+                Prop::FLAT => false,
+                _ if b.has(Prop::FLAT) => b.has(Prop::FLAT_SCRATCH),
+                _ => !b.has(BUFFER | Prop::SMRD),
+            };
+        }
+        match (&self.address, &other.address, &a.memory[..], &b.memory[..]) {
+            _ if (a.opcode.props() | b.opcode.props()).contains(Prop::FLAT_GLOBAL | Prop::FLAT_SCRATCH) => true,
+            (Some(one), Some(other), [a], [b]) if one.bases == other.bases => {
+                are_apart((one.offset, a.bytes()), (other.offset, b.bytes()))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Of two accesses, each an offset and a size.
+fn are_apart(one: (i64, Option<u64>), other: (i64, Option<u64>)) -> bool {
+    let (low, high) = if one.0 <= other.0 { (one, other) } else { (other, one) };
+    low.1.is_some_and(|bytes| bytes <= high.0.abs_diff(low.0))
+}
+
+fn is_in_ir(pointer: &Pointer) -> bool {
+    !matches!(pointer, Pointer::Frame(_) | Pointer::Pseudo(_))
+}
+
+fn frame_has(function: &Function, index: FrameIndex, key: &str, value: &str) -> bool {
+    function.stack.iter().any(|object| object.index == index && object.properties.get(key) == Some(value))
+}
+
+fn has_tail_call(function: &Function) -> bool {
+    function.properties.is_true("frameInfo.hasTailCall")
+}
+
+/// Whether no pointer of the IR can reach this memory, as with a spill slot.
+pub fn is_private(function: &Function, pointer: &Pointer) -> bool {
+    match pointer {
+        Pointer::Frame(index) => frame_has(function, *index, "type", "spill-slot"),
+        Pointer::Pseudo(name) => &**name != "stack",
+        _ => false,
+    }
+}
+
+/// Whether this is memory that the IR does not name, and that no other pointer names. A tail call reuses the frame.
+pub fn is_sole_name(function: &Function, pointer: &Pointer) -> bool {
+    !has_tail_call(function)
+        && match *pointer {
+            Pointer::Frame(index) if index.fixed => !frame_has(function, index, "isAliased", "true"),
+            Pointer::Frame(_) => is_private(function, pointer),
+            _ => !is_in_ir(pointer),
+        }
+}
