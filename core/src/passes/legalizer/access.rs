@@ -1,0 +1,249 @@
+//! What an instruction asks of the memory model, from its memory operands or, for a fence, its operands and tags.
+
+use super::scope::{self, Scope, SyncScope};
+use crate::ir::{AddressSpace, Inst, MemFlags, Metadata, Operand, Ordering};
+use crate::llvm_ir::Facts;
+use crate::passes::Context;
+use crate::target::{Feature, Generation, Prop, Subtarget, op};
+
+bitflags::bitflags! {
+    /// Kinds of memory.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Spaces: u8 {
+        const GLOBAL = 1;
+        const LDS = 1 << 1;
+        const SCRATCH = 1 << 2;
+        const GDS = 1 << 3;
+        /// Constant memory, and whatever else has no atomics.
+        const OTHER = 1 << 4;
+    }
+}
+
+impl Spaces {
+    const FLAT: Self = Self::GLOBAL.union(Self::LDS).union(Self::SCRATCH);
+    const ATOMIC: Self = Self::FLAT.union(Self::GDS);
+
+    fn of(space: AddressSpace) -> Self {
+        match space {
+            AddressSpace::FLAT => Self::FLAT,
+            AddressSpace::GLOBAL
+            | AddressSpace::BUFFER_FAT_POINTER
+            | AddressSpace::BUFFER_RESOURCE
+            | AddressSpace::BUFFER_STRIDED_POINTER => Self::GLOBAL,
+            AddressSpace::LOCAL => Self::LDS,
+            AddressSpace::PRIVATE => Self::SCRATCH,
+            AddressSpace::REGION => Self::GDS,
+            _ => Self::OTHER,
+        }
+    }
+
+    /// The widest scope whose threads can all reach some of this memory.
+    fn reach(self) -> Scope {
+        match self - Self::SCRATCH {
+            shared if shared.is_empty() => Scope::Thread,
+            Self::LDS => Scope::Workgroup,
+            shared if (Self::LDS | Self::GDS).contains(shared) => Scope::Agent,
+            _ => Scope::System,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Load,
+    Store,
+    ReadModifyWrite,
+    Fence,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Atomic {
+    pub ordering: Ordering,
+    /// Of a compare-and-swap that fails.
+    pub failure: Option<Ordering>,
+    /// The scope that is implemented: no wider than the memory reaches, and one that the GPU has.
+    pub scope: Scope,
+    pub written_scope: Scope,
+    /// The memory whose accesses it orders.
+    pub orders: Spaces,
+    /// Whether it orders accesses to one kind of memory against those to another.
+    pub across_spaces: bool,
+    /// Whether an MMRA tag chose `orders`.
+    pub tagged: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    /// A transfer between global memory and LDS is a load or a store of the global side.
+    pub kind: Kind,
+    /// The memory that it touches.
+    pub spaces: Spaces,
+    pub atomic: Option<Atomic>,
+    /// `NON_TEMPORAL` if every memory operand has it; any other flag if one has.
+    pub flags: MemFlags,
+    /// It has no memory operand, so all this is what LLVM assumes.
+    pub assumed: bool,
+    /// It moves data between global memory and LDS.
+    pub is_transfer: bool,
+}
+
+impl Access {
+    /// Whether it asks for nothing.
+    pub fn is_plain(&self) -> bool {
+        self.atomic.is_none()
+            && !self.flags.intersects(MemFlags::VOLATILE | MemFlags::NON_TEMPORAL | MemFlags::LAST_USE)
+    }
+}
+
+/// The tag by which a fence names the memory that it orders, and its name up to LLVM 20.
+const TAG: &str = "amdgpu-synchronize-as";
+const OLD_TAG: &str = "amdgpu-as";
+
+pub(super) struct Reader<'a> {
+    subtarget: &'a Subtarget,
+    ir: &'a Facts,
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(context: &Context<'a>) -> Self {
+        Self { subtarget: context.subtarget, ir: context.ir, warnings: Vec::new() }
+    }
+
+    /// `None` if it does not touch memory. The errors are llc's.
+    pub(super) fn read(&mut self, inst: &Inst) -> Result<Option<Access>, String> {
+        let moves_to_or_from_lds =
+            inst.has(Prop::VALU) && inst.has(Prop::MUBUF | Prop::FLAT) || inst.has(Prop::TENSOR_CNT);
+        let is_transfer = moves_to_or_from_lds && inst.may_load() && inst.may_store();
+        let kind = match (inst.may_load(), inst.may_store()) {
+            _ if inst.opcode == op::ATOMIC_FENCE => return self.fence(inst).map(Some),
+            _ if is_transfer && inst.opcode == op::BUFFER_STORE_LDS_DWORD => Kind::Store,
+            _ if is_transfer => Kind::Load,
+            (true, false) => Kind::Load,
+            (false, true) => Kind::Store,
+            (true, true) => Kind::ReadModifyWrite,
+            (false, false) => return Ok(None),
+        };
+        let mut access = Access {
+            kind,
+            spaces: inst.memory.iter().map(|memory| Spaces::of(memory.address_space)).collect(),
+            atomic: None,
+            flags: inst.memory.iter().map(|memory| memory.flags).collect(),
+            assumed: inst.memory.is_empty(),
+            is_transfer,
+        };
+        access.flags.set(
+            MemFlags::NON_TEMPORAL,
+            inst.memory.iter().all(|memory| memory.flags.contains(MemFlags::NON_TEMPORAL)),
+        );
+        if access.assumed && !is_transfer {
+            (access.spaces, access.flags) = (Spaces::all(), MemFlags::empty());
+            let strongest = SyncScope { scope: Scope::System, one_space: false };
+            access.atomic = Some(self.atomic((Ordering::SeqCst, Some(Ordering::SeqCst)), strongest, access.spaces));
+        } else {
+            access.atomic = self.atomicity(inst, access.spaces)?.filter(|_| !is_transfer);
+        }
+        Ok(Some(access))
+    }
+
+    fn atomicity(&self, inst: &Inst, spaces: Spaces) -> Result<Option<Atomic>, String> {
+        let (mut ordering, mut failure, mut scope) = (None, None, SyncScope::NARROWEST);
+        for memory in inst.memory.iter().filter(|memory| memory.ordering.is_some()) {
+            let name = memory.scope.as_deref().unwrap_or("");
+            let unsupported = || format!("unsupported non-inclusive atomic synchronization scope `{name}`; {SCOPES}");
+            scope = scope.then(SyncScope::named(name).ok_or_else(unsupported)?);
+            (ordering, failure) = (both(ordering, memory.ordering), both(failure, memory.failure_ordering));
+        }
+        // The memory operands of buffer atomics often have no ordering.
+        let is_buffer_atomic = inst.has(Prop::MUBUF | Prop::MTBUF) && inst.has(Prop::ATOMIC_RET | Prop::ATOMIC_NO_RET);
+        let implied =
+            (is_buffer_atomic && self.subtarget.generation() >= Generation::Gfx12).then_some(Ordering::Monotonic);
+        let Some(ordering) = ordering.or(implied) else { return Ok(None) };
+        if !spaces.intersects(Spaces::ATOMIC) {
+            return Err("unsupported atomic address space; atomics work on flat, global, local, region, private and \
+                        buffer memory"
+                .into());
+        }
+        Ok(Some(self.atomic((ordering, failure), scope, spaces)))
+    }
+
+    fn atomic(&self, (ordering, failure): (Ordering, Option<Ordering>), written: SyncScope, spaces: Spaces) -> Atomic {
+        let scope = match written.scope.min(spaces.reach()) {
+            Scope::Cluster if !self.subtarget.has(Feature::Clusters) => Scope::Agent,
+            scope => scope,
+        };
+        let orders = if written.one_space { spaces & Spaces::ATOMIC } else { Spaces::ATOMIC };
+        Atomic {
+            ordering,
+            failure,
+            scope,
+            written_scope: written.scope,
+            orders,
+            across_spaces: !written.one_space,
+            tagged: false,
+        }
+    }
+
+    fn fence(&mut self, inst: &Inst) -> Result<Access, String> {
+        let mut numbers = inst.operands.iter().map_while(Operand::imm);
+        let (Some(ordering), Some(number)) = (numbers.next(), numbers.next()) else {
+            return Err("`ATOMIC_FENCE` takes two numbers, an ordering and a scope".into());
+        };
+        let scope = match scope::name_of(number, self.ir) {
+            Some(name) => SyncScope::named(name).ok_or_else(|| format!("{UNSUPPORTED_SCOPE} `{name}`; {SCOPES}"))?,
+            None => return Err(format!("{UNSUPPORTED_SCOPE}: no scope has the number {number}")),
+        };
+        let ordering = Ordering::ALL.into_iter().find(|&known| known as i64 == ordering);
+        let mut atomic = ordering.map(|ordering| self.atomic((ordering, None), scope, Spaces::ATOMIC));
+        let tagged = inst.mmra().map_or(Spaces::empty(), |tags| self.tagged_spaces(tags));
+        if let Some(atomic) = atomic.as_mut().filter(|_| !tagged.is_empty()) {
+            (atomic.orders, atomic.tagged) = (tagged, true);
+        }
+        let flags = MemFlags::empty();
+        Ok(Access { kind: Kind::Fence, spaces: Spaces::ATOMIC, atomic, flags, assumed: false, is_transfer: false })
+    }
+
+    /// `node` is one tag, `!{!"prefix", !"suffix"}`, or a tuple of tags.
+    fn tagged_spaces(&mut self, node: &Metadata) -> Spaces {
+        if self.ir.node(node).is_none() {
+            self.warnings
+                .push("the fence's `mmra` node is not in the input, so it is taken to order all memory".into());
+        }
+        let mut spaces = Spaces::empty();
+        let elements = self.ir.elements(node);
+        for tag in std::iter::once(elements.clone()).chain(elements.iter().map(|tag| self.ir.elements(tag))) {
+            let [prefix, suffix] = tag.as_slice() else { continue };
+            let (Some(prefix @ (TAG | OLD_TAG)), Some(suffix)) = (string(prefix), string(suffix)) else { continue };
+            if prefix == OLD_TAG {
+                self.warnings.push(format!("`{OLD_TAG}` is honoured as in LLVM 20; llc 22 only knows `{TAG}`"));
+            }
+            match suffix {
+                "global" => spaces |= Spaces::GLOBAL,
+                "local" => spaces |= Spaces::LDS,
+                _ => self
+                    .warnings
+                    .push(format!("unknown address space `{suffix}` in a tag; expected `global` or `local`")),
+            }
+        }
+        spaces
+    }
+}
+
+const UNSUPPORTED_SCOPE: &str = "unsupported atomic synchronization scope";
+const SCOPES: &str = "AMDGPU has singlethread, wavefront, workgroup, cluster, agent and the system scope, each also as \
+                      `one-as`";
+
+fn string(node: &Metadata) -> Option<&str> {
+    let Metadata::Inline(text) = node else { return None };
+    text.strip_prefix("!\"")?.strip_suffix('"')
+}
+
+/// The weakest ordering that gives both.
+fn both(a: Option<Ordering>, b: Option<Ordering>) -> Option<Ordering> {
+    match (a, b) {
+        (Some(Ordering::Acquire), Some(Ordering::Release)) | (Some(Ordering::Release), Some(Ordering::Acquire)) => {
+            Some(Ordering::AcqRel)
+        }
+        _ => a.into_iter().chain(b).max_by_key(|&ordering| ordering as u8),
+    }
+}
