@@ -39,20 +39,10 @@ impl Capacity {
         let (unified, major) = (has(Feature::Gfx90aInsts), subtarget.isa().major);
         let rdna = subtarget.generation() >= Generation::Gfx10;
         let wgp = rdna && !has(Feature::Cumode);
-        // A wave of 32 lanes gets twice as many registers out of the same file.
-        let by_width = |wave64: u32| if has(Feature::Wavefrontsize32) { 2 * wave64 } else { wave64 };
-        let (total_vgprs, granule, max_waves) = match () {
-            () if unified => (512, 8, 8),
-            () if !rdna => (256, by_width(4), 10),
-            () if has(Feature::Allocate15xvgprs) => (by_width(768), by_width(12), 16),
-            () if has(Feature::Gfx103Insts) => (by_width(512), by_width(8), 16),
-            () => (by_width(512), by_width(4), 20),
-        };
-        let addressable_arch_vgprs = if has(Feature::AddressableVgprs1024) { by_width(512) } else { 256 };
+        let addressable_arch_vgprs = if unified { 256 } else { subtarget.addressable_vgprs() };
         let (vgpr_granule, addressable_vgprs) = match dynamic_vgprs {
-            _ if unified => (granule, 512),
-            0 => (granule, addressable_arch_vgprs),
-            block => (block, 8 * block),
+            block @ 1.. if !unified => (block, 8 * block),
+            _ => (subtarget.vgpr_granule(), subtarget.addressable_vgprs()),
         };
         let lds_sizes = [
             (Feature::Addressablelocalmemorysize327680, 327_680),
@@ -62,7 +52,7 @@ impl Capacity {
         let lds_bytes = lds_sizes.into_iter().find(|(feature, _)| has(*feature)).map_or(32_768, |(_, bytes)| bytes);
         Self {
             wave_size: if subtarget.is_wave32() { 32 } else { 64 },
-            max_waves,
+            max_waves: subtarget.max_waves(),
             vgpr_granule,
             addressable_vgprs,
             addressable_arch_vgprs,
@@ -72,7 +62,7 @@ impl Capacity {
                 8.. => 102,
                 _ => 104,
             },
-            total_vgprs,
+            total_vgprs: subtarget.total_vgprs(),
             generation: subtarget.generation(),
             major,
             trap_sgprs: if has(Feature::TrapHandler) { TRAP_SGPRS } else { 0 },

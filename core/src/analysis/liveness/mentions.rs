@@ -68,11 +68,10 @@ impl Mentions {
         *self.places.get(id.index())?
     }
 
-    /// Records that an instruction has been made to name `reg`.
-    pub fn add(&mut self, reg: VirtReg, id: InstId) {
-        let insts = &mut self.by_virt[reg.index()];
-        if !insts.contains(&id) {
-            insts.push(id);
+    /// Records that an instruction is about to be made to name `reg`.
+    pub fn add(&mut self, function: &Function, reg: Reg, id: InstId) {
+        if let Some(virt) = reg.virt().filter(|_| function[id].regs().all(|operand| operand.reg != reg)) {
+            self.by_virt[virt.index()].push(id);
         }
     }
 

@@ -160,11 +160,6 @@ impl Range {
         None
     }
 
-    /// The last access before `place` in the layout.
-    pub fn access_before(&self, place: Place) -> Option<Place> {
-        self.accesses[..self.count_before(place)].last().map(|access| access.place)
-    }
-
     /// The first access after `place` in the layout.
     pub fn access_after(&self, place: Place) -> Option<Place> {
         self.accesses.get(self.count_through(place)).map(|access| access.place)

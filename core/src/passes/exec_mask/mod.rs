@@ -1,11 +1,129 @@
-//! Not implemented: says so, and changes nothing.
+//! `si-optimize-exec-masking-pre-ra`: four clean-ups around lane masks, before register allocation.
+//!
+//! The pass first computes live intervals, which changes liveness flags. Then, for each block in layout order:
+//!
+//! 1. `else_branch`: the `S_AND` with `$exec` in an else block goes, if `$exec` cannot have changed.
+//! 2. `negation`: a mask that is negated by way of `V_CNDMASK` and `V_CMP` for a branch becomes one `S_ANDN2`.
+//! 3. `program_end`: in a block without successors, what has no effect before `S_ENDPGM` goes, up through the blocks
+//!    that lead nowhere else.
+//! 4. `exec_copy`: in any other block, a late copy of `$exec` with a single reader is folded into that reader.
+//!
+//! Last, the flags of the registers that lost a reader are brought up to date. Each step also logs its near misses.
+
+mod else_branch;
+mod exec_copy;
+mod intervals;
+mod negation;
+mod program_end;
+
+pub use else_branch::{ElseBlock, ElseObstacle};
+pub use exec_copy::{CopyObstacle, SCAN_LIMIT};
+pub use negation::{Negation, NegationObstacle};
+pub use program_end::{EndObstacle, Stop};
 
 use super::Context;
-use crate::ir::{Diagnostic, Editor, Span};
+use crate::analysis::liveness::{self, Renamed};
+use crate::analysis::{Budget, Cfg};
+use crate::ir::{BlockId, Diagnostic, Editor, Function, Inst, InstId, Span};
+use crate::target::{Opcode, Prop, Subtarget, op};
+use intervals::Intervals;
 
 #[derive(Clone, Debug)]
-pub enum Reason {}
+pub enum Reason {
+    Renamed(Renamed),
+    /// Removed: the wave reaches `end` before anything can observe it. `stop` is where the sweep of its block ended.
+    Unobserved {
+        end: InstId,
+        stop: Option<Stop>,
+    },
+    /// The sweep up from `end` went no further. Noted on the obstacle and on `end`.
+    Stopped {
+        end: InstId,
+        stop: Stop,
+    },
+    /// On the `S_AND` that is rewritten, and on the compare and the select if they are removed.
+    Negated(Negation),
+    /// The compare or the select outlives the fold.
+    StillRead {
+        negation: Negation,
+        reader: Option<InstId>,
+    },
+    NotNegated(Negation, NegationObstacle),
+    ElseFolded(ElseBlock),
+    ElseKept(ElseBlock, ElseObstacle),
+    /// On the copy, and on each instruction that named its result.
+    CopyFolded {
+        copy: InstId,
+        reader: InstId,
+    },
+    CopyKept(CopyObstacle),
+}
 
-pub fn run(editor: &mut Editor<Reason>, _: &Context) {
-    editor.report(Diagnostic::error(Span::line(editor.line), "this pass is not implemented"));
+/// The opcodes that work on a lane mask of the wave's size.
+#[derive(Clone, Copy)]
+struct MaskOps {
+    and: Opcode,
+    and_not: Opcode,
+    or_save_exec: Opcode,
+    xor_terminator: Opcode,
+}
+
+const WAVE32: MaskOps = MaskOps {
+    and: op::S_AND_B32,
+    and_not: op::S_ANDN2_B32,
+    or_save_exec: op::S_OR_SAVEEXEC_B32,
+    xor_terminator: op::S_XOR_B32_term,
+};
+const WAVE64: MaskOps = MaskOps {
+    and: op::S_AND_B64,
+    and_not: op::S_ANDN2_B64,
+    or_save_exec: op::S_OR_SAVEEXEC_B64,
+    xor_terminator: op::S_XOR_B64_term,
+};
+
+struct Pass<'a, 'f> {
+    editor: &'a mut Editor<'f, Reason>,
+    subtarget: &'a Subtarget,
+    ops: MaskOps,
+    cfg: &'a Cfg,
+    intervals: Intervals<'a>,
+}
+
+pub fn run(editor: &mut Editor<Reason>, context: &Context) {
+    let subtarget = context.subtarget;
+    let cfg = Cfg::new(editor);
+    let budget = Budget::new(editor, subtarget, context.ir);
+    liveness::refresh_flags(editor, &cfg, &budget, Reason::Renamed);
+    if context.ir.function(&editor.name).is_some_and(|function| function.has_keyword("optnone")) {
+        let message = "the function is `optnone`, so si-optimize-exec-masking-pre-ra only updates liveness flags";
+        return editor.report(Diagnostic::note(Span::line(editor.line), message));
+    }
+
+    let intervals = Intervals::new(editor, &cfg, &budget);
+    let ops = if subtarget.is_wave32() { WAVE32 } else { WAVE64 };
+    let mut pass = Pass { editor, subtarget, ops, cfg: &cfg, intervals };
+    for block in pass.editor.blocks() {
+        pass.fold_else_branch(block);
+        pass.fold_negation(block);
+        if pass.editor[block].successors.is_empty() {
+            pass.sweep_program_end(block);
+        }
+        pass.fold_exec_copy(block);
+    }
+    pass.intervals.finish(pass.editor);
+}
+
+/// A block's instructions from last to first, a bundle counting as one.
+fn heads_rev(function: &Function, block: BlockId) -> impl Iterator<Item = InstId> + Clone {
+    function.insts_rev(block).filter(|&id| !function[id].in_bundle)
+}
+
+/// The earliest of a block's terminators that `wanted` accepts.
+fn find_terminator(function: &Function, block: BlockId, wanted: impl Fn(&Inst) -> bool) -> Option<InstId> {
+    let ends_block = |&id: &InstId| function[id].is_debug() || bundle_has(function, id, Prop::TERMINATOR);
+    heads_rev(function, block).take_while(ends_block).filter(|&id| wanted(&function[id])).last()
+}
+
+fn bundle_has(function: &Function, head: InstId, props: Prop) -> bool {
+    function.bundle(head).any(|id| function[id].has(props))
 }
