@@ -1,9 +1,13 @@
 //! mirx in a terminal.
 
 mod diagnostics;
+mod diff;
+mod draw;
 mod files;
 mod flags;
 mod run;
+mod share;
+mod subject;
 mod test;
 
 use std::path::Path;
@@ -28,6 +32,10 @@ enum Command {
         #[arg(value_name = "FLAGS", allow_hyphen_values = true, trailing_var_arg = true)]
         words: Vec<String>,
     },
+    /// Show what the passes do to each instruction, and why
+    Diff(diff::Args),
+    /// Print a link that opens the same diff in the page
+    Share(share::Args),
     /// Run the RUN lines of LLVM tests, with the built-in FileCheck
     Test(test::Args),
 }
@@ -51,6 +59,8 @@ fn main() -> ExitCode {
     let words = is_llc.then(|| "run".to_owned()).into_iter().chain(arguments).collect();
     let outcome = match Cli::parse_from(flags::wrap(&Cli::command(), words)).command {
         Command::Run { words } => run::run(&words),
+        Command::Diff(args) => diff::run(&args),
+        Command::Share(args) => share::run(&args),
         Command::Test(args) => test::run(&args),
     };
     let Err(failure) = outcome else { return ExitCode::SUCCESS };

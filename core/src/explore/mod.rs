@@ -1,18 +1,27 @@
 //! The whole public interface: text in, plain records out.
 //!
-//! An `Explorer` reads an [`Input`] once. Given [`Settings`], it runs the passes on one function and returns a
+//! An [`Explorer`] reads an [`Input`] once. Given [`Settings`], it runs the passes on one function and returns a
 //! [`Report`]. The diff is then asked for piece by piece: a window of [`Rows`], a [`Step`], an [`Explanation`].
 
 mod command;
 mod diff;
 mod explain;
+mod explorer;
+mod listing;
 mod lit;
 mod locate;
+mod machine;
 mod permalink;
+mod places;
+mod plan;
 mod records;
+mod timeline;
+mod view;
 
 pub use command::{LlcCommand, Output};
+pub use explorer::Explorer;
 pub use lit::Test;
 #[doc(hidden)]
 pub use lit::harness;
+pub use plan::gpus;
 pub use records::*;

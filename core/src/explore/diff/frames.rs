@@ -19,8 +19,17 @@ pub struct Line {
     /// Its input line, or the one that it came from.
     pub line: Option<u32>,
     pub other_line: Option<u32>,
+    /// Whether the input has it, so that `line` is its own.
+    pub is_input: bool,
     pub wait: Option<String>,
     pub remark: Option<String>,
+}
+
+impl Line {
+    pub fn new(text: impl Into<String>, language: Language) -> Self {
+        let text = text.into();
+        Self { text, language, indent: 0, line: None, other_line: None, is_input: true, wait: None, remark: None }
+    }
 }
 
 /// The code that a diff is of.
@@ -89,17 +98,18 @@ impl Diff {
     }
 
     pub fn reference(&self, versions: &dyn Versions, frame: Frame, key: RowKey) -> Option<RowRef> {
-        let line = self.line(versions, self.played(frame), key)?;
+        // A row that a pass inserted and removed again is in no frame, but the last version still knows it.
+        let line = self.line(versions, self.played(frame), key).or_else(|| self.line(versions, u32::MAX, key))?;
         let label = opcode(&line.text, line.language)
             .filter(|_| line.indent > 0)
             .unwrap_or_else(|| line.text.split([' ', ':']).next().unwrap_or_default());
-        let is_inserted = first_version(self.history(key)) > 0;
-        Some(RowRef {
-            key,
-            label: label.to_owned(),
-            line: line.line.filter(|_| !is_inserted),
-            index: self.index_of(frame, key),
-        })
+        let label = label.to_owned();
+        Some(RowRef { key, label, line: line.line.filter(|_| line.is_input), index: self.index_of(frame, key) })
+    }
+
+    /// The first version that has the row.
+    pub fn first_version(&self, key: RowKey) -> usize {
+        first_version(self.history(key))
     }
 
     pub fn played(&self, frame: Frame) -> u32 {

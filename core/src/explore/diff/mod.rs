@@ -29,7 +29,7 @@ pub struct Entry {
 }
 
 /// What a pass did, beyond what the two orders show.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Edits {
     /// Rows whose text changed in more than liveness flags.
     pub rewritten: FxHashSet<RowKey>,
@@ -173,8 +173,8 @@ impl Diff {
         self.slots.iter().map(|slot| slot.entry)
     }
 
-    pub fn stage_counts(&self, stage: usize) -> Counts {
-        self.stage_counts[stage]
+    pub fn stage_counts(&self) -> &[Counts] {
+        &self.stage_counts
     }
 
     /// The changes that the last frame shows.

@@ -18,7 +18,7 @@ struct Letters;
 impl Versions for Letters {
     fn line(&self, _: usize, key: RowKey) -> Option<Line> {
         let text = char::from_u32(key.0)?.to_string();
-        Some(Line { text, language: Language::Mir, indent: 1, line: None, other_line: None, wait: None, remark: None })
+        Some(Line::new(text, Language::Mir))
     }
 
     fn pass(&self, _: usize) -> &str {

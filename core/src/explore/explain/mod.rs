@@ -4,6 +4,8 @@
 //! leave the document empty.
 
 mod bits;
+pub(super) mod debug;
+mod dispatch;
 mod doc;
 mod exec_mask;
 mod legalizer;
@@ -11,5 +13,7 @@ mod schedule;
 mod subject;
 mod waits;
 
+pub(crate) use bits::{bits, decoded, immediate_of};
+pub(crate) use dispatch::{Reasons, generic};
 pub(crate) use doc::{Doc, Phrase, code, counted, listed, manual, reference, text};
 pub(crate) use subject::{LogIndex, Subject};

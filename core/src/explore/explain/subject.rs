@@ -17,7 +17,7 @@ impl LogIndex {
         Self(sorted)
     }
 
-    fn of(&self, inst: InstId) -> impl DoubleEndedIterator<Item = usize> + Clone {
+    pub fn of(&self, inst: InstId) -> impl DoubleEndedIterator<Item = usize> + Clone {
         let range = self.0.partition_point(|&(id, _)| id < inst)..self.0.partition_point(|&(id, _)| id <= inst);
         self.0[range].iter().map(|&(_, at)| at as usize)
     }

@@ -172,3 +172,13 @@ pub struct Series {
     /// Where the explained row is, as an index into `values`.
     pub marker: Option<u32>,
 }
+
+/// Prints as plain text.
+impl std::fmt::Display for Inline {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Words(text) | Self::Code(text) | Self::Manual { words: text, .. } => f.write_str(text),
+            Self::Row(row) => row.fmt(f),
+        }
+    }
+}

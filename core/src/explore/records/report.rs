@@ -46,7 +46,7 @@ pub enum Form {
     Comparison,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Note,
@@ -54,7 +54,7 @@ pub enum Severity {
     Error,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -64,7 +64,7 @@ pub struct Diagnostic {
 }
 
 /// A stretch of the text as it was given, before any repair.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Location {
     /// Whether it is in [`Input::other`](super::Input::other).
@@ -122,7 +122,7 @@ pub struct Pass {
     pub can_toggle: bool,
     /// Whether it changed the shown function at all, if only in liveness flags.
     pub changed: bool,
-    /// `None` if it is off, or is in a timeline too long to count ahead of being shown.
+    /// `None` if it is off.
     pub counts: Option<Counts>,
     /// How this result goes beyond `llc -run-pass`, such as "preview on virtual registers".
     pub beyond_llc: Option<String>,

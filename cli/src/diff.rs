@@ -1,0 +1,215 @@
+//! `mirx diff`: what the passes do to each instruction, and why.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+
+use mirx_core::explore::{
+    ArrowKind, Change, Diagnostic, Explanation, Explorer, Form, Frame, LLVM_VERSION, Pass, Report, Row, RowKind,
+    Settings, Severity,
+};
+
+use crate::draw::{self, BLUE, BOLD, DIM, Gutter, MAGENTA, PLAIN, Painted};
+use crate::subject::{Opened, Subject};
+use crate::{Failure, Outcome, diagnostics, files};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    subject: Subject,
+    /// Explain only the instructions at this input line, changed or not, and in full; may be repeated
+    #[arg(long, value_name = "N")]
+    line: Vec<u32>,
+    /// Give each reason as one line
+    #[arg(long)]
+    brief: bool,
+    /// Unchanged lines to show round each change
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    context: usize,
+    /// Show every line
+    #[arg(long, conflicts_with = "context")]
+    all: bool,
+    /// Hide implicit operands, memory operands and debug locations
+    #[arg(long)]
+    hide_implicit: bool,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let mut settings = args.subject.settings()?;
+    let Opened { texts, mut explorer, report } = args.subject.open(&settings)?;
+    let names: Vec<_> = match settings.function.take() {
+        Some(name) => vec![name],
+        None => report.functions.iter().map(|function| function.name.clone()).collect(),
+    };
+    let mut found = report.diagnostics;
+    let mut known: HashSet<_> = found.iter().cloned().collect();
+    files::print(|out| {
+        for note in &report.notes {
+            writeln!(out, "{}: {}", draw::severity(Severity::Note), Painted(PLAIN, note))?;
+        }
+        for (at, name) in names.into_iter().enumerate() {
+            settings.function = Some(name);
+            let mut report = explorer.run(&settings);
+            found.extend(report.diagnostics.drain(..).filter(|diagnostic| known.insert(diagnostic.clone())));
+            if at > 0 {
+                writeln!(out)?;
+            }
+            args.function(out, &mut explorer, &settings, &report)?;
+        }
+        Ok(())
+    })?;
+    diagnostics::report(&found, &texts.iter().collect::<Vec<_>>());
+    if found.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { Ok(()) }
+}
+
+impl Args {
+    fn function(
+        &self,
+        out: &mut dyn Write,
+        explorer: &mut Explorer,
+        settings: &Settings,
+        report: &Report,
+    ) -> io::Result<()> {
+        let name = Painted(BOLD.underline(), settings.function.as_deref().unwrap_or_default());
+        let Some(gpu) = &report.gpu else { return writeln!(out, "{name}  {}", Painted(DIM, "has an error")) };
+        writeln!(
+            out,
+            "{name}  {}, wave{} {}",
+            Painted(BOLD, &gpu.name),
+            gpu.wave_size,
+            Painted(DIM, format!("({})", gpu.why))
+        )?;
+        let passes = report
+            .passes
+            .iter()
+            .filter(|pass| pass.enabled && settings.only.as_ref().is_none_or(|only| *only == pass.id));
+        let passes: Vec<_> = passes.collect();
+        if report.form == Form::Timeline {
+            return self.timeline(out, explorer, settings, &passes);
+        }
+        writeln!(out, "{}", passes.iter().map(|pass| summary(pass)).collect::<Vec<_>>().join("  ›  "))?;
+        if !passes.is_empty() || self.all || !self.line.is_empty() {
+            self.rows(out, explorer, report.form, passes.len() > 1)?;
+        }
+        match &report.llc_command {
+            Some(command) => {
+                writeln!(out, "\n{}", Painted(DIM, format!("To confirm with LLVM {LLVM_VERSION}: {command}")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// A hundred passes in one diff cannot be read without playing it, so each has its own.
+    fn timeline(
+        &self,
+        out: &mut dyn Write,
+        explorer: &mut Explorer,
+        settings: &Settings,
+        passes: &[&Pass],
+    ) -> io::Result<()> {
+        let is_quiet = |pass: &Pass| pass.counts.is_none_or(|counts| counts.total() == 0) && settings.only.is_none();
+        let mut settings = settings.clone();
+        for group in passes.chunk_by(|a, b| is_quiet(a) && is_quiet(b)) {
+            if is_quiet(group[0]) {
+                let ids: Vec<_> = group
+                    .iter()
+                    .map(|pass| format!("{}{}", pass.id, if pass.changed { " (flags only)" } else { "" }))
+                    .collect();
+                writeln!(out, "\n{}", draw::wrapped(DIM, &format!("No change: {}", ids.join(", "))))?;
+            } else {
+                writeln!(out, "\n{}  {}", summary(group[0]), Painted(DIM, &group[0].title))?;
+                settings.only = Some(group[0].id.clone());
+                explorer.run(&settings);
+                self.rows(out, explorer, Form::Timeline, false)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn why(&self, explorer: &Explorer, row: &Row, form: Form) -> Option<Explanation> {
+        let frame = Frame::default();
+        if !self.line.is_empty() {
+            return explorer.explain(frame, row.key).filter(|_| row.line.is_some_and(|line| self.line.contains(&line)));
+        }
+        match row.change {
+            // Texts come with no reasons.
+            _ if matches!(form, Form::Timeline | Form::Comparison) => None,
+            Change::Same if !row.noted => None,
+            _ if self.brief || (row.change == Change::Moved && row.kind != RowKind::Debug) => {
+                explorer.explain_briefly(frame, row.key)
+            }
+            _ => explorer.explain(frame, row.key),
+        }
+    }
+
+    fn rows(&self, out: &mut dyn Write, explorer: &Explorer, form: Form, names_passes: bool) -> io::Result<()> {
+        let rows = explorer.rows(Frame::default(), 0, u32::MAX).rows;
+        let reasons: Vec<_> = rows.iter().map(|row| self.why(explorer, row, form)).collect();
+        // A move has an arrow for each dependence, which is too many unless one instruction was asked about.
+        let arrows = reasons.iter().flatten().flat_map(|why| &why.arrows);
+        let arrows =
+            arrows.filter(|arrow| !self.line.is_empty() || matches!(arrow.kind, ArrowKind::Wait | ArrowKind::Blocker));
+        let arrows: Vec<_> =
+            arrows.filter_map(|arrow| Some((arrow.from.index? as usize, arrow.to.index? as usize))).collect();
+        let is_wanted = |at: usize| {
+            reasons[at].is_some()
+                || (self.line.is_empty() && (rows[at].change != Change::Same || rows[at].flags_changed))
+        };
+        let shown = self.shown(&rows, is_wanted, &arrows);
+        if !shown.contains(&true) {
+            return Ok(());
+        }
+
+        let mut listing = draw::Listing::new(&rows);
+        let mut line_of = vec![0; rows.len()];
+        let mut at = 0;
+        for run in shown.chunk_by(|a, b| a == b) {
+            if !run[0] {
+                listing.fold(run.len());
+            }
+            for at in (at..at + run.len()).filter(|_| run[0]) {
+                line_of[at] = listing.row(&rows[at], self.hide_implicit);
+                for section in reasons[at].iter().flat_map(|why| &why.sections) {
+                    let lead = section.pass.as_deref().filter(|_| names_passes).map(|pass| Painted(BLUE, pass));
+                    listing.aside(draw::section(section, lead));
+                }
+            }
+            at += run.len();
+        }
+        writeln!(out)?;
+        listing.write(out, &Gutter::new(arrows.into_iter().map(|(from, to)| (line_of[from], line_of[to])).collect()))
+    }
+
+    /// The wanted rows with their context, the ends of the arrows, and the label of each block that has any of those.
+    fn shown(&self, rows: &[Row], is_wanted: impl Fn(usize) -> bool, arrows: &[(usize, usize)]) -> Vec<bool> {
+        let mut shown = vec![self.all; rows.len()];
+        let mut filled = 0;
+        for at in (0..rows.len()).filter(|&at| is_wanted(at)) {
+            let end = at.saturating_add(self.context).saturating_add(1).min(rows.len());
+            shown[at.saturating_sub(self.context).max(filled)..end].fill(true);
+            filled = end;
+        }
+        arrows.iter().flat_map(|&(from, to)| [from, to]).for_each(|end| shown[end] = true);
+        let mut needs_label = false;
+        for at in (0..rows.len()).rev() {
+            needs_label |= shown[at];
+            if rows[at].kind == RowKind::Label {
+                shown[at] = std::mem::take(&mut needs_label);
+            }
+        }
+        // A fold of one line would save nothing.
+        for at in 1..rows.len() {
+            shown[at] |= shown[at - 1] && shown.get(at + 1).is_none_or(|&next| next);
+        }
+        shown
+    }
+}
+
+fn summary(pass: &Pass) -> String {
+    let counts = match pass.counts.filter(|counts| counts.total() > 0) {
+        Some(counts) => Painted(BOLD, counts.to_string()),
+        None => Painted(DIM, if pass.changed { "flags only" } else { "no change" }.to_owned()),
+    };
+    let beyond =
+        pass.beyond_llc.as_ref().map(|how| format!(" {}", Painted(MAGENTA, format!("({how}: beyond llc -run-pass)"))));
+    format!("{} {counts}{}", Painted(BLUE, &pass.id), beyond.unwrap_or_default())
+}

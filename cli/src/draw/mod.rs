@@ -1,0 +1,44 @@
+//! Draws the facade's records as lines for a terminal. Colour only ever repeats what a sign or a word says.
+
+mod arrows;
+mod figures;
+mod prose;
+mod rows;
+
+use std::fmt;
+
+use anstyle::{AnsiColor, Style};
+use mirx_core::explore::Severity;
+
+pub use self::arrows::Gutter;
+pub use self::prose::{section, wrapped};
+pub use self::rows::Listing;
+
+pub const PLAIN: Style = Style::new();
+pub const DIM: Style = Style::new().dimmed();
+pub const BOLD: Style = Style::new().bold();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const BLUE: Style = AnsiColor::Blue.on_default();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+pub const MAGENTA: Style = AnsiColor::Magenta.on_default();
+
+/// Text in a style. It may come from the input, so its control characters are made harmless.
+#[derive(Clone, Debug)]
+pub struct Painted<T>(pub Style, pub T);
+
+impl<T: AsRef<str>> fmt::Display for Painted<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(style, text) = self;
+        write!(f, "{style}{}{style:#}", text.as_ref().replace('\t', " ").replace(char::is_control, "\u{fffd}"))
+    }
+}
+
+pub fn severity(severity: Severity) -> Painted<&'static str> {
+    match severity {
+        Severity::Error => Painted(RED.bold(), "error"),
+        Severity::Warning => Painted(YELLOW.bold(), "warning"),
+        Severity::Note => Painted(CYAN.bold(), "note"),
+    }
+}

@@ -1,0 +1,48 @@
+//! `mirx share`: a link that opens the same view in the page.
+
+use mirx_core::explore::{Diagnostic, Permalink, Severity};
+
+use crate::subject::{Opened, Subject, input};
+use crate::{Failure, Outcome, diagnostics, files};
+
+/// Past this, some chat and mail programs cut a link off.
+const LONG_LINK: usize = 8000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    subject: Subject,
+    /// Where a copy of the page is. The default is where `cargo xtask serve` puts it
+    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+    base_url: String,
+    /// Select the instruction at this input line
+    #[arg(long, value_name = "N")]
+    line: Option<u32>,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let mut link = Permalink::default();
+    link.settings = args.subject.settings()?;
+    if args.subject.flags.is_empty() {
+        // The page then goes by the input's RUN line, as it does for a paste.
+        link.settings.flags = None;
+    }
+    let Opened { texts, report, .. } = args.subject.open(&link.settings)?;
+    link.input = input(&texts);
+    if let Some(line) = args.line {
+        link.selection.insert(Default::default()).line = line;
+    }
+    let base = args.base_url.split('#').next().unwrap_or_default();
+    let url = format!("{base}#{}", link.encode());
+    diagnostics::report(&report.diagnostics, &texts.iter().collect::<Vec<_>>());
+    if url.len() > LONG_LINK {
+        let message = format!(
+            "the link has {} characters, and some programs cut off long ones; a smaller input is safer",
+            url.len()
+        );
+        diagnostics::show(Severity::Warning, &message, None);
+    }
+    files::write(None, &format!("{url}\n"))?;
+    // A link to a broken input is still worth having.
+    if report.diagnostics.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { Ok(()) }
+}

@@ -1,0 +1,75 @@
+//! The input and the view of it that `mirx diff` prints and `mirx share` links to.
+
+use mirx_core::explore::{Explorer, Input, Report, Settings};
+
+use crate::files::{self, Text};
+use crate::flags::Flags;
+use crate::{Failure, Outcome};
+
+#[derive(clap::Args)]
+pub struct Subject {
+    /// MIR, dumps, assembly or LLVM IR. None, or `-`, is standard input
+    file: Option<String>,
+    /// A second text to compare the first with, such as the code after a patch
+    other: Option<String>,
+    /// Show only this function
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Show only this pass's changes
+    #[arg(long, value_name = "PASS")]
+    only: Option<String>,
+    #[command(flatten)]
+    pub flags: Flags,
+}
+
+/// A [`Subject`] that has been read and checked.
+pub struct Opened {
+    pub texts: Vec<Text>,
+    pub explorer: Explorer,
+    pub report: Report,
+}
+
+impl Subject {
+    pub fn settings(&self) -> Result<Settings, Failure> {
+        let mut settings = self.flags.settings()?;
+        settings.function.clone_from(&self.function);
+        settings.only.clone_from(&self.only);
+        Ok(settings)
+    }
+
+    pub fn open(&self, settings: &Settings) -> Result<Opened, Failure> {
+        let mut texts = vec![files::read(self.file.as_deref())?];
+        texts.extend(self.other.as_deref().map(|path| files::read(Some(path))).transpose()?);
+        let mut explorer = Explorer::new(input(&texts));
+        let report = explorer.run(settings);
+        if !report.functions.is_empty() {
+            check(
+                "function",
+                self.function.as_deref(),
+                report.functions.iter().map(|function| function.name.as_str()),
+            )?;
+            check(
+                "pass",
+                self.only.as_deref(),
+                report.passes.iter().filter(|pass| pass.enabled).map(|pass| pass.id.as_str()),
+            )?;
+        }
+        Ok(Opened { texts, explorer, report })
+    }
+}
+
+pub fn input(texts: &[Text]) -> Input {
+    let mut input = Input::new(texts[0].text.as_str());
+    input.other = texts.get(1).map(|other| other.text.clone());
+    input
+}
+
+fn check<'a>(kind: &str, wanted: Option<&str>, known: impl Iterator<Item = &'a str>) -> Outcome {
+    let known: Vec<_> = known.collect();
+    match wanted.filter(|wanted| !known.contains(wanted)) {
+        Some(wanted) => {
+            Err(Failure::Usage(format!("there is no {kind} `{wanted}` here; the choices are: {}", known.join(", "))))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,100 @@
+//! Code as lines of text, for diffs between texts that share no ids: the dumps of a timeline, or two inputs.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::diff::{Edits, Entry, Line, TextRow, match_rows, pieces};
+use super::explain::decoded;
+use super::{RowKey, RowKind, TokenKind};
+use crate::target::{Opcode, Subtarget};
+
+/// One version of a function.
+#[derive(Debug, Default)]
+pub struct Listing {
+    lines: Vec<Line>,
+    rows: Vec<TextRow>,
+    entries: Vec<Entry>,
+    index: FxHashMap<RowKey, usize>,
+}
+
+/// Gives rows keys that follow them from each version to the next.
+#[derive(Default)]
+pub struct Tracker {
+    next_key: u32,
+    last: Rc<Listing>,
+}
+
+/// A series of listings.
+#[derive(Default)]
+pub struct Texts {
+    pub versions: Vec<Rc<Listing>>,
+    /// What leads from each version to the next. `None` where they are the same.
+    pub edits: Vec<Option<Edits>>,
+    /// The GPU to decode waits for, if one is known.
+    pub subtarget: Option<Subtarget>,
+}
+
+impl Texts {
+    pub fn push(&mut self, listing: Rc<Listing>, edits: Option<Edits>) {
+        self.versions.push(listing);
+        self.edits.push(edits);
+    }
+
+    pub fn line(&self, version: usize, key: RowKey) -> Option<Line> {
+        let mut line = self.versions.get(version)?.line(key)?.clone();
+        if line.wait.is_none() {
+            line.wait = immediate(&line).zip(self.subtarget.as_ref()).and_then(|(wait, gpu)| decoded(wait, gpu));
+        }
+        Some(line)
+    }
+}
+
+/// The opcode and first immediate of a line of MIR.
+pub fn immediate(line: &Line) -> Option<(Opcode, i64)> {
+    let mut pieces = pieces(&line.text, line.language);
+    let opcode = Opcode::named(pieces.find(|piece| piece.kind == TokenKind::Opcode)?.text)?;
+    Some((opcode, pieces.find(|piece| piece.kind == TokenKind::Number)?.text.parse().ok()?))
+}
+
+impl Listing {
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn line(&self, key: RowKey) -> Option<&Line> {
+        Some(&self.lines[*self.index.get(&key)?])
+    }
+}
+
+impl Tracker {
+    pub fn last(&self) -> &Rc<Listing> {
+        &self.last
+    }
+
+    /// The next version, and how it differs from the last.
+    pub fn follow(&mut self, lines: Vec<(RowKind, Line)>) -> (Rc<Listing>, Edits) {
+        let last = &self.last;
+        // Most lines of a dump are in the one before, and need not be looked into again.
+        let known: FxHashMap<_, _> = last.lines.iter().map(|line| line.text.as_str()).zip(&last.rows).collect();
+        let row = |(kind, line): &(RowKind, Line)| match known.get(line.text.as_str()) {
+            Some(&&row) => row,
+            None => TextRow::new(&line.text, *kind, line.language),
+        };
+        let rows: Vec<_> = lines.iter().map(row).collect();
+
+        let mut edits = Edits::default();
+        let mut entries = Vec::with_capacity(rows.len());
+        for (row, origin) in rows.iter().zip(match_rows(&last.rows, &rows)) {
+            let key = origin.map_or(RowKey(self.next_key), |old| last.entries[old].key);
+            self.next_key += u32::from(origin.is_none());
+            if origin.is_some_and(|old| last.rows[old].meaning != row.meaning) {
+                edits.rewritten.insert(key);
+            }
+            entries.push(Entry { key, kind: row.kind });
+        }
+        let index = entries.iter().enumerate().map(|(at, entry)| (entry.key, at)).collect();
+        self.last = Rc::new(Listing { lines: lines.into_iter().map(|(_, line)| line).collect(), rows, entries, index });
+        (Rc::clone(&self.last), edits)
+    }
+}

@@ -1,0 +1,174 @@
+//! A run of our own passes as the versions of a diff. Rows are keyed by the ids of instructions and blocks.
+
+use std::cell::OnceCell;
+
+use super::diff::{Edits, Entry, Language, Line};
+use super::explain::{Doc, LogIndex, Reasons, bits, debug, decoded, immediate_of};
+use super::{Change, RowKey, RowKind};
+use crate::ir::{Action, BlockId, Function, Inst, InstId, Log};
+use crate::pipeline::{Options, Pass, PassLog, Run};
+use crate::syntax::Source;
+use crate::syntax::mir::Printer;
+
+pub struct Machine {
+    pub run: Run,
+    pub options: Options,
+    indexes: Vec<OnceCell<LogIndex>>,
+    is_assembly: bool,
+}
+
+/// The lines that head a block, as numbered by [`RowKey::heading`].
+const SUCCESSORS: u32 = 1;
+const LIVE_INS: u32 = 2;
+
+impl Machine {
+    pub fn new(run: Run, options: Options) -> Self {
+        let is_assembly = run.input.all_insts().next().is_some_and(|id| spelling(&run.input[id]).is_some());
+        Self { indexes: run.stages.iter().map(|_| OnceCell::new()).collect(), run, options, is_assembly }
+    }
+
+    fn printer(&self, version: usize) -> Printer<'_> {
+        Printer::new(self.run.before(version), &self.run.target.subtarget)
+    }
+
+    pub fn entries(&self, version: usize) -> Vec<Entry> {
+        let (function, printer) = (self.run.before(version), self.printer(version));
+        let mut entries = Vec::with_capacity(function.id_count());
+        for block in function.blocks() {
+            let label = RowKey::from(block);
+            entries.push(Entry { key: label, kind: RowKind::Label });
+            let details =
+                [(SUCCESSORS, printer.successors(block).is_some()), (LIVE_INS, !function[block].live_ins.is_empty())];
+            for (detail, _) in details.into_iter().filter(|&(_, is_printed)| is_printed && !self.is_assembly) {
+                entries.push(Entry { key: RowKey(label.0 + detail), kind: RowKind::Detail });
+            }
+            let kind = |id: InstId| if function[id].is_debug() { RowKind::Debug } else { RowKind::Instruction };
+            entries.extend(function.insts(block).map(|id| Entry { key: id.into(), kind: kind(id) }));
+        }
+        entries
+    }
+
+    pub fn edits(&self, stage: usize) -> Edits {
+        let (before, after) = (self.run.before(stage), self.run.before(stage + 1));
+        let mut edits = Edits { are_picks: self.run.stages[stage].pass == Pass::Scheduler, ..Edits::default() };
+        for (id, action) in actions(&self.run.stages[stage].log) {
+            let survives = before.block_of(id).is_some() && after.block_of(id).is_some();
+            match action {
+                Action::Rewrite if survives && before[id] != after[id] => _ = edits.rewritten.insert(id.into()),
+                Action::Move => _ = edits.moved.insert(id.into()),
+                _ => {}
+            }
+            let is_pick = action == Action::Note && survives && !after[id].is_debug();
+            if if edits.are_picks { is_pick } else { action != Action::Note } {
+                edits.order.push(id.into());
+            }
+        }
+        edits
+    }
+
+    /// Whether a stage changed the text of any instruction that it kept.
+    pub fn retouched(&self, stage: usize) -> bool {
+        let (before, after) = (self.run.before(stage), self.run.before(stage + 1));
+        before.all_insts().any(|id| before[id] != after[id])
+    }
+
+    /// The instruction that a row is, if this version has or had it.
+    pub fn inst(&self, version: usize, key: RowKey) -> Option<(InstId, &Inst)> {
+        let function = self.run.before(version);
+        ((key.0 as usize) < function.id_count()).then(|| (InstId(key.0), &function[InstId(key.0)]))
+    }
+
+    fn block(&self, version: usize, key: RowKey) -> Option<(BlockId, u32)> {
+        key.heading().filter(|(block, _)| block.index() < self.run.before(version).block_count())
+    }
+
+    pub fn input_line(&self, version: usize, key: RowKey) -> Option<u32> {
+        match self.block(version, key) {
+            Some((block, _)) => Some(self.run.before(version)[block].line),
+            None => Some(self.inst(version, key)?.1.line),
+        }
+    }
+
+    pub fn line(&self, source: &Source, version: usize, key: RowKey) -> Option<Line> {
+        let function = self.run.before(version);
+        if let Some((block, heading)) = self.block(version, key) {
+            return self.heading(function, version, block, heading);
+        }
+        let (id, inst) = self.inst(version, key)?;
+        let is_input = id.index() < self.run.input.id_count();
+        let subtarget = &self.run.target.subtarget;
+        let wait = immediate_of(inst);
+        let as_written = spelling(inst).filter(|_| is_input && self.run.input[id].operands == inst.operands);
+        let assembly = || as_written.map(str::to_owned).or_else(|| Some(bits(wait?, subtarget)?.assembly));
+        let line = match self.is_assembly.then(assembly).flatten() {
+            Some(text) => Line::new(text, Language::Assembly),
+            None => {
+                let mut text = String::new();
+                self.printer(version).inst(inst, &mut text);
+                Line::new(text, Language::Mir)
+            }
+        };
+        Some(Line {
+            indent: 1 + u8::from(inst.in_bundle),
+            line: Some(inst.line).filter(|&line| line > 0),
+            is_input,
+            wait: wait.and_then(|wait| decoded(wait, subtarget)).filter(|wait| !line.text.contains(wait)),
+            remark: inst.is_debug().then(|| debug::remark(source, function, id)).flatten(),
+            ..line
+        })
+    }
+
+    fn heading(&self, function: &Function, version: usize, block: BlockId, heading: u32) -> Option<Line> {
+        let printer = self.printer(version);
+        let detail = |text| Line { indent: 1, ..Line::new(text, Language::Mir) };
+        let label = match (heading, function[block].name.as_ref().filter(|_| self.is_assembly)) {
+            (SUCCESSORS, _) => return printer.successors(block).map(detail),
+            (LIVE_INS, _) => return printer.live_ins(block).map(detail),
+            (_, Some(name)) => Line::new(format!("{name}:"), Language::Assembly),
+            (_, None) => {
+                let mut text = String::new();
+                printer.label(block, &mut text);
+                Line::new(text, Language::Mir)
+            }
+        };
+        Some(Line { line: Some(function[block].line).filter(|&line| line > 0), ..label })
+    }
+
+    fn index(&self, stage: usize) -> &LogIndex {
+        self.indexes[stage]
+            .get_or_init(|| LogIndex::new(actions(&self.run.stages[stage].log).into_iter().map(|(id, _)| id)))
+    }
+
+    /// Whether a stage logged a decision about the row, other than to pick it.
+    pub fn is_noted(&self, stage: usize, key: RowKey) -> bool {
+        self.run.stages[stage].pass != Pass::Scheduler && self.index(stage).of(InstId(key.0)).next().is_some()
+    }
+
+    pub fn explain(&self, doc: &mut Doc, source: &Source, stage: usize, key: RowKey, change: Change) {
+        let Some((id, _)) = self.inst(stage + 1, key) else { return };
+        let reasons = Reasons {
+            before: self.run.before(stage),
+            stage: &self.run.stages[stage],
+            context: self.run.target.context(source, &self.options),
+            printer: &self.printer(stage + 1),
+            index: self.index(stage),
+        };
+        reasons.explain(doc, id, change);
+    }
+}
+
+fn spelling(inst: &Inst) -> Option<&str> {
+    inst.rare.as_ref()?.spelling.as_deref()
+}
+
+fn actions(log: &PassLog) -> Vec<(InstId, Action)> {
+    fn of<R>(log: &Log<R>) -> Vec<(InstId, Action)> {
+        log.iter().map(|entry| (entry.inst, entry.action)).collect()
+    }
+    match log {
+        PassLog::Scheduler(log) => of(log),
+        PassLog::ExecMask(log) => of(log),
+        PassLog::Legalizer(log) => of(log),
+        PassLog::Waitcnt(log) => of(log),
+    }
+}

@@ -1,0 +1,91 @@
+//! Names rows and steps by pass and input line, as a permalink does, and finds them again.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use super::diff::Versions;
+use super::view::View;
+use super::{Place, RowKey};
+
+/// A [`Place`] with its pass as a stage of the shown diff.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Name {
+    stage: Option<usize>,
+    line: u32,
+    nth: u32,
+}
+
+/// Each name depends on those before it, so all are made at once, when the first is needed.
+#[derive(Default)]
+pub struct Places {
+    rows: OnceCell<FxHashMap<RowKey, Name>>,
+    steps: OnceCell<Vec<Name>>,
+}
+
+#[derive(Default)]
+struct Namer(FxHashMap<(Option<usize>, u32), u32>);
+
+impl Namer {
+    fn next(&mut self, stage: Option<usize>, line: u32) -> Name {
+        let count = self.0.entry((stage, line)).or_default();
+        *count += 1;
+        Name { stage, line, nth: *count - 1 }
+    }
+}
+
+impl View<'_> {
+    fn row_names(&self) -> &FxHashMap<RowKey, Name> {
+        self.window.places.rows.get_or_init(|| {
+            let (mut names, mut namer) = (FxHashMap::default(), Namer::default());
+            for entry in self.window.diff.entries() {
+                let version = self.window.diff.first_version(entry.key);
+                let line = self.input_line(version, entry.key).unwrap_or(0);
+                names.entry(entry.key).or_insert_with(|| namer.next(version.checked_sub(1), line));
+            }
+            names
+        })
+    }
+
+    fn step_names(&self) -> &[Name] {
+        self.window.places.steps.get_or_init(|| {
+            let mut namer = Namer::default();
+            let line = |key| self.row_names().get(&key).map_or(0, |name| name.line);
+            self.window.diff.steps().iter().map(|step| namer.next(Some(step.stage), line(step.key))).collect()
+        })
+    }
+
+    fn place(&self, Name { stage, line, nth }: Name) -> Place {
+        Place { pass: stage.map(|stage| self.pass(stage).to_owned()), line, nth }
+    }
+
+    fn is_at(&self, name: Name, place: &Place) -> bool {
+        (name.line, name.nth) == (place.line, place.nth) && self.place(name) == *place
+    }
+
+    pub fn place_of_row(&self, key: RowKey) -> Option<Place> {
+        Some(self.place(*self.row_names().get(&key)?))
+    }
+
+    pub fn place_of_step(&self, index: usize) -> Place {
+        self.place(self.step_names()[index])
+    }
+
+    pub fn find_row(&self, place: &Place) -> Option<RowKey> {
+        self.row_names().iter().find(|&(_, &name)| self.is_at(name, place)).map(|(&key, _)| key)
+    }
+
+    pub fn find_step(&self, place: &Place) -> Option<usize> {
+        self.step_names().iter().position(|&name| self.is_at(name, place))
+    }
+
+    /// The row that the input has at this line. In a timeline, each version has lines of its own.
+    pub fn row_at_line(&self, line: u32) -> Option<RowKey> {
+        let versions = match self.code {
+            super::view::Code::Machine(_) => 0..=0,
+            super::view::Code::Texts(_) => 0..=self.window.stages.len(),
+        };
+        let mut keys = versions.flat_map(|version| self.window.diff.entries().map(move |entry| (version, entry.key)));
+        keys.find(|&(version, key)| self.input_line(version, key) == Some(line)).map(|(_, key)| key)
+    }
+}

@@ -1,0 +1,175 @@
+//! From settings to what the engine runs, and from that to words: the GPU and why, the passes, llc's command.
+
+use super::{GpuChoice, GpuInfo, Pass as PassInfo, Settings};
+use crate::ir::{Diagnostic, Function, Span};
+use crate::lit::Script;
+use crate::pipeline::{Basis, Options, Pass, Target, gpu_named, known_gpus};
+use crate::target::{Gpu, op};
+
+/// The GPUs that can be picked, oldest first.
+pub fn gpus() -> Vec<GpuInfo> {
+    let info = |gpu: Gpu| GpuInfo { name: gpu.name().to_owned(), generation: format!("GFX{}", gpu.isa().major) };
+    let mut gpus: Vec<_> = known_gpus().filter_map(Gpu::named).collect();
+    gpus.sort_by_key(|gpu| gpu.isa().major);
+    gpus.into_iter().map(info).collect()
+}
+
+pub struct Plan {
+    pub options: Options,
+    /// The RUN line that gave the flags, if one did.
+    preset_line: Option<u32>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Plan {
+    pub fn new(settings: &Settings, script: &Script) -> Self {
+        let run = script.runs.get(settings.run_line as usize).filter(|_| settings.flags.is_none());
+        let preset = run.and_then(|run| Some((run.llc_flags()?, run.line as u32)));
+        let preset_line = preset.as_ref().map(|&(_, line)| line);
+        let flags = settings.flags.clone().or(preset.map(|(flags, _)| flags)).unwrap_or_default();
+        let (mut options, _, errors) = Options::parse_leniently(&flags);
+        let refused = |message: String| Diagnostic::error(Span::default(), message);
+        let mut diagnostics: Vec<_> = (errors.iter())
+            .map(|error| match preset_line {
+                Some(line) => {
+                    Diagnostic::warning(Span::line(line), format!("part of this RUN line is left out: {error}"))
+                }
+                None => refused(error.to_string()),
+            })
+            .collect();
+        options.preview_virtual |= settings.preview_virtual;
+        options.alias_info |= settings.alias_info;
+        options.gpu_override =
+            settings.gpu.as_deref().and_then(|name| gpu_named(name).map_err(|why| diagnostics.push(refused(why))).ok());
+        if let Some(ids) = &settings.passes {
+            let names = ids.iter().map(|id| id.split('#').next().unwrap_or(id));
+            options.passes = Some(
+                names.filter_map(|name| Pass::named(name).map_err(|why| diagnostics.push(refused(why))).ok()).collect(),
+            );
+        }
+        Self { options, preset_line, diagnostics }
+    }
+
+    /// Unless passes were asked for, chooses those that llc has yet to run on such code.
+    pub fn suit(&mut self, function: &Function) {
+        let insts = || function.all_insts().map(|id| &function[id]);
+        let is_virtual = has_virtual_registers(function);
+        let is_legalized = insts().any(|inst| inst.opcode.is_soft_wait() || inst.opcode == op::S_WAITCNT);
+        let is_atomic = insts().flat_map(|inst| &inst.memory).any(|memory| memory.ordering.is_some());
+        let suits = |pass: &Pass| match pass {
+            Pass::Scheduler | Pass::ExecMask => is_virtual,
+            Pass::Legalizer => insts().any(|inst| inst.opcode == op::ATOMIC_FENCE) || (is_atomic && !is_legalized),
+            Pass::Waitcnt => !is_virtual || self.options.preview_virtual,
+        };
+        let suited = || Pass::ALL.into_iter().filter(suits).collect();
+        self.options.passes = Some(self.options.passes.clone().unwrap_or_else(suited));
+    }
+
+    pub fn gpu(&self, target: &Target) -> GpuChoice {
+        let source = |basis| match (basis, self.preset_line) {
+            (Basis::Override, _) => "your choice".to_owned(),
+            (Basis::Attribute, _) => "the function's target-cpu attribute".to_owned(),
+            (Basis::Flag, Some(line)) => format!("-mcpu in the RUN line at line {line}"),
+            (Basis::Flag, None) => "-mcpu".to_owned(),
+            (Basis::Triple, _) => "the triple".to_owned(),
+            (Basis::Default, _) => "llc's default, as nothing names a GPU".to_owned(),
+        };
+        let overruled = target.overruled.map(|(gpu, basis)| format!(", which overrides {gpu} from {}", source(basis)));
+        GpuChoice {
+            name: target.subtarget.gpu().name().to_owned(),
+            wave_size: if target.subtarget.is_wave32() { 32 } else { 64 },
+            why: format!("from {}{}", source(target.basis), overruled.unwrap_or_default()),
+            is_default: target.basis == Basis::Default,
+        }
+    }
+
+    /// Each pass that runs, in order, with each of `offered` that does not at its place in llc's order.
+    pub fn passes(&self, offered: &[Pass], function: &Function) -> Vec<PassInfo> {
+        let running = self.options.passes();
+        let mut all: Vec<_> = running.iter().map(|&pass| (pass, true)).collect();
+        for &off in offered.iter().filter(|pass| !running.contains(pass)) {
+            all.insert(all.iter().position(|&(pass, _)| pass > off).unwrap_or(all.len()), (off, false));
+        }
+        let info = |(at, &(pass, enabled)): (usize, &(Pass, bool))| PassInfo {
+            id: numbered(pass.name(), 1 + all[..at].iter().filter(|(earlier, _)| *earlier == pass).count()),
+            title: title(pass).to_owned(),
+            enabled,
+            can_toggle: true,
+            beyond_llc: self.beyond_llc(pass, function),
+            agreement: agreement(pass),
+            ..PassInfo::default()
+        };
+        all.iter().enumerate().map(info).collect()
+    }
+
+    fn beyond_llc(&self, pass: Pass, function: &Function) -> Option<String> {
+        let previews = self.options.preview_virtual && has_virtual_registers(function);
+        let ways = [(previews, "a preview on virtual registers"), (self.options.alias_info, "with alias information")];
+        let ways: Vec<_> = ways.into_iter().filter_map(|(applies, way)| applies.then_some(way)).collect();
+        (pass == Pass::Waitcnt && !ways.is_empty()).then(|| ways.join(", "))
+    }
+
+    /// llc's flags for this GPU and these passes.
+    pub fn flags(&self, target: &Target, passes: &[Pass]) -> Vec<String> {
+        let triple = target.triple.as_ref().map_or("amdgcn", |triple| &triple.text);
+        // LLVM 22 does not know the triples that name a GPU.
+        let triple = triple.find('-').map_or("", |dash| &triple[dash..]);
+        let mut flags = vec![format!("-mtriple=amdgcn{triple}")];
+        flags.extend((target.basis != Basis::Default).then(|| format!("-mcpu={}", target.subtarget.gpu())));
+        flags.extend((!self.options.features.is_empty()).then(|| format!("-mattr={}", self.options.features)));
+        let names: Vec<_> = passes.iter().map(|pass| pass.name()).collect();
+        flags.push(format!("-run-pass={}", if names.is_empty() { "none".to_owned() } else { names.join(",") }));
+        flags
+    }
+
+    /// The command that confirms the result, with a comment on what it cannot.
+    pub fn llc_command(&self, target: &Target, function: &Function, was_repaired: bool) -> String {
+        let previewed =
+            |pass: &Pass| *pass == Pass::Waitcnt && self.options.preview_virtual && has_virtual_registers(function);
+        let (skipped, passes): (Vec<_>, Vec<_>) = self.options.passes().iter().partition(|pass| previewed(pass));
+        let flags: Vec<_> = self.flags(target, &passes).iter().map(|flag| shell_word(flag)).collect();
+        let caveats = [
+            (was_repaired, "llc needs the text as mirx run -run-pass=none prints it"),
+            (
+                matches!(target.overruled, Some((_, Basis::Attribute))),
+                "first remove the target-cpu and target-features attributes",
+            ),
+            (!skipped.is_empty(), "llc places no waits on virtual registers"),
+            (self.options.alias_info && passes.contains(&Pass::Waitcnt), "-run-pass has no alias information"),
+        ];
+        let caveats: Vec<_> = caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat)).collect();
+        let comment = if caveats.is_empty() { String::new() } else { format!("  # {}", caveats.join(", and ")) };
+        format!("llc {} input.mir -o -{comment}", flags.join(" "))
+    }
+}
+
+/// The id of a pass's `count`th run.
+pub fn numbered(name: &str, count: usize) -> String {
+    if count == 1 { name.to_owned() } else { format!("{name}#{count}") }
+}
+
+fn has_virtual_registers(function: &Function) -> bool {
+    !function.virts.is_empty()
+        && function.all_insts().any(|id| function[id].regs().any(|operand| operand.reg.virt().is_some()))
+}
+
+fn title(pass: Pass) -> &'static str {
+    match pass {
+        Pass::Scheduler => "Orders instructions for latency and register pressure",
+        Pass::ExecMask => "Folds and removes code that masks lanes",
+        Pass::Legalizer => "Turns fences and atomic orderings into waits and cache operations",
+        Pass::Waitcnt => "Waits for results that are still in flight",
+    }
+}
+
+fn agreement(pass: Pass) -> Option<String> {
+    let mut rows = include_str!("agreement.tsv").lines().filter_map(|row| row.split_once('\t'));
+    rows.find(|&(name, _)| name == pass.name()).map(|(_, figure)| figure.to_owned())
+}
+
+/// A word that a POSIX shell reads as itself.
+pub fn shell_word(word: &str) -> String {
+    let is_plain =
+        !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=+,./:".contains(&byte));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}

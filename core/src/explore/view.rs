@@ -1,0 +1,145 @@
+//! The diff that is shown: some stages of one function, and what can be said of their rows.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::diff::{Diff, Entry, Line, Versions};
+use super::explain::{Doc, bits, code, debug, generic, immediate_of, text};
+use super::listing::{Texts, immediate};
+use super::machine::Machine;
+use super::places::Places;
+use super::{Change, Frame, RowKey, RowRef};
+use crate::syntax::Source;
+
+/// The versions of one function.
+pub enum Code {
+    /// Made by our own passes.
+    Machine(Box<Machine>),
+    /// Given as text, with no reasons.
+    Texts(Texts),
+}
+
+impl Code {
+    fn entries(&self, version: usize) -> Cow<'_, [Entry]> {
+        match self {
+            Self::Machine(machine) => machine.entries(version).into(),
+            Self::Texts(texts) => texts.versions[version].entries().into(),
+        }
+    }
+
+    pub fn diff(&self, stages: Range<usize>) -> Diff {
+        let mut diff = Diff::new(&self.entries(stages.start));
+        for stage in stages {
+            match self {
+                Self::Machine(machine) => diff.push(&self.entries(stage + 1), &machine.edits(stage)),
+                Self::Texts(texts) => match &texts.edits[stage] {
+                    Some(edits) => diff.push(&self.entries(stage + 1), edits),
+                    None => diff.push_unchanged(),
+                },
+            }
+        }
+        // Of a hundred passes' temporaries there would be no end, while a soft wait's fate is worth seeing.
+        if let Self::Texts(_) = self {
+            diff.forget_passing_rows();
+        }
+        diff
+    }
+}
+
+/// Some stages of a [`Code`], as a diff.
+pub struct Window {
+    pub stages: Range<usize>,
+    pub diff: Diff,
+    pub places: Places,
+}
+
+/// A [`Window`] with all that it refers to.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub source: &'a Source,
+    pub code: &'a Code,
+    /// The id of each stage of `code`.
+    pub ids: &'a [String],
+    pub window: &'a Window,
+}
+
+impl Versions for View<'_> {
+    fn line(&self, version: usize, key: RowKey) -> Option<Line> {
+        match self.code {
+            Code::Machine(machine) => machine.line(self.source, self.absolute(version), key),
+            Code::Texts(texts) => texts.line(self.absolute(version), key),
+        }
+    }
+
+    fn pass(&self, stage: usize) -> &str {
+        &self.ids[self.absolute(stage)]
+    }
+}
+
+impl View<'_> {
+    fn absolute(&self, version: usize) -> usize {
+        self.window.stages.start + version
+    }
+
+    /// The row's line in the input, as a version has it. Unlike [`Versions::line`], this prints nothing.
+    pub fn input_line(&self, version: usize, key: RowKey) -> Option<u32> {
+        match self.code {
+            Code::Machine(machine) => machine.input_line(self.absolute(version), key),
+            Code::Texts(texts) => texts.versions[self.absolute(version)].line(key)?.line,
+        }
+    }
+
+    pub fn is_noted(&self, key: RowKey) -> bool {
+        let Code::Machine(machine) = self.code else { return false };
+        self.window.stages.clone().any(|stage| machine.is_noted(stage, key))
+    }
+
+    pub fn reference(&self, frame: Frame, key: RowKey) -> Option<RowRef> {
+        self.window.diff.reference(self, frame, key)
+    }
+
+    /// What one of the shown stages says of a row. Its references are not yet resolved.
+    pub fn reasons(&self, stage: usize, key: RowKey, brief: bool) -> Doc {
+        let event = self.window.diff.history(key).iter().find(|event| event.stage == stage);
+        let change = event.map_or(Change::Same, |event| event.change);
+        let mut doc = Doc { brief, ..Doc::default() };
+        doc.section.pass = Some(self.pass(stage).to_owned());
+        match self.code {
+            Code::Machine(machine) => machine.explain(&mut doc, self.source, self.absolute(stage), key, change),
+            Code::Texts(_) if matches!(change, Change::Rewritten | Change::Moved) && !brief => {
+                let texts = [stage, stage + 1].map(|version| self.line(version, key).map(|line| line.text));
+                if let [Some(old), Some(new)] = texts
+                    && old != new
+                {
+                    doc.say(text!["Before, it was ", code(old), "."]);
+                }
+            }
+            Code::Texts(_) => {}
+        }
+        generic(&mut doc, key, change);
+        doc
+    }
+
+    /// What can be said of a row whichever pass touched it: where a debug value stands, or what a wait's bits mean.
+    pub fn facts(&self, frame: Frame, key: RowKey) -> Doc {
+        let mut doc = Doc::default();
+        let last = self.window.stages.end;
+        let wait = match self.code {
+            Code::Machine(machine) => machine.inst(last, key).and_then(|(id, inst)| {
+                if inst.is_debug() {
+                    debug::explain(&mut doc, self.source, &machine.run, self.window.stages.clone(), id);
+                }
+                bits(immediate_of(inst)?, &machine.run.target.subtarget).zip(Some(&machine.run.target.subtarget))
+            }),
+            Code::Texts(texts) => texts.subtarget.as_ref().and_then(|subtarget| {
+                let line = self.window.diff.line(self, self.window.diff.played(frame), key)?;
+                Some((bits(immediate(&line)?, subtarget)?, subtarget))
+            }),
+        };
+        if let Some((bits, subtarget)) = wait {
+            doc.headline(text!["Its immediate on ", subtarget.gpu().name()]);
+            doc.bits(bits);
+        }
+        doc
+    }
+}
