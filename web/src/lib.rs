@@ -1,5 +1,24 @@
-//! What the page and its worker share.
+//! What the page and its worker share: the queries that the one asks and the other answers.
+//!
+//! Only the worker calls [`Query::answer`], so the linker leaves the engine out of the page.
 
+pub mod queries;
 mod source;
 
+use mirx_core::explore::Explorer;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 pub use source::{Source, Text};
+
+/// A question to the engine, about its last [`queries::Run`].
+pub trait Query: Serialize + DeserializeOwned + 'static {
+    type Answer: Serialize + DeserializeOwned + 'static;
+
+    fn answer(self, explorer: &mut Explorer) -> Self::Answer;
+}
+
+/// A query that the worker knows, by this name. The list in [`queries`] implements it.
+pub trait Registered: Query {
+    const NAME: &'static str;
+}

@@ -1,0 +1,109 @@
+//! The arrows of the selection, in the margin of the diff. An end that is off screen gets a signpost at the edge.
+
+use mirx_core::explore::{Arrow, ArrowKind, RowRef};
+use yew::prelude::*;
+
+use super::viewport::{ROW_HEIGHT, Screen, Shown};
+use crate::state;
+
+/// The margin, in pixels. Arrows start and end at its right edge, and run up or down one of its lanes.
+const WIDTH: i32 = 40;
+const LANES: usize = 5;
+const LANE_WIDTH: i32 = 6;
+const MOST_SIGNPOSTS: usize = 3;
+
+/// The explanation may be a step behind the rows, so a row's place is taken from the rows where they have it.
+fn index(end: &RowRef, shown: &Shown) -> Option<u32> {
+    shown.index_of(end.key).or(end.index)
+}
+
+/// The lane of each span of rows. Short spans lie inside long ones, and spans share a lane only if they do not overlap.
+fn lanes(spans: &[(u32, u32)]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..spans.len()).collect();
+    order.sort_unstable_by_key(|&span| (spans[span].1 - spans[span].0, span));
+    let mut lanes = vec![0; spans.len()];
+    for (placed, &span) in order.iter().enumerate() {
+        let overlaps = |&&other: &&usize| spans[other].0 < spans[span].1 && spans[span].0 < spans[other].1;
+        let outermost = order[..placed].iter().filter(overlaps).map(|&other| lanes[other] + 1).max();
+        lanes[span] = outermost.unwrap_or(0).min(LANES - 1);
+    }
+    lanes
+}
+
+pub fn lines(arrows: &[Arrow], shown: &Shown, screen: Screen) -> Html {
+    let ends = |arrow: &Arrow| Some((arrow.kind, index(&arrow.from, shown)?, index(&arrow.to, shown)?));
+    let arrows: Vec<_> = arrows.iter().filter_map(ends).collect();
+    let spans: Vec<_> = arrows.iter().map(|&(_, from, to)| (from.min(to), from.max(to))).collect();
+    // The picture is about as tall as the screen, however far the arrows go.
+    let (first, last) = (screen.top.saturating_sub(screen.height), screen.top + 2 * screen.height);
+    let y = |index: u32| ((index.clamp(first, last) - first) * ROW_HEIGHT + ROW_HEIGHT / 2) as i32;
+    let paths = arrows.iter().zip(lanes(&spans)).map(|(&(kind, from, to), lane)| {
+        let x = WIDTH - 13 - lane as i32 * LANE_WIDTH;
+        // An arrow leaves a row a little below where another would arrive, if it is to go down.
+        let bend = if to < from { -3 } else { 3 };
+        let (start, end, edge) = (y(from) + bend, y(to) - bend, WIDTH - 2);
+        let line = format!("M{edge} {start}H{}q-3 0-3 {bend}V{}q0 {bend} 3 {bend}H{edge}", x + 3, end - bend);
+        html! {
+            <g class={kind_name(kind)}>
+                <path d={line} />
+                <path class="tip" d={format!("M{WIDTH} {end}l-6-3.5v7zM{edge} {start}m-2 0a2 2 0 1 0 4 0a2 2 0 1 0-4 0")} />
+            </g>
+        }
+    });
+    let height = (last.min(shown.rows.total).saturating_sub(first) * ROW_HEIGHT).to_string();
+    html! {
+        <svg class="arrows" aria-hidden="true" width={WIDTH.to_string()} {height} style={format!("--at:{first}")}>
+            {for paths}
+        </svg>
+    }
+}
+
+fn kind_name(kind: ArrowKind) -> &'static str {
+    match kind {
+        ArrowKind::Wait => "wait",
+        ArrowKind::Data => "data",
+        ArrowKind::Blocker => "blocker",
+        ArrowKind::Anchor => "anchor",
+        _ => "order",
+    }
+}
+
+/// Buttons at the top and bottom edges that lead to the ends that are off screen, the nearest first.
+pub fn signposts(arrows: &[Arrow], shown: &Shown, Screen { top, height }: Screen) -> Html {
+    let ends = arrows.iter().flat_map(|arrow| [&arrow.from, &arrow.to]);
+    let mut ends: Vec<_> = ends.filter_map(|end| Some((index(end, shown)?, end))).collect();
+    ends.sort_unstable_by_key(|&(index, _)| (index.abs_diff(top + height / 2), index));
+    ends.dedup_by_key(|&mut (index, _)| index);
+    let edge = |class: &'static str, sign: &str, is_beyond: &dyn Fn(u32) -> bool| {
+        let beyond: Vec<_> = ends.iter().filter(|&&(index, _)| is_beyond(index)).collect();
+        let buttons = beyond.iter().take(MOST_SIGNPOSTS).map(|&&(_, end)| {
+            let key = end.key;
+            let onclick = move |_| state::update(|state| state.request_reveal(mirx_web::queries::Reveal::Row(key)));
+            let line = end.line.map(|line| format!(", line {line}"));
+            html! { <button {onclick}>{sign}<code>{&end.label}</code>{line}</button> }
+        });
+        let more = beyond.len().saturating_sub(MOST_SIGNPOSTS);
+        html! {
+            <div class={classes!("signposts", class)}>
+                {for buttons}
+                if more > 0 { <span>{format!("and {more} more")}</span> }
+            </div>
+        }
+    };
+    html! { <>{edge("above", "↑ ", &|index| index < top)}{edge("below", "↓ ", &|index| index >= top + height)}</> }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::lanes;
+
+    #[test]
+    fn long_arrows_pass_outside_short_ones() {
+        assert_eq!(lanes(&[(0, 9), (4, 9), (8, 9)]), [2, 1, 0]);
+    }
+
+    #[test]
+    fn arrows_that_only_touch_share_a_lane() {
+        assert_eq!(lanes(&[(0, 4), (4, 5)]), [0, 0]);
+    }
+}

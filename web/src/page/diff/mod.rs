@@ -1,0 +1,139 @@
+//! The animated diff. Only the rows on and near the screen are in the document.
+
+mod arrows;
+mod motion;
+mod player;
+mod row;
+mod viewport;
+
+use mirx_core::explore::{Arrow, RowKey, RowKind};
+use yew::prelude::*;
+
+use crate::browser::closest;
+use crate::shell::view_flag;
+use crate::state::{self, State, use_page};
+use crate::why::use_arrows;
+use viewport::{ROW_HEIGHT, Shown, use_viewport};
+
+#[component]
+pub fn Diff() -> Html {
+    let page = use_page();
+    let arrows = use_arrows();
+    let viewport = use_viewport();
+    let shown = viewport.shown();
+    let screen = viewport.screen();
+    let selected = page.cursor.row;
+
+    let rows = shown.rows.rows.iter().zip(shown.rows.start..).map(|(row, index)| {
+        html! {
+            <row::RowView
+                key={row.key.0}
+                row={row::Listed { row: row.clone(), index, total: shown.rows.total }}
+                is_selected={selected == Some(row.key)}
+                relation={relation(&arrows, row.key, selected)}
+                motion={shown.motions.of(row.key)}
+            />
+        }
+    });
+    let extent = format!(
+        "--row:{ROW_HEIGHT}px;height:{}px;padding-top:{}px",
+        shown.rows.total * ROW_HEIGHT,
+        shown.rows.start * ROW_HEIGHT
+    );
+    let active = selected.filter(|&key| shown.index_of(key).is_some()).map(row::element_id);
+    let onscroll = viewport.on_scroll();
+    let onkeydown = {
+        let shown = shown.clone();
+        move |event| on_key(&event, &shown, screen.top)
+    };
+    let is_empty = page.run.number > 0 && page.report().function.is_none();
+
+    html! {
+        <>
+            {gpu_question(&page)}
+            <div class={classes!("diff", page.flag("brief").then_some("brief"))}>
+                <div
+                    class="diff-scroller"
+                    ref={viewport.scroller()}
+                    role="listbox"
+                    aria-label="Diff"
+                    aria-activedescendant={active}
+                    tabindex="0"
+                    {onscroll}
+                    {onkeydown}
+                >
+                    <div class="diff-rows" style={extent} onclick={on_click}>
+                        <>{for rows}</>
+                        {shown.motions.leaving()}
+                        {arrows::lines(&arrows, &shown, screen)}
+                    </div>
+                </div>
+                {arrows::signposts(&arrows, &shown, screen)}
+                if is_empty { <p class="empty">{"No code to show. Paste some into the editor, or pick an example."}</p> }
+            </div>
+            <div class="diff-foot">
+                <player::Player />
+                <div class="diff-options">
+                    {view_flag(&page, "fold", "Changes only", "Fold the rows that are far from any change")}
+                    {view_flag(&page, "brief", "Brief", "Hide implicit operands, memory operands and debug locations")}
+                </div>
+            </div>
+        </>
+    }
+}
+
+fn gpu_question(state: &State) -> Html {
+    let Some(gpu) = state.report().gpu.as_ref().filter(|gpu| gpu.is_default) else { return Html::default() };
+    html! {
+        <p class="caption question">
+            <label for="gpu">{"Which GPU is this for?"}</label>
+            {format!(" The text names none, and waits differ between GPUs. Until you choose one, this is for {}.", gpu.name)}
+        </p>
+    }
+}
+
+/// What an arrow says of a row at its far end. It may be empty.
+fn relation(arrows: &[Arrow], key: RowKey, selected: Option<RowKey>) -> Option<AttrValue> {
+    let arrow = arrows.iter().find(|arrow| arrow.from.key == key || arrow.to.key == key)?;
+    (selected != Some(key)).then(|| arrow.label.clone().into())
+}
+
+fn on_click(event: MouseEvent) {
+    let row = closest(&event, "[role=option]");
+    match row.as_ref().and_then(row::key_of) {
+        Some(_) if row.is_some_and(|row| row.class_name().contains("fold")) => state::set_view("fold", None),
+        // The row is on screen, and scrolling would take it from under the pointer.
+        Some(key) => state::change(|state| state.cursor.row = Some(key)),
+        None => {}
+    }
+}
+
+fn on_key(event: &KeyboardEvent, shown: &Shown, top: u32) {
+    if event.alt_key() || event.ctrl_key() || event.meta_key() || event.shift_key() {
+        return;
+    }
+    match &*event.key() {
+        "ArrowDown" => select_neighbour(shown, top, true),
+        "ArrowUp" => select_neighbour(shown, top, false),
+        "ArrowRight" => player::step_by(1),
+        "ArrowLeft" => player::step_by(-1),
+        " " => player::play_or_pause(),
+        "Escape" => state::change(|state| state.cursor.row = None),
+        _ => return,
+    }
+    event.prevent_default();
+}
+
+/// Selects the next row or the one before. With no selection near the screen, it starts at the top row.
+fn select_neighbour(shown: &Shown, top: u32, down: bool) {
+    let selected = state::get().cursor.row.and_then(|key| shown.index_of(key));
+    let mut rows = shown.rows.rows.iter().zip(shown.rows.start..).filter(|(row, _)| row.kind != RowKind::Fold);
+    let next = match selected {
+        Some(selected) if down => rows.find(|&(_, index)| index > selected),
+        Some(selected) => rows.take_while(|&(_, index)| index < selected).last(),
+        None => rows.find(|&(_, index)| index >= top),
+    };
+    if let Some((row, _)) = next {
+        state::select(row.key);
+    }
+}

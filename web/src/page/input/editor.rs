@@ -1,0 +1,167 @@
+//! CodeMirror as a component. web/ts/editor.ts is the other half.
+
+use std::rc::Rc;
+
+use js_sys::{Array, JsString};
+use mirx_core::explore::{Location, Severity};
+use mirx_web::Text;
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+use yew::prelude::*;
+
+type OnEdit = Closure<dyn Fn(JsString, u32, bool)>;
+type OnCursor = Closure<dyn Fn(u32)>;
+
+#[wasm_bindgen(raw_module = "bridge")]
+extern "C" {
+    #[wasm_bindgen(js_name = Editor)]
+    type CodeMirror;
+
+    #[wasm_bindgen(constructor, js_class = Editor)]
+    fn new(parent: &Element, label: &str, hint: &str, on_edit: Option<&JsValue>, on_cursor: &OnCursor) -> CodeMirror;
+    #[wasm_bindgen(method)]
+    fn open(this: &CodeMirror, text: &JsString);
+    #[wasm_bindgen(method)]
+    fn show(this: &CodeMirror, text: &JsString);
+    #[wasm_bindgen(method)]
+    fn mark(this: &CodeMirror, line: Option<u32>);
+    #[wasm_bindgen(method, js_name = goTo)]
+    fn go_to(this: &CodeMirror, offset: u32);
+    #[wasm_bindgen(method)]
+    fn underline(this: &CodeMirror, text: &JsString, problems: &Array);
+    #[wasm_bindgen(method, js_name = setGutter)]
+    fn set_gutter(this: &CodeMirror, marks: &Array);
+    #[wasm_bindgen(method)]
+    fn destroy(this: &CodeMirror);
+}
+
+pub struct Edit {
+    pub text: Text,
+    /// The line that the cursor is on.
+    pub line: u32,
+    /// Most of the text is new, as after a paste over all of it.
+    pub replaced: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Problem {
+    pub severity: Severity,
+    pub message: String,
+    pub location: Location,
+}
+
+/// A sign in the gutter. The style sheet draws it by its class.
+#[derive(PartialEq)]
+pub struct LineMark {
+    pub line: u32,
+    pub class: &'static str,
+    pub title: String,
+}
+
+/// The problems of a text. They are underlined once that text is the editor's.
+#[derive(Default, PartialEq)]
+pub struct Problems(pub Text, pub Vec<Problem>);
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    /// Its accessible name.
+    pub label: &'static str,
+    /// Shown while it is empty.
+    #[prop_or_default]
+    pub hint: &'static str,
+    pub text: Text,
+    /// When this changes, the text is another document: the cursor and the undo history start afresh.
+    #[prop_or_default]
+    pub document: u32,
+    /// The line to mark.
+    #[prop_or_default]
+    pub marked: Option<u32>,
+    /// An offset to put the cursor at, and a number that tells one such request from the next.
+    #[prop_or_default]
+    pub go_to: Option<(u32, u32)>,
+    #[prop_or_default]
+    pub problems: Rc<Problems>,
+    #[prop_or_default]
+    pub gutter: Rc<Vec<LineMark>>,
+    /// Without it the text is read-only. The callbacks are those of the first render.
+    #[prop_or_default]
+    pub on_edit: Option<Callback<Edit>>,
+    #[prop_or_default]
+    pub on_cursor: Callback<u32>,
+}
+
+struct Mounted {
+    view: CodeMirror,
+    _callbacks: (Option<OnEdit>, OnCursor),
+}
+
+impl Drop for Mounted {
+    fn drop(&mut self) {
+        self.view.destroy();
+    }
+}
+
+pub struct Editor {
+    parent: NodeRef,
+    mounted: Option<Mounted>,
+}
+
+impl Component for Editor {
+    type Message = ();
+    type Properties = Props;
+
+    fn create(_: &Context<Self>) -> Self {
+        Self { parent: NodeRef::default(), mounted: None }
+    }
+
+    fn view(&self, _: &Context<Self>) -> Html {
+        html! { <div class="editor" ref={&self.parent} /> }
+    }
+
+    fn rendered(&mut self, context: &Context<Self>, _: bool) {
+        let (props, Some(parent)) = (context.props(), self.parent.cast::<Element>()) else { return };
+        let on_edit = props.on_edit.clone().map(|on_edit| {
+            OnEdit::new(move |text, line, replaced| on_edit.emit(Edit { text: Text(text), line, replaced }))
+        });
+        let on_cursor = props.on_cursor.clone();
+        let on_cursor = OnCursor::new(move |line| on_cursor.emit(line));
+        let view = CodeMirror::new(&parent, props.label, props.hint, on_edit.as_ref().map(AsRef::as_ref), &on_cursor);
+        follow(&view, props, None);
+        self.mounted = Some(Mounted { view, _callbacks: (on_edit, on_cursor) });
+    }
+
+    fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
+        if let Some(mounted) = &self.mounted {
+            follow(&mounted.view, context.props(), Some(old));
+        }
+        false
+    }
+}
+
+/// Tells CodeMirror what has changed since `old`.
+fn follow(view: &CodeMirror, new: &Props, old: Option<&Props>) {
+    let old = old.filter(|old| old.document == new.document);
+    match old {
+        None => view.open(&new.text.0),
+        Some(old) if old.text != new.text => view.show(&new.text.0),
+        Some(_) => {}
+    }
+    if old.is_none_or(|old| old.marked != new.marked) {
+        view.mark(new.marked);
+    }
+    if let Some((offset, _)) = new.go_to.filter(|_| old.is_some_and(|old| old.go_to != new.go_to)) {
+        view.go_to(offset);
+    }
+    if old.is_none_or(|old| old.gutter != new.gutter) {
+        let mark = |mark: &LineMark| Array::of3(&mark.line.into(), &mark.class.into(), &(&mark.title).into());
+        view.set_gutter(&new.gutter.iter().map(mark).collect());
+    }
+    if old.is_none_or(|old| old.problems != new.problems) {
+        let Problems(text, problems) = &*new.problems;
+        let problems = problems.iter().map(|Problem { severity, message, location }| {
+            let severity = serde_wasm_bindgen::to_value(severity).unwrap_or_default();
+            Array::of4(&location.start_utf16.into(), &location.end_utf16.into(), &severity, &message.into())
+        });
+        view.underline(&text.0, &problems.collect());
+    }
+}

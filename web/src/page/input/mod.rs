@@ -1,0 +1,147 @@
+//! The left pane: the text, and what is wrong with it.
+
+mod editor;
+mod files;
+mod problems;
+
+use std::rc::Rc;
+
+use mirx_core::explore::{Form, Location, Settings};
+use mirx_web::Text;
+use mirx_web::queries::{Aim, RowAtLine};
+use yew::prelude::*;
+
+use crate::registry::ABOVE_EDITOR;
+use crate::shell::{Icon, icon};
+use crate::state::{self, Latest, State, engine, use_page};
+use crate::why::use_explanation;
+use editor::{Edit, Problem, Problems};
+pub use editor::{Editor, LineMark};
+pub use files::{accept_dropped_files, open_files};
+
+#[component]
+pub fn InputPane() -> Html {
+    let page = use_page();
+    let source = &page.document.source;
+    let marked = use_explanation().map(|explanation| explanation.place.line);
+    let problems = use_memo(page.run.number, |_| [false, true].map(|in_other| Rc::new(underlined(&page, in_other))));
+    let target = use_state(|| None::<(Location, u32)>);
+    let go_to =
+        |in_other| target.filter(|(at, _)| at.in_other == in_other).map(|(at, request)| (at.start_utf16, request));
+    let on_pick = use_callback(target.clone(), |location, target| {
+        target.set(Some((location, target.map_or(0, |(_, request)| request + 1))));
+    });
+    let selections = use_memo((), |()| Latest::default());
+    let on_cursor = use_callback((), move |line, ()| selections.submit(select_line(line)));
+    let edit_other =
+        |edit: Edit| state::edit_source(Aim::FirstChange, |document| document.source.other = Some(edit.text));
+    let stop_comparing = |_| state::edit_source(Aim::FirstChange, |document| document.source.other = None);
+
+    html! {
+        <section class="pane input-pane" aria-label="Text">
+            <div class="pane-head">
+                <h2>{if source.other.is_some() { "Before" } else { "Input" }}</h2>
+                if page.report().function.is_some() { <small>{form_name(page.report().form)}</small> }
+            </div>
+            {for ABOVE_EDITOR.iter().map(|render| render())}
+            <Editor
+                label="Input"
+                hint="Paste MIR, a dump, assembly or LLVM IR, or drop a file"
+                text={source.text.clone()}
+                document={page.opened}
+                {marked}
+                gutter={page.gutter.clone()}
+                go_to={go_to(false)}
+                problems={problems[0].clone()}
+                on_edit={Callback::from(edit_text)}
+                {on_cursor}
+            />
+            if let Some(other) = &source.other {
+                <div class="pane-head">
+                    <h2>{"After"}</h2>
+                    <button class="quiet" aria-label="Stop comparing" title="Stop comparing" onclick={stop_comparing}>
+                        {icon(Icon::Close)}
+                    </button>
+                </div>
+                <Editor
+                    label="Second text"
+                    hint="Paste the text to compare with"
+                    text={other.clone()}
+                    document={page.opened}
+                    go_to={go_to(true)}
+                    problems={problems[1].clone()}
+                    on_edit={Callback::from(edit_other)}
+                />
+            }
+            <problems::ProblemList {on_pick} />
+        </section>
+    }
+}
+
+/// Adds a second text, which starts as a copy of the first.
+pub fn start_comparison() {
+    state::edit_source(Aim::FirstChange, |document| document.source.other = Some(document.source.text.clone()));
+}
+
+fn form_name(form: Form) -> &'static str {
+    match form {
+        Form::Mir => "MIR",
+        Form::Dump => "A dump",
+        Form::Timeline => "A log of dumps",
+        Form::Assembly => "Assembly",
+        Form::LlvmIr => "LLVM IR",
+        _ => "",
+    }
+}
+
+fn edit_text(Edit { text, line, replaced }: Edit) {
+    state::edit_source(if replaced { Aim::FirstChange } else { Aim::Line(line) }, |document| {
+        if replaced {
+            document.settings = settings_for(&text, &document.settings);
+        }
+        document.source.text = text;
+    });
+}
+
+/// Pasted text presets its own passes and function. A GPU that the user picked stays, unless the text names one.
+fn settings_for(text: &Text, old: &Settings) -> Settings {
+    let mut settings = Settings::default();
+    (settings.preview_virtual, settings.alias_info) = (old.preview_virtual, old.alias_info);
+    settings.gpu = old.gpu.clone().filter(|_| !["gfx", "-mcpu"].iter().any(|name| text.0.includes(name, 0)));
+    settings
+}
+
+/// Selects the row of an input line, going to its function if need be.
+async fn select_line(line: u32) {
+    let state = state::get();
+    if !state.is_current() {
+        return;
+    }
+    let report = state.report();
+    let function =
+        report.functions.iter().filter(|function| function.line <= line).max_by_key(|function| function.line);
+    match engine::ask(RowAtLine(line)).await.flatten() {
+        Some(row) if state::get().cursor.row != Some(row) => state::select(row),
+        Some(_) => {}
+        // A log returns to each function many times, so there a line does not tell the function.
+        None if matches!(report.form, Form::Timeline | Form::Comparison) => {}
+        None => {
+            if let Some(function) = function.filter(|function| Some(&*function.name) != state.run.function_name()) {
+                state::change(|state| {
+                    state.document.settings.function = Some(function.name.clone());
+                    state.aim = Some(Aim::Line(line));
+                });
+            }
+        }
+    }
+}
+
+fn underlined(state: &State, in_other: bool) -> Problems {
+    let source = &state.run.source;
+    let problems = state.report().diagnostics.iter().filter_map(|diagnostic| {
+        let location = diagnostic.location.filter(|location| location.in_other == in_other)?;
+        Some(Problem { severity: diagnostic.severity, message: diagnostic.message.clone(), location })
+    });
+    let text = if in_other { source.other.clone().unwrap_or_default() } else { source.text.clone() };
+    Problems(text, problems.collect())
+}

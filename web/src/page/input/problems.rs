@@ -1,0 +1,49 @@
+//! The list under the editor: what could not be read or modelled, and what was repaired or assumed.
+
+use std::cmp::Reverse;
+
+use mirx_core::explore::{Diagnostic, Location, Severity};
+use yew::prelude::*;
+
+use crate::shell::severity_icon;
+use crate::state::use_page;
+
+/// The rest are still underlined in the editor.
+const MOST_LISTED: usize = 100;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub on_pick: Callback<Location>,
+}
+
+#[component]
+pub fn ProblemList(props: &Props) -> Html {
+    let page = use_page();
+    let report = page.report();
+    let is_blank = page.run.source.text.0.length() == 0;
+    if is_blank || (report.diagnostics.is_empty() && report.notes.is_empty()) {
+        return Html::default();
+    }
+    let mut diagnostics: Vec<_> = report.diagnostics.iter().collect();
+    diagnostics.sort_by_key(|diagnostic| Reverse(diagnostic.severity));
+    let unlisted = diagnostics.len().saturating_sub(MOST_LISTED);
+    html! {
+        <ul class="problems" aria-label="Problems and notes" tabindex="0">
+            {for diagnostics.iter().take(MOST_LISTED).map(|diagnostic| entry(diagnostic, &props.on_pick))}
+            if unlisted > 0 { <li>{format!("And {unlisted} more.")}</li> }
+            {for report.notes.iter().map(|note| html!(<li>{severity_icon(Severity::Note)}<span>{note}</span></li>))}
+        </ul>
+    }
+}
+
+fn entry(diagnostic: &Diagnostic, on_pick: &Callback<Location>) -> Html {
+    let place = diagnostic.location.map(|location| {
+        let text = if location.in_other { "After, " } else { "" };
+        html! {
+            <button class="link" title="Go there" onclick={on_pick.reform(move |_| location)}>
+                {format!("{text}{}:{}", location.line, location.column)}
+            </button>
+        }
+    });
+    html! { <li>{severity_icon(diagnostic.severity)}<span>{place}{" "}{&diagnostic.message}</span></li> }
+}

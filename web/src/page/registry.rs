@@ -1,0 +1,62 @@
+//! Where the page is extended: its views, the entries of its Tools menu, and two places for further controls.
+
+use mirx_core::explore::Form;
+use yew::prelude::*;
+
+use crate::state::State;
+use crate::{browser, diff, input, views};
+
+/// A tab of the middle pane.
+pub struct View {
+    /// Its name in permalinks, so it must not change.
+    pub id: &'static str,
+    pub title: &'static str,
+    pub applies: fn(&State) -> bool,
+    pub render: fn() -> Html,
+}
+
+/// The first is the default.
+pub const VIEWS: &[View] = &[
+    View { id: "diff", title: "Diff", applies: |_| true, render: || html!(<diff::Diff />) },
+    View {
+        id: "output",
+        title: "Output",
+        applies: |state| !matches!(state.report().form, Form::Timeline | Form::Comparison),
+        render: || html!(<views::OutputView />),
+    },
+];
+
+/// Controls in the top bar, after the menus.
+pub const TOOLBAR: &[fn() -> Html] = &[];
+
+/// Strips between the editor and its heading.
+pub const ABOVE_EDITOR: &[fn() -> Html] = &[];
+
+pub struct Tool {
+    pub title: &'static str,
+    /// A line on what it does.
+    pub detail: &'static str,
+    pub applies: fn(&State) -> bool,
+    pub run: fn(&State),
+}
+
+pub const TOOLS: &[Tool] = &[
+    Tool {
+        title: "Copy the llc command",
+        detail: "Save the text as input.mir, and llc confirms the result",
+        applies: |state| state.report().llc_command.is_some(),
+        run: |state| browser::copy(state.report().llc_command.as_deref().unwrap_or_default(), "the llc command"),
+    },
+    Tool {
+        title: "Copy the output",
+        detail: "The whole result, as mirx run prints it",
+        applies: |state| state.report().function.is_some(),
+        run: |_| views::copy_output(),
+    },
+    Tool {
+        title: "Compare with a second text",
+        detail: "Before and after a patch, in the same diff",
+        applies: |state| state.document.source.other.is_none(),
+        run: |_| input::start_comparison(),
+    },
+];

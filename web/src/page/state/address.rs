@@ -1,0 +1,215 @@
+//! The address bar and the history, kept true to what is shown.
+//!
+//! An entry of the history is a permalink, an example, or a bare address whose state names a draft or an example. An entry that
+//! was opened or shared stays as it is: the first change adds a working entry after it, and later changes update
+//! that one. It is a permalink for as long as the text is untouched, so only the user's own text becomes a draft.
+
+use std::cell::Cell;
+
+use gloo::events::EventListener;
+use gloo::timers::future::TimeoutFuture;
+use gloo::utils::{history, window};
+use mirx_core::explore::{LinkError, Severity};
+use mirx_web::queries::{Aim, Decode, Document, Encode};
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::spawn_local;
+
+use super::{Latest, drafts, engine, examples};
+use crate::browser::{describe, write_clipboard};
+
+/// Browsers refuse addresses that change many times a second.
+const REST_MS: u32 = 350;
+/// Chat and mail programs cut longer links.
+const LONG_LINK: usize = 8000;
+/// Chromium opens no longer address.
+const LONGEST_LINK: usize = 2 << 20;
+
+thread_local! {
+    /// Whether the present entry is the working one, which may be overwritten.
+    static IS_WORKING: Cell<bool> = const { Cell::new(false) };
+    /// Counts the moves to another entry. A task that outlives one leaves the address alone.
+    static MOVES: Cell<u32> = const { Cell::new(0) };
+    static SAVES: Latest = Latest::default();
+    static LINKS: Latest = Latest::default();
+}
+
+/// Opens what the address names, now and whenever the user goes back or forward.
+pub fn start() {
+    EventListener::new(&window(), "popstate", |_| visit()).forget();
+    visit();
+}
+
+fn leave_entry(is_working: bool) -> u32 {
+    IS_WORKING.set(is_working);
+    MOVES.set(MOVES.get() + 1);
+    MOVES.get()
+}
+
+/// A document, and what to say of it once it is open.
+enum Found {
+    Link(Document, Aim),
+    Example(Document, Aim, examples::Example),
+    Draft(Document, drafts::Handle),
+}
+
+fn visit() {
+    let this_move = leave_entry(false);
+    spawn_local(async move {
+        let fragment = window().location().hash().unwrap_or_default();
+        let (found, complaint) = match find(fragment.trim_start_matches('#')).await {
+            Ok(found) => (Some(found), None),
+            // What is open stays open. If nothing is, the visit goes on as if it had no fragment.
+            Err(complaint) if super::get().opened == 0 => (find("").await.ok(), Some(complaint)),
+            Err(complaint) => (None, Some(complaint)),
+        };
+        if MOVES.get() != this_move {
+            return;
+        }
+        match found {
+            Some(Found::Link(document, aim)) => super::open(document, aim, |_| ()),
+            Some(Found::Example(document, aim, example)) => {
+                if fragment.is_empty() {
+                    // Going back to this entry must show the example again, even once there is a draft.
+                    let _ = history().replace_state(&example.name().into(), "");
+                }
+                super::open(document, aim, |state| state.example = Some(example));
+            }
+            Some(Found::Draft(document, handle)) => {
+                super::open(document, Aim::FirstChange, |state| state.edited = true);
+                if complaint.is_none() {
+                    IS_WORKING.set(true);
+                    write_entry(&handle.id().into(), "");
+                }
+                drafts::resume(handle, &super::get());
+            }
+            None => {}
+        }
+        if let Some(complaint) = complaint {
+            super::alert(Severity::Error, complaint);
+        }
+    });
+}
+
+async fn find(fragment: &str) -> Result<Found, String> {
+    if let Some(name) = fragment.strip_prefix("example=") {
+        return find_example(Some(name)).await;
+    }
+    if !fragment.is_empty() {
+        match engine::ask(Decode(fragment.to_owned())).await.ok_or("The link could not be opened.")? {
+            Ok((document, bookmark)) => return Ok(Found::Link(document, Aim::Bookmark(bookmark))),
+            Err(LinkError::NotALink) => {}
+            Err(error) => return Err(error.to_string()),
+        }
+    }
+    let named = history().state().unwrap_or_default();
+    if let Some(name) = named.as_string() {
+        return find_example(Some(&name)).await;
+    }
+    // Storage that cannot be read is reported when it first matters: on saving.
+    match drafts::load(named.as_f64()).await {
+        Ok(Some((document, handle))) => Ok(Found::Draft(document, handle)),
+        _ => find_example(None).await,
+    }
+}
+
+async fn find_example(name: Option<&str>) -> Result<Found, String> {
+    let failed = |error| format!("The example could not be loaded: {}", describe(&error));
+    let examples = examples::list().await.map_err(failed)?;
+    let example = examples.iter().find(|example| name.is_none_or(|name| name == example.name()));
+    let example = example.ok_or("This link names an example that the gallery does not have.")?;
+    let (document, aim) = example.load().await.map_err(failed)?;
+    Ok(Found::Example(document, aim, example.clone()))
+}
+
+/// Opens a draft in a new entry.
+pub fn open_draft(id: f64) {
+    IS_WORKING.set(false);
+    write_entry(&id.into(), "");
+    visit();
+}
+
+/// Opens the user's own text as a new draft, in a new entry.
+pub fn open_own(document: Document) {
+    leave_entry(false);
+    super::open(document, Aim::FirstChange, |state| state.edited = true);
+    follow();
+}
+
+/// Brings the draft, or else the permalink in the address, up to date.
+pub(super) fn follow() {
+    let state = super::get();
+    let this_move = MOVES.get();
+    if state.edited {
+        SAVES.with(|saves| {
+            saves.submit(async move {
+                let Some(id) = drafts::save(&state).await else { return };
+                let is_named = history().state().is_ok_and(|named| named.as_f64() == Some(id));
+                if MOVES.get() == this_move && !(is_named && IS_WORKING.get()) {
+                    write_entry(&id.into(), "");
+                    IS_WORKING.set(true);
+                }
+            });
+        });
+    } else {
+        LINKS.with(|links| {
+            links.submit(async move {
+                TimeoutFuture::new(REST_MS).await;
+                let is_wanted = || MOVES.get() == this_move && !super::get().edited && engine::has_run();
+                if is_wanted()
+                    && let Some(fragment) = permalink().await
+                    && is_wanted()
+                {
+                    write_entry(&JsValue::NULL, &fragment);
+                    IS_WORKING.set(true);
+                }
+            });
+        });
+    }
+}
+
+/// The fragment, with its `#`, that opens the present view.
+async fn permalink() -> Option<String> {
+    let state = super::get();
+    engine::ask(Encode(state.document.clone(), state.cursor)).await.map(|fragment| format!("#{fragment}"))
+}
+
+/// The page's address without a fragment.
+fn bare_address() -> String {
+    let address = window().location().href().unwrap_or_default();
+    address.split('#').next().unwrap_or_default().to_owned()
+}
+
+/// Overwrites the working entry, or adds an entry if the present one must stay.
+fn write_entry(state: &JsValue, fragment: &str) {
+    let address = bare_address() + fragment;
+    let is_same = !fragment.is_empty() && window().location().href().is_ok_and(|present| present == address);
+    // If the browser refuses, only the address is out of date, and the next change tries again.
+    let _ = if IS_WORKING.get() || is_same {
+        history().replace_state_with_url(state, "", Some(&address))
+    } else {
+        history().push_state_with_url(state, "", Some(&address))
+    };
+}
+
+/// Copies a permalink, and makes it the present entry.
+pub fn share() {
+    spawn_local(async {
+        let Some(fragment) = permalink().await else { return };
+        let link = bare_address() + &fragment;
+        let length = link.len();
+        if length > LONGEST_LINK {
+            let message = format!("The link would have {length} characters, more than browsers open. Share the file.");
+            return super::alert(Severity::Error, message);
+        }
+        write_entry(&JsValue::NULL, &fragment);
+        leave_entry(false);
+        match write_clipboard(&link).await {
+            Ok(()) if length <= LONG_LINK => super::toast("Link copied.".to_owned()),
+            Ok(()) => super::alert(
+                Severity::Warning,
+                format!("Link copied. It has {length} characters, and chat or mail programs may cut it."),
+            ),
+            Err(_) => super::toast("The link is in the address bar: copy it from there.".to_owned()),
+        }
+    });
+}

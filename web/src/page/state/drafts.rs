@@ -1,0 +1,179 @@
+//! Drafts, in IndexedDB.
+//!
+//! The text of a draft is stored apart from its heading, so that listing drafts or toggling a pass moves no large
+//! text. If another tab has saved a draft since we did, ours goes on as a new one, and neither is lost.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use futures_channel::oneshot;
+use gloo::events::EventListener;
+use gloo::utils::window;
+use js_sys::{Array, Date};
+use mirx_core::explore::{Settings, Severity};
+use mirx_web::queries::Document;
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+use web_sys::{EventTarget, IdbDatabase, IdbObjectStore, IdbRequest, IdbTransactionMode};
+
+use super::State;
+use crate::browser::describe;
+
+/// How many drafts are kept.
+pub const KEPT: usize = 10;
+const HEADINGS: &str = "headings";
+const TEXTS: &str = "texts";
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Heading {
+    /// When it was first saved, in milliseconds.
+    pub id: f64,
+    /// When it was last saved.
+    pub saved: f64,
+    /// The function that was shown.
+    pub title: String,
+    settings: Settings,
+    view: BTreeMap<String, String>,
+}
+
+/// A stored draft, as we last saw it.
+#[derive(Clone, Copy)]
+pub struct Handle {
+    id: f64,
+    saved: f64,
+}
+
+impl Handle {
+    pub fn id(self) -> f64 {
+        self.id
+    }
+}
+
+/// The draft of the open document.
+#[derive(Clone)]
+struct Current {
+    handle: Handle,
+    opened: u32,
+    stored: Document,
+}
+
+thread_local! {
+    static DATABASE: RefCell<Option<IdbDatabase>> = const { RefCell::new(None) };
+    static CURRENT: RefCell<Option<Current>> = const { RefCell::new(None) };
+}
+
+/// The drafts, latest first.
+pub async fn list() -> Result<Vec<Heading>, JsValue> {
+    let [headings, _] = stores(IdbTransactionMode::Readonly).await?;
+    let all: Array = result(headings.get_all()?).await?.unchecked_into();
+    let mut all: Vec<Heading> = all.iter().filter_map(|heading| serde_wasm_bindgen::from_value(heading).ok()).collect();
+    all.sort_unstable_by(|a, b| b.saved.total_cmp(&a.saved));
+    Ok(all)
+}
+
+/// The draft with this id, or else the latest.
+pub(super) async fn load(id: Option<f64>) -> Result<Option<(Document, Handle)>, JsValue> {
+    let all = list().await?;
+    let heading = all.iter().find(|heading| Some(heading.id) == id).or(all.first());
+    let Some(Heading { id, saved, settings, view, .. }) = heading.cloned() else { return Ok(None) };
+    let [_, texts] = stores(IdbTransactionMode::Readonly).await?;
+    let source = serde_wasm_bindgen::from_value(result(texts.get(&id.into())?).await?)?;
+    Ok(Some((Document { source, settings, view }, Handle { id, saved })))
+}
+
+/// Has changes to the open document go to this draft.
+pub(super) fn resume(handle: Handle, state: &State) {
+    CURRENT.set(Some(Current { handle, opened: state.opened, stored: state.document.clone() }));
+}
+
+/// Saves the document, and returns the id of its draft. If that fails, it tells the user.
+pub(super) async fn save(state: &State) -> Option<f64> {
+    let current = CURRENT.with_borrow(Clone::clone).filter(|current| current.opened == state.opened);
+    if let Some(current) = current.as_ref().filter(|current| current.stored == state.document) {
+        return Some(current.handle.id);
+    }
+    match write(state, current).await {
+        Ok(handle) => {
+            resume(handle, state);
+            Some(handle.id)
+        }
+        Err(error) => {
+            let reason = describe(&error);
+            super::alert(
+                Severity::Warning,
+                format!("Your text is not being saved, so a reload would lose it: {reason}"),
+            );
+            None
+        }
+    }
+}
+
+async fn write(state: &State, current: Option<Current>) -> Result<Handle, JsValue> {
+    let all = list().await?;
+    let is_ours = |Handle { id, saved }| all.iter().any(|heading| heading.id == id && heading.saved == saved);
+    let current = current.filter(|current| is_ours(current.handle));
+    let saved = Date::now();
+    let id = current.as_ref().map_or(saved, |current| current.handle.id);
+    let Document { source, settings, view } = state.document.clone();
+    let title = super::get().run.function_name().unwrap_or("Untitled").to_owned();
+
+    let [headings, texts] = stores(IdbTransactionMode::Readwrite).await?;
+    headings.put_with_key(&serde_wasm_bindgen::to_value(&Heading { id, saved, title, settings, view })?, &id.into())?;
+    if current.is_none_or(|current| current.stored.source != source) {
+        texts.put_with_key(&serde_wasm_bindgen::to_value(&source)?, &id.into())?;
+    }
+    for old in all.iter().filter(|heading| heading.id != id).skip(KEPT - 1) {
+        headings.delete(&old.id.into())?;
+        texts.delete(&old.id.into())?;
+    }
+    // A full disk fails the transaction, not its requests.
+    let transaction = headings.transaction();
+    if !succeeds(&transaction, "complete", "abort").await {
+        return Err(transaction.error().into());
+    }
+    Ok(Handle { id, saved })
+}
+
+/// The headings and the texts, in one transaction.
+async fn stores(mode: IdbTransactionMode) -> Result<[IdbObjectStore; 2], JsValue> {
+    let names = Array::of2(&HEADINGS.into(), &TEXTS.into());
+    let transaction = database().await?.transaction_with_str_sequence_and_mode(&names, mode)?;
+    Ok([transaction.object_store(HEADINGS)?, transaction.object_store(TEXTS)?])
+}
+
+async fn database() -> Result<IdbDatabase, JsValue> {
+    if let Some(database) = DATABASE.with_borrow(Clone::clone) {
+        return Ok(database);
+    }
+    let request = window().indexed_db()?.ok_or("this browser has no storage")?.open_with_u32("mirx", 1)?;
+    let opening = request.clone();
+    let _create = EventListener::new(&request, "upgradeneeded", move |_| {
+        if let Ok(database) = opening.result() {
+            for name in [HEADINGS, TEXTS] {
+                // A store that is missing fails the first transaction, which reports it.
+                let _ = database.unchecked_ref::<IdbDatabase>().create_object_store(name);
+            }
+        }
+    });
+    let database: IdbDatabase = result(request.into()).await?.unchecked_into();
+    DATABASE.set(Some(database.clone()));
+    Ok(database)
+}
+
+async fn result(request: IdbRequest) -> Result<JsValue, JsValue> {
+    if succeeds(&request, "success", "error").await { request.result() } else { Err(request.error()?.into()) }
+}
+
+/// Waits for one of two events, and says whether it was the first.
+async fn succeeds(target: &EventTarget, success: &'static str, failure: &'static str) -> bool {
+    let (sender, receiver) = oneshot::channel();
+    let sender = std::rc::Rc::new(RefCell::new(Some(sender)));
+    let _listeners = [(success, true), (failure, false)].map(|(event, outcome)| {
+        let sender = sender.clone();
+        EventListener::new(target, event, move |_| {
+            sender.take().map(|sender| sender.send(outcome));
+        })
+    });
+    receiver.await.unwrap_or(false)
+}

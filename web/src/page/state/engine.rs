@@ -1,0 +1,118 @@
+//! The worker that hosts the engine. It answers in the order of asking.
+//!
+//! If it crashes, or the user cancels it, it is ended and all that was asked of it is dropped. The next question
+//! starts a new one, to which the next run sends the text again.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use futures_channel::oneshot;
+use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
+use js_sys::Array;
+use mirx_web::Registered;
+use mirx_web::queries::Run;
+use wasm_bindgen::prelude::*;
+use web_sys::{MessageEvent, Worker};
+
+/// How long an answer may take before the page says that the engine is working.
+const PATIENCE_MS: u32 = 500;
+
+#[wasm_bindgen(raw_module = "bridge")]
+extern "C" {
+    #[wasm_bindgen(js_name = startWorker)]
+    fn start_worker() -> Worker;
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Status {
+    Ready,
+    /// An answer is taking a while.
+    Working,
+    /// With the reason. What is shown may be out of date.
+    Stopped(String),
+}
+
+struct Connection {
+    worker: Worker,
+    waiting: VecDeque<oneshot::Sender<JsValue>>,
+    has_run: bool,
+    patience: Option<Timeout>,
+    _listeners: [EventListener; 2],
+}
+
+thread_local! {
+    static CONNECTION: RefCell<Option<Connection>> = const { RefCell::new(None) };
+}
+
+impl Connection {
+    fn open() -> Self {
+        let worker = start_worker();
+        let _listeners = [
+            EventListener::new(&worker, "message", |event| receive(event.unchecked_ref::<MessageEvent>().data())),
+            EventListener::new(&worker, "error", |_| stop("The engine could not be loaded.")),
+        ];
+        Self { worker, waiting: VecDeque::new(), has_run: false, patience: None, _listeners }
+    }
+}
+
+/// The engine's answer, or `None` if it stopped first, which the page has then said.
+pub async fn ask<Q: Registered>(query: Q) -> Option<Q::Answer> {
+    let answer = send(Q::NAME, serde_wasm_bindgen::to_value(&query).ok()?).await.ok()?;
+    serde_wasm_bindgen::from_value(answer).inspect_err(|_| stop("The engine's answer could not be read.")).ok()
+}
+
+/// Whether the present worker has been given the text.
+pub fn has_run() -> bool {
+    CONNECTION.with_borrow(|connection| connection.as_ref().is_some_and(|connection| connection.has_run))
+}
+
+/// Ends the worker, whatever it is doing.
+pub fn stop(reason: &str) {
+    if let Some(connection) = CONNECTION.take() {
+        connection.worker.terminate();
+    }
+    set_status(Status::Stopped(reason.to_owned()));
+}
+
+fn send(name: &str, query: JsValue) -> oneshot::Receiver<JsValue> {
+    let (sender, receiver) = oneshot::channel();
+    let restarts = name == Run::NAME && !has_run();
+    CONNECTION.with_borrow_mut(|connection| {
+        let connection = connection.get_or_insert_with(Connection::open);
+        if connection.worker.post_message(&Array::of2(&name.into(), &query)).is_ok() {
+            connection.waiting.push_back(sender);
+            connection.has_run |= restarts;
+            if connection.has_run {
+                connection.patience.get_or_insert_with(|| Timeout::new(PATIENCE_MS, || set_status(Status::Working)));
+            }
+        }
+    });
+    if restarts {
+        set_status(Status::Ready);
+    }
+    receiver
+}
+
+fn receive(message: JsValue) {
+    if let Some(reason) = message.as_string() {
+        return stop(&reason);
+    }
+    let is_idle = CONNECTION.with_borrow_mut(|connection| {
+        let Some(connection) = connection else { return false };
+        if let Some(asker) = connection.waiting.pop_front() {
+            // An asker that has gone needs no answer.
+            let _ = asker.send(message.unchecked_into::<Array>().get(0));
+        }
+        connection.patience.take_if(|_| connection.waiting.is_empty()).is_some()
+    });
+    if is_idle {
+        set_status(Status::Ready);
+    }
+}
+
+fn set_status(status: Status) {
+    if super::get().engine != status {
+        super::update(|state| state.engine = status);
+    }
+}

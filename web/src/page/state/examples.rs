@@ -1,0 +1,65 @@
+//! The gallery: the files of static/examples, as its index.json lists them.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use js_sys::JSON;
+use mirx_core::explore::Place;
+use mirx_web::queries::{Aim, Bookmark, Document};
+use mirx_web::{Source, Text};
+use serde::Deserialize;
+use wasm_bindgen::JsValue;
+
+use crate::browser::fetch_text;
+
+#[derive(Clone, PartialEq, Deserialize)]
+pub struct Example {
+    pub file: String,
+    /// The heading that it is listed under.
+    pub group: String,
+    pub title: String,
+    /// What to look at, in a sentence or two.
+    pub summary: String,
+    /// The file of a second text, to compare with.
+    other: Option<String>,
+    /// The passes to run, if more than llc could run from its RUN line.
+    passes: Option<Vec<String>>,
+    /// The row to select, if not the first that changes.
+    select: Option<Place>,
+}
+
+thread_local! {
+    static INDEX: OnceCell<Rc<[Example]>> = const { OnceCell::new() };
+}
+
+/// The first is what a first visit opens on.
+pub async fn list() -> Result<Rc<[Example]>, JsValue> {
+    if let Some(index) = INDEX.with(|index| index.get().cloned()) {
+        return Ok(index);
+    }
+    let json = String::from(fetch_text("examples/index.json").await?);
+    let examples: Vec<Example> = serde_wasm_bindgen::from_value(JSON::parse(&json)?)?;
+    Ok(INDEX.with(|index| index.get_or_init(|| examples.into()).clone()))
+}
+
+impl Example {
+    /// Its name in an address: `#example=NAME`.
+    pub fn name(&self) -> &str {
+        self.file.split('.').next().unwrap_or_default()
+    }
+
+    pub async fn load(&self) -> Result<(Document, Aim), JsValue> {
+        let text = async |file| fetch_text(&format!("examples/{file}")).await.map(|text| Text::with_unix_lines(&text));
+        let mut source = Source { text: text(&self.file).await?, other: None };
+        if let Some(other) = &self.other {
+            source.other = Some(text(other).await?);
+        }
+        let aim = match self.select.clone() {
+            None => Aim::FirstChange,
+            selection => Aim::Bookmark(Bookmark { step: None, selection }),
+        };
+        let mut document = Document::new(source);
+        document.settings.passes = self.passes.clone();
+        Ok((document, aim))
+    }
+}

@@ -1,0 +1,257 @@
+//! What the page shows, and the ways to change it.
+//!
+//! There is one [`State`], replaced whole at each change. Components read it with [`use_page`], and anything may
+//! call [`update`] or [`change`]. When the text or the settings change, the engine runs again by itself.
+
+pub mod address;
+pub mod drafts;
+pub mod engine;
+pub mod examples;
+mod latest;
+mod query;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo::timers::callback::Timeout;
+use mirx_core::explore::{Frame, Report, RowKey, Settings, Severity};
+use mirx_web::Source;
+use mirx_web::queries::{self, Aim, Cursor, Document, Reveal};
+use yew::prelude::*;
+
+use crate::input::LineMark;
+pub use latest::Latest;
+pub use query::use_query;
+
+/// How many unchanged rows stay listed around a change when the rest is folded.
+const CONTEXT_ROWS: u32 = 3;
+const TOAST_MS: u32 = 4000;
+
+#[derive(Clone)]
+pub struct State {
+    pub document: Document,
+    /// Counts the documents that have been opened.
+    pub opened: u32,
+    /// Whether the text is the user's own work, rather than a link's or an example's.
+    pub edited: bool,
+    /// The example that the text is, until it is edited.
+    pub example: Option<examples::Example>,
+    pub run: Rc<Run>,
+    pub cursor: Cursor,
+    /// Where the next run should put the cursor. `None` keeps the selection.
+    pub aim: Option<Aim>,
+    /// The last request to scroll the diff, and how many there have been.
+    pub reveal: (Option<Reveal>, u32),
+    /// Whether the diff is stepping by itself.
+    pub playing: bool,
+    /// The signs in the editor's gutter.
+    pub gutter: Rc<Vec<LineMark>>,
+    pub engine: engine::Status,
+    /// A message that stays until it is dismissed.
+    pub alert: Option<(Severity, String)>,
+    pub toast: Option<String>,
+}
+
+/// The engine's last answer, with what it was asked.
+#[derive(Default)]
+pub struct Run {
+    /// Counts the runs. 0 is before the first.
+    pub number: u32,
+    /// The [`State::opened`] of its document.
+    pub opened: u32,
+    pub source: Source,
+    pub settings: Settings,
+    pub report: Report,
+}
+
+impl Run {
+    pub fn function_name(&self) -> Option<&str> {
+        Some(&self.report.functions.get(self.report.function? as usize)?.name)
+    }
+}
+
+/// The state, as the root component hands it down.
+#[derive(Clone)]
+pub struct Page(pub Rc<State>);
+
+/// States are never changed in place, so identity is enough.
+impl PartialEq for Page {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl State {
+    pub fn report(&self) -> &Report {
+        &self.run.report
+    }
+
+    /// Whether the report is about the document as it now is.
+    pub fn is_current(&self) -> bool {
+        let Run { number, opened, source, settings, .. } = &*self.run;
+        *number > 0 && *opened == self.opened && *source == self.document.source && *settings == self.document.settings
+    }
+
+    /// What the diff shows.
+    pub fn frame(&self) -> Frame {
+        Frame::new(self.cursor.step, self.flag("fold").then_some(CONTEXT_ROWS))
+    }
+
+    /// A value of the views' own, as [`set_view`] left it.
+    pub fn view(&self, key: &str) -> Option<&str> {
+        self.document.view.get(key).map(String::as_str)
+    }
+
+    pub fn flag(&self, key: &str) -> bool {
+        self.view(key).is_some()
+    }
+
+    pub fn request_reveal(&mut self, reveal: Reveal) {
+        self.reveal = (Some(reveal), self.reveal.1 + 1);
+    }
+}
+
+struct Store {
+    state: Rc<State>,
+    redraw: Callback<()>,
+    toast_timer: Option<Timeout>,
+}
+
+thread_local! {
+    static STORE: RefCell<Store> = RefCell::new(Store {
+        state: Rc::new(State {
+            document: Document::new(Source::default()),
+            opened: 0,
+            edited: false,
+            example: None,
+            run: Rc::default(),
+            cursor: Cursor::default(),
+            aim: None,
+            reveal: (None, 0),
+            playing: false,
+            gutter: Rc::default(),
+            engine: engine::Status::Ready,
+            alert: None,
+            toast: None,
+        }),
+        redraw: Callback::noop(),
+        toast_timer: None,
+    });
+    static RUNS: Latest = Latest::default();
+}
+
+pub fn get() -> Rc<State> {
+    STORE.with_borrow(|store| store.state.clone())
+}
+
+/// The state, for a component, which is drawn again whenever it changes.
+#[hook]
+pub fn use_page() -> Rc<State> {
+    use_context::<Page>().map_or_else(get, |page| page.0)
+}
+
+/// Calls `redraw` after each change. For the root component, which hands the state down to [`use_page`].
+pub fn subscribe(redraw: Callback<()>) {
+    STORE.with_borrow_mut(|store| store.redraw = redraw);
+}
+
+/// Changes the state in a way that is not the user's doing, or that nobody would want restored.
+pub fn update(edit: impl FnOnce(&mut State)) {
+    let mut state = State::clone(&get());
+    edit(&mut state);
+    replace(state);
+}
+
+/// Changes the state on the user's behalf: the draft or the address follows.
+pub fn change(edit: impl FnOnce(&mut State)) {
+    update(edit);
+    address::follow();
+}
+
+fn replace(state: State) {
+    let old = get();
+    let (was, now) = (&old.document, &state.document);
+    let must_run = old.opened != state.opened || was.source != now.source || was.settings != now.settings;
+    let redraw = STORE.with_borrow_mut(|store| {
+        store.state = Rc::new(state);
+        store.redraw.clone()
+    });
+    if must_run {
+        run();
+    }
+    redraw.emit(());
+}
+
+/// Runs the engine on the document as it is once the engine is free.
+pub fn run() {
+    RUNS.with(|runs| runs.submit(run_now()));
+}
+
+async fn run_now() {
+    let asked = get();
+    let Document { source, settings, .. } = asked.document.clone();
+    let is_read = engine::has_run() && source == asked.run.source;
+    let aim = asked.aim.clone().unwrap_or(Aim::Keep(asked.cursor.row));
+    let query = queries::Run { source: (!is_read).then(|| source.clone()), settings: settings.clone(), aim };
+    let Some((report, cursor)) = engine::ask(query).await else { return };
+    update(|state| {
+        state.run = Rc::new(Run { number: state.run.number + 1, opened: asked.opened, source, settings, report });
+        (state.cursor, state.playing) = (cursor, false);
+        if let (Some(row), Some(_)) = (cursor.row, &asked.aim) {
+            state.request_reveal(Reveal::Row(row));
+        }
+        if state.is_current() {
+            state.aim = None;
+        }
+    });
+}
+
+/// Shows another document.
+fn open(document: Document, aim: Aim, adjust: impl FnOnce(&mut State)) {
+    update(|state| {
+        *state = State { document, opened: state.opened + 1, aim: Some(aim), ..state.clone() };
+        (state.edited, state.example, state.alert) = (false, None, None);
+        adjust(state);
+    });
+}
+
+/// Takes an edit of the text, and puts the cursor of the diff at `aim`.
+pub fn edit_source(aim: Aim, edit: impl FnOnce(&mut Document)) {
+    change(|state| {
+        edit(&mut state.document);
+        (state.edited, state.example, state.aim) = (true, None, Some(aim));
+    });
+}
+
+pub fn set_settings(edit: impl FnOnce(&mut Settings)) {
+    change(|state| edit(&mut state.document.settings));
+}
+
+/// Keeps a value of a view in drafts and permalinks. `None` stands for its default.
+pub fn set_view(key: &str, value: Option<&str>) {
+    change(|state| {
+        match value {
+            Some(value) => state.document.view.insert(key.to_owned(), value.to_owned()),
+            None => state.document.view.remove(key),
+        };
+    });
+}
+
+/// Selects a row, and scrolls the diff to it.
+pub fn select(row: RowKey) {
+    change(|state| {
+        state.cursor.row = Some(row);
+        state.request_reveal(Reveal::Row(row));
+    });
+}
+
+pub fn alert(severity: Severity, message: String) {
+    update(|state| state.alert = Some((severity, message)));
+}
+
+/// Says for a moment that something went well.
+pub fn toast(message: String) {
+    update(|state| state.toast = Some(message));
+    let timer = Timeout::new(TOAST_MS, || update(|state| state.toast = None));
+    STORE.with_borrow_mut(|store| store.toast_timer = Some(timer));
+}

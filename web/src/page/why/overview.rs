@@ -1,0 +1,30 @@
+//! What the pane shows while no row is selected.
+
+use mirx_core::explore::{Form, Report};
+use yew::prelude::*;
+
+use crate::shell::count_badges;
+
+pub fn overview(report: &Report) -> Html {
+    let is_listed = |id: &String| report.only.as_ref().map_or(report.form != Form::Timeline, |only| only == id);
+    let passes = report.passes.iter().filter(|pass| pass.enabled && is_listed(&pass.id)).map(|pass| {
+        html! {
+            <section>
+                <p class="speaker"><code>{&pass.id}</code><span class="counts">{pass.counts.map(count_badges)}</span></p>
+                <p>{&pass.title}</p>
+                if let Some(beyond) = &pass.beyond_llc { <p>{"Goes beyond llc -run-pass: "}<mark>{beyond}</mark></p> }
+                if let Some(agreement) = &pass.agreement { <p class="muted">{agreement}</p> }
+            </section>
+        }
+    });
+    html! {
+        <>
+            <p>{"Select a row of the diff, or a line of the text, to see why it is as it is."}</p>
+            <p class="muted">
+                {"In the diff, "}<kbd>{"↑"}</kbd><kbd>{"↓"}</kbd>{" select, "}<kbd>{"←"}</kbd><kbd>{"→"}</kbd>
+                {" step through the edits, and "}<kbd>{"Space"}</kbd>{" plays them."}
+            </p>
+            {for passes}
+        </>
+    }
+}

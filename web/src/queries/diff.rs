@@ -1,0 +1,111 @@
+//! The pieces of the diff that are on screen.
+
+use mirx_core::explore::{Explanation, Explorer, Frame, RowKey, Rows, Step};
+use serde::{Deserialize, Serialize};
+
+use crate::Query;
+
+/// How many rows a window has beyond each edge of the screen, so that scrolling seldom waits.
+pub const OVERSCAN: u32 = 24;
+
+/// A row to bring on screen.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Reveal {
+    Row(RowKey),
+    /// The row of the step with this number.
+    Step(u32),
+}
+
+/// The rows on and around the screen. Only the engine knows where rows are, so it also says where to scroll.
+#[derive(Serialize, Deserialize)]
+pub struct Window {
+    pub frame: Frame,
+    /// The first row on screen, and how many fit.
+    pub top: u32,
+    pub height: u32,
+    /// A row that should stay this many rows below the top.
+    pub pin: Option<(RowKey, u32)>,
+    pub reveal: Option<Reveal>,
+}
+
+impl Query for Window {
+    /// The new top, and the rows.
+    type Answer = (u32, Rows);
+
+    fn answer(self, explorer: &mut Explorer) -> Self::Answer {
+        let Self { frame, height, .. } = self;
+        let pinned = self.pin.and_then(|(key, offset)| Some(explorer.index_of(frame, key)?.saturating_sub(offset)));
+        let mut top = pinned.unwrap_or(self.top);
+        let wanted = self.reveal.and_then(|reveal| match reveal {
+            Reveal::Row(key) => explorer.index_of(frame, key),
+            Reveal::Step(number) => explorer.step(number, frame.context)?.row.index,
+        });
+        if let Some(index) = wanted {
+            top = top_showing(index, top, height);
+        }
+        top = top.min((explorer.rows(frame, 0, 0).total + 1).saturating_sub(height));
+        (top, explorer.rows(frame, top.saturating_sub(OVERSCAN), height + 2 * OVERSCAN))
+    }
+}
+
+/// Scrolls a little for a row near the edge of the screen, and centres one that is far off.
+fn top_showing(index: u32, top: u32, height: u32) -> u32 {
+    let margin = (height / 4).min(2);
+    let nearest = top.min(index.saturating_sub(margin)).max((index + margin + 1).saturating_sub(height));
+    if nearest.abs_diff(top) <= 2 * margin { nearest } else { index.saturating_sub(height / 2) }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct RowAtLine(pub u32);
+
+impl Query for RowAtLine {
+    type Answer = Option<RowKey>;
+
+    fn answer(self, explorer: &mut Explorer) -> Self::Answer {
+        explorer.row_at_line(self.0)
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct StepAt(pub u32);
+
+impl Query for StepAt {
+    type Answer = Option<Step>;
+
+    fn answer(self, explorer: &mut Explorer) -> Self::Answer {
+        explorer.step(self.0, None)
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Explain(pub Frame, pub RowKey);
+
+impl Query for Explain {
+    type Answer = Option<Explanation>;
+
+    fn answer(self, explorer: &mut Explorer) -> Self::Answer {
+        explorer.explain(self.0, self.1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::top_showing;
+
+    #[test]
+    fn a_row_on_screen_needs_no_scrolling() {
+        assert_eq!(top_showing(110, 100, 20), 100);
+    }
+
+    #[test]
+    fn a_row_at_the_edge_is_nudged_in() {
+        assert_eq!(top_showing(119, 100, 20), 102);
+        assert_eq!(top_showing(100, 100, 20), 98);
+    }
+
+    #[test]
+    fn a_distant_row_is_centred() {
+        assert_eq!(top_showing(500, 100, 20), 490);
+        assert_eq!(top_showing(3, 100, 20), 0);
+    }
+}

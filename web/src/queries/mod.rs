@@ -1,0 +1,35 @@
+//! Every query. To add one, implement [`Query`] for it and name it in the list below.
+
+mod diff;
+mod link;
+mod run;
+
+use mirx_core::explore::Explorer;
+use wasm_bindgen::JsValue;
+
+use crate::{Query, Registered};
+pub use diff::*;
+pub use link::*;
+pub use run::*;
+
+macro_rules! register {
+    ($($query:ident),* $(,)?) => {
+        $(impl Registered for $query {
+            const NAME: &'static str = stringify!($query);
+        })*
+
+        /// Answers the query of this name. For the worker.
+        pub fn dispatch(name: &str, query: JsValue, explorer: &mut Explorer) -> Result<JsValue, JsValue> {
+            match name {
+                $($query::NAME => Ok(answer::<$query>(query, explorer)?),)*
+                _ => Err(format!("unknown query {name}").into()),
+            }
+        }
+    };
+}
+
+register![Run, Gpus, Output, Window, RowAtLine, StepAt, Explain, Encode, Decode];
+
+fn answer<Q: Query>(query: JsValue, explorer: &mut Explorer) -> Result<JsValue, serde_wasm_bindgen::Error> {
+    serde_wasm_bindgen::to_value(&serde_wasm_bindgen::from_value::<Q>(query)?.answer(explorer))
+}

@@ -1,0 +1,98 @@
+//! Reading the input and running the passes. Every other query is about the last run.
+
+use mirx_core::explore::{self, Change, Explorer, Frame, GpuInfo, Place, Report, RowKey, Settings};
+use serde::{Deserialize, Serialize};
+
+use crate::{Query, Source, Text};
+
+/// Where the reader is, in terms of one run.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cursor {
+    /// How many steps have been played. `None` is all of them.
+    pub step: Option<u32>,
+    pub row: Option<RowKey>,
+}
+
+/// Where the reader is, in terms of the input, which outlive a run.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bookmark {
+    pub step: Option<Place>,
+    pub selection: Option<Place>,
+}
+
+impl Cursor {
+    pub(super) fn bookmark(self, explorer: &Explorer) -> Bookmark {
+        Bookmark {
+            step: self.step.map(|number| explorer.step(number, None).map(|step| step.place).unwrap_or_default()),
+            selection: self.row.and_then(|row| explorer.explain_briefly(Frame::default(), row)).map(|why| why.place),
+        }
+    }
+}
+
+/// Where to put the cursor after a run.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Aim {
+    /// On the row that had this key in the run before.
+    Keep(Option<RowKey>),
+    Bookmark(Bookmark),
+    Line(u32),
+    FirstChange,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Run {
+    /// `None` if the worker has read it already.
+    pub source: Option<Source>,
+    pub settings: Settings,
+    pub aim: Aim,
+}
+
+impl Query for Run {
+    type Answer = (Report, Cursor);
+
+    fn answer(self, explorer: &mut Explorer) -> Self::Answer {
+        let bookmark = match &self.aim {
+            Aim::Keep(row) => Cursor { step: None, row: *row }.bookmark(explorer),
+            Aim::Bookmark(bookmark) => bookmark.clone(),
+            Aim::Line(_) | Aim::FirstChange => Bookmark::default(),
+        };
+        if let Some(source) = self.source {
+            *explorer = Explorer::new(source.into());
+        }
+        let report = explorer.run(&self.settings);
+        let row = match self.aim {
+            Aim::Line(line) => explorer.row_at_line(line),
+            Aim::FirstChange => (1..=report.steps)
+                .filter_map(|number| explorer.step(number, None))
+                .find(|step| step.change != Change::Same)
+                .map(|step| step.row.key),
+            Aim::Keep(_) | Aim::Bookmark(_) => bookmark.selection.and_then(|place| explorer.find_row(&place)),
+        };
+        let step = bookmark.step.and_then(|place| explorer.find_step(&place)).filter(|&step| step < report.steps);
+        (report, Cursor { step, row })
+    }
+}
+
+/// The GPUs that can be picked.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Gpus;
+
+impl Query for Gpus {
+    type Answer = Vec<GpuInfo>;
+
+    fn answer(self, _: &mut Explorer) -> Self::Answer {
+        explore::gpus()
+    }
+}
+
+/// The whole result, as `mirx run` prints it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Output;
+
+impl Query for Output {
+    type Answer = Text;
+
+    fn answer(self, explorer: &mut Explorer) -> Text {
+        Text(explorer.output().into())
+    }
+}

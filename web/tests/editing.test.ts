@@ -1,0 +1,82 @@
+// Getting text in, and what the page says of bad text.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { becomes, eventually, says, visit } from "./driver";
+import { mir, twoLoads } from "./inputs";
+
+test("the result follows typing", async (t) => {
+  const mirx = await visit(t);
+  await mirx.paste(twoLoads.replace("V_NOT_B32_e32 $vgpr2, implicit $exec", "V_NOT_B32_e32 $vgpr2"));
+  await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
+  await mirx.editor.locator(".cm-line", { hasText: "V_NOT_B32" }).click({ position: { x: 60, y: 8 } });
+  await mirx.page.keyboard.press("End");
+  await mirx.page.keyboard.press("Backspace");
+  await mirx.page.keyboard.type("3, implicit $exec");
+  await becomes(mirx.waits, ["vmcnt(0)", "lgkmcnt(0)"]);
+  await says(mirx.selected, /V_NOT_B32_e32 \$vgpr3/);
+  await says(mirx.editor.locator(".t-opcode"), /GLOBAL_LOAD_DWORD/);
+});
+
+test("a file can be picked or dropped", async (t) => {
+  const mirx = await visit(t);
+  await mirx.openFile("windows.mir", twoLoads.replaceAll("\n", "\r\n"));
+  await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
+
+  const dataTransfer = await mirx.page.evaluateHandle((text) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([text], "dropped.mir"));
+    return transfer;
+  }, mir("dropped", "S_ENDPGM 0"));
+  await mirx.editor.dispatchEvent("drop", { dataTransfer });
+  await becomes(() => mirx.picker("Function").inputValue(), "dropped");
+  assert.doesNotMatch(await mirx.editor.innerText(), /two_loads/);
+});
+
+test("bad input is underlined and listed with its place, and the other functions still show", async (t) => {
+  const mirx = await visit(t);
+  await mirx.paste(twoLoads + mir("broken", "$vgpr0 = V_MOV_B32_e32 $nothing, implicit $exec"));
+  await says(mirx.page.locator(".problems"), /24:28/);
+  await says(mirx.editor.locator(".cm-lintRange-error"), /nothing/);
+  await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
+  await mirx.button("24:28").click();
+  await becomes(() => mirx.page.evaluate(() => getSelection()?.anchorNode?.parentElement?.closest(".cm-line")?.textContent.includes("$nothing")), true);
+});
+
+test("an unknown opcode is a warning at its line", async (t) => {
+  const mirx = await visit(t);
+  await mirx.paste(twoLoads.replace("S_NOT_B32", "S_FROBNICATE"));
+  await says(mirx.editor.locator(".cm-lintRange-warning"), /S_FROBNICATE/);
+  await mirx.row("S_FROBNICATE").getByRole("img", { name: "warning" }).waitFor();
+});
+
+test("the GPU picker overrides the text, and says so", async (t) => {
+  const mirx = await visit(t);
+  await mirx.paste(twoLoads);
+  await becomes(() => mirx.picker("GPU").inputValue(), "gfx900");
+  const why = mirx.page.locator(".picker small").first();
+  const fromText = await why.innerText();
+  await mirx.picker("GPU").selectOption("gfx1200");
+  await becomes(mirx.changes, ["inserted S_WAIT_LOADCNT", "inserted S_WAIT_KMCNT"]);
+  assert.notEqual(await why.innerText(), fromText);
+
+  await mirx.button("Copy the llc command").click();
+  await eventually(async () => assert.match(await mirx.clipboard(), /^llc.* -mcpu=gfx1200 .*si-insert-waitcnts/));
+  await says(mirx.page.locator("footer"), /LLVM 22\.1/);
+});
+
+test("the Output view has the result as text", async (t) => {
+  const mirx = await visit(t);
+  await mirx.paste(twoLoads);
+  await mirx.button("Output").click();
+  await says(mirx.page.getByRole("textbox", { name: "Output" }), /S_WAITCNT 3953\n +\$vgpr4 = V_NOT/);
+});
+
+test("markup in the text stays text", async (t) => {
+  const mirx = await visit(t);
+  const markup = "<img src=x id=injected>";
+  await mirx.paste(mir(`'${markup}'`, `INLINEASM &"${markup}", 1\n${markup}\nS_ENDPGM 0`) + mir(`'${markup}!'`, `INLINEASM &"${markup}", 1`));
+  await says(mirx.diff, /<img src=x id=injected>/);
+  await says(mirx.picker("Function"), /<img src=x/);
+  assert.equal(await mirx.page.locator("#injected").count(), 0);
+});

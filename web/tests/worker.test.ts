@@ -1,0 +1,41 @@
+// The page outlives its worker.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { becomes, says, visit } from "./driver";
+import { twoLoads } from "./inputs";
+
+test("a run that does not end can be cancelled and run again", async (t) => {
+  const mirx = await visit(t);
+  await mirx.page.workers()[0]?.evaluate(() => void (globalThis.postMessage = () => {}));
+  await mirx.openFile("two.mir", twoLoads);
+  await mirx.button("Cancel").click();
+  await says(mirx.page.getByRole("alert"), /cancelled/);
+  await says(mirx.editor, /two_loads/);
+
+  await mirx.button("Run again").click();
+  await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
+  assert.equal(await mirx.page.getByRole("alert").count(), 0);
+});
+
+test("after a crash the page says so, and the next edit starts a new worker", async (t) => {
+  const mirx = await visit(t);
+  await mirx.selected.waitFor();
+  await mirx.page.workers()[0]?.evaluate(() => void dispatchEvent(new MessageEvent("message", { data: ["NoSuchQuery"] })));
+  await says(mirx.page.getByRole("alert"), /crashed/);
+  await mirx.paste(twoLoads);
+  await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
+});
+
+test("a worker of another build asks for a reload", async (t) => {
+  const mirx = await visit(t, {
+    mayFail: true,
+    prepare: (page) =>
+      page.route(/worker\.js/, async (route) => {
+        const build = new URL(route.request().url()).search.slice(1);
+        const script = await (await route.fetch()).text();
+        await route.fulfill({ contentType: "text/javascript", body: script.replaceAll(build, "newer") });
+      }),
+  });
+  await says(mirx.page.getByRole("alert"), /updated.*Reload/);
+});

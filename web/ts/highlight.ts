@@ -1,0 +1,50 @@
+// Highlighting for all that the editor may hold: MIR, dumps, assembly, objdump listings and LLVM IR.
+//
+// It goes line by line and only over what is on screen, so a huge log costs no more than a small file.
+
+import { RangeSetBuilder } from "@codemirror/state";
+import { Decoration, type DecorationSet, type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+
+/** Each class of static/styles/code.css with its pattern. Where two match at one place, the first wins. */
+const TOKENS: [string, RegExp][] = [
+  ["banner", /^#? ?\*\*\* IR .*|^# Machine code for .*|^[\da-f]{8,} <.*>:$/],
+  ["directive", /(?:#|;|\/\/)\s*(?:RUN|[A-Z][A-Z\d-]*):.*/],
+  ["comment", /(?:#|;|\/\/).*|\/\*.*?\*\/|^\d+B\b|^```.*|^(?:---|\.\.\.)/],
+  ["symbol", /"[^"]*"|[@&][\w.$]+|![\w.]+|%ir\.[\w.]+/],
+  ["block", /%?\bbb\.\d+[\w.-]*|\.L[\w.$]+(?=:|\s*$)(?<!cnt_\d+)/],
+  ["register", /[$%][\w.]+|\b(?:[vsa]|ttmp)(?:\d+(?:\.[lh])?\b|\[\d+(?::\d+)?\])|\b(?:vcc|exec)(?:_lo|_hi)?\b|\b(?:m0|scc)\b/],
+  ["opcode", /\b[A-Z][A-Z\d]*_\w+|\b(?:COPY|PHI|BUNDLE|KILL|INLINEASM|EXP|WQM)\b/],
+  ["opcode", /\b(?:[sv]|ds|flat|global|scratch|t?buffer|image|tensor)_\w+/],
+  ["opcode", /\b(?:load|store|fence|atomicrmw|cmpxchg|call|br|ret|phi|select|icmp|getelementptr)\b(?! ?\(| \w+ \()/],
+  ["keyword", /\b(?:implicit(?:-def)?|killed|dead|undef|renamable|internal|early-clobber|debug-location|define|declare)\b/],
+  ["keyword", /^\s*[a-zA-Z]\w*:(?=\s|$)|^\s*\.[a-z_][\w.]*/],
+  ["number", /-?\b(?:0x[\da-fA-F]+|\d+(?:\.\d+)?)\b/],
+];
+
+const pattern = new RegExp(TOKENS.map(([, token]) => `(${token.source})`).join("|"), "g");
+const marks = TOKENS.map(([name]) => Decoration.mark({ class: `t-${name}` }));
+
+function decorate(view: EditorView): DecorationSet {
+  const builder = new RangeSetBuilder<Decoration>();
+  for (const { from, to } of view.visibleRanges) {
+    let start = from;
+    for (const line of view.state.sliceDoc(from, to).split("\n")) {
+      for (const match of line.matchAll(pattern)) {
+        const mark = marks[match.slice(1).findIndex((group) => group !== undefined)];
+        if (mark) builder.add(start + match.index, start + match.index + match[0].length, mark);
+      }
+      start += line.length + 1;
+    }
+  }
+  return builder.finish();
+}
+
+export const highlighting = ViewPlugin.define(
+  (view) => ({
+    decorations: decorate(view),
+    update(update: ViewUpdate) {
+      if (update.docChanged || update.viewportChanged) this.decorations = decorate(update.view);
+    },
+  }),
+  { decorations: (plugin) => plugin.decorations },
+);
