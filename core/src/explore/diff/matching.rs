@@ -25,6 +25,8 @@ pub struct TextRow {
     stem: u64,
     /// The virtual register that it defines.
     defines: Option<u64>,
+    /// Its memory operands, which outlast changes of addressing mode.
+    accesses: Option<u64>,
 }
 
 impl TextRow {
@@ -34,7 +36,7 @@ impl TextRow {
                 text.strip_prefix("bb.").map_or(0, |rest| 3 + rest.bytes().take_while(u8::is_ascii_digit).count());
             let (number, name) = text.split_at(number_end);
             let name = name.split(';').next().unwrap_or(name).trim_end();
-            return Self { kind, meaning: hash((number, name)), shape: hash(name), stem: hash(number), defines: None };
+            return Self { kind, meaning: hash((number, name)), shape: hash(name), stem: hash(number), defines: None, accesses: None };
         }
         let (mut meaning, mut shape) = (FxHasher::default(), FxHasher::default());
         let (mut opcode, mut defines) = (None, None);
@@ -67,7 +69,7 @@ impl TextRow {
             }
         }
         let stem = opcode.map_or_else(|| text.split(':').next().unwrap_or(text), stem);
-        Self { kind, meaning: meaning.finish(), shape: shape.finish(), stem: hash(stem), defines: defines.map(hash) }
+        Self { kind, meaning: meaning.finish(), shape: shape.finish(), stem: hash(stem), defines: defines.map(|register| hash((register, language))), accesses: text.split_once(" :: (").map(|(_, memory)| hash(memory.split(';').next())) }
     }
 }
 
@@ -98,6 +100,7 @@ pub fn match_rows(before: &[TextRow], after: &[TextRow]) -> Vec<Option<usize>> {
     matcher.pair_unique(|row| row.defines.map(|_| row.meaning));
     matcher.pair_in_order(|row| Some(row.shape));
     matcher.pair_in_order(|row| row.defines);
+    matcher.pair_in_order(|row| row.accesses);
     matcher.pair_in_order(|row| Some(row.stem));
     matcher.pair_unique(|row| row.defines.map(|register| hash((register, row.stem))));
     matcher.origin

@@ -2,7 +2,7 @@
 
 use crate::explore::{Aside, Token, TokenKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
     Mir,
     Assembly,
@@ -88,7 +88,7 @@ impl Lexer<'_> {
             self.aside = Some(Aside::DebugLocation);
         } else if next.starts_with("::") {
             self.aside = Some(Aside::Memory);
-        } else if next.starts_with("implicit") || next.starts_with("<regmask") {
+        } else if ["implicit", "<regmask", "CustomRegMask"].iter().any(|word| next.starts_with(word)) {
             self.aside = Some(Aside::Implicit);
         } else if next == "{" || (first == ',' && self.aside != Some(Aside::Memory)) {
             self.aside = None;

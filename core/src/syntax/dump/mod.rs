@@ -38,11 +38,12 @@ pub fn read(lines: &[Line]) -> Source {
     if !log.outline.is_empty() {
         document.add_module(&log.outline);
     }
+    let attributes = if log.outline.is_empty() { ", and to have no attributes, which a dump does not show" } else { "" };
     for history in &log.functions {
         let Some(body) = history.bodies().rfind(|body| body.is_machine_code) else { continue };
         let (is_entry, evidence) = infer_entry(history, body);
         let kind = if is_entry { "a kernel or shader" } else { "a function that is called" };
-        notes.push(Diagnostic::note(Span::line(body.line()), format!("taken to be {kind}, since {evidence}")));
+        notes.push(Diagnostic::note(Span::line(body.line()), format!("taken to be {kind}, since {evidence}{attributes}")));
         let is_excerpt = !body.text.trim_start().starts_with(log::HEADER);
         document.add_function(if is_excerpt { "excerpt" } else { &history.name }, is_entry, body);
     }

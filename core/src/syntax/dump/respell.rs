@@ -56,6 +56,9 @@ fn instruction(text: &str) -> String {
         inline_asm(code)
     } else if let Some(rest) = code.strip_prefix("DBG_LABEL \"") {
         format!("DBG_LABEL !\"{rest}")
+    } else if let Some((head, rest)) = code.split_once("<regmask") {
+        let (preserved, tail) = rest.split_once('>').unwrap_or((rest, ""));
+        format!("{head}{}{tail}", register_mask(preserved))
     } else {
         code.to_owned()
     };
@@ -63,6 +66,14 @@ fn instruction(text: &str) -> String {
         spelled += &old_memory_operands(accesses);
     }
     spelled
+}
+
+/// A dump lists the registers that a call preserves. Where it cuts the list short, the usual mask is taken.
+fn register_mask(preserved: &str) -> String {
+    if preserved.ends_with("...") {
+        return "csr_amdgpu".to_owned();
+    }
+    format!("CustomRegMask({})", preserved.split_whitespace().collect::<Vec<_>>().join(","))
 }
 
 /// `&"..." [sideeffect] [attdialect], $0:[regdef:VGPR_32], ...` in the named spelling, which MIR has after LLVM 22.
