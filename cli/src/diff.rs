@@ -88,7 +88,7 @@ impl Args {
         }
         writeln!(out, "{}", passes.iter().map(|pass| summary(pass)).collect::<Vec<_>>().join("  ›  "))?;
         if !passes.is_empty() || self.all || !self.line.is_empty() {
-            self.rows(out, explorer, report.form, passes.len() > 1)?;
+            self.rows(out, explorer, &passes)?;
         }
         match &report.llc_command {
             Some(command) => {
@@ -119,20 +119,19 @@ impl Args {
                 writeln!(out, "\n{}  {}", summary(group[0]), Painted(DIM, &group[0].title))?;
                 settings.only = Some(group[0].id.clone());
                 explorer.run(&settings);
-                self.rows(out, explorer, Form::Timeline, false)?;
+                self.rows(out, explorer, group)?;
             }
         }
         Ok(())
     }
 
-    fn why(&self, explorer: &Explorer, row: &Row, form: Form) -> Option<Explanation> {
+    fn why(&self, explorer: &Explorer, row: &Row, passes: &[&Pass]) -> Option<Explanation> {
         let frame = Frame::default();
         if !self.line.is_empty() {
             return explorer.explain(frame, row.key).filter(|_| row.line.is_some_and(|line| self.line.contains(&line)));
         }
         match row.change {
-            // Texts come with no reasons.
-            _ if matches!(form, Form::Timeline | Form::Comparison) => None,
+            _ if !passes.iter().any(|pass| pass.has_reasons) => None,
             Change::Same if !row.noted => None,
             _ if self.brief || (row.change == Change::Moved && row.kind != RowKind::Debug) => {
                 explorer.explain_briefly(frame, row.key)
@@ -141,9 +140,9 @@ impl Args {
         }
     }
 
-    fn rows(&self, out: &mut dyn Write, explorer: &Explorer, form: Form, names_passes: bool) -> io::Result<()> {
+    fn rows(&self, out: &mut dyn Write, explorer: &Explorer, passes: &[&Pass]) -> io::Result<()> {
         let rows = explorer.rows(Frame::default(), 0, u32::MAX).rows;
-        let reasons: Vec<_> = rows.iter().map(|row| self.why(explorer, row, form)).collect();
+        let reasons: Vec<_> = rows.iter().map(|row| self.why(explorer, row, passes)).collect();
         // A move has an arrow for each dependence, which is too many unless one instruction was asked about.
         let arrows = reasons.iter().flatten().flat_map(|why| &why.arrows);
         let arrows =
@@ -169,7 +168,7 @@ impl Args {
             for at in (at..at + run.len()).filter(|_| run[0]) {
                 line_of[at] = listing.row(&rows[at], self.hide_implicit);
                 for section in reasons[at].iter().flat_map(|why| &why.sections) {
-                    let lead = section.pass.as_deref().filter(|_| names_passes).map(|pass| Painted(BLUE, pass));
+                    let lead = section.pass.as_deref().filter(|_| passes.len() > 1).map(|pass| Painted(BLUE, pass));
                     listing.aside(draw::section(section, lead));
                 }
             }

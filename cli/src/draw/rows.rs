@@ -30,9 +30,12 @@ impl Listing {
             [row.line.filter(|_| row.change != Change::Inserted), row.other_line].into_iter().zip(self.widths);
         let numbers: String =
             numbers.map(|(n, width)| format!("{:>width$}", n.map(|n| n.to_string()).unwrap_or_default())).collect();
-        let mut lines = code(row, hide_asides).into_iter();
-        self.lines.extend(lines.next().map(|line| (format!("{} {}", Painted(DIM, numbers), sign(row)), line)));
-        lines.for_each(|line| self.push(line));
+        self.lines.push((format!("{} {}", Painted(DIM, numbers), sign(row)), code(row, hide_asides)));
+        if !row.was.is_empty() && row.change == Change::Rewritten {
+            let margin = format!("{:>width$}", "was", width = self.widths.iter().sum::<usize>() + 2);
+            let was = "  ".repeat(row.indent.into()) + &tokens(&row.was, Some(DIM), hide_asides);
+            self.lines.push((Painted(DIM, margin).to_string(), was));
+        }
         first
     }
 
@@ -68,15 +71,14 @@ fn sign(row: &Row) -> Painted<&'static str> {
     }
 }
 
-/// The row's text with what is said beside it, and under that its earlier text if it was rewritten.
-fn code(row: &Row, hide_asides: bool) -> Vec<String> {
-    let indent = "  ".repeat(row.indent.into());
+/// The row's text with what is said beside it.
+fn code(row: &Row, hide_asides: bool) -> String {
     let tint = match row.change {
         Change::Inserted => Some(GREEN),
         Change::Removed => Some(RED),
         _ => None,
     };
-    let mut line = indent.clone() + &tokens(&row.tokens, tint, hide_asides);
+    let mut line = "  ".repeat(row.indent.into()) + &tokens(&row.tokens, tint, hide_asides);
     let distance = match row.moved_by {
         0 => None,
         up @ ..0 => Some(format!("up {}", -up)),
@@ -87,11 +89,7 @@ fn code(row: &Row, hide_asides: bool) -> Vec<String> {
             let _ = write!(line, "   {}", Painted(style, remark));
         }
     }
-    let mut lines = vec![line];
-    if !row.was.is_empty() && row.change == Change::Rewritten {
-        lines.push(format!("{indent}{}   {}", tokens(&row.was, Some(DIM), hide_asides), Painted(DIM, "before")));
-    }
-    lines
+    line
 }
 
 fn tokens(tokens: &[Token], tint: Option<Style>, hide_asides: bool) -> String {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::diff::{Edits, Entry, Line, TextRow, match_rows, pieces};
 use super::explain::decoded;
+use super::rerun::Rerun;
 use super::{RowKey, RowKind, TokenKind};
 use crate::target::{Opcode, Subtarget};
 
@@ -33,6 +34,8 @@ pub struct Texts {
     pub edits: Vec<Option<Edits>>,
     /// The GPU to decode waits for, if one is known.
     pub subtarget: Option<Subtarget>,
+    /// The stages for which there are reasons.
+    pub reruns: FxHashMap<usize, Rerun>,
 }
 
 impl Texts {

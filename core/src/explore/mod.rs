@@ -15,6 +15,7 @@ mod permalink;
 mod places;
 mod plan;
 mod records;
+mod rerun;
 mod timeline;
 mod view;
 

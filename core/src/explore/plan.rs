@@ -42,7 +42,7 @@ impl Plan {
         options.gpu_override =
             settings.gpu.as_deref().and_then(|name| gpu_named(name).map_err(|why| diagnostics.push(refused(why))).ok());
         if let Some(ids) = &settings.passes {
-            let names = ids.iter().map(|id| id.split('#').next().unwrap_or(id));
+            let names = ids.iter().map(|id| unnumbered(id));
             options.passes = Some(
                 names.filter_map(|name| Pass::named(name).map_err(|why| diagnostics.push(refused(why))).ok()).collect(),
             );
@@ -95,6 +95,7 @@ impl Plan {
             title: title(pass).to_owned(),
             enabled,
             can_toggle: true,
+has_reasons: true,
             beyond_llc: self.beyond_llc(pass, function),
             agreement: agreement(pass),
             ..PassInfo::default()
@@ -146,6 +147,10 @@ impl Plan {
 /// The id of a pass's `count`th run.
 pub fn numbered(name: &str, count: usize) -> String {
     if count == 1 { name.to_owned() } else { format!("{name}#{count}") }
+}
+
+pub fn unnumbered(id: &str) -> &str {
+    id.split('#').next().unwrap_or(id)
 }
 
 fn has_virtual_registers(function: &Function) -> bool {

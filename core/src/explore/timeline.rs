@@ -6,21 +6,26 @@ use rustc_hash::FxHashMap;
 
 use super::diff::{Language, Line, opcode};
 use super::listing::{Texts, Tracker};
-use super::plan::numbered;
+use super::plan::{numbered, unnumbered};
+use super::rerun::Rerun;
 use super::{Pass, RowKind};
-use crate::syntax::dump::{Banner, Body, Dump, History, LineKind, Statement, without_comment};
+use crate::pipeline::{self, Options};
+use crate::syntax::dump::{Banner, Body, Dump, History, LineKind, Log, Statement, without_comment};
 
-pub struct Timeline {
+pub struct Timeline<'a> {
+    history: &'a History,
+ /// The dump that each stage starts from.
+ starts: Vec<&'a Body>,
     pub texts: Texts,
     pub passes: Vec<Pass>,
     /// The first stage that starts from machine code. The passes on IR before it are only shown one at a time.
     pub first_machine_stage: usize,
 }
 
-impl Timeline {
-    pub fn new(history: &History) -> Self {
+impl<'a> Timeline<'a> {
+    pub fn new(history: &'a History) -> Self {
         let mut tracker = Tracker::default();
-        let mut timeline = Self { texts: Texts::default(), passes: Vec::new(), first_machine_stage: 0 };
+        let mut timeline = Self { history, starts: Vec::new(), texts: Texts::default(), passes: Vec::new(), first_machine_stage: 0 };
         let mut uses = FxHashMap::default();
         let mut previous: Option<(&Dump, &Body)> = None;
         for dump in &history.dumps {
@@ -41,6 +46,7 @@ impl Timeline {
             *count += 1;
             let id = numbered(&name, *count);
             timeline.passes.push(Pass { id, title, enabled: true, changed, ..Pass::default() });
+            timeline.starts.push(old);
             if changed {
                 let (listing, edits) = tracker.follow(rows(new));
                 timeline.texts.push(listing, Some(edits));
@@ -52,6 +58,17 @@ impl Timeline {
             }
         }
         timeline
+    }
+
+    /// Finds reasons for each pass that changed something, and that mirx has too.
+    pub fn rerun(&mut self, log: &Log, options: &Options) {
+        for (stage, pass) in self.passes.iter_mut().enumerate().filter(|(_, pass)| pass.changed) {
+            let Ok(ours) = pipeline::Pass::named(unnumbered(&pass.id)) else { continue };
+            let source = log.read(&[(self.history, self.starts[stage])]);
+            let rerun = Rerun::new(source, ours, options, &self.texts.versions[stage], &self.texts.versions[stage + 1]);
+            pass.has_reasons = rerun.is_some();
+            self.texts.reruns.extend(rerun.map(|rerun| (stage, rerun)));
+        }
     }
 }
 

@@ -90,8 +90,10 @@ impl View<'_> {
     }
 
     pub fn is_noted(&self, key: RowKey) -> bool {
-        let Code::Machine(machine) = self.code else { return false };
-        self.window.stages.clone().any(|stage| machine.is_noted(stage, key))
+        self.window.stages.clone().any(|stage| match self.code {
+            Code::Machine(machine) => machine.is_noted(stage, key),
+            Code::Texts(texts) => texts.reruns.get(&stage).is_some_and(|rerun| rerun.is_noted(key)),
+        })
     }
 
     pub fn reference(&self, frame: Frame, key: RowKey) -> Option<RowRef> {
@@ -106,6 +108,7 @@ impl View<'_> {
         doc.section.pass = Some(self.pass(stage).to_owned());
         match self.code {
             Code::Machine(machine) => machine.explain(&mut doc, self.source, self.absolute(stage), key, change),
+            Code::Texts(texts) if let Some(rerun) = texts.reruns.get(&self.absolute(stage)) => rerun.explain(&mut doc, key, change),
             Code::Texts(_) if matches!(change, Change::Rewritten | Change::Moved) && !brief => {
                 let texts = [stage, stage + 1].map(|version| self.line(version, key).map(|line| line.text));
                 if let [Some(old), Some(new)] = texts

@@ -204,6 +204,11 @@ impl Doc {
         self.section.headline.is_empty() && self.section.parts.is_empty()
     }
 
+    /// Makes every reference name another row, or none.
+    pub fn rekey(&mut self, map: impl Fn(RowKey) -> Option<RowKey>) {
+        self.resolve(|key| Some(reference(map(key).unwrap_or(RowKey(u32::MAX)))));
+    }
+
     /// Completes every reference to a row.
     pub fn resolve(&mut self, find: impl Fn(RowKey) -> Option<RowRef>) {
         let complete = |row: &mut RowRef| *row = find(row.key).unwrap_or_else(|| reference(row.key));

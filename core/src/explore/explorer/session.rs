@@ -39,7 +39,7 @@ impl Session {
         let mut plan = Plan::new(settings, script);
         let mut session = Self {
             settings: Settings { only: None, ..settings.clone() },
-            diagnostics: [std::mem::take(&mut plan.diagnostics), source.diagnostics.clone()].concat(),
+            diagnostics: std::mem::take(&mut plan.diagnostics),
             plan,
             code: None,
             ids: Vec::new(),
@@ -51,7 +51,12 @@ impl Session {
             },
         };
         let mut others = Vec::new();
-        match (other, source.log.as_ref().filter(|log| log.is_timeline())) {
+        let log = source.log.as_ref().filter(|log| log.is_timeline() && other.is_none());
+        // A timeline goes by the text alone, so what the reader made of the last dumps is no concern of it.
+        if log.is_none() {
+            session.diagnostics.extend_from_slice(&source.diagnostics);
+        }
+        match (other, log) {
             (Some(other), _) => others = session.compare(source, other),
             (None, Some(log)) => session.replay(source, log),
             (None, None) => session.run_passes(source),
@@ -150,24 +155,26 @@ impl Session {
 
     fn replay(&mut self, source: &Source, log: &Log) {
         self.report.form = Form::Timeline;
-        // A timeline goes by the text alone, so what the reader made of the last dumps is no concern of it.
-        self.diagnostics.retain(|diagnostic| !source.diagnostics.contains(diagnostic));
         let info = |history: &syntax::dump::History| {
             let line = history.bodies().next().map_or(0, |body| body.line());
             (FunctionInfo { name: history.name.clone(), line }, history.bodies().any(|body| body.is_machine_code))
         };
         let Some(chosen) = self.choose(log.functions.iter().map(info).collect()) else { return };
-        let Timeline { mut texts, passes, first_machine_stage } = Timeline::new(&log.functions[chosen]);
+        let mut timeline = Timeline::new(&log.functions[chosen]);
         let function = Function::new(&log.functions[chosen].name, self.report.functions[chosen].line);
         if let Some(target) = Target::choose(source, &function, &self.plan.options, &mut self.diagnostics) {
             self.report.gpu = Some(self.plan.gpu(&target));
-            texts.subtarget = (target.basis != Basis::Default).then_some(target.subtarget);
+            if target.basis != Basis::Default {
+                timeline.texts.subtarget = Some(target.subtarget);
+                timeline.rerun(log, &self.plan.options);
+            }
         }
+        let Timeline { texts, passes, first_machine_stage, .. } = timeline;
         self.report
             .notes
             .push("A dump has no ids, so instructions are matched from one to the next by their text.".to_owned());
         if texts.subtarget.is_none() {
-            self.report.notes.push("The log does not name its GPU. Choose one to have its waits decoded.".to_owned());
+            self.report.notes.push("The log does not name its GPU. Choose one to have its waits decoded and explained.".to_owned());
         }
         self.report.passes = passes;
         self.whole.start = first_machine_stage;

@@ -122,6 +122,9 @@ pub struct Pass {
     pub can_toggle: bool,
     /// Whether it changed the shown function at all, if only in liveness flags.
     pub changed: bool,
+    /// Whether explanations say why it made each change. In a timeline, they do where mirx has the pass and gets
+    /// the same result.
+    pub has_reasons: bool,
     /// `None` if it is off.
     pub counts: Option<Counts>,
     /// How this result goes beyond `llc -run-pass`, such as "preview on virtual registers".

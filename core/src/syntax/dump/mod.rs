@@ -33,28 +33,38 @@ pub fn detect(lines: &[Line]) -> bool {
 
 pub fn read(lines: &[Line]) -> Source {
     let log = Log::index(lines);
-    let mut document = Document::default();
-    let mut notes = Vec::new();
-    if !log.outline.is_empty() {
-        document.add_module(&log.outline);
-    }
-    let attributes = if log.outline.is_empty() { ", and to have no attributes, which a dump does not show" } else { "" };
-    for history in &log.functions {
-        let Some(body) = history.bodies().rfind(|body| body.is_machine_code) else { continue };
-        let (is_entry, evidence) = infer_entry(history, body);
-        let kind = if is_entry { "a kernel or shader" } else { "a function that is called" };
-        notes.push(Diagnostic::note(Span::line(body.line()), format!("taken to be {kind}, since {evidence}{attributes}")));
-        let is_excerpt = !body.text.trim_start().starts_with(log::HEADER);
-        document.add_function(if is_excerpt { "excerpt" } else { &history.name }, is_entry, body);
-    }
-    let mut source = if notes.is_empty() { without_machine_code() } else { mir::read(&document.lines()) };
-    source.pieces.retain(|piece| !matches!(piece, Piece::Module));
-    for function in &mut source.functions {
-        function.dialect.named_asm_flags = false;
-        notes.extend(unknown_scope(function));
-    }
-    source.diagnostics.append(&mut notes);
+    let last = |history| Some((history, History::bodies(history).rfind(|body| body.is_machine_code)?));
+    let dumps: Vec<_> = log.functions.iter().filter_map(last).collect();
+    let source = if dumps.is_empty() { without_machine_code() } else { log.read(&dumps) };
     Source { form: Form::Dump, log: Some(log), ..source }
+}
+
+impl Log {
+    /// Reads some of the dumps, each as a function.
+    pub fn read(&self, dumps: &[(&History, &Body)]) -> Source {
+        let mut document = Document::default();
+        let mut attributes = ", and to have no attributes, which a dump does not show";
+        if !self.outline.is_empty() {
+            document.add_module(&self.outline);
+            attributes = "";
+        }
+        let mut notes = Vec::new();
+        for &(history, body) in dumps {
+            let (is_entry, evidence) = infer_entry(history, body);
+            let kind = if is_entry { "a kernel or shader" } else { "a function that is called" };
+            notes.push(Diagnostic::note(Span::line(body.line()), format!("taken to be {kind}, since {evidence}{attributes}")));
+            let is_excerpt = !body.text.trim_start().starts_with(log::HEADER);
+            document.add_function(if is_excerpt { "excerpt" } else { &history.name }, is_entry, body);
+        }
+        let mut source = mir::read(&document.lines());
+        source.pieces.retain(|piece| !matches!(piece, Piece::Module));
+        for function in &mut source.functions {
+            function.dialect.named_asm_flags = false;
+            notes.extend(unknown_scope(function));
+        }
+        source.diagnostics.append(&mut notes);
+        source
+    }
 }
 
 fn without_machine_code() -> Source {

@@ -1,0 +1,69 @@
+//! Reasons for a pass in a log of dumps, which has none of its own.
+//!
+//! Where mirx has the pass, it runs it on the dump before. If that gives the dump after, its reasons hold for llc.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::diff::{Language, opcode};
+use super::explain::{Doc, immediate_of};
+use super::listing::{Listing, immediate};
+use super::machine::Machine;
+use super::{Change, RowKey, RowKind};
+use crate::ir::Function;
+use crate::pipeline::{Options, Pass, run_function};
+use crate::syntax::Source;
+use crate::target::{Subtarget, WaitLayout};
+
+pub struct Rerun {
+    source: Source,
+    machine: Machine,
+    /// From the keys of the dumps' rows to those of our own run, and back.
+    ours: FxHashMap<RowKey, RowKey>,
+    theirs: FxHashMap<RowKey, RowKey>,
+}
+
+impl Rerun {
+    /// `source` is the dump that `before` lists. `None` unless the pass turns it into `after`.
+    pub fn new(source: Source, pass: Pass, options: &Options, before: &Listing, after: &Listing) -> Option<Self> {
+        let options = Options { passes: Some(vec![pass]), preview_virtual: false, alias_info: true, ..options.clone() };
+        let run = run_function(&source, source.functions.first()?, &options).ok()?;
+        let subtarget = &run.target.subtarget;
+        let (old, new) = (pair_rows(before, &run.input, subtarget)?, pair_rows(after, run.result(), subtarget)?);
+        // Equal opcodes do not show that a scheduler put the same instruction in each place.
+        if pass == Pass::Scheduler && !new.iter().collect::<FxHashSet<_>>().is_superset(&old.iter().collect()) {
+            return None;
+        }
+        let pairs = [old, new].concat();
+        let theirs = pairs.iter().map(|&(theirs, ours)| (ours, theirs)).collect();
+        Some(Self { source, machine: Machine::new(run, options), ours: pairs.into_iter().collect(), theirs })
+    }
+
+    pub fn explain(&self, doc: &mut Doc, key: RowKey, change: Change) {
+        let Some(&ours) = self.ours.get(&key) else { return };
+        self.machine.explain(doc, &self.source, 0, ours, change);
+        doc.rekey(|key| self.theirs.get(&key).copied());
+    }
+
+    pub fn is_noted(&self, key: RowKey) -> bool {
+        self.ours.get(&key).is_some_and(|&ours| self.machine.is_noted(0, ours))
+    }
+}
+
+/// The key of each row with that of its block or instruction, if both have the same opcodes and waits.
+fn pair_rows(listing: &Listing, function: &Function, subtarget: &Subtarget) -> Option<Vec<(RowKey, RowKey)>> {
+    let mut rows = listing.entries().iter().filter(|entry| entry.kind != RowKind::Detail).map(|entry| entry.key);
+    let mut pairs = Vec::new();
+    for block in function.blocks() {
+        pairs.push((rows.next()?, block.into()));
+        for id in function.insts(block) {
+            let (key, inst) = (rows.next()?, &function[id]);
+            let line = listing.line(key)?;
+            let same_wait = WaitLayout::of(inst.opcode, subtarget).is_none() || immediate(line) == immediate_of(inst);
+            if opcode(&line.text, Language::Mir) != Some(&inst.opcode.name()) || !same_wait {
+                return None;
+            }
+            pairs.push((key, id.into()));
+        }
+    }
+    rows.next().is_none().then_some(pairs)
+}
