@@ -4,13 +4,13 @@ use super::mnemonics;
 use crate::ir::{Diagnostic, Function, Inst, InstId, Operand, Reg, Span};
 use crate::target::{PhysReg, Prop, Subtarget};
 
-/// Turns named waits into numbers, and an implicit `$vcc` into `$vcc_lo` in wave32 code, as llc does.
+/// Turns named waits into numbers, and an implicit `$vcc` into `$vcc_lo` in wave32 code outside bundles, as llc does.
 /// Warns of the first instruction that lacks an implicit operand, since passes go by what is written.
 pub fn bind(function: &mut Function, subtarget: &Subtarget, diagnostics: &mut Vec<Diagnostic>) {
     let mut warned = false;
     for id in (0..function.id_count() as u32).map(InstId) {
         let inst = &mut function[id];
-        let narrows = subtarget.is_wave32() && !inst.is_inline_asm();
+        let narrows = subtarget.is_wave32() && !inst.is_inline_asm() && !inst.in_bundle;
         for operand in &mut inst.operands {
             match operand {
                 Operand::Reg(reg) if narrows && reg.is_implicit() && reg.reg == Reg::Phys(PhysReg::VCC) => {

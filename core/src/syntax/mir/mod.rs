@@ -21,7 +21,7 @@ use rustc_hash::FxHashSet;
 
 pub use bind::bind;
 pub use body::BodyReader;
-pub use print::Printer;
+pub use print::{Printer, Survey};
 
 use super::paste::{Line, Repair};
 use super::{Piece, Source, Unread};

@@ -1,5 +1,6 @@
 //! Prints a function's body as llc does, in the dialect that it came in.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
@@ -11,9 +12,7 @@ use crate::target::{PhysReg, Prop, RegClass, SubReg, Subtarget, op};
 pub struct Printer<'a> {
     function: &'a Function,
     subtarget: &'a Subtarget,
-    /// Whether each virtual register has a definition. Its class is printed there, or else at every use.
-    defined: Vec<bool>,
-    stack_names: FxHashMap<FrameIndex, &'a Text>,
+    survey: Cow<'a, Survey>,
     /// Leave out the successors that a reader would guess, as `-simplify-mir` does.
     pub simplify: bool,
 }
@@ -43,17 +42,34 @@ pub(super) fn write_metadata(out: &mut String, node: &Metadata) {
     }
 }
 
-impl<'a> Printer<'a> {
-    pub fn new(function: &'a Function, subtarget: &'a Subtarget) -> Self {
+/// What printing one instruction needs to know of the whole function. Keep it to make many printers cheaply.
+#[derive(Clone)]
+pub struct Survey {
+    /// Whether each virtual register has a definition. Its class is printed there, or else at every use.
+    defined: Vec<bool>,
+    stack_names: FxHashMap<FrameIndex, Text>,
+}
+
+impl Survey {
+    pub fn new(function: &Function) -> Self {
         let mut defined = vec![false; function.virts.len()];
         if !defined.is_empty() {
             for reg in function.all_insts().flat_map(|id| function[id].defs()).filter_map(|def| def.reg.virt()) {
                 defined[reg.index()] = true;
             }
         }
-        let stack_names =
-            function.stack.iter().filter_map(|object| Some((object.index, object.name.as_ref()?))).collect();
-        Self { function, subtarget, defined, stack_names, simplify: false }
+        let named = function.stack.iter().filter_map(|object| Some((object.index, object.name.clone()?)));
+        Self { defined, stack_names: named.collect() }
+    }
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(function: &'a Function, subtarget: &'a Subtarget) -> Self {
+        Self { function, subtarget, survey: Cow::Owned(Survey::new(function)), simplify: false }
+    }
+
+    pub fn with(function: &'a Function, subtarget: &'a Subtarget, survey: &'a Survey) -> Self {
+        Self { function, subtarget, survey: Cow::Borrowed(survey), simplify: false }
     }
 
     /// The whole YAML document. `fields` are those that go before the body.
@@ -103,7 +119,8 @@ impl<'a> Printer<'a> {
     pub fn successors(&self, block: BlockId) -> Option<String> {
         let listed = &self.function[block].successors;
         let even = listed.first().is_none_or(|first| listed.iter().all(|next| next.probability == first.probability));
-        let implied = listed.is_empty() || self.simplify && even;
+        // Equal shares that needed rounding do not count as even.
+        let implied = listed.is_empty() || self.simplify && even && listed.len().is_power_of_two();
         if implied && self.function.successors(block).eq(successors::guess(self.function, block)) {
             return None;
         }
@@ -218,7 +235,7 @@ impl<'a> Printer<'a> {
     pub(super) fn frame_index(&self, index: FrameIndex, out: &mut String) {
         out.push_str(if index.fixed { "%fixed-stack." } else { "%stack." });
         write_number(out, index.id);
-        if let Some(name) = self.stack_names.get(&index) {
+        if let Some(name) = self.survey.stack_names.get(&index) {
             out.extend([".", name]);
         }
     }
@@ -273,8 +290,10 @@ impl<'a> Printer<'a> {
         }
         self.register(operand.reg, operand.sub, out);
 
-        let virt =
-            operand.reg.virt().and_then(|reg| Some((self.function.virts.get(reg.index())?, self.defined[reg.index()])));
+        let virt = operand
+            .reg
+            .virt()
+            .and_then(|reg| Some((self.function.virts.get(reg.index())?, self.survey.defined[reg.index()])));
         if let Some((info, _)) = virt.filter(|(_, defined)| is_leading || !defined) {
             let class = info.class.map(RegClass::name).or(info.bank.as_deref()).or(info.ty.as_ref().map(|_| "_"));
             if let Some(class) = class {

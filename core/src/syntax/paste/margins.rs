@@ -25,12 +25,11 @@ fn cut_end(line: &mut Line, suffix: &str) {
     line.text = line.text[..line.text.len() - suffix.len()].trim_ascii_end();
 }
 
-/// Cuts a mark, and one space after it, from the start of every line, if every line has it.
+/// Cuts a mark from the start of every line, if every line has it. Readers ignore the margin that is left.
 fn cut_margin(lines: &mut [Line], mark: char) -> bool {
     let marked = filled(lines).next().is_some() && filled(lines).all(|line| line.code().starts_with(mark));
     for line in filled(lines).filter(|_| marked) {
         *line = line.skip(line.indent() + mark.len_utf8());
-        *line = line.skip(usize::from(line.text.starts_with([' ', '\t'])));
     }
     marked
 }
@@ -102,7 +101,7 @@ fn numbered(line: &Line) -> Option<(usize, usize)> {
     let after_bar = rest.trim_ascii_start().strip_prefix(['|', '│']);
     let after_mark = after_bar.or_else(|| rest.strip_prefix([':', ')', '→'])).or_else(|| rest.strip_prefix(". "));
     let rest = match after_mark {
-        Some(rest) => rest.strip_prefix([' ', '\t']).unwrap_or(rest),
+        Some(rest) => rest,
         None if rest.is_empty() || rest == "." => "",
         None => rest.strip_prefix([' ', '\t'])?,
     };

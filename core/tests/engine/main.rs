@@ -1,0 +1,4 @@
+//! Tests of the engine through its public interface. They share one binary, which is linked once.
+
+mod bad_input;
+mod pasted;
