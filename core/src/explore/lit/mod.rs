@@ -5,7 +5,7 @@ mod wording;
 
 use rustc_hash::FxHashMap;
 
-use super::{CheckResult, OutputLine, RunLine, RunResult, Verdict};
+use super::{CheckResult, MAX_INPUT_BYTES, OutputLine, RunLine, RunResult, Verdict};
 use crate::ir::Severity;
 use crate::lit::filecheck::{self, Check};
 use crate::lit::{Interpreter, Llc, LlcOutput, Outcome, Ran, Run, Script};
@@ -15,12 +15,15 @@ use crate::syntax::paste::Plain;
 /// A text with RUN and CHECK lines, clean or pasted.
 pub struct Test {
     /// After repair. The lines that repair dropped are left empty, so that the others keep their numbers.
-    text: String,
-    script: Script,
+    pub(super) text: String,
+    pub(super) script: Script,
 }
 
 impl Test {
     pub fn new(input: &str) -> Self {
+        if input.len() > MAX_INPUT_BYTES || !input.contains("RUN:") {
+            return Self::of_clean(String::new());
+        }
         let plain = Plain::new(input);
         let lines = plain.repair().lines;
         let mut numbered = vec![""; lines.iter().map(|line| line.number as usize).max().unwrap_or(0)];
