@@ -18,4 +18,6 @@ pub struct Context<'a> {
     pub preview_virtual: bool,
     /// Use the alias information that llc's whole pipeline has and `-run-pass` lacks.
     pub alias_info: bool,
+    /// llc's `-amdgpu-expert-scheduling-mode`, which overrides the attribute of that name.
+    pub expert_scheduling: Option<bool>,
 }

@@ -22,6 +22,8 @@ pub struct Options {
     pub simplify_mir: bool,
     pub preview_virtual: bool,
     pub alias_info: bool,
+    /// `-amdgpu-expert-scheduling-mode`. A dump does not show the attribute that usually sets this.
+    pub expert_scheduling: Option<bool>,
 }
 
 /// The files that a command line names. `-` is a standard stream.
@@ -32,7 +34,7 @@ pub struct Files {
 }
 
 const KNOWN: &str = "-mtriple, -march, -mcpu, -mattr, -run-pass, -stop-after=finalize-isel, -simplify-mir, -verify-*, \
-                     -o, --preview-virtual and --alias-info";
+                     -amdgpu-expert-scheduling-mode, -o, --preview-virtual and --alias-info";
 
 /// Why a flag was refused. The text says which word is wrong and what would be right.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -129,6 +131,7 @@ impl Options {
             ("x", _) => {}
             ("simplify-mir", _) => self.simplify_mir = switch()?,
             ("preview-virtual", _) => self.preview_virtual = switch()?,
+            ("amdgpu-expert-scheduling-mode", _) => self.expert_scheduling = Some(switch()?),
             ("alias-info", _) => self.alias_info = switch()?,
             _ if name.starts_with("verify-") => {}
             _ => return Err(Unsupported(format!("unknown flag `-{name}`; the known flags are {KNOWN}"))),

@@ -67,8 +67,8 @@ fn prepare(
 
 impl Target {
     pub fn context<'a>(&'a self, source: &'a Source, options: &Options) -> Context<'a> {
-        let Options { preview_virtual, alias_info, .. } = *options;
-        Context { subtarget: &self.subtarget, ir: &source.ir, preview_virtual, alias_info }
+        let Options { preview_virtual, alias_info, expert_scheduling, .. } = *options;
+        Context { subtarget: &self.subtarget, ir: &source.ir, preview_virtual, alias_info, expert_scheduling }
     }
 }
 

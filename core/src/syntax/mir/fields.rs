@@ -98,7 +98,7 @@ impl<'t> Fields<'t> {
 
     /// A function with this name and these properties, and no code yet.
     pub fn function(&self, first_line: u32, diagnostics: &mut Vec<Diagnostic>) -> Function {
-        let name = self.scalars.iter().find(|scalar| scalar.section == "name" && !scalar.value.is_empty());
+        let name = self.scalars.iter().find(|scalar| scalar.section == "name");
         let mut function = match name {
             Some(name) => Function::new(&*name.value, self.span(name).line),
             None => {

@@ -38,7 +38,7 @@ pub fn read(lines: &[Line]) -> Source {
             Document::Function { line, fields, body } => {
                 let first = source.diagnostics.len();
                 let (function, fields) = read_function(line, &fields, body, &mut source);
-                if !names.insert(function.name.clone()) {
+                if !function.name.is_empty() && !names.insert(function.name.clone()) {
                     let message = format!("there is already a function named `{}`; rename one", function.name);
                     source.diagnostics.push(Diagnostic::error(Span::line(function.line), message));
                 }
