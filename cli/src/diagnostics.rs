@@ -26,6 +26,12 @@ pub fn report(diagnostics: &[Diagnostic], texts: &[&Text]) {
 }
 
 pub fn show(severity: Severity, message: &str, place: Option<(&Text, Location)>) {
+    // There is nowhere left to say that standard error is closed.
+    let _ = writeln!(anstream::stderr(), "{}", render(severity, message, place, &[]));
+}
+
+/// With colour, which the stream takes out again unless it is a terminal.
+pub fn render(severity: Severity, message: &str, place: Option<(&Text, Location)>, footers: &[String]) -> String {
     let level = match severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -38,7 +44,6 @@ pub fn show(severity: Severity, message: &str, place: Option<(&Text, Location)>)
         let mark = AnnotationKind::Primary.span(start - from..end - from);
         Snippet::source(&text[from..to]).path(name).line_start(at.line as usize).annotation(mark)
     });
-    let group = Group::with_title(level.primary_title(message)).elements(snippet);
-    // There is nowhere left to say that standard error is closed.
-    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+    let footers = footers.iter().map(|footer| Level::NOTE.no_name().message(footer));
+    Renderer::styled().render(&[Group::with_title(level.primary_title(message)).elements(snippet).elements(footers)])
 }

@@ -1,5 +1,6 @@
 //! mirx in a terminal.
 
+mod audit;
 mod diagnostics;
 mod diff;
 mod draw;
@@ -38,6 +39,8 @@ enum Command {
     Share(share::Args),
     /// Run the RUN lines of LLVM tests, with the built-in FileCheck
     Test(test::Args),
+    /// Check whether the waits are enough; with -run-pass, those that the passes leave
+    Audit(audit::Args),
 }
 
 /// Why a subcommand did not succeed.
@@ -62,6 +65,7 @@ fn main() -> ExitCode {
         Command::Diff(args) => diff::run(&args),
         Command::Share(args) => share::run(&args),
         Command::Test(args) => test::run(&args),
+        Command::Audit(args) => audit::run(&args),
     };
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
     if let Failure::Usage(message) | Failure::Input(message) = &failure {

@@ -3,6 +3,7 @@
 //! Each module here writes one file into `OUT_DIR`, which its namesake in `src/target` includes.
 
 mod gpus;
+mod mnemonics;
 mod opcodes;
 mod output;
 #[path = "../src/target/prop.rs"]
@@ -17,4 +18,5 @@ fn main() {
     let registers = registers::pack();
     opcodes::pack(&registers);
     gpus::pack();
+    mnemonics::pack();
 }

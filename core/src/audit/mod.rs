@@ -1,1 +1,83 @@
-//! audit
+//! The audit: are the waits that are there enough? It judges from the hardware's rules ([`hardware`]), and shares no
+//! logic with the wait pass.
+//!
+//! **Lattice.** A state maps each *claim* (a place, and the stream of an operation that holds it) to an *age*: the
+//! fewest operations of that stream that were issued after it, on any path to here. A claim that is absent is not in
+//! flight. At a join the lower age wins.
+//!
+//! **Transfer**, for one step, in this order:
+//! 1. A wait for count `n` retires the claims of its counter whose age is at least `n`: if such an operation were still
+//!    in flight, so would be all that follow it in its stream, and the counter would be above `n`. In a stream with no
+//!    order ages stay 0, so only `n = 0` retires anything.
+//! 2. A step that raises a full counter stalls, which retires what is as old as the counter is deep.
+//! 3. Touching a claimed place is a race, unless it is a write that is sure to land later. The claim is dropped, so
+//!    that an operation is blamed once on each path.
+//! 4. The step's own operations age the claims of their streams, and add claims of age 0.
+//!
+//! Each rule treats each claim by itself, so the solution is exact for the paths of the graph: a race is reported if
+//! and only if some path, with some order of completion, shows it.
+//!
+//! **Imprecision.** Every path counts, also one that the branch conditions rule out. Every lane counts, also if two
+//! accesses have disjoint exec masks. All of LDS is one place. A callee is taken to wait on entry. For the streams that
+//! are an early stage of others, the counts of different paths are joined one by one, which can only add findings.
+
+mod fence;
+mod finding;
+mod fixpoint;
+mod flight;
+pub mod hardware;
+mod path;
+mod program;
+mod races;
+mod slack;
+
+use crate::ir::{BlockId, Function, Severity};
+use crate::target::Subtarget;
+pub use fence::Fence;
+pub use finding::{Finding, Kind, Need, Race, Slack};
+use path::Trails;
+pub use program::{Program, Step, StepId, StepKind};
+
+pub struct Audit {
+    pub program: Program,
+    /// In the order of the layout.
+    pub findings: Vec<Finding>,
+    trails: Trails,
+}
+
+impl Audit {
+    /// `None` for a function with virtual registers: waits are placed once registers are allocated.
+    pub fn of(function: &Function, subtarget: &Subtarget, fences: &[Fence]) -> Option<Self> {
+        let mut insts = function.all_insts().map(|id| &function[id]).filter(|inst| !inst.is_debug());
+        if insts.any(|inst| inst.regs().any(|operand| operand.reg.virt().is_some())) {
+            return None;
+        }
+        let program = Program::new(function, subtarget, fences);
+        let mut trails = Trails::default();
+        let mut findings = races::find(&program, subtarget, &mut trails);
+        // While a wait is missing, advice on the others would not outlast its fix.
+        if findings.iter().all(|finding| finding.severity() != Severity::Error) {
+            findings.extend(slack::find(&program, subtarget));
+            findings.sort_by_key(|finding| finding.step);
+        }
+        Some(Self { program, findings, trails })
+    }
+
+    /// The blocks of the path that shows a race, from the producer's to that of the step at risk.
+    pub fn path(&self, race: &Race) -> Vec<BlockId> {
+        let first = race.producer.map_or(BlockId::ENTRY, |producer| self.program[producer].block);
+        [first].into_iter().chain(self.trails.blocks(race.trail)).collect()
+    }
+
+    /// The steps of that path: from the producer up to, but without, the step at risk.
+    pub fn replay(&self, at_risk: StepId, race: &Race) -> Vec<StepId> {
+        let path = self.path(race);
+        let steps = path.iter().enumerate().flat_map(|(index, &block)| {
+            let (is_first, is_last) = (index == 0, index + 1 == path.len());
+            self.program
+                .steps(block)
+                .filter(move |&step| (!is_first || Some(step) >= race.producer) && (!is_last || step < at_risk))
+        });
+        steps.collect()
+    }
+}

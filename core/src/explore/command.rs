@@ -38,6 +38,11 @@ impl LlcCommand {
         let output = pipeline::run_text(text, &self.options);
         Output { text: output.text, diagnostics: Locator::new(text, false).diagnostics(&output.diagnostics) }
     }
+
+    /// Audits each function as the passes leave it.
+    pub fn audit(&self, text: &str) -> super::FileAudit {
+        super::audit::of_file(text, &self.options)
+    }
 }
 
 impl Diagnostic {

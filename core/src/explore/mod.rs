@@ -3,6 +3,7 @@
 //! An [`Explorer`] reads an [`Input`] once. Given [`Settings`], it runs the passes on one function and returns a
 //! [`Report`]. The diff is then asked for piece by piece: a window of [`Rows`], a [`Step`], an [`Explanation`].
 
+mod audit;
 mod command;
 mod diff;
 mod explain;

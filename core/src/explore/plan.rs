@@ -71,6 +71,8 @@ impl Plan {
             (Basis::Attribute, _) => "the function's target-cpu attribute".to_owned(),
             (Basis::Flag, Some(line)) => format!("-mcpu in the RUN line at line {line}"),
             (Basis::Flag, None) => "-mcpu".to_owned(),
+            (Basis::Directive, _) => "the .amdgcn_target directive".to_owned(),
+            (Basis::Mention, _) => "the text, which mentions it".to_owned(),
             (Basis::Triple, _) => "the triple".to_owned(),
             (Basis::Default, _) => "llc's default, as nothing names a GPU".to_owned(),
         };

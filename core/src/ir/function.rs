@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use super::layout::{Ends, Layout, Links};
 use super::{FrameIndex, Inst, InstId, Position, Text, VirtReg};
-use crate::target::{LaneMask, PhysReg, RegClass};
+use crate::target::{Families, Gpu, LaneMask, PhysReg, RegClass};
 
 /// A block's place in its function, which is also the number that llc prints for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -104,6 +104,18 @@ pub struct Dialect {
     pub named_asm_flags: bool,
 }
 
+/// What the text says of the GPU, for a function that was read from assembly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Assembly {
+    /// By a directive.
+    pub declared: Option<Gpu>,
+    /// By a comment, or by the prose round the code.
+    pub mentioned: Option<Gpu>,
+    /// Those that have its mnemonics.
+    pub families: Families,
+    pub is_wave64: bool,
+}
+
 /// Index it by [`InstId`], [`BlockId`] or [`VirtReg`]. Only readers change it directly; passes use an
 /// [`Editor`](super::Editor).
 #[derive(Clone, Debug, Default)]
@@ -112,6 +124,7 @@ pub struct Function {
     /// The line of the input that names it.
     pub line: u32,
     pub dialect: Dialect,
+    pub assembly: Option<Assembly>,
     pub properties: Properties,
     /// The function's arguments: each register, and the virtual register that receives it.
     pub live_ins: Vec<(PhysReg, Option<VirtReg>)>,

@@ -48,6 +48,8 @@ pub struct Rare {
     pub name: Option<Text>,
     /// The whole instruction as written, for assembly.
     pub spelling: Option<Text>,
+    /// The immediate of the wait that `spelling` shows. Once a pass changes it, the spelling is stale.
+    pub spelled_count: Option<i64>,
     /// The purpose of each operand, by position, where that differs from the opcode's table.
     pub slots: Option<Vec<Slot>>,
     pub mmra: Option<Metadata>,

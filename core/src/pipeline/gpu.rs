@@ -2,7 +2,7 @@
 
 use super::{Options, Triple};
 use crate::ir::{Diagnostic, Function, Span};
-use crate::syntax::Source;
+use crate::syntax::{Source, asm};
 use crate::target::{Gpu, Os, Subtarget};
 
 /// Where a function's GPU comes from, strongest first.
@@ -12,11 +12,15 @@ pub enum Basis {
     Override,
     /// The function's `target-cpu` attribute.
     Attribute,
+    /// Assembly's `.amdgcn_target`.
+    Directive,
     /// `-mcpu`.
     Flag,
     /// A triple such as `amdgpu9.42-amd-amdhsa`.
     Triple,
-    /// Nothing names one, so llc's default applies.
+    /// A comment in assembly, or the prose round it.
+    Mention,
+    /// Nothing names one, so llc's default applies; for assembly, a common GPU that has its mnemonics.
     Default,
 }
 
@@ -96,17 +100,21 @@ impl Target {
         let candidates = [
             (options.gpu_override, Basis::Override),
             (attributed, Basis::Attribute),
+            (function.assembly.and_then(|assembly| assembly.declared), Basis::Directive),
             (options.gpu, Basis::Flag),
             (triple.as_ref().and_then(|triple| triple.gpu), Basis::Triple),
+            (function.assembly.and_then(|assembly| assembly.plausible_mention()), Basis::Mention),
         ];
         let mut named = candidates.into_iter().filter_map(|(gpu, basis)| Some((gpu?, basis)));
-        let chosen = named.next();
+        let guess = || Some((asm::typical_gpus(function.assembly?.families).next()?, Basis::Default));
+        let chosen = named.next().or_else(guess);
         let overruled = named.next().filter(|(other, _)| chosen.is_some_and(|(gpu, _)| gpu != *other));
 
         // A function's features describe the GPU that it was compiled for, so another GPU must not inherit them.
         let is_retargeted =
             options.gpu_override.is_some() && attributed.is_some() && attributed != options.gpu_override;
         let own = attribute("target-features").filter(|_| !is_retargeted).unwrap_or("");
+        let own = if function.assembly.is_some_and(|assembly| assembly.is_wave64) { "+wavefrontsize64" } else { own };
         let features = format!("{own},{}", Subtarget::features_of_mattr(&options.features));
         let os = triple.as_ref().map_or(Os::Unknown, |triple| triple.os);
         let (subtarget, unknown) = Subtarget::new(chosen.map(|(gpu, _)| gpu), os, features.trim_matches(','));

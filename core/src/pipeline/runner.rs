@@ -3,7 +3,7 @@
 use super::{Options, Pass, PassLog, Target};
 use crate::ir::{Diagnostic, Function, Severity, Span};
 use crate::passes::Context;
-use crate::syntax::{self, Piece, Source, mir};
+use crate::syntax::{self, Piece, Source, asm, mir};
 
 /// The result of one pass. Instructions have the same ids in every stage.
 pub struct Stage {
@@ -61,7 +61,14 @@ fn prepare(
     let first = diagnostics.len();
     let target = Target::choose(source, function, options, diagnostics)?;
     function.dialect.named_waits |= target.triple.as_ref().is_some_and(|triple| triple.is_after_22());
-    mir::bind(function, &target.subtarget, diagnostics);
+    if function.assembly.is_none() {
+        mir::bind(function, &target.subtarget, diagnostics);
+    } else if let Some(pass) = options.passes().iter().find(|&&pass| pass != Pass::Waitcnt) {
+        let message = format!("{} needs MIR; only {} runs on assembly", pass.name(), Pass::Waitcnt.name());
+        diagnostics.push(Diagnostic::error(Span::default(), message));
+    } else {
+        asm::bind(function, &target.subtarget, diagnostics);
+    }
     (!has_error(&diagnostics[first..])).then_some(target)
 }
 
@@ -97,18 +104,29 @@ pub fn print(mut source: Source, options: &Options) -> Output {
     let mut diagnostics: Vec<Diagnostic> = notes.chain(source.diagnostics.drain(..)).collect();
     let mut text = String::new();
     for piece in std::mem::take(&mut source.pieces) {
-        let Piece::Function { index, fields } = piece else {
-            text.push_str(source.ir.module());
-            continue;
+        let index = match &piece {
+            Piece::Function { index, .. } | Piece::Assembly { index: Some(index), .. } => *index,
+            Piece::Module => {
+                text.push_str(source.ir.module());
+                continue;
+            }
+            Piece::Assembly { passages, .. } => {
+                asm::write_verbatim(passages, &mut text);
+                continue;
+            }
         };
         let mut function = std::mem::take(&mut source.functions[index]);
         let Some(target) = prepare(&source, &mut function, options, &mut diagnostics) else { continue };
         for pass in options.passes() {
             diagnostics.extend(pass.run(&mut function, &target.context(&source, options), false).1);
         }
-        let mut printer = mir::Printer::new(&function, &target.subtarget);
-        printer.simplify = options.simplify_mir;
-        printer.document(&fields, &mut text);
+        if let Piece::Assembly { passages, .. } = &piece {
+            asm::write_function(&function, passages, &target.subtarget, &mut text);
+        } else if let Piece::Function { fields, .. } = &piece {
+            let mut printer = mir::Printer::new(&function, &target.subtarget);
+            printer.simplify = options.simplify_mir;
+            printer.document(fields, &mut text);
+        }
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.line);
     diagnostics.dedup();

@@ -1,5 +1,6 @@
 //! Text in and out. [`read`] repairs pasted text, works out its form, and hands it to that form's reader.
 
+pub mod asm;
 pub mod dump;
 pub mod mir;
 pub mod paste;
@@ -21,9 +22,15 @@ pub fn read(text: &str) -> Source {
         let message = format!("the input is over {} MiB; cut it down to the functions you need", MAX_INPUT_BYTES >> 20);
         return Source { diagnostics: vec![Diagnostic::error(Span::default(), message)], ..Source::default() };
     }
-    let text = paste::Plain::new(text);
-    let paste::Repaired { lines, mut repairs } = text.repair();
-    let mut source = if dump::detect(&lines) { dump::read(&lines) } else { mir::read(&lines) };
+    let plain = paste::Plain::new(text);
+    let paste::Repaired { lines, mut repairs } = plain.repair();
+    let mut source = if asm::detect(&lines) {
+        asm::read(&lines, text)
+    } else if dump::detect(&lines) {
+        dump::read(&lines)
+    } else {
+        mir::read(&lines)
+    };
     repairs.append(&mut source.repairs);
     source.repairs = repairs;
     source.diagnostics.sort_by_key(|diagnostic| diagnostic.span.line);

@@ -1,7 +1,7 @@
 //! What a reader returns.
 
-use super::dump;
 use super::paste::Repair;
+use super::{asm, dump};
 use crate::ir::{Diagnostic, Function};
 use crate::llvm_ir::Facts;
 
@@ -11,6 +11,7 @@ pub enum Form {
     Mir,
     /// What llc prints between passes.
     Dump,
+    Assembly,
 }
 
 /// A function with an error. No pass runs on it, since the result would mislead.
@@ -27,6 +28,8 @@ pub enum Piece {
     Module,
     /// A function, by its place in [`Source::functions`], with the YAML fields that go before its body.
     Function { index: usize, fields: String },
+    /// Lines of assembly, and the function that they hold.
+    Assembly { index: Option<usize>, passages: Vec<asm::Passage> },
 }
 
 #[derive(Debug, Default)]

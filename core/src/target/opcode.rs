@@ -44,6 +44,11 @@ impl Opcode {
         (0..KNOWN).map(Self)
     }
 
+    /// The inverse of `index`.
+    pub(super) fn at(index: usize) -> Self {
+        Self(index as u16)
+    }
+
     /// Its position in tables that have a row for each opcode. `UNKNOWN` comes last.
     pub const fn index(self) -> usize {
         self.0 as usize

@@ -134,6 +134,7 @@ impl Session {
         self.report.form = match source.form {
             syntax::Form::Mir => Form::Mir,
             syntax::Form::Dump => Form::Dump,
+            syntax::Form::Assembly => Form::Assembly,
         };
         let empty = Function::default();
         let chosen = self.choose_function(source);

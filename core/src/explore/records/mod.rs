@@ -1,5 +1,6 @@
 //! The plain records that cross the facade. Using them links none of the engine.
 
+mod audit;
 mod explanation;
 mod link;
 mod report;
@@ -7,6 +8,7 @@ mod repro;
 mod request;
 mod rows;
 
+pub use audit::*;
 pub use explanation::*;
 pub use link::*;
 pub use report::*;

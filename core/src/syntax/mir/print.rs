@@ -1,4 +1,4 @@
-//! Prints a function's body as llc does, in the dialect that it came in.
+//! Prints a function's body as llc does, in the dialect that it came in. Single rows of assembly print as assembly.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{inline_asm, inst, mnemonics, successors};
 use crate::ir::{BlockId, FrameIndex, Function, Inst, Metadata, Operand, Reg, RegFlags, RegOperand, Text};
+use crate::syntax::asm;
 use crate::target::{PhysReg, Prop, RegClass, SubReg, Subtarget, op};
 
 pub struct Printer<'a> {
@@ -103,6 +104,9 @@ impl<'a> Printer<'a> {
 
     /// `bb.1.name (align 4):`
     pub fn label(&self, id: BlockId, out: &mut String) {
+        if self.function.assembly.is_some() {
+            return out.push_str(&asm::label(self.function, id));
+        }
         let block = &self.function[id];
         out.push_str("bb.");
         write_number(out, id.0);
@@ -150,6 +154,9 @@ impl<'a> Printer<'a> {
 
     /// One instruction, with no indentation and no bundle braces.
     pub fn inst(&self, inst: &Inst, out: &mut String) {
+        if self.function.assembly.is_some() {
+            return out.push_str(&asm::spell(inst, self.subtarget));
+        }
         let is_leading = |operand: &&Operand| operand.reg().is_some_and(|reg| reg.is_def() && !reg.is_implicit());
         let leading = inst.operands.iter().take_while(is_leading).count();
         let mut state = OperandState::new(inst, leading);
@@ -247,6 +254,9 @@ impl<'a> Printer<'a> {
 
     /// A register with its sub-register, and nothing else: `$vgpr0` or `%5.sub1`.
     pub fn register(&self, reg: Reg, sub: Option<SubReg>, out: &mut String) {
+        if let (Reg::Phys(reg), Some(_)) = (reg, self.function.assembly) {
+            return out.push_str(&asm::spell_register(reg));
+        }
         let dialect = self.function.dialect;
         match reg {
             Reg::None if !dialect.percent_registers => out.push_str("$noreg"),

@@ -1,0 +1,71 @@
+//! What the audit can find.
+
+use super::hardware::{Doubt, Hold, Place, Stream, Touch};
+use super::path::Trail;
+use super::program::StepId;
+use crate::ir::Severity;
+use crate::target::{Counter, Wait};
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// The step that is at risk, or that the finding is about.
+    pub step: StepId,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    /// A place is touched while an operation that holds it may be in flight.
+    Race(Race),
+    /// This would be a race, but that the counter cannot hold so many operations.
+    Capacity(Race),
+    /// A wait asks for more than the registers need.
+    Slack(Vec<Slack>),
+    Unknown,
+    HiddenBranch,
+}
+
+#[derive(Clone, Debug)]
+pub struct Race {
+    pub touch: Touch,
+    /// `None` is the caller.
+    pub producer: Option<StepId>,
+    pub held: Place,
+    pub hold: Hold,
+    pub stream: Stream,
+    /// How many operations are sure to retire after the producer, on the path that shows the race.
+    pub younger: u32,
+    pub doubt: Option<Doubt>,
+    /// The weakest wait that is enough, directly before the step.
+    pub fix: Wait,
+    /// How many later races hang on the same doubt, and are left out for that.
+    pub repeats: u32,
+    pub(super) trail: Trail,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slack {
+    pub counter: Counter,
+    pub written: u32,
+    pub need: Need,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// The largest safe count.
+    Count(u32),
+    /// Operations may be in flight, but no register depends on this wait for them.
+    NoRegister,
+    /// Nothing can be in flight on the counter.
+    Idle,
+}
+
+impl Finding {
+    pub fn severity(&self) -> Severity {
+        match &self.kind {
+            Kind::Race(Race { doubt: None, .. }) => Severity::Error,
+            Kind::Race(_) | Kind::Unknown | Kind::HiddenBranch => Severity::Warning,
+            Kind::Capacity(_) | Kind::Slack(_) => Severity::Note,
+        }
+    }
+}

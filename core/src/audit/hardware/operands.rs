@@ -1,0 +1,58 @@
+//! The registers that an instruction really touches. MIR also names registers only to say that they are live.
+
+use smallvec::SmallVec;
+
+use super::tokens::{Reach, loads_into_lds};
+use super::{Access, Place, Touch};
+use crate::ir::{Inst, RegOperand};
+use crate::target::{Bank, Feature, PhysReg, Prop, Subtarget};
+
+pub fn is_null(reg: PhysReg) -> bool {
+    reg.overlaps(PhysReg::SGPR_NULL)
+}
+
+pub fn touches(inst: &Inst, subtarget: &Subtarget) -> SmallVec<[Touch; 4]> {
+    let mut touches = SmallVec::new();
+    for (index, operand) in inst.operands.iter().enumerate() {
+        let Some((operand, mut reg)) = operand.reg().and_then(|operand| Some((operand, real(operand)?))) else {
+            continue;
+        };
+        let keeps_other_half = inst.has(Prop::TIED_SOURCE_NOT_READ) && inst.tied_def(index).is_some();
+        if keeps_other_half || (operand.is_implicit() && only_marks_liveness(inst, reg)) {
+            continue;
+        }
+        // On these GPUs a 16-bit load writes back the other half too, as it found it.
+        if reg.bits() == 16 && inst.has(Prop::VALU) && subtarget.has(Feature::D16WriteVgpr32) {
+            reg = PhysReg::new(reg.bank(), reg.index(), 1).unwrap_or(reg);
+        }
+        let access = if operand.is_def() { Access::Write } else { Access::Read };
+        touches.push(Touch { place: Place::Reg(reg), access });
+    }
+    let reaches_lds = inst.has(Prop::DS | Prop::LDSDIR) || (inst.has(Prop::FLAT) && Reach::of(inst).lds);
+    if reaches_lds && inst.has(Prop::MAY_LOAD | Prop::MAY_STORE) && !loads_into_lds(inst) {
+        touches.push(Touch { place: Place::Lds, access: if inst.may_load() { Access::Read } else { Access::Write } });
+    }
+    touches
+}
+
+/// The explicit results, or the explicit sources.
+pub fn explicit(inst: &Inst, results: bool) -> impl Iterator<Item = PhysReg> {
+    inst.regs().filter(move |operand| !operand.is_implicit() && operand.is_def() == results).filter_map(real)
+}
+
+/// The register, if its value matters.
+pub fn real(operand: &RegOperand) -> Option<PhysReg> {
+    operand.reg.phys().filter(|&reg| !is_null(reg) && (operand.is_def() || !operand.is_undef()))
+}
+
+fn only_marks_liveness(inst: &Inst, reg: PhysReg) -> bool {
+    if inst.has(Prop::CALL | Prop::RETURN) {
+        return true;
+    }
+    if reg.bank() == Bank::Special || inst.is_inline_asm() || inst.is_unknown() {
+        return false;
+    }
+    // A move that is indexed by M0 may touch any part of the tuple that it names.
+    let is_part = |part: PhysReg| reg.contains(part) && !inst.uses_phys(PhysReg::M0);
+    inst.has(Prop::MAY_LOAD | Prop::MAY_STORE) || explicit(inst, true).chain(explicit(inst, false)).any(is_part)
+}

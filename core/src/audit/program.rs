@@ -1,0 +1,130 @@
+//! A function as the audit sees it: blocks of steps, with inline asm taken apart and fences put back.
+
+use std::ops::{Index, Range};
+
+use rustc_hash::FxHashMap;
+
+use super::fence::Fence;
+use super::flight::Flight;
+use super::hardware::{Effects, left_by_caller};
+use crate::analysis::Cfg;
+use crate::ir::{BlockId, Function, Inst, InstId};
+use crate::syntax::asm;
+use crate::target::{Prop, Subtarget, WaitLayout};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StepId(u32);
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub inst: InstId,
+    pub block: BlockId,
+    /// Inside inline asm: the line of its text, from 0, and the instruction there.
+    pub statement: Option<Box<(usize, Inst)>>,
+    pub kind: StepKind,
+    pub effects: Effects,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepKind {
+    Plain,
+    /// A hard wait instruction, which does nothing else.
+    Wait,
+    Unknown,
+    /// A branch inside inline asm, which is not followed.
+    HiddenBranch,
+}
+
+pub struct Program {
+    steps: Vec<Step>,
+    blocks: Vec<(Range<u32>, Vec<BlockId>)>,
+    order: Vec<BlockId>,
+    at_entry: Flight,
+}
+
+impl Program {
+    pub fn new(function: &Function, subtarget: &Subtarget, fences: &[Fence]) -> Self {
+        let mut demands: FxHashMap<(BlockId, Option<InstId>), Vec<&Fence>> = FxHashMap::default();
+        for fence in fences {
+            let guarded = fence.guarded.and_then(|id| Some((function.block_of(id)?, Some(id))));
+            demands.entry(guarded.unwrap_or((fence.block, None))).or_default().push(fence);
+        }
+
+        let mut steps = Vec::with_capacity(function.id_count());
+        let mut blocks = Vec::with_capacity(function.block_count());
+        for block in function.blocks() {
+            let start = steps.len() as u32;
+            for id in function.insts(block).map(Some).chain([None]) {
+                if let Some(fences) = demands.get(&(block, id)) {
+                    let touches = fences.iter().flat_map(|fence| fence.touches()).collect();
+                    let inst = id.or(function.last(block)).unwrap_or(fences[0].wait);
+                    let effects = Effects { touches, ..Effects::default() };
+                    steps.push(Step { inst, block, statement: None, kind: StepKind::Plain, effects });
+                }
+                if let Some(id) = id {
+                    lower(function, id, block, subtarget, &mut steps);
+                }
+            }
+            blocks.push((start..steps.len() as u32, function.successors(block).collect()));
+        }
+
+        // Assembly may reach a block by a computed jump. In MIR, a block that no edge reaches never runs.
+        let cfg = Cfg::new(function);
+        let others = function.blocks().filter(|&block| function.assembly.is_some() && cfg.rank(block).is_none());
+        let order = cfg.reverse_post_order().iter().copied().chain(others).collect();
+
+        let mut at_entry = Flight::default();
+        if !function.is_entry_function() {
+            at_entry.issue(&left_by_caller(subtarget), None, subtarget);
+        }
+        Self { steps, blocks, order, at_entry }
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// The blocks that may run, those before their successors as far as loops allow.
+    pub fn order(&self) -> &[BlockId] {
+        &self.order
+    }
+
+    pub fn successors(&self, block: BlockId) -> &[BlockId] {
+        &self.blocks[block.index()].1
+    }
+
+    pub fn steps(&self, block: BlockId) -> impl DoubleEndedIterator<Item = StepId> + use<> {
+        self.blocks[block.index()].0.clone().map(StepId)
+    }
+
+    pub fn at_entry(&self) -> &Flight {
+        &self.at_entry
+    }
+}
+
+impl Index<StepId> for Program {
+    type Output = Step;
+
+    fn index(&self, id: StepId) -> &Step {
+        &self.steps[id.0 as usize]
+    }
+}
+
+fn lower(function: &Function, id: InstId, block: BlockId, subtarget: &Subtarget, steps: &mut Vec<Step>) {
+    let step = |inst: &Inst, line: Option<usize>| {
+        let kind = match inst.opcode {
+            _ if inst.is_unknown() => StepKind::Unknown,
+            _ if line.is_some() && inst.has(Prop::BRANCH) => StepKind::HiddenBranch,
+            opcode if !opcode.is_soft_wait() && WaitLayout::of(opcode, subtarget).is_some() => StepKind::Wait,
+            _ => StepKind::Plain,
+        };
+        let statement = line.map(|line| Box::new((line, inst.clone())));
+        Step { inst: id, block, statement, kind, effects: Effects::of(inst, subtarget) }
+    };
+    // Inline asm that holds no instruction stands for a use of its operands.
+    let statements = asm::inline_statements(&function[id], subtarget);
+    if statements.is_empty() {
+        steps.push(step(&function[id], None));
+    }
+    steps.extend(statements.iter().map(|(line, inst)| step(inst, Some(*line))));
+}

@@ -1,0 +1,130 @@
+//! Finds the waits that ask for more than the registers need.
+//!
+//! The analysis runs again, but what a wait retires stays in the state, marked with that wait and with the largest
+//! count that retires it. If it is touched later, the wait needs that count. A later wait that has work of its own, and
+//! would retire it too, takes the mark over. So each operation has one wait that answers for it, and all the counts
+//! that are found are safe together.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::finding::{Finding, Kind, Need, Slack};
+use super::fixpoint::solve;
+use super::flight::{Claim, Flight, Pending};
+use super::hardware::Place;
+use super::path::Trails;
+use super::program::{Program, StepId, StepKind};
+use crate::target::{Counter, Subtarget};
+
+/// How many retired operations a state carries out of a block. The others count as touched, which only hides notes.
+const FOLLOWED: usize = 128;
+
+struct Search<'a> {
+    program: &'a Program,
+    subtarget: &'a Subtarget,
+    needs: FxHashMap<(StepId, Counter), u8>,
+    /// The waits that may find something in flight on a counter.
+    busy: FxHashSet<(StepId, Counter)>,
+}
+
+pub fn find(program: &Program, subtarget: &Subtarget) -> Vec<Finding> {
+    let mut search = Search { program, subtarget, needs: FxHashMap::default(), busy: FxHashSet::default() };
+    solve(program, &mut Trails::default(), |block, flight| {
+        program.steps(block).for_each(|step| search.advance(step, flight));
+        search.thin(flight);
+    });
+
+    let steps = program.order().iter().flat_map(|&block| program.steps(block));
+    let note = |step: StepId| {
+        let slack = program[step].effects.wait.iter().filter_map(|(counter, written)| {
+            Some(Slack { counter, written, need: search.need(step, counter, written)? })
+        });
+        let slack: Vec<_> = slack.collect();
+        (!slack.is_empty()).then_some(Finding { step, kind: Kind::Slack(slack) })
+    };
+    steps.filter(|&step| program[step].kind == StepKind::Wait).filter_map(note).collect()
+}
+
+impl Search<'_> {
+    /// `None` if the count is as it should be.
+    fn need(&self, step: StepId, counter: Counter, written: u32) -> Option<Need> {
+        match self.needs.get(&(step, counter)) {
+            Some(&count) => (u32::from(count) > written).then_some(Need::Count(count.into())),
+            // A wait for addresses also keeps an atomic from being replayed, which is not modelled.
+            None if counter == Counter::X => None,
+            None if !self.busy.contains(&(step, counter)) => Some(Need::Idle),
+            // No register ever depends on a store, so whoever waits for one knows why.
+            None => (counter != Counter::Store).then_some(Need::NoRegister),
+        }
+    }
+
+    fn require(&mut self, pending: &Pending) {
+        if let Some(wait) = pending.claim.retired_by {
+            self.needs
+                .entry(wait)
+                .and_modify(|count| *count = pending.retired_at.min(*count))
+                .or_insert(pending.retired_at);
+        }
+    }
+
+    /// Whether its wait retires it even at the count that is known to be needed.
+    fn is_settled(&self, pending: &Pending) -> bool {
+        pending
+            .claim
+            .retired_by
+            .and_then(|wait| self.needs.get(&wait))
+            .is_some_and(|&count| count <= pending.retired_at)
+    }
+
+    fn advance(&mut self, step: StepId, flight: &mut Flight) {
+        let effects = &self.program[step].effects;
+        if !effects.wait.is_empty() {
+            self.wait(step, flight);
+        }
+        flight.stall(effects, self.subtarget);
+        flight.touch(effects, |hit| {
+            self.require(&hit.pending);
+            hit.pending.claim.retired_by.is_none()
+        });
+        flight.issue(&effects.tokens, Some(step), self.subtarget);
+    }
+
+    fn wait(&mut self, step: StepId, flight: &mut Flight) {
+        let wait = &self.program[step].effects.wait;
+        for pending in flight.0.iter().filter(|pending| pending.claim.retired_by.is_none()) {
+            let Some(counter) = pending.claim.stream.counter(self.subtarget) else { continue };
+            self.busy.insert((step, counter));
+            // Only the youngest load into LDS is known, and a wait that leaves it in flight is meant for older ones.
+            if let Some(count) = wait.get(counter).filter(|&count| pending.claim.place == Place::Lds && count > 0) {
+                self.needs.insert((step, counter), count as u8);
+            }
+        }
+
+        flight.0.retain(|pending| !self.is_settled(pending));
+        let mut retired = Vec::new();
+        flight.0.retain(|pending| {
+            let in_flight = pending.claim.retired_by.is_none();
+            let by = pending.retired_by(wait, self.subtarget);
+            let Some((counter, count)) = by.filter(|&(counter, _)| in_flight || self.busy.contains(&(step, counter)))
+            else {
+                return true;
+            };
+            let claim = Claim { retired_by: Some((step, counter)), ..pending.claim };
+            retired.push(Pending { claim, retired_at: count, ..*pending });
+            false
+        });
+        retired.into_iter().for_each(|pending| flight.add(pending));
+    }
+
+    fn thin(&mut self, flight: &mut Flight) {
+        let mut followed = 0;
+        flight.0.retain(|pending| {
+            if pending.claim.retired_by.is_some() && !self.is_settled(pending) {
+                followed += 1;
+                if followed > FOLLOWED {
+                    self.require(pending);
+                }
+            }
+            !self.is_settled(pending)
+        });
+    }
+}

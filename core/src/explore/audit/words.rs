@@ -1,0 +1,271 @@
+//! The sentences of the audit.
+
+use super::Checked;
+use crate::audit::hardware::{Access, Doubt, Hold, Place, Stream};
+use crate::audit::{Finding, Kind, Need, Race, Slack, StepId};
+use crate::explore::explain::{Doc, code, counted, listed, manual, text};
+use crate::explore::{ArrowKind, Fate, Queue, QueueEntry, Text};
+use crate::ir::Inst;
+use crate::syntax::asm;
+use crate::syntax::mir::Printer;
+use crate::target::{Counter, PhysReg, Subtarget, Wait};
+
+/// How many operations of a queue, and how many blocks at each end of a path, are drawn.
+const DRAWN: usize = 12;
+
+/// What a program would want to know of a finding, besides its place.
+pub struct Summary {
+    pub rule: &'static str,
+    pub wait: Option<String>,
+}
+
+/// An instruction's mnemonic or opcode, as it is written.
+pub fn name(inst: &Inst, subtarget: &Subtarget) -> String {
+    match inst.rare.as_deref() {
+        Some(rare) if rare.spelling.is_some() => asm::spell(inst, subtarget).split_whitespace().take(1).collect(),
+        rare => rare.and_then(|rare| rare.name.as_deref()).map_or_else(|| inst.opcode.name(), str::to_owned),
+    }
+}
+
+pub fn explain(doc: &mut Doc, checked: &Checked, found: &Finding) -> Summary {
+    let writer = Writer { checked, subtarget: checked.subtarget, at: found.step };
+    let (rule, wait) = match &found.kind {
+        Kind::Race(race) => (writer.race(doc, race), writer.fix(race)),
+        Kind::Capacity(race) => (writer.capacity(doc, race), writer.fix(race)),
+        Kind::Slack(slack) => ("needless-waits", Some(writer.slack(doc, slack))),
+        Kind::Unknown => {
+            doc.headline(text![
+                code(name(writer.inst(found.step), checked.subtarget)),
+                " is not known, so what it starts or waits for is not checked."
+            ]);
+            ("unknown-instructions", None)
+        }
+        Kind::HiddenBranch => {
+            doc.headline(text!["This inline asm has a branch, but is checked as if it ran straight through."]);
+            ("inline-asm", None)
+        }
+    };
+    doc.say(text![manual("The rule and its source", &format!("hardware.md#{rule}")), "."]);
+    Summary { rule, wait }
+}
+
+struct Writer<'a> {
+    checked: &'a Checked<'a>,
+    subtarget: &'a Subtarget,
+    at: StepId,
+}
+
+impl Writer<'_> {
+    fn inst(&self, step: StepId) -> &Inst {
+        let step = &self.checked.audit.program[step];
+        step.statement.as_ref().map_or(&self.checked.function[step.inst], |statement| &statement.1)
+    }
+
+    fn mention(&self, producer: Option<StepId>) -> Text {
+        let Some(id) = producer else { return text!["an operation of the caller"] };
+        let step = &self.checked.audit.program[id];
+        text![step.statement.as_ref().map(|_| text![code(name(self.inst(id), self.subtarget)), " in "]), step.inst]
+    }
+
+    fn register(&self, reg: PhysReg) -> String {
+        let mut name = String::new();
+        Printer::new(self.checked.function, self.subtarget).register(reg.into(), None, &mut name);
+        name
+    }
+
+    /// The register that both name: the narrower of the two.
+    fn contested(&self, race: &Race) -> Option<String> {
+        let regs = [race.touch.place, race.held].into_iter().filter_map(|place| match place {
+            Place::Reg(reg) => Some(reg),
+            _ => None,
+        });
+        regs.min_by_key(|reg| reg.bits()).map(|reg| self.register(reg))
+    }
+
+    fn counter_name(&self, stream: Stream) -> &'static str {
+        match stream.counter(self.subtarget) {
+            Some(counter) => counter.name(self.subtarget),
+            None if stream == Stream::Async => "asynccnt",
+            None => "tensorcnt",
+        }
+    }
+
+    fn fix(&self, race: &Race) -> Option<String> {
+        Some(match race.fix.is_empty() {
+            true => format!("{}({})", self.counter_name(race.stream), race.younger),
+            false => race.fix.spelling(self.subtarget),
+        })
+    }
+
+    fn race(&self, doc: &mut Doc, race: &Race) -> &'static str {
+        let (producer, reg) = (self.mention(race.producer), self.contested(race));
+        let subject = || reg.as_ref().map_or_else(|| text!["a register"], |reg| text![code(reg)]);
+        let doing = if race.hold == Hold::Write { "may still be writing" } else { "may not yet have read" };
+        let problem = match race.touch.access {
+            Access::Fence(_) => text!["A fence's wait is gone here, while ", producer, " may still be in flight"],
+            _ if race.held == Place::Lds => text!["LDS is accessed while ", producer, " may still be loading into it"],
+            Access::Return => text!["The function returns while ", producer, " ", doing, " ", subject()],
+            Access::Read => text![subject(), " is read while ", producer, " ", doing, " it"],
+            Access::Write => text![subject(), " is overwritten while ", producer, " ", doing, " it"],
+        };
+        let condition = match race.doubt {
+            None => "",
+            Some(Doubt::Flat) => "if a FLAT access reaches LDS, ",
+            Some(Doubt::LdsAddress) => "if the addresses overlap, ",
+            Some(Doubt::Replay) => "if accesses can be replayed, ",
+            Some(Doubt::Caller) => "unless every caller waits, ",
+            Some(Doubt::Unknown) => "depending on what an unknown instruction does, ",
+        };
+        let more =
+            (race.repeats > 0).then(|| format!(" ({} like this)", counted(race.repeats as usize, "later place")));
+        doc.headline(text![problem, "; ", condition, "it needs ", self.fix(race).map(code), more, "."]);
+        if !doc.brief {
+            self.reasons(doc, race);
+            self.figures(doc, race, reg.unwrap_or_default());
+        }
+        rule(race)
+    }
+
+    fn reasons(&self, doc: &mut Doc, race: &Race) {
+        if let Access::Fence(wait) = race.touch.access {
+            let origin = self.checked.function[wait].origin.map(|origin| text![" for ", origin]);
+            doc.say(text!["A soft wait", origin, " asked for these operations to be complete here, so that other waves see them in order. The wait pass removed or weakened it."]);
+        }
+        let counter = code(self.counter_name(race.stream));
+        doc.say(match race.younger {
+            _ if !race.stream.is_ordered() => {
+                text![
+                    "Scalar memory operations finish in any order, so only a count of 0 on ",
+                    counter,
+                    " shows that this one has."
+                ]
+            }
+            0 => text!["No later operation is sure to finish after it, so ", counter, " must fall to 0."],
+            younger => text![
+                counted(younger as usize, "later operation"),
+                " must finish after it, so it is complete once ",
+                counter,
+                " is at most ",
+                younger,
+                "."
+            ],
+        });
+        let doubt = race.doubt.map(|doubt| match doubt {
+            Doubt::Flat => "A FLAT address may be in memory or in LDS, and the text does not say which. If every FLAT access here stays in memory, this is safe.",
+            Doubt::LdsAddress => "The audit does not know addresses. If this access is to another part of LDS, as in double buffering, it is safe.",
+            Doubt::Replay => "An access that faults is issued again from its registers. Where XNACK replay is off, this is safe.",
+            Doubt::Caller => "LLVM's calling convention lets a caller leave loads in flight, and has the callee wait on entry. An entry function needs no such wait.",
+            Doubt::Unknown => "An instruction on the way is not known. This is safe if that is counted, or stays in order, as its author expects.",
+        });
+        doubt.into_iter().for_each(|doubt| doc.say(text![doubt]));
+    }
+
+    fn figures(&self, doc: &mut Doc, race: &Race, label: String) {
+        let audit = &self.checked.audit;
+        if let Some(producer) = race.producer {
+            doc.arrow(audit.program[producer].inst, audit.program[self.at].inst, ArrowKind::Wait, label);
+        }
+        let mut path = audit.path(race);
+        if path.len() > 2 * DRAWN {
+            let skipped = path.drain(DRAWN..path.len() - DRAWN).count();
+            doc.path(format!("A path that shows it, without {skipped} blocks in its middle"), path);
+        } else if path.len() > 1 {
+            doc.path("A path that shows it", path);
+        }
+        if let Some(counter) = race.stream.counter(self.subtarget) {
+            doc.queue(self.queue(race, counter));
+        }
+    }
+
+    /// The operations on the producer's counter, from the producer on.
+    fn queue(&self, race: &Race, counter: Counter) -> Queue {
+        let audit = &self.checked.audit;
+        let count = race.fix.get(counter);
+        let mut entries =
+            Vec::from_iter(race.producer.is_none().then(|| QueueEntry::new(None, "the caller's", Fate::Needed)));
+        let mut in_order = race.stream.is_ordered();
+        for step in audit.replay(self.at, race).into_iter().map(|step| &audit.program[step]) {
+            let tokens = step.effects.tokens.iter();
+            let Some(token) = tokens.clone().find(|token| token.stream.counter(self.subtarget) == Some(counter)) else {
+                continue;
+            };
+            let label = token
+                .places
+                .iter()
+                .find_map(|place| if let Place::Reg(reg) = place { Some(self.register(*reg)) } else { None });
+            let fate = match count {
+                _ if entries.is_empty() => Fate::Needed,
+                Some(0) => Fate::Drained,
+                _ => Fate::InFlight,
+            };
+            in_order &= token.stream == race.stream;
+            entries.push(QueueEntry::new(Some(step.inst), label.unwrap_or_default(), fate));
+        }
+        if let Some(fate) = entries.get(DRAWN + 1).map(|entry| entry.fate) {
+            let more = entries.drain(DRAWN..).count();
+            entries.push(QueueEntry::new(None, format!("{more} more"), fate));
+        }
+        Queue { counter: counter.name(self.subtarget).to_owned(), wait: count, in_order, entries }
+    }
+
+    fn capacity(&self, doc: &mut Doc, race: &Race) -> &'static str {
+        let (counter, what) = (self.counter_name(race.stream), self.contested(race));
+        doc.headline(text![
+            "This relies on the counter's capacity: ",
+            code(counter),
+            " holds ",
+            race.younger,
+            ", so ",
+            self.mention(race.producer),
+            " has finished",
+            what.as_ref().map(|reg| text![" with ", code(reg)]),
+            ", though no wait says so."
+        ]);
+        doc.say(text!["An operation that would overflow its counter stalls until an older one retires. A GPU with a deeper counter would race here; ", self.fix(race).map(code), " would be safe on any."]);
+        if !doc.brief {
+            self.figures(doc, race, what.unwrap_or_default());
+        }
+        "counter-capacity"
+    }
+
+    /// Returns the weakest wait that is still safe.
+    fn slack(&self, doc: &mut Doc, slack: &[Slack]) -> String {
+        let mut weakest = self.checked.audit.program[self.at].effects.wait;
+        let spell = |counter, count| code(Wait::on(counter, count).spelling(self.subtarget));
+        let clause = |&Slack { counter, written, need }: &Slack| {
+            weakest.set(counter, if let Need::Count(count) = need { Some(count) } else { None });
+            match need {
+                Need::Count(count) => text![
+                    spell(counter, written),
+                    " is stricter than the registers need: ",
+                    spell(counter, count),
+                    " is the largest safe count"
+                ],
+                Need::NoRegister => text![spell(counter, written), " is needed by no register"],
+                Need::Idle => {
+                    text![spell(counter, written), " is needless: nothing of this wave is in flight on that counter"]
+                }
+            }
+        };
+        doc.headline(text![listed(slack.iter().map(clause)), "; it may be there to order memory."]);
+        doc.say(text!["The audit follows registers. A wait that belongs to a fence, a barrier, a volatile access or a timing loop must stay."]);
+        if weakest.is_empty() { "none".to_owned() } else { weakest.spelling(self.subtarget) }
+    }
+}
+
+/// The anchor in `docs/hardware.md`.
+fn rule(race: &Race) -> &'static str {
+    match (race.doubt, race.touch.access, race.stream) {
+        (Some(Doubt::Flat), ..) => "flat",
+        (Some(Doubt::LdsAddress), ..) => "loads-into-lds",
+        (Some(Doubt::Replay), ..) => "replay",
+        (Some(Doubt::Unknown), ..) => "unknown-instructions",
+        (_, Access::Fence(_), _) => "fences",
+        (Some(Doubt::Caller), ..) | (_, Access::Return, _) => "calls",
+        _ if race.hold == Hold::Read => "late-reads",
+        (.., Stream::Scalar | Stream::Message | Stream::Barrier) => "scalar-memory",
+        (_, Access::Write, _) => "overwriting-a-result",
+        (.., Stream::Lds | Stream::Gds | Stream::Parameter) => "lds",
+        _ => "vector-memory",
+    }
+}

@@ -1,0 +1,89 @@
+//! What the audit found: whether the waits that are there are enough.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Arrow, Diagnostic, Location, RowRef, Section, Severity};
+
+/// The audit of the function that is shown.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Audit {
+    /// `None` if the input cannot be audited. `not_checked` then says why.
+    pub input: Option<Findings>,
+    /// Of what the passes made. `None` if none ran, or if that cannot be audited.
+    pub result: Option<Findings>,
+    /// Sentences on what these findings do not cover.
+    pub not_checked: Vec<String>,
+    /// Set if nothing names the GPU, and another that fits the text would give other findings.
+    pub question: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Findings {
+    pub errors: u32,
+    pub warnings: u32,
+    pub notes: u32,
+    /// Errors first, then warnings, then notes, each in the order of the code. At most [`Findings::MAX_LISTED`].
+    pub listed: Vec<Finding>,
+}
+
+impl Findings {
+    pub const MAX_LISTED: usize = 200;
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    pub severity: Severity,
+    /// The anchor of its rule in `hardware.md`.
+    pub rule: String,
+    pub function: String,
+    /// The input line of the instruction at risk, or the line that an inserted one came from.
+    pub line: u32,
+    pub location: Option<Location>,
+    pub row: RowRef,
+    /// The headline as plain text, in lower case with no final stop.
+    pub message: String,
+    /// The operation in flight. `None` if there is none, or if it is the caller's.
+    pub producer: Option<RowRef>,
+    /// For a race, the weakest wait that is enough; for a note, the weakest that is still safe. As in `vmcnt(1)`.
+    pub wait: Option<String>,
+    pub fix: Option<Fix>,
+    /// The whole explanation, with the path and the queue.
+    pub section: Section,
+    pub arrows: Vec<Arrow>,
+}
+
+/// An edit of the input that puts a finding right.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fix {
+    /// For a button: "Insert s_waitcnt vmcnt(1)".
+    pub title: String,
+    /// What to replace. It is empty for an insertion.
+    pub location: Location,
+    pub replacement: String,
+}
+
+impl Fix {
+    /// `text` with this edit made. `None` if it is not the text that was audited.
+    pub fn apply(&self, text: &str) -> Option<String> {
+        let (before, after) =
+            (text.get(..self.location.start_byte as usize)?, text.get(self.location.end_byte as usize..)?);
+        Some([before, &self.replacement, after].concat())
+    }
+}
+
+/// The audit of every function of a file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FileAudit {
+    /// In the order of the code. Past [`Findings::MAX_LISTED`] in one function, explanations are only their headlines.
+    pub findings: Vec<Finding>,
+    /// Those of reading and of the passes.
+    pub diagnostics: Vec<Diagnostic>,
+    pub not_checked: Vec<String>,
+    /// As [`Audit::question`].
+    pub question: Option<String>,
+}

@@ -1,0 +1,60 @@
+//! The instructions inside MIR's `INLINEASM`, with its operands put in place of `$0`, `${1}` and so on.
+
+use super::bind::bind_inst;
+use super::decode::Decoder;
+use super::expression::split_name;
+use super::line::{Splitter, without_comments};
+use super::register;
+use crate::ir::{Inst, Operand};
+use crate::target::{Families, Opcode, Subtarget};
+
+/// Each instruction with its line in the text, from 0. Empty unless `inst` is inline asm.
+pub fn inline_statements(inst: &Inst, subtarget: &Subtarget) -> Vec<(usize, Inst)> {
+    let (true, Some(Operand::Symbol(text))) = (inst.is_inline_asm(), inst.operands.first()) else { return Vec::new() };
+    let decoder = Decoder::new(Families::of(subtarget));
+    let mut splitter = Splitter::default();
+    let text = substitute(text, &arguments(inst));
+    let statement = |(index, line)| {
+        let code = Some(splitter.split(line).code).filter(|code| !code.is_empty() && !code.starts_with('.'))?;
+        let decoded = decoder.decode(&without_comments(code));
+        let mut inner = decoded.inst;
+        if bind_inst(&mut inner, subtarget).is_err() || decoded.unread.is_some() {
+            inner.opcode = Opcode::UNKNOWN;
+        }
+        inner.line = inst.line;
+        inner.rare_mut().spelling = Some(code.into());
+        inner.rare_mut().name = Some(split_name(code).0.into());
+        Some((index, inner))
+    };
+    text.lines().enumerate().filter_map(statement).collect()
+}
+
+/// The text of each group of operands. A group starts with a word whose bits 3 to 15 count its operands.
+fn arguments(inst: &Inst) -> Vec<String> {
+    let mut operands = inst.operands.iter().skip(2);
+    let mut arguments = Vec::new();
+    while let Some(flags) = operands.next().and_then(Operand::imm) {
+        let spell = |operand: &Operand| match operand {
+            Operand::Reg(operand) => operand.reg.phys().map_or_else(|| "?".to_owned(), register::spell),
+            Operand::Imm(value) => value.to_string(),
+            _ => "?".to_owned(),
+        };
+        let group: Vec<_> = operands.by_ref().take(usize::from(flags as u16 >> 3)).map(spell).collect();
+        arguments.push(if group.len() > 1 { format!("[{}]", group.join(",")) } else { group.concat() });
+    }
+    arguments
+}
+
+fn substitute(mut text: &str, arguments: &[String]) -> String {
+    let mut out = String::new();
+    while let Some((before, after)) = text.split_once('$') {
+        let (reference, rest) = match after.strip_prefix('{').and_then(|braced| braced.split_once('}')) {
+            Some((inside, rest)) => (inside.split(':').next().unwrap_or(inside), rest),
+            None => after.split_at(after.bytes().take_while(u8::is_ascii_digit).count()),
+        };
+        let argument = reference.parse().ok().and_then(|index: usize| arguments.get(index));
+        out.extend([before, argument.map_or("$", String::as_str)]);
+        text = if reference.is_empty() { rest.strip_prefix('$').unwrap_or(rest) } else { rest };
+    }
+    out + text
+}

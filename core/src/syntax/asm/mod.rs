@@ -1,0 +1,76 @@
+//! Assembly: a compiler's output, a disassembler's listing, or a few pasted lines.
+//!
+//! Each instruction gets an opcode and the operands that it has in MIR, so that the audit and the wait pass work on it,
+//! and keeps its spelling. The text is read without knowing the GPU; [`bind`] does the little that depends on it.
+
+mod bind;
+mod decode;
+mod expression;
+mod functions;
+mod hints;
+mod inline;
+mod jumps;
+mod line;
+mod print;
+mod register;
+mod scan;
+mod statement;
+mod waits;
+
+pub use bind::bind;
+pub use hints::typical_gpus;
+pub use inline::inline_statements;
+pub use print::{Passage, label, spell, write_function, write_verbatim};
+pub use register::spell as spell_register;
+pub use waits::{instructions as wait_instructions, spell as spell_wait};
+
+use super::paste::Line;
+use super::{Form, Piece, Source};
+use crate::ir::{Diagnostic, Span};
+use crate::target::Mnemonic;
+
+/// Whether a line of assembly comes before any that only MIR, a dump or LLVM IR has.
+pub fn detect(lines: &[Line]) -> bool {
+    const OTHERS: [&str; 6] = ["body:", "bb.", "--- |", "define ", "# Machine code for", "# *** IR Dump"];
+    let mut splitter = line::Splitter::default();
+    let verdict = |line: &Line| {
+        if OTHERS.iter().any(|start| line.code().starts_with(start)) {
+            return Some(false);
+        }
+        let word = expression::split_name(splitter.split(line.text).code).0;
+        // The table is only unpacked for a word that may be in it.
+        let may_be_mnemonic =
+            word.starts_with(|c: char| c.is_ascii_lowercase()) && (word.contains('_') || word.starts_with("exp"));
+        (word == ".amdgcn_target" || (may_be_mnemonic && Mnemonic::named(word).is_some())).then_some(true)
+    };
+    lines.iter().find_map(verdict).unwrap_or(false)
+}
+
+/// `whole` is the text before its repair, since the prose round a fence may name the GPU.
+pub fn read(lines: &[Line], whole: &str) -> Source {
+    let lines = lines.split_last().filter(|(last, _)| last.text.is_empty()).map_or(lines, |(_, others)| others);
+    let mut scanned = scan::scan(lines);
+    let mut source =
+        Source { form: Form::Assembly, diagnostics: std::mem::take(&mut scanned.diagnostics), ..Source::default() };
+    let cutter = functions::Cutter {
+        lines,
+        scanned: &scanned,
+        targets: jumps::targets(&scanned),
+        mentioned: hints::sole_mention(whole),
+    };
+    for extent in cutter.extents() {
+        source.pieces.push(match cutter.function(&extent, &mut source.diagnostics) {
+            Some((function, passages)) => {
+                source.functions.push(function);
+                Piece::Assembly { index: Some(source.functions.len() - 1), passages }
+            }
+            None => Piece::Assembly { index: None, passages: cutter.verbatim(&extent) },
+        });
+    }
+    if source.functions.is_empty() {
+        source
+            .diagnostics
+            .push(Diagnostic::error(Span::default(), "this assembly has no instruction; paste a function"));
+    }
+    source
+}
