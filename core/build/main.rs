@@ -4,6 +4,7 @@
 
 mod gpus;
 mod mnemonics;
+mod models;
 mod opcodes;
 mod output;
 #[path = "../src/target/prop.rs"]
@@ -19,4 +20,5 @@ fn main() {
     opcodes::pack(&registers);
     gpus::pack();
     mnemonics::pack();
+    models::pack();
 }

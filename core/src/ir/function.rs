@@ -78,6 +78,11 @@ impl Properties {
         self.0.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.as_str())
     }
 
+    /// Whether any key starts with `prefix`.
+    pub fn has_under(&self, prefix: &str) -> bool {
+        self.0.iter().any(|(name, _)| name.starts_with(prefix))
+    }
+
     pub fn is_true(&self, key: &str) -> bool {
         matches!(self.get(key), Some("true" | "True" | "TRUE"))
     }

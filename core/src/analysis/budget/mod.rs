@@ -30,6 +30,8 @@ pub struct Budget {
     pub waves: Bounds,
     /// Without `$vcc` and its like.
     pub sgprs: u32,
+    /// The same if it had to set up flat scratch, which is what LLVM assumes where it looks at the IR alone.
+    pub cautious_sgprs: u32,
     /// On a GPU with a unified file, VGPRs and AGPRs together.
     pub vgprs: u32,
     pub arch_vgprs: u32,
@@ -100,9 +102,11 @@ impl Budget {
             false => (vgprs, if subtarget.has(Feature::MaiInsts) { vgprs } else { 0 }),
         };
 
-        let sgprs = sgprs(subtarget, &capacity, waves, attributes);
+        let [sgprs, cautious_sgprs] =
+            [sets_up_flat_scratch(subtarget, attributes), subtarget.has(Feature::FlatAddressSpace)]
+                .map(|flat_scratch| sgprs(subtarget, &capacity, waves, attributes, flat_scratch));
         let set_aside = set_aside(function, subtarget, vgprs);
-        Self { capacity, group_sizes, waves, sgprs, vgprs, arch_vgprs, agprs, set_aside }
+        Self { capacity, group_sizes, waves, sgprs, cautious_sgprs, vgprs, arch_vgprs, agprs, set_aside }
     }
 
     /// The occupancy that the function's work-group sizes allow, when each group takes `lds_bytes`.
@@ -137,17 +141,21 @@ fn divide_file(total: u32, asked: Option<Bounds>) -> (u32, u32) {
     (vgprs, max.min(total - vgprs))
 }
 
-fn sgprs(subtarget: &Subtarget, capacity: &Capacity, waves: Bounds, attributes: Attributes) -> u32 {
+fn sets_up_flat_scratch(subtarget: &Subtarget, attributes: Attributes) -> bool {
     let has = |feature| subtarget.has(feature);
     let is_entry = attributes.is_kernel() || attributes.is_graphics_stage() || attributes.convention() == "cs";
-    let sets_up_flat_scratch = has(Feature::FlatAddressSpace)
+    has(Feature::FlatAddressSpace)
         && is_entry
         && (has(Feature::EnableFlatScratch) && has(Feature::FlatScratchInsts)
             || attributes.is_kernel()
                 && matches!(subtarget.os(), Os::Hsa | Os::Mesa)
-                && attributes.text("amdgpu-no-flat-scratch-init").is_none());
+                && attributes.text("amdgpu-no-flat-scratch-init").is_none())
+}
+
+fn sgprs(subtarget: &Subtarget, capacity: &Capacity, waves: Bounds, attributes: Attributes, flat_scratch: bool) -> u32 {
+    let has = |feature| subtarget.has(feature);
     // Before gfx10, `$flat_scratch` and `$xnack_mask` sit at the top of the allocation, as `$vcc` always does.
-    let special = match (subtarget.generation(), sets_up_flat_scratch || has(Feature::ArchitectedFlatScratch)) {
+    let special = match (subtarget.generation(), flat_scratch || has(Feature::ArchitectedFlatScratch)) {
         (Generation::Gfx8 | Generation::Gfx9, true) => 6,
         (Generation::Gfx7, true) => 4,
         (generation, _) if generation < Generation::Gfx10 && subtarget.xnack_enabled() => 4,

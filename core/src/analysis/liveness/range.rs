@@ -102,6 +102,11 @@ impl Range {
         self.live_at(block, self.accesses.partition_point(|access| access.place.block <= block))
     }
 
+    /// The blocks that it is live into.
+    pub fn blocks_entered(&self) -> impl Iterator<Item = BlockId> {
+        self.edges.iter().filter(|edges| edges.live_in != 0).map(|edges| edges.block)
+    }
+
     pub fn is_live_before(&self, place: Place) -> bool {
         self.before(place).is_some()
     }

@@ -1,0 +1,235 @@
+//! Dependences through registers: virtual ones lane by lane, physical ones unit by unit.
+//!
+//! The region is walked upwards. For each register the walk keeps the reads that still look for their definition, and
+//! the nearest definitions below.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Graph;
+use crate::ir::{BlockId, Inst, Reg, RegOperand, VirtReg};
+use crate::passes::scheduler::node::Node;
+use crate::passes::scheduler::reason::Dependence;
+use crate::passes::scheduler::setting::Setting;
+use crate::passes::scheduler::survey::lanes_of;
+use crate::target::{LaneMask, Model, PhysReg, Prop};
+
+pub struct Registers {
+    model: Option<&'static Model>,
+    virts: FxHashMap<VirtReg, Lanes>,
+    /// Only the units that the region writes.
+    units: FxHashMap<u16, Unit>,
+}
+
+#[derive(Default)]
+struct Lanes {
+    /// The node, its operand, and the lanes for which no definition has been found.
+    reads: SmallVec<[(u32, u32, LaneMask); 2]>,
+    writes: SmallVec<[(u32, LaneMask); 1]>,
+}
+
+#[derive(Default)]
+struct Unit {
+    /// The node and its operand. With no operand, the value is needed after the region.
+    reads: Vec<(usize, Option<usize>)>,
+    /// The nearest definition whose value is used, if any, and then the dead ones above it.
+    writes: Vec<(usize, RegOperand)>,
+}
+
+fn register_operands(inst: &Inst) -> impl Iterator<Item = (usize, &RegOperand)> + Clone {
+    inst.operands.iter().enumerate().filter_map(|(index, operand)| Some((index, operand.reg()?)))
+}
+
+/// Whether the opcode has this operand, as opposed to one that was added to keep liveness right.
+fn is_declared(inst: &Inst, index: usize, operand: &RegOperand) -> bool {
+    let declared = if operand.is_def() { inst.opcode.implicit_defs() } else { inst.opcode.implicit_uses() };
+    index < inst.opcode.operands().len() && !operand.is_implicit()
+        || operand.reg.phys().is_some_and(|reg| declared.contains(&reg))
+}
+
+impl Registers {
+    pub fn new(graph: &Graph, setting: &Setting, block: BlockId) -> Self {
+        let written = graph.nodes[..graph.exit].iter().flat_map(|node| node.inst.defs());
+        let units = written.filter_map(|def| def.reg.phys()).filter(|&reg| !PhysReg::SGPR_NULL64.overlaps(reg));
+        let mut registers = Self { model: setting.model, virts: FxHashMap::default(), units: FxHashMap::default() };
+        registers.virts.reserve(graph.exit);
+        for unit in units.flat_map(PhysReg::units) {
+            registers.units.entry(unit).or_default();
+        }
+
+        let exit = graph.nodes.get(graph.exit).map(|exit| exit.inst);
+        for (index, operand) in exit.into_iter().flat_map(register_operands).filter(|(_, operand)| operand.is_use()) {
+            match operand.reg {
+                Reg::Phys(reg) => {
+                    let index = exit.is_some_and(|exit| is_declared(exit, index, operand)).then_some(index);
+                    registers.each_unit(reg, |unit| unit.reads.push((graph.exit, index)));
+                }
+                Reg::Virt(reg) if operand.reads() => {
+                    let read = (graph.exit as u32, index as u32, lanes_of(graph.function, reg, operand));
+                    registers.virts.entry(reg).or_default().reads.push(read);
+                }
+                _ => {}
+            }
+        }
+        if !exit.is_some_and(|exit| exit.has(Prop::CALL | Prop::BARRIER)) {
+            for live_in in graph.function.successors(block).flat_map(|next| &graph.function[next].live_ins) {
+                registers.each_unit(live_in.reg, |unit| {
+                    if unit.reads.is_empty() {
+                        unit.reads.push((graph.exit, None));
+                    }
+                });
+            }
+        }
+        registers
+    }
+
+    fn each_unit(&mut self, reg: PhysReg, mut visit: impl FnMut(&mut Unit)) {
+        for unit in reg.units() {
+            if let Some(unit) = self.units.get_mut(&unit) {
+                visit(unit);
+            }
+        }
+    }
+
+    pub fn visit(&mut self, graph: &mut Graph, node: usize) {
+        let inst = graph.nodes[node].inst;
+        for (index, operand) in register_operands(inst).filter(|(_, operand)| operand.is_def()) {
+            match operand.reg {
+                Reg::Phys(reg) => self.write_units(graph, node, index, reg, operand),
+                Reg::Virt(reg) => self.write_lanes(graph, node, index, reg, operand),
+                Reg::None => {}
+            }
+        }
+        for (index, operand) in register_operands(inst).filter(|(_, operand)| operand.is_use()) {
+            match operand.reg {
+                Reg::Phys(reg) => self.each_unit(reg, |unit| {
+                    for (writer, def) in unit.writes.iter().filter(|(writer, _)| *writer != node) {
+                        graph.depend(node, *writer, Dependence::Anti(def.reg), 0);
+                    }
+                    unit.reads.push((node, Some(index)));
+                }),
+                Reg::Virt(reg) if operand.reads() => {
+                    let lanes = lanes_of(graph.function, reg, operand);
+                    let known = self.virts.entry(reg).or_default();
+                    known.reads.push((node as u32, index as u32, lanes));
+                    for &(writer, _) in
+                        known.writes.iter().filter(|write| write.1 & lanes != 0 && write.0 as usize != node)
+                    {
+                        graph.depend(node, writer as usize, Dependence::Anti(operand.reg), 0);
+                    }
+                }
+                _ => {}
+            }
+        }
+
+        // A result that nothing here reads should still be ready by the end.
+        let latency = graph.nodes[node].latency;
+        let has_result = graph.nodes[node].access.loads || inst.defs().any(|def| def.reg.virt().is_some());
+        if latency > 1 && has_result && !graph.below(node).any(|edge| edge.kind.is_data()) {
+            graph.depend(node, graph.exit, Dependence::LiveOut, latency - 1);
+        }
+    }
+
+    fn write_units(&mut self, graph: &mut Graph, node: usize, index: usize, reg: PhysReg, def: &RegOperand) {
+        self.each_unit(reg, |unit| {
+            // Two dead definitions may swap.
+            let conflicts = unit.writes.iter().take_while(|(_, later)| !def.is_dead() || !later.is_dead());
+            for (writer, later) in conflicts.filter(|(writer, _)| *writer != node) {
+                graph.depend(node, *writer, Dependence::Output(later.reg), 1);
+            }
+        });
+        let (model, is_real) = (self.model, is_declared(graph.nodes[node].inst, index, def));
+        self.each_unit(reg, |unit| {
+            for (reader, at) in unit.reads.drain(..).filter(|(reader, _)| *reader != node) {
+                let read = at.and_then(|at| Some((at, graph.nodes[reader].inst.operands[at].reg()?)));
+                let Some((at, read)) = read else {
+                    let latency = if is_real { graph.nodes[node].latency_to(index, None) } else { 0 };
+                    graph.depend(node, reader, Dependence::LiveOut, latency);
+                    continue;
+                };
+                // Wave32 code has `$vcc_lo` where the opcode declares `$vcc`.
+                let is_real =
+                    is_real && is_declared(graph.nodes[reader].inst, at, read) || read.reg == PhysReg::VCC_LO.into();
+                let latency = data_latency(graph, model, (node, index), (reader, at), read.reg, is_real);
+                graph.depend(node, reader, Dependence::Data(read.reg), latency);
+            }
+            if !def.is_dead() {
+                unit.writes.clear();
+            }
+            unit.writes.push((node, *def));
+        });
+    }
+
+    fn write_lanes(&mut self, graph: &mut Graph, node: usize, index: usize, reg: VirtReg, def: &RegOperand) {
+        let (function, model) = (graph.function, self.model);
+        let lanes = lanes_of(function, reg, def);
+        let known = self.virts.entry(reg).or_default();
+        if !def.is_dead() {
+            // The lanes whose readers look no further up: with `undef`, all that this instruction leaves unwritten.
+            let settled = if def.sub.is_none() {
+                LaneMask::MAX
+            } else if def.is_undef() {
+                let later =
+                    register_operands(graph.nodes[node].inst).filter(|(at, other)| *at > index && other.is_def());
+                let others = later.filter(|(_, other)| other.reg == def.reg);
+                !others.fold(0, |all, (_, other)| all | lanes_of(function, reg, other))
+            } else {
+                lanes
+            };
+            known.reads.retain(|(reader, at, wanted)| {
+                if *wanted & settled != 0 && *wanted & lanes != 0 {
+                    let read = (*reader as usize, *at as usize);
+                    let latency = data_latency(graph, model, (node, index), read, def.reg, true);
+                    graph.depend(node, read.0, Dependence::Data(def.reg), latency);
+                }
+                *wanted &= !settled;
+                *wanted != 0
+            });
+        }
+
+        let mut unclaimed = lanes;
+        for at in 0..known.writes.len() {
+            let (writer, written) = known.writes[at];
+            unclaimed &= !written;
+            if written & lanes != 0 && writer as usize != node {
+                graph.depend(node, writer as usize, Dependence::Output(def.reg), 1);
+                known.writes[at] = (node as u32, written & lanes);
+                known.writes.extend(Some((writer, written & !lanes)).filter(|rest| rest.1 != 0));
+            }
+        }
+        known.writes.extend(Some((node as u32, unclaimed)).filter(|rest| rest.1 != 0));
+    }
+}
+
+/// From a definition to a read, each given as a node and an operand. In a bundle, the members between them hide a
+/// cycle each.
+fn data_latency(
+    graph: &Graph,
+    model: Option<&'static Model>,
+    (writer, def): (usize, usize),
+    (reader, read): (usize, usize),
+    reg: Reg,
+    is_real: bool,
+) -> u32 {
+    let (function, writer, reader) = (graph.function, &graph.nodes[writer], &graph.nodes[reader]);
+    let names = |operand: &RegOperand| match (operand.reg, reg) {
+        (Reg::Phys(one), Reg::Phys(other)) => one.overlaps(other),
+        (one, other) => one == other,
+    };
+    if writer.is_bundle() {
+        function.bundle(writer.id).skip(1).fold(0, |left, member| {
+            if function[member].defs().any(names) {
+                Node::alone(function, model, member)
+            } else {
+                left.saturating_sub(1)
+            }
+        })
+    } else if reader.is_bundle() {
+        let hidden = function.bundle(reader.id).skip(1).take_while(|&member| !function[member].uses().any(names));
+        writer.latency.saturating_sub(hidden.count() as u32)
+    } else if is_real {
+        writer.latency_to(def, Some((reader, read)))
+    } else {
+        0
+    }
+}

@@ -1,0 +1,178 @@
+//! Regions: the runs of instructions between boundaries, each scheduled on its own.
+//!
+//! A schedule never changes which definition a read sees. So what each instruction does to each register is worked
+//! out once, as its [`Touch`]es, and liveness in any legal order follows from those by counting readers.
+
+use std::ops::Range;
+
+use super::pressure::{Pressure, Weight};
+use super::reason::Boundary;
+use crate::ir::{BlockId, Function, Inst, InstId, VirtReg};
+use crate::target::{LaneMask, Opcode, PhysReg, Prop, op};
+
+pub struct Region {
+    pub block: BlockId,
+    /// In their present order. A bundle is one item.
+    pub items: Vec<Item>,
+    /// The boundary below, unless the region ends with its block.
+    pub exit: Option<Item>,
+    /// The registers that the items and the exit name.
+    pub regs: Vec<RegionReg>,
+    /// Of all that is live at the top, named here or not.
+    pub entry: Pressure,
+    pub(super) touches: Vec<Touch>,
+    /// The values that die in the region.
+    pub(super) endings: Vec<Ending>,
+    /// Positions in `endings`, a run for each touch.
+    pub(super) readings: Vec<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub id: InstId,
+    /// Debug instructions and probes are not scheduled, only put back afterwards.
+    pub is_scheduled: bool,
+    pub(super) touches: Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tracked {
+    Virt(VirtReg),
+    /// A physical register that the allocator could use, by the unit of its low half.
+    Unit(u16),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RegionReg {
+    pub reg: Tracked,
+    pub weight: Option<Weight>,
+    pub live_in: LaneMask,
+    /// Below the exit.
+    pub live_out: LaneMask,
+    /// The block is a loop by itself, and only this region gives the register its value for the next round.
+    pub is_loop_carried: bool,
+}
+
+/// All that one instruction does to one register.
+#[derive(Clone, Debug, Default)]
+pub struct Touch {
+    /// The position in [`Region::regs`].
+    pub slot: u32,
+    /// Some operand reads it, though maybe only lanes without a value.
+    pub is_used: bool,
+    /// Some definition of it is not marked `dead`.
+    pub is_defined: bool,
+    /// The lanes that it does not write lose their values.
+    pub(super) clobbers: bool,
+    /// The lanes whose values are read.
+    pub reads: LaneMask,
+    pub writes: LaneMask,
+    /// The written lanes that are read later.
+    pub live_writes: LaneMask,
+    pub(super) readings: Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ending {
+    pub lanes: LaneMask,
+    pub readers: u32,
+}
+
+/// Why nothing is moved across an instruction, if that is so.
+pub fn boundary(function: &Function, head: InstId) -> Option<Boundary> {
+    let inst = &function[head];
+    for member in function.bundle(head).map(|id| &function[id]) {
+        match member.opcode {
+            Opcode::UNKNOWN => return Some(Boundary::Unknown),
+            _ if member.has(Prop::CALL) => return Some(Boundary::Call),
+            _ if member.has(Prop::TERMINATOR) => return Some(Boundary::Terminator),
+            _ => {}
+        }
+    }
+    match inst.opcode {
+        op::INLINEASM_BR => Some(Boundary::Terminator),
+        op::CFI_INSTRUCTION | op::EH_LABEL | op::GC_LABEL | op::ANNOTATION_LABEL | op::FAKE_USE => {
+            Some(Boundary::Marker)
+        }
+        op::SCHED_BARRIER if immediate(inst, 0) == 0 => Some(Boundary::Directive),
+        op::S_SETREG_B32 | op::S_SETREG_IMM32_B32 | op::S_SETPRIO | op::S_SETPRIO_INC_WG => Some(Boundary::Mode),
+        op::S_SET_GPR_IDX_ON | op::S_SET_GPR_IDX_MODE | op::S_SET_GPR_IDX_OFF => Some(Boundary::Mode),
+        _ => inst.defines_phys(PhysReg::EXEC).then_some(Boundary::Exec),
+    }
+}
+
+/// An operand of a scheduling directive. Those have no roles.
+pub fn immediate(inst: &Inst, index: usize) -> i64 {
+    inst.operands.get(index).and_then(|operand| operand.imm()).unwrap_or(0)
+}
+
+impl Region {
+    pub fn scheduled(&self) -> impl DoubleEndedIterator<Item = &Item> + Clone {
+        self.items.iter().filter(|item| item.is_scheduled)
+    }
+
+    pub fn touches(&self, item: &Item) -> &[Touch] {
+        &self.touches[item.touches.start as usize..item.touches.end as usize]
+    }
+
+    /// Walks down `order`, and gives the pressure at each scheduled item, where its inputs and its results all count,
+    /// with the lanes that are live below it, by slot.
+    pub fn walk<'a>(&self, order: impl Iterator<Item = &'a Item>, mut visit: impl FnMut(&Item, Pressure, &[LaneMask])) {
+        let mut descent = Descent::new(self);
+        let mut pressure = self.entry;
+        for item in order.filter(|item| item.is_scheduled) {
+            let mut peak = pressure;
+            for touch in self.touches(item) {
+                let reg = &self.regs[touch.slot as usize];
+                let before = descent.live[touch.slot as usize];
+                descent.pass(touch);
+                if let (Tracked::Virt(_), Some(weight)) = (reg.reg, reg.weight) {
+                    peak.change(weight, before, before | touch.writes);
+                    pressure.change(weight, before, descent.live[touch.slot as usize]);
+                }
+            }
+            visit(item, peak, &descent.live);
+        }
+    }
+
+    /// The highest pressure of each kind, with the items in this order.
+    pub fn peak(&self, order: &[Item]) -> Pressure {
+        let mut peak = self.entry;
+        self.walk(order.iter(), |_, pressure, _| peak = peak.max(pressure));
+        peak
+    }
+}
+
+/// Liveness at a point that moves down a region, as instructions are placed above it in any legal order.
+pub struct Descent<'a> {
+    region: &'a Region,
+    /// By slot.
+    pub live: Vec<LaneMask>,
+    readers_left: Vec<u32>,
+}
+
+impl<'a> Descent<'a> {
+    pub fn new(region: &'a Region) -> Self {
+        let live = region.regs.iter().map(|reg| reg.live_in).collect();
+        Self { region, live, readers_left: region.endings.iter().map(|ending| ending.readers).collect() }
+    }
+
+    fn readings(&self, touch: &Touch) -> impl Iterator<Item = usize> + use<'a> {
+        self.region.readings[touch.readings.start as usize..touch.readings.end as usize].iter().map(|&at| at as usize)
+    }
+
+    /// The lanes that nothing else below the point reads.
+    pub fn last_reads(&self, touch: &Touch) -> LaneMask {
+        let last = self.readings(touch).filter(|&at| self.readers_left[at] == 1);
+        last.fold(0, |lanes, at| lanes | self.region.endings[at].lanes)
+    }
+
+    pub fn pass(&mut self, touch: &Touch) {
+        let gone = self.last_reads(touch) | touch.writes;
+        for at in self.readings(touch) {
+            self.readers_left[at] -= 1;
+        }
+        let live = &mut self.live[touch.slot as usize];
+        *live = *live & !gone | touch.live_writes;
+    }
+}

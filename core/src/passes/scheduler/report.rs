@@ -1,0 +1,92 @@
+//! The notes that explain a schedule. None of this runs unless explanations are wanted.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::graph::{Edge, Graph};
+use super::lineup::is_anchored;
+use super::reason::{Attempt, Demand, Link, Pick, Placement, Profile, Reason};
+use super::region::Region;
+use super::setting::Setting;
+use super::stages::Scheduler;
+use crate::ir::InstId;
+
+/// What has been tried with a region.
+#[derive(Default)]
+pub struct History {
+    attempts: Vec<Attempt>,
+    /// Of the last attempt that was kept.
+    picks: Vec<(InstId, Pick)>,
+    /// What each instruction needs, and what needs it: in that attempt, or if there is none, in the first.
+    links: FxHashMap<InstId, [Vec<Link>; 2]>,
+}
+
+impl History {
+    pub fn add(&mut self, attempt: Attempt, graph: &Graph, picks: Vec<(InstId, Pick)>) {
+        self.attempts.push(attempt);
+        if attempt.reverted.is_none() {
+            self.picks = picks;
+        } else if !self.links.is_empty() {
+            return;
+        }
+        let link =
+            |other: usize, Edge { kind, latency, .. }| Some(Link { other: graph.nodes.get(other)?.id, kind, latency });
+        let links = |node: usize| {
+            let needs = graph.above(node).filter_map(|edge| link(edge.from, edge)).collect();
+            (graph.nodes[node].id, [needs, graph.below(node).filter_map(|edge| link(edge.to, edge)).collect()])
+        };
+        self.links = (0..graph.exit).map(links).collect();
+    }
+}
+
+/// For each block, the pressure at each of its instructions.
+pub fn demands(regions: &[Region], setting: &Setting) -> Vec<Vec<(InstId, Demand)>> {
+    let of_block = |regions: &[Region]| {
+        let mut demands = Vec::new();
+        for region in regions.iter().rev() {
+            region.walk(region.items.iter().chain(&region.exit), |item, pressure, _| {
+                demands.push((item.id, setting.demand(&pressure)))
+            });
+        }
+        demands
+    };
+    regions.chunk_by(|one, other| one.block == other.block).map(of_block).collect()
+}
+
+impl Scheduler<'_, '_> {
+    /// `before` is what [`demands`] gave at the start.
+    pub fn write_notes(&mut self, before: Vec<Vec<(InstId, Demand)>>) {
+        let (waves, capacity) = (self.target_waves, &self.setting.budget.capacity);
+        let (sgpr_limit, vgpr_limit) = (capacity.max_sgprs_at(waves, true), capacity.max_vgprs_at(waves));
+        let profile = |(before, after)| Arc::new(Profile { before, after, waves, sgpr_limit, vgpr_limit });
+        let profiles: Vec<_> = before.into_iter().zip(demands(&self.regions, self.setting)).map(profile).collect();
+
+        for (region, state) in self.regions.iter().zip(&mut self.states) {
+            let History { attempts, picks, mut links } = std::mem::take(&mut state.history);
+            let attempts: Arc<[Attempt]> = attempts.into();
+            let mut unpicked: rustc_hash::FxHashSet<_> = region.scheduled().map(|item| item.id).collect();
+            let mut order: Vec<_> =
+                picks.into_iter().filter(|(id, _)| unpicked.remove(id)).map(|(id, pick)| (id, Some(pick))).collect();
+            order.extend(region.scheduled().filter(|item| unpicked.contains(&item.id)).map(|item| (item.id, None)));
+            for (id, pick) in order {
+                let [needs, needed_by] = links.remove(&id).unwrap_or_default();
+                let (attempts, profile) = (attempts.clone(), profiles[region.block.index()].clone());
+                self.editor
+                    .note(id, || Reason::Placed(Box::new(Placement { pick, needs, needed_by, attempts, profile })));
+            }
+
+            let mut anchor = None;
+            for item in &region.items {
+                if is_anchored(&self.editor[item.id]) {
+                    self.editor.note(item.id, || Reason::Anchored { anchor });
+                    continue;
+                }
+                anchor = Some(item.id);
+                if !item.is_scheduled {
+                    self.editor.note(item.id, || Reason::Unanchored);
+                }
+            }
+        }
+    }
+}

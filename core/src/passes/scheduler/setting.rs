@@ -1,0 +1,177 @@
+//! What holds for a whole function: its strategy, its machine model, and how registers limit its occupancy.
+
+use std::cmp::Ordering;
+
+use super::pressure::Pressure;
+use super::reason::Demand;
+use crate::analysis::Budget;
+use crate::ir::Function;
+use crate::llvm_ir::Facts;
+use crate::passes::Context;
+use crate::target::{Feature, Model, PhysReg, Subtarget};
+
+/// The function attribute that chooses a strategy.
+pub const STRATEGY: &str = "amdgpu-sched-strategy";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strategy {
+    /// The default: as many waves as possible, and then as few stalls.
+    Occupancy,
+    /// `max-ilp`: latency comes before occupancy.
+    Ilp,
+    /// `max-memory-clause`: clusters come before latency.
+    Clauses,
+}
+
+pub struct Setting<'a> {
+    pub subtarget: &'a Subtarget,
+    pub ir: &'a Facts,
+    pub model: Option<&'static Model>,
+    pub strategy: Strategy,
+    pub budget: Budget,
+    /// The most data that one cluster of accesses may move.
+    pub cluster_dwords: u32,
+    /// The occupancy that the function starts with.
+    pub start_waves: u32,
+    /// The most that its work-groups allow.
+    pub group_waves: u32,
+    /// It is limited by memory, so four waves are enough.
+    pub is_memory_bound: bool,
+    allocatable: [u32; 2],
+    /// Use alias scopes and address spaces, which `llc -run-pass` does not.
+    pub alias_info: bool,
+}
+
+/// The pressures at which the list scheduler starts to care. Each is for SGPRs, then for VGPRs.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Past this, the function spills.
+    pub excess: [i32; 2],
+    /// Past this, it loses a wave.
+    pub critical: [i32; 2],
+}
+
+impl<'a> Setting<'a> {
+    pub fn new(function: &Function, context: &Context<'a>) -> Self {
+        let Context { subtarget, ir, alias_info, .. } = *context;
+        let budget = Budget::new(function, subtarget, ir);
+        let attribute = |key| ir.function(&function.name)?.attribute(key);
+        // A `machineFunctionInfo` replaces what the attributes say, also where it leaves a field out.
+        let field = |key: &str, attribute_key| match function.properties.has_under("machineFunctionInfo.") {
+            true => function.properties.get(&format!("machineFunctionInfo.{key}")),
+            false => attribute(attribute_key),
+        };
+        let number = |text: Option<&str>| text?.split(',').next()?.trim().parse::<u32>().ok();
+        let group_waves = budget.occupancy_with_lds(number(field("ldsSize", "amdgpu-lds-size")).unwrap_or(0)).1;
+        let allocatable = |count, reg: fn(u32) -> Option<PhysReg>| {
+            (0..count).filter_map(reg).filter(|&reg| !budget.reserves(reg)).count() as u32
+        };
+        Self {
+            subtarget,
+            ir,
+            model: Model::of(subtarget.gpu()),
+            strategy: match attribute(STRATEGY) {
+                Some("max-ilp") => Strategy::Ilp,
+                Some("max-memory-clause") => Strategy::Clauses,
+                _ => Strategy::Occupancy,
+            },
+            cluster_dwords: number(field("maxMemoryClusterDWords", "amdgpu-max-memory-cluster-dwords")).unwrap_or(8),
+            start_waves: number(function.properties.get("machineFunctionInfo.occupancy"))
+                .filter(|&waves| waves > 0)
+                .unwrap_or(group_waves),
+            group_waves,
+            is_memory_bound: [field("memoryBound", "amdgpu-memory-bound"), field("waveLimiter", "amdgpu-wave-limiter")]
+                .contains(&Some("true")),
+            allocatable: [allocatable(budget.sgprs, PhysReg::sgpr), allocatable(budget.arch_vgprs, PhysReg::vgpr)],
+            budget,
+            alias_info,
+        }
+    }
+
+    /// The limits for a target occupancy, less a margin for the error of the estimate.
+    pub fn limits(&self, waves: u32, spills: bool, margin: u32) -> Limits {
+        let capacity = &self.budget.capacity;
+        let vgprs = if spills {
+            // A share of what one wave can address, which is much less than a share of the file where that is large.
+            (capacity.addressable_vgprs / waves / capacity.vgpr_granule).max(1) * capacity.vgpr_granule
+        } else {
+            capacity.max_vgprs_at(waves)
+        };
+        let critical = [capacity.max_sgprs_at(waves, true).min(self.allocatable[0]), vgprs.min(self.allocatable[1])];
+        let lower = |limit: u32| limit.saturating_sub(margin).cast_signed();
+        Limits { excess: self.allocatable.map(lower), critical: critical.map(lower) }
+    }
+
+    pub fn shares_vector_file(&self) -> bool {
+        self.subtarget.has(Feature::Gfx90aInsts)
+    }
+
+    /// The occupancy that the SGPRs allow, and the one that the VGPRs do.
+    fn waves_by_file(&self, pressure: &Pressure) -> [u32; 2] {
+        let capacity = &self.budget.capacity;
+        [
+            capacity.waves_with_sgprs(pressure.sgprs()),
+            capacity.waves_with_vgprs(pressure.vgprs(self.shares_vector_file())),
+        ]
+    }
+
+    pub fn demand(&self, pressure: &Pressure) -> Demand {
+        let [by_sgprs, by_vgprs] = self.waves_by_file(pressure);
+        Demand {
+            sgprs: pressure.sgprs(),
+            vgprs: pressure.vgprs(self.shares_vector_file()),
+            waves: by_sgprs.min(by_vgprs),
+        }
+    }
+
+    pub fn spills(&self, pressure: &Pressure) -> bool {
+        let Demand { sgprs, vgprs, .. } = self.demand(pressure);
+        sgprs > self.budget.sgprs
+            || vgprs > self.budget.vgprs
+            || pressure.vgprs(false) > self.budget.capacity.addressable_arch_vgprs
+    }
+
+    /// Whether one pressure is easier on the allocator than another: by occupancy, then by spills, then by the size of
+    /// the tuples, then by the count in the file that limits occupancy.
+    pub fn is_lighter(&self, one: &Pressure, other: &Pressure) -> bool {
+        let (budget, shared) = (&self.budget, self.shares_vector_file());
+        let bank = budget.capacity.addressable_arch_vgprs;
+        let sgpr_spills = |pressure: &Pressure| pressure.sgprs().saturating_sub(budget.sgprs);
+        let own_spills = |pressure: &Pressure, more: u32| {
+            (pressure.vgprs(shared) + more).saturating_sub(budget.vgprs)
+                + (pressure.vgprs(false) + more).saturating_sub(bank)
+        };
+        // SGPRs are spilled to the lanes of VGPRs.
+        let vgpr_spills = |pressure: &Pressure| {
+            own_spills(pressure, sgpr_spills(pressure).div_ceil(budget.capacity.wave_size))
+                + pressure.agprs().saturating_sub(if shared { bank } else { budget.vgprs })
+        };
+        let by = |measure: &dyn Fn(&Pressure) -> u32| measure(one).cmp(&measure(other));
+        let by_sgpr_spills = match by(&|pressure| own_spills(pressure, 0)) {
+            Ordering::Equal => by(&sgpr_spills),
+            _ => by(&sgpr_spills).reverse(),
+        };
+        let (sgpr_tuples, vgpr_tuples) = (by(&Pressure::sgpr_tuples), by(&Pressure::vgpr_tuples));
+        let by_size = if [one, other].iter().all(|pressure| matches!(self.waves_by_file(pressure), [s, v] if s < v)) {
+            sgpr_tuples.then(vgpr_tuples).then(by(&Pressure::sgprs))
+        } else {
+            vgpr_tuples.then(sgpr_tuples).then(by(&|pressure| pressure.vgprs(shared)))
+        };
+        by(&|pressure| self.demand(pressure).waves)
+            .reverse()
+            .then(by(&vgpr_spills))
+            .then(by_sgpr_spills)
+            .then(by_size)
+            .is_lt()
+    }
+
+    /// Whether a fence with this scope number concerns no other wave. LLVM gives the names that the module does not
+    /// mention the next free numbers, so an unknown number can turn out to be one of them.
+    pub fn is_within_wave(&self, scope: i64) -> bool {
+        const NARROW: [&str; 3] = ["wavefront", "wavefront-one-as", "singlethread-one-as"];
+        let named = self.ir.sync_scopes();
+        let unnamed = NARROW.into_iter().filter(|name| !named.iter().any(|known| known == name));
+        let mut names = ["wavefront", "system"].into_iter().chain(named.iter().map(String::as_str)).chain(unnamed);
+        names.nth(usize::from(scope as u8)).is_some_and(|name| NARROW.contains(&name))
+    }
+}
