@@ -59,10 +59,17 @@ impl Pass<'_, '_> {
             return;
         }
         let compare_stays = self.other_reader_of_compare(chain);
+        let condition = negation.condition.reg;
+        let grows =
+            Tracked::parts_of(condition).any(|part| !self.intervals.range(self.editor, part).is_live_before(chain.and));
         self.rewrite_and(chain);
         match compare_stays {
             Some(reader) => self.editor.note(negation.compare, || Reason::StillRead { negation, reader }),
             None => self.remove_feeders(chain),
+        }
+        // A range that grows within one block matters only to another fold of the same select.
+        if grows && (chain.select.block != chain.and.block || self.editor.block_of(negation.select).is_some()) {
+            self.intervals.invalidate(condition);
         }
     }
 
@@ -161,11 +168,6 @@ impl Pass<'_, '_> {
         new.regs_mut().filter(|def| is_scc(def)).for_each(|def| def.flags.set(RegFlags::DEAD, scc_is_dead));
         (new.line, new.origin, new.debug_location) = (old.line, old.origin, old.debug_location.clone());
 
-        // A range that grows within one block looks the same from every other, so it need not be solved again.
-        let grows = |part| !self.intervals.range(self.editor, part).is_live_before(chain.and);
-        if chain.select.block != chain.and.block && Tracked::parts_of(condition.reg).any(grows) {
-            self.intervals.invalidate(condition.reg);
-        }
         self.intervals.mentions.add(self.editor, condition.reg, and);
         self.editor.rewrite(and, |inst| *inst = new, || Reason::Negated(chain.negation));
     }
