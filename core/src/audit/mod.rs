@@ -21,6 +21,7 @@
 //! accesses have disjoint exec masks. All of LDS is one place. A callee is taken to wait on entry. For the streams that
 //! are an early stage of others, the counts of different paths are joined one by one, which can only add findings.
 
+pub mod debug;
 mod fence;
 mod finding;
 mod fixpoint;

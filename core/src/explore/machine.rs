@@ -13,6 +13,7 @@ use crate::syntax::mir::Printer;
 pub struct Machine {
     pub run: Run,
     pub options: Options,
+    pub debug: debug::Trail,
     indexes: Vec<OnceCell<LogIndex>>,
     is_assembly: bool,
 }
@@ -24,7 +25,13 @@ const LIVE_INS: u32 = 2;
 impl Machine {
     pub fn new(run: Run, options: Options) -> Self {
         let is_assembly = run.input.all_insts().next().is_some_and(|id| spelling(&run.input[id]).is_some());
-        Self { indexes: run.stages.iter().map(|_| OnceCell::new()).collect(), run, options, is_assembly }
+        Self {
+            debug: debug::Trail::new(&run),
+            indexes: run.stages.iter().map(|_| OnceCell::new()).collect(),
+            run,
+            options,
+            is_assembly,
+        }
     }
 
     fn printer(&self, version: usize) -> Printer<'_> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::diff::{Diff, Entry, Line, Versions};
-use super::explain::{Doc, bits, code, debug, generic, immediate_of, text};
+use super::explain::{Doc, bits, code, generic, immediate_of, text};
 use super::listing::{Texts, immediate};
 use super::machine::Machine;
 use super::places::Places;
@@ -108,7 +108,9 @@ impl View<'_> {
         doc.section.pass = Some(self.pass(stage).to_owned());
         match self.code {
             Code::Machine(machine) => machine.explain(&mut doc, self.source, self.absolute(stage), key, change),
-            Code::Texts(texts) if let Some(rerun) = texts.reruns.get(&self.absolute(stage)) => rerun.explain(&mut doc, key, change),
+            Code::Texts(texts) if let Some(rerun) = texts.reruns.get(&self.absolute(stage)) => {
+                rerun.explain(&mut doc, key, change)
+            }
             Code::Texts(_) if matches!(change, Change::Rewritten | Change::Moved) && !brief => {
                 let texts = [stage, stage + 1].map(|version| self.line(version, key).map(|line| line.text));
                 if let [Some(old), Some(new)] = texts
@@ -130,7 +132,7 @@ impl View<'_> {
         let wait = match self.code {
             Code::Machine(machine) => machine.inst(last, key).and_then(|(id, inst)| {
                 if inst.is_debug() {
-                    debug::explain(&mut doc, self.source, &machine.run, self.window.stages.clone(), id);
+                    machine.debug.explain(&mut doc, self.source, &machine.run, self.window.stages.clone(), id);
                 }
                 bits(immediate_of(inst)?, &machine.run.target.subtarget).zip(Some(&machine.run.target.subtarget))
             }),

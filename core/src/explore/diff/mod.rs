@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 
 pub use self::frames::{Line, Versions};
 pub use self::matching::{TextRow, match_rows};
-use self::sequence::common_subsequence;
+pub use self::sequence::common_subsequence;
 pub use self::tokens::{Language, opcode, pieces};
 use super::{Change, Counts, RowKey, RowKind};
 

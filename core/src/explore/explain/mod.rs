@@ -9,6 +9,7 @@ mod dispatch;
 mod doc;
 mod exec_mask;
 mod legalizer;
+mod liveness;
 mod schedule;
 mod subject;
 mod waits;

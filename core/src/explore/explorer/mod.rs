@@ -1,5 +1,6 @@
 //! The object that a front end keeps: it holds one input, and answers for one function at a time.
 
+mod debug_check;
 mod session;
 
 use rustc_hash::FxHashMap;

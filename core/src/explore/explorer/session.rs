@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::Explorer;
 use crate::explore::diff::Line;
-use crate::explore::explain::debug;
 use crate::explore::listing::{Texts, Tracker};
 use crate::explore::locate::Locator;
 use crate::explore::machine::Machine;
@@ -142,7 +141,7 @@ impl Session {
         self.report.passes = self.plan.passes(&pipeline::Pass::ALL, chosen.unwrap_or(&empty));
         let Some(function) = chosen else { return };
         let Some(machine) = self.run(source, function, self.plan.options.clone()) else { return };
-        self.diagnostics.extend(debug::diagnostics(source, &machine.run));
+        self.diagnostics.extend(machine.debug.diagnostics(source, &machine.run));
         self.report.gpu = Some(self.plan.gpu(&machine.run.target));
         if self.report.form == Form::Mir {
             self.report.llc_command =
@@ -175,7 +174,9 @@ impl Session {
             .notes
             .push("A dump has no ids, so instructions are matched from one to the next by their text.".to_owned());
         if texts.subtarget.is_none() {
-            self.report.notes.push("The log does not name its GPU. Choose one to have its waits decoded and explained.".to_owned());
+            self.report
+                .notes
+                .push("The log does not name its GPU. Choose one to have its waits decoded and explained.".to_owned());
         }
         self.report.passes = passes;
         self.whole.start = first_machine_stage;
