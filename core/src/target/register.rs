@@ -125,11 +125,12 @@ impl PhysReg {
                 out.push('_');
             }
             out.push_str(prefix);
-            for power in [1000, 100, 10, 1] {
-                if index >= power || power == 1 {
-                    out.push(char::from(b'0' + (index / power % 10) as u8));
-                }
+            if index >= 100 {
+                out.push_str(itoa::Buffer::new().format(index / 10));
+            } else if index >= 10 {
+                out.push(char::from(b'0' + (index / 10) as u8));
             }
+            out.push(char::from(b'0' + (index % 10) as u8));
         }
         if self.unit_count() == 1 {
             out.push_str(if self.first.is_multiple_of(2) { "_lo16" } else { "_hi16" });

@@ -6,7 +6,7 @@ use crate::syntax::paste::Line;
 
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
-/// Every method but `attached` first skips spaces and comments.
+/// Every method but the `attached` ones first skips spaces and comments.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     pub line: Line<'a>,
@@ -32,6 +32,13 @@ static WORD: [bool; 256] = byte_set(b"_-.$");
 /// A dot after a register starts its sub-register.
 static REGISTER: [bool; 256] = byte_set(b"_-$");
 
+/// The bytes that can start a space or a comment.
+static TRIVIA: [bool; 256] = {
+    let mut set = [false; 256];
+    (set[b' ' as usize], set[b'\t' as usize], set[b'/' as usize], set[b';' as usize]) = (true, true, true, true);
+    set
+};
+
 impl<'a> Cursor<'a> {
     pub fn new(line: Line<'a>) -> Self {
         Self { line, at: 0 }
@@ -47,7 +54,19 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next byte that matters; `None` at the end of the line.
+    #[inline]
     pub fn peek(&mut self) -> Option<u8> {
+        match *self.bytes() {
+            [byte, ..] if !TRIVIA[usize::from(byte)] => Some(byte),
+            [b' ', byte, ..] if !TRIVIA[usize::from(byte)] => {
+                self.at += 1;
+                Some(byte)
+            }
+            _ => self.skip_trivia(),
+        }
+    }
+
+    fn skip_trivia(&mut self) -> Option<u8> {
         loop {
             match self.bytes() {
                 [b' ' | b'\t', ..] => self.at += 1,
@@ -61,18 +80,21 @@ impl<'a> Cursor<'a> {
     }
 
     /// Where the next piece starts.
+    #[inline]
     pub fn start(&mut self) -> usize {
         self.peek();
         self.at
     }
 
+    #[inline]
     pub fn eat(&mut self, text: &str) -> bool {
         self.peek().is_some() && self.attached(text)
     }
 
     /// Takes `text` only if it comes right here, with no space before it.
+    #[inline]
     pub fn attached(&mut self, text: &str) -> bool {
-        let found = self.bytes().starts_with(text.as_bytes());
+        let found = self.bytes().first() == text.as_bytes().first() && self.bytes().starts_with(text.as_bytes());
         self.at += if found { text.len() } else { 0 };
         found
     }
@@ -97,8 +119,15 @@ impl<'a> Cursor<'a> {
         { *self }.word()
     }
 
+    #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
-        self.peek_word() == word && self.attached(word)
+        self.peek().is_some() && self.attached_word(word)
+    }
+
+    /// Takes `word` only if it comes right here, and is not the start of a longer word.
+    #[inline]
+    pub fn attached_word(&mut self, word: &str) -> bool {
+        self.bytes().get(word.len()).is_none_or(|&next| !WORD[usize::from(next)]) && self.attached(word)
     }
 
     pub fn register_name(&mut self) -> &'a str {

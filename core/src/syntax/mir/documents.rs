@@ -7,9 +7,17 @@ use crate::ir::Diagnostic;
 use crate::syntax::Source;
 use crate::syntax::paste::{Line, Repair, skip_title};
 
-pub enum Document<'s, 'a> {
-    Module(&'s [Line<'a>]),
-    Function { line: u32, fields: Vec<Line<'a>>, body: &'s [Line<'a>] },
+#[derive(Default)]
+pub struct Documents<'s, 'a> {
+    pub module: Option<&'s [Line<'a>]>,
+    pub functions: Vec<FunctionText<'s, 'a>>,
+}
+
+pub struct FunctionText<'s, 'a> {
+    pub line: u32,
+    /// Without comments and empty lines.
+    pub fields: Vec<Line<'a>>,
+    pub body: &'s [Line<'a>],
 }
 
 fn is_start(code: &str) -> bool {
@@ -29,7 +37,7 @@ fn is_body(code: &str) -> bool {
         || code.split([' ', '\t']).find(|word| !word.starts_with(char::is_lowercase)).is_some_and(is_opcode)
 }
 
-pub fn split<'s, 'a>(lines: &'s [Line<'a>], source: &mut Source) -> Vec<Document<'s, 'a>> {
+pub fn split<'s, 'a>(lines: &'s [Line<'a>], source: &mut Source) -> Documents<'s, 'a> {
     let is_yaml = |code: &str| is_start(code) || top_level_key(code).is_some_and(|key| key != "liveins");
     let is_code = |code: &str| is_yaml(code) || is_body(code);
     let Some(first) = lines.iter().position(|line| !is_blank(line) && is_code(line.code())) else {
@@ -37,27 +45,27 @@ pub fn split<'s, 'a>(lines: &'s [Line<'a>], source: &mut Source) -> Vec<Document
             let message = "this is not MIR: expected `---`, `name:`, a block such as `bb.0:`, or an instruction";
             source.diagnostics.push(Diagnostic::error(line.whole(), message));
         }
-        return Vec::new();
+        return Documents::default();
     };
     let title: Vec<Line> =
         lines[..=first].iter().filter(|line| !is_blank(line) && !line.code().starts_with("...")).copied().collect();
     skip_title(&title, is_code, &mut source.repairs);
 
     let mut rest = &lines[first..];
-    let mut documents = Vec::new();
+    let mut documents = Documents::default();
     if !is_yaml(rest[0].code()) {
         let (body, after) = until(rest, is_marker);
         source.repairs.push(Repair::Envelope);
         let fields = vec![Line { text: "name: pasted", ..body[0] }];
-        documents.push(Document::Function { line: body[0].number, fields, body });
+        documents.functions.push(FunctionText { line: body[0].number, fields, body });
         rest = after;
     }
     while let Some((line, after)) = rest.split_first() {
         let code = line.code();
         rest = if is_start(code) && code[3..].trim_ascii_start().starts_with('|') {
             let (module, after) = until(after, is_marker);
-            if documents.is_empty() {
-                documents.push(Document::Module(module));
+            if documents.module.is_none() && documents.functions.is_empty() {
+                documents.module = Some(module);
             } else {
                 let message = "the IR module must be the first document; keep one file's text only";
                 source.diagnostics.push(Diagnostic::error(line.whole(), message));
@@ -67,7 +75,7 @@ pub fn split<'s, 'a>(lines: &'s [Line<'a>], source: &mut Source) -> Vec<Document
             after
         } else if key_of(code).is_some() && !is_body(code) || top_level_key(code).is_some() {
             let (function, after) = function(rest);
-            documents.push(function);
+            documents.functions.push(function);
             after
         } else {
             let message = "this is outside any function; `...` ends one, and `---` and `name:` start the next";
@@ -94,7 +102,7 @@ fn until<'s, 'a>(lines: &'s [Line<'a>], stop: impl Fn(&str) -> bool) -> (&'s [Li
 }
 
 /// The function that starts at the first line, and the lines after it.
-fn function<'s, 'a>(lines: &'s [Line<'a>]) -> (Document<'s, 'a>, &'s [Line<'a>]) {
+fn function<'s, 'a>(lines: &'s [Line<'a>]) -> (FunctionText<'s, 'a>, &'s [Line<'a>]) {
     let mut fields: Vec<Line> = Vec::new();
     let mut body = None;
     let mut rest = lines;
@@ -113,5 +121,5 @@ fn function<'s, 'a>(lines: &'s [Line<'a>]) -> (Document<'s, 'a>, &'s [Line<'a>])
             fields.push(Line { text: without_comment(line.text), ..*line });
         }
     }
-    (Document::Function { line: lines[0].number, fields, body: body.unwrap_or_default() }, rest)
+    (FunctionText { line: lines[0].number, fields, body: body.unwrap_or_default() }, rest)
 }

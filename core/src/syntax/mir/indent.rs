@@ -25,7 +25,8 @@ pub fn known_key(key: &str) -> Option<&'static str> {
 }
 
 pub fn top_level_key(code: &str) -> Option<&'static str> {
-    known_key(key_of(code)?)
+    // No key starts with a capital, so most instructions are ruled out at once.
+    known_key(code.starts_with(|c: char| c.is_ascii_lowercase()).then(|| key_of(code))??)
 }
 
 /// A function's fields as valid YAML.

@@ -1,7 +1,6 @@
 //! Reads one instruction: `defs = flags OPCODE operands, attachments :: memory`.
 
 use super::cursor::{Cursor, Parsed};
-use super::operand::register_flag;
 use super::{BodyReader, roles};
 use crate::ir::{Diagnostic, Inst, InstFlags, Operand, RegFlags};
 use crate::target::{Opcode, op};
@@ -55,8 +54,7 @@ impl<'a> BodyReader<'a> {
         self.scratch.clear();
         let mut inst = Inst::bare(Opcode::UNKNOWN, Vec::new());
         inst.line = self.line;
-        let starts_defs = |word: &str| word == "_" || register_flag(word).is_some();
-        if matches!(cursor.peek(), Some(b'$' | b'%')) || starts_defs(cursor.peek_word()) {
+        if cursor.starts_register() {
             loop {
                 let def = self.register_operand(cursor, RegFlags::DEF)?;
                 self.scratch.push(Operand::Reg(def));
@@ -67,9 +65,7 @@ impl<'a> BodyReader<'a> {
             cursor.expect("=")?;
         }
         while cursor.peek().is_some_and(|next| next.is_ascii_lowercase()) {
-            let word = cursor.peek_word();
-            let Some((_, flag)) = FLAGS.iter().find(|(name, _)| *name == word) else { break };
-            cursor.attached(word);
+            let Some((_, flag)) = FLAGS.iter().find(|(name, _)| cursor.attached_word(name)) else { break };
             inst.flags |= *flag;
         }
         let start = cursor.start();
@@ -152,7 +148,7 @@ impl<'a> BodyReader<'a> {
         let rest = cursor.line.text[start..].split(';').next().unwrap_or("");
         let is_part = |part: &&str| {
             let word = part.split_whitespace().next().unwrap_or("");
-            !is_attachment(word) && register_flag(word).is_none()
+            !is_attachment(word) && !word.starts_with("implicit")
         };
         cursor.at += rest.split(',').take_while(is_part).map(|part| part.len() + 1).sum::<usize>().saturating_sub(1);
         Operand::Other(cursor.since(start).trim_end().into())

@@ -12,11 +12,13 @@ mod memory;
 mod mnemonics;
 mod names;
 mod operand;
+mod parallel;
 mod print;
 mod print_memory;
 mod roles;
 mod successors;
 
+use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 
 pub use bind::bind;
@@ -27,35 +29,77 @@ use super::paste::{Line, Repair};
 use super::{Piece, Source, Unread};
 use crate::ir::{Diagnostic, Function, Severity, Span};
 use crate::llvm_ir::Facts;
-use documents::Document;
+use documents::FunctionText;
 
 pub fn read(lines: &[Line]) -> Source {
-    let mut source = Source::default();
-    let mut names = FxHashSet::default();
-    for document in documents::split(lines, &mut source) {
-        match document {
-            Document::Module(lines) => read_module(lines, &mut source),
-            Document::Function { line, fields, body } => {
-                let first = source.diagnostics.len();
-                let (function, fields) = read_function(line, &fields, body, &mut source);
-                if !function.name.is_empty() && !names.insert(function.name.clone()) {
-                    let message = format!("there is already a function named `{}`; rename one", function.name);
-                    source.diagnostics.push(Diagnostic::error(Span::line(function.line), message));
-                }
-                if source.diagnostics[first..].iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
-                    source.unread.push(Unread { name: function.name, line: function.line });
-                } else {
-                    source.pieces.push(Piece::Function { index: source.functions.len(), fields });
-                    source.functions.push(function);
-                }
-            }
-        }
-    }
-    // A function with no wait yet cannot show its dialect, so it takes the file's.
-    if source.functions.iter().any(|function| function.dialect.named_waits) {
-        source.functions.iter_mut().for_each(|function| function.dialect.named_waits = true);
+    let (mut source, functions) = read_each(lines, |_, function, fields| (function, fields));
+    for (function, fields) in functions {
+        source.pieces.push(Piece::Function { index: source.functions.len(), fields });
+        source.functions.push(function);
     }
     source
+}
+
+/// Hands each function that has no error to `each`, with its YAML fields, and keeps only what that returns.
+/// The source holds all else. The functions of a large file are shared among the processor's cores.
+pub fn read_each<T: Send>(lines: &[Line], each: impl Fn(&Source, Function, String) -> T + Sync) -> (Source, Vec<T>) {
+    let mut source = Source::default();
+    let documents = documents::split(lines, &mut source);
+    if let Some(module) = documents.module {
+        read_module(module, &mut source);
+    }
+    let named_waits = survey(&documents.functions, &mut source.ir);
+    let readings = parallel::map(&documents.functions, lines.len(), |text| {
+        let header = indent::Header::new(&text.fields);
+        let (restored, mut diagnostics) = (header.restored, Vec::new());
+        let (mut function, fields) = read_function(text, header, &source.ir, &mut diagnostics);
+        function.dialect.named_waits = named_waits;
+        let place = Unread { name: function.name.clone(), line: function.line };
+        let is_whole = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
+        (is_whole.then(|| each(&source, function, fields)), place, diagnostics, restored)
+    });
+
+    source.repairs.extend(readings.iter().any(|&(.., restored)| restored).then_some(Repair::Indentation));
+    let mut names = FxHashSet::default();
+    let mut results = Vec::new();
+    for (mut result, place, diagnostics, _) in readings {
+        source.diagnostics.extend(diagnostics);
+        if !place.name.is_empty() && !names.insert(place.name.clone()) {
+            let message = format!("there is already a function named `{}`; rename one", place.name);
+            source.diagnostics.push(Diagnostic::error(Span::line(place.line), message));
+            result = None;
+        }
+        match result {
+            Some(result) => results.push(result),
+            None => source.unread.push(place),
+        }
+    }
+    (source, results)
+}
+
+/// Gathers what one function's text means for the others: the metadata that it defines and the scopes that it
+/// names. Returns whether any writes its waits with names, since a function with no wait yet cannot show that.
+fn survey(functions: &[FunctionText], ir: &mut Facts) -> bool {
+    let (scope, wait) = (Finder::new("syncscope(\""), Finder::new("S_WAIT"));
+    let mut named_waits = false;
+    for text in functions {
+        if text.fields.iter().any(|line| line.text.ends_with("machineMetadataNodes:")) {
+            let header = indent::Header::new(&text.fields);
+            for (number, node) in fields::read(&header, &mut Vec::new()).metadata_nodes() {
+                ir.define_node(number, node);
+            }
+        }
+        for line in text.body {
+            let after = |finder: &Finder| {
+                let at = finder.find(line.text.as_bytes()).filter(|&at| !line.text[..at].contains([';', '#']))?;
+                Some(&line.text[at + finder.needle().len()..])
+            };
+            ir.mention_scopes(after(&scope).and_then(|rest| rest.split('"').next()).map(Into::into).into_iter());
+            let operand = after(&wait).and_then(|rest| rest.split_once([' ', '\t']));
+            named_waits |= operand.is_some_and(|(_, operand)| operand.trim_start().starts_with('.'));
+        }
+    }
+    named_waits
 }
 
 fn read_module(lines: &[Line], source: &mut Source) {
@@ -74,21 +118,16 @@ fn read_module(lines: &[Line], source: &mut Source) {
 }
 
 /// Returns the function, and its YAML fields with the numbers that reading has changed.
-fn read_function(line: u32, header: &[Line], body: &[Line], source: &mut Source) -> (Function, String) {
-    let header = indent::Header::new(header);
-    if header.restored && !source.repairs.contains(&Repair::Indentation) {
-        source.repairs.push(Repair::Indentation);
-    }
-    let fields = fields::read(&header, &mut source.diagnostics);
-    for (number, node) in fields.metadata_nodes() {
-        source.ir.define_node(number, node);
-    }
-    let mut reader = BodyReader::new(fields.function(line, &mut source.diagnostics), &source.ir, body);
+fn read_function(
+    text: &FunctionText,
+    header: indent::Header,
+    ir: &Facts,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> (Function, String) {
+    let fields = fields::read(&header, diagnostics);
+    let mut reader = BodyReader::new(fields.function(text.line, diagnostics), ir, text.body);
     fields.declare(&mut reader);
     reader.read();
-    let text = fields::renumber(header.text, &reader.names);
-    let function = reader.finish(&mut source.diagnostics);
-    let memory = function.all_insts().flat_map(|id| &function[id].memory);
-    source.ir.mention_scopes(memory.filter_map(|memory| memory.scope.clone()));
-    (function, text)
+    let fields = fields::renumber(header.text, &reader.names);
+    (reader.finish(diagnostics), fields)
 }

@@ -7,20 +7,31 @@ use super::cursor::{Cursor, Parsed};
 use crate::ir::{Diagnostic, FrameIndex, Metadata, Operand, Reg, RegFlags, RegOperand};
 use crate::target::{PhysReg, RegMask, SubReg};
 
-pub fn register_flag(word: &str) -> Option<RegFlags> {
-    Some(match word {
-        "implicit" => RegFlags::IMPLICIT,
-        "implicit-def" => RegFlags::IMPLICIT | RegFlags::DEF,
-        "def" => RegFlags::DEF,
-        "dead" => RegFlags::DEAD,
-        "killed" => RegFlags::KILLED,
-        "undef" => RegFlags::UNDEF,
-        "internal" => RegFlags::INTERNAL,
-        "early-clobber" => RegFlags::EARLY_CLOBBER,
-        "renamable" => RegFlags::RENAMABLE,
-        "debug-use" => RegFlags::DEBUG_USE,
-        _ => return None,
-    })
+impl Cursor<'_> {
+    /// Takes one of the words that stand before a register. These are a third of all words, so they are matched in
+    /// place, without first finding where the word ends.
+    pub(super) fn register_flag(&mut self) -> Option<RegFlags> {
+        macro_rules! first_of {
+            ($($word:literal => $flags:expr),* $(,)?) => { $(if self.attached_word($word) { Some($flags) } else)* { None } };
+        }
+        match self.peek()? {
+            b'k' => first_of!("killed" => RegFlags::KILLED),
+            b'r' => first_of!("renamable" => RegFlags::RENAMABLE),
+            b'u' => first_of!("undef" => RegFlags::UNDEF),
+            b'e' => first_of!("early-clobber" => RegFlags::EARLY_CLOBBER),
+            b'd' => first_of!("dead" => RegFlags::DEAD, "def" => RegFlags::DEF, "debug-use" => RegFlags::DEBUG_USE),
+            b'i' => first_of!(
+                "implicit" => RegFlags::IMPLICIT,
+                "implicit-def" => RegFlags::IMPLICIT | RegFlags::DEF,
+                "internal" => RegFlags::INTERNAL,
+            ),
+            _ => None,
+        }
+    }
+
+    pub(super) fn starts_register(&mut self) -> bool {
+        matches!(self.peek(), Some(b'$' | b'%')) || { *self }.register_flag().is_some() || { *self }.attached_word("_")
+    }
 }
 
 impl<'a> BodyReader<'a> {
@@ -38,11 +49,7 @@ impl<'a> BodyReader<'a> {
             }
             Some(b'!') => return self.metadata(cursor).map(Operand::Metadata),
             Some(b'@') => return self.global(cursor, ""),
-            Some(b'.') => {
-                let name = cursor.word();
-                self.function.dialect.named_waits |= super::mnemonics::is_wait(name);
-                return Ok(Operand::Mnemonic(self.names.intern(name)));
-            }
+            Some(b'.') => return Ok(Operand::Mnemonic(self.names.intern(cursor.word()))),
             // Symbols had the `$` until registers took it.
             Some(b'&' | b'$') => {
                 cursor.at += 1;
@@ -86,10 +93,10 @@ impl<'a> BodyReader<'a> {
 
     fn keyword_operand(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Operand> {
         let start = cursor.start();
-        let word = cursor.peek_word();
-        if word == "_" || register_flag(word).is_some() {
+        if cursor.starts_register() {
             return self.register_operand(cursor, RegFlags::empty()).map(Operand::Reg);
         }
+        let word = cursor.peek_word();
         let is_type = matches!(word, "half" | "bfloat" | "float" | "double" | "fp128")
             || word.strip_prefix('i').is_some_and(|bits| bits.parse::<u32>().is_ok());
         let is_mask = RegMask::named(word).is_some();
@@ -194,10 +201,8 @@ impl<'a> BodyReader<'a> {
 
     /// `flags register.sub:class(type)`.
     pub(super) fn register_operand(&mut self, cursor: &mut Cursor<'a>, mut flags: RegFlags) -> Parsed<RegOperand> {
-        while cursor.peek().is_some_and(|next| next.is_ascii_lowercase()) {
-            let word = cursor.peek_word();
-            flags |= register_flag(word).ok_or_else(|| cursor.expected("a register"))?;
-            cursor.attached(word);
+        while let Some(flag) = cursor.register_flag() {
+            flags |= flag;
         }
         if !self.function.dialect.percent_registers {
             flags -= RegFlags::DEBUG_USE;

@@ -17,6 +17,9 @@ pub(super) const STEPS: [(Repair, Step); 7] = [
 /// How far down the numbering may start, below a page's heading.
 const TITLE_LINES: usize = 64;
 
+/// How many lines decide whether a text is numbered.
+const SAMPLE_LINES: usize = 1000;
+
 fn filled<'s, 'a>(lines: &'s mut [Line<'a>]) -> impl DoubleEndedIterator<Item = &'s mut Line<'a>> {
     lines.iter_mut().filter(|line| !line.text.is_empty())
 }
@@ -53,7 +56,8 @@ fn block_quote(lines: &mut Vec<Line>) -> bool {
 }
 
 fn is_fence(line: &Line) -> bool {
-    line.code().starts_with("```") || line.code().strip_prefix("~~~").is_some_and(|rest| !rest.contains(['~', '^']))
+    let code = line.code();
+    code.starts_with("```") || code.strip_prefix("~~~").is_some_and(|rest| !rest.contains(['~', '^']))
 }
 
 /// Keeps what is between fences. With an odd number of them, inside cannot be told from outside: all text is kept.
@@ -112,7 +116,7 @@ fn numbered(line: &Line) -> Option<(usize, usize)> {
 #[expect(clippy::ptr_arg, reason = "all steps have one type")]
 fn line_numbers(lines: &mut Vec<Line>) -> bool {
     let Some(start) = lines.iter().take(TITLE_LINES).position(|line| numbered(line).is_some()) else { return false };
-    let rest = || lines[start..].iter().filter(|line| !line.text.is_empty());
+    let rest = || lines[start..].iter().take(SAMPLE_LINES).filter(|line| !line.text.is_empty());
     let numbers: Vec<usize> = rest().filter_map(numbered).map(|(number, _)| number).collect();
     let steps = numbers.windows(2).filter(|pair| pair[0].checked_add(1) == Some(pair[1])).count();
     if steps == 0 || 2 * steps < numbers.len() || 5 * numbers.len() < 2 * rest().count() {

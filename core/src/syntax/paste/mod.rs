@@ -100,7 +100,7 @@ impl<'a> Plain<'a> {
         if unusual_spaces {
             text = text.replace(is_unusual, " ").into();
         }
-        if text.contains('\r') {
+        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
         Self { text, unusual_spaces }

@@ -1,0 +1,29 @@
+//! Shares the functions of a large file among the processor's cores.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Below this many lines, starting threads costs more than it saves.
+const WORTHWHILE_LINES: usize = 5_000;
+
+/// Maps `items`, which have `lines` lines in all, in order. WebAssembly has one thread.
+pub fn map<T: Sync, U: Send>(items: &[T], lines: usize, work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    if cfg!(target_family = "wasm") || lines < WORTHWHILE_LINES {
+        return items.iter().map(work).collect();
+    }
+    let next = AtomicUsize::new(0);
+    let take_turns = || {
+        let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        claimed.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
+    };
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(items.len());
+    let mut results = std::thread::scope(|scope| {
+        let others: Vec<_> = (1..threads).map(|_| scope.spawn(take_turns)).collect();
+        let mut results = take_turns();
+        for other in others {
+            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        results
+    });
+    results.sort_unstable_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
