@@ -42,6 +42,11 @@ pub struct Output {
 }
 
 impl Output {
+    fn append(&mut self, part: Self) {
+        self.text.push_str(&part.text);
+        self.diagnostics.extend(part.diagnostics);
+    }
+
     pub fn failed(&self) -> bool {
         has_error(&self.diagnostics)
     }
@@ -95,40 +100,73 @@ pub fn run_function(source: &Source, function: &Function, options: &Options) -> 
 
 /// Reads `text`, runs the passes on each function, and prints the result as llc does.
 pub fn run_text(text: &str, options: &Options) -> Output {
-    print(syntax::read(text), options)
+    // MIR is handled a function at a time, so that a large file's instructions are never all in memory.
+    let mut printed = Vec::new();
+    let source = syntax::read_with(text, |lines| {
+        let (source, outputs) = mir::read_each(lines, |source, function, fields| {
+            print_function(source, function, options, |function, target, out| {
+                write_mir(function, &fields, target, options, out);
+            })
+        });
+        printed = outputs;
+        source
+    });
+    print_with(source, options, printed)
 }
 
 /// Runs the passes on each function of `source`, and prints the result as llc does.
-pub fn print(mut source: Source, options: &Options) -> Output {
+pub fn print(source: Source, options: &Options) -> Output {
+    print_with(source, options, Vec::new())
+}
+
+/// Prints `source`, followed by functions that are `printed` already.
+fn print_with(mut source: Source, options: &Options, printed: Vec<Output>) -> Output {
     let notes = source.repairs.iter().map(|repair| Diagnostic::note(Span::default(), repair.to_string()));
-    let mut diagnostics: Vec<Diagnostic> = notes.chain(source.diagnostics.drain(..)).collect();
-    let mut text = String::new();
-    for piece in std::mem::take(&mut source.pieces) {
-        let index = match &piece {
-            Piece::Function { index, .. } | Piece::Assembly { index: Some(index), .. } => *index,
-            Piece::Module => {
-                text.push_str(source.ir.module());
-                continue;
+    let diagnostics = notes.chain(source.diagnostics.drain(..)).collect();
+    let text = String::with_capacity(printed.iter().fold(source.ir.module().len(), |sum, part| sum + part.text.len()));
+    let mut output = Output { text, diagnostics };
+    let mut functions = std::mem::take(&mut source.functions);
+    let mut take = |index: usize| std::mem::take(&mut functions[index]);
+    for piece in &source.pieces {
+        match piece {
+            Piece::Module => output.text.push_str(source.ir.module()),
+            Piece::Function { index, fields } => {
+                output.append(print_function(&source, take(*index), options, |function, target, out| {
+                    write_mir(function, fields, target, options, out);
+                }));
             }
-            Piece::Assembly { passages, .. } => {
-                asm::write_verbatim(passages, &mut text);
-                continue;
+            Piece::Assembly { index: None, passages } => asm::write_verbatim(passages, &mut output.text),
+            Piece::Assembly { index: Some(index), passages } => {
+                output.append(print_function(&source, take(*index), options, |function, target, out| {
+                    asm::write_function(function, passages, &target.subtarget, out);
+                }));
             }
-        };
-        let mut function = std::mem::take(&mut source.functions[index]);
-        let Some(target) = prepare(&source, &mut function, options, &mut diagnostics) else { continue };
-        for pass in options.passes() {
-            diagnostics.extend(pass.run(&mut function, &target.context(&source, options), false).1);
-        }
-        if let Piece::Assembly { passages, .. } = &piece {
-            asm::write_function(&function, passages, &target.subtarget, &mut text);
-        } else if let Piece::Function { fields, .. } = &piece {
-            let mut printer = mir::Printer::new(&function, &target.subtarget);
-            printer.simplify = options.simplify_mir;
-            printer.document(fields, &mut text);
         }
     }
-    diagnostics.sort_by_key(|diagnostic| diagnostic.span.line);
-    diagnostics.dedup();
-    Output { text, diagnostics }
+    printed.into_iter().for_each(|part| output.append(part));
+    output.diagnostics.sort_by_key(|diagnostic| diagnostic.span.line);
+    output.diagnostics.dedup();
+    output
+}
+
+fn print_function(
+    source: &Source,
+    mut function: Function,
+    options: &Options,
+    write: impl FnOnce(&Function, &Target, &mut String),
+) -> Output {
+    let mut output = Output { text: String::with_capacity(128 * function.id_count()), diagnostics: Vec::new() };
+    if let Some(target) = prepare(source, &mut function, options, &mut output.diagnostics) {
+        for pass in options.passes() {
+            output.diagnostics.extend(pass.run(&mut function, &target.context(source, options), false).1);
+        }
+        write(&function, &target, &mut output.text);
+    }
+    output
+}
+
+fn write_mir(function: &Function, fields: &str, target: &Target, options: &Options, out: &mut String) {
+    let mut printer = mir::Printer::new(function, &target.subtarget);
+    printer.simplify = options.simplify_mir;
+    printer.document(fields, out);
 }

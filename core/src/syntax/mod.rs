@@ -18,6 +18,11 @@ pub const MAX_NESTING: usize = 256;
 
 /// Reads as much of `text` as it can. What it cannot read is in the result's diagnostics.
 pub fn read(text: &str) -> Source {
+    read_with(text, mir::read)
+}
+
+/// As [`read`], with the caller's own way of reading the lines if they turn out to be MIR.
+pub fn read_with(text: &str, read_mir: impl FnOnce(&[paste::Line]) -> Source) -> Source {
     if text.len() > MAX_INPUT_BYTES {
         let message = format!("the input is over {} MiB; cut it down to the functions you need", MAX_INPUT_BYTES >> 20);
         return Source { diagnostics: vec![Diagnostic::error(Span::default(), message)], ..Source::default() };
@@ -29,7 +34,7 @@ pub fn read(text: &str) -> Source {
     } else if dump::detect(&lines) {
         dump::read(&lines)
     } else {
-        mir::read(&lines)
+        read_mir(&lines)
     };
     repairs.append(&mut source.repairs);
     source.repairs = repairs;
