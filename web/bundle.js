@@ -54,7 +54,10 @@ function manual() {
     },
     renderer: {
       heading({ text, tokens, depth }) {
-        const id = text.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-");
+        const id = text
+          .toLowerCase()
+          .replace(/[^\w -]/g, "")
+          .replaceAll(" ", "-");
         return `<h${depth} id="${id}">${this.parser.parseInline(tokens)}</h${depth}>\n`;
       },
     },

@@ -25,7 +25,8 @@ test("a selected wait is explained, drawn, and linked to its source", async (t) 
 test("the editor's cursor selects its row, also in another function", async (t) => {
   const mirx = await visit(t);
   await mirx.paste(twoLoads + mir("second", "S_SLEEP 1\nS_ENDPGM 0"));
-  const clickLine = (text: string) => mirx.editor.locator(".cm-line", { hasText: text }).click({ position: { x: 60, y: 8 } });
+  const clickLine = (text: string) =>
+    mirx.editor.locator(".cm-line", { hasText: text }).click({ position: { x: 60, y: 8 } });
   await clickLine("S_LOAD_DWORD_IMM");
   await says(mirx.selected, /S_LOAD_DWORD_IMM/);
   await clickLine("S_SLEEP");
@@ -97,7 +98,8 @@ test("at phone width the diff is on the first screen, and nothing sticks out", a
 
 test("the theme follows the system until the user picks one, which a reload keeps", async (t) => {
   const mirx = await visit(t, { colorScheme: "dark" });
-  const isDark = () => mirx.page.evaluate(() => getComputedStyle(document.body).backgroundColor !== "rgb(255, 255, 255)");
+  const isDark = () =>
+    mirx.page.evaluate(() => getComputedStyle(document.body).backgroundColor !== "rgb(255, 255, 255)");
   assert.ok(await isDark());
   await mirx.button("Light or dark").click();
   await mirx.page.reload();

@@ -23,11 +23,14 @@ test("a file can be picked or dropped", async (t) => {
   await mirx.openFile("windows.mir", twoLoads.replaceAll("\n", "\r\n"));
   await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
 
-  const dataTransfer = await mirx.page.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], "dropped.mir"));
-    return transfer;
-  }, mir("dropped", "S_ENDPGM 0"));
+  const dataTransfer = await mirx.page.evaluateHandle(
+    (text) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text], "dropped.mir"));
+      return transfer;
+    },
+    mir("dropped", "S_ENDPGM 0"),
+  );
   await mirx.editor.dispatchEvent("drop", { dataTransfer });
   await becomes(() => mirx.picker("Function").inputValue(), "dropped");
   assert.doesNotMatch(await mirx.editor.innerText(), /two_loads/);
@@ -40,7 +43,13 @@ test("bad input is underlined and listed with its place, and the other functions
   await says(mirx.editor.locator(".cm-lintRange-error"), /nothing/);
   await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
   await mirx.button("24:28").click();
-  await becomes(() => mirx.page.evaluate(() => getSelection()?.anchorNode?.parentElement?.closest(".cm-line")?.textContent.includes("$nothing")), true);
+  await becomes(
+    () =>
+      mirx.page.evaluate(() =>
+        getSelection()?.anchorNode?.parentElement?.closest(".cm-line")?.textContent.includes("$nothing"),
+      ),
+    true,
+  );
 });
 
 test("an unknown opcode is a warning at its line", async (t) => {
@@ -75,7 +84,10 @@ test("the Output view has the result as text", async (t) => {
 test("markup in the text stays text", async (t) => {
   const mirx = await visit(t);
   const markup = "<img src=x id=injected>";
-  await mirx.paste(mir(`'${markup}'`, `INLINEASM &"${markup}", 1\n${markup}\nS_ENDPGM 0`) + mir(`'${markup}!'`, `INLINEASM &"${markup}", 1`));
+  await mirx.paste(
+    mir(`'${markup}'`, `INLINEASM &"${markup}", 1\n${markup}\nS_ENDPGM 0`) +
+      mir(`'${markup}!'`, `INLINEASM &"${markup}", 1`),
+  );
   await says(mirx.diff, /<img src=x id=injected>/);
   await says(mirx.picker("Function"), /<img src=x/);
   assert.equal(await mirx.page.locator("#injected").count(), 0);

@@ -34,7 +34,9 @@ test("each example is listed, is read without error, and opens on an explained r
   const mirx = await visit(t);
   for (const example of examples) {
     await mirx.choose("Examples", example.title);
-    await eventually(async () => assert.ok((await mirx.page.locator(".caption").first().innerText()).startsWith(example.title)));
+    await eventually(async () =>
+      assert.ok((await mirx.page.locator(".caption").first().innerText()).startsWith(example.title)),
+    );
     await mirx.settled();
     await mirx.selected.waitFor();
     await mirx.why.locator("h3").first().waitFor();
@@ -57,7 +59,11 @@ test("llc 22 verifies each MIR example, and its result has the page's instructio
     await mirx.page.goto(new URL(address(example), mirx.page.url()).href);
     await eventually(async () => {
       const kept = (await mirx.rows()).filter((row) => !row.startsWith("removed"));
-      assert.deepEqual(kept.map((row) => row.split(" ")[1]), expected, example.file);
+      assert.deepEqual(
+        kept.map((row) => row.split(" ")[1]),
+        expected,
+        example.file,
+      );
     });
   }
 });

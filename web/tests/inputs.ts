@@ -14,7 +14,8 @@ ${code}
 `;
 }
 
-export const run = (gpu: string, passes: string) => `# RUN: llc -mtriple=amdgcn -mcpu=${gpu} -run-pass=${passes} %s -o -\n`;
+export const run = (gpu: string, passes: string) =>
+  `# RUN: llc -mtriple=amdgcn -mcpu=${gpu} -run-pass=${passes} %s -o -\n`;
 
 export const WAITS = "si-insert-waitcnts";
 export const EXEC_MASKS = "si-optimize-exec-masking-pre-ra";

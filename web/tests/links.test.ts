@@ -79,7 +79,10 @@ test("a draft survives a reload, a link and a damaged link", async (t) => {
 
   const middle = link.length - 100;
   const damaged = link.slice(0, middle) + (link[middle] === "A" ? "B" : "A") + link.slice(middle + 1);
-  for (const [address, complaint] of [[link.slice(0, middle), /cut off/], [damaged, /damaged/]] as const) {
+  for (const [address, complaint] of [
+    [link.slice(0, middle), /cut off/],
+    [damaged, /damaged/],
+  ] as const) {
     await mirx.page.goto(address);
     await says(mirx.page.getByRole("alert"), complaint);
     await mirx.page.reload();

@@ -44,7 +44,10 @@ test("a DBG_VALUE travels with its anchor from its old place to its new one", as
   const mirx = await visit(t);
   await mirx.paste(lateLoad);
   const order = async () => (await mirx.rows()).map((row) => row.split(" ")[1]);
-  const [pair, chain] = [["DS_READ_B32_gfx9", "DBG_VALUE"], ["V_NOT_B32_e32", "V_BFREV_B32_e32", "V_FFBH_U32_e32"]];
+  const [pair, chain] = [
+    ["DS_READ_B32_gfx9", "DBG_VALUE"],
+    ["V_NOT_B32_e32", "V_BFREV_B32_e32", "V_FFBH_U32_e32"],
+  ];
   const middle = async () => (await order()).slice(3, 8);
   await becomes(middle, [...pair, ...chain]);
   assert.deepEqual(await mirx.changes(), ["moved DS_READ_B32_gfx9", "moved DBG_VALUE"]);
@@ -67,6 +70,13 @@ test("a DBG_VALUE travels with its anchor from its old place to its new one", as
   await mirx.pass(SCHEDULER).uncheck();
   await becomes(middle, [...chain, ...pair]);
   assert.deepEqual(await mirx.changes(), []);
+});
+
+test("one click checks that debug instructions do not change the code", async (t) => {
+  const mirx = await visit(t);
+  await mirx.paste(lateLoad);
+  await mirx.button("Debug check").click();
+  await says(mirx.page.locator(".verdict"), /the same without its 1 debug instruction/);
 });
 
 test("a scheduled instruction shows its dependences and the register pressure", async (t) => {
@@ -124,7 +134,8 @@ test("the edits can be played, paused and scrubbed", async (t) => {
 
 test("rows grow and slide, unless the user asks for less motion", async (t) => {
   const mirx = await visit(t, { reducedMotion: "no-preference" });
-  const animation = (text: string) => () => mirx.row(text).evaluate((row) => getComputedStyle(row).animationName.split("-")[0]);
+  const animation = (text: string) => () =>
+    mirx.row(text).evaluate((row) => getComputedStyle(row).animationName.split("-")[0]);
   await mirx.paste(twoLoads);
   await mirx.pass(WAITS).uncheck();
   await becomes(mirx.waits, []);

@@ -21,7 +21,9 @@ test("a run that does not end can be cancelled and run again", async (t) => {
 test("after a crash the page says so, and the next edit starts a new worker", async (t) => {
   const mirx = await visit(t);
   await mirx.selected.waitFor();
-  await mirx.page.workers()[0]?.evaluate(() => void dispatchEvent(new MessageEvent("message", { data: ["NoSuchQuery"] })));
+  await mirx.page
+    .workers()[0]
+    ?.evaluate(() => void dispatchEvent(new MessageEvent("message", { data: ["NoSuchQuery"] })));
   await says(mirx.page.getByRole("alert"), /crashed/);
   await mirx.paste(twoLoads);
   await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);

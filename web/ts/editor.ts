@@ -96,7 +96,8 @@ export class Editor {
     this.view.requestMeasure({
       read: (view) => ({ block: view.lineBlockAt(position), height: view.scrollDOM.clientHeight }),
       write({ block, height }, { scrollDOM }) {
-        const isVisible = block.top >= scrollDOM.scrollTop && block.bottom + block.height <= scrollDOM.scrollTop + height;
+        const isVisible =
+          block.top >= scrollDOM.scrollTop && block.bottom + block.height <= scrollDOM.scrollTop + height;
         if (!isVisible) scrollDOM.scrollTop = block.top - height / 2;
       },
     });

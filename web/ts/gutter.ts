@@ -27,7 +27,10 @@ export const lineMarks = StateField.define<RangeSet<GutterMarker>>({
     const marks = effects.find((effect) => effect.is(setLineMarks))?.value;
     if (!marks) return signs.map(changes);
     const inText = marks.filter(([line]) => line >= 1 && line <= newDoc.lines);
-    return RangeSet.of(inText.map(([line, name, title]) => new Sign(name, title).range(newDoc.line(line).from)), true);
+    return RangeSet.of(
+      inText.map(([line, name, title]) => new Sign(name, title).range(newDoc.line(line).from)),
+      true,
+    );
   },
   provide: (field) => gutter({ markers: (view) => view.state.field(field) }),
 });

@@ -12,11 +12,17 @@ const TOKENS: [string, RegExp][] = [
   ["comment", /(?:#|;|\/\/).*|\/\*.*?\*\/|^\d+B\b|^```.*|^(?:---|\.\.\.)/],
   ["symbol", /"[^"]*"|[@&][\w.$]+|![\w.]+|%ir\.[\w.]+/],
   ["block", /%?\bbb\.\d+[\w.-]*|\.L[\w.$]+(?=:|\s*$)(?<!cnt_\d+)/],
-  ["register", /[$%][\w.]+|\b(?:[vsa]|ttmp)(?:\d+(?:\.[lh])?\b|\[\d+(?::\d+)?\])|\b(?:vcc|exec)(?:_lo|_hi)?\b|\b(?:m0|scc)\b/],
+  [
+    "register",
+    /[$%][\w.]+|\b(?:[vsa]|ttmp)(?:\d+(?:\.[lh])?\b|\[\d+(?::\d+)?\])|\b(?:vcc|exec)(?:_lo|_hi)?\b|\b(?:m0|scc)\b/,
+  ],
   ["opcode", /\b[A-Z][A-Z\d]*_\w+|\b(?:COPY|PHI|BUNDLE|KILL|INLINEASM|EXP|WQM)\b/],
   ["opcode", /\b(?:[sv]|ds|flat|global|scratch|t?buffer|image|tensor)_\w+/],
   ["opcode", /\b(?:load|store|fence|atomicrmw|cmpxchg|call|br|ret|phi|select|icmp|getelementptr)\b(?! ?\(| \w+ \()/],
-  ["keyword", /\b(?:implicit(?:-def)?|killed|dead|undef|renamable|internal|early-clobber|debug-location|define|declare)\b/],
+  [
+    "keyword",
+    /\b(?:implicit(?:-def)?|killed|dead|undef|renamable|internal|early-clobber|debug-location|define|declare)\b/,
+  ],
   ["keyword", /^\s*[a-zA-Z]\w*:(?=\s|$)|^\s*\.[a-z_][\w.]*/],
   ["number", /-?\b(?:0x[\da-fA-F]+|\d+(?:\.\d+)?)\b/],
 ];

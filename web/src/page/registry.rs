@@ -24,6 +24,12 @@ pub const VIEWS: &[View] = &[
         applies: |state| !matches!(state.report().form, Form::Timeline | Form::Comparison),
         render: || html!(<views::OutputView />),
     },
+    View {
+        id: "debug-check",
+        title: "Debug check",
+        applies: |state| matches!(state.report().form, Form::Mir | Form::Dump),
+        render: || html!(<views::DebugCheckView />),
+    },
 ];
 
 /// Controls in the top bar, after the menus.

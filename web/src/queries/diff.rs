@@ -1,6 +1,6 @@
 //! The pieces of the diff that are on screen.
 
-use mirx_core::explore::{Explanation, Explorer, Frame, RowKey, Rows, Step};
+use mirx_core::explore::{Audit, Explanation, Explorer, Frame, RowKey, Rows, Step};
 use serde::{Deserialize, Serialize};
 
 use crate::Query;
@@ -85,6 +85,17 @@ impl Query for Explain {
 
     fn answer(self, explorer: &mut Explorer) -> Self::Answer {
         explorer.explain(self.0, self.1)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct AuditWaits(pub Frame);
+
+impl Query for AuditWaits {
+    type Answer = Audit;
+
+    fn answer(self, explorer: &mut Explorer) -> Audit {
+        explorer.audit(self.0)
     }
 }
 

@@ -28,7 +28,7 @@ macro_rules! register {
     };
 }
 
-register![Run, Gpus, Output, Window, RowAtLine, StepAt, Explain, Encode, Decode];
+register![Run, Gpus, Output, CheckDebug, Window, RowAtLine, StepAt, Explain, AuditWaits, Encode, Decode];
 
 fn answer<Q: Query>(query: JsValue, explorer: &mut Explorer) -> Result<JsValue, serde_wasm_bindgen::Error> {
     serde_wasm_bindgen::to_value(&serde_wasm_bindgen::from_value::<Q>(query)?.answer(explorer))

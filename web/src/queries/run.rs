@@ -1,6 +1,6 @@
 //! Reading the input and running the passes. Every other query is about the last run.
 
-use mirx_core::explore::{self, Change, Explorer, Frame, GpuInfo, Place, Report, RowKey, Settings};
+use mirx_core::explore::{self, Change, DebugCheck, Explorer, Frame, GpuInfo, Place, Report, RowKey, Settings};
 use serde::{Deserialize, Serialize};
 
 use crate::{Query, Source, Text};
@@ -94,5 +94,17 @@ impl Query for Output {
 
     fn answer(self, explorer: &mut Explorer) -> Text {
         Text(explorer.output().into())
+    }
+}
+
+/// Runs the passes again without the debug instructions.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct CheckDebug;
+
+impl Query for CheckDebug {
+    type Answer = Option<DebugCheck>;
+
+    fn answer(self, explorer: &mut Explorer) -> Self::Answer {
+        explorer.check_debug(Frame::default())
     }
 }

@@ -1,6 +1,7 @@
 //! The arrows of the selection, in the margin of the diff. An end that is off screen gets a signpost at the edge.
 
 use mirx_core::explore::{Arrow, ArrowKind, RowRef};
+use mirx_web::queries::Reveal;
 use yew::prelude::*;
 
 use super::viewport::{ROW_HEIGHT, Screen, Shown};
@@ -43,12 +44,8 @@ pub fn lines(arrows: &[Arrow], shown: &Shown, screen: Screen) -> Html {
         let bend = if to < from { -3 } else { 3 };
         let (start, end, edge) = (y(from) + bend, y(to) - bend, WIDTH - 2);
         let line = format!("M{edge} {start}H{}q-3 0-3 {bend}V{}q0 {bend} 3 {bend}H{edge}", x + 3, end - bend);
-        html! {
-            <g class={kind_name(kind)}>
-                <path d={line} />
-                <path class="tip" d={format!("M{WIDTH} {end}l-6-3.5v7zM{edge} {start}m-2 0a2 2 0 1 0 4 0a2 2 0 1 0-4 0")} />
-            </g>
-        }
+        let head_and_dot = format!("M{WIDTH} {end}l-6-3.5v7zM{edge} {start}m-2 0a2 2 0 1 0 4 0a2 2 0 1 0-4 0");
+        html! { <g class={kind_name(kind)}><path d={line} /><path class="tip" d={head_and_dot} /></g> }
     });
     let height = (last.min(shown.rows.total).saturating_sub(first) * ROW_HEIGHT).to_string();
     html! {
@@ -78,7 +75,7 @@ pub fn signposts(arrows: &[Arrow], shown: &Shown, Screen { top, height }: Screen
         let beyond: Vec<_> = ends.iter().filter(|&&(index, _)| is_beyond(index)).collect();
         let buttons = beyond.iter().take(MOST_SIGNPOSTS).map(|&&(_, end)| {
             let key = end.key;
-            let onclick = move |_| state::update(|state| state.request_reveal(mirx_web::queries::Reveal::Row(key)));
+            let onclick = move |_| state::update(|state| state.request_reveal(Reveal::Row(key)));
             let line = end.line.map(|line| format!(", line {line}"));
             html! { <button {onclick}>{sign}<code>{&end.label}</code>{line}</button> }
         });

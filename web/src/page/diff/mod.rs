@@ -12,13 +12,14 @@ use yew::prelude::*;
 use crate::browser::closest;
 use crate::shell::view_flag;
 use crate::state::{self, State, use_page};
-use crate::why::use_arrows;
+use crate::why::{use_arrows, use_audit};
 use viewport::{ROW_HEIGHT, Shown, use_viewport};
 
 #[component]
 pub fn Diff() -> Html {
     let page = use_page();
     let arrows = use_arrows();
+    let audited = use_audit();
     let viewport = use_viewport();
     let shown = viewport.shown();
     let screen = viewport.screen();
@@ -31,6 +32,7 @@ pub fn Diff() -> Html {
                 row={row::Listed { row: row.clone(), index, total: shown.rows.total }}
                 is_selected={selected == Some(row.key)}
                 relation={relation(&arrows, row.key, selected)}
+                severity={row.severity.max(audited.at(&page, Some(row.key)).map(|finding| finding.severity).max())}
                 motion={shown.motions.of(row.key)}
             />
         }
@@ -50,7 +52,7 @@ pub fn Diff() -> Html {
 
     html! {
         <>
-            {gpu_question(&page)}
+            {gpu_question(&page, audited.audit.question.as_deref())}
             <div class={classes!("diff", page.flag("brief").then_some("brief"))}>
                 <div
                     class="diff-scroller"
@@ -69,7 +71,7 @@ pub fn Diff() -> Html {
                     </div>
                 </div>
                 {arrows::signposts(&arrows, &shown, screen)}
-                if is_empty { <p class="empty">{"No code to show. Paste some into the editor, or pick an example."}</p> }
+                if is_empty { <p class="empty">{"No code to show. Paste some, or pick an example."}</p> }
             </div>
             <div class="diff-foot">
                 <player::Player />
@@ -82,14 +84,17 @@ pub fn Diff() -> Html {
     }
 }
 
-fn gpu_question(state: &State) -> Html {
-    let Some(gpu) = state.report().gpu.as_ref().filter(|gpu| gpu.is_default) else { return Html::default() };
-    html! {
-        <p class="caption question">
-            <label for="gpu">{"Which GPU is this for?"}</label>
-            {format!(" The text names none, and waits differ between GPUs. Until you choose one, this is for {}.", gpu.name)}
-        </p>
-    }
+/// Asks for the GPU where the choice matters: always for the passes, and for assembly when the audit says so.
+fn gpu_question(state: &State, of_audit: Option<&str>) -> Html {
+    let report = state.report();
+    let runs_passes = report.passes.iter().any(|pass| pass.enabled && pass.can_toggle);
+    let Some(gpu) = report.gpu.as_ref().filter(|gpu| gpu.is_default) else { return Html::default() };
+    let reason = match of_audit {
+        Some(reason) => reason.to_owned(),
+        None if runs_passes => format!("The text names no GPU, so the result is for {}.", gpu.name),
+        None => return Html::default(),
+    };
+    html! { <p class="caption question">{reason}{" "}<label for="gpu">{"Choose a GPU"}</label></p> }
 }
 
 /// What an arrow says of a row at its far end. It may be empty.

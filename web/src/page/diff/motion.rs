@@ -80,9 +80,8 @@ impl Motions {
 
     /// A bar that shrinks away where each vanished row was.
     pub fn leaving(&self) -> Html {
-        let bar = |index| {
-            html! { <div class="leaving" style={format!("--at:{index};animation-name:leave-{}", u8::from(self.turn))} /> }
-        };
+        let turn = u8::from(self.turn);
+        let bar = |index| html!(<div class="leaving" style={format!("--at:{index};animation-name:leave-{turn}")} />);
         self.leaving.iter().map(bar).collect()
     }
 }

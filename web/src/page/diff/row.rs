@@ -1,6 +1,6 @@
 //! One row of the diff. Its sign says what its colour says.
 
-use mirx_core::explore::{Change, Row, RowKey, RowKind, Token, TokenKind};
+use mirx_core::explore::{Change, Row, RowKey, RowKind, Severity, Token, TokenKind};
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -21,6 +21,8 @@ pub struct Props {
     pub is_selected: bool,
     /// Set if an arrow of the selection ends here, to what passes along it.
     pub relation: Option<AttrValue>,
+    /// The worst diagnostic or finding at it.
+    pub severity: Option<Severity>,
     pub motion: Option<Motion>,
 }
 
@@ -57,7 +59,7 @@ pub fn RowView(props: &Props) -> Html {
             style={props.motion.map(Motion::style)}
         >
             <span class="line" aria-hidden="true" data-line={line.map(|line| line.to_string())} />
-            <span class="flag">{row.severity.map(severity_icon)}</span>
+            <span class="flag">{props.severity.map(severity_icon)}</span>
             {sign(row)}
             <code style={format!("--indent:{}", row.indent)}>{for row.tokens.iter().map(token)}</code>
             <span class="notes">
@@ -74,6 +76,7 @@ pub fn RowView(props: &Props) -> Html {
 fn sign(row: &Row) -> Html {
     let distance = row.moved_by.unsigned_abs();
     let (sign, words) = match row.change {
+        Change::Same if row.noted => ("◇".to_owned(), "unchanged, but a pass decided something here".to_owned()),
         Change::Same if row.flags_changed => ("·".to_owned(), "only liveness flags changed".to_owned()),
         Change::Same => return html!(<span class="sign" />),
         Change::Moved if row.moved_by < 0 => (format!("↑{distance}"), format!("moved up by {distance}")),

@@ -12,9 +12,9 @@ use mirx_web::queries::{Aim, RowAtLine};
 use yew::prelude::*;
 
 use crate::registry::ABOVE_EDITOR;
-use crate::shell::{Icon, icon};
+use crate::shell::{Icon, icon_button};
 use crate::state::{self, Latest, State, engine, use_page};
-use crate::why::use_explanation;
+use crate::why::{Audited, use_audit, use_explanation};
 use editor::{Edit, Problem, Problems};
 pub use editor::{Editor, LineMark};
 pub use files::{accept_dropped_files, open_files};
@@ -24,7 +24,10 @@ pub fn InputPane() -> Html {
     let page = use_page();
     let source = &page.document.source;
     let marked = use_explanation().map(|explanation| explanation.place.line);
-    let problems = use_memo(page.run.number, |_| [false, true].map(|in_other| Rc::new(underlined(&page, in_other))));
+    let audited = use_audit();
+    let problems = use_memo((page.run.number, audited.run.number, page.flag("audit")), |_| {
+        [false, true].map(|in_other| Rc::new(underlined(&page, &audited, in_other)))
+    });
     let target = use_state(|| None::<(Location, u32)>);
     let go_to =
         |in_other| target.filter(|(at, _)| at.in_other == in_other).map(|(at, request)| (at.start_utf16, request));
@@ -59,9 +62,7 @@ pub fn InputPane() -> Html {
             if let Some(other) = &source.other {
                 <div class="pane-head">
                     <h2>{"After"}</h2>
-                    <button class="quiet" aria-label="Stop comparing" title="Stop comparing" onclick={stop_comparing}>
-                        {icon(Icon::Close)}
-                    </button>
+                    {icon_button("Stop comparing", Icon::Close, Callback::from(stop_comparing))}
                 </div>
                 <Editor
                     label="Second text"
@@ -136,11 +137,14 @@ async fn select_line(line: u32) {
     }
 }
 
-fn underlined(state: &State, in_other: bool) -> Problems {
+/// The diagnostics and the audit's findings in one of the two texts.
+fn underlined(state: &State, audited: &Audited, in_other: bool) -> Problems {
     let source = &state.run.source;
-    let problems = state.report().diagnostics.iter().filter_map(|diagnostic| {
-        let location = diagnostic.location.filter(|location| location.in_other == in_other)?;
-        Some(Problem { severity: diagnostic.severity, message: diagnostic.message.clone(), location })
+    let findings = if audited.run.source == *source { audited.findings(state) } else { &[] };
+    let findings = findings.iter().map(|finding| (finding.severity, &finding.message, finding.location));
+    let diagnostics = state.report().diagnostics.iter().map(|found| (found.severity, &found.message, found.location));
+    let problems = diagnostics.chain(findings).filter_map(|(severity, message, location)| {
+        Some(Problem { severity, message: message.clone(), location: location.filter(|at| at.in_other == in_other)? })
     });
     let text = if in_other { source.other.clone().unwrap_or_default() } else { source.text.clone() };
     Problems(text, problems.collect())

@@ -1,7 +1,5 @@
 //! The bar at the top: what to open, for which GPU and function, and what to do with the result.
 
-use std::rc::Rc;
-
 use gloo::utils::{document_element, window};
 use mirx_core::explore::{Form, GpuInfo};
 use mirx_web::Source;
@@ -9,8 +7,9 @@ use mirx_web::queries::{Aim, Document, Gpus};
 use web_sys::{HtmlElement, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
+use super::memo::memo;
 use super::open_menu::{DraftList, ExampleList};
-use super::{Icon, Menu, icon, menu_item};
+use super::{Icon, Menu, icon, icon_button, menu_item};
 use crate::input;
 use crate::registry::{TOOLBAR, TOOLS};
 use crate::state::{self, address, use_page, use_query};
@@ -79,12 +78,13 @@ fn gpu_options(gpus: &[GpuInfo]) -> Html {
 fn GpuPicker() -> Html {
     let page = use_page();
     let gpus = use_query(Some(Gpus));
-    let options = use_memo(gpus.as_ref().map(|gpus| gpus.len()), |_| gpus.as_deref().map(|gpus| gpu_options(gpus)));
+    let gpus = gpus.as_deref().map_or(&[][..], Vec::as_slice);
+    let options = use_memo(gpus.len(), |_| gpu_options(gpus));
     let choice = page.report().gpu.as_ref();
     let overriding = page.document.settings.gpu.clone();
     let named = choice.filter(|choice| !choice.is_default).map(|choice| choice.name.clone());
     let value = overriding.clone().or(named).unwrap_or_default();
-    let is_listed = gpus.iter().flat_map(|gpus| gpus.iter()).any(|gpu| gpu.name == value);
+    let is_listed = gpus.iter().any(|gpu| gpu.name == value);
     let select = use_selected(value.clone());
     let onchange = |event| state::set_settings(|s| s.gpu = Some(picked(&event)).filter(|gpu| !gpu.is_empty()));
     let is_wanted = value.is_empty() && choice.is_some();
@@ -94,7 +94,7 @@ fn GpuPicker() -> Html {
             <select id="gpu" ref={select} class={classes!(is_wanted.then_some("wanted"))} {onchange}>
                 <option value="">{if value.is_empty() { "Choose…" } else { "From the text" }}</option>
                 if !is_listed && !value.is_empty() { <option value={value.clone()}>{value}</option> }
-                {Option::clone(&options)}
+                {memo(options)}
             </select>
             if let Some(choice) = choice {
                 <small title={choice.why.clone()}>{format!("wave{}, {}", choice.wave_size, choice.why)}</small>
@@ -126,7 +126,9 @@ fn FunctionPicker() -> Html {
     html! {
         <div class="picker">
             <label for="function">{"Function"}</label>
-            <select id="function" ref={select} disabled={functions.is_empty()} {onchange}>{Rc::unwrap_or_clone(options)}</select>
+            <select id="function" ref={select} disabled={functions.is_empty()} {onchange}>
+                {memo(options)}
+            </select>
             if functions.len() > 1 { <small>{format!("of {}", functions.len())}</small> }
         </div>
     }
@@ -150,5 +152,5 @@ fn ThemeSwitch() -> Html {
         apply(theme);
         storage().map(|storage| storage.set_item(KEY, theme));
     };
-    html! { <button class="quiet" aria-label="Light or dark" title="Light or dark" {onclick}>{icon(Icon::Theme)}</button> }
+    icon_button("Light or dark", Icon::Theme, Callback::from(onclick))
 }

@@ -41,6 +41,16 @@ pub fn icon(icon: Icon) -> Html {
     html! { <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d={path} /></svg> }
 }
 
+/// A button that is only an icon.
+pub fn icon_button(label: &'static str, shape: Icon, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button class="quiet" aria-label={label} title={label} {onclick}>{icon(shape)}</button> }
+}
+
+/// The sign that a check found nothing wrong.
+pub fn fine_icon(label: &'static str) -> Html {
+    html! { <span class="severity fine" role="img" aria-label={label}>{icon(Icon::Check)}</span> }
+}
+
 /// The icon of a severity, in its colour and with its name.
 pub fn severity_icon(severity: Severity) -> Html {
     let (name, shape) = match severity {

@@ -3,7 +3,7 @@
 use mirx_core::explore::Severity;
 use yew::prelude::*;
 
-use super::{Icon, icon, severity_icon};
+use super::{Icon, icon, icon_button, severity_icon};
 use crate::state::engine::{self, Status};
 use crate::state::{self, use_page};
 
@@ -16,7 +16,7 @@ pub fn Messages() -> Html {
             if let Some((severity, message)) = &page.alert {
                 <div class="banner" role="alert">
                     {severity_icon(*severity)}<p>{message}</p>
-                    <button class="quiet" aria-label="Dismiss" onclick={dismiss}>{icon(Icon::Close)}</button>
+                    {icon_button("Dismiss", Icon::Close, Callback::from(dismiss))}
                 </div>
             }
             if let Status::Stopped(reason) = &page.engine {

@@ -2,6 +2,7 @@
 
 mod header;
 mod icon;
+mod memo;
 mod menu;
 mod messages;
 mod open_menu;
@@ -14,9 +15,9 @@ use yew::prelude::*;
 use crate::input;
 use crate::state::{self, State, address};
 use crate::why::Explained;
-pub use icon::{Icon, icon, severity_icon};
+pub use icon::{Icon, fine_icon, icon, icon_button, severity_icon};
 use menu::{Menu, menu_item};
-pub use pipeline::count_badges;
+pub use pipeline::{count_badges, toggle_pass};
 
 #[component]
 pub fn App() -> Html {

@@ -38,7 +38,7 @@ pub fn DraftList() -> HtmlResult {
         <>
             <h2>{"Drafts"}</h2>
             {for entries}
-            <p>{format!("Text that you edit is saved in this browser. The latest {} drafts are kept.", drafts::KEPT)}</p>
+            <p>{format!("Text that you edit is saved in this browser, which keeps the latest {}.", drafts::KEPT)}</p>
         </>
     })
 }

@@ -20,8 +20,10 @@ const KEY_STEP: f64 = 2.0;
 pub fn Panes() -> Html {
     let (left, right) = (use_state(|| LEFT), use_state(|| RIGHT));
     let is_current = use_page().is_current();
+    // Thousandths, since formatting a float would add a good deal to the download.
+    let style = format!("--left:{};--right:{}", (*left * 10.0) as u32, (*right * 10.0) as u32);
     html! {
-        <main class="panes" style={format!("--left:{:.1}%;--right:{:.1}%", *left, *right)} aria-busy={(!is_current).to_string()}>
+        <main class="panes" {style} aria-busy={(!is_current).to_string()}>
             <InputPane />
             {handle("Width of the editor", &left, *right, 1.0)}
             <ViewPane />

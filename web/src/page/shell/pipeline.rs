@@ -5,6 +5,7 @@ use mirx_web::queries::Aim;
 use web_sys::Element;
 use yew::prelude::*;
 
+use super::memo::memo;
 use super::{Icon, checkbox, icon, view_flag};
 use crate::state::{self, State, use_page};
 
@@ -37,7 +38,7 @@ pub fn Pipeline() -> Html {
             >
                 {"All"}
             </button>
-            <ol ref={list}>{Html::clone(&stages)}</ol>
+            <ol ref={list}>{memo(stages)}</ol>
             if is_timeline { {timeline_controls(&page)} } else { {options(&page.document.settings)} }
         </nav>
     }
@@ -61,7 +62,7 @@ fn is_enabled(state: &State, pass: &Pass) -> bool {
     }
 }
 
-fn toggle(id: &str) {
+pub fn toggle_pass(id: &str) {
     let state = state::get();
     let passes = state.report().passes.iter().filter(|pass| pass.can_toggle);
     let enabled = passes.filter(|pass| is_enabled(&state, pass) != (pass.id == id)).map(|pass| pass.id.clone());
@@ -99,7 +100,7 @@ fn stage(state: &State, pass: &Pass) -> Html {
     let title = title.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join("\n");
     let detail = html! {
         <small>
-            if let Some(beyond) = pass.beyond_llc.as_ref().filter(|_| is_on) { <mark title="Goes beyond llc -run-pass">{beyond}</mark> }
+            if let Some(beyond) = pass.beyond_llc.as_ref().filter(|_| is_on) { <mark>{beyond}</mark> }
             {pass.agreement.as_ref().unwrap_or(&pass.title)}
         </small>
     };
@@ -116,7 +117,7 @@ fn stage(state: &State, pass: &Pass) -> Html {
     html! {
         <li {class} key={pass.id.clone()} {title}>
             <label>
-                <input type="checkbox" checked={is_on} onchange={move |_| toggle(&id)} />
+                <input type="checkbox" checked={is_on} onchange={move |_| toggle_pass(&id)} />
                 <code>{&pass.id}</code>
             </label>
             <button
@@ -154,7 +155,7 @@ fn options(settings: &Settings) -> Html {
         <div class="beyond" role="group" aria-label="Beyond llc -run-pass">
             {checkbox(
                 "Preview waits on virtual registers",
-                "Beyond llc -run-pass: the wait pass also runs before register allocation, each virtual register being its own",
+                "Beyond llc -run-pass: the wait pass also runs before register allocation",
                 settings.preview_virtual,
                 flip(|settings| &mut settings.preview_virtual),
             )}

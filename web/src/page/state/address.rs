@@ -1,8 +1,8 @@
 //! The address bar and the history, kept true to what is shown.
 //!
-//! An entry of the history is a permalink, an example, or a bare address whose state names a draft or an example. An entry that
-//! was opened or shared stays as it is: the first change adds a working entry after it, and later changes update
-//! that one. It is a permalink for as long as the text is untouched, so only the user's own text becomes a draft.
+//! An entry of the history is a permalink, an example, or a bare address whose state names a draft or an example.
+//! An entry that was opened or shared stays as it is: the first change adds a working entry after it, and later
+//! changes update that one. It is a permalink while the text is untouched, so only the user's own text becomes a draft.
 
 use std::cell::Cell;
 
@@ -78,7 +78,7 @@ fn visit() {
                 super::open(document, Aim::FirstChange, |state| state.edited = true);
                 if complaint.is_none() {
                     IS_WORKING.set(true);
-                    write_entry(&handle.id().into(), "");
+                    write_entry(&handle.id.into(), "");
                 }
                 drafts::resume(handle, &super::get());
             }

@@ -38,16 +38,11 @@ pub struct Heading {
 }
 
 /// A stored draft, as we last saw it.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Handle {
-    id: f64,
+    pub id: f64,
     saved: f64,
-}
-
-impl Handle {
-    pub fn id(self) -> f64 {
-        self.id
-    }
+    title: String,
 }
 
 /// The draft of the open document.
@@ -76,10 +71,10 @@ pub async fn list() -> Result<Vec<Heading>, JsValue> {
 pub(super) async fn load(id: Option<f64>) -> Result<Option<(Document, Handle)>, JsValue> {
     let all = list().await?;
     let heading = all.iter().find(|heading| Some(heading.id) == id).or(all.first());
-    let Some(Heading { id, saved, settings, view, .. }) = heading.cloned() else { return Ok(None) };
+    let Some(Heading { id, saved, title, settings, view }) = heading.cloned() else { return Ok(None) };
     let [_, texts] = stores(IdbTransactionMode::Readonly).await?;
     let source = serde_wasm_bindgen::from_value(result(texts.get(&id.into())?).await?)?;
-    Ok(Some((Document { source, settings, view }, Handle { id, saved })))
+    Ok(Some((Document { source, settings, view }, Handle { id, saved, title })))
 }
 
 /// Has changes to the open document go to this draft.
@@ -87,15 +82,30 @@ pub(super) fn resume(handle: Handle, state: &State) {
     CURRENT.set(Some(Current { handle, opened: state.opened, stored: state.document.clone() }));
 }
 
+fn current(state: &State) -> Option<Current> {
+    CURRENT.with_borrow(Clone::clone).filter(|current| current.opened == state.opened)
+}
+
+fn title(state: &State) -> &str {
+    state.run.function_name().unwrap_or("Untitled")
+}
+
+/// Whether the document is stored under the name of the function that is shown. An edit is saved at once, and so
+/// before the engine has named its function.
+pub(super) fn has_title(state: &State) -> bool {
+    current(state).is_some_and(|current| current.handle.title == title(state))
+}
+
 /// Saves the document, and returns the id of its draft. If that fails, it tells the user.
 pub(super) async fn save(state: &State) -> Option<f64> {
-    let current = CURRENT.with_borrow(Clone::clone).filter(|current| current.opened == state.opened);
-    if let Some(current) = current.as_ref().filter(|current| current.stored == state.document) {
+    let current = current(state);
+    let is_stored = |current: &&Current| current.stored == state.document && current.handle.title == title(state);
+    if let Some(current) = current.as_ref().filter(is_stored) {
         return Some(current.handle.id);
     }
     match write(state, current).await {
         Ok(handle) => {
-            resume(handle, state);
+            resume(handle.clone(), state);
             Some(handle.id)
         }
         Err(error) => {
@@ -111,15 +121,16 @@ pub(super) async fn save(state: &State) -> Option<f64> {
 
 async fn write(state: &State, current: Option<Current>) -> Result<Handle, JsValue> {
     let all = list().await?;
-    let is_ours = |Handle { id, saved }| all.iter().any(|heading| heading.id == id && heading.saved == saved);
-    let current = current.filter(|current| is_ours(current.handle));
+    let is_ours = |ours: &Handle| all.iter().any(|heading| heading.id == ours.id && heading.saved == ours.saved);
+    let current = current.filter(|current| is_ours(&current.handle));
     let saved = Date::now();
     let id = current.as_ref().map_or(saved, |current| current.handle.id);
     let Document { source, settings, view } = state.document.clone();
-    let title = super::get().run.function_name().unwrap_or("Untitled").to_owned();
+    let handle = Handle { id, saved, title: title(state).to_owned() };
+    let heading = Heading { id, saved, title: handle.title.clone(), settings, view };
 
     let [headings, texts] = stores(IdbTransactionMode::Readwrite).await?;
-    headings.put_with_key(&serde_wasm_bindgen::to_value(&Heading { id, saved, title, settings, view })?, &id.into())?;
+    headings.put_with_key(&serde_wasm_bindgen::to_value(&heading)?, &id.into())?;
     if current.is_none_or(|current| current.stored.source != source) {
         texts.put_with_key(&serde_wasm_bindgen::to_value(&source)?, &id.into())?;
     }
@@ -132,7 +143,7 @@ async fn write(state: &State, current: Option<Current>) -> Result<Handle, JsValu
     if !succeeds(&transaction, "complete", "abort").await {
         return Err(transaction.error().into());
     }
-    Ok(Handle { id, saved })
+    Ok(handle)
 }
 
 /// The headings and the texts, in one transaction.

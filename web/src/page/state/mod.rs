@@ -204,6 +204,10 @@ async fn run_now() {
             state.aim = None;
         }
     });
+    let state = get();
+    if state.edited && state.is_current() && !drafts::has_title(&state) {
+        address::follow();
+    }
 }
 
 /// Shows another document.

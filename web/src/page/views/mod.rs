@@ -1,5 +1,7 @@
 //! The views other than the diff. [`crate::registry`] lists them.
 
+mod debug_check;
 mod output;
 
+pub use debug_check::DebugCheckView;
 pub use output::{OutputView, copy_output};

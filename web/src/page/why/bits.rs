@@ -11,14 +11,19 @@ pub fn bits(bits: &Bits) -> Html {
         let field = field_of(&run[0]);
         let cells = run.iter().map(|bit| html!(<span>{bits.value >> bit & 1}</span>));
         let name = field.map(|field| bits.fields[field].name.clone());
+        let class = field.map_or("unused".to_owned(), |field| hue(bits, field));
         html! {
-            <div class={field.map_or("unused".to_owned(), |field| hue(bits, field))} style={format!("flex:{}", run.len())} title={name.clone()}>
+            <div {class} style={format!("flex:{}", run.len())} title={name.clone()}>
                 <div>{for cells}</div><small>{name}</small>
             </div>
         }
     });
     let legend = bits.fields.iter().enumerate().map(|(at, field)| {
-        html! { <tr class={hue(bits, at)}><th scope="row">{&field.name}</th><td>{range(field)}</td><td>{&field.meaning}</td></tr> }
+        html! {
+            <tr class={hue(bits, at)}>
+                <th scope="row">{&field.name}</th><td>{range(field)}</td><td>{&field.meaning}</td>
+            </tr>
+        }
     });
     html! {
         <figure class="bits">

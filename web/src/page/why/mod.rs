@@ -1,7 +1,8 @@
-//! The right pane: why the selected row is as it is.
+//! The right pane: why the selected row is as it is, and whether the waits are safe.
 //!
 //! The engine sends explanations as small documents, and this module draws them without knowing any pass.
 
+mod audit;
 mod bits;
 mod document;
 mod overview;
@@ -15,11 +16,21 @@ use mirx_web::queries::Explain;
 use yew::prelude::*;
 
 use crate::state::{use_page, use_query};
+pub use audit::Audited;
+pub use document::section;
 
-/// What the engine says of the selection. The editor, the diff and this pane all show some of it.
-#[derive(Clone, PartialEq)]
+/// What the engine says of the selection and of the waits. The editor, the diff and this pane all show some of it.
+#[derive(Clone)]
 struct Answers {
     explanation: Option<Rc<Option<Explanation>>>,
+    audited: Rc<Audited>,
+}
+
+impl PartialEq for Answers {
+    fn eq(&self, other: &Self) -> bool {
+        let address = |answers: &Self| answers.explanation.as_ref().map(Rc::as_ptr);
+        address(self) == address(other) && Rc::ptr_eq(&self.audited, &other.audited)
+    }
 }
 
 #[derive(Properties, PartialEq)]
@@ -27,13 +38,14 @@ pub struct Props {
     pub children: Html,
 }
 
-/// Asks once for what [`use_explanation`] and [`use_arrows`] give to its children.
+/// Asks once for what the hooks below give to its children.
 #[component]
 pub fn Explained(props: &Props) -> Html {
     let page = use_page();
     let explanation = use_query(page.cursor.row.map(|row| Explain(page.frame(), row)));
+    let audited = audit::use_auditing();
     html! {
-        <ContextProvider<Answers> context={Answers { explanation }}>{props.children.clone()}</ContextProvider<Answers>>
+        <ContextProvider<Answers> context={Answers { explanation, audited }}>{props.children.clone()}</ContextProvider<Answers>>
     }
 }
 
@@ -45,7 +57,15 @@ pub fn use_explanation() -> Option<Explanation> {
 /// The arrows to draw in the diff.
 #[hook]
 pub fn use_arrows() -> Vec<Arrow> {
-    use_explanation().map(|explanation| explanation.arrows).unwrap_or_default()
+    let (page, audited) = (use_page(), use_audit());
+    let mut arrows = use_explanation().map(|explanation| explanation.arrows).unwrap_or_default();
+    arrows.extend(audited.at(&page, page.cursor.row).flat_map(|finding| finding.arrows.clone()));
+    arrows
+}
+
+#[hook]
+pub fn use_audit() -> Rc<Audited> {
+    use_context::<Answers>().map(|answers| answers.audited).unwrap_or_default()
 }
 
 #[component]
@@ -53,12 +73,15 @@ pub fn WhyPane() -> Html {
     let page = use_page();
     let explanation = use_explanation();
     let subject = explanation.as_ref().map(|explanation| &explanation.row);
+    let audited = use_audit();
+    let findings: Vec<_> =
+        audited.at(&page, page.cursor.row).map(|finding| audit::finding(&audited, finding)).collect();
     let body = match &explanation {
         None => overview::overview(page.report()),
-        Some(explanation) if explanation.sections.is_empty() => {
+        Some(explanation) if explanation.sections.is_empty() && findings.is_empty() => {
             html! { <p class="muted">{"No pass changed this row, or had anything to decide here."}</p> }
         }
-        Some(explanation) => explanation.sections.iter().map(document::section).collect(),
+        Some(explanation) => findings.into_iter().chain(explanation.sections.iter().map(section)).collect(),
     };
     html! {
         <section class="pane why-pane" aria-label="Why">
@@ -70,6 +93,7 @@ pub fn WhyPane() -> Html {
             </div>
             // Its key has each explanation start at the top.
             <><div class="document" key={subject.map_or(u32::MAX, |row| row.key.0)} tabindex="0">{body}</div></>
+            <audit::AuditPanel />
         </section>
     }
 }

@@ -10,7 +10,9 @@ pub fn overview(report: &Report) -> Html {
     let passes = report.passes.iter().filter(|pass| pass.enabled && is_listed(&pass.id)).map(|pass| {
         html! {
             <section>
-                <p class="speaker"><code>{&pass.id}</code><span class="counts">{pass.counts.map(count_badges)}</span></p>
+                <p class="speaker">
+                    <code>{&pass.id}</code><span class="counts">{pass.counts.map(count_badges)}</span>
+                </p>
                 <p>{&pass.title}</p>
                 if let Some(beyond) = &pass.beyond_llc { <p>{"Goes beyond llc -run-pass: "}<mark>{beyond}</mark></p> }
                 if let Some(agreement) = &pass.agreement { <p class="muted">{agreement}</p> }

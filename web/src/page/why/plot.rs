@@ -36,12 +36,7 @@ pub fn plot(plot: &Plot) -> Html {
         }
     });
     let legend = plot.series.iter().enumerate().map(|(at, series)| {
-        html! {
-            <li>
-                <svg class={style(at)} viewBox="0 0 22 8" aria-hidden="true"><path d="M0 4H22" /></svg>
-                {format!("{}, peak {}", series.name, peak(series))}
-            </li>
-        }
+        html! { <li>{sample(style(at))}{format!("{}, peak {}", series.name, peak(series))}</li> }
     });
     let scale = |value: u32| html!(<text x={(LEFT - 5).to_string()} y={(y(value) + 3).to_string()}>{value}</text>);
     html! {
@@ -56,10 +51,7 @@ pub fn plot(plot: &Plot) -> Html {
             <ul>
                 {for legend}
                 if let Some((name, level)) = &plot.limit {
-                    <li>
-                        if limit.is_some() { <svg viewBox="0 0 22 8" aria-hidden="true"><path class="limit" d="M0 4H22" /></svg> }
-                        {format!("{name}: {level}")}
-                    </li>
+                    <li>{limit.map(|_| sample("limit".to_owned()))}{format!("{name}: {level}")}</li>
                 }
             </ul>
             <p class="muted">{&plot.caption}</p>
@@ -67,6 +59,11 @@ pub fn plot(plot: &Plot) -> Html {
     }
 }
 
+/// A piece of a line, for the legend.
+fn sample(class: String) -> Html {
+    html! { <svg viewBox="0 0 22 8" aria-hidden="true"><path {class} d="M0 4H22" /></svg> }
+}
+
 fn style(series: usize) -> String {
-    format!("series hue-{0} dash-{0}", series % 4)
+    format!("hue-{0} dash-{0}", series % 4)
 }

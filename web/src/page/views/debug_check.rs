@@ -1,0 +1,32 @@
+//! The passes, run with and without the debug instructions. The code should be the same.
+
+use mirx_core::explore::Severity;
+use mirx_web::queries::CheckDebug;
+use yew::prelude::*;
+
+use crate::shell::{fine_icon, severity_icon};
+use crate::state::use_query;
+use crate::why::section;
+
+#[component]
+pub fn DebugCheckView() -> Html {
+    let answer = use_query(Some(CheckDebug));
+    let verdict = answer.as_deref().map(|check| match check {
+        None => html!(<p>{"No pass ran, so there is nothing to compare."}</p>),
+        Some(check) => html! {
+            <div class="verdict">
+                {if check.differs_from.is_some() { severity_icon(Severity::Error) } else { fine_icon("the same") }}
+                {section(&check.section)}
+            </div>
+        },
+    });
+    html! {
+        <div class="document" tabindex="0">
+            <p class="muted">
+                {"Debug instructions must not change the code. This runs the passes that are on once more, "}
+                {"without them, and compares the two results."}
+            </p>
+            {verdict}
+        </div>
+    }
+}

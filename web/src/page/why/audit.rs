@@ -1,0 +1,170 @@
+//! The audit: whether the waits of the text, or of what the passes made of it, are enough.
+
+use std::rc::Rc;
+
+use gloo::timers::future::TimeoutFuture;
+use mirx_core::explore::{Audit, Finding, Findings, Fix, Form, Frame, RowKey, Severity};
+use mirx_web::queries::{Aim, AuditWaits};
+use yew::prelude::*;
+
+use super::document;
+use crate::browser::manual_url;
+use crate::shell::{fine_icon, severity_icon, toggle_pass};
+use crate::state::{self, Latest, Run, State, engine, use_page};
+
+/// The audit is asked for this long after a run, so that the diff gets its rows first.
+const DELAY_MS: u32 = 40;
+const WAIT_PASS: &str = "si-insert-waitcnts";
+
+/// An audit, with the run that it is of.
+#[derive(Default)]
+pub struct Audited {
+    pub run: Rc<Run>,
+    pub audit: Audit,
+}
+
+impl Audited {
+    /// Whether it is the input's findings that are shown, rather than the result's.
+    fn shows_input(&self, state: &State) -> bool {
+        self.audit.result.is_none() || state.view("audit") == Some("input")
+    }
+
+    fn shown(&self, state: &State) -> Option<&Findings> {
+        if self.shows_input(state) { self.audit.input.as_ref() } else { self.audit.result.as_ref() }
+    }
+
+    pub fn findings(&self, state: &State) -> &[Finding] {
+        self.shown(state).map_or(&[], |findings| &findings.listed)
+    }
+
+    /// The findings at a row, worst first. Keys of another run may name other rows, so it then has none.
+    pub fn at<'a>(&'a self, state: &State, row: Option<RowKey>) -> impl Iterator<Item = &'a Finding> + use<'a> {
+        let row = row.filter(|_| self.run.number == state.run.number);
+        self.findings(state).iter().filter(move |finding| Some(finding.row.key) == row)
+    }
+}
+
+/// Audits after each run. For [`super::Explained`], which hands the answer down.
+#[hook]
+pub(super) fn use_auditing() -> Rc<Audited> {
+    let page = use_page();
+    let audited = use_state(Rc::<Audited>::default);
+    let tasks = use_memo((), |()| Latest::default());
+    let setter = audited.setter();
+    use_effect_with((page.run.number, page.frame().context), move |&(_, context)| {
+        tasks.submit(async move {
+            TimeoutFuture::new(DELAY_MS).await;
+            if engine::has_run()
+                && let Some(audit) = engine::ask(AuditWaits(Frame::new(None, context))).await
+            {
+                setter.set(Rc::new(Audited { run: state::get().run.clone(), audit }));
+            }
+        });
+    });
+    Rc::clone(&audited)
+}
+
+/// A finding in full, for the top of an explanation.
+pub(super) fn finding(audited: &Audited, finding: &Finding) -> Html {
+    html! {
+        <section class="finding">
+            <p class="speaker">{severity_icon(finding.severity)}{"Audit"}</p>
+            <h3>{document::text(&finding.section.headline)}</h3>
+            if let Some(fix) = &finding.fix { <p>{fix_button(audited, fix)}</p> }
+            {for finding.section.parts.iter().map(document::part)}
+        </section>
+    }
+}
+
+fn fix_button(audited: &Audited, fix: &Fix) -> Html {
+    let (run, title, fix) = (audited.run.clone(), fix.title.clone(), fix.clone());
+    let onclick = move |_| {
+        // Its offsets are into the text that was audited.
+        if state::get().document.source == run.source {
+            let at = fix.location;
+            state::edit_source(Aim::Line(at.line), |document| {
+                document.source.text = run.source.text.spliced(at.start_utf16, at.end_utf16, &fix.replacement);
+            });
+        }
+    };
+    html! { <button class="primary fix" title="Edits the text. Undo takes it back" {onclick}>{title}</button> }
+}
+
+#[component]
+pub fn AuditPanel() -> Html {
+    let page = use_page();
+    let audited = super::use_audit();
+    let Audit { input, result, not_checked, .. } = &audited.audit;
+    if page.report().function.is_none() || audited.run.number == 0 {
+        return Html::default();
+    }
+    let shows_input = audited.shows_input(&page);
+    let tab = |label: &'static str, findings: &Option<Findings>, is_input: bool| {
+        let onclick = move |_| state::set_view("audit", is_input.then_some("input"));
+        findings.as_ref().map(|findings| {
+            html! {
+                <button class="tab" aria-pressed={(is_input == shows_input).to_string()} {onclick}>
+                    {label}{tally(findings)}
+                </button>
+            }
+        })
+    };
+    let entries = audited.findings(&page).iter().map(|finding| {
+        let key = finding.row.key;
+        html! {
+            <li>
+                <button aria-current={(page.cursor.row == Some(key)).to_string()} onclick={move |_| state::select(key)}>
+                    {severity_icon(finding.severity)}
+                    <span><small>{format!("Line {} ", finding.line)}</small>{&finding.message}</span>
+                </button>
+            </li>
+        }
+    });
+    let shown = audited.shown(&page);
+    let unlisted = shown.map_or(0, |all| (all.errors + all.warnings + all.notes) - all.listed.len() as u32);
+    html! {
+        <section class="audit" aria-label="Audit">
+            <div class="pane-head">
+                <h2>{"Audit"}</h2>
+                {tab("Result", result, false)}
+                {tab("As written", input, true)}
+            </div>
+            <div class="audit-body">
+                if shown.is_some_and(|findings| findings.errors == 0) { <p>{"No missing wait was found."}</p> }
+                <ul>{for entries}</ul>
+                if unlisted > 0 { <p>{format!("And {unlisted} more.")}</p> }
+                {recompute_button(&page)}
+                <details open={shown.is_none()}>
+                    <summary>{"What is not checked"}</summary>
+                    {for not_checked.iter().map(|sentence| html!(<p>{sentence}</p>))}
+                    <p><a href={manual_url("hardware.md")} target="_blank">{"The rules, with their sources"}</a></p>
+                </details>
+            </div>
+        </section>
+    }
+}
+
+fn tally(findings: &Findings) -> Html {
+    let counts =
+        [(Severity::Error, findings.errors), (Severity::Warning, findings.warnings), (Severity::Note, findings.notes)];
+    let counts = counts.into_iter().filter(|&(_, count)| count > 0);
+    html! {
+        <>
+            if findings.errors == 0 { {fine_icon("no error")} }
+            {for counts.map(|(severity, count)| html!(<span class="tally">{severity_icon(severity)}{count}</span>))}
+        </>
+    }
+}
+
+fn recompute_button(state: &State) -> Html {
+    let report = state.report();
+    let pass = report.passes.iter().find(|pass| pass.id == WAIT_PASS && report.form == Form::Assembly);
+    let Some(pass) = pass else { return Html::default() };
+    html! {
+        <p>
+            <button title="Run LLVM's wait pass, and show the diff against your own waits" onclick={|_| toggle_pass(WAIT_PASS)}>
+                {if pass.enabled { "Show my own waits" } else { "Recompute waits" }}
+            </button>
+        </p>
+    }
+}
