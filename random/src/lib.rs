@@ -68,9 +68,10 @@ impl Module {
     }
 }
 
-/// What the memory operands and debug instructions refer to.
+/// What the memory operands and debug instructions refer to. llc prints a node by its address unless the IR names it.
 const DECLARATIONS: &str = r#"  declare void @callee()
   !llvm.dbg.cu = !{!0}
+  !numbered = !{!6, !7, !8, !12, !13, !14}
   !llvm.module.flags = !{!2}
   !0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1, emissionKind: FullDebug)
   !1 = !DIFile(filename: "random.c", directory: "")

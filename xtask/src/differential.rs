@@ -58,7 +58,11 @@ pub fn run(options: &Options) -> Result<()> {
     for (seed, done) in (options.seed..).zip((0..options.functions).step_by(FUNCTIONS_PER_RUN)) {
         let module = Module::random(seed, FUNCTIONS_PER_RUN.min(options.functions - done), &shape);
         for (function, outcome) in module.functions.iter().zip(tools.compare(&module)?) {
-            crashes += usize::from(outcome == Outcome::LlcFailed);
+            if outcome == Outcome::LlcFailed {
+                crashes += 1;
+                let alone = Module { gpu: module.gpu.clone(), functions: vec![function.clone()] };
+                tools.save(&alone, &folder.join(format!("llc-fails-seed{seed}-{}.mir", function.name)))?;
+            }
             mismatches += usize::from(outcome == Outcome::Differs);
             if outcome == Outcome::Differs && mismatches <= options.show {
                 let small = tools.shrink(Module { gpu: module.gpu.clone(), functions: vec![function.clone()] })?;
@@ -99,8 +103,9 @@ impl Tools<'_> {
         fs::write(self.input, module.to_string()).context("cannot write the random module")?;
         let flags = self.flags(module);
         let answer = |program: &Path, verb: &[&str]| {
-            let mut command = std::process::Command::new(program);
-            command.args(verb).args(flags.split(' ')).arg(self.input).args(["-o", "-"]);
+            // A function that corrupts llc's memory can make it spin.
+            let mut command = command("timeout 20");
+            command.arg(program).args(verb).args(flags.split(' ')).arg(self.input).args(["-o", "-"]);
             command.env("LLVM_DISABLE_SYMBOLIZATION", "1").probe().map(|output| bodies(&output))
         };
         Ok(answer(self.llc, &[]).map(|wanted| (wanted, answer(self.mirx, &["run"]).unwrap_or_default())))
@@ -142,10 +147,13 @@ impl Tools<'_> {
         }
     }
 
+    fn save(&self, module: &Module, path: &Path) -> Result<()> {
+        Ok(fs::write(path, format!("# RUN: llc {} %s -o -\n{module}", self.flags(module)))?)
+    }
+
     fn show(&self, module: &Module, path: &Path) -> Result<()> {
-        let command = format!("llc {} %s -o -", self.flags(module));
-        fs::write(path, format!("# RUN: {command}\n{module}"))?;
-        println!("{}\n{command}\n{}", path.display(), module.functions[0]);
+        self.save(module, path)?;
+        println!("{}\n{}\n{}", path.display(), self.flags(module), module.functions[0]);
         let (wanted, got) = self.answers(module)?.unwrap_or_default();
         let [wanted, got] = [wanted, got].map(|bodies| bodies.into_values().next().unwrap_or_default());
         let same = wanted.iter().zip(&got).take_while(|(a, b)| a == b).count();
