@@ -75,7 +75,9 @@ impl Palette {
         };
         Self {
             families: chosen.iter().map(rows).filter(|rows| !rows.is_empty()).collect(),
-            bundles: chosen.contains(&Family::Bundle) && !options.virtual_registers,
+            bundles: chosen.contains(&Family::Bundle)
+                && !options.virtual_registers
+                && !gpu.features.contains(&"+precise-memory"),
         }
     }
 
@@ -104,10 +106,8 @@ impl Palette {
         for _ in 0..3 {
             let template = self.template(filler.rng);
             // llc corrupts a bundle when it deletes a wait inside it, and looks for calls at the top level.
-            if !matches!(
-                template.family,
-                Family::Wait | Family::SoftWait | Family::Fence | Family::Call | Family::Debug
-            ) {
+            let stands_alone = [Family::Fence, Family::Call, Family::Debug, Family::Gds].contains(&template.family);
+            if !stands_alone && !template.text.starts_with("S_WAIT") {
                 members.extend(filler.fill(template.text).lines().map(|line| format!("  {line}\n")));
             }
         }

@@ -44,7 +44,7 @@ pub fn wait_on_entry(editor: &mut Editor<Reason>, board: &Scoreboard, placer: &m
     let steps: Vec<Step> =
         forms.iter().map(|&form| Step::Insert(form, form.encode(needs.counts, None, model.subtarget))).collect();
     let gap = entry(editor);
-    let decision = Decision { block: gap.block, next: gap.next, demands: needs.demands, backlogs: Vec::new() };
+    let decision = Decision { block: gap.block, demands: needs.demands, backlogs: Vec::new() };
     placer.apply(editor, board, gap, &steps, None, editor.explains().then(|| Arc::new(decision)).as_ref());
 }
 

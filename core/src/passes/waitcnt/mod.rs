@@ -50,12 +50,13 @@ pub use reason::{
 
 use super::Context;
 use crate::analysis::Cfg;
-use crate::ir::{BlockId, Editor};
+use crate::ir::{BlockId, Diagnostic, Editor, Span};
 use crate::target::Feature;
 use location::Locations;
 use model::Model;
 use preheader::Preheaders;
 use scoreboard::Scoreboard;
+use site::Site;
 use state::State;
 use visit::Visitor;
 
@@ -63,6 +64,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     if editor.block_count() == 0 {
         return;
     }
+    label(editor, context);
     let model = Model::new(editor, context);
     let locations = Locations::new(editor, &model);
     let cfg = Cfg::new(editor);
@@ -89,6 +91,34 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
         boundaries::switch_expert_mode(editor, &cfg);
     }
     visitor.releases.insert(editor, &model);
+}
+
+/// Says where the result is not what `llc -run-pass` would give.
+fn label(editor: &mut Editor<Reason>, context: &Context) {
+    let first = |applies: bool, test: &dyn Fn(Site) -> bool| {
+        let found = editor.all_insts().take_while(|_| applies).find(|&id| test(Site::new(editor, id)));
+        found.map(|id| Span::line(editor[id].line))
+    };
+    let is_virtual = |site: Site| !site.is_debug() && site.regs().any(|operand| operand.reg.virt().is_some());
+    let virtual_register = first(!editor.virts.is_empty(), &is_virtual);
+    let lds_load = first(context.alias_info, &|site| site.loads_into_lds());
+    if let Some(span) = virtual_register.clone().filter(|_| !context.preview_virtual) {
+        let message = "the wait pass ignores virtual registers, since llc runs it after register allocation; \
+                       use --preview-virtual to see the waits that they would need";
+        editor.report(Diagnostic::warning(span, message));
+    }
+    // An explained result bears these labels in its heading.
+    if editor.explains() {
+        return;
+    }
+    if let Some(span) = virtual_register.filter(|_| context.preview_virtual) {
+        let message = "these waits are a preview: llc places waits after register allocation, which may call for more";
+        editor.report(Diagnostic::note(span, message));
+    }
+    if let Some(span) = lds_load {
+        let message = "loads into LDS are told apart by alias information, which llc's -run-pass does not have";
+        editor.report(Diagnostic::note(span, message));
+    }
 }
 
 /// Visits blocks until their incoming states are stable. A block with no state has had nothing in flight on any edge.

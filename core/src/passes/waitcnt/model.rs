@@ -69,7 +69,10 @@ impl<'a> Model<'a> {
             scalar: if split { Gauge::KM } else { Gauge::DS },
             events: [0; Gauge::COUNT],
             optimizes: !definition.is_some_and(|definition| definition.has_keyword("optnone")),
-            expert_mode: split && attribute("amdgpu-expert-scheduling-mode") == Some("true"),
+            expert_mode: split
+                && context
+                    .expert_scheduling
+                    .unwrap_or_else(|| attribute("amdgpu-expert-scheduling-mode") == Some("true")),
             waits_stepwise: attribute("amdgpu-expand-waitcnt-profiling").is_some(),
             dynamic_vgprs: matches!(attribute("amdgpu-dynamic-vgpr-block-size"), Some("16" | "32")),
             has_scratch: attribute("amdgpu-no-flat-scratch-init").is_none(),

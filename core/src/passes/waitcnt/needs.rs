@@ -6,6 +6,9 @@ use super::reason::{Cause, Demand, Dependence, Hazard, Rule};
 use super::scoreboard::Scoreboard;
 use crate::ir::InstId;
 
+/// How far back to look for a demand on the same producer.
+const RECENT: usize = 64;
+
 pub struct Needs {
     pub counts: Counts,
     /// Empty unless the scoreboard explains.
@@ -47,10 +50,19 @@ impl Needs {
     ) {
         self.counts.require(gauge, count);
         let Some(producer) = board.holder(location, gauge) else { return };
-        let repeats = |demand: &Demand| matches!(&demand.cause, Cause::Dependence(known) if known.journey.producer == producer && demand.count <= count);
-        if !self.demands.iter().rev().take(64).any(repeats)
-            && let Some(journey) = board.journey(location, gauge)
-        {
+        let known = self.demands.iter_mut().rev().take(RECENT).find_map(|demand| match &mut demand.cause {
+            Cause::Dependence(known) if known.journey.producer == producer && demand.count <= count => {
+                (demand.gauge == gauge).then_some(known)
+            }
+            _ => None,
+        });
+        if let Some(known) = known {
+            // Where an instruction both reads and overwrites the result, the read is the plainer cause.
+            let is_read = |hazard| matches!(hazard, Hazard::Register(operand) if operand.is_use());
+            if known.consumer == consumer && is_read(hazard) && !is_read(known.hazard) {
+                known.hazard = hazard;
+            }
+        } else if let Some(journey) = board.journey(location, gauge) {
             let limit = board.limit(gauge, journey.age);
             self.record(
                 board,

@@ -54,7 +54,7 @@ impl Placer {
         let steps = Plan::make(board, &mut needs, existing, before_interpolation);
         let decision = editor.explains().then(|| {
             self.add_existing(editor, board, existing, &mut needs.demands);
-            Arc::new(Decision { block: gap.block, next: gap.next, demands: needs.demands, backlogs })
+            Arc::new(Decision { block: gap.block, demands: needs.demands, backlogs })
         });
         let located_at = std::iter::successors(gap.next, |&id| editor.next(id)).find(|&id| !editor[id].is_debug());
         let carriers = self.apply(editor, board, gap, &steps, located_at, decision.as_ref());
@@ -112,16 +112,6 @@ impl Placer {
         }
         if let Some(decision) = decision {
             self.decisions.extend(carriers.iter().map(|&id| (id, Arc::clone(decision))));
-            let is_for_next = |demand: &Demand| match &demand.cause {
-                Cause::Dependence(dependence) => Some(dependence.consumer) == gap.next,
-                Cause::Rule(rule) => rule.is_for_next(),
-                Cause::Existing { .. } => false,
-            };
-            if let Some(next) =
-                gap.next.filter(|next| !carriers.contains(next) && decision.demands.iter().any(is_for_next))
-            {
-                editor.note(next, || Reason::Awaited(carriers.to_vec()));
-            }
         }
         carriers
     }

@@ -20,10 +20,10 @@ pub enum Reason {
     Needless(Arc<Decision>),
     /// A later visit found operations in flight that a soft wait, deleted by then, had asked to wait for.
     DeletedTooEarly(Vec<Backlog>),
-    /// The instruction is what these waits are for.
-    Awaited(Vec<InstId>),
     /// A wait of another generation, or one with no count.
     Unmanaged,
+    /// A wait of the user's in assembly whose waits are recomputed: removed, or noted if it may order memory.
+    Recomputed,
     /// Inline assembly, whose text the pass does not read.
     Opaque,
     /// `$vcc` is copied to itself for this branch. The culprit is unknown if it may be in an earlier block.
@@ -43,6 +43,20 @@ pub enum Reason {
     ReleaseVgprs(Release),
 }
 
+impl Reason {
+    pub fn decision(&self) -> Option<&Decision> {
+        match self {
+            Self::Wait(decision) | Self::Merged { decision, .. } | Self::Needless(decision) => Some(decision),
+            _ => None,
+        }
+    }
+
+    /// Whether it tells of a decision on what to wait for.
+    pub fn is_about_counts(&self) -> bool {
+        self.decision().is_some() || matches!(self, Self::DeletedTooEarly(_))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Release {
     Dynamic,
@@ -59,11 +73,15 @@ pub enum Release {
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub block: BlockId,
-    /// The instruction after the gap; `None` at the end of the block.
-    pub next: Option<InstId>,
     pub demands: Vec<Demand>,
     /// What was in flight, for each gauge with anything.
     pub backlogs: Vec<Backlog>,
+}
+
+impl Decision {
+    pub fn backlog(&self, gauge: Gauge) -> Option<&Backlog> {
+        self.backlogs.iter().find(|backlog| backlog.gauge == gauge)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -115,7 +115,9 @@ impl Visitor<'_> {
         let is_gds = site.is_always_gds();
         if site.branches_on_vccz() {
             vccz.refresh(editor, self.board.model, id);
-        } else if site.is_inline_asm() {
+        } else if site.is_inline_asm()
+            && matches!(site.operands.first(), Some(Operand::Symbol(text)) if !text.is_empty())
+        {
             editor.note(id, || Reason::Opaque);
         }
         if needs.counts.is_empty() {

@@ -1,6 +1,0 @@
-//! Not written: says nothing.
-
-use super::{Doc, Subject};
-use crate::passes::waitcnt::Reason;
-
-pub fn explain(_: &mut Doc, _: &Subject<Reason>) {}
