@@ -30,10 +30,12 @@ impl Cursor {
 }
 
 /// Where to put the cursor after a run.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub enum Aim {
+    #[default]
+    Nowhere,
     /// On the row that had this key in the run before.
-    Keep(Option<RowKey>),
+    Keep(RowKey),
     Bookmark(Bookmark),
     Line(u32),
     FirstChange,
@@ -52,9 +54,9 @@ impl Query for Run {
 
     fn answer(self, explorer: &mut Explorer) -> Self::Answer {
         let bookmark = match &self.aim {
-            Aim::Keep(row) => Cursor { step: None, row: *row }.bookmark(explorer),
+            Aim::Keep(row) => Cursor { step: None, row: Some(*row) }.bookmark(explorer),
             Aim::Bookmark(bookmark) => bookmark.clone(),
-            Aim::Line(_) | Aim::FirstChange => Bookmark::default(),
+            Aim::Nowhere | Aim::Line(_) | Aim::FirstChange => Bookmark::default(),
         };
         if let Some(source) = self.source {
             *explorer = Explorer::new(source.into());
@@ -66,7 +68,9 @@ impl Query for Run {
                 .filter_map(|number| explorer.step(number, None))
                 .find(|step| step.change != Change::Same)
                 .map(|step| step.row.key),
-            Aim::Keep(_) | Aim::Bookmark(_) => bookmark.selection.and_then(|place| explorer.find_row(&place)),
+            Aim::Nowhere | Aim::Keep(_) | Aim::Bookmark(_) => {
+                bookmark.selection.and_then(|place| explorer.find_row(&place))
+            }
         };
         let step = bookmark.step.and_then(|place| explorer.find_step(&place)).filter(|&step| step < report.steps);
         (report, Cursor { step, row })

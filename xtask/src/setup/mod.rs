@@ -86,12 +86,13 @@ fn wasm_target() -> Result<()> {
 }
 
 fn trunk() -> Result<()> {
-    let krate = format!("trunk@{TRUNK} --locked");
+    let krate = format!("trunk@{TRUNK}");
+    let locked = format!("{krate} --locked");
     Tool {
         name: "trunk",
         present: &|| command("trunk --version").probe().is_some_and(|version| version.starts_with("trunk 0.21.")),
-        sources: &[Source::Conda(&format!("trunk={TRUNK}")), Source::Cargo(&krate)],
-        by_hand: &format!("cargo install {krate}"),
+        sources: &[Source::Conda(&format!("trunk={TRUNK}")), Source::Cargo(&locked), Source::Cargo(&krate)],
+        by_hand: &format!("cargo install {locked}"),
     }
     .ensure()
 }

@@ -23,7 +23,7 @@ pub use files::{accept_dropped_files, open_files};
 pub fn InputPane() -> Html {
     let page = use_page();
     let source = &page.document.source;
-    let marked = use_explanation().map(|explanation| explanation.place.line);
+    let marked = use_explanation().map(|explanation| explanation.row.line.unwrap_or(explanation.place.line));
     let audited = use_audit();
     let problems = use_memo((page.run.number, audited.run.number, page.flag("audit")), |_| {
         [false, true].map(|in_other| Rc::new(underlined(&page, &audited, in_other)))

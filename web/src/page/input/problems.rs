@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use crate::shell::severity_icon;
 use crate::state::use_page;
+use crate::why::message;
 
 /// The rest are still underlined in the editor.
 const MOST_LISTED: usize = 100;
@@ -27,11 +28,12 @@ pub fn ProblemList(props: &Props) -> Html {
     let mut diagnostics: Vec<_> = report.diagnostics.iter().collect();
     diagnostics.sort_by_key(|diagnostic| Reverse(diagnostic.severity));
     let unlisted = diagnostics.len().saturating_sub(MOST_LISTED);
+    let note = |text: &String| html!(<li>{severity_icon(Severity::Note)}<span>{message(text)}</span></li>);
     html! {
         <ul class="problems" aria-label="Problems and notes" tabindex="0">
             {for diagnostics.iter().take(MOST_LISTED).map(|diagnostic| entry(diagnostic, &props.on_pick))}
             if unlisted > 0 { <li>{format!("And {unlisted} more.")}</li> }
-            {for report.notes.iter().map(|note| html!(<li>{severity_icon(Severity::Note)}<span>{note}</span></li>))}
+            {for report.notes.iter().map(note)}
         </ul>
     }
 }
@@ -45,5 +47,5 @@ fn entry(diagnostic: &Diagnostic, on_pick: &Callback<Location>) -> Html {
             </button>
         }
     });
-    html! { <li>{severity_icon(diagnostic.severity)}<span>{place}{" "}{&diagnostic.message}</span></li> }
+    html! { <li>{severity_icon(diagnostic.severity)}<span>{place}{" "}{message(&diagnostic.message)}</span></li> }
 }

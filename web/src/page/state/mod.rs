@@ -61,6 +61,7 @@ pub struct Run {
     pub opened: u32,
     pub source: Source,
     pub settings: Settings,
+    pub aim: Aim,
     pub report: Report,
 }
 
@@ -104,6 +105,12 @@ impl State {
 
     pub fn flag(&self, key: &str) -> bool {
         self.view(key).is_some()
+    }
+
+    /// Selects a row, and scrolls the diff to it.
+    pub fn select(&mut self, row: RowKey) {
+        self.cursor.row = Some(row);
+        self.request_reveal(Reveal::Row(row));
     }
 
     pub fn request_reveal(&mut self, reveal: Reveal) {
@@ -191,11 +198,12 @@ async fn run_now() {
     let asked = get();
     let Document { source, settings, .. } = asked.document.clone();
     let is_read = engine::has_run() && source == asked.run.source;
-    let aim = asked.aim.clone().unwrap_or(Aim::Keep(asked.cursor.row));
-    let query = queries::Run { source: (!is_read).then(|| source.clone()), settings: settings.clone(), aim };
+    let aim = asked.aim.clone().or(asked.cursor.row.map(Aim::Keep)).unwrap_or_default();
+    let query =
+        queries::Run { source: (!is_read).then(|| source.clone()), settings: settings.clone(), aim: aim.clone() };
     let Some((report, cursor)) = engine::ask(query).await else { return };
     update(|state| {
-        state.run = Rc::new(Run { number: state.run.number + 1, opened: asked.opened, source, settings, report });
+        state.run = Rc::new(Run { number: state.run.number + 1, opened: asked.opened, source, settings, aim, report });
         (state.cursor, state.playing) = (cursor, false);
         if let (Some(row), Some(_)) = (cursor.row, &asked.aim) {
             state.request_reveal(Reveal::Row(row));
@@ -241,12 +249,8 @@ pub fn set_view(key: &str, value: Option<&str>) {
     });
 }
 
-/// Selects a row, and scrolls the diff to it.
 pub fn select(row: RowKey) {
-    change(|state| {
-        state.cursor.row = Some(row);
-        state.request_reveal(Reveal::Row(row));
-    });
+    change(|state| state.select(row));
 }
 
 pub fn alert(severity: Severity, message: String) {

@@ -57,11 +57,22 @@ pub(super) fn use_auditing() -> Rc<Audited> {
             if engine::has_run()
                 && let Some(audit) = engine::ask(AuditWaits(Frame::new(None, context))).await
             {
-                setter.set(Rc::new(Audited { run: state::get().run.clone(), audit }));
+                let audited = Audited { run: state::get().run.clone(), audit };
+                select_first_error(&audited);
+                setter.set(Rc::new(audited));
             }
         });
     });
     Rc::clone(&audited)
+}
+
+/// New text in which no pass changed anything opens on its first error.
+fn select_first_error(audited: &Audited) {
+    let state = state::get();
+    let first = audited.findings(&state).first().filter(|finding| finding.severity == Severity::Error);
+    if let Some(finding) = first.filter(|_| state.run.aim == Aim::FirstChange && state.cursor.row.is_none()) {
+        state::update(|state| state.select(finding.row.key));
+    }
 }
 
 /// A finding in full, for the top of an explanation.
@@ -115,13 +126,25 @@ pub fn AuditPanel() -> Html {
             <li>
                 <button aria-current={(page.cursor.row == Some(key)).to_string()} onclick={move |_| state::select(key)}>
                     {severity_icon(finding.severity)}
-                    <span><small>{format!("Line {} ", finding.line)}</small>{&finding.message}</span>
+                    <span><small>{format!("Line {} ", finding.line)}</small>{document::message(&finding.message)}</span>
                 </button>
             </li>
         }
     });
-    let shown = audited.shown(&page);
-    let unlisted = shown.map_or(0, |all| (all.errors + all.warnings + all.notes) - all.listed.len() as u32);
+    let caveats = html! {
+        <>
+            {for not_checked.iter().map(|sentence| html!(<p>{document::message(sentence)}</p>))}
+            <p><a href={manual_url("hardware.md")} target="_blank">{"The rules, with their sources"}</a></p>
+        </>
+    };
+    let Some(shown) = audited.shown(&page) else {
+        return html! {
+            <section class="audit" aria-label="Audit">
+                <details class="audit-body"><summary>{"This code is not audited"}</summary>{caveats}</details>
+            </section>
+        };
+    };
+    let unlisted = (shown.errors + shown.warnings + shown.notes) - shown.listed.len() as u32;
     html! {
         <section class="audit" aria-label="Audit">
             <div class="pane-head">
@@ -130,15 +153,11 @@ pub fn AuditPanel() -> Html {
                 {tab("As written", input, true)}
             </div>
             <div class="audit-body">
-                if shown.is_some_and(|findings| findings.errors == 0) { <p>{"No missing wait was found."}</p> }
+                if shown.errors == 0 { <p>{"No missing wait was found."}</p> }
                 <ul>{for entries}</ul>
                 if unlisted > 0 { <p>{format!("And {unlisted} more.")}</p> }
                 {recompute_button(&page)}
-                <details open={shown.is_none()}>
-                    <summary>{"What is not checked"}</summary>
-                    {for not_checked.iter().map(|sentence| html!(<p>{sentence}</p>))}
-                    <p><a href={manual_url("hardware.md")} target="_blank">{"The rules, with their sources"}</a></p>
-                </details>
+                <details><summary>{"What is not checked"}</summary>{caveats}</details>
             </div>
         </section>
     }

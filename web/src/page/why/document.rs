@@ -46,6 +46,12 @@ pub fn text(text: &[Inline]) -> Html {
     text.iter().map(inline).collect()
 }
 
+/// A message of the engine, whose backticks set off code.
+pub fn message(message: &str) -> Html {
+    let pieces = message.split('`').zip([false, true].into_iter().cycle());
+    pieces.map(|(piece, is_code)| if is_code { html!(<code>{piece}</code>) } else { html!(piece) }).collect()
+}
+
 fn line_suffix(line: u32) -> Html {
     html! { <small>{format!(" line\u{a0}{line}")}</small> }
 }

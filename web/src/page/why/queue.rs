@@ -33,7 +33,8 @@ fn entry(entry: &QueueEntry) -> Html {
         Fate::Drained => ("drained", "finishes too"),
         Fate::InFlight => ("in-flight", "in flight"),
     };
-    let content = html!(<><code>{&entry.label}</code><small>{fate}</small></>);
+    let label = entry.row.as_ref().filter(|_| entry.label.is_empty()).map_or(&entry.label, |row| &row.label);
+    let content = html!(<><code>{label}</code><small>{fate}</small></>);
     let cell = match &entry.row {
         Some(row) => row_link(row, "cell", content),
         None => html!(<span class="cell">{content}</span>),
