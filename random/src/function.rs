@@ -1,5 +1,8 @@
 //! One random function: its blocks, its text, and the ways to make it smaller.
 
+mod masks;
+mod memory_model;
+
 use std::fmt;
 
 use fastrand::Rng;

@@ -19,10 +19,14 @@ pub struct Gpu {
     pub(crate) wave32: bool,
 }
 
+fn number_of(name: &str) -> u32 {
+    u32::from_str_radix(name.trim_start_matches("gfx"), 16).expect("a GPU's name, such as gfx942")
+}
+
 impl Gpu {
     pub(crate) fn random(rng: &mut Rng, options: &Options) -> Self {
         let name = rng.choice(&options.gpus).map_or(NAMES[rng.usize(..NAMES.len())], String::as_str);
-        let number = u32::from_str_radix(name.trim_start_matches("gfx"), 16).expect("a GPU's name, such as gfx942");
+        let number = number_of(name);
         let wave32 = number >= 0x1250 || (number >= 0x1010 && rng.bool());
         let mut features = vec![if wave32 { "+wavefrontsize32" } else { "+wavefrontsize64" }];
         let rare = [
@@ -39,6 +43,25 @@ impl Gpu {
             }
         }
         Self { name: name.to_owned(), features, number, wave32 }
+    }
+
+    /// Each GPU, with and without `tgsplit` or `cumode` if it has that choice.
+    pub(crate) fn in_each_placement(options: &Options) -> impl Iterator<Item = Self> {
+        let names = if options.gpus.is_empty() { NAMES.map(String::from).to_vec() } else { options.gpus.clone() };
+        names.into_iter().flat_map(|name| {
+            let number = number_of(&name);
+            let modes: &[&str] = match number {
+                0x90a..=0x950 => &["-tgsplit", "+tgsplit"],
+                0x1010..0x1250 => &["-cumode", "+cumode"],
+                _ => &["+precise-memory"],
+            };
+            modes.iter().map(move |mode| Self {
+                name: name.clone(),
+                features: vec![mode],
+                number,
+                wave32: number >= 0x1010,
+            })
+        })
     }
 
     /// llc's flags for this GPU.

@@ -66,6 +66,20 @@ impl Module {
         let functions = (0..functions).map(|i| Function::random(format!("f{i}"), &mut rng, &gpu, options)).collect();
         Self { gpu, functions }
     }
+
+    /// Like [`Self::random`], but full of lane masks, partial writes and the patterns of the exec-mask pass.
+    pub fn with_masks(seed: u64, functions: usize, options: &Options) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let gpu = Gpu::random(&mut rng, options);
+        let functions = (0..functions).map(|i| Function::with_masks(format!("f{i}"), &mut rng, &gpu)).collect();
+        Self { gpu, functions }
+    }
+
+    /// Every case of the memory model, in one module for each GPU and each way of placing a work-group on it.
+    pub fn memory_model(seed: u64, options: &Options) -> impl Iterator<Item = Self> {
+        let mut rng = Rng::with_seed(seed);
+        Gpu::in_each_placement(options).map(move |gpu| Self { functions: Function::memory_model(&mut rng, &gpu), gpu })
+    }
 }
 
 /// What the memory operands and debug instructions refer to. llc prints a node by its address unless the IR names it.

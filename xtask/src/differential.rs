@@ -28,6 +28,9 @@ pub struct Options {
     /// Make code with virtual registers, for the passes before register allocation
     #[arg(long)]
     virtual_registers: bool,
+    /// Make code that dwells on the work of one pass
+    #[arg(long, conflicts_with = "virtual_registers")]
+    theme: Option<Theme>,
     /// Shrink and print this many mismatches; the others are only counted
     #[arg(long, default_value_t = 1)]
     show: usize,
@@ -36,6 +39,14 @@ pub struct Options {
     /// The mirx to test, in place of a fresh build
     #[arg(long)]
     mirx: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Theme {
+    /// Lane masks, partial writes and the patterns of si-optimize-exec-masking-pre-ra
+    Masks,
+    /// Every ordering, scope, address space and hint on every GPU, however many functions that takes
+    MemoryModel,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -54,9 +65,18 @@ pub fn run(options: &Options) -> Result<()> {
     }
     shape.gpus.clone_from(&options.gpus);
 
-    let (mut mismatches, mut crashes) = (0, 0);
-    for (seed, done) in (options.seed..).zip((0..options.functions).step_by(FUNCTIONS_PER_RUN)) {
-        let module = Module::random(seed, FUNCTIONS_PER_RUN.min(options.functions - done), &shape);
+    let sizes =
+        (0..options.functions).step_by(FUNCTIONS_PER_RUN).map(|done| FUNCTIONS_PER_RUN.min(options.functions - done));
+    let batches = (options.seed..).zip(sizes);
+    let modules: Box<dyn Iterator<Item = Module>> = match options.theme {
+        None => Box::new(batches.map(|(seed, size)| Module::random(seed, size, &shape))),
+        Some(Theme::Masks) => Box::new(batches.map(|(seed, size)| Module::with_masks(seed, size, &shape))),
+        Some(Theme::MemoryModel) => Box::new(Module::memory_model(options.seed, &shape)),
+    };
+
+    let (mut functions, mut mismatches, mut crashes) = (0, 0, 0);
+    for (seed, module) in (options.seed..).zip(modules) {
+        functions += module.functions.len();
         for (function, outcome) in module.functions.iter().zip(tools.compare(&module)?) {
             if outcome == Outcome::LlcFailed {
                 crashes += 1;
@@ -70,9 +90,9 @@ pub fn run(options: &Options) -> Result<()> {
             }
         }
     }
-    println!("{} functions: {mismatches} differ; llc itself failed on {crashes}", options.functions);
+    println!("{functions} functions: {mismatches} differ; llc itself failed on {crashes}");
     ensure!(mismatches == 0, "mirx differs from {}", llc.display());
-    ensure!(crashes * 50 <= options.functions, "{} failed on too many functions to tell", llc.display());
+    ensure!(crashes * 50 <= functions, "{} failed on too many functions to tell", llc.display());
     Ok(())
 }
 

@@ -9,7 +9,7 @@ use crate::explore::{ArrowKind, Inline, Severity, Text};
 use crate::ir::{Diagnostic, Function, InstId, Reg, Span};
 use crate::pipeline::Run;
 use crate::syntax::Source;
-use crate::syntax::mir::Printer;
+use crate::syntax::mir::{Printer, Survey};
 use crate::target::{SubReg, op};
 
 /// A few words to set beside a debug instruction: `x, kernel.cl:12`.
@@ -111,7 +111,9 @@ fn quoted(inline: &Inline) -> String {
 
 fn register(run: &Run, version: usize, reg: Reg, sub: Option<SubReg>) -> String {
     let mut name = String::new();
-    Printer::new(run.before(version), &run.target.subtarget).register(reg, sub, &mut name);
+    // A survey costs a scan of the function, and naming a register needs none.
+    let survey = Survey::new(&Function::default());
+    Printer::with(run.before(version), &run.target.subtarget, &survey).register(reg, sub, &mut name);
     name
 }
 
