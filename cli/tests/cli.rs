@@ -1,0 +1,172 @@
+//! The program as a shell sees it: arguments, streams and exit codes.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use mirx_core::explore::{MAX_INPUT_BYTES, Permalink};
+
+const MIRX: &str = env!("CARGO_BIN_EXE_mirx");
+
+/// On gfx900, llc 22 puts `S_WAITCNT 3953` before line 9.
+const LOADS: &str = "\
+---
+name: loads
+machineFunctionInfo:
+  isEntryFunction: true
+body: |
+  bb.0:
+    $vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec
+    $vgpr3 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 4, 0, implicit $exec
+    $vgpr4 = V_MOV_B32_e32 $vgpr2, implicit $exec
+    S_ENDPGM 0
+...
+";
+
+#[derive(Debug, PartialEq)]
+struct Done {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+fn start(program: &Path, words: &[&str], input: &[u8]) -> Child {
+    let mut command = Command::new(program);
+    command.args(words).env_remove("CLICOLOR_FORCE").current_dir(env!("CARGO_TARGET_TMPDIR"));
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // The program may refuse its arguments without reading.
+    let _ = child.stdin.take().unwrap().write_all(input);
+    child
+}
+
+fn finish(child: Child) -> Done {
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Done { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+fn mirx(line: &str, input: &str) -> Done {
+    finish(start(Path::new(MIRX), &line.split_whitespace().collect::<Vec<_>>(), input.as_bytes()))
+}
+
+/// A file in the folder that the program runs in.
+fn scratch(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
+}
+
+#[test]
+fn run_takes_each_spelling_of_llc() {
+    let expected = mirx("run -mtriple=amdgcn -mcpu=gfx900 -run-pass=si-insert-waitcnts - -o -", LOADS);
+    assert!(expected.out.contains("    S_WAITCNT 3953\n    $vgpr4 = "), "{expected:?}");
+    assert_eq!((expected.code, expected.err.as_str()), (0, ""));
+    std::fs::write(scratch("spellings.txt"), LOADS).unwrap();
+    for line in [
+        "run --march amdgcn --mcpu gfx900 -run-pass si-insert-waitcnts -verify-machineinstrs",
+        "run spellings.txt -o=- --run-pass=none,si-insert-waitcnts -mcpu=gfx900",
+    ] {
+        assert_eq!(mirx(line, LOADS), expected, "{line}");
+    }
+    assert_eq!(mirx("run -mcpu=gfx900 -run-pass=si-insert-waitcnts -o written.mir", LOADS).out, "");
+    assert_eq!(std::fs::read_to_string(scratch("written.mir")).unwrap(), expected.out);
+}
+
+#[test]
+fn by_the_name_llc_it_is_mirx_run() {
+    let llc = scratch(&format!("llc{}", std::env::consts::EXE_SUFFIX));
+    let _ = std::fs::remove_file(&llc);
+    std::fs::hard_link(MIRX, &llc).unwrap();
+    let done = finish(start(&llc, &["-mcpu=gfx900", "-run-pass=si-insert-waitcnts"], LOADS.as_bytes()));
+    assert!(done.out.contains("S_WAITCNT 3953"), "{done:?}");
+}
+
+#[test]
+fn bad_usage_exits_with_2_and_lists_the_choices() {
+    for (line, choice) in [
+        ("run -run-pass=nonsense", "si-insert-waitcnts"),
+        ("run -mcpu=gfx1", "gfx942"),
+        ("diff -mcpu gfx1", "gfx942"),
+        ("diff --function other", "loads"),
+        ("diff --only greedy", "si-insert-waitcnts"),
+        ("share -nonsense", "-mattr"),
+        ("nonsense", "mirx"),
+    ] {
+        let done = mirx(line, LOADS);
+        assert!(done.code == 2 && done.err.contains(choice) && done.out.is_empty(), "{line}: {done:?}");
+    }
+}
+
+#[test]
+fn bad_input_exits_with_1_shows_its_line_and_spares_the_other_functions() {
+    let input = format!("{LOADS}---\nname: broken\nbody: |\n  bb.0:\n    S_NOP $what\n...\n");
+    for command in ["run -run-pass=none", "diff"] {
+        let done = mirx(command, &input);
+        assert_eq!(done.code, 1);
+        assert!(done.out.contains("GLOBAL_LOAD_DWORD"), "{done:?}");
+        assert!(done.err.contains("<stdin>:16:11") && done.err.contains("S_NOP $what\n"), "{done:?}");
+        assert_eq!(done.err.matches("error").count(), 1, "{done:?}");
+    }
+    assert_eq!(mirx("run missing.mir", "").code, 1);
+}
+
+#[test]
+fn a_warning_is_no_failure() {
+    let done = mirx("run -run-pass=none", &LOADS.replace("S_ENDPGM", "S_INVENTED"));
+    assert!(done.code == 0 && done.err.starts_with("warning"), "{done:?}");
+}
+
+#[test]
+fn input_past_the_limit_is_refused() {
+    let done = finish(start(Path::new(MIRX), &["run"], &vec![b'\n'; MAX_INPUT_BYTES + 1]));
+    assert!(done.code == 1 && done.err.contains("64 MiB"), "{done:?}");
+}
+
+#[test]
+fn a_reader_that_stops_early_is_no_failure() {
+    let long = LOADS.replace("    S_ENDPGM 0\n", &"    S_NOP 0\n".repeat(20_000));
+    for words in [["run", "-run-pass=none"], ["diff", "--all"]] {
+        let mut child = start(Path::new(MIRX), &words, long.as_bytes());
+        drop(child.stdout.take());
+        assert_eq!(finish(child), Done { code: 0, out: String::new(), err: String::new() });
+    }
+}
+
+#[test]
+fn diff_draws_the_wait_its_arrow_and_its_bits() {
+    let done = mirx("diff -mcpu gfx900 --hide-implicit -run-pass=si-insert-waitcnts", LOADS);
+    for expected in [
+        "loads  gfx900, wave64 (from -mcpu)\nsi-insert-waitcnts +1\n",
+        "  7   ╭─  $vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0\n",
+        "    + ╰▶  S_WAITCNT 3953   vmcnt(1)\n",
+        "3953 =  00",
+        "llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=si-insert-waitcnts input.mir -o -\n",
+    ] {
+        assert!(done.out.contains(expected), "no `{expected}` in\n{}", done.out);
+    }
+    assert!(!mirx("diff -mcpu=gfx900 --brief", LOADS).out.contains("3953 ="));
+}
+
+#[test]
+fn diff_compares_two_files() {
+    std::fs::write(scratch("patched.mir"), LOADS.replace(", 4, 0", ", 8, 0")).unwrap();
+    let done = mirx("diff - patched.mir", LOADS);
+    assert!(done.out.contains("  8  8 ~   $vgpr3 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 8, 0"), "{}", done.out);
+    assert!(done.out.contains("was   $vgpr3 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 4, 0"), "{}", done.out);
+}
+
+#[test]
+fn text_from_the_input_cannot_drive_the_terminal() {
+    std::fs::write(scratch("bell.mir"), LOADS.replace("loads", "'a\x07\x1b[2Jb'")).unwrap();
+    let output = Command::new(MIRX).arg("diff").arg(scratch("bell.mir")).env("CLICOLOR_FORCE", "1").output().unwrap();
+    let shown = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(shown.contains("[2Jb") && !shown.contains("\x1b[2J") && !shown.contains('\x07'), "{shown:?}");
+}
+
+#[test]
+fn share_links_to_the_same_input_and_flags() {
+    let done = mirx("share --base-url https://example.org/mirx/#old -mcpu gfx900 --line 9 --function loads", LOADS);
+    assert!(done.out.starts_with("https://example.org/mirx/#v1."), "{done:?}");
+    let link = Permalink::decode(&done.out).unwrap();
+    assert_eq!(link.input.text, LOADS);
+    assert_eq!(link.settings.flags.unwrap(), ["-mcpu", "gfx900"]);
+    assert_eq!((link.settings.function.as_deref(), link.selection.unwrap().line), (Some("loads"), 9));
+}

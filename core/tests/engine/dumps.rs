@@ -1,0 +1,142 @@
+//! llc's own dumps, singly and as timelines.
+
+use mirx_core::explore::{Change, Explorer, Form, Frame, Inline, Input, LlcCommand, Report, RowKind, Settings};
+
+use crate::explorer::{all_rows, text_of, with_flags};
+
+const BEFORE: &str = include_str!("../logs/before.log");
+const AFTER: &str = include_str!("../logs/after.log");
+const PASSES: &str = include_str!("../logs/passes.log");
+const CHANGED: &str = include_str!("../logs/changed.log");
+const LLVM_6: &str = include_str!("../logs/llvm-6.log");
+
+fn run(text: &str, pass: &str) -> String {
+    let output = LlcCommand::parse(&["-mcpu=gfx1100", "-run-pass", pass]).unwrap().run(text);
+    assert!(!output.diagnostics.iter().any(|diagnostic| diagnostic.is_error()), "{:?}", output.diagnostics);
+    output.text
+}
+
+fn timeline(log: &str, flags: &str, only: Option<&str>) -> (Explorer, Report) {
+    let mut explorer = Explorer::new(Input::new(log));
+    let mut settings = with_flags(flags);
+    settings.only = only.map(str::to_owned);
+    let report = explorer.run(&settings);
+    assert_eq!(report.form, Form::Timeline);
+    (explorer, report)
+}
+
+fn summary(report: &Report) -> Vec<String> {
+    report.passes.iter().map(|pass| format!("{} {}", pass.id, pass.counts.unwrap()).trim().to_owned()).collect()
+}
+
+#[test]
+fn the_wait_pass_turns_the_dump_before_into_the_dump_after() {
+    assert_eq!(run(BEFORE, "si-insert-waitcnts"), run(AFTER, "none"));
+    assert_ne!(run(BEFORE, "none"), run(AFTER, "none"));
+}
+
+#[test]
+fn what_a_dump_is_printed_as_reads_back_the_same() {
+    for log in [BEFORE, PASSES, CHANGED, LLVM_6] {
+        let printed = run(log, "none");
+        assert_eq!(run(&printed, "none"), printed);
+    }
+}
+
+#[test]
+fn a_kernel_is_told_from_a_function_and_that_is_said() {
+    let printed = run(BEFORE, "none");
+    let entries: Vec<_> = printed.lines().filter_map(|line| line.trim().strip_prefix("isEntryFunction: ")).collect();
+    assert_eq!(entries, ["true", "false"]);
+    let report = Explorer::new(Input::new(BEFORE)).run(&Settings::default());
+    assert_eq!(report.form, Form::Dump);
+    assert!(report.diagnostics.iter().any(|note| note.message.contains("it returns to a caller")));
+}
+
+#[test]
+fn functions_without_names_stay_apart() {
+    let log = BEFORE.replace("function k", "function ").replace("function f", "function ");
+    assert_eq!(run(&log, "none").matches("name:            ''").count(), 2);
+    let report = Explorer::new(Input::new(log)).run(&Settings::default());
+    assert_eq!(report.functions.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(), ["(unnamed 1)", "(unnamed 2)"]);
+}
+
+#[test]
+fn a_dump_survives_being_pasted() {
+    let quoted: String = BEFORE.lines().map(|line| format!("> {}\r\n", line.replace(' ', "\u{a0}"))).collect();
+    for pasted in [format!("It fails here:\n```\n{BEFORE}```\n"), quoted] {
+        assert_eq!(run(&pasted, "none"), run(BEFORE, "none"));
+    }
+}
+
+#[test]
+fn a_few_lines_with_slot_indexes_are_a_dump() {
+    let excerpt = "48B\t  $vgpr0 = DS_READ_B32_gfx9 $vgpr1, 0, 0, implicit $exec\n64B\t  S_ENDPGM 0, implicit $vgpr0\n";
+    assert!(run(excerpt, "none").contains("    $vgpr0 = DS_READ_B32_gfx9 $vgpr1, 0, 0, implicit $exec\n"));
+}
+
+#[test]
+fn an_error_points_into_the_dump() {
+    let broken = PASSES.replace("S_ENDPGM 0", "S_ENDPGM $nonsense");
+    let output = LlcCommand::parse(&["-run-pass=none"]).unwrap().run(&broken);
+    let at = output.diagnostics.iter().find(|diagnostic| diagnostic.is_error()).unwrap().location.unwrap();
+    assert_eq!(&broken[at.start_byte as usize..at.end_byte as usize], "$nonsense");
+}
+
+#[test]
+fn a_log_is_a_timeline_of_its_passes() {
+    let (_, report) = timeline(PASSES, "-mcpu=gfx1100", None);
+    let ids: Vec<_> = report.passes.iter().map(|pass| (pass.id.as_str(), pass.changed)).collect();
+    let expected = [
+        ("before machine-scheduler", true),
+        ("machine-scheduler", true),
+        ("si-wqm", false),
+        ("before si-insert-waitcnts", true),
+        ("si-insert-waitcnts", true),
+    ];
+    assert_eq!(ids, expected);
+    assert_eq!(summary(&report)[4], "si-insert-waitcnts +2 −2 ~1");
+}
+
+#[test]
+fn a_load_keeps_its_key_through_register_allocation() {
+    let (explorer, _) = timeline(PASSES, "-mcpu=gfx1100", None);
+    let load = |frame| {
+        let rows = explorer.rows(frame, 0, u32::MAX).rows;
+        rows.into_iter().find(|row| text_of(row).contains("GLOBAL_LOAD")).unwrap()
+    };
+    let (first, last) = (load(Frame::new(Some(0), None)), load(Frame::default()));
+    assert!(text_of(&first).starts_with('%') && text_of(&last).contains("$vgpr0 ="));
+    assert_eq!(first.key, last.key);
+}
+
+#[test]
+fn a_pass_that_mirx_has_too_is_explained() {
+    let (explorer, report) = timeline(PASSES, "-mcpu=gfx1100", Some("si-insert-waitcnts"));
+    assert!(report.passes[4].has_reasons && !report.passes[3].has_reasons);
+    let rows = all_rows(&explorer);
+    let wait = rows.iter().find(|row| row.change == Change::Inserted && row.wait.as_deref() == Some("vmcnt(0)")).unwrap();
+    let why = explorer.explain(Frame::default(), wait.key).unwrap();
+    let load = &why.arrows[0].from;
+    assert!(PASSES.lines().nth(load.line.unwrap() as usize - 1).unwrap().contains("GLOBAL_LOAD_DWORD_SADDR"));
+    assert!(why.sections[0].headline.iter().any(|inline| matches!(inline, Inline::Row(_))));
+}
+
+#[test]
+fn on_the_wrong_gpu_nothing_is_explained_and_on_none_nothing_is_decoded() {
+    assert!(!timeline(PASSES, "-mcpu=gfx900", None).1.passes[4].has_reasons);
+    assert!(all_rows(&timeline(PASSES, "", None).0).iter().all(|row| row.wait.is_none()));
+}
+
+#[test]
+fn a_patch_gives_both_of_its_sides() {
+    assert_eq!(summary(&timeline(CHANGED, "", None).1), ["si-insert-waitcnts +2"]);
+}
+
+#[test]
+fn llvm_6_names_passes_by_title() {
+    let (explorer, report) = timeline(LLVM_6, "-mcpu=gfx900", None);
+    let waits = LLVM_6.matches("S_WAITCNT").count();
+    assert_eq!(summary(&report), [format!("SI insert wait instructions +{waits}")]);
+    assert_eq!(all_rows(&explorer).iter().filter(|row| row.kind == RowKind::Label).count(), 3);
+}
