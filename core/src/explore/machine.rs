@@ -8,13 +8,14 @@ use super::{Change, RowKey, RowKind};
 use crate::ir::{Action, BlockId, Function, Inst, InstId, Log};
 use crate::pipeline::{Options, Pass, PassLog, Run};
 use crate::syntax::Source;
-use crate::syntax::mir::Printer;
+use crate::syntax::mir::{Printer, Survey};
 
 pub struct Machine {
     pub run: Run,
     pub options: Options,
     pub debug: debug::Trail,
     indexes: Vec<OnceCell<LogIndex>>,
+    surveys: Vec<Survey>,
     is_assembly: bool,
 }
 
@@ -28,6 +29,7 @@ impl Machine {
         Self {
             debug: debug::Trail::new(&run),
             indexes: run.stages.iter().map(|_| OnceCell::new()).collect(),
+            surveys: (0..=run.stages.len()).map(|version| Survey::new(run.before(version))).collect(),
             run,
             options,
             is_assembly,
@@ -35,7 +37,7 @@ impl Machine {
     }
 
     fn printer(&self, version: usize) -> Printer<'_> {
-        Printer::new(self.run.before(version), &self.run.target.subtarget)
+        Printer::with(self.run.before(version), &self.run.target.subtarget, &self.surveys[version])
     }
 
     pub fn entries(&self, version: usize) -> Vec<Entry> {

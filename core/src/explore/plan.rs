@@ -97,7 +97,7 @@ impl Plan {
             title: title(pass).to_owned(),
             enabled,
             can_toggle: true,
-has_reasons: true,
+            has_reasons: true,
             beyond_llc: self.beyond_llc(pass, function),
             agreement: agreement(pass),
             ..PassInfo::default()

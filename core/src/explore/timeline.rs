@@ -14,8 +14,8 @@ use crate::syntax::dump::{Banner, Body, Dump, History, LineKind, Log, Statement,
 
 pub struct Timeline<'a> {
     history: &'a History,
- /// The dump that each stage starts from.
- starts: Vec<&'a Body>,
+    /// The dump that each stage starts from.
+    starts: Vec<&'a Body>,
     pub texts: Texts,
     pub passes: Vec<Pass>,
     /// The first stage that starts from machine code. The passes on IR before it are only shown one at a time.
@@ -25,7 +25,8 @@ pub struct Timeline<'a> {
 impl<'a> Timeline<'a> {
     pub fn new(history: &'a History) -> Self {
         let mut tracker = Tracker::default();
-        let mut timeline = Self { history, starts: Vec::new(), texts: Texts::default(), passes: Vec::new(), first_machine_stage: 0 };
+        let mut timeline =
+            Self { history, starts: Vec::new(), texts: Texts::default(), passes: Vec::new(), first_machine_stage: 0 };
         let mut uses = FxHashMap::default();
         let mut previous: Option<(&Dump, &Body)> = None;
         for dump in &history.dumps {

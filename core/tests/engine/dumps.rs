@@ -115,7 +115,8 @@ fn a_pass_that_mirx_has_too_is_explained() {
     let (explorer, report) = timeline(PASSES, "-mcpu=gfx1100", Some("si-insert-waitcnts"));
     assert!(report.passes[4].has_reasons && !report.passes[3].has_reasons);
     let rows = all_rows(&explorer);
-    let wait = rows.iter().find(|row| row.change == Change::Inserted && row.wait.as_deref() == Some("vmcnt(0)")).unwrap();
+    let wait =
+        rows.iter().find(|row| row.change == Change::Inserted && row.wait.as_deref() == Some("vmcnt(0)")).unwrap();
     let why = explorer.explain(Frame::default(), wait.key).unwrap();
     let load = &why.arrows[0].from;
     assert!(PASSES.lines().nth(load.line.unwrap() as usize - 1).unwrap().contains("GLOBAL_LOAD_DWORD_SADDR"));

@@ -139,11 +139,15 @@ fn explore_random(seed: u64) -> (Explorer, u32) {
     let options = if seed.is_multiple_of(2) { Options::allocated() } else { Options::unallocated() };
     let module = Module::random(seed, 1, &options);
     let mut settings = Settings::default();
-    settings.flags = Some(module.gpu.flags().iter().map(ToString::to_string).collect());
+    settings.flags = Some(module.gpu.flags().into());
     settings.preview_virtual = true;
     let mut explorer = Explorer::new(Input::new(module.to_string()));
     let report = explorer.run(&settings);
-    assert!(!report.diagnostics.iter().any(|diagnostic| diagnostic.is_error()), "seed {seed}: {:?}", report.diagnostics);
+    assert!(
+        !report.diagnostics.iter().any(|diagnostic| diagnostic.is_error()),
+        "seed {seed}: {:?}",
+        report.diagnostics
+    );
     (explorer, report.steps)
 }
 
@@ -153,7 +157,8 @@ fn the_last_frame_is_what_mirx_run_prints() {
         let (explorer, _) = explore_random(seed);
         let rows = all_rows(&explorer).into_iter().filter(|row| row.change != Change::Removed);
         let output = explorer.output();
-        let body = output.split_once("\nbody:").unwrap().1.lines().skip(1).map(|line| line.trim().trim_end_matches(" {"));
+        let body =
+            output.split_once("\nbody:").unwrap().1.lines().skip(1).map(|line| line.trim().trim_end_matches(" {"));
         let printed: Vec<_> = body.filter(|line| !["", "}", "..."].contains(line)).collect();
         assert_eq!(rows.map(|row| text_of(&row)).collect::<Vec<_>>(), printed, "seed {seed}");
     }

@@ -36,7 +36,14 @@ impl TextRow {
                 text.strip_prefix("bb.").map_or(0, |rest| 3 + rest.bytes().take_while(u8::is_ascii_digit).count());
             let (number, name) = text.split_at(number_end);
             let name = name.split(';').next().unwrap_or(name).trim_end();
-            return Self { kind, meaning: hash((number, name)), shape: hash(name), stem: hash(number), defines: None, accesses: None };
+            return Self {
+                kind,
+                meaning: hash((number, name)),
+                shape: hash(name),
+                stem: hash(number),
+                defines: None,
+                accesses: None,
+            };
         }
         let (mut meaning, mut shape) = (FxHasher::default(), FxHasher::default());
         let (mut opcode, mut defines) = (None, None);
@@ -69,7 +76,14 @@ impl TextRow {
             }
         }
         let stem = opcode.map_or_else(|| text.split(':').next().unwrap_or(text), stem);
-        Self { kind, meaning: meaning.finish(), shape: shape.finish(), stem: hash(stem), defines: defines.map(|register| hash((register, language))), accesses: text.split_once(" :: (").map(|(_, memory)| hash(memory.split(';').next())) }
+        Self {
+            kind,
+            meaning: meaning.finish(),
+            shape: shape.finish(),
+            stem: hash(stem),
+            defines: defines.map(|register| hash((register, language))),
+            accesses: text.split_once(" :: (").map(|(_, memory)| hash(memory.split(';').next())),
+        }
     }
 }
 

@@ -52,7 +52,10 @@ impl Log {
         for &(history, body) in dumps {
             let (is_entry, evidence) = infer_entry(history, body);
             let kind = if is_entry { "a kernel or shader" } else { "a function that is called" };
-            notes.push(Diagnostic::note(Span::line(body.line()), format!("taken to be {kind}, since {evidence}{attributes}")));
+            notes.push(Diagnostic::note(
+                Span::line(body.line()),
+                format!("taken to be {kind}, since {evidence}{attributes}"),
+            ));
             let is_excerpt = !body.text.trim_start().starts_with(log::HEADER);
             document.add_function(if is_excerpt { "excerpt" } else { &history.name }, is_entry, body);
         }
