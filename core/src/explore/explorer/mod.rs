@@ -9,8 +9,7 @@ use self::session::Session;
 use super::diff::Versions;
 use super::explain::Doc;
 use super::view::View;
-use super::{Explanation, Frame, Inline, Input, Place, Report, RowKey, Rows, Settings, Severity, Step};
-use crate::lit::Script;
+use super::{Explanation, Frame, Inline, Input, Place, Report, RowKey, Rows, Settings, Severity, Step, Test};
 use crate::pipeline;
 use crate::syntax::{self, Source};
 
@@ -30,7 +29,7 @@ pub struct Explorer {
     pub(super) input: Input,
     pub(super) source: Source,
     other: Option<Source>,
-    script: Script,
+    test: Test,
     pub(super) session: Option<Session>,
     /// The worst diagnostic of each input line that has one.
     severities: FxHashMap<u32, Severity>,
@@ -41,8 +40,8 @@ impl Explorer {
     pub fn new(input: Input) -> Self {
         let source = syntax::read(&input.text);
         let other = input.other.as_deref().map(syntax::read);
-        let script = Script::parse(if input.text.len() > super::MAX_INPUT_BYTES { "" } else { &input.text });
-        Self { input, source, other, script, session: None, severities: FxHashMap::default() }
+        let test = Test::new(if input.text.len() > super::MAX_INPUT_BYTES { "" } else { &input.text });
+        Self { input, source, other, test, session: None, severities: FxHashMap::default() }
     }
 
     /// Runs the passes on one function. The other methods then answer for this run.
@@ -58,6 +57,11 @@ impl Explorer {
             }
         }
         report
+    }
+
+    /// The input as an LLVM test.
+    pub fn test(&self) -> &Test {
+        &self.test
     }
 
     pub(super) fn view(&self) -> Option<View<'_>> {

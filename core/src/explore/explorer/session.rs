@@ -34,8 +34,8 @@ pub struct Session {
 
 impl Session {
     pub fn new(explorer: &Explorer, settings: &Settings) -> Self {
-        let Explorer { input, source, other, script, .. } = explorer;
-        let mut plan = Plan::new(settings, script);
+        let Explorer { input, source, other, test, .. } = explorer;
+        let mut plan = Plan::new(settings, &test.script);
         let mut session = Self {
             settings: Settings { only: None, ..settings.clone() },
             diagnostics: std::mem::take(&mut plan.diagnostics),
