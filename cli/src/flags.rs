@@ -13,6 +13,8 @@ llc's flags, with one dash or two, and the value after `=` or as the next word:
                         si-memory-legalizer, si-insert-waitcnts, or none
   -stop-after=finalize-isel
                         Compile LLVM IR to MIR
+  -amdgpu-expert-scheduling-mode
+                        As in llc, for GFX12
   -verify-*             Accepted; nothing is checked
 
 Beyond llc:

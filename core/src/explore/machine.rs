@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 
 use super::diff::{Edits, Entry, Language, Line};
-use super::explain::{Doc, LogIndex, Reasons, bits, debug, decoded, immediate_of};
+use super::explain::{Doc, LogIndex, Reasons, debug, decoded, immediate_of};
 use super::{Change, RowKey, RowKind};
-use crate::ir::{Action, BlockId, Function, Inst, InstId, Log};
+use crate::ir::{Action, BlockId, Inst, InstId, Log};
 use crate::pipeline::{Options, Pass, PassLog, Run};
 use crate::syntax::Source;
 use crate::syntax::mir::{Printer, Survey};
@@ -16,7 +16,7 @@ pub struct Machine {
     pub debug: debug::Trail,
     indexes: Vec<OnceCell<LogIndex>>,
     surveys: Vec<Survey>,
-    is_assembly: bool,
+    language: Language,
 }
 
 /// The lines that head a block, as numbered by [`RowKey::heading`].
@@ -25,14 +25,14 @@ const LIVE_INS: u32 = 2;
 
 impl Machine {
     pub fn new(run: Run, options: Options) -> Self {
-        let is_assembly = run.input.all_insts().next().is_some_and(|id| spelling(&run.input[id]).is_some());
+        let language = if run.input.assembly.is_some() { Language::Assembly } else { Language::Mir };
         Self {
             debug: debug::Trail::new(&run),
             indexes: run.stages.iter().map(|_| OnceCell::new()).collect(),
             surveys: (0..=run.stages.len()).map(|version| Survey::new(run.before(version))).collect(),
             run,
             options,
-            is_assembly,
+            language,
         }
     }
 
@@ -48,7 +48,7 @@ impl Machine {
             entries.push(Entry { key: label, kind: RowKind::Label });
             let details =
                 [(SUCCESSORS, printer.successors(block).is_some()), (LIVE_INS, !function[block].live_ins.is_empty())];
-            for (detail, _) in details.into_iter().filter(|&(_, is_printed)| is_printed && !self.is_assembly) {
+            for (detail, _) in details.into_iter().filter(|&(_, is_printed)| is_printed && self.language == Language::Mir) {
                 entries.push(Entry { key: RowKey(label.0 + detail), kind: RowKind::Detail });
             }
             let kind = |id: InstId| if function[id].is_debug() { RowKind::Debug } else { RowKind::Instruction };
@@ -101,46 +101,35 @@ impl Machine {
     pub fn line(&self, source: &Source, version: usize, key: RowKey) -> Option<Line> {
         let function = self.run.before(version);
         if let Some((block, heading)) = self.block(version, key) {
-            return self.heading(function, version, block, heading);
+            return self.heading(version, block, heading);
         }
         let (id, inst) = self.inst(version, key)?;
-        let is_input = id.index() < self.run.input.id_count();
-        let subtarget = &self.run.target.subtarget;
-        let wait = immediate_of(inst);
-        let as_written = spelling(inst).filter(|_| is_input && self.run.input[id].operands == inst.operands);
-        let assembly = || as_written.map(str::to_owned).or_else(|| Some(bits(wait?, subtarget)?.assembly));
-        let line = match self.is_assembly.then(assembly).flatten() {
-            Some(text) => Line::new(text, Language::Assembly),
-            None => {
-                let mut text = String::new();
-                self.printer(version).inst(inst, &mut text);
-                Line::new(text, Language::Mir)
-            }
-        };
+        let mut text = String::new();
+        self.printer(version).inst(inst, &mut text);
+        let wait = immediate_of(inst).and_then(|wait| decoded(wait, &self.run.target.subtarget));
         Some(Line {
             indent: 1 + u8::from(inst.in_bundle),
             line: Some(inst.line).filter(|&line| line > 0),
-            is_input,
-            wait: wait.and_then(|wait| decoded(wait, subtarget)).filter(|wait| !line.text.contains(wait)),
+            is_input: id.index() < self.run.input.id_count(),
+            wait: wait.filter(|wait| !text.contains(wait)),
             remark: inst.is_debug().then(|| debug::remark(source, function, id)).flatten(),
-            ..line
+            ..Line::new(text, self.language)
         })
     }
 
-    fn heading(&self, function: &Function, version: usize, block: BlockId, heading: u32) -> Option<Line> {
+    fn heading(&self, version: usize, block: BlockId, heading: u32) -> Option<Line> {
         let printer = self.printer(version);
-        let detail = |text| Line { indent: 1, ..Line::new(text, Language::Mir) };
-        let label = match (heading, function[block].name.as_ref().filter(|_| self.is_assembly)) {
-            (SUCCESSORS, _) => return printer.successors(block).map(detail),
-            (LIVE_INS, _) => return printer.live_ins(block).map(detail),
-            (_, Some(name)) => Line::new(format!("{name}:"), Language::Assembly),
-            (_, None) => {
+        let detail = |text| Line { indent: 1, ..Line::new(text, self.language) };
+        match heading {
+            SUCCESSORS => printer.successors(block).map(detail),
+            LIVE_INS => printer.live_ins(block).map(detail),
+            _ => {
                 let mut text = String::new();
                 printer.label(block, &mut text);
-                Line::new(text, Language::Mir)
+                let line = Some(self.run.before(version)[block].line).filter(|&line| line > 0);
+                Some(Line { line, ..Line::new(text, self.language) })
             }
-        };
-        Some(Line { line: Some(function[block].line).filter(|&line| line > 0), ..label })
+        }
     }
 
     fn index(&self, stage: usize) -> &LogIndex {
@@ -164,10 +153,6 @@ impl Machine {
         };
         reasons.explain(doc, id, change);
     }
-}
-
-fn spelling(inst: &Inst) -> Option<&str> {
-    inst.rare.as_ref()?.spelling.as_deref()
 }
 
 fn actions(log: &PassLog) -> Vec<(InstId, Action)> {

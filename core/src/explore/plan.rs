@@ -57,6 +57,7 @@ impl Plan {
         let is_legalized = insts().any(|inst| inst.opcode.is_soft_wait() || inst.opcode == op::S_WAITCNT);
         let is_atomic = insts().flat_map(|inst| &inst.memory).any(|memory| memory.ordering.is_some());
         let suits = |pass: &Pass| match pass {
+            _ if function.assembly.is_some() => false,
             Pass::Scheduler | Pass::ExecMask => is_virtual,
             Pass::Legalizer => insts().any(|inst| inst.opcode == op::ATOMIC_FENCE) || (is_atomic && !is_legalized),
             Pass::Waitcnt => !is_virtual || self.options.preview_virtual,
@@ -65,7 +66,7 @@ impl Plan {
         self.options.passes = Some(self.options.passes.clone().unwrap_or_else(suited));
     }
 
-    pub fn gpu(&self, target: &Target) -> GpuChoice {
+    pub fn gpu(&self, target: &Target, function: &Function) -> GpuChoice {
         let source = |basis| match (basis, self.preset_line) {
             (Basis::Override, _) => "your choice".to_owned(),
             (Basis::Attribute, _) => "the function's target-cpu attribute".to_owned(),
@@ -74,6 +75,7 @@ impl Plan {
             (Basis::Directive, _) => "the .amdgcn_target directive".to_owned(),
             (Basis::Mention, _) => "the text, which mentions it".to_owned(),
             (Basis::Triple, _) => "the triple".to_owned(),
+            (Basis::Default, _) if function.assembly.is_some() => "a guess by its mnemonics, as nothing names a GPU".to_owned(),
             (Basis::Default, _) => "llc's default, as nothing names a GPU".to_owned(),
         };
         let overruled = target.overruled.map(|(gpu, basis)| format!(", which overrides {gpu} from {}", source(basis)));
@@ -85,8 +87,9 @@ impl Plan {
         }
     }
 
-    /// Each pass that runs, in order, with each of `offered` that does not at its place in llc's order.
-    pub fn passes(&self, offered: &[Pass], function: &Function) -> Vec<PassInfo> {
+    /// Each pass that runs, in order, with each that could but does not at its place in llc's order.
+    pub fn passes(&self, function: &Function) -> Vec<PassInfo> {
+ let offered = if function.assembly.is_some() { &[Pass::Waitcnt][..] } else { &Pass::ALL };
         let running = self.options.passes();
         let mut all: Vec<_> = running.iter().map(|&pass| (pass, true)).collect();
         for &off in offered.iter().filter(|pass| !running.contains(pass)) {
@@ -94,7 +97,7 @@ impl Plan {
         }
         let info = |(at, &(pass, enabled)): (usize, &(Pass, bool))| PassInfo {
             id: numbered(pass.name(), 1 + all[..at].iter().filter(|(earlier, _)| *earlier == pass).count()),
-            title: title(pass).to_owned(),
+            title: title(pass, function).to_owned(),
             enabled,
             can_toggle: true,
             has_reasons: true,
@@ -107,7 +110,7 @@ impl Plan {
 
     fn beyond_llc(&self, pass: Pass, function: &Function) -> Option<String> {
         let previews = self.options.preview_virtual && has_virtual_registers(function);
-        let ways = [(previews, "a preview on virtual registers"), (self.options.alias_info, "with alias information")];
+        let ways = [(function.assembly.is_some(), "on assembly"), (previews, "a preview on virtual registers"), (self.options.alias_info, "with alias information")];
         let ways: Vec<_> = ways.into_iter().filter_map(|(applies, way)| applies.then_some(way)).collect();
         (pass == Pass::Waitcnt && !ways.is_empty()).then(|| ways.join(", "))
     }
@@ -120,6 +123,7 @@ impl Plan {
         let mut flags = vec![format!("-mtriple=amdgcn{triple}")];
         flags.extend((target.basis != Basis::Default).then(|| format!("-mcpu={}", target.subtarget.gpu())));
         flags.extend((!self.options.features.is_empty()).then(|| format!("-mattr={}", self.options.features)));
+        flags.extend(self.options.expert_scheduling.map(|on| format!("-amdgpu-expert-scheduling-mode={on}")));
         let names: Vec<_> = passes.iter().map(|pass| pass.name()).collect();
         flags.push(format!("-run-pass={}", if names.is_empty() { "none".to_owned() } else { names.join(",") }));
         flags
@@ -160,11 +164,12 @@ fn has_virtual_registers(function: &Function) -> bool {
         && function.all_insts().any(|id| function[id].regs().any(|operand| operand.reg.virt().is_some()))
 }
 
-fn title(pass: Pass) -> &'static str {
+fn title(pass: Pass, function: &Function) -> &'static str {
     match pass {
         Pass::Scheduler => "Orders instructions for latency and register pressure",
         Pass::ExecMask => "Folds and removes code that masks lanes",
         Pass::Legalizer => "Turns fences and atomic orderings into waits and cache operations",
+        Pass::Waitcnt if function.assembly.is_some() => "Recompute waits, and compare them with those written",
         Pass::Waitcnt => "Waits for results that are still in flight",
     }
 }

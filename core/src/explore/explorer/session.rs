@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Explorer;
-use crate::explore::diff::Line;
+use crate::explore::diff::{Entry, Line};
 use crate::explore::listing::{Texts, Tracker};
 use crate::explore::locate::Locator;
 use crate::explore::machine::Machine;
@@ -13,7 +13,7 @@ use crate::explore::timeline::Timeline;
 use crate::explore::view::{Code, View, Window};
 use crate::explore::{Form, FunctionInfo, Pass, Report, RowKind, Settings};
 use crate::ir::{Diagnostic, Function, Span};
-use crate::pipeline::{self, Basis, Options, Target, run_function};
+use crate::pipeline::{Basis, Options, Target, run_function};
 use crate::syntax::dump::Log;
 use crate::syntax::{self, Source};
 
@@ -88,14 +88,17 @@ impl Session {
         }
     }
 
+    pub fn function_name(&self) -> Option<&str> {
+        Some(&self.report.functions.get(self.report.function? as usize)?.name)
+    }
+
     pub fn view<'a>(&'a self, source: &'a Source) -> Option<View<'a>> {
         Some(View { source, code: self.code.as_ref()?, ids: &self.ids, window: self.window.as_ref()? })
     }
 
     /// Lists the functions, each with whether it has code, and returns the index of the one to show.
-    fn choose(&mut self, functions: Vec<(FunctionInfo, bool)>) -> Option<usize> {
+    fn choose(&mut self, mut functions: Vec<(FunctionInfo, bool)>) -> Option<usize> {
         let wanted = self.settings.function.as_deref();
-        let mut functions = functions;
         // Functions that have no name in the IR need one to be picked by.
         for (number, (function, _)) in functions.iter_mut().filter(|(function, _)| function.name.is_empty()).enumerate()
         {
@@ -138,11 +141,11 @@ impl Session {
         let empty = Function::default();
         let chosen = self.choose_function(source);
         self.plan.suit(chosen.unwrap_or(&empty));
-        self.report.passes = self.plan.passes(&pipeline::Pass::ALL, chosen.unwrap_or(&empty));
+        self.report.passes = self.plan.passes(chosen.unwrap_or(&empty));
         let Some(function) = chosen else { return };
         let Some(machine) = self.run(source, function, self.plan.options.clone()) else { return };
         self.diagnostics.extend(machine.debug.diagnostics(source, &machine.run));
-        self.report.gpu = Some(self.plan.gpu(&machine.run.target));
+        self.report.gpu = Some(self.plan.gpu(&machine.run.target, function));
         if self.report.form == Form::Mir {
             self.report.llc_command =
                 Some(self.plan.llc_command(&machine.run.target, function, !source.repairs.is_empty()));
@@ -163,7 +166,7 @@ impl Session {
         let mut timeline = Timeline::new(&log.functions[chosen]);
         let function = Function::new(&log.functions[chosen].name, self.report.functions[chosen].line);
         if let Some(target) = Target::choose(source, &function, &self.plan.options, &mut self.diagnostics) {
-            self.report.gpu = Some(self.plan.gpu(&target));
+            self.report.gpu = Some(self.plan.gpu(&target, &function));
             if target.basis != Basis::Default {
                 timeline.texts.subtarget = Some(target.subtarget);
                 timeline.rerun(log, &self.plan.options);
@@ -201,7 +204,7 @@ impl Session {
             self.run(other, namesake.or(only_one)?, options)
         });
         if let Some((before, after)) = before.zip(after) {
-            self.report.gpu = Some(self.plan.gpu(&before.run.target));
+            self.report.gpu = Some(self.plan.gpu(&before.run.target, &before.run.input));
             let mut tracker = Tracker::default();
             let mut texts =
                 Texts { versions: vec![tracker.follow(listed(&before, source, |line| line)).0], ..Texts::default() };
@@ -237,7 +240,7 @@ fn window(code: &Code, stages: Range<usize>) -> Window {
 /// The lines of a run's result.
 fn listed(machine: &Machine, source: &Source, adapt: impl Fn(Line) -> Line) -> Vec<(RowKind, Line)> {
     let last = machine.run.stages.len();
-    let line = |entry: crate::explore::diff::Entry| Some((entry.kind, adapt(machine.line(source, last, entry.key)?)));
+    let line = |entry: Entry| Some((entry.kind, adapt(machine.line(source, last, entry.key)?)));
     machine.entries(last).into_iter().filter_map(line).collect()
 }
 
