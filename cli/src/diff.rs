@@ -31,17 +31,24 @@ pub struct Args {
     /// Hide implicit operands, memory operands and debug locations
     #[arg(long)]
     hide_implicit: bool,
+    /// In place of the diff, run the passes with and without debug instructions, and show any code that differs
+    #[arg(long, conflicts_with = "other")]
+    check_debug: bool,
 }
 
 pub fn run(args: &Args) -> Outcome {
     let mut settings = args.subject.settings()?;
     let Opened { texts, mut explorer, report } = args.subject.open(&settings)?;
+    if args.check_debug && report.form == Form::Timeline {
+        return Err(Failure::Usage("--check-debug runs the passes, so it needs one dump of each function, not a log".to_owned()));
+    }
     let names: Vec<_> = match settings.function.take() {
         Some(name) => vec![name],
         None => report.functions.iter().map(|function| function.name.clone()).collect(),
     };
     let mut found = report.diagnostics;
     let mut known: HashSet<_> = found.iter().cloned().collect();
+    let mut debug_matters = false;
     files::print(|out| {
         for note in &report.notes {
             writeln!(out, "{}: {}", draw::severity(Severity::Note), Painted(PLAIN, note))?;
@@ -53,12 +60,39 @@ pub fn run(args: &Args) -> Outcome {
             if at > 0 {
                 writeln!(out)?;
             }
-            args.function(out, &mut explorer, &settings, &report)?;
+            if !heading(out, &settings, &report)? {
+                continue;
+            }
+            if args.check_debug {
+                debug_matters |= check_debug(out, &explorer)?;
+            } else {
+                args.function(out, &mut explorer, &settings, &report)?;
+            }
         }
         Ok(())
     })?;
     diagnostics::report(&found, &texts.iter().collect::<Vec<_>>());
-    if found.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { Ok(()) }
+    if debug_matters || found.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { Ok(()) }
+}
+
+/// Names the function and its GPU. Returns whether there is more to show.
+fn heading(out: &mut dyn Write, settings: &Settings, report: &Report) -> io::Result<bool> {
+    let name = Painted(BOLD.underline(), settings.function.as_deref().unwrap_or_default());
+    match &report.gpu {
+        Some(gpu) => {
+            let why = Painted(DIM, format!("({})", gpu.why));
+            writeln!(out, "{name}  {}, wave{} {why}", Painted(BOLD, &gpu.name), gpu.wave_size)?;
+        }
+        None => writeln!(out, "{name}  {}", Painted(DIM, "has an error"))?,
+    }
+    Ok(report.gpu.is_some())
+}
+
+/// Returns whether debug instructions change the code.
+fn check_debug(out: &mut dyn Write, explorer: &Explorer) -> io::Result<bool> {
+    let Some(check) = explorer.check_debug(Frame::default()) else { return Ok(false) };
+    writeln!(out, "{}", draw::section(&check.section, None).join("\n"))?;
+    Ok(check.differs_from.is_some())
 }
 
 impl Args {
@@ -69,15 +103,6 @@ impl Args {
         settings: &Settings,
         report: &Report,
     ) -> io::Result<()> {
-        let name = Painted(BOLD.underline(), settings.function.as_deref().unwrap_or_default());
-        let Some(gpu) = &report.gpu else { return writeln!(out, "{name}  {}", Painted(DIM, "has an error")) };
-        writeln!(
-            out,
-            "{name}  {}, wave{} {}",
-            Painted(BOLD, &gpu.name),
-            gpu.wave_size,
-            Painted(DIM, format!("({})", gpu.why))
-        )?;
         let passes = report
             .passes
             .iter()

@@ -146,6 +146,13 @@ fn diff_draws_the_wait_its_arrow_and_its_bits() {
 }
 
 #[test]
+fn the_debug_check_passes_where_debug_values_change_nothing() {
+    let input = LOADS.replace("    S_ENDPGM", "    DBG_VALUE $vgpr3, $noreg\n    S_ENDPGM");
+    let done = mirx("diff -mcpu=gfx900 --check-debug", &input);
+    assert!(done.code == 0 && done.out.contains("debug instruction") && !done.out.contains("V_MOV"), "{done:?}");
+}
+
+#[test]
 fn diff_compares_two_files() {
     std::fs::write(scratch("patched.mir"), LOADS.replace(", 4, 0", ", 8, 0")).unwrap();
     let done = mirx("diff - patched.mir", LOADS);

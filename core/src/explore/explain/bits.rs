@@ -2,6 +2,7 @@
 
 use crate::explore::{BitField, Bits};
 use crate::ir::{Inst, Operand};
+use crate::syntax::asm::spell_wait;
 use crate::target::{Opcode, Subtarget, Wait, WaitField, WaitLayout};
 
 /// The opcode and immediate of an instruction that may be a wait.
@@ -28,14 +29,6 @@ pub fn bits((opcode, immediate): (Opcode, i64), subtarget: &Subtarget) -> Option
             Some(count) => (count & ((1 << field.width) - 1)).to_string(),
         },
     };
-    let mnemonic = opcode.hardened().name().to_lowercase();
-    let value = immediate as u16;
-    let assembly = match mnemonic.as_str() {
-        "s_waitcnt" if wait.is_empty() => format!("{mnemonic} {}", layout.decode(immediate).spelling(subtarget)),
-        "s_waitcnt" => format!("{mnemonic} {}", wait.spelling(subtarget)),
-        _ if opcode.operands().len() > 1 => format!("{mnemonic} null, {value:#x}"),
-        _ => format!("{mnemonic} {value:#x}"),
-    };
     let fields = layout.fields(subtarget).iter().rev().map(field).collect();
-    Some(Bits { value: value.into(), width: 16, assembly, fields })
+    Some(Bits { value: (immediate as u16).into(), width: 16, assembly: spell_wait(opcode, immediate, subtarget), fields })
 }

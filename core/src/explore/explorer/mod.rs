@@ -59,11 +59,6 @@ impl Explorer {
         report
     }
 
-    /// The input as an LLVM test.
-    pub fn test(&self) -> &Test {
-        &self.test
-    }
-
     pub(super) fn view(&self) -> Option<View<'_>> {
         self.session.as_ref()?.view(&self.source)
     }

@@ -88,10 +88,6 @@ impl Session {
         }
     }
 
-    pub fn function_name(&self) -> Option<&str> {
-        Some(&self.report.functions.get(self.report.function? as usize)?.name)
-    }
-
     pub fn view<'a>(&'a self, source: &'a Source) -> Option<View<'a>> {
         Some(View { source, code: self.code.as_ref()?, ids: &self.ids, window: self.window.as_ref()? })
     }
