@@ -26,8 +26,7 @@ impl Listing {
     /// Returns the index of the row's line.
     pub fn row(&mut self, row: &Row, hide_asides: bool) -> usize {
         let first = self.lines.len();
-        let numbers =
-            [row.line.filter(|_| row.change != Change::Inserted), row.other_line].into_iter().zip(self.widths);
+        let numbers = [row.line.filter(|_| row.is_input), row.other_line].into_iter().zip(self.widths);
         let numbers: String =
             numbers.map(|(n, width)| format!("{:>width$}", n.map(|n| n.to_string()).unwrap_or_default())).collect();
         self.lines.push((format!("{} {}", Painted(DIM, numbers), sign(row)), code(row, hide_asides)));

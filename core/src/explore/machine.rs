@@ -9,6 +9,7 @@ use crate::ir::{Action, BlockId, Inst, InstId, Log};
 use crate::pipeline::{Options, Pass, PassLog, Run};
 use crate::syntax::Source;
 use crate::syntax::mir::{Printer, Survey};
+use crate::target::WaitLayout;
 
 pub struct Machine {
     pub run: Run,
@@ -48,7 +49,9 @@ impl Machine {
             entries.push(Entry { key: label, kind: RowKind::Label });
             let details =
                 [(SUCCESSORS, printer.successors(block).is_some()), (LIVE_INS, !function[block].live_ins.is_empty())];
-            for (detail, _) in details.into_iter().filter(|&(_, is_printed)| is_printed && self.language == Language::Mir) {
+            for (detail, _) in
+                details.into_iter().filter(|&(_, is_printed)| is_printed && self.language == Language::Mir)
+            {
                 entries.push(Entry { key: RowKey(label.0 + detail), kind: RowKind::Detail });
             }
             let kind = |id: InstId| if function[id].is_debug() { RowKind::Debug } else { RowKind::Instruction };
@@ -137,9 +140,15 @@ impl Machine {
             .get_or_init(|| LogIndex::new(actions(&self.run.stages[stage].log).into_iter().map(|(id, _)| id)))
     }
 
-    /// Whether a stage logged a decision about the row, other than to pick it.
+    /// Whether a stage logged a decision about the row, other than to pick it or to wait for its sake.
     pub fn is_noted(&self, stage: usize, key: RowKey) -> bool {
-        self.run.stages[stage].pass != Pass::Scheduler && self.index(stage).of(InstId(key.0)).next().is_some()
+        let Some((id, inst)) = self.inst(stage + 1, key) else { return false };
+        let is_decision = match self.run.stages[stage].pass {
+            Pass::Scheduler => false,
+            Pass::Waitcnt => WaitLayout::of(inst.opcode, &self.run.target.subtarget).is_some(),
+            Pass::ExecMask | Pass::Legalizer => true,
+        };
+        is_decision && self.index(stage).of(id).next().is_some()
     }
 
     pub fn explain(&self, doc: &mut Doc, source: &Source, stage: usize, key: RowKey, change: Change) {

@@ -75,7 +75,9 @@ impl Plan {
             (Basis::Directive, _) => "the .amdgcn_target directive".to_owned(),
             (Basis::Mention, _) => "the text, which mentions it".to_owned(),
             (Basis::Triple, _) => "the triple".to_owned(),
-            (Basis::Default, _) if function.assembly.is_some() => "a guess by its mnemonics, as nothing names a GPU".to_owned(),
+            (Basis::Default, _) if function.assembly.is_some() => {
+                "a guess by its mnemonics, as nothing names a GPU".to_owned()
+            }
             (Basis::Default, _) => "llc's default, as nothing names a GPU".to_owned(),
         };
         let overruled = target.overruled.map(|(gpu, basis)| format!(", which overrides {gpu} from {}", source(basis)));
@@ -89,7 +91,7 @@ impl Plan {
 
     /// Each pass that runs, in order, with each that could but does not at its place in llc's order.
     pub fn passes(&self, function: &Function) -> Vec<PassInfo> {
- let offered = if function.assembly.is_some() { &[Pass::Waitcnt][..] } else { &Pass::ALL };
+        let offered = if function.assembly.is_some() { &[Pass::Waitcnt][..] } else { &Pass::ALL };
         let running = self.options.passes();
         let mut all: Vec<_> = running.iter().map(|&pass| (pass, true)).collect();
         for &off in offered.iter().filter(|pass| !running.contains(pass)) {
@@ -110,7 +112,11 @@ impl Plan {
 
     fn beyond_llc(&self, pass: Pass, function: &Function) -> Option<String> {
         let previews = self.options.preview_virtual && has_virtual_registers(function);
-        let ways = [(function.assembly.is_some(), "on assembly"), (previews, "a preview on virtual registers"), (self.options.alias_info, "with alias information")];
+        let ways = [
+            (function.assembly.is_some(), "on assembly"),
+            (previews, "a preview on virtual registers"),
+            (self.options.alias_info, "with alias information"),
+        ];
         let ways: Vec<_> = ways.into_iter().filter_map(|(applies, way)| applies.then_some(way)).collect();
         (pass == Pass::Waitcnt && !ways.is_empty()).then(|| ways.join(", "))
     }

@@ -1,13 +1,12 @@
 //! The rows of a diff at one step. Only the rows that are asked for are ever printed.
 
 use std::cell::Ref;
-use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::tokens::{Language, opcode, tokens};
-use super::{Diff, Event, net_change};
+use super::{Diff, Event, Slot, net_change};
 use crate::explore::{Change, Frame, Row, RowKey, RowKind, RowRef, Rows, Token, TokenKind};
 
 /// A row as one version has it.
@@ -46,6 +45,8 @@ pub trait Versions {
 pub(super) struct Cache {
     frame: Option<Frame>,
     listed: Vec<Listed>,
+    /// For each slot, and for the end, how many instructions the frame has above it.
+    instructions_before: Vec<u32>,
     slots_of: FxHashMap<RowKey, SmallVec<[u32; 2]>>,
 }
 
@@ -64,12 +65,11 @@ impl Diff {
         let cache = self.frame(frame);
         let total = cache.listed.len() as u32;
         let window = start.min(total) as usize..start.saturating_add(count).min(total) as usize;
-        let anchors = self.anchors(&cache, window.clone(), self.played(frame));
-        let row = |(at, anchor): (usize, Option<RowKey>)| match cache.listed[at] {
-            Listed { hidden: 0, .. } => Row { anchor, ..self.row(versions, &cache, frame, at) },
-            fold => fold_row(fold),
+        let row = |&listed: &Listed| match listed.hidden {
+            0 => self.row(versions, &cache, self.played(frame), listed.slot as usize),
+            _ => fold_row(listed),
         };
-        Rows { start: window.start as u32, total, rows: window.zip(anchors).map(row).collect() }
+        Rows { start: window.start as u32, total, rows: cache.listed[window].iter().map(row).collect() }
     }
 
     pub fn index_of(&self, frame: Frame, key: RowKey) -> Option<u32> {
@@ -116,9 +116,8 @@ impl Diff {
         frame.step.unwrap_or(u32::MAX).min(self.steps.len() as u32)
     }
 
-    fn row(&self, versions: &dyn Versions, cache: &Cache, frame: Frame, at: usize) -> Row {
-        let entry = self.slots[cache.listed[at].slot as usize].entry;
-        let played = self.played(frame);
+    fn row(&self, versions: &dyn Versions, cache: &Cache, played: u32, slot: usize) -> Row {
+        let entry = self.slots[slot].entry;
         let history = self.history(entry.key);
         let events = happened(history, played);
         let change = net_change(events);
@@ -126,47 +125,42 @@ impl Diff {
         let Some(now) = self.line(versions, played, entry.key) else { return row };
         let first = versions.line(first_version(history), entry.key);
         let was = first.as_ref().map(|line| line.text.as_str()).filter(|&text| text != now.text);
+        let anchor = self.anchor(slot, played);
         if change == Change::Moved {
-            row.moved_by = self.distance_moved(cache, at, played);
+            let carrier = anchor.filter(|&anchor| self.slots[anchor].from == self.slots[slot].from);
+            row.moved_by = self.distance_moved(cache, carrier.unwrap_or(slot));
         }
         Row {
             flags_changed: was.is_some() && change == Change::Same,
             line: now.line.or(first.as_ref().and_then(|line| line.line)),
+            is_input: now.is_input,
             other_line: now.other_line,
             indent: now.indent,
             tokens: tokens(&now.text, was, now.language),
             was: was.map(|text| tokens(text, Some(&now.text), now.language)).unwrap_or_default(),
             wait: now.wait,
+            anchor: anchor.map(|anchor| self.slots[anchor].entry.key),
             remark: now.remark,
             pass: events.last().map(|event| versions.pass(event.stage).to_owned()),
             ..row
         }
     }
 
-    fn distance_moved(&self, cache: &Cache, at: usize, played: u32) -> i32 {
-        let here = cache.listed[at].slot;
-        let places = &cache.slots_of[&self.slots[here as usize].entry.key];
-        let first = places.iter().copied().min_by_key(|&slot| self.slots[slot as usize].from).unwrap_or(here);
-        let between = &self.slots[first.min(here) as usize + 1..first.max(here).max(first + 1) as usize];
-        let passed = between.iter().filter(|slot| slot.is_open_at(played)).count() as i32;
-        if here < first { -passed } else { passed }
+    /// How many instructions a row has passed on its way to this slot.
+    fn distance_moved(&self, cache: &Cache, slot: usize) -> i32 {
+        let places = cache.slots_of[&self.slots[slot].entry.key].iter().map(|&place| place as usize);
+        let first = places.min_by_key(|&place| self.slots[place].from).unwrap_or(slot);
+        let from = |slot: usize| cache.instructions_before[slot] as i32;
+        if slot < first { from(slot + 1) - from(first) } else { from(slot) - from(first) }
     }
 
-    /// For each row of the window that is a debug row, the instruction that it follows.
-    fn anchors(&self, cache: &Cache, window: Range<usize>, played: u32) -> Vec<Option<RowKey>> {
-        let anchor_of = |at: usize| {
-            let (earlier, rest) = self.slots.split_at(cache.listed[at].slot as usize);
-            if rest[0].entry.kind != RowKind::Debug {
-                return None;
-            }
-            // What a later step put in between, such as a wait, is not what it travelled with.
-            let is_peer =
-                |key| self.history(key).iter().all(|e| !matches!(e.change, Change::Inserted | Change::Removed));
-            let mut above = earlier.iter().rev().filter(|slot| slot.is_open_at(played)).map(|slot| slot.entry);
-            let anchor = above.find(|entry| entry.kind != RowKind::Debug && is_peer(entry.key))?;
-            (anchor.kind == RowKind::Instruction).then_some(anchor.key)
-        };
-        window.map(anchor_of).collect()
+    /// For a debug row, the slot of the instruction that it follows.
+    fn anchor(&self, slot: usize, played: u32) -> Option<usize> {
+        // What a later pass put in between, such as a wait, is not what it travelled with.
+        let is_peer = |key| self.history(key).iter().all(|e| !matches!(e.change, Change::Inserted | Change::Removed));
+        let can_anchor = |it: &Slot| it.entry.kind != RowKind::Debug && it.is_open_at(played) && is_peer(it.entry.key);
+        let above = (self.slots[slot].entry.kind == RowKind::Debug).then(|| &self.slots[..slot])?;
+        above.iter().rposition(can_anchor).filter(|&anchor| above[anchor].entry.kind == RowKind::Instruction)
     }
 
     fn frame(&self, frame: Frame) -> Ref<'_, Cache> {
@@ -184,6 +178,12 @@ impl Diff {
                 Some(context) => self.folded(listed, context as usize),
                 None => listed.collect(),
             };
+            let is_code = |slot: &Slot| slot.entry.kind == RowKind::Instruction && slot.is_open_at(self.played(frame));
+            let counts = self.slots.iter().scan(0, |count, slot| {
+                *count += u32::from(is_code(slot));
+                Some(*count)
+            });
+            cache.instructions_before = [0].into_iter().chain(counts).collect();
             cache.frame = Some(frame);
         }
         self.cache.borrow()

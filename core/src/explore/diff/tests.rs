@@ -61,6 +61,7 @@ fn a_debug_row_travels_in_the_step_of_its_anchor() {
     assert_eq!(at(&diff, 1), "0 ^c ^X ^Y ^Z a b");
     let rows = diff.rows(&Letters, Frame::default(), 3, 1).rows;
     assert_eq!(rows[0].anchor, Some(RowKey('c' as u32)));
+    assert_eq!(rows[0].moved_by, -2);
 }
 
 #[test]

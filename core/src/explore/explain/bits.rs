@@ -30,5 +30,10 @@ pub fn bits((opcode, immediate): (Opcode, i64), subtarget: &Subtarget) -> Option
         },
     };
     let fields = layout.fields(subtarget).iter().rev().map(field).collect();
-    Some(Bits { value: (immediate as u16).into(), width: 16, assembly: spell_wait(opcode, immediate, subtarget), fields })
+    Some(Bits {
+        value: (immediate as u16).into(),
+        width: 16,
+        assembly: spell_wait(opcode, immediate, subtarget),
+        fields,
+    })
 }

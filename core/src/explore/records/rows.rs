@@ -31,6 +31,8 @@ pub struct Row {
     pub flags_changed: bool,
     /// Its input line, or the one that an inserted row came from.
     pub line: Option<u32>,
+    /// Whether the input has the row, so that `line` is its own.
+    pub is_input: bool,
     /// Its line in [`Input::other`](super::Input::other).
     pub other_line: Option<u32>,
     /// Levels of indentation: 0 for a label, 1 for an instruction, 2 inside a bundle.
@@ -44,7 +46,7 @@ pub struct Row {
     pub anchor: Option<RowKey>,
     /// A few words to set beside it, such as a debug value's variable.
     pub remark: Option<String>,
-    /// How far it moved, in rows. Up is negative.
+    /// How many instructions it has passed. Up is negative.
     pub moved_by: i32,
     /// The [`Pass::id`](super::Pass::id) of the last pass to have changed it.
     pub pass: Option<String>,
