@@ -4,6 +4,7 @@
 //! have one base and the difference of their offsets keeps them apart. A `phi` or a `select` is disjoint from what all
 //! of its choices are. Text that is not understood is a pointer to anywhere.
 
+mod captures;
 mod sum;
 mod value;
 
@@ -15,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::ir::MemOperand;
 use crate::llvm_ir::Facts;
 use crate::llvm_ir::facts::IrFunction;
+pub use captures::Captures;
 use sum::Sum;
 use value::Layout;
 pub use value::Value;
@@ -28,6 +30,7 @@ const TYPE_FUEL: u32 = 200;
 pub struct Pointers<'a> {
     facts: &'a Facts,
     function: Option<IrFunction<'a>>,
+    captures: &'a Captures,
     known: RefCell<FxHashMap<Value<'a>, Rc<Known<'a>>>>,
 }
 
@@ -46,7 +49,9 @@ enum Kind<'a> {
     /// An `alloca`, or a `noalias` argument or result: nothing outside the function knows it.
     Own,
     Argument,
-    Choice(Vec<(Value<'a>, &'a str)>),
+    Choice(Vec<Value<'a>>),
+    /// It comes from memory, a call or a number, so it is no address that the function has kept to itself.
+    Foreign,
     Other,
 }
 
@@ -57,8 +62,8 @@ impl Kind<'_> {
 }
 
 impl<'a> Pointers<'a> {
-    pub fn new(facts: &'a Facts, function: &str) -> Self {
-        Self { facts, function: facts.function(function), known: RefCell::default() }
+    pub fn new(facts: &'a Facts, function: &str, captures: &'a Captures) -> Self {
+        Self { facts, function: facts.function(function), captures, known: RefCell::default() }
     }
 
     fn known(&self, pointer: Value<'a>) -> Rc<Known<'a>> {
@@ -97,6 +102,7 @@ impl<'a> Pointers<'a> {
                 "call" if step.items.first().and_then(|call| call.split('@').next()).is_some_and(is_noalias) => {
                     (Kind::Own, None)
                 }
+                "load" | "call" | "inttoptr" | "extractvalue" | "extractelement" => (Kind::Foreign, None),
                 _ => (step.choices().map_or(Kind::Other, Kind::Choice), None),
             },
             (Value::Local(name), None) => match self.function.and_then(|function| function.parameter(name)) {
@@ -117,9 +123,9 @@ impl<'a> Pointers<'a> {
         let (mut objects, mut seen, mut open) = (Vec::new(), FxHashSet::default(), vec![pointer]);
         while let Some(known) = open.pop().map(|pointer| self.known(pointer)) {
             match &known.kind {
-                Kind::Argument | Kind::Other => return None,
+                Kind::Argument | Kind::Foreign | Kind::Other => return None,
                 _ if !seen.insert(known.object) => {}
-                Kind::Choice(choices) => open.extend(choices.iter().map(|choice| choice.0)),
+                Kind::Choice(choices) => open.extend(choices),
                 Kind::Global | Kind::Own => objects.push(known.object),
             }
         }
@@ -152,6 +158,8 @@ impl<'a> Pointers<'a> {
         }
         let are_distinct = match (&one.kind, &other.kind) {
             (Kind::Own, Kind::Argument) | (Kind::Argument, Kind::Own) => true,
+            (Kind::Own, Kind::Foreign) => !self.is_captured(one.object),
+            (Kind::Foreign, Kind::Own) => !self.is_captured(other.object),
             (one, other) => one.is_identified() && other.is_identified(),
         };
         one.object != other.object && are_distinct
@@ -173,7 +181,7 @@ impl<'a> Pointers<'a> {
         *fuel = left;
         // A choice that is derived from the `phi` itself stays in the same objects, but may be anywhere in them.
         let sources: Vec<_> =
-            choices.iter().map(|choice| choice.0).filter(|&source| self.known(source).object != known.object).collect();
+            choices.iter().copied().filter(|&source| self.known(source).object != known.object).collect();
         let is_exact = place.0 == known.object && sources.len() == choices.len() && rest_place.0 == rest.object;
         let (size, rest_place) = if is_exact { (place.1, rest_place) } else { (None, (rest.object, None)) };
         !sources.is_empty() && sources.into_iter().all(|source| self.differ((source, size), rest_place, fuel))

@@ -229,7 +229,7 @@ impl<'a> Expression<'a> {
     pub(super) fn same_address(&self) -> Option<Value<'a>> {
         match self.opcode {
             "bitcast" | "addrspacecast" => self.source(),
-            "phi" if self.items.len() == 1 => Some(self.choices()?.first()?.0),
+            "phi" if self.items.len() == 1 => self.choices()?.pop(),
             "call" => {
                 let call = self.items.first()?;
                 let arguments = &call[call.find("@llvm.amdgcn.make.buffer.rsrc")?..];

@@ -89,15 +89,13 @@ impl<'a> Expression<'a> {
         Some(Value::parse(self.items.first()?.rsplit_once(" to ")?.0))
     }
 
-    /// The values that a `phi` or a `select` chooses from, each with the block or the arm that it belongs to.
-    pub fn choices(&self) -> Option<Vec<(Value<'a>, &'a str)>> {
-        let incoming = |item: &&'a str| {
-            let mut pair = list_items(parenthesized(&item[item.find("[ ").or(item.rfind('['))?..])?);
-            Some((Value::parse(pair.next()?), pair.next()?))
-        };
+    /// The values that a `phi` or a `select` chooses from.
+    pub fn choices(&self) -> Option<Vec<Value<'a>>> {
+        let incoming =
+            |item: &&'a str| list_items(parenthesized(&item[item.find("[ ").or(item.rfind('['))?..])?).next();
         match self.opcode {
-            "phi" => self.items.iter().map(incoming).collect(),
-            "select" => Some(vec![(self.operand(1)?, "true"), (self.operand(2)?, "false")]),
+            "phi" => self.items.iter().map(|item| incoming(item).map(Value::parse)).collect(),
+            "select" => Some(vec![self.operand(1)?, self.operand(2)?]),
             _ => None,
         }
     }

@@ -10,6 +10,7 @@
 //!
 //! The aim is llc's very order, so ties are broken as LLVM breaks them, and its estimates err where LLVM's do.
 
+mod flags;
 mod graph;
 mod lineup;
 mod list;

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use super::pressure::Pressure;
 use super::reason::Demand;
 use crate::analysis::Budget;
+use crate::analysis::pointers::Captures;
 use crate::ir::Function;
 use crate::llvm_ir::Facts;
 use crate::passes::Context;
@@ -26,6 +27,7 @@ pub enum Strategy {
 pub struct Setting<'a> {
     pub subtarget: &'a Subtarget,
     pub ir: &'a Facts,
+    pub captures: Captures,
     pub model: Option<&'static Model>,
     pub strategy: Strategy,
     pub budget: Budget,
@@ -69,6 +71,7 @@ impl<'a> Setting<'a> {
         Self {
             subtarget,
             ir,
+            captures: Captures::default(),
             model: Model::of(subtarget.gpu()),
             strategy: match attribute(STRATEGY) {
                 Some("max-ilp") => Strategy::Ilp,

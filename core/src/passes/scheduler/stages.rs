@@ -5,14 +5,17 @@
 //! occupancy has dropped, a third gives the strained regions the room that this leaves. A last round follows the
 //! sinking of cheap instructions to their users.
 
+use rustc_hash::FxHashMap;
+
+use super::flags;
 use super::graph::{Graph, overrides_clusters};
 use super::list;
 use super::pressure::Pressure;
 use super::reason::{Attempt, Goal, Reason, Revert, Stage};
-use super::region::{Item, Region, Tracked};
+use super::region::{Item, Region};
 use super::report::History;
 use super::setting::{Setting, Strategy};
-use crate::ir::{BlockId, Editor, Function, InstId, Reg, RegFlags};
+use crate::ir::{BlockId, Editor, Function, InstId};
 use crate::target::PhysReg;
 
 /// The registers kept in hand against the error of the estimate, and those added to them in the unclustered round.
@@ -167,59 +170,31 @@ impl<'a, 'b> Scheduler<'a, 'b> {
             state.history.add(Attempt { stage, target_waves, before, after, reverted }, &graph, outcome.picks);
         }
         drop(graph);
-        let moved: Vec<_> =
-            outcome.lineup.moved.iter().map(|&(item, upwards)| (region.items[item].id, upwards)).collect();
+        let moved = outcome.lineup.moved.iter().map(|&(item, upwards)| (region.items[item].id, upwards)).collect();
         self.commit(at, items, &moved);
     }
 
     /// Gives the function a region's new order, and the liveness flags that go with it.
-    fn commit(&mut self, at: usize, items: Vec<Item>, moved: &[(InstId, bool)]) {
+    fn commit(&mut self, at: usize, items: Vec<Item>, moved: &FxHashMap<InstId, bool>) {
         let (editor, region) = (&mut *self.editor, &mut self.regions[at]);
         let [old, new] = [&region.items, &items]
             .map(|items| items.iter().flat_map(|item| editor.bundle(item.id)).collect::<Vec<_>>());
         if old != new {
             editor.reorder(&old, &new, |_| Reason::Reordered);
         }
-        region.items = items;
-
-        for &(id, _) in moved {
-            for index in 0..editor[id].operands.len() {
-                let Some(&operand) =
-                    editor[id].operands[index].reg().filter(|operand| operand.is_def() || operand.reads())
-                else {
-                    continue;
-                };
-                editor.set_liveness(id, index, RegFlags::KILLED, false);
-                if let Some(reg) = operand.reg.phys().filter(|&reg| !self.setting.budget.reserves(reg)) {
-                    reg.units().for_each(|unit| self.known_units[usize::from(unit)] = true);
-                }
-            }
+        let earlier = std::mem::replace(&mut region.items, items);
+        flags::update(editor, region, &earlier, moved);
+        let named =
+            moved.keys().flat_map(|&id| editor[id].regs()).filter(|operand| operand.is_def() || operand.reads());
+        for reg in named.filter_map(|operand| operand.reg.phys()).filter(|&reg| !self.setting.budget.reserves(reg)) {
+            reg.units().for_each(|unit| self.known_units[usize::from(unit)] = true);
         }
-
-        // The definition of a sub-register is `undef` if no other lane is live across it.
-        region.walk(region.items.iter(), |item, _, live| {
-            for touch in region.touches(item).iter().filter(|touch| touch.writes != 0) {
-                let Tracked::Virt(reg) = region.regs[touch.slot as usize].reg else { continue };
-                let is_alone = live[touch.slot as usize] & !touch.writes == 0;
-                for index in 0..editor[item.id].operands.len() {
-                    let Some(&def) =
-                        editor[item.id].operands[index].reg().filter(|def| def.is_def() && def.reg == Reg::Virt(reg))
-                    else {
-                        continue;
-                    };
-                    editor.set_liveness(item.id, index, RegFlags::UNDEF, is_alone && def.sub.is_some());
-                    if def.is_dead() && !is_alone && moved.contains(&(item.id, true)) {
-                        editor.set_liveness(item.id, index, RegFlags::DEAD, false);
-                    }
-                }
-            }
-        });
     }
 }
 
 /// The percentage of cycles, at least 1, that this order would spend waiting for registers.
 fn stall_share(graph: &Graph, order: &[Item]) -> u64 {
-    let nodes: rustc_hash::FxHashMap<_, _> = graph.nodes.iter().zip(0..).map(|(node, at)| (node.id, at)).collect();
+    let nodes: FxHashMap<_, _> = graph.nodes.iter().zip(0..).map(|(node, at)| (node.id, at)).collect();
     let (mut issued, mut cycle) = (vec![0u64; graph.exit], 0);
     for &node in order.iter().filter_map(|item| nodes.get(&item.id)) {
         let inputs = graph.above(node).filter(|edge| edge.kind.is_data());

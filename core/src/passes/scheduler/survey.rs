@@ -202,6 +202,7 @@ impl Survey {
             let reg = &mut self.regs[at];
             let arrives = match reg.reg {
                 Tracked::Virt(virt) => {
+                    reg.cut(live_lanes(liveness.live_out(block), virt));
                     reg.live = live_lanes(liveness.live_in(block), virt);
                     reg.live
                 }

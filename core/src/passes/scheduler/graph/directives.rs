@@ -129,10 +129,13 @@ impl Graph<'_> {
 
         let mut pipelines: Vec<_> =
             hash_order(ids.into_iter()).iter().rev().filter_map(|id| pipelines.remove(id)).collect();
+        let kept = self.edges.len();
         for groups in &mut pipelines {
             groups.reverse();
             (0..self.exit).for_each(|node| self.deal(node, groups));
         }
+        // The edges so far only served to weigh the choices. The real ones follow, group by group.
+        self.keep_first(kept);
         if pipelines.iter().flatten().all(|group| group.members.is_empty()) {
             return;
         }
@@ -183,8 +186,7 @@ impl Graph<'_> {
             }
             let kept = self.edges.len();
             let broken = self.fit(node, at, groups);
-            (kept..self.edges.len()).for_each(|edge| self.remove(edge));
-            self.edges.truncate(kept);
+            self.keep_first(kept);
             if best.is_none_or(|(_, fewest)| broken < fewest) {
                 best = Some((at, broken));
             }

@@ -56,7 +56,7 @@ pub struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     /// Without `clustered`, it has only the edges that correctness and the directives call for.
-    pub fn new(function: &'a Function, setting: &Setting<'a>, region: &Region, clustered: bool) -> Self {
+    pub fn new(function: &'a Function, setting: &'a Setting<'a>, region: &Region, clustered: bool) -> Self {
         let items = region.scheduled().chain(&region.exit);
         let nodes: Vec<_> = items.map(|item| Node::new(function, setting.model, item.id)).collect();
         let exit = nodes.len() - usize::from(region.exit.is_some());
@@ -73,7 +73,7 @@ impl<'a> Graph<'a> {
             search: 0,
             stack: Vec::new(),
         };
-        let pointers = Pointers::new(setting.ir, &function.name);
+        let pointers = Pointers::new(setting.ir, &function.name, &setting.captures);
         let mut registers = registers::Registers::new(&graph, setting, region.block);
         let mut memory = memory::Memory::new(setting, &pointers);
         for node in (0..exit).rev() {
@@ -155,6 +155,14 @@ impl<'a> Graph<'a> {
             self.push(Edge { from, to, kind, latency: 0 });
         }
         true
+    }
+
+    /// Takes back every edge but the first `count`.
+    fn keep_first(&mut self, count: usize) {
+        for Edge { from, to, .. } in self.edges.drain(count..).rev() {
+            self.links[from].below.pop();
+            self.links[to].above.pop();
+        }
     }
 
     fn remove(&mut self, edge: usize) {
