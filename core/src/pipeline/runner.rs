@@ -103,7 +103,7 @@ pub fn run_text(text: &str, options: &Options) -> Output {
     // MIR is handled a function at a time, so that a large file's instructions are never all in memory.
     let mut printed = Vec::new();
     let source = syntax::read_with(text, |lines| {
-        let (source, outputs) = mir::read_each(lines, |source, function, fields| {
+        let (source, outputs) = mir::read_each(lines, mir::Numbering::AsLlc, |source, function, fields| {
             print_function(source, function, options, |function, target, out| {
                 write_mir(function, &fields, target, options, out);
             })

@@ -18,7 +18,7 @@ pub const MAX_NESTING: usize = 256;
 
 /// Reads as much of `text` as it can. What it cannot read is in the result's diagnostics.
 pub fn read(text: &str) -> Source {
-    read_with(text, mir::read)
+    read_with(text, |lines| mir::read(lines, mir::Numbering::AsLlc))
 }
 
 /// As [`read`], with the caller's own way of reading the lines if they turn out to be MIR.

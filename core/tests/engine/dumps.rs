@@ -76,6 +76,18 @@ fn a_few_lines_with_slot_indexes_are_a_dump() {
 }
 
 #[test]
+fn a_bundle_ends_at_its_brace() {
+    let dump = "16B  BUNDLE debug-location !1; a.c:1:1 {\n    S_NOP 1\n    S_NOP 2\n  }\n32B  S_NOP 3\n";
+    assert!(run(dump, "none").contains("!1 {\n      S_NOP 1\n      S_NOP 2\n    }\n    S_NOP 3\n"));
+}
+
+#[test]
+fn virtual_registers_keep_their_numbers() {
+    let dump = "16B  %7:sreg_32 = S_MOV_B32 0\n32B  S_ENDPGM 0, implicit %7:sreg_32\n";
+    assert!(run(dump, "none").contains("    %7:sreg_32 = S_MOV_B32 0\n    S_ENDPGM 0, implicit %7\n"));
+}
+
+#[test]
 fn an_error_points_into_the_dump() {
     let broken = PASSES.replace("S_ENDPGM 0", "S_ENDPGM $nonsense");
     let output = LlcCommand::parse(&["-run-pass=none"]).unwrap().run(&broken);

@@ -31,6 +31,7 @@ impl Body {
             // Up to LLVM 6, a star marks what is inside a bundle.
             let starred = text.strip_prefix("* ");
             let text = starred.unwrap_or(text);
+            in_braces &= text != "}";
             let kind = if self.is_machine_code { machine_kind(text)? } else { ir_kind(text)? };
             in_preamble &= kind != LineKind::Label;
             let is_code = self.is_machine_code && kind == LineKind::Instruction;

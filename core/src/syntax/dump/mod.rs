@@ -59,7 +59,7 @@ impl Log {
             let is_excerpt = !body.text.trim_start().starts_with(log::HEADER);
             document.add_function(if is_excerpt { "excerpt" } else { &history.name }, is_entry, body);
         }
-        let mut source = mir::read(&document.lines());
+        let mut source = mir::read(&document.lines(), mir::Numbering::AsWritten);
         source.pieces.retain(|piece| !matches!(piece, Piece::Module));
         for function in &mut source.functions {
             function.dialect.named_asm_flags = false;

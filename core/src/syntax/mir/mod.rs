@@ -31,8 +31,17 @@ use crate::ir::{Diagnostic, Function, Severity, Span};
 use crate::llvm_ir::Facts;
 use documents::FunctionText;
 
-pub fn read(lines: &[Line]) -> Source {
-    let (mut source, functions) = read_each(lines, |_, function, fields| (function, fields));
+/// What becomes of the numbers of virtual registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Numbering {
+    /// By first mention, as when llc reads MIR.
+    AsLlc,
+    /// Kept, since a dump is read beside others that use the same numbers.
+    AsWritten,
+}
+
+pub fn read(lines: &[Line], numbering: Numbering) -> Source {
+    let (mut source, functions) = read_each(lines, numbering, |_, function, fields| (function, fields));
     for (function, fields) in functions {
         source.pieces.push(Piece::Function { index: source.functions.len(), fields });
         source.functions.push(function);
@@ -42,7 +51,11 @@ pub fn read(lines: &[Line]) -> Source {
 
 /// Hands each function that has no error to `each`, with its YAML fields, and keeps only what that returns.
 /// The source holds all else. The functions of a large file are shared among the processor's cores.
-pub fn read_each<T: Send>(lines: &[Line], each: impl Fn(&Source, Function, String) -> T + Sync) -> (Source, Vec<T>) {
+pub fn read_each<T: Send>(
+    lines: &[Line],
+    numbering: Numbering,
+    each: impl Fn(&Source, Function, String) -> T + Sync,
+) -> (Source, Vec<T>) {
     let mut source = Source::default();
     let documents = documents::split(lines, &mut source);
     if let Some(module) = documents.module {
@@ -52,7 +65,7 @@ pub fn read_each<T: Send>(lines: &[Line], each: impl Fn(&Source, Function, Strin
     let readings = parallel::map(&documents.functions, lines.len(), |text| {
         let header = indent::Header::new(&text.fields);
         let (restored, mut diagnostics) = (header.restored, Vec::new());
-        let (mut function, fields) = read_function(text, header, &source.ir, &mut diagnostics);
+        let (mut function, fields) = read_function(text, header, numbering, &source.ir, &mut diagnostics);
         function.dialect.named_waits = named_waits;
         let place = Unread { name: function.name.clone(), line: function.line };
         let is_whole = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
@@ -121,6 +134,7 @@ fn read_module(lines: &[Line], source: &mut Source) {
 fn read_function(
     text: &FunctionText,
     header: indent::Header,
+    numbering: Numbering,
     ir: &Facts,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> (Function, String) {
@@ -128,6 +142,12 @@ fn read_function(
     let mut reader = BodyReader::new(fields.function(text.line, diagnostics), ir, text.body);
     fields.declare(&mut reader);
     reader.read();
+    if numbering == Numbering::AsWritten {
+        for (number, &reg) in &reader.names.numbered {
+            reader.function[reg].name = Some(number.to_string().into());
+        }
+        return (reader.finish(diagnostics), header.text);
+    }
     let fields = fields::renumber(header.text, &reader.names);
     (reader.finish(diagnostics), fields)
 }
