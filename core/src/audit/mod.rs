@@ -31,6 +31,7 @@ mod path;
 mod program;
 mod races;
 mod slack;
+pub mod stepper;
 
 use crate::ir::{BlockId, Function, Severity};
 use crate::target::Subtarget;

@@ -19,6 +19,7 @@ mod records;
 mod rerun;
 mod timeline;
 mod view;
+mod wave;
 
 pub use command::{LlcCommand, Output};
 pub use explorer::Explorer;

@@ -4,3 +4,4 @@ mod bad_input;
 mod dumps;
 mod explorer;
 mod pasted;
+mod wave;

@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 pub use self::frames::{Line, Versions};
 pub use self::matching::{TextRow, match_rows};
 pub use self::sequence::common_subsequence;
-pub use self::tokens::{Language, opcode, pieces};
+pub use self::tokens::{Language, opcode, pieces, tokens};
 use super::{Change, Counts, RowKey, RowKind};
 
 /// A row's place in one version.

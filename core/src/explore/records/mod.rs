@@ -7,6 +7,7 @@ mod report;
 mod repro;
 mod request;
 mod rows;
+mod wave;
 
 pub use audit::*;
 pub use explanation::*;
@@ -15,6 +16,7 @@ pub use report::*;
 pub use repro::*;
 pub use request::*;
 pub use rows::*;
+pub use wave::*;
 
 /// Keeps a field out of a permalink when it says nothing.
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

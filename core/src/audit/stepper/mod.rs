@@ -1,0 +1,308 @@
+//! One wave, run a move at a time on the [hardware model](super::hardware).
+//!
+//! The audit asks what may happen on any path, in any order of completion. Here one path and one order are chosen, by
+//! the [`Move`]s of a [`Script`]. Nothing finishes by itself: an operation stays in flight until a move finishes it, or
+//! until the wave is stalled on it. So a missing wait always shows as a [`Collision`], unless the user is lucky on
+//! purpose. Values are not computed, which is why the way at a branch is chosen too.
+
+mod replay;
+mod script;
+pub mod timing;
+
+use super::flight::Flight;
+use super::hardware::{Access, Doubt, Hold, Place, Stream, Token, left_by_caller};
+use super::{Program, Step, StepId};
+use crate::ir::{BlockId, Function, Inst, Reg, RegOperand};
+use crate::target::{Counter, Prop, SubReg, Subtarget};
+pub use replay::replay;
+pub use script::{Move, Script};
+
+/// What an operation is counted on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Queue {
+    Counter(Counter),
+    /// A counter that only this stream's own instructions wait on.
+    Own(Stream),
+}
+
+impl Queue {
+    pub fn of(stream: Stream, subtarget: &Subtarget) -> Self {
+        stream.counter(subtarget).map_or(Self::Own(stream), Self::Counter)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Operation {
+    /// Its place in the order of issue.
+    pub serial: u32,
+    /// How many steps had run before it. The operations of one instruction share this.
+    issued: u32,
+    /// `None` is the caller.
+    pub producer: Option<StepId>,
+    pub queue: Queue,
+    pub token: Token,
+}
+
+/// Why the next step cannot issue: `queue` holds more than `limit`.
+#[derive(Clone, Copy, Debug)]
+pub struct Stall {
+    pub queue: Queue,
+    pub limit: u32,
+    /// No wait asks for it: the counter has no room for one more.
+    pub is_full: bool,
+}
+
+/// A step touches what an operation in flight holds.
+#[derive(Clone, Debug)]
+pub struct Collision {
+    pub step: StepId,
+    pub with: Operation,
+    /// `None` is memory.
+    pub register: Option<Reg>,
+    pub access: Access,
+    pub doubt: Option<Doubt>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Status {
+    Ready(StepId),
+    Stalled(StepId, Stall),
+    /// The block has several successors, and it is time to pick one.
+    Choosing,
+    Ended,
+}
+
+#[derive(Clone)]
+pub struct Wave<'a> {
+    pub function: &'a Function,
+    pub program: &'a Program,
+    pub subtarget: &'a Subtarget,
+    /// The blocks entered so far; the last is the present one.
+    pub route: Vec<BlockId>,
+    /// The steps that the block has left, last first.
+    ahead: Vec<StepId>,
+    /// The successor that the block will be left for.
+    chosen: Option<BlockId>,
+    /// Oldest first.
+    pub flying: Vec<Operation>,
+    /// Those of the last move.
+    pub collisions: Vec<Collision>,
+    /// What the last move finished.
+    pub finished: Vec<Operation>,
+    executed: u32,
+    serials: u32,
+}
+
+impl<'a> Wave<'a> {
+    pub fn new(function: &'a Function, program: &'a Program, subtarget: &'a Subtarget) -> Self {
+        let mut wave = Self {
+            function,
+            program,
+            subtarget,
+            route: Vec::new(),
+            ahead: Vec::new(),
+            chosen: None,
+            flying: Vec::new(),
+            collisions: Vec::new(),
+            finished: Vec::new(),
+            executed: 0,
+            serials: 0,
+        };
+        if !function.is_entry_function() {
+            wave.launch(&left_by_caller(subtarget), None);
+        }
+        wave.chosen = function.blocks().next();
+        wave.settle();
+        wave
+    }
+
+    /// The instruction of a step, which may be inside inline asm.
+    pub fn inst(&self, step: StepId) -> &'a Inst {
+        let Step { inst, statement, .. } = &self.program[step];
+        statement.as_ref().map_or(&self.function[*inst], |statement| &statement.1)
+    }
+
+    /// The step that runs next.
+    pub fn next(&self) -> Option<StepId> {
+        self.ahead.last().copied()
+    }
+
+    pub fn ways(&self) -> &'a [BlockId] {
+        self.route.last().map_or(&[], |&block| self.program.successors(block))
+    }
+
+    pub fn count(&self, queue: Queue) -> u32 {
+        self.flying.iter().filter(|operation| operation.queue == queue).count() as u32
+    }
+
+    pub fn status(&self) -> Status {
+        let is_open = self.chosen.is_none() && self.ways().len() > 1;
+        let Some(step) = self.next() else { return if is_open { Status::Choosing } else { Status::Ended } };
+        match self.limits(step).find(|stall| self.count(stall.queue) > stall.limit) {
+            Some(stall) => Status::Stalled(step, stall),
+            None if is_open && self.function[self.program[step].inst].has(Prop::BRANCH) => Status::Choosing,
+            None => Status::Ready(step),
+        }
+    }
+
+    /// How far each queue must drain before a step can issue.
+    pub fn limits(&self, step: StepId) -> impl Iterator<Item = Stall> + use<'a> {
+        let (effects, subtarget) = (&self.program[step].effects, self.subtarget);
+        let waits = effects.wait.iter().map(|(counter, count)| (Queue::Counter(counter), count));
+        let own = effects.drains.iter().map(|&(stream, count)| (Queue::Own(stream), count));
+        let raised = effects.tokens.iter().filter_map(|token| token.stream.counter(subtarget));
+        let room = raised.map(|counter| (Queue::Counter(counter), counter.max(subtarget).saturating_sub(1)));
+        let stall = |is_full| move |(queue, limit)| Stall { queue, limit, is_full };
+        waits.chain(own).map(stall(false)).chain(room.map(stall(true)))
+    }
+
+    /// Whether nothing that must finish before this operation is still in flight.
+    pub fn can_finish(&self, operation: &Operation) -> bool {
+        let Token { stream, overtakes, .. } = operation.token;
+        let is_ahead = |other: &Operation| other.token.stream == stream && other.serial < operation.serial;
+        !stream.is_ordered() || overtakes.is_some() || !self.flying.iter().any(is_ahead)
+    }
+
+    /// Makes a move. One that is not possible now changes nothing, and returns false.
+    pub fn play(&mut self, next: Move) -> bool {
+        let before = (std::mem::take(&mut self.collisions), std::mem::take(&mut self.finished));
+        let is_possible = match (next, self.status()) {
+            (Move::Finish(serial), _) => self.finish(serial),
+            (Move::Step, Status::Ready(_) | Status::Stalled(..)) => self.advance(),
+            (Move::Take(way), Status::Choosing) if (way as usize) < self.ways().len() => {
+                let entered = self.route.len();
+                self.choose(self.ways()[way as usize]);
+                while self.route.len() == entered && self.advance() {}
+                true
+            }
+            _ => false,
+        };
+        if !is_possible {
+            (self.collisions, self.finished) = before;
+        }
+        is_possible
+    }
+
+    fn choose(&mut self, block: BlockId) {
+        self.chosen = Some(block);
+        self.settle();
+    }
+
+    /// Runs the next instruction or, while that is stalled, finishes the oldest operation that it waits for.
+    fn advance(&mut self) -> bool {
+        match self.status() {
+            Status::Ready(step) => {
+                self.execute(step);
+                // What a fence demands of an instruction is a step of its own, just before it.
+                let is_same = |next: &StepId| self.program[*next].inst == self.program[step].inst && *next > step;
+                let rest = self.next().filter(is_same).filter(|_| self.program[step].statement.is_none());
+                if let Some((rest, Status::Ready(_))) = rest.map(|rest| (rest, self.status())) {
+                    self.execute(rest);
+                }
+                true
+            }
+            Status::Stalled(_, stall) => {
+                let oldest = self.flying.iter().find(|operation| operation.queue == stall.queue);
+                oldest.map(|operation| operation.serial).is_some_and(|serial| self.finish(serial))
+            }
+            Status::Choosing | Status::Ended => false,
+        }
+    }
+
+    fn finish(&mut self, serial: u32) -> bool {
+        let found = self.flying.iter().find(|operation| operation.serial == serial && self.can_finish(operation));
+        let Some(done) = found.cloned() else { return false };
+        // An operation's early stages are over when it is, and so are those before them.
+        let own = self.flying.iter().filter(|other| other.issued == done.issued);
+        let stages: Vec<Stream> =
+            own.map(|other| other.token.stream).filter(|stream| stream.stage_of().contains(&done.token.stream)).collect();
+        let is_passed = |other: &Operation| stages.contains(&other.token.stream) && other.issued <= done.issued;
+        self.flying.retain(|other| other.serial != serial && !is_passed(other));
+        self.finished.push(done);
+        true
+    }
+
+    fn execute(&mut self, step: StepId) {
+        let effects = &self.program[step].effects;
+        for &(stream, count) in &effects.drains {
+            let youngest_done = self.flying.iter().rev().filter(|other| other.token.stream == stream).nth(count as usize);
+            let done = youngest_done.map(|operation| operation.serial);
+            self.flying.retain(|other| other.token.stream != stream || Some(other.serial) > done);
+        }
+        self.collisions.extend(self.collisions_at(step));
+        if effects.calls {
+            self.flying.retain(|operation| operation.token.stream.outlives_calls());
+        }
+        self.executed += 1;
+        self.launch(&effects.tokens, Some(step));
+        self.ahead.pop();
+        self.settle();
+    }
+
+    fn launch(&mut self, tokens: &[Token], producer: Option<StepId>) {
+        for token in tokens.iter().cloned() {
+            let queue = Queue::of(token.stream, self.subtarget);
+            self.flying.push(Operation { serial: self.serials, issued: self.executed, producer, queue, token });
+            self.serials += 1;
+        }
+    }
+
+    /// Passes over debug instructions, and over the ends of blocks where there is no choice.
+    fn settle(&mut self) {
+        // A cycle of empty blocks never reaches an instruction.
+        for _ in 0..=self.program.block_count() {
+            while self.next().is_some_and(|step| self.inst(step).is_debug()) {
+                self.ahead.pop();
+            }
+            let only = if let [only] = self.ways() { Some(*only) } else { None };
+            let Some(block) = self.chosen.or(only).filter(|_| self.ahead.is_empty()) else { return };
+            self.chosen = None;
+            self.route.push(block);
+            self.ahead.extend(self.program.steps(block).rev());
+        }
+    }
+
+    /// The virtual registers that an operation has yet to write. The hardware model knows only physical ones.
+    fn virtual_results(&self, operation: &Operation) -> impl Iterator<Item = &'a RegOperand> + use<'a> {
+        let has_result = operation.token.hold == Hold::Write && operation.token.stream.stage_of().is_empty();
+        let producer = operation.producer.filter(|_| has_result).map(|step| self.inst(step));
+        producer.into_iter().flat_map(Inst::defs).filter(|def| def.reg.virt().is_some())
+    }
+
+    /// The registers that an operation has yet to write, or else to read.
+    pub fn registers(&self, operation: &Operation) -> Vec<Reg> {
+        let physical = operation.token.places.iter().filter_map(|place| register(*place));
+        physical.chain(self.virtual_results(operation).map(|def| def.reg)).collect()
+    }
+
+    /// What a step would collide with if it ran now: at most one collision for each producer, the surest.
+    pub fn collisions_at(&self, step: StepId) -> Vec<Collision> {
+        let mut found: Vec<Collision> = Vec::new();
+        for operation in &self.flying {
+            let mut collide = |register, access, doubt| {
+                found.push(Collision { step, with: operation.clone(), register, access, doubt });
+            };
+            let mut alone = Flight::default();
+            alone.issue(std::slice::from_ref(&operation.token), operation.producer, self.subtarget);
+            alone.touch(&self.program[step].effects, |hit| {
+                let named = [hit.touch.place, hit.pending.claim.place].into_iter().filter_map(register);
+                collide(named.min_by_key(|reg| reg.phys().map(|reg| reg.bits())), hit.touch.access, hit.doubt);
+                true
+            });
+            let lanes = |operand: &RegOperand| operand.sub.map_or(!0, SubReg::lanes);
+            for result in self.virtual_results(operation) {
+                let reads = |used: &RegOperand| used.reads() && used.reg == result.reg && lanes(used) & lanes(result) != 0;
+                if self.inst(step).uses().any(reads) {
+                    collide(Some(result.reg), Access::Read, operation.token.doubt);
+                }
+            }
+        }
+        found.sort_by_key(|collision| (collision.with.issued, collision.doubt));
+        found.dedup_by_key(|collision| collision.with.issued);
+        found
+    }
+}
+
+fn register(place: Place) -> Option<Reg> {
+    if let Place::Reg(reg) = place { Some(reg.into()) } else { None }
+}

@@ -1,0 +1,119 @@
+//! The wave stepper, and its model of time.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Severity, Text, Token};
+
+/// One wave after some moves. Moves are written as a *script*, which starts out empty; each thing that can be done
+/// next comes with the script that does it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Wave {
+    /// The code round the wave's place.
+    pub listing: Vec<WaveRow>,
+    /// What has just happened, and what holds the wave up.
+    pub status: Text,
+    pub is_stalled: bool,
+    pub queues: Vec<WaveQueue>,
+    /// The registers that operations in flight have yet to write.
+    pub unwritten: Vec<String>,
+    /// The races of the last move.
+    pub races: Vec<(Severity, Text)>,
+    pub moves: u32,
+    pub back: Option<String>,
+    pub step: Option<String>,
+    /// Steps on to the next stall, race or branch.
+    pub run: Option<String>,
+    /// At a branch: each block that may follow, and the script that goes there.
+    pub ways: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WaveRow {
+    pub line: Option<u32>,
+    pub is_label: bool,
+    /// A register that is not yet written is marked as [`Token::changed`].
+    pub tokens: Vec<Token>,
+    /// A wait's immediate, decoded.
+    pub wait: Option<String>,
+    pub is_next: bool,
+    pub is_in_flight: bool,
+    pub has_raced: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WaveQueue {
+    pub counter: String,
+    /// How far the next instruction needs it to drain.
+    pub limit: Option<u32>,
+    pub in_order: bool,
+    /// Oldest first.
+    pub operations: Vec<WaveOperation>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WaveOperation {
+    /// Stays the same while it is in flight.
+    pub key: u32,
+    /// The register that it writes, or else its opcode.
+    pub label: String,
+    pub opcode: String,
+    /// `None` for what the caller left in flight.
+    pub line: Option<u32>,
+    /// The script that finishes it now. `None` while an older one must finish first.
+    pub finish: Option<String>,
+}
+
+/// The cycles that the model of time assumes. The defaults are round figures, not measurements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Latencies {
+    /// For each instruction to issue.
+    pub issue: u16,
+    pub vector_memory: u16,
+    pub scalar_memory: u16,
+    pub lds: u16,
+}
+
+impl Default for Latencies {
+    fn default() -> Self {
+        Self { issue: 4, vector_memory: 400, scalar_memory: 80, lds: 40 }
+    }
+}
+
+/// The modelled time of one version of the function.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Timeline {
+    /// Whether it is of the passes' result.
+    pub is_after: bool,
+    pub cycles: u32,
+    pub stalled: u32,
+    /// Whether the model stopped before the function's end.
+    pub is_cut: bool,
+    pub spans: Vec<TimeSpan>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TimeSpan {
+    pub activity: Activity,
+    pub start: u32,
+    pub end: u32,
+    /// Operations that overlap are on different tracks, counted from 1. The wave's own is 0.
+    pub track: u32,
+    pub label: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Activity {
+    InFlight,
+    Stalled,
+    /// The wave would have to stall here, but no wait tells it to.
+    MissingWait,
+}

@@ -1,0 +1,125 @@
+//! The wave stepper as records. Each question runs the wave from its start, so the explorer keeps no state for it.
+
+mod listing;
+mod timeline;
+mod words;
+
+use super::audit::Checked;
+use super::machine::Machine;
+use super::view::Code;
+use super::{Explorer, RowKey, Wave, WaveOperation, WaveQueue};
+use crate::audit::stepper::{self, Move, Operation, Queue, Script, Status};
+use crate::audit::{Kind, Program};
+use crate::target::Counter;
+
+/// One version of the function that is shown, ready for a wave.
+struct Course<'a> {
+    machine: &'a Machine,
+    version: usize,
+    program: Program,
+}
+
+impl<'a> Course<'a> {
+    fn new(machine: &'a Machine, after: bool) -> Self {
+        let version = if after { machine.run.stages.len() } else { 0 };
+        // The audit's program also holds what fences demand. Code with virtual registers has no audit.
+        let program = Checked::new(&machine.run, version).map_or_else(
+            |_| Program::new(machine.run.before(version), &machine.run.target.subtarget, &[]),
+            |checked| checked.audit.program,
+        );
+        Self { machine, version, program }
+    }
+
+    fn wave(&self) -> stepper::Wave<'_> {
+        let run = &self.machine.run;
+        stepper::Wave::new(run.before(self.version), &self.program, &run.target.subtarget)
+    }
+}
+
+impl Explorer {
+    fn machine(&self) -> Option<&Machine> {
+        if let Code::Machine(machine) = self.view()?.code { Some(machine) } else { None }
+    }
+
+    /// A wave in the function that is shown, before the passes or after them, once it has made a script's moves.
+    /// Moves that are no longer possible are dropped.
+    pub fn wave(&self, after: bool, script: &str) -> Option<Wave> {
+        let course = Course::new(self.machine()?, after);
+        let mut wave = course.wave();
+        let script = Script::play(script, &mut wave);
+        let status = wave.status();
+        let words = words::Words::new(&wave);
+        let can_step = matches!(status, Status::Ready(_) | Status::Stalled(..)) && script.0.len() < Script::MAX_MOVES;
+        let ways = (0..).zip(wave.ways()).filter(|_| matches!(status, Status::Choosing));
+        let mut unwritten: Vec<_> = wave.flying.iter().flat_map(|operation| words.results(operation)).collect();
+        unwritten.dedup();
+        Some(Wave {
+            listing: listing::rows(&course, &self.source, &wave),
+            status: words.status(),
+            is_stalled: matches!(status, Status::Stalled(..)),
+            queues: queues(&wave, &words, &script),
+            unwritten,
+            races: wave.collisions.iter().map(|collision| words.collision(collision)).collect(),
+            moves: script.0.len() as u32,
+            back: script.0.split_last().map(|(_, earlier)| Script(earlier.to_vec()).to_string()),
+            step: can_step.then(|| script.then([Move::Step])),
+            run: can_step.then(|| script.then(vec![Move::Step; steps_to_next_event(wave.clone())])),
+            ways: ways.map(|(way, &block)| (words.block(block), script.then([Move::Take(way)]))).collect(),
+        })
+    }
+
+    /// The script that makes the race of a finding happen. `row` is the finding's.
+    pub fn replay(&self, after: bool, row: RowKey) -> Option<String> {
+        let run = &self.machine()?.run;
+        let checked = Checked::new(run, if after { run.stages.len() } else { 0 }).ok()?;
+        let audit = &checked.audit;
+        let at_row = audit.findings.iter().filter(|found| RowKey::from(audit.program[found.step].inst) == row);
+        let races = at_row.filter_map(|found| if let Kind::Race(race) = &found.kind { Some((found.step, race)) } else { None });
+        let (at_risk, race) = races.min_by_key(|(_, race)| race.doubt)?;
+        let wave = stepper::Wave::new(checked.function, &audit.program, &run.target.subtarget);
+        stepper::replay(wave, &audit.path(race), race.producer, at_risk).map(|script| script.to_string())
+    }
+}
+
+/// How many steps lead to the next race, branch or new stall.
+fn steps_to_next_event(mut wave: stepper::Wave) -> usize {
+    let mut steps = 0;
+    while steps < Script::MAX_MOVES && wave.play(Move::Step) {
+        steps += 1;
+        let has_just_stalled = wave.finished.is_empty() && matches!(wave.status(), Status::Stalled(..));
+        if has_just_stalled || !wave.collisions.is_empty() {
+            break;
+        }
+    }
+    steps
+}
+
+/// A queue for each counter that the function uses, or that has something in it.
+fn queues(wave: &stepper::Wave, words: &words::Words, script: &Script) -> Vec<WaveQueue> {
+    let steps = wave.function.blocks().flat_map(|block| wave.program.steps(block));
+    let mut streams: Vec<_> = steps.flat_map(|step| &wave.program[step].effects.tokens).map(|token| token.stream).collect();
+    streams.extend(wave.flying.iter().map(|operation| operation.token.stream));
+    streams.sort_by_key(|stream| (stream.counter(wave.subtarget).map_or(Counter::COUNT, |counter| counter as usize), *stream));
+    let mut used: Vec<_> = streams.into_iter().map(|stream| Queue::of(stream, wave.subtarget)).collect();
+    used.dedup();
+
+    let entry = |operation: &Operation| WaveOperation {
+        key: operation.serial,
+        label: words.label(operation),
+        opcode: words.opcode(operation),
+        line: operation.producer.map(|step| words.line(step)),
+        finish: wave.can_finish(operation).then(|| script.then([Move::Finish(operation.serial)])),
+    };
+    let record = |queue: Queue| {
+        let operations: Vec<_> = wave.flying.iter().filter(|operation| operation.queue == queue).map(entry).collect();
+        let limits = wave.next().into_iter().flat_map(|step| wave.limits(step));
+        let binding = limits.filter(|stall| stall.queue == queue && (!stall.is_full || wave.count(queue) > stall.limit));
+        WaveQueue {
+            counter: words.queue(queue).to_owned(),
+            limit: binding.map(|stall| stall.limit).min(),
+            in_order: operations.iter().filter(|operation| operation.finish.is_some()).count() <= 1,
+            operations,
+        }
+    };
+    used.into_iter().map(record).collect()
+}

@@ -1,0 +1,67 @@
+//! Each counter as the queue of its operations in flight. Clicking one lets it finish.
+
+use mirx_core::explore::{Wave, WaveOperation, WaveQueue};
+use yew::prelude::*;
+
+use super::go_to;
+
+pub fn queues(wave: &Wave) -> Html {
+    html! {
+        <section aria-label="Counters">
+            {for wave.queues.iter().map(queue)}
+            <p class="unwritten">
+                if wave.queues.is_empty() {
+                    {"This function puts nothing in flight."}
+                } else if wave.unwritten.is_empty() {
+                    {"No register is waiting for a result."}
+                } else {
+                    {"Not yet written: "}
+                    {for wave.unwritten.iter().map(|register| html!(<><code class="changed">{register}</code>{" "}</>))}
+                }
+            </p>
+        </section>
+    }
+}
+
+fn queue(queue: &WaveQueue) -> Html {
+    let count = queue.operations.len();
+    let hint = match (count, queue.in_order) {
+        (0, _) => "nothing in flight",
+        (1, _) => "click it to let it finish",
+        (_, true) => "oldest first; they finish in order",
+        (_, false) => "oldest first; click the one that finishes next",
+    };
+    // In order, it is known which operations the wait is for.
+    let due = queue.limit.filter(|_| queue.in_order).map_or(0, |limit| count.saturating_sub(limit as usize));
+    html! {
+        <div class="wave-queue" role="group" aria-label={queue.counter.clone()}>
+            <p>
+                <code>{&queue.counter}{" = "}{count}</code>
+                if let Some(limit) = queue.limit { <b>{format!("must fall to {limit}")}</b> }
+                <small>{hint}</small>
+            </p>
+            <ol>{for queue.operations.iter().enumerate().map(|(index, each)| operation(each, index < due))}</ol>
+        </div>
+    }
+}
+
+fn operation(operation: &WaveOperation, is_due: bool) -> Html {
+    let place = operation.line.map_or_else(|| "before the call".to_owned(), |line| format!("line {line}"));
+    let title = match operation.finish {
+        Some(_) => format!("Let {} finish", operation.opcode),
+        None => format!("{} cannot finish before the older ones", operation.opcode),
+    };
+    let script = operation.finish.clone();
+    html! {
+        <li key={operation.key} class={classes!(is_due.then_some("due"))}>
+            <button
+                {title}
+                aria-disabled={script.is_none().to_string()}
+                onclick={move |_| script.iter().for_each(|script| go_to(script))}
+            >
+                <code>{&operation.label}</code>
+                <small>{place}</small>
+            </button>
+        </li>
+    }
+}
