@@ -44,7 +44,10 @@ fn an_error_has_its_line_and_column_and_spares_other_functions() {
 
 #[test]
 fn an_unknown_opcode_is_a_warning_and_is_kept() {
-    let output = run(&["-mcpu=gfx900", "-run-pass=si-insert-waitcnts"], &with_line("$vgpr0 = V_FROBNICATE_B32 1, implicit $exec"));
+    let output = run(
+        &["-mcpu=gfx900", "-run-pass=si-insert-waitcnts"],
+        &with_line("$vgpr0 = V_FROBNICATE_B32 1, implicit $exec"),
+    );
     let warning = &output.diagnostics[0];
     assert_eq!((warning.severity, warning.location.unwrap().line), (Severity::Warning, 5));
     assert!(warning.message.contains("V_FROBNICATE_B32"));

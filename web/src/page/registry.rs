@@ -19,6 +19,12 @@ pub struct View {
 pub const VIEWS: &[View] = &[
     View { id: "diff", title: "Diff", applies: |_| true, render: || html!(<diff::Diff />) },
     View {
+        id: "wave",
+        title: "Wave",
+        applies: |state| !matches!(state.report().form, Form::Timeline | Form::Comparison),
+        render: || html!(<views::WaveView />),
+    },
+    View {
         id: "output",
         title: "Output",
         applies: |state| !matches!(state.report().form, Form::Timeline | Form::Comparison),

@@ -3,6 +3,7 @@
 mod diff;
 mod link;
 mod run;
+mod wave;
 
 use mirx_core::explore::Explorer;
 use wasm_bindgen::JsValue;
@@ -11,6 +12,7 @@ use crate::{Query, Registered};
 pub use diff::*;
 pub use link::*;
 pub use run::*;
+pub use wave::*;
 
 macro_rules! register {
     ($($query:ident),* $(,)?) => {
@@ -28,7 +30,10 @@ macro_rules! register {
     };
 }
 
-register![Run, Gpus, Output, CheckDebug, Window, RowAtLine, StepAt, Explain, AuditWaits, Encode, Decode];
+register![
+    Run, Gpus, Output, CheckDebug, Window, RowAtLine, StepAt, Explain, AuditWaits, Encode, Decode, WaveAt, Timelines,
+    Replay
+];
 
 fn answer<Q: Query>(query: JsValue, explorer: &mut Explorer) -> Result<JsValue, serde_wasm_bindgen::Error> {
     serde_wasm_bindgen::to_value(&serde_wasm_bindgen::from_value::<Q>(query)?.answer(explorer))

@@ -214,8 +214,10 @@ impl<'a> Wave<'a> {
         let Some(done) = found.cloned() else { return false };
         // An operation's early stages are over when it is, and so are those before them.
         let own = self.flying.iter().filter(|other| other.issued == done.issued);
-        let stages: Vec<Stream> =
-            own.map(|other| other.token.stream).filter(|stream| stream.stage_of().contains(&done.token.stream)).collect();
+        let stages: Vec<Stream> = own
+            .map(|other| other.token.stream)
+            .filter(|stream| stream.stage_of().contains(&done.token.stream))
+            .collect();
         let is_passed = |other: &Operation| stages.contains(&other.token.stream) && other.issued <= done.issued;
         self.flying.retain(|other| other.serial != serial && !is_passed(other));
         self.finished.push(done);
@@ -225,7 +227,8 @@ impl<'a> Wave<'a> {
     fn execute(&mut self, step: StepId) {
         let effects = &self.program[step].effects;
         for &(stream, count) in &effects.drains {
-            let youngest_done = self.flying.iter().rev().filter(|other| other.token.stream == stream).nth(count as usize);
+            let youngest_done =
+                self.flying.iter().rev().filter(|other| other.token.stream == stream).nth(count as usize);
             let done = youngest_done.map(|operation| operation.serial);
             self.flying.retain(|other| other.token.stream != stream || Some(other.serial) > done);
         }
@@ -291,7 +294,8 @@ impl<'a> Wave<'a> {
             });
             let lanes = |operand: &RegOperand| operand.sub.map_or(!0, SubReg::lanes);
             for result in self.virtual_results(operation) {
-                let reads = |used: &RegOperand| used.reads() && used.reg == result.reg && lanes(used) & lanes(result) != 0;
+                let reads =
+                    |used: &RegOperand| used.reads() && used.reg == result.reg && lanes(used) & lanes(result) != 0;
                 if self.inst(step).uses().any(reads) {
                     collide(Some(result.reg), Access::Read, operation.token.doubt);
                 }

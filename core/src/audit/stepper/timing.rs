@@ -24,7 +24,9 @@ impl Latencies {
     fn of(self, stream: Stream) -> u32 {
         match stream {
             _ if !stream.stage_of().is_empty() => self.issue,
-            Stream::Vector | Stream::Store | Stream::Sample | Stream::Bvh | Stream::Async | Stream::Tensor => self.vector,
+            Stream::Vector | Stream::Store | Stream::Sample | Stream::Bvh | Stream::Async | Stream::Tensor => {
+                self.vector
+            }
             Stream::Scalar | Stream::Message | Stream::Barrier => self.scalar,
             _ => self.lds,
         }
@@ -113,7 +115,8 @@ pub fn time(mut wave: Wave, route: &[BlockId], latencies: Latencies) -> Timing {
         let first_new = wave.serials;
         wave.execute(step);
         let mut last_end = None;
-        for (index, operation) in wave.flying.iter().enumerate().filter(|(_, operation)| operation.serial >= first_new) {
+        for (index, operation) in wave.flying.iter().enumerate().filter(|(_, operation)| operation.serial >= first_new)
+        {
             let stream = operation.token.stream;
             let ahead = wave.flying[..index].iter().rfind(|other| other.token.stream == stream && stream.is_ordered());
             let end = (now + latencies.of(stream)).max(ahead.map_or(0, |ahead| ends[&ahead.serial]));

@@ -4,6 +4,7 @@ mod fix;
 mod question;
 mod words;
 
+pub(super) use self::words::name as inst_name;
 use super::explain::Doc;
 use super::locate::Locator;
 use super::view::Code;

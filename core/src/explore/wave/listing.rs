@@ -23,12 +23,16 @@ enum Item {
 pub(super) fn rows(course: &Course, source: &Source, wave: &Wave) -> Vec<WaveRow> {
     let program = wave.program;
     let steps = |block| program.steps(block).filter(|&step| !wave.inst(step).is_debug()).map(Item::Step);
-    let mut items: Vec<_> = wave.function.blocks().flat_map(|block| [Item::Label(block)].into_iter().chain(steps(block))).collect();
+    let mut items: Vec<_> =
+        wave.function.blocks().flat_map(|block| [Item::Label(block)].into_iter().chain(steps(block))).collect();
     // A fence's demand is a step on the row of the instruction that it guards.
-    let same_row = |a: StepId, b: StepId| a == b || program[a].inst == program[b].inst && program[a].statement.is_none() && program[b].statement.is_none();
+    let same_row = |a: StepId, b: StepId| {
+        a == b || program[a].inst == program[b].inst && program[a].statement.is_none() && program[b].statement.is_none()
+    };
     items.dedup_by(|a, b| matches!((*a, *b), (Item::Step(a), Item::Step(b)) if same_row(a, b)));
     let is_at = |item: &Item, step: Option<StepId>| matches!((*item, step), (Item::Step(a), Some(b)) if same_row(a, b));
-    let is_in_block = |item: &Item| matches!(item, Item::Step(step) if Some(&program[*step].block) == wave.route.last());
+    let is_in_block =
+        |item: &Item| matches!(item, Item::Step(step) if Some(&program[*step].block) == wave.route.last());
     let place = items.iter().position(|item| is_at(item, wave.next())).or_else(|| items.iter().rposition(is_in_block));
 
     let words = Words::new(wave);
@@ -50,7 +54,8 @@ pub(super) fn rows(course: &Course, source: &Source, wave: &Wave) -> Vec<WaveRow
             let regs = wave.inst(step).regs().map(|operand| operand.reg).filter(is_unwritten);
             let names: Vec<_> = regs.map(|reg| words.register(reg)).collect();
             for token in tokens.iter_mut().filter(|token| token.kind == TokenKind::Register) {
-                let whole = if token.text.starts_with('%') { token.text.split(['.', ':']).next() } else { Some(&*token.text) };
+                let whole =
+                    if token.text.starts_with('%') { token.text.split(['.', ':']).next() } else { Some(&*token.text) };
                 token.changed = names.iter().any(|name| Some(name.as_str()) == whole);
             }
         }

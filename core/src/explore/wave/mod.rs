@@ -74,7 +74,8 @@ impl Explorer {
         let checked = Checked::new(run, if after { run.stages.len() } else { 0 }).ok()?;
         let audit = &checked.audit;
         let at_row = audit.findings.iter().filter(|found| RowKey::from(audit.program[found.step].inst) == row);
-        let races = at_row.filter_map(|found| if let Kind::Race(race) = &found.kind { Some((found.step, race)) } else { None });
+        let races =
+            at_row.filter_map(|found| if let Kind::Race(race) = &found.kind { Some((found.step, race)) } else { None });
         let (at_risk, race) = races.min_by_key(|(_, race)| race.doubt)?;
         let wave = stepper::Wave::new(checked.function, &audit.program, &run.target.subtarget);
         stepper::replay(wave, &audit.path(race), race.producer, at_risk).map(|script| script.to_string())
@@ -97,9 +98,12 @@ fn steps_to_next_event(mut wave: stepper::Wave) -> usize {
 /// A queue for each counter that the function uses, or that has something in it.
 fn queues(wave: &stepper::Wave, words: &words::Words, script: &Script) -> Vec<WaveQueue> {
     let steps = wave.function.blocks().flat_map(|block| wave.program.steps(block));
-    let mut streams: Vec<_> = steps.flat_map(|step| &wave.program[step].effects.tokens).map(|token| token.stream).collect();
+    let mut streams: Vec<_> =
+        steps.flat_map(|step| &wave.program[step].effects.tokens).map(|token| token.stream).collect();
     streams.extend(wave.flying.iter().map(|operation| operation.token.stream));
-    streams.sort_by_key(|stream| (stream.counter(wave.subtarget).map_or(Counter::COUNT, |counter| counter as usize), *stream));
+    streams.sort_by_key(|stream| {
+        (stream.counter(wave.subtarget).map_or(Counter::COUNT, |counter| counter as usize), *stream)
+    });
     let mut used: Vec<_> = streams.into_iter().map(|stream| Queue::of(stream, wave.subtarget)).collect();
     used.dedup();
 
@@ -113,7 +117,8 @@ fn queues(wave: &stepper::Wave, words: &words::Words, script: &Script) -> Vec<Wa
     let record = |queue: Queue| {
         let operations: Vec<_> = wave.flying.iter().filter(|operation| operation.queue == queue).map(entry).collect();
         let limits = wave.next().into_iter().flat_map(|step| wave.limits(step));
-        let binding = limits.filter(|stall| stall.queue == queue && (!stall.is_full || wave.count(queue) > stall.limit));
+        let binding =
+            limits.filter(|stall| stall.queue == queue && (!stall.is_full || wave.count(queue) > stall.limit));
         WaveQueue {
             counter: words.queue(queue).to_owned(),
             limit: binding.map(|stall| stall.limit).min(),

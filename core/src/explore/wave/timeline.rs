@@ -36,7 +36,13 @@ impl Explorer {
                         (Activity::InFlight, free as u32 + 1)
                     }
                 };
-                TimeSpan { activity, start: span.start, end: span.end, track, label: words.step(span.step).replace('`', "") }
+                TimeSpan {
+                    activity,
+                    start: span.start,
+                    end: span.end,
+                    track,
+                    label: words.step(span.step).replace('`', ""),
+                }
             };
             let spans: Vec<_> = timing.spans.iter().map(span).collect();
             let stalled = spans.iter().filter(|span| span.track == 0).map(|span| span.end - span.start).sum();

@@ -16,7 +16,9 @@ pub struct Words<'a> {
 /// Running text in which backquotes mark code. Opcodes and registers have none of their own.
 fn marked(text: &str) -> Text {
     let pieces = text.split('`').enumerate().filter(|(_, piece)| !piece.is_empty());
-    pieces.map(|(at, piece)| if at % 2 == 0 { Inline::Words(piece.into()) } else { Inline::Code(piece.into()) }).collect()
+    pieces
+        .map(|(at, piece)| if at % 2 == 0 { Inline::Words(piece.into()) } else { Inline::Code(piece.into()) })
+        .collect()
 }
 
 impl<'a> Words<'a> {
@@ -44,7 +46,9 @@ impl<'a> Words<'a> {
     }
 
     pub fn opcode(&self, operation: &Operation) -> String {
-        operation.producer.map_or_else(|| "caller".to_owned(), |step| inst_name(self.wave.inst(step), self.wave.subtarget))
+        operation
+            .producer
+            .map_or_else(|| "caller".to_owned(), |step| inst_name(self.wave.inst(step), self.wave.subtarget))
     }
 
     /// The registers that an operation has yet to write.
@@ -112,7 +116,8 @@ impl<'a> Words<'a> {
             (Access::Write, Hold::Write) => format!("wrote {what}, which will be overwritten"),
             (Access::Write, Hold::Read) => format!("overwrote {what} before it was read"),
         };
-        let (severity, kind) = if doubt.is_none() { (Severity::Error, "Race") } else { (Severity::Warning, "Possible race") };
+        let (severity, kind) =
+            if doubt.is_none() { (Severity::Error, "Race") } else { (Severity::Warning, "Possible race") };
         (severity, marked(&format!("{kind}: {} {deed}. {} is still in flight.", self.step(*step), self.producer(with))))
     }
 }

@@ -7,6 +7,7 @@ mod row;
 mod viewport;
 
 use mirx_core::explore::{Arrow, RowKey, RowKind};
+pub use row::token;
 use yew::prelude::*;
 
 use crate::browser::closest;

@@ -90,7 +90,7 @@ fn sign(row: &Row) -> Html {
     html! { <span class="sign" role="img" aria-label={words} {title} data-sign={sign} /> }
 }
 
-fn token(token: &Token) -> Html {
+pub fn token(token: &Token) -> Html {
     let kind = match token.kind {
         TokenKind::Opcode => Some("t-opcode"),
         TokenKind::Register => Some("t-register"),

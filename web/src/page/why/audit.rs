@@ -81,10 +81,18 @@ pub(super) fn finding(audited: &Audited, finding: &Finding) -> Html {
         <section class="finding">
             <p class="speaker">{severity_icon(finding.severity)}{"Audit"}</p>
             <h3>{document::text(&finding.section.headline)}</h3>
-            if let Some(fix) = &finding.fix { <p>{fix_button(audited, fix)}</p> }
+            <p class="remedies">
+                if let Some(fix) = &finding.fix { {fix_button(audited, fix)} }
+                if finding.severity == Severity::Error { {replay_button(audited, finding.row.key)} }
+            </p>
             {for finding.section.parts.iter().map(document::part)}
         </section>
     }
+}
+
+fn replay_button(audited: &Audited, row: RowKey) -> Html {
+    let after = !audited.shows_input(&state::get());
+    html! { <button onclick={move |_| crate::views::replay(after, row)}>{"Replay in the stepper"}</button> }
 }
 
 fn fix_button(audited: &Audited, fix: &Fix) -> Html {

@@ -17,7 +17,7 @@ use yew::prelude::*;
 
 use crate::state::{use_page, use_query};
 pub use audit::Audited;
-pub use document::{message, section};
+pub use document::{message, section, text};
 
 /// What the engine says of the selection and of the waits. The editor, the diff and this pane all show some of it.
 #[derive(Clone)]

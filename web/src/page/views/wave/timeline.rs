@@ -42,7 +42,8 @@ pub fn TimelinePanel(props: &Props) -> Html {
     let mut latencies = latencies(&use_page());
     let answer = use_query(Some(Timelines(props.at.clone(), latencies)));
     let timelines = answer.as_deref().map_or(&[][..], Vec::as_slice);
-    let ends = timelines.iter().flat_map(|timeline| timeline.spans.iter().map(|span| span.end).chain([timeline.cycles]));
+    let ends =
+        timelines.iter().flat_map(|timeline| timeline.spans.iter().map(|span| span.end).chain([timeline.cycles]));
     let width = ends.max().unwrap_or(0).max(1);
     let inputs = FIELDS.map(|(key, label, field)| {
         let onchange = move |event: Event| {
