@@ -136,7 +136,8 @@ fn diff_draws_the_wait_its_arrow_and_its_bits() {
     for expected in [
         "loads  gfx900, wave64 (from -mcpu)\nsi-insert-waitcnts +1\n",
         "  7   ╭─  $vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0\n",
-        "    + ╰▶  S_WAITCNT 3953   vmcnt(1)\n",
+        "    + │   S_WAITCNT 3953   vmcnt(1)\n",
+        "  9   ╰▶  $vgpr4 = V_MOV_B32_e32 $vgpr2\n",
         "3953 =  00",
         "llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=si-insert-waitcnts input.mir -o -\n",
     ] {

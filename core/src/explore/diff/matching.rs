@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 
 use super::common_subsequence;
 use super::moves::{staying, weight};
-use super::tokens::{Language, pieces};
+use super::tokens::{Language, Piece, pieces};
 use crate::explore::{Aside, RowKind, TokenKind};
 
 /// Hashes of what a row says, in more and less detail.
@@ -23,8 +23,10 @@ pub struct TextRow {
     shape: u64,
     /// The opcode, without what names its encoding. For a label: its number.
     stem: u64,
-    /// The virtual register that it defines.
-    defines: Option<u64>,
+    /// The first register that it defines.
+    result: Option<u64>,
+    /// Whether that is virtual, and so likely to be defined nowhere else.
+    is_virtual: bool,
     /// Its memory operands, which outlast changes of addressing mode.
     accesses: Option<u64>,
 }
@@ -32,59 +34,49 @@ pub struct TextRow {
 impl TextRow {
     pub fn new(text: &str, kind: RowKind, language: Language) -> Self {
         if kind == RowKind::Label {
-            let number_end =
-                text.strip_prefix("bb.").map_or(0, |rest| 3 + rest.bytes().take_while(u8::is_ascii_digit).count());
-            let (number, name) = text.split_at(number_end);
-            let name = name.split(';').next().unwrap_or(name).trim_end();
-            return Self {
-                kind,
-                meaning: hash((number, name)),
-                shape: hash(name),
-                stem: hash(number),
-                defines: None,
-                accesses: None,
-            };
+            return Self::label(text);
         }
         let (mut meaning, mut shape) = (FxHasher::default(), FxHasher::default());
-        let (mut opcode, mut defines) = (None, None);
-        for piece in pieces(text, language) {
+        let (mut opcode, mut result) = (None, None);
+        for piece in pieces(text, language).filter(|piece| !is_noise(piece)) {
             let is_class = piece.kind == TokenKind::Keyword && piece.text.starts_with(':');
-            let is_metadata = piece.text.strip_prefix('!').is_some_and(|id| id.parse::<u32>().is_ok());
-            let is_noise = piece.kind == TokenKind::Comment || piece.aside == Some(Aside::DebugLocation);
             // A dump repeats the class at each use, where a change of it is not a change of that instruction.
-            if is_noise
-                || is_metadata
-                || piece.is_liveness_flag()
-                || (is_class && opcode.is_some())
-                || piece.text.trim().is_empty()
-            {
-                continue;
+            if !is_class || opcode.is_none() {
+                piece.text.hash(&mut meaning);
             }
-            piece.text.hash(&mut meaning);
             match piece.kind {
                 TokenKind::Opcode => opcode = Some(piece.text),
-                TokenKind::Register if opcode.is_none() && piece.text.starts_with('%') => {
-                    defines = defines.or(Some(piece.text))
-                }
+                TokenKind::Register if opcode.is_none() => result = result.or(Some(piece.text)),
                 _ => {}
             }
-            if !is_class
-                && !matches!(piece.kind, TokenKind::Register | TokenKind::Block)
-                && piece.aside != Some(Aside::Implicit)
-            {
+            let is_name = is_class || matches!(piece.kind, TokenKind::Register | TokenKind::Block);
+            if !is_name && piece.aside != Some(Aside::Implicit) {
                 piece.text.hash(&mut shape);
             }
         }
-        let stem = opcode.map_or_else(|| text.split(':').next().unwrap_or(text), stem);
         Self {
             kind,
             meaning: meaning.finish(),
             shape: shape.finish(),
-            stem: hash(stem),
-            defines: defines.map(|register| hash((register, language))),
+            stem: hash(opcode.map_or_else(|| text.split(':').next().unwrap_or(text), stem)),
+            result: result.map(|register| hash((register, language))),
+            is_virtual: result.is_some_and(|register| register.starts_with('%')),
             accesses: text.split_once(" :: (").map(|(_, memory)| hash(memory.split(';').next())),
         }
     }
+
+    fn label(text: &str) -> Self {
+        let digits = |rest: &str| "bb.".len() + rest.bytes().take_while(u8::is_ascii_digit).count();
+        let (number, name) = text.split_at(text.strip_prefix("bb.").map_or(0, digits));
+        let (meaning, shape, stem) = (hash(text), hash(name), hash(number));
+        Self { kind: RowKind::Label, meaning, shape, stem, result: None, is_virtual: false, accesses: None }
+    }
+}
+
+fn is_noise(piece: &Piece) -> bool {
+    let is_metadata = piece.text.strip_prefix('!').is_some_and(|id| id.parse::<u32>().is_ok());
+    let is_remark = piece.kind == TokenKind::Comment || piece.aside == Some(Aside::DebugLocation);
+    is_metadata || is_remark || piece.is_liveness_flag() || piece.text.trim().is_empty()
 }
 
 /// Passes swap one encoding of an operation for another, and the reader takes it for the same instruction.
@@ -111,12 +103,12 @@ pub fn match_rows(before: &[TextRow], after: &[TextRow]) -> Vec<Option<usize>> {
 
     matcher.pair_in_order(|row| Some(row.meaning));
     matcher.pair_within_blocks(|row| Some(row.meaning));
-    matcher.pair_unique(|row| row.defines.map(|_| row.meaning));
+    matcher.pair_unique(|row| row.is_virtual.then_some(row.meaning));
     matcher.pair_in_order(|row| Some(row.shape));
-    matcher.pair_in_order(|row| row.defines);
+    matcher.pair_in_order(|row| row.result);
     matcher.pair_in_order(|row| row.accesses);
     matcher.pair_in_order(|row| Some(row.stem));
-    matcher.pair_unique(|row| row.defines.map(|register| hash((register, row.stem))));
+    matcher.pair_unique(|row| row.is_virtual.then(|| hash((row.result, row.stem))));
     matcher.origin
 }
 
