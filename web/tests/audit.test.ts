@@ -83,7 +83,8 @@ test("the text and the result are audited apart", async (t) => {
 
 test("a wait that llc drops is an error in the result, with the path round the loop", async (t) => {
   const mirx = await visit(t, { address: "#example=lost-fence" });
-  await says(errors(mirx), /S_BARRIER/i);
+  await says(errors(mirx), /fence's wait is gone/);
+  await says(mirx.selected, /S_BARRIER/);
   await says(mirx.why.locator(".finding"), /DS_WRITE_B32/);
   await says(mirx.why.locator(".finding .path"), /bb\.1[^]*bb\.1/);
 });

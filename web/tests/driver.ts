@@ -2,6 +2,9 @@
 // the page logs an error, as it does for any breach of its Content-Security-Policy.
 
 import assert from "node:assert/strict";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { after, before, type TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BrowserContextOptions, Locator, Page } from "playwright-core";
@@ -11,10 +14,12 @@ import { type Site, startSite } from "./site";
 const PATIENCE_MS = 60_000;
 
 let site: Site;
+/** A folder for the files that tests open. */
+let files: string;
 before(async () => {
-  site = await startSite();
+  [site, files] = await Promise.all([startSite(), mkdtemp(join(tmpdir(), "mirx-"))]);
 });
-after(() => site.close());
+after(() => Promise.all([site.close(), rm(files, { recursive: true })]));
 
 export const siteUrl = () => site.url;
 
@@ -100,7 +105,8 @@ export class Visit {
   }
 
   async openFile(name: string, text: string) {
-    await this.page.setInputFiles("input[type=file]", { name, mimeType: "text/plain", buffer: Buffer.from(text) });
+    await writeFile(join(files, name), text);
+    await this.page.setInputFiles("input[type=file]", join(files, name));
   }
 
   async choose(menu: string, entry: string) {

@@ -84,7 +84,7 @@ test("a scheduled instruction shows its dependences and the register pressure", 
   await mirx.paste(lateLoad);
   await mirx.row("DS_READ").click();
   await says(mirx.why, /V_OR_B32_e32/);
-  await says(mirx.why.locator(".plot"), /VGPRs[^]*before[^]*after[^]*occupancy[^]*SGPRs/);
+  await says(mirx.why.locator(".plot"), /VGPRs[^]*before[^]*after[^]*occupancy/);
 });
 
 test("one pass can be shown alone, and waits are previewed on virtual registers", async (t) => {

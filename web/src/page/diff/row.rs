@@ -45,7 +45,7 @@ pub fn RowView(props: &Props) -> Html {
         _ => "instruction",
     };
     let class = classes!("row", kind, props.relation.is_some().then_some("related"), row.anchor.map(|_| "anchored"));
-    let line = if row.change == Change::Inserted { row.other_line } else { row.line };
+    let line = if row.is_input { row.line } else { row.other_line };
     let relation = props.relation.clone().filter(|label| !label.is_empty());
     html! {
         <div

@@ -60,7 +60,7 @@ pub struct Viewport {
     screen: Cell<Screen>,
     /// The number of the last request to reveal a row that was met.
     revealed: Cell<u32>,
-    /// Where to scroll once the new rows are in the document.
+    /// Where to scroll, in pixels, once the new rows are in the document.
     new_top: Cell<Option<u32>>,
     tasks: Latest,
     redraw: UseForceUpdateHandle,
@@ -128,15 +128,16 @@ impl Viewport {
 
     fn scroll_to_new_top(&self) {
         if let (Some(top), Some(scroller)) = (self.new_top.take(), self.scroller.cast::<Element>()) {
-            let within_row = if top == 0 { 0 } else { scroller.scroll_top() % ROW_HEIGHT as i32 };
-            scroller.set_scroll_top((top * ROW_HEIGHT) as i32 + within_row);
+            scroller.set_scroll_top(top as i32);
         }
     }
 
-    fn measure(&self) -> Option<Screen> {
+    /// The screen, and how many pixels of its top row are scrolled away.
+    fn measure(&self) -> Option<(Screen, u32)> {
         let scroller = self.scroller.cast::<Element>()?;
-        let top = self.new_top.get().unwrap_or(scroller.scroll_top().max(0) as u32 / ROW_HEIGHT);
-        Some(Screen { top, height: (scroller.client_height() as u32).div_ceil(ROW_HEIGHT) })
+        let top = self.new_top.get().unwrap_or(scroller.scroll_top().max(0) as u32);
+        let height = (scroller.client_height() as u32).div_ceil(ROW_HEIGHT);
+        Some((Screen { top: top / ROW_HEIGHT, height }, top % ROW_HEIGHT))
     }
 
     fn refresh(self: &Rc<Self>) {
@@ -149,7 +150,7 @@ impl Viewport {
     async fn fetch(&self) -> Option<()> {
         let state = state::get();
         let (old, frame) = (self.shown(), state.frame());
-        let mut screen = self.measure()?;
+        let (mut screen, within_row) = self.measure()?;
         if self.screen.replace(screen) != screen {
             self.redraw.force_update();
         }
@@ -177,7 +178,7 @@ impl Viewport {
         };
         // Where the user is merely scrolling, the scroll position is theirs, and has moved on since we asked.
         if top != screen.top && (reveal.is_some() || !is_same_frame) {
-            self.new_top.set(Some(top));
+            self.new_top.set(Some(if top == 0 { 0 } else { top * ROW_HEIGHT + within_row }));
             screen.top = top;
             self.screen.set(screen);
         }
