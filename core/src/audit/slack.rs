@@ -41,7 +41,10 @@ pub fn find(program: &Program, subtarget: &Subtarget) -> Vec<Finding> {
         let slack: Vec<_> = slack.collect();
         (!slack.is_empty()).then_some(Finding { step, kind: Kind::Slack(slack) })
     };
-    steps.filter(|&step| program[step].kind == StepKind::Wait).filter_map(note).collect()
+    // The calling convention asks for the waits that a called function starts with.
+    let is_wait = |step: &StepId| program[*step].kind == StepKind::Wait;
+    let is_called = !program.at_entry().0.is_empty();
+    steps.skip_while(|step| is_called && is_wait(step)).filter(is_wait).filter_map(note).collect()
 }
 
 impl Search<'_> {

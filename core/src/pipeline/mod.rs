@@ -3,6 +3,7 @@
 mod flags;
 mod gpu;
 mod pass;
+mod recompute;
 mod runner;
 mod triple;
 

@@ -55,6 +55,10 @@ impl Pass {
             Self::Scheduler => run!(scheduler, Scheduler),
             Self::ExecMask => run!(exec_mask, ExecMask),
             Self::Legalizer => run!(legalizer, Legalizer),
+            Self::Waitcnt if function.assembly.is_some() => {
+                let (log, diagnostics) = super::recompute::run(function, context, explain);
+                (PassLog::Waitcnt(log), diagnostics)
+            }
             Self::Waitcnt => run!(waitcnt, Waitcnt),
         }
     }

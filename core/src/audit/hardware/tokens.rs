@@ -90,7 +90,11 @@ pub fn left_by_caller(subtarget: &Subtarget) -> Vec<Token> {
         (Stream::Scalar, Hold::Write, Place::ScalarRegs),
         (Stream::Store, Hold::Write, Place::Memory(Counter::Store)),
     ];
-    let exists = |stream: Stream| stream.counter(subtarget).is_some_and(|counter| counter.exists(subtarget));
+    // gfx1250 keeps the counters of graphics, but has nothing that raises them.
+    let is_graphics = |counter| matches!(counter, Counter::Sample | Counter::Bvh | Counter::Exp);
+    let is_used =
+        |counter: Counter| counter.exists(subtarget) && !(is_graphics(counter) && subtarget.has(Feature::Gfx1250Insts));
+    let exists = |stream: Stream| stream.counter(subtarget).is_some_and(is_used);
     let token = |(stream, hold, place)| Token::new(stream, hold, [place]).doubted(Doubt::Caller);
     tokens.into_iter().filter(|(stream, ..)| exists(*stream)).map(token).collect()
 }

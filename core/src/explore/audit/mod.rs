@@ -5,10 +5,10 @@ mod question;
 mod words;
 
 pub(super) use self::words::name as inst_name;
-use super::explain::Doc;
+use super::explain::{Doc, debug};
 use super::locate::Locator;
 use super::view::Code;
-use super::{Audit, Explorer, FileAudit, Finding, Findings, Frame, Inline, RowKey, RowRef, Severity};
+use super::{Audit, Explorer, FileAudit, Finding, Findings, Frame, Inline, RowKey, RowRef, Section, Severity};
 use crate::audit::{self, Fence, Kind};
 use crate::ir::{Diagnostic, Function, InstId, Span};
 use crate::pipeline::{self, Options, Pass, Run};
@@ -170,6 +170,24 @@ fn not_checked(knows_fences: bool) -> impl Iterator<Item = String> {
     (!knows_fences).then_some(NO_FENCES).into_iter().chain([NEVER_CHECKED]).map(str::to_owned)
 }
 
+/// The page shows these with the passes' other warnings; a file's audit lists them too.
+fn debug_value(lost: Diagnostic, function: &Function, text: &mut Text) -> Finding {
+    Finding {
+        severity: lost.severity.into(),
+        rule: "debug-values".to_owned(),
+        function: function.name.clone(),
+        line: lost.span.line,
+        location: text.locator.locate(&lost.span),
+        section: Section { headline: vec![Inline::Words(lost.message.clone())], ..Section::default() },
+        message: lost.message,
+        row: RowRef::default(),
+        producer: None,
+        wait: None,
+        fix: None,
+        arrows: Vec::new(),
+    }
+}
+
 /// Audits what the passes of `options` make of each function.
 pub(super) fn of_file(text: &str, options: &Options) -> FileAudit {
     let source = syntax::read(text);
@@ -186,6 +204,8 @@ pub(super) fn of_file(text: &str, options: &Options) -> FileAudit {
         };
         diagnostics
             .extend(run.diagnostics.iter().chain(run.stages.iter().flat_map(|stage| &stage.diagnostics)).cloned());
+        let lost = debug::Trail::new(&run).diagnostics(&source, &run);
+        result.findings.extend(lost.into_iter().map(|lost| debug_value(lost, function, &mut place)));
         match Checked::new(&run, run.stages.len()) {
             Ok(checked) => {
                 let found = checked.audit.findings.iter().enumerate();

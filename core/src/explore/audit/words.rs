@@ -103,7 +103,7 @@ impl Writer<'_> {
         let doing = if race.hold == Hold::Write { "may still be writing" } else { "may not yet have read" };
         let problem = match race.touch.access {
             Access::Fence(_) => text!["A fence's wait is gone here, while ", producer, " may still be in flight"],
-            _ if race.held == Place::Lds => text!["LDS is accessed while ", producer, " may still be loading into it"],
+            _ if race.held == Place::Lds => text!["This touches LDS while ", producer, " may still be loading into it"],
             Access::Return => text!["The function returns while ", producer, " ", doing, " ", subject()],
             Access::Read => text![subject(), " is read while ", producer, " ", doing, " it"],
             Access::Write => text![subject(), " is overwritten while ", producer, " ", doing, " it"],
@@ -231,23 +231,26 @@ impl Writer<'_> {
     /// Returns the weakest wait that is still safe.
     fn slack(&self, doc: &mut Doc, slack: &[Slack]) -> String {
         let mut weakest = self.checked.audit.program[self.at].effects.wait;
-        let spell = |counter, count| code(Wait::on(counter, count).spelling(self.subtarget));
-        let clause = |&Slack { counter, written, need }: &Slack| {
-            weakest.set(counter, if let Need::Count(count) = need { Some(count) } else { None });
-            match need {
-                Need::Count(count) => text![
-                    spell(counter, written),
-                    " is stricter than the registers need: ",
-                    spell(counter, count),
-                    " is the largest safe count"
-                ],
-                Need::NoRegister => text![spell(counter, written), " is needed by no register"],
-                Need::Idle => {
-                    text![spell(counter, written), " is needless: nothing of this wave is in flight on that counter"]
-                }
-            }
+        let mut relaxed = Wait::NONE;
+        for &Slack { counter, need, .. } in slack {
+            let count = if let Need::Count(count) = need { Some(count) } else { None };
+            weakest.set(counter, count);
+            relaxed.set(counter, count);
+        }
+        let written = |is_meant: fn(Need) -> bool| {
+            let counts = slack.iter().filter(|slack| is_meant(slack.need));
+            let wait = counts.fold(Wait::NONE, |wait, slack| wait.combine(Wait::on(slack.counter, slack.written)));
+            (!wait.is_empty()).then(|| code(wait.spelling(self.subtarget)))
         };
-        doc.headline(text![listed(slack.iter().map(clause)), "; it may be there to order memory."]);
+        let largest = code(relaxed.spelling(self.subtarget));
+        let clauses = [
+            written(|need| matches!(need, Need::Count(_))).map(|wait| {
+                text![wait, " is stricter than the registers need: ", largest, " is the largest safe count"]
+            }),
+            written(|need| need == Need::NoRegister).map(|wait| text![wait, " is needed by no register"]),
+            written(|need| need == Need::Idle).map(|wait| text![wait, " finds nothing in flight"]),
+        ];
+        doc.headline(text![listed(clauses.into_iter().flatten()), "; it may be there to order memory."]);
         doc.say(text!["The audit follows registers. A wait that belongs to a fence, a barrier, a volatile access or a timing loop must stay."]);
         if weakest.is_empty() { "none".to_owned() } else { weakest.spelling(self.subtarget) }
     }

@@ -63,7 +63,7 @@ impl Parser<'_> {
             return self.unary(depth + 1).map(i64::wrapping_neg);
         } else if self.eat("~") {
             return self.unary(depth + 1).map(|value| !value);
-        } else if self.eat("(") {
+        } else if self.eat("(") || self.eat("lit(") || self.eat("lit64(") {
             return self.binary(0, depth + 1).filter(|_| self.eat(")"));
         }
         let (word, rest) = split_name(self.rest.trim_ascii_start());

@@ -94,7 +94,7 @@ impl<'s, 'a> Cutter<'s, 'a> {
 
         diagnostics.extend(self.infer_entry(extent, &mut function));
         // In a function that is called, a computed jump is a tail call.
-        lost_jumps.retain(|code| function.is_entry_function() || !code.inst.has(Prop::INDIRECT_BRANCH));
+        lost_jumps.retain(|code| function.is_entry_function() || code.inst.opcode != op::S_SETPC_B64);
         diagnostics.extend(lost_jumps.into_iter().map(|code| {
             let message = "the target of this jump is not in the text, so what is in flight is not followed there";
             Diagnostic::warning(Span::line(code.inst.line), message)

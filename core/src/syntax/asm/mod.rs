@@ -29,21 +29,19 @@ use super::{Form, Piece, Source};
 use crate::ir::{Diagnostic, Span};
 use crate::target::Mnemonic;
 
-/// Whether a line of assembly comes before any that only MIR, a dump or LLVM IR has.
+/// Whether some line is assembly, and none is of those that only MIR, a dump or LLVM IR has.
 pub fn detect(lines: &[Line]) -> bool {
-    const OTHERS: [&str; 6] = ["body:", "bb.", "--- |", "define ", "# Machine code for", "# *** IR Dump"];
-    let mut splitter = line::Splitter::default();
-    let verdict = |line: &Line| {
-        if OTHERS.iter().any(|start| line.code().starts_with(start)) {
-            return Some(false);
-        }
-        let word = expression::split_name(splitter.split(line.text).code).0;
-        // The table is only unpacked for a word that may be in it.
-        let may_be_mnemonic =
-            word.starts_with(|c: char| c.is_ascii_lowercase()) && (word.contains('_') || word.starts_with("exp"));
-        (word == ".amdgcn_target" || (may_be_mnemonic && Mnemonic::named(word).is_some())).then_some(true)
+    const OTHERS: [&str; 8] =
+        ["--- |", "name: ", "bb.0", "define ", "declare ", "target triple", "# Machine code for", "# *** IR Dump"];
+    let is_other = |code: &str| {
+        OTHERS.iter().any(|start| code.starts_with(start)) || (code.starts_with("body:") && code.ends_with('|'))
     };
-    lines.iter().find_map(verdict).unwrap_or(false)
+    let mut splitter = line::Splitter::default();
+    let is_assembly = |line: &Line| {
+        let word = expression::split_name(splitter.split(line.text).code).0;
+        word == ".amdgcn_target" || Mnemonic::named(word).is_some()
+    };
+    !lines.iter().any(|line| is_other(line.code())) && lines.iter().any(is_assembly)
 }
 
 /// `whole` is the text before its repair, since the prose round a fence may name the GPU.

@@ -87,26 +87,33 @@ pub fn write_function(function: &Function, passages: &[Passage], subtarget: &Sub
         .iter()
         .find(is_inst)
         .map_or("", |passage| &passage.text[..passage.text.len() - passage.text.trim_ascii_start().len()]);
-    let mut insts = function.all_insts().peekable();
-    for passage in passages {
-        let is_due = |&id: &InstId| match passage.anchor {
-            Some(Anchor::Block(block)) => function.block_of(id) < Some(block),
-            Some(Anchor::Inst(own)) => function.block_of(own).is_some(),
-            None => false,
-        };
-        while let Some(added) = insts.next_if(|id| id.index() >= written && is_due(id)) {
-            out.extend([indent, &spell(&function[added], subtarget), "\n"]);
-        }
-        let Some(Anchor::Inst(id)) = passage.anchor else {
-            out.extend([&passage.text, "\n"]);
-            continue;
-        };
-        if insts.next_if_eq(&id).is_some() {
-            match spell(&function[id], subtarget) {
-                Cow::Borrowed(_) => out.extend([&passage.text, "\n"]),
-                Cow::Owned(changed) => out.extend([indent, &changed, "\n"]),
+    // Each added instruction, with the block and the written instruction that it comes before.
+    let (mut added, mut waiting) = (Vec::new(), Vec::new());
+    for block in function.blocks() {
+        for id in function.insts(block).map(Some).chain([None]) {
+            match id.filter(|id| id.index() >= written) {
+                Some(id) => waiting.push(id),
+                None => added.extend(waiting.drain(..).map(|new| (new, block, id))),
             }
         }
     }
-    insts.for_each(|added| out.extend([indent, &spell(&function[added], subtarget), "\n"]));
+    let mut added = added.into_iter().peekable();
+    for passage in passages {
+        let is_due = |&(_, block, before): &(InstId, BlockId, Option<InstId>)| match passage.anchor {
+            Some(Anchor::Block(next)) => block < next,
+            Some(Anchor::Inst(own)) => before == Some(own) || Some(block) < function.block_of(own),
+            None => false,
+        };
+        while let Some((id, ..)) = added.next_if(is_due) {
+            out.extend([indent, &spell(&function[id], subtarget), "\n"]);
+        }
+        match passage.anchor {
+            Some(Anchor::Inst(id)) if function.block_of(id).is_none() => {}
+            Some(Anchor::Inst(id)) if let Cow::Owned(changed) = spell(&function[id], subtarget) => {
+                out.extend([indent, &changed, "\n"]);
+            }
+            _ => out.extend([&passage.text, "\n"]),
+        }
+    }
+    added.for_each(|(id, ..)| out.extend([indent, &spell(&function[id], subtarget), "\n"]));
 }

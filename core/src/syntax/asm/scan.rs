@@ -177,6 +177,13 @@ impl<'a> Scanner<'a> {
             let message = "this picks registers by an index; only those that are written out are checked";
             self.say(Diagnostic::warning(span(), message));
         }
+        // Before gfx10, which added `dim`, the encoding does not hold the number of address registers.
+        if parts.address.is_some() && inst.has(Prop::MIMG) && !inst.has(Prop::IMAGE_BVH) && !parts.code.contains("dim:")
+        {
+            let message =
+                "a listing may show too few of an image instruction's address registers; only those are checked";
+            self.say(Diagnostic::warning(span(), message));
+        }
         let names_exec = inst.regs().any(|operand| !operand.is_implicit() && operand.reg.phys() == Some(PhysReg::EXEC));
         self.out.is_wave64 |= decoded.is_wave64 || names_exec;
         self.follow_high_bits(&inst, parts.code);

@@ -1,0 +1,143 @@
+//! The wait pass on assembly: what would LLVM have written in place of the user's waits?
+//!
+//! The user's waits are taken out, the pass runs, and a new wait that stands where an old one stood takes that one's
+//! identity. So the diff shows waits that stay, change, come and go. Assembly does not say which waits belong to a
+//! fence, so those that may are left in.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::Cfg;
+use crate::ir::{Action, BlockId, Diagnostic, Editor, Function, Inst, InstId, Log, Position, Span};
+use crate::passes::Context;
+use crate::passes::waitcnt::{self, Reason};
+use crate::target::{Counter, Opcode, Prop, Subtarget, Wait, WaitLayout, op};
+
+/// A place for waits: before this instruction of the input, or at the end of the block.
+type Gap = (BlockId, Option<InstId>);
+
+pub fn run(function: &mut Function, context: &Context, explain: bool) -> (Log<Reason>, Vec<Diagnostic>) {
+    let (subtarget, written) = (context.subtarget, function.id_count());
+    let mut editor = Editor::new(function, explain);
+    let mut taken_out: FxHashMap<(Gap, Opcode), InstId> = FxHashMap::default();
+    let mut asked = Vec::new();
+    for &block in Cfg::new(&editor).reverse_post_order() {
+        for (id, gap) in gaps(&editor, block, written, subtarget) {
+            if may_order_memory(&editor, id, subtarget) {
+                editor.note(id, || Reason::Recomputed);
+            } else {
+                taken_out.insert((gap, editor[id].opcode), id);
+                asked.extend(wait_of(&editor[id], subtarget).map(|wait| (id, wait)));
+                editor.remove(id, || Reason::Recomputed);
+            }
+        }
+    }
+    waitcnt::run(&mut editor, context);
+    let (log, mut diagnostics) = editor.finish();
+
+    // What became of each instruction that the pass inserted and that is no longer there.
+    let mut heirs: FxHashMap<InstId, Option<(InstId, Action)>> = FxHashMap::default();
+    let mut editor = Editor::new(function, false);
+    for block in editor.blocks() {
+        for (new, gap) in gaps(&editor, block, written, subtarget).into_iter().filter(|(id, _)| id.index() >= written) {
+            let (opcode, operands) = (editor[new].opcode, editor[new].operands.clone());
+            if WaitLayout::of(opcode, subtarget).is_none() {
+                // The pass also adds messages and workarounds, which finished code has already.
+                heirs.insert(new, None);
+                editor.remove(new, || ());
+            } else if let Some(old) = taken_out.remove(&(gap, opcode)) {
+                let is_same = wait_of(&editor[old], subtarget) == wait_of(&editor[new], subtarget);
+                heirs.insert(new, Some((old, if is_same { Action::Note } else { Action::Rewrite })));
+                if !is_same {
+                    editor.rewrite(old, |inst| inst.operands = operands, || ());
+                }
+                editor.move_to(old, place_of(&editor, old, block, written), || ());
+                editor.remove(new, || ());
+            } else if let Some(prefix) = prefixes_before(&editor, new).last() {
+                editor.move_to(new, Position::Before(prefix), || ());
+            }
+        }
+    }
+
+    diagnostics.extend(caution(function, &asked, subtarget));
+    let renamed = log.into_iter().filter_map(|mut entry| {
+        let is_back = entry.action == Action::Remove && function.block_of(entry.inst).is_some();
+        if let Some(&heir) = heirs.get(&entry.inst) {
+            (entry.inst, entry.action) = heir?;
+        }
+        (!is_back).then_some(entry)
+    });
+    (renamed.collect(), diagnostics)
+}
+
+fn wait_of(inst: &Inst, subtarget: &Subtarget) -> Option<Wait> {
+    Wait::of(inst.opcode, inst.operands.iter().find_map(|operand| operand.imm())?, subtarget)
+}
+
+/// A block's waits and inserted instructions, in order, each with the gap that it stands in.
+fn gaps(function: &Function, block: BlockId, written: usize, subtarget: &Subtarget) -> Vec<(InstId, Gap)> {
+    let mut next = None;
+    let mut found = Vec::new();
+    for id in function.insts_rev(block) {
+        if id.index() >= written || wait_of(&function[id], subtarget).is_some() {
+            found.push((id, (block, next)));
+        } else if !is_prefix(&function[id]) {
+            next = Some(id);
+        }
+    }
+    found.reverse();
+    found
+}
+
+/// Later passes put these between a wait and the instruction that it is for.
+fn is_prefix(inst: &Inst) -> bool {
+    matches!(inst.opcode, op::S_CLAUSE | op::S_DELAY_ALU | op::S_NOP | op::S_WAITCNT_DEPCTR | op::S_SET_VGPR_MSB)
+}
+
+fn prefixes_before(function: &Function, id: InstId) -> impl Iterator<Item = InstId> {
+    std::iter::successors(function.prev(id), |&id| function.prev(id)).take_while(|&id| is_prefix(&function[id]))
+}
+
+/// Where a wait that was taken out stood. The input's ids rise in the order of the text.
+fn place_of(function: &Function, wait: InstId, block: BlockId, written: usize) -> Position {
+    let next = (wait.0..written as u32).map(InstId).find(|&id| function.block_of(id).is_some());
+    next.filter(|&next| function.block_of(next) == Some(block)).map_or(Position::End(block), Position::Before)
+}
+
+/// How far from a wait the instruction that it serves is looked for.
+const REACH: usize = 32;
+
+/// Whether it waits for stores, which no register needs, or the nearest memory instruction on either side is one that
+/// waves communicate by.
+fn may_order_memory(function: &Function, wait: InstId, subtarget: &Subtarget) -> bool {
+    let is_barrier = |inst: &Inst| {
+        matches!(inst.opcode, op::S_BARRIER | op::S_BARRIER_SIGNAL_IMM | op::S_BARRIER_SIGNAL_M0)
+            || matches!(inst.opcode, op::S_BARRIER_SIGNAL_ISFIRST_IMM | op::S_BARRIER_SIGNAL_ISFIRST_M0 | op::S_SENDMSG)
+    };
+    let is_memory = |inst: &Inst| inst.has(Prop::VM_CNT | Prop::LGKM_CNT);
+    // A cache operation is counted as memory is, but neither loads nor stores.
+    let communicates = |inst: &Inst| {
+        // LLVM marks plain LDS stores as atomics too, but they do not load.
+        (inst.has(Prop::ATOMIC_RET | Prop::ATOMIC_NO_RET) && inst.may_load())
+            || inst.has(Prop::GWS)
+            || (is_memory(inst) && !inst.has(Prop::MAY_LOAD | Prop::MAY_STORE) && inst.opcode.num_defs() == 0)
+    };
+    let nearest = |step: fn(&Function, InstId) -> Option<InstId>| {
+        let insts = std::iter::successors(step(function, wait), |&id| step(function, id)).map(|id| &function[id]);
+        insts.take(REACH).find(|inst| is_memory(inst) || is_barrier(inst))
+    };
+    wait_of(&function[wait], subtarget).is_some_and(|wait| wait.get(Counter::Store).is_some())
+        || nearest(Function::next).is_some_and(|inst| is_barrier(inst) || communicates(inst))
+        || nearest(Function::prev).is_some_and(communicates)
+}
+
+/// Warns, at the first, of the user's waits that are now weaker or gone.
+fn caution(function: &Function, asked: &[(InstId, Wait)], subtarget: &Subtarget) -> Option<Diagnostic> {
+    let is_weaker = |&&(id, asked): &&(InstId, Wait)| {
+        let now = function.block_of(id).and_then(|_| wait_of(&function[id], subtarget)).unwrap_or_default();
+        now.combine(asked) != now
+    };
+    let line = asked.iter().filter(is_weaker).map(|&(id, _)| function[id].line).min()?;
+    let message = "this is the first wait that is now weaker, moved or gone; the new waits serve registers only, so keep \
+                   any of yours that orders memory";
+    Some(Diagnostic::warning(Span::line(line), message))
+}
