@@ -6,6 +6,7 @@
 
 mod function;
 mod gpu;
+pub mod llvm_ir;
 mod registers;
 mod template;
 

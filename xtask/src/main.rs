@@ -6,6 +6,7 @@ mod setup;
 mod shell;
 mod tables;
 mod test;
+mod verify;
 
 use std::path::PathBuf;
 
@@ -36,6 +37,8 @@ enum Task {
     },
     /// Compare mirx with llc on random functions, and shrink those on which they differ
     Differential(differential::Options),
+    /// Have llc 20's machine verifier judge what mirx makes of random LLVM IR
+    Verify(verify::Options),
     /// Compare our FileCheck with FileCheck-22 on the MIR tests in these folders
     Filecheck {
         #[arg(required = true)]
@@ -71,6 +74,7 @@ fn run(task: Task) -> Result<()> {
         Task::Test(options) => test::run(&options),
         Task::Build { profile } => build::all(profile),
         Task::Differential(options) => differential::run(&options),
+        Task::Verify(options) => verify::run(&options),
         Task::Filecheck { folders } => {
             let folders = folders.iter().map(|folder| folder.canonicalize()).collect::<Result<Vec<_>, _>>()?;
             shell::command("cargo run --profile quick --package mirx-core --example filecheck").args(folders).run()

@@ -8,6 +8,7 @@ use crate::ir::BlockId;
 /// Blocks are named by their rank in the reverse post-order, so a dominator is below what it dominates.
 pub struct Dominators<'a> {
     cfg: &'a Cfg,
+    parents: Vec<usize>,
     /// The numbers of each block's subtree in a pre-order walk.
     subtrees: Vec<std::ops::Range<usize>>,
 }
@@ -27,7 +28,13 @@ impl<'a> Dominators<'a> {
             free[rank] = start + 1;
             subtrees[rank] = start..start + sizes[rank];
         }
-        Self { cfg, subtrees }
+        Self { cfg, parents, subtrees }
+    }
+
+    /// The immediate dominator. `None` for the entry and for an unreachable block.
+    pub fn parent(&self, block: BlockId) -> Option<BlockId> {
+        let rank = self.cfg.rank(block).filter(|&rank| rank > 0)?;
+        Some(self.cfg.reverse_post_order()[self.parents[rank]])
     }
 
     /// The numbers of the blocks that `block` dominates. The first is its own.

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use super::diff::{Edits, Entry, Language, Line};
 use super::explain::{Doc, LogIndex, Reasons, debug, decoded, immediate_of};
+use super::selection::Selection;
 use super::{Change, RowKey, RowKind};
 use crate::ir::{Action, BlockId, Inst, InstId, Log};
 use crate::pipeline::{Options, Pass, PassLog, Run};
@@ -15,6 +16,8 @@ pub struct Machine {
     pub run: Run,
     pub options: Options,
     pub debug: debug::Trail,
+    /// How the run's input came from LLVM IR. Its stages come before the passes.
+    pub selection: Option<Selection>,
     indexes: Vec<OnceCell<LogIndex>>,
     surveys: Vec<Survey>,
     language: Language,
@@ -29,12 +32,23 @@ impl Machine {
         let language = if run.input.assembly.is_some() { Language::Assembly } else { Language::Mir };
         Self {
             debug: debug::Trail::new(&run),
+            selection: None,
             indexes: run.stages.iter().map(|_| OnceCell::new()).collect(),
             surveys: (0..=run.stages.len()).map(|version| Survey::new(run.before(version))).collect(),
             run,
             options,
             language,
         }
+    }
+
+    /// The version or stage of `run` that is this one of the whole pipeline. `None` comes before `run`.
+    pub fn own(&self, version: usize) -> Option<usize> {
+        version.checked_sub(self.selection.as_ref().map_or(0, |_| Selection::STAGES))
+    }
+
+    /// The selection, if the row is one of LLVM IR in this version of the whole pipeline.
+    pub fn selection_of(&self, version: usize, key: RowKey) -> Option<&Selection> {
+        self.selection.as_ref().filter(|selection| selection.owns(version, key))
     }
 
     fn printer(&self, version: usize) -> Printer<'_> {
@@ -111,9 +125,9 @@ impl Machine {
         self.printer(version).inst(inst, &mut text);
         let wait = immediate_of(inst).and_then(|wait| decoded(wait, &self.run.target.subtarget));
         Some(Line {
-            indent: 1 + u8::from(inst.in_bundle),
+            indent: 1 + u8::from(inst.in_bundle || self.selection.is_some()),
             line: Some(inst.line).filter(|&line| line > 0),
-            is_input: id.index() < self.run.input.id_count(),
+            is_input: id.index() < self.run.input.id_count() && self.selection.is_none(),
             wait: wait.filter(|wait| !text.contains(wait)),
             remark: inst.is_debug().then(|| debug::remark(source, function, id)).flatten(),
             ..Line::new(text, self.language)

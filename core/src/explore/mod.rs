@@ -17,6 +17,7 @@ mod places;
 mod plan;
 mod records;
 mod rerun;
+mod selection;
 mod timeline;
 mod view;
 mod wave;

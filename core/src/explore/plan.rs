@@ -66,6 +66,12 @@ impl Plan {
         self.options.passes = Some(self.options.passes.clone().unwrap_or_else(suited));
     }
 
+    /// Unless passes were asked for, shows what the atomics of LLVM IR cost. Its MIR has only virtual registers.
+    pub fn suit_llvm_ir(&mut self) {
+        self.options.preview_virtual = true;
+        self.options.passes.get_or_insert_with(|| vec![Pass::Legalizer, Pass::Waitcnt]);
+    }
+
     pub fn gpu(&self, target: &Target, function: &Function) -> GpuChoice {
         let source = |basis| match (basis, self.preset_line) {
             (Basis::Override, _) => "your choice".to_owned(),
@@ -104,7 +110,7 @@ impl Plan {
             can_toggle: true,
             has_reasons: true,
             beyond_llc: self.beyond_llc(pass, function),
-            agreement: agreement(pass),
+            agreement: agreement(pass.name()),
             ..PassInfo::default()
         };
         all.iter().enumerate().map(info).collect()
@@ -133,6 +139,14 @@ impl Plan {
         let names: Vec<_> = passes.iter().map(|pass| pass.name()).collect();
         flags.push(format!("-run-pass={}", if names.is_empty() { "none".to_owned() } else { names.join(",") }));
         flags
+    }
+
+    /// The command that gives the MIR which LLVM IR is compiled to.
+    pub fn llc_20_command(&self, target: &Target) -> String {
+        let flags = self.flags(target, &[]);
+        let flags: Vec<_> =
+            flags.iter().filter(|flag| !flag.starts_with("-run-pass")).map(|flag| shell_word(flag)).collect();
+        format!("llc {} -stop-after=finalize-isel input.ll -o -  # llc 20, up to selection", flags.join(" "))
     }
 
     /// The command that confirms the result, with a comment on what it cannot.
@@ -180,9 +194,9 @@ fn title(pass: Pass, function: &Function) -> &'static str {
     }
 }
 
-fn agreement(pass: Pass) -> Option<String> {
+pub fn agreement(pass: &str) -> Option<String> {
     let mut rows = include_str!("agreement.tsv").lines().filter_map(|row| row.split_once('\t'));
-    rows.find(|&(name, _)| name == pass.name()).map(|(_, figure)| figure.to_owned())
+    rows.find(|&(name, _)| name == pass).map(|(_, figure)| figure.to_owned())
 }
 
 /// A word that a POSIX shell reads as itself.

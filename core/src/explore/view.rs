@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::diff::{Diff, Entry, Line, Versions};
-use super::explain::{Doc, bits, code, generic, immediate_of, text};
+use super::explain::{Doc, bits, code, generic, immediate_of, select, text};
 use super::listing::{Texts, immediate};
 use super::machine::Machine;
 use super::places::Places;
+use super::selection::Selection;
 use super::{Change, Frame, RowKey, RowRef};
 use crate::syntax::Source;
 
@@ -22,7 +23,13 @@ pub enum Code {
 impl Code {
     fn entries(&self, version: usize) -> Cow<'_, [Entry]> {
         match self {
-            Self::Machine(machine) => machine.entries(version).into(),
+            Self::Machine(machine) => match (&machine.selection, machine.own(version)) {
+                (Some(selection), Some(own)) => {
+                    selection.interleave(machine.run.before(own), machine.entries(own)).into()
+                }
+                (Some(selection), None) => selection.entries(version).into(),
+                (None, _) => machine.entries(version).into(),
+            },
             Self::Texts(texts) => texts.versions[version].entries().into(),
         }
     }
@@ -31,7 +38,14 @@ impl Code {
         let mut diff = Diff::new(&self.entries(stages.start));
         for stage in stages {
             match self {
-                Self::Machine(machine) => diff.push(&self.entries(stage + 1), &machine.edits(stage)),
+                Self::Machine(machine) => {
+                    let edits = machine.own(stage).map(|own| machine.edits(own));
+                    let edits = edits.or_else(|| Some(machine.selection.as_ref()?.edits(stage))).unwrap_or_default();
+                    diff.push(&self.entries(stage + 1), &edits);
+                    if stage + 1 == Selection::STAGES && machine.selection.is_some() {
+                        diff.forget_passing_rows();
+                    }
+                }
                 Self::Texts(texts) => match &texts.edits[stage] {
                     Some(edits) => diff.push(&self.entries(stage + 1), edits),
                     None => diff.push_unchanged(),
@@ -66,7 +80,10 @@ pub struct View<'a> {
 impl Versions for View<'_> {
     fn line(&self, version: usize, key: RowKey) -> Option<Line> {
         match self.code {
-            Code::Machine(machine) => machine.line(self.source, self.absolute(version), key),
+            Code::Machine(machine) => match machine.selection_of(self.absolute(version), key) {
+                Some(selection) => selection.line(self.absolute(version), key),
+                None => machine.line(self.source, machine.own(self.absolute(version))?, key),
+            },
             Code::Texts(texts) => texts.line(self.absolute(version), key),
         }
     }
@@ -84,14 +101,17 @@ impl View<'_> {
     /// The row's line in the input, as a version has it. Unlike [`Versions::line`], this prints nothing.
     pub fn input_line(&self, version: usize, key: RowKey) -> Option<u32> {
         match self.code {
-            Code::Machine(machine) => machine.input_line(self.absolute(version), key),
+            Code::Machine(machine) => match machine.selection_of(self.absolute(version), key) {
+                Some(selection) => selection.input_line(self.absolute(version), key),
+                None => machine.input_line(machine.own(self.absolute(version))?, key),
+            },
             Code::Texts(texts) => texts.versions[self.absolute(version)].line(key)?.line,
         }
     }
 
     pub fn is_noted(&self, key: RowKey) -> bool {
         self.window.stages.clone().any(|stage| match self.code {
-            Code::Machine(machine) => machine.is_noted(stage, key),
+            Code::Machine(machine) => machine.own(stage).is_some_and(|own| machine.is_noted(own, key)),
             Code::Texts(texts) => texts.reruns.get(&stage).is_some_and(|rerun| rerun.is_noted(key)),
         })
     }
@@ -107,7 +127,11 @@ impl View<'_> {
         let mut doc = Doc { brief, ..Doc::default() };
         doc.section.pass = Some(self.pass(stage).to_owned());
         match self.code {
-            Code::Machine(machine) => machine.explain(&mut doc, self.source, self.absolute(stage), key, change),
+            Code::Machine(machine) => match (machine.own(self.absolute(stage)), &machine.selection) {
+                (Some(own), _) => machine.explain(&mut doc, self.source, own, key, change),
+                (None, Some(selection)) => select::explain(&mut doc, selection, self.absolute(stage), key, change),
+                (None, None) => {}
+            },
             Code::Texts(texts) if let Some(rerun) = texts.reruns.get(&self.absolute(stage)) => {
                 rerun.explain(&mut doc, key, change)
             }
@@ -129,13 +153,20 @@ impl View<'_> {
     pub fn facts(&self, frame: Frame, key: RowKey) -> Doc {
         let mut doc = Doc::default();
         let last = self.window.stages.end;
+        if let Code::Machine(machine) = self.code
+            && let Some((selection, own)) = machine.selection.as_ref().zip(machine.own(last))
+        {
+            select::trace(&mut doc, selection, machine.run.before(own), key);
+        }
         let wait = match self.code {
-            Code::Machine(machine) => machine.inst(last, key).and_then(|(id, inst)| {
-                if inst.is_debug() {
-                    machine.debug.explain(&mut doc, self.source, &machine.run, self.window.stages.clone(), id);
-                }
-                bits(immediate_of(inst)?, &machine.run.target.subtarget).zip(Some(&machine.run.target.subtarget))
-            }),
+            Code::Machine(machine) => {
+                machine.own(last).and_then(|own| machine.inst(own, key)).and_then(|(id, inst)| {
+                    if inst.is_debug() {
+                        machine.debug.explain(&mut doc, self.source, &machine.run, self.window.stages.clone(), id);
+                    }
+                    bits(immediate_of(inst)?, &machine.run.target.subtarget).zip(Some(&machine.run.target.subtarget))
+                })
+            }
             Code::Texts(texts) => texts.subtarget.as_ref().and_then(|subtarget| {
                 let line = self.window.diff.line(self, self.window.diff.played(frame), key)?;
                 Some((bits(immediate(&line)?, subtarget)?, subtarget))

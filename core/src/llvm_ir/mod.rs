@@ -1,5 +1,19 @@
-//! The part of LLVM IR that the passes read or transform.
+//! LLVM IR: the facts that passes read off any module, and the subset that mirx compiles.
 
+mod code;
 pub mod facts;
+mod operation;
 
+pub use code::{Block, Function, Instruction, Item, Module, ValueId, resolve};
 pub use facts::Facts;
+pub use operation::{
+    Access, Attributes, Binary, Call, Cast, Indexing, Intrinsic, Op, Predicate, Type, Update, Value, ones, signed,
+};
+
+/// The error for a construct that mirx does not compile.
+pub fn outside_subset(construct: &str) -> String {
+    format!(
+        "{construct} is outside the LLVM IR that mirx compiles; paste the output of `llc -mtriple=amdgcn -mcpu=GPU \
+         -stop-after=finalize-isel FILE.ll -o -` instead"
+    )
+}

@@ -3,6 +3,7 @@
 pub mod exec_mask;
 pub mod legalizer;
 pub mod scheduler;
+pub mod select;
 pub mod waitcnt;
 
 use crate::llvm_ir::Facts;

@@ -121,6 +121,9 @@ pub fn print(source: Source, options: &Options) -> Output {
 
 /// Prints `source`, followed by functions that are `printed` already.
 fn print_with(mut source: Source, options: &Options, printed: Vec<Output>) -> Output {
+    if let Some(module) = &source.code {
+        source = super::compile(&source, module, options, false).source;
+    }
     let notes = source.repairs.iter().map(|repair| Diagnostic::note(Span::default(), repair.to_string()));
     let diagnostics = notes.chain(source.diagnostics.drain(..)).collect();
     let text = String::with_capacity(printed.iter().fold(source.ir.module().len(), |sum, part| sum + part.text.len()));

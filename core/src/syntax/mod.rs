@@ -2,6 +2,7 @@
 
 pub mod asm;
 pub mod dump;
+pub mod llvm_ir;
 pub mod mir;
 pub mod paste;
 mod source;
@@ -33,6 +34,8 @@ pub fn read_with(text: &str, read_mir: impl FnOnce(&[paste::Line]) -> Source) ->
         asm::read(&lines, text)
     } else if dump::detect(&lines) {
         dump::read(&lines)
+    } else if llvm_ir::detect(&lines) {
+        llvm_ir::read(&lines)
     } else {
         read_mir(&lines)
     };

@@ -3,7 +3,7 @@
 use super::paste::Repair;
 use super::{asm, dump};
 use crate::ir::{Diagnostic, Function};
-use crate::llvm_ir::Facts;
+use crate::llvm_ir::{Facts, Module};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
@@ -12,6 +12,7 @@ pub enum Form {
     /// What llc prints between passes.
     Dump,
     Assembly,
+    LlvmIr,
 }
 
 /// A function with an error. No pass runs on it, since the result would mislead.
@@ -41,6 +42,8 @@ pub struct Source {
     pub pieces: Vec<Piece>,
     /// For dumps: all of them. `functions` has only the last of each function.
     pub log: Option<dump::Log>,
+    /// For LLVM IR, which has no `functions` until it is compiled.
+    pub code: Option<Module>,
     pub repairs: Vec<Repair>,
     /// In order of line.
     pub diagnostics: Vec<Diagnostic>,

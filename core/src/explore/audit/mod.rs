@@ -190,7 +190,10 @@ fn debug_value(lost: Diagnostic, function: &Function, text: &mut Text) -> Findin
 
 /// Audits what the passes of `options` make of each function.
 pub(super) fn of_file(text: &str, options: &Options) -> FileAudit {
-    let source = syntax::read(text);
+    let mut source = syntax::read(text);
+    if let Some(module) = &source.code {
+        source = crate::pipeline::compile(&source, module, options, false).source;
+    }
     let repairs = source.repairs.iter().map(|repair| Diagnostic::note(Span::default(), repair.to_string()));
     let mut diagnostics: Vec<Diagnostic> = repairs.chain(source.diagnostics.iter().cloned()).collect();
     let (mut result, mut place, mut knows_fences) = (FileAudit::default(), Text::new(text), true);

@@ -11,6 +11,7 @@ mod exec_mask;
 mod legalizer;
 mod liveness;
 mod schedule;
+pub(super) mod select;
 mod subject;
 mod waits;
 

@@ -9,11 +9,12 @@ use crate::explore::locate::Locator;
 use crate::explore::machine::Machine;
 use crate::explore::places::Places;
 use crate::explore::plan::Plan;
+use crate::explore::selection::Selection;
 use crate::explore::timeline::Timeline;
 use crate::explore::view::{Code, View, Window};
 use crate::explore::{Form, FunctionInfo, Pass, Report, RowKind, Settings};
 use crate::ir::{Diagnostic, Function, Span};
-use crate::pipeline::{Basis, Options, Target, run_function};
+use crate::pipeline::{Basis, Compiled, Options, Pass as Engine, Target, compile, run_function};
 use crate::syntax::dump::Log;
 use crate::syntax::{self, Source};
 
@@ -52,13 +53,21 @@ impl Session {
         let mut others = Vec::new();
         let log = source.log.as_ref().filter(|log| log.is_timeline() && other.is_none());
         // A timeline goes by the text alone, so what the reader made of the last dumps is no concern of it.
-        if log.is_none() {
+        if log.is_none() && source.code.is_none() {
             session.diagnostics.extend_from_slice(&source.diagnostics);
         }
         match (other, log) {
-            (Some(other), _) => others = session.compare(source, other),
+            (Some(other), _) => {
+                let compiled = |it: &Source| Some(compile(it, it.code.as_ref()?, &session.plan.options, true).source);
+                let (first, second) = (compiled(source), compiled(other));
+                session.diagnostics.extend(first.iter().flat_map(|it| it.diagnostics.clone()));
+                others = session.compare(first.as_ref().unwrap_or(source), second.as_ref().unwrap_or(other));
+            }
             (None, Some(log)) => session.replay(source, log),
-            (None, None) => session.run_passes(source),
+            (None, None) => match &source.code {
+                Some(module) => session.compile(compile(source, module, &session.plan.options, true)),
+                None => session.run_passes(source),
+            },
         }
         session.count_changes();
         session.report.diagnostics = Locator::new(&input.text, false).diagnostics(&session.diagnostics);
@@ -89,6 +98,10 @@ impl Session {
     }
 
     pub fn view<'a>(&'a self, source: &'a Source) -> Option<View<'a>> {
+        let source = match &self.code {
+            Some(Code::Machine(machine)) => machine.selection.as_ref().map_or(source, |it| &it.compiled.source),
+            _ => source,
+        };
         Some(View { source, code: self.code.as_ref()?, ids: &self.ids, window: self.window.as_ref()? })
     }
 
@@ -133,6 +146,7 @@ impl Session {
             syntax::Form::Mir => Form::Mir,
             syntax::Form::Dump => Form::Dump,
             syntax::Form::Assembly => Form::Assembly,
+            syntax::Form::LlvmIr => Form::LlvmIr,
         };
         let empty = Function::default();
         let chosen = self.choose_function(source);
@@ -150,6 +164,21 @@ impl Session {
             pass.changed = machine.retouched(stage);
         }
         self.code = Some(Code::Machine(Box::new(machine)));
+    }
+
+    /// Runs the passes on what LLVM IR was compiled to.
+    fn compile(&mut self, compiled: Compiled) {
+        self.diagnostics.extend_from_slice(&compiled.source.diagnostics);
+        self.plan.suit_llvm_ir();
+        self.run_passes(&compiled.source);
+        // llc runs the other passes only once the phis are gone.
+        let follows_selection = [Engine::Legalizer, Engine::Waitcnt].map(Engine::name);
+        self.report.passes.retain(|pass| pass.enabled || follows_selection.contains(&pass.id.as_str()));
+        self.report.passes.splice(0..0, Selection::passes());
+        let Some(Code::Machine(machine)) = &mut self.code else { return };
+        self.report.llc_command = Some(self.plan.llc_20_command(&machine.run.target));
+        let index = compiled.source.functions.iter().position(|function| function.name == machine.run.input.name);
+        machine.selection = index.map(|index| Selection::new(compiled, index));
     }
 
     fn replay(&mut self, source: &Source, log: &Log) {

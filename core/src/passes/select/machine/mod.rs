@@ -1,0 +1,305 @@
+//! Selects machine instructions, one block at a time.
+//!
+//! A value that crosses blocks gets its register first. Each block then becomes a graph ([`lower`], folded as it is
+//! built), whose nodes are matched to instructions ([`patterns`]), put in order ([`schedule`]) and written
+//! ([`emit`]). The [`phis`] come last. Every computed integer is in VGPRs, and every boolean is a mask of lanes.
+
+mod calls;
+mod dag;
+mod divide;
+mod emit;
+mod fields;
+mod fold;
+mod lower;
+mod memory;
+mod patterns;
+mod phis;
+mod schedule;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{graph, llc20};
+use crate::analysis::Cfg;
+use crate::ir::{self, BlockId, Diagnostic, Inst, LiveIn, Metadata, Operand, Position, Successor, VirtInfo, VirtReg};
+use crate::llvm_ir::{Function, Intrinsic, Op, Predicate, Type, Value, ValueId};
+use crate::syntax::llvm_ir::{Numbering, Printer, Slots};
+use crate::target::{Feature, Generation, Opcode, PhysReg, RegClass, Subtarget, op};
+use dag::{Dag, Width};
+
+/// What a machine instruction does for the IR instruction that it was made from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Operation,
+    Constant,
+    /// Takes an argument or a result out of the register that it came in.
+    Receive,
+    /// Part of the calling convention on the way out.
+    Pass,
+    /// Hands a value to other blocks.
+    Export,
+    Split,
+    Join,
+    /// Moves a scalar to where only a VGPR will do.
+    ToVector,
+    LaneMask,
+    /// Lets LDS instructions reach all of LDS.
+    LdsLimit,
+    /// Does nothing; llc has it, and removes it later.
+    Leftover,
+}
+
+pub struct Selection {
+    pub function: ir::Function,
+    /// The YAML fields that go before its body.
+    pub fields: String,
+    /// By the id of each machine instruction.
+    pub origins: Vec<(Option<ValueId>, Purpose)>,
+}
+
+struct Made {
+    inst: Inst,
+    origin: Option<ValueId>,
+    purpose: Purpose,
+}
+
+fn named(name: &str) -> Opcode {
+    Opcode::named(name).unwrap_or(Opcode::UNKNOWN)
+}
+
+fn class_named(name: &str) -> RegClass {
+    RegClass::named(name).expect("the table has the common classes")
+}
+
+fn register_named(name: &str) -> PhysReg {
+    PhysReg::named(name).expect("the table has the calling convention's registers")
+}
+
+/// Before gfx9, `$m0` bounds the addresses of LDS instructions.
+fn whole_lds() -> Inst {
+    Inst::new(op::S_MOV_B32, [Operand::def(PhysReg::M0), Operand::Imm(-1)])
+}
+
+/// The intrinsic that decides a block's branch, if that is divergent.
+fn control(function: &Function, block: BlockId) -> Option<(ValueId, Intrinsic)> {
+    let mut id = function[function.terminator(block)].operands.first()?.id()?;
+    if function[id].op == Op::Extract(0) {
+        id = function[id].operands[0].id()?;
+    }
+    match function[id].op {
+        Op::Intrinsic(it @ (Intrinsic::If | Intrinsic::Else | Intrinsic::Loop)) => Some((id, it)),
+        _ => None,
+    }
+}
+
+/// What selection asks of the GPU.
+struct Machine<'a> {
+    subtarget: &'a Subtarget,
+}
+
+impl Machine<'_> {
+    fn width(&self, ty: Type) -> Width {
+        let has_halves = matches!(self.subtarget.generation(), Generation::Gfx8 | Generation::Gfx9);
+        match (ty, ty.bits()) {
+            (Type::Mask(_), _) | (_, 1) => Width::Lanes,
+            (_, 2..=16) if has_halves => Width::Half,
+            (_, ..=32) => Width::Word,
+            _ => Width::Double,
+        }
+    }
+
+    fn lane_bits(&self) -> u32 {
+        if self.subtarget.is_wave32() { 32 } else { 64 }
+    }
+
+    /// The class of a computed value.
+    fn class(&self, width: Width) -> RegClass {
+        class_named(match (width, self.subtarget.has(Feature::Gfx90aInsts)) {
+            (Width::Lanes, _) => return self.scalar(width),
+            (Width::Half | Width::Word, _) => "vgpr_32",
+            (Width::Double, false) => "vreg_64",
+            (Width::Double, true) => "vreg_64_align2",
+            (Width::Quad, false) => "vreg_128",
+            (Width::Quad, true) => "vreg_128_align2",
+        })
+    }
+
+    fn scalar(&self, width: Width) -> RegClass {
+        let bits = if width == Width::Lanes { self.lane_bits() } else { width.bits() };
+        class_named(if bits > 32 { "sreg_64" } else { "sreg_32" })
+    }
+
+    /// The scalar operation on a whole mask of lanes.
+    fn lane_opcode(&self, name: &str) -> Opcode {
+        named(&format!("S_{name}_B{}", self.lane_bits()))
+    }
+
+    fn move_constant(&self, width: Width, is_vector: bool, value: i64) -> Opcode {
+        match (width, is_vector) {
+            (Width::Lanes, _) => self.lane_opcode("MOV"),
+            (Width::Double, true) => op::V_MOV_B64_PSEUDO,
+            (Width::Double, false) if patterns::INLINE.contains(&value) => op::S_MOV_B64,
+            (Width::Double, false) => op::S_MOV_B64_IMM_PSEUDO,
+            (_, true) => op::V_MOV_B32_e32,
+            (_, false) => op::S_MOV_B32,
+        }
+    }
+
+    /// How many scalar sources a vector instruction may have.
+    fn constant_bus(&self, opcode: Opcode) -> usize {
+        let wide_shifts =
+            [op::V_LSHLREV_B64_e64, op::V_LSHLREV_B64_pseudo_e64, op::V_LSHRREV_B64_e64, op::V_ASHRREV_I64_e64];
+        if self.subtarget.generation() < Generation::Gfx10 || wide_shifts.contains(&opcode) { 1 } else { 2 }
+    }
+
+    /// Whether scratch memory has instructions of its own, and so needs no buffer descriptor.
+    fn has_flat_scratch(&self) -> bool {
+        let has = |feature| self.subtarget.has(feature);
+        has(Feature::ArchitectedFlatScratch) || has(Feature::EnableFlatScratch) && has(Feature::FlatScratchInsts)
+    }
+}
+
+/// The machine function so far, and where the values are that its blocks share.
+#[derive(Default)]
+struct Code {
+    function: ir::Function,
+    /// Each IR block's place in the layout.
+    numbers: FxHashMap<BlockId, BlockId>,
+    /// A register for each field of each value that is a phi, or that a phi or another block reads.
+    shared: FxHashMap<ValueId, Vec<VirtReg>>,
+    /// The same for the constants that phis take from each block.
+    constants: FxHashMap<(BlockId, Value), Vec<VirtReg>>,
+    /// The shared booleans, and whether anything but a phi reads each. If not, it is never written: `aliases` has it.
+    booleans: FxHashMap<VirtReg, bool>,
+    aliases: FxHashMap<VirtReg, VirtReg>,
+    /// The bits of each shared register that are known to be clear.
+    zeros: FxHashMap<VirtReg, u64>,
+    /// The narrow values that are shared with copies of their sign above them.
+    sign_extended: FxHashSet<ValueId>,
+    has_calls: bool,
+    reads_m0: bool,
+}
+
+impl Code {
+    fn register(&mut self, class: RegClass) -> VirtReg {
+        self.function.add_virt(VirtInfo { class: Some(class), ..VirtInfo::default() })
+    }
+
+    fn is_scalar(&self, register: VirtReg) -> bool {
+        self.function[register].class.is_some_and(RegClass::is_sgpr)
+    }
+
+    /// llc numbers these registers first: those of instructions, in layout order, and then those of arguments.
+    fn share_values(&mut self, function: &Function, machine: &Machine) {
+        let (users, homes) = (function.users(), function.homes());
+        for (home, id) in function.insts().chain(function.arguments.iter().map(|&id| (BlockId::ENTRY, id))) {
+            let is_phi = |id: ValueId| function[id].op == Op::Phi;
+            let far: Vec<_> =
+                users[id.index()].iter().filter(|&&it| is_phi(id) || is_phi(it) || homes[it.index()] != home).collect();
+            let registers = function[id].ty.parts().enumerate().filter(|_| !far.is_empty()).map(|(field, ty)| {
+                let register = self.register(machine.class(machine.width(ty)));
+                let reads = |user: &&ValueId| !is_phi(**user) && function[**user].op != Op::Extract(1 - field);
+                self.booleans.extend((ty == Type::BOOL).then(|| (register, far.iter().any(reads))));
+                register
+            });
+            let registers: Vec<_> = registers.collect();
+            self.shared.extend((!registers.is_empty()).then_some((id, registers)));
+            let leaning = |user: &ValueId| match function[*user].op {
+                Op::Compare(Predicate::Eq | Predicate::Ne) => 0,
+                Op::Compare(predicate) => {
+                    if predicate.is_signed() {
+                        1
+                    } else {
+                        -1
+                    }
+                }
+                _ => 0,
+            };
+            let is_computed = !is_phi(id) && !matches!(function[id].op, Op::Argument(_));
+            if is_computed && users[id.index()].iter().map(leaning).sum::<i32>() > 0 {
+                self.sign_extended.insert(id);
+            }
+            self.has_calls |= matches!(function[id].op, Op::Call(_));
+        }
+    }
+
+    /// What the entry block starts with: the registers that the caller filled, as far as anything reads them.
+    fn prologue(&mut self, blocks: &[Vec<Made>], function: &Function, arguments: &[VirtReg]) -> Vec<Made> {
+        let read: FxHashSet<_> =
+            blocks.iter().flatten().flat_map(|it| it.inst.uses()).filter_map(|it| it.reg.virt()).collect();
+        self.function.live_ins.retain(|(_, receiver)| receiver.is_some_and(|it| read.contains(&it)));
+        let owners =
+            function.arguments.iter().flat_map(|&id| (0..function[id].ty.bits().div_ceil(32)).map(move |_| id));
+        let owners: FxHashMap<_, _> = arguments.iter().zip(owners).collect();
+        let copies = self.function.live_ins.iter().rev().filter_map(|&(register, receiver)| {
+            let inst = Inst::new(op::COPY, [Operand::def(receiver?), Operand::read(register)]);
+            Some(Made { inst, origin: owners.get(&receiver?).copied(), purpose: Purpose::Receive })
+        });
+        let limit = (self.reads_m0 && !self.has_calls).then(|| Made {
+            inst: whole_lds(),
+            origin: None,
+            purpose: Purpose::LdsLimit,
+        });
+        limit.into_iter().chain(copies).collect()
+    }
+
+    fn add_block(&mut self, block: BlockId, printer: &Printer, cfg: &Cfg) {
+        let function = printer.function;
+        let targets = function.successors(block);
+        let goes_round = |target: BlockId| cfg.rank(target) <= cfg.rank(block);
+        let successors = targets.iter().map(|&target| {
+            let probability = match targets {
+                [_] => Successor::CERTAIN,
+                _ if goes_round(target) => llc20::LOOP_PROBABILITY,
+                _ if targets.iter().any(|&it| goes_round(it)) => Successor::CERTAIN - llc20::LOOP_PROBABILITY,
+                _ => Successor::CERTAIN / 2,
+            };
+            Successor { block: self.numbers[&target], probability: Some(probability) }
+        });
+        let spelled = printer.slots.block(function, block);
+        let name = function[block].name.clone().filter(|name| **name == spelled);
+        let attributes = name.is_none().then(|| format!("%ir-block.{spelled}").into()).into_iter().collect();
+        let live_ins = self.function.live_ins.iter().filter(|_| block == BlockId::ENTRY);
+        let live_ins = live_ins.map(|&(reg, _)| LiveIn { reg, lanes: None }).collect();
+        let (successors, line) = (successors.collect(), function[block].line);
+        self.function.add_block(ir::Block { name, attributes, successors, live_ins, line });
+    }
+}
+
+/// `function` has been through every [`Stage`](super::Stage), and `numbering` is of its module after that.
+pub fn select(function: &Function, numbering: &Numbering, subtarget: &Subtarget) -> Result<Selection, Diagnostic> {
+    let (machine, cfg) = (&Machine { subtarget }, graph::cfg(function));
+    let printer = &Printer { function, slots: &Slots::of(function), numbering };
+    let numbers = function.layout.iter().copied().zip((0..).map(BlockId)).collect();
+    let mut code = Code { function: ir::Function::new(&*function.name, function.line), numbers, ..Code::default() };
+    code.share_values(function, machine);
+    let [context, arguments] = calls::receive(function, machine, &mut code)?;
+
+    let mut blocks: Vec<Vec<Made>> = function.blocks.iter().map(|_| Vec::new()).collect();
+    for &block in cfg.reverse_post_order() {
+        let (dag, values) = (Dag::new(machine), FxHashMap::default());
+        let mut lowering = lower::Lowering { dag, code: &mut code, function, printer, context: &context, values };
+        if block == BlockId::ENTRY {
+            lowering.arguments(&arguments);
+        }
+        let (end, mut dag) = (lowering.block(block)?, lowering.dag);
+        patterns::select(&mut dag, end);
+        blocks[block.index()] = emit::emit(&dag, &schedule::order(&dag, end), &mut code);
+    }
+    phis::Phis { function, machine, cfg: &cfg, code: &mut code, blocks: &mut blocks }.write();
+    let prologue = code.prologue(&blocks, function, &arguments);
+    blocks[0].splice(0..0, prologue);
+
+    let mut origins = Vec::new();
+    for &block in &function.layout {
+        code.add_block(block, printer, &cfg);
+        for Made { mut inst, origin, purpose } in blocks[block.index()].drain(..) {
+            inst.line = origin.map_or(function.line, |id| function[id].line);
+            let location = origin.and_then(|id| function[id].attached("dbg"));
+            inst.debug_location = location.map(|node| Metadata::Numbered(numbering.node(node)));
+            code.function.add_inst(Position::End(code.numbers[&block]), inst);
+            origins.push((origin, purpose));
+        }
+    }
+    code.function.properties.set("tracksRegLiveness", "true");
+    Ok(Selection { fields: fields::write(&code.function, machine), function: code.function, origins })
+}

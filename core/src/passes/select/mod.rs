@@ -1,0 +1,117 @@
+//! Compiles a subset of LLVM IR to MIR, as llc 20 does up to `finalize-isel`.
+//!
+//! Three stages rewrite the IR, and keep each instruction's id: [`atomics`] replaces the atomics that the GPU lacks,
+//! [`tidy`] folds, shares and sinks what that leaves, and [`flow`] turns branches into operations on the mask of
+//! active lanes. [`machine`] then selects instructions. What llc 20 does by accident is in [`llc20`].
+
+mod atomics;
+mod flow;
+mod graph;
+mod llc20;
+mod machine;
+mod simplify;
+#[cfg(test)]
+mod tests;
+mod tidy;
+
+pub use machine::{Purpose, select};
+
+use crate::ir::{BlockId, Diagnostic, Span};
+use crate::llvm_ir::{Function, Module, Value, ValueId};
+use crate::target::{Feature, Subtarget};
+
+/// The stages that rewrite the IR, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Atomics,
+    Tidy,
+    Flow,
+}
+
+/// Why an atomic becomes a loop round a compare-and-swap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lack {
+    /// The GPU's atomics have 32 or 64 bits.
+    Width,
+    Operation,
+    /// The memory may be across PCIe, which has no minimum or maximum.
+    Bus,
+}
+
+/// Why a stage changed an instruction. Those made on its account name it as their origin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// The flat address was cast from a known address space.
+    KnownSpace,
+    /// It changes nothing and releases nothing, so it is a load.
+    Idempotent,
+    /// It changes nothing but must release, so it adds 0, which PCIe can do.
+    AddsZero,
+    /// A narrow `and`, `or` or `xor` is done on its whole word.
+    Widened,
+    SwapLoop(Lack),
+    NarrowSwap,
+    /// A flat address may be in scratch memory, where this atomic does not work.
+    MayBePrivate,
+
+    Equals(Value),
+    Unused,
+    Unreachable,
+    /// A store of the value that was just loaded from there.
+    WritesBack,
+    ConstantBranch,
+    EmptyBlock,
+    Sunk(BlockId),
+
+    OneReturn,
+    Cases,
+    /// A branch that now leads through a new block, where all its lanes meet.
+    Rerouted,
+    /// A value on its way through such a block.
+    Carried,
+    /// Which lanes go on to this block.
+    Steers(BlockId),
+    Negated,
+    /// A value that leaves a loop or a branch.
+    Escapes,
+    Uniform,
+    If,
+    Else,
+    Break,
+    Loop,
+    Rejoin,
+}
+
+pub type Log = Vec<(ValueId, Reason)>;
+
+fn error(line: u32, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(Span::line(line), message)
+}
+
+impl Stage {
+    pub const ALL: [Self; 3] = [Self::Atomics, Self::Tidy, Self::Flow];
+
+    /// The llc pass that does most of its work.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Atomics => "atomic-expand",
+            Self::Tidy => "early-cse",
+            Self::Flow => "structurizecfg",
+        }
+    }
+
+    /// `module` takes any new metadata. Each stage needs those before it.
+    pub fn run(self, function: &mut Function, module: &mut Module, subtarget: &Subtarget) -> Result<Log, Diagnostic> {
+        let mut log = Log::new();
+        match self {
+            Self::Atomics if subtarget.has(Feature::Gfx1250Insts) => {
+                let message = format!("LLVM IR is compiled as by llc 20, which lacks {}; paste MIR", subtarget.gpu());
+                return Err(error(function.line, message));
+            }
+            Self::Atomics => graph::verify(function).map(|()| atomics::run(function, module, &mut log))?,
+            Self::Tidy => tidy::run(function, &mut log),
+            Self::Flow => flow::run(function, module, subtarget, &mut log)?,
+        }
+        Ok(log)
+    }
+}

@@ -1,0 +1,44 @@
+//! Moves each computation down to the last block that dominates its uses, but never into a loop.
+
+use crate::analysis::{Cfg, Dominators, Loops};
+use crate::ir::BlockId;
+use crate::llvm_ir::{Function, Value, ValueId};
+use crate::passes::select::{Log, Reason, graph};
+
+/// An instruction follows its users by one round, so this bounds the time on a long chain of blocks.
+const MOST_ROUNDS: usize = 8;
+
+pub fn run(function: &mut Function, log: &mut Log) {
+    let shape = graph::shape(function);
+    let cfg = Cfg::new(&shape);
+    let (dominators, loops) = (Dominators::new(&cfg), Loops::new(&shape, &cfg));
+    let (users, mut homes) = (function.users(), function.homes());
+    let mut arrivals: Vec<Vec<ValueId>> = vec![Vec::new(); function.blocks.len()];
+    for round in 0..=MOST_ROUNDS {
+        for block in function.layout.clone() {
+            let mut insts = std::mem::take(&mut function[block].insts);
+            let phis = insts.partition_point(|&id| function[id].op == crate::llvm_ir::Op::Phi);
+            insts.splice(phis..phis, arrivals[block.index()].drain(..).rev());
+            for &id in insts.iter().rev().filter(|&&id| round < MOST_ROUNDS && function[id].op.is_pure()) {
+                let places = users[id.index()].iter().flat_map(|&user| {
+                    let (inst, home) = (&function[user], homes[user.index()]);
+                    let reads = (0..inst.operands.len()).filter(move |&index| inst.operands[index] == Value::Of(id));
+                    reads.map(move |index| inst.place_of_use(index, home))
+                });
+                let climb = |from: BlockId| std::iter::successors(Some(from), |&below| dominators.parent(below));
+                let common =
+                    places.reduce(|a, b| climb(a).find(|&above| dominators.dominates(above, b)).unwrap_or(block));
+                let suits = |&target: &BlockId| {
+                    target == block || loops.innermost(target).is_none_or(|it| Some(it) == loops.innermost(block))
+                };
+                if let Some(target) = common.and_then(|common| climb(common).find(suits)).filter(|&it| it != block) {
+                    homes[id.index()] = target;
+                    arrivals[target.index()].push(id);
+                    log.push((id, Reason::Sunk(target)));
+                }
+            }
+            insts.retain(|id| homes[id.index()] == block);
+            function[block].insts = insts;
+        }
+    }
+}

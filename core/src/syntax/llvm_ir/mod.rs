@@ -1,0 +1,214 @@
+//! LLVM IR as text: the reader of the subset that mirx compiles, and the printer.
+//!
+//! A first walk notes what may be named before it is defined: types, functions and metadata nodes. A second reads the
+//! functions. Whatever no stage looks into, such as attributes, is kept as written.
+
+mod body;
+mod instruction;
+mod numbering;
+mod print;
+mod tokens;
+mod types;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+pub use numbering::{Numbering, Slots};
+pub use print::{Printer, print_module};
+
+use super::paste::{self, Line};
+use super::{Form, Source, Unread};
+use crate::ir::{Diagnostic, Text};
+use crate::llvm_ir::{Attributes, Cast, Facts, Item, Module};
+use tokens::{Read, Tokens, bare};
+
+/// Whether this is a module on its own, rather than one inside MIR.
+pub fn detect(lines: &[Line]) -> bool {
+    let is_mir = |code: &str| code.starts_with("---") || code.strip_prefix("body:").is_some_and(|it| it.trim() == "|");
+    let is_function = |code: &str| code.starts_with("define ") || code.starts_with("declare ");
+    !lines.iter().any(|line| is_mir(line.code())) && lines.iter().any(|line| is_function(line.code()))
+}
+
+pub fn read(lines: &[Line]) -> Source {
+    const STARTS: [&str; 9] = [";", "define ", "declare ", "target ", "source_filename", "attributes ", "@", "%", "!"];
+    let mut source = Source { form: Form::LlvmIr, ..Source::default() };
+    let lines = paste::skip_title(lines, |code| STARTS.iter().any(|it| code.starts_with(it)), &mut source.repairs);
+    let mut reader = Reader {
+        tokens: Tokens::new(lines),
+        module: Module::default(),
+        types: FxHashMap::default(),
+        callees: FxHashMap::default(),
+        node_numbers: FxHashMap::default(),
+        diagnostics: Vec::new(),
+    };
+    let starts = reader.survey();
+    for start in starts {
+        reader.tokens.at = start;
+        let line = reader.tokens.line();
+        if let Err(error) = reader.item() {
+            reader.diagnostics.push(error);
+            if reader.tokens.get(start) == "define" {
+                let name = (start..).map(|at| reader.tokens.get(at)).find(|it| it.is_empty() || it.starts_with('@'));
+                source.unread.push(Unread { name: bare(name.unwrap_or("")).to_owned(), line });
+            }
+        }
+    }
+    // The attributes that choose a GPU are read off the text, as for MIR.
+    let text = reader.module.items.iter().filter_map(|item| match item {
+        Item::Text(text) | Item::Function(_, text) => Some(format!("{text}\n")),
+        Item::NamedMetadata(_) => None,
+    });
+    source.ir = Facts::new(text.collect());
+    source.diagnostics = reader.diagnostics;
+    source.code = Some(reader.module);
+    source
+}
+
+/// What a call needs to know of a function.
+#[derive(Default)]
+struct Callee {
+    is_local: bool,
+    extensions: Vec<Option<Cast>>,
+}
+
+struct Reader<'a> {
+    tokens: Tokens<'a>,
+    module: Module,
+    /// The token at which each named type's definition starts, and its layout once that is known.
+    types: FxHashMap<&'a str, (usize, Option<Rc<types::Layout>>)>,
+    callees: FxHashMap<&'a str, Callee>,
+    /// The first node with each text. LLVM makes equal nodes one.
+    node_numbers: FxHashMap<Text, u32>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+fn extension(word: &str) -> Option<Cast> {
+    match word {
+        "zeroext" => Some(Cast::ZExt),
+        "signext" => Some(Cast::SExt),
+        _ => None,
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Notes the names of the module, and returns where each of its items starts.
+    fn survey(&mut self) -> Vec<usize> {
+        let mut starts = Vec::new();
+        while !self.tokens.peek().is_empty() {
+            let (start, first) = (self.tokens.at, self.tokens.peek());
+            if matches!(first, "define" | "declare") {
+                self.survey_function();
+            } else {
+                self.tokens.skip_statement();
+            }
+            if first.starts_with('%') && self.tokens.get(start + 2) == "type" {
+                self.types.insert(bare(first), (start + 3, None));
+            }
+            if let Some(number) = numbering::node_number(first).filter(|_| self.tokens.get(start + 1) == "=") {
+                let text = self.tokens.since(start + 2);
+                self.node_numbers.entry(text.clone()).or_insert(number);
+                self.module.nodes.insert(number, text);
+            }
+            starts.push(start);
+        }
+        starts
+    }
+
+    fn survey_function(&mut self) {
+        let has_body = self.tokens.take() == "define";
+        let mut callee = Callee::default();
+        while !self.tokens.peek().starts_with('@') && !self.tokens.starts_line() {
+            let word = self.tokens.take();
+            callee.is_local |= matches!(word, "internal" | "private" | "hidden" | "protected" | "dso_local");
+        }
+        if self.tokens.starts_line() {
+            return;
+        }
+        let (at, name) = (self.tokens.at, bare(self.tokens.take()));
+        let open = self.tokens.at;
+        self.tokens.skip();
+        let parameters: Vec<_> = (open..self.tokens.at).map(|at| self.tokens.get(at)).collect();
+        let parameters = parameters.split(|&word| word == ",");
+        callee.extensions = parameters.map(|words| words.iter().find_map(|word| extension(word))).collect();
+        if self.callees.insert(name, callee).is_some() {
+            self.diagnostics.push(self.tokens.error(at, format!("there is already a function `@{name}`; rename one")));
+        }
+        while !self.tokens.starts_line() || has_body && self.tokens.peek() == "{" {
+            let is_body = self.tokens.peek() == "{";
+            self.tokens.skip();
+            if is_body {
+                break;
+            }
+        }
+    }
+
+    fn item(&mut self) -> Read<()> {
+        let (start, first) = (self.tokens.at, self.tokens.peek());
+        let item = match first {
+            "define" => return self.function(),
+            "declare" | "target" | "source_filename" | "attributes" => Item::Text,
+            _ if first.starts_with('$') || self.types.contains_key(bare(first)) => Item::Text,
+            _ if first.starts_with('!') => Item::NamedMetadata,
+            _ if first.starts_with('@') => {
+                return Err(self.tokens.unsupported(start, &format!("the global `{first}`")));
+            }
+            "module" => return Err(self.tokens.unsupported(start, "`module asm`")),
+            _ => return Err(self.tokens.expected("a function, attributes or metadata")),
+        };
+        self.tokens.skip_statement();
+        self.check_nodes(start + 1)?;
+        if numbering::node_number(first).is_none() {
+            self.module.items.push(item(self.tokens.since(start)));
+        }
+        Ok(())
+    }
+
+    /// Checks that the nodes named from `start` to here exist.
+    fn check_nodes(&self, start: usize) -> Read<()> {
+        let is_missing = |number| !self.module.nodes.contains_key(&number);
+        match (start..self.tokens.at).find(|&at| numbering::node_number(self.tokens.get(at)).is_some_and(is_missing)) {
+            Some(at) => Err(self.tokens.error(at, format!("the metadata `{}` is not defined", self.tokens.get(at)))),
+            None => Ok(()),
+        }
+    }
+
+    /// The node of an attachment: `!3`, or one written in place.
+    fn node(&mut self) -> Read<u32> {
+        let start = self.tokens.at;
+        let word = self.tokens.read("metadata", |word| word.starts_with('!').then_some(word))?;
+        let named = numbering::node_number(word);
+        if named.is_none() {
+            self.tokens.skip();
+        }
+        self.check_nodes(start)?;
+        let text = named.map_or_else(|| self.tokens.since(start), |number| self.module.nodes[&number].clone());
+        if let Some(number) = named.filter(|_| text.starts_with("distinct")) {
+            return Ok(number);
+        }
+        let module = &mut self.module;
+        Ok(*self.node_numbers.entry(text).or_insert_with_key(|text| module.add_node(text)))
+    }
+
+    /// Reads attributes, and whatever else stands before the token that `ends` accepts.
+    fn attributes(&mut self, ends: impl Fn(&str) -> bool) -> Read<Attributes> {
+        const OTHER_PASSING: [&str; 8] = ["inreg", "byval", "byref", "sret", "inalloca", "nest", "musttail", "cc"];
+        let (start, mut found) = (self.tokens.at, None);
+        while !ends(self.tokens.peek()) {
+            let word = self.tokens.peek();
+            let is_convention = ["amdgpu_", "spir_", "ptx_"].iter().any(|prefix| word.starts_with(prefix))
+                || word.ends_with("cc") && !matches!(word, "ccc" | "fastcc");
+            if is_convention || OTHER_PASSING.contains(&word) {
+                let kind = if is_convention { "the calling convention " } else { "" };
+                return Err(self.tokens.unsupported(self.tokens.at, &format!("{kind}`{word}`")));
+            } else if matches!(word, "" | "," | ")" | "}") {
+                return Err(self.tokens.expected("a type or a value"));
+            }
+            found = found.or(extension(self.tokens.take()));
+            if self.tokens.peek() == "(" || word == "align" {
+                self.tokens.skip();
+            }
+        }
+        Ok(Attributes { text: self.tokens.since(start), extension: found })
+    }
+}
