@@ -195,6 +195,8 @@ pub enum Rule {
     /// After this access, for `+precise-memory`.
     PreciseMemory(InstId),
     AfterGds(InstId),
+    /// A slip of llc's, at this write of `$scc`. Its count need not be 0.
+    MisreadScc(InstId),
     UnknownOpcode,
 }
 

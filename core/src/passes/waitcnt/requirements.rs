@@ -6,7 +6,7 @@ use super::lds;
 use super::location::{NEWEST_GDS, SCC};
 use super::model::Trait;
 use super::needs::Needs;
-use super::reason::{Hazard, Rule};
+use super::reason::{Cause, Hazard, Rule};
 use super::scalar_loads::ScalarLoads;
 use super::scoreboard::Scoreboard;
 use super::site::{MEMORY, ReturnPath, Site, VECTOR_MEMORY};
@@ -183,6 +183,9 @@ pub fn register(board: &mut Scoreboard, needs: &mut Needs, user: InstId, operand
     };
     if operand.is_def() {
         gauges |= Gauge::X.bit() | Gauge::MemorySources.bit();
+        if footprint.parts.start == SCC {
+            misread_scc(board, needs, user);
+        }
     }
     for part in footprint.parts {
         let Some(holds) = board.holds(part) else { continue };
@@ -196,5 +199,16 @@ pub fn register(board: &mut Scoreboard, needs: &mut Needs, user: InstId, operand
         if clears_paths {
             board.clear_return_paths(part);
         }
+    }
+}
+
+/// llc keeps one number for `$scc`, from kmcnt, and checks a write against xcnt with that same number.
+fn misread_scc(board: &Scoreboard, needs: &mut Needs, writer: InstId) {
+    let window = board.state.window(Gauge::X);
+    let number = board.holds(SCC).map(|holds| holds.numbers[Gauge::KM.index()]);
+    if let Some(age) = number.filter(|&number| number <= window.issued).and_then(|number| window.age(number)) {
+        let count = board.count_for(Gauge::X, age);
+        needs.counts.require(Gauge::X, count);
+        needs.record(board, Gauge::X, count, Cause::Rule(Rule::MisreadScc(writer)));
     }
 }

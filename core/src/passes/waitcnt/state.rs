@@ -3,7 +3,7 @@
 use super::events::{Event, EventSet};
 use super::gauge::Gauge;
 use super::history::Provenance;
-use super::location::Location;
+use super::location::{Location, SCC};
 use super::site::ReturnPath;
 use crate::ir::InstId;
 
@@ -59,12 +59,13 @@ impl State {
         self.windows[gauge.index()]
     }
 
-    /// Drops what has retired and sorts the rest, as [`Self::join`] needs it.
+    /// Drops what has retired and sorts the rest, as [`Self::join`] needs it. llc reads the number of
+    /// `$scc` even after that has retired.
     pub fn compact(&mut self) {
         let windows = self.windows;
         let in_flight =
             |holds: &Holds| holds.numbers.iter().zip(windows).any(|(&number, window)| number > window.retired);
-        self.holds.retain(|holds| !holds.paths.is_empty() || in_flight(holds));
+        self.holds.retain(|holds| !holds.paths.is_empty() || in_flight(holds) || holds.location == SCC);
         self.holds.sort_unstable_by_key(|holds| holds.location);
     }
 

@@ -94,6 +94,9 @@ fn rules(rule: Rule) -> Text {
         }
         Rule::PreciseMemory(access) => text!["with ", code("+precise-memory"), ", ", access, " must finish at once."],
         Rule::AfterGds(access) => text![access, " must finish before the wave goes on."],
+        Rule::MisreadScc(writer) => {
+            text![writer, " writes ", code("$scc"), ", which llc wrongly takes to be held on this counter."]
+        }
         Rule::UnknownOpcode => text!["mirx does not know the next opcode, so it lets nothing stay in flight."],
     }
 }
@@ -124,6 +127,13 @@ pub fn background(it: &Waits, demand: &Demand) -> Option<Text> {
              stores. In MIR, only ",
             code("isEntryFunction: true"),
             " marks a kernel."
+        ],
+        Cause::Rule(Rule::MisreadScc(_)) => text![
+            "The wait is harmless but needless: llc 22 looks up a barrier instruction's place on ",
+            code("kmcnt"),
+            " in the queue of ",
+            code("xcnt"),
+            "."
         ],
         Cause::Rule(Rule::Barrier) => text![
             "If an operation faulted while the wave was at the barrier, this GPU could not back the wave off it. The wait \

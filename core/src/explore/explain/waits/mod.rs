@@ -7,7 +7,7 @@ mod others;
 
 use std::iter::successors;
 
-use super::{Doc, Subject, code, counted, listed, text};
+use super::{Doc, Subject, code, counted, text};
 use crate::explore::{ArrowKind, Change, Inline, Severity, Text};
 use crate::ir::InstId;
 use crate::passes::waitcnt::{Cause, Counts, Decision, Demand, Form, Gauge, Reason};
@@ -89,6 +89,9 @@ fn wait(doc: &mut Doc, it: &Waits, decision: &Decision) {
     let tightened = was.filter(|was| waited.iter().any(|(gauge, count)| count < was[gauge]));
     let lead = match tightened {
         Some(was) => text!["Tightened from ", spelled(it, was), " to ", spelled(it, waited)],
+        None if let Some(was) = was.filter(|&was| was != waited) => {
+            text!["Relaxed from ", spelled(it, was), " to ", spelled(it, waited)]
+        }
         None if was.is_some() => text!["Kept as ", spelled(it, waited)],
         None => text![spelled(it, waited)],
     };
