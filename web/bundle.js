@@ -1,4 +1,4 @@
-// Trunk runs this after it has built the two WebAssembly modules. It adds the scripts, the styles and the manual.
+// Trunk runs this after it has built the two WebAssembly modules. It adds the scripts, the styles, the manual and the lessons.
 
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { Marked } from "marked";
+import { lessons } from "./lessons.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = process.env.TRUNK_STAGING_DIR ?? join(root, "dist");
@@ -77,3 +78,4 @@ function manual() {
 
 await bundle(buildHash());
 manual();
+writeFileSync(join(dist, "lessons.json"), JSON.stringify(lessons(join(root, "static/lessons"))));

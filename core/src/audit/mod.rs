@@ -37,8 +37,10 @@ use crate::ir::{BlockId, Function, Severity};
 use crate::target::Subtarget;
 pub use fence::Fence;
 pub use finding::{Finding, Kind, Need, Race, Slack};
+pub use flight::Pending;
 use path::Trails;
 pub use program::{Program, Step, StepId, StepKind};
+pub use races::in_flight_at_exits;
 
 pub struct Audit {
     pub program: Program,

@@ -2,16 +2,29 @@
 
 use super::finding::{Finding, Kind, Race};
 use super::fixpoint::solve;
-use super::flight::{Flight, Hit};
+use super::flight::{Flight, Hit, Pending};
 use super::hardware::Doubt;
 use super::path::Trails;
 use super::program::{Program, StepId, StepKind};
+use crate::ir::BlockId;
 use crate::target::{Feature, Subtarget, Wait};
 
-pub fn find(program: &Program, subtarget: &Subtarget, trails: &mut Trails) -> Vec<Finding> {
-    let mut starts = solve(program, trails, |block, flight| {
-        program.steps(block).for_each(|step| advance(program, step, flight, subtarget, |_| {}));
+fn pass_through(program: &Program, block: BlockId, flight: &mut Flight, subtarget: &Subtarget) {
+    program.steps(block).for_each(|step| advance(program, step, flight, subtarget, |_| {}));
+}
+
+/// What may be in flight at the end of each block.
+pub fn in_flight_at_exits(program: &Program, subtarget: &Subtarget) -> Vec<Vec<Pending>> {
+    let mut exits = vec![Vec::new(); program.block_count()];
+    solve(program, &mut Trails::default(), |block, flight| {
+        pass_through(program, block, flight, subtarget);
+        exits[block.index()] = flight.0.iter().filter(|pending| !pending.is_pushed_out(subtarget)).copied().collect();
     });
+    exits
+}
+
+pub fn find(program: &Program, subtarget: &Subtarget, trails: &mut Trails) -> Vec<Finding> {
+    let mut starts = solve(program, trails, |block, flight| pass_through(program, block, flight, subtarget));
 
     let mut findings = Vec::new();
     for &block in program.order() {

@@ -8,6 +8,7 @@ mod command;
 mod diff;
 mod explain;
 mod explorer;
+mod grade;
 mod listing;
 mod lit;
 mod locate;
@@ -20,12 +21,15 @@ mod rerun;
 mod selection;
 mod timeline;
 mod view;
+mod views;
 mod wave;
 
 pub use command::{LlcCommand, Output};
 pub use explorer::Explorer;
+pub use grade::grade;
 pub use lit::Test;
 #[doc(hidden)]
 pub use lit::harness;
 pub use plan::gpus;
 pub use records::*;
+pub use views::calculate_wait;

@@ -46,6 +46,13 @@ bitflags::bitflags! {
 }
 
 impl Families {
+    /// Those that have an opcode's instruction. `None` for what assembly has no name for, such as a pseudo.
+    pub fn having(opcode: Opcode) -> Option<Self> {
+        let mnemonics = TABLE.mnemonics.values().map(|rows| &TABLE.spellings[rows.clone()]);
+        let own = mnemonics.filter(|spellings| spellings.iter().any(|spelling| spelling.opcode == opcode));
+        own.flatten().map(|spelling| spelling.families).reduce(Self::union)
+    }
+
     pub fn of(subtarget: &Subtarget) -> Self {
         match subtarget.generation() {
             Generation::Gfx6 | Generation::Gfx7 => Self::GFX6,

@@ -5,6 +5,7 @@
 mod browser;
 mod diff;
 mod input;
+mod lessons;
 mod registry;
 mod shell;
 mod state;

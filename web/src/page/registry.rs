@@ -18,25 +18,23 @@ pub struct View {
 /// The first is the default.
 pub const VIEWS: &[View] = &[
     View { id: "diff", title: "Diff", applies: |_| true, render: || html!(<diff::Diff />) },
-    View {
-        id: "wave",
-        title: "Wave",
-        applies: |state| !matches!(state.report().form, Form::Timeline | Form::Comparison),
-        render: || html!(<views::WaveView />),
-    },
-    View {
-        id: "output",
-        title: "Output",
-        applies: |state| !matches!(state.report().form, Form::Timeline | Form::Comparison),
-        render: || html!(<views::OutputView />),
-    },
+    View { id: "wave", title: "Wave", applies: has_run, render: || html!(<views::WaveView />) },
+    View { id: "graph", title: "Graph", applies: has_run, render: || html!(<views::GraphView />) },
+    View { id: "gpus", title: "Two GPUs", applies: has_run, render: || html!(<views::GpusView />) },
+    View { id: "output", title: "Output", applies: has_run, render: || html!(<views::OutputView />) },
     View {
         id: "debug-check",
         title: "Debug check",
         applies: |state| matches!(state.report().form, Form::Mir | Form::Dump),
         render: || html!(<views::DebugCheckView />),
     },
+    View { id: "calculator", title: "Calculator", applies: |_| true, render: || html!(<views::CalculatorView />) },
 ];
+
+/// Whether the diff is of our own passes, rather than between given texts.
+fn has_run(state: &State) -> bool {
+    !matches!(state.report().form, Form::Timeline | Form::Comparison)
+}
 
 /// Controls in the top bar, after the menus.
 pub const TOOLBAR: &[fn() -> Html] = &[];

@@ -3,6 +3,7 @@
 mod diff;
 mod link;
 mod run;
+mod views;
 mod wave;
 
 use mirx_core::explore::Explorer;
@@ -12,6 +13,7 @@ use crate::{Query, Registered};
 pub use diff::*;
 pub use link::*;
 pub use run::*;
+pub use views::*;
 pub use wave::*;
 
 macro_rules! register {
@@ -31,8 +33,25 @@ macro_rules! register {
 }
 
 register![
-    Run, Gpus, Output, CheckDebug, Window, RowAtLine, StepAt, Explain, AuditWaits, Encode, Decode, WaveAt, Timelines,
-    Replay
+    Run,
+    Gpus,
+    Output,
+    CheckDebug,
+    Window,
+    RowAtLine,
+    StepAt,
+    Explain,
+    AuditWaits,
+    Encode,
+    Decode,
+    WaveAt,
+    Timelines,
+    Replay,
+    CompareGpus,
+    FlowGraph,
+    Calculate,
+    Describe,
+    Grade
 ];
 
 fn answer<Q: Query>(query: JsValue, explorer: &mut Explorer) -> Result<JsValue, serde_wasm_bindgen::Error> {

@@ -7,6 +7,7 @@ mod report;
 mod repro;
 mod request;
 mod rows;
+mod views;
 mod wave;
 
 pub use audit::*;
@@ -16,6 +17,7 @@ pub use report::*;
 pub use repro::*;
 pub use request::*;
 pub use rows::*;
+pub use views::*;
 pub use wave::*;
 
 /// Keeps a field out of a permalink when it says nothing.

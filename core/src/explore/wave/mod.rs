@@ -37,7 +37,8 @@ impl<'a> Course<'a> {
 }
 
 impl Explorer {
-    fn machine(&self) -> Option<&Machine> {
+    /// The run of the function that is shown. A timeline of dumps has none.
+    pub(super) fn machine(&self) -> Option<&Machine> {
         if let Code::Machine(machine) = self.view()?.code { Some(machine) } else { None }
     }
 

@@ -1,11 +1,14 @@
 //! One row of the diff. Its sign says what its colour says.
 
 use mirx_core::explore::{Change, Row, RowKey, RowKind, Severity, Token, TokenKind};
+use mirx_web::queries::Describe;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
 use yew::prelude::*;
 
 use super::motion::Motion;
 use crate::shell::severity_icon;
+use crate::state::engine;
 
 /// A row, with its place among all rows of the frame.
 #[derive(PartialEq)]
@@ -61,7 +64,7 @@ pub fn RowView(props: &Props) -> Html {
             <span class="line" aria-hidden="true" data-line={line.map(|line| line.to_string())} />
             <span class="flag">{props.severity.map(severity_icon)}</span>
             {sign(row)}
-            <code style={format!("--indent:{}", row.indent)}>{for row.tokens.iter().map(token)}</code>
+            <code style={format!("--indent:{}", row.indent)} onmouseenter={describe_on_hover(row.key)}>{for row.tokens.iter().map(token)}</code>
             <span class="notes">
                 if let Some(wait) = &row.wait { <b class="wait">{" "}{wait}</b> }
                 {earlier_text(row)}
@@ -69,6 +72,18 @@ pub fn RowView(props: &Props) -> Html {
                 if let Some(label) = relation { <span class="relation" aria-hidden="true" data-label={label} /> }
             </span>
         </div>
+    }
+}
+
+/// The tooltip is asked for only once it is wanted. It is there before the browser shows it.
+fn describe_on_hover(key: RowKey) -> impl Fn(MouseEvent) {
+    move |event| {
+        let code: Element = event.target_unchecked_into();
+        spawn_local(async move {
+            if let Some(facts) = engine::ask(Describe(key)).await {
+                let _ = code.set_attribute("title", &facts.unwrap_or_default());
+            }
+        });
     }
 }
 

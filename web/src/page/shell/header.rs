@@ -36,6 +36,7 @@ pub fn Header() -> Html {
         <header class="top-bar">
             <h1><img src="icon.svg" alt="" />{"mirx"}</h1>
             <Menu label="Examples"><Suspense><ExampleList /></Suspense></Menu>
+            {crate::lessons::menu()}
             <Menu label="Open">
                 {menu_item("Empty text", "Paste MIR, a dump, assembly or LLVM IR", start_empty)}
                 {menu_item("A file…", "Or drop it on the page. Two files are compared", pick_file)}
@@ -55,18 +56,18 @@ pub fn Header() -> Html {
 
 /// Keeps a `select` on `value`. Once the user has picked, its options' `selected` attributes no longer do.
 #[hook]
-fn use_selected(value: String) -> NodeRef {
+pub fn use_selected(value: String) -> NodeRef {
     let select = use_node_ref();
     let node = select.clone();
     use_effect(move || node.cast::<HtmlSelectElement>().iter().for_each(|select| select.set_value(&value)));
     select
 }
 
-fn picked(event: &Event) -> String {
+pub fn picked(event: &Event) -> String {
     event.target_unchecked_into::<HtmlSelectElement>().value()
 }
 
-fn gpu_options(gpus: &[GpuInfo]) -> Html {
+pub fn gpu_options(gpus: &[GpuInfo]) -> Html {
     let groups = gpus.chunk_by(|a, b| a.generation == b.generation).map(|group| {
         let options = group.iter().map(|gpu| html!(<option value={gpu.name.clone()}>{&gpu.name}</option>));
         html! { <optgroup label={group[0].generation.clone()}>{for options}</optgroup> }

@@ -15,8 +15,9 @@ use yew::prelude::*;
 use crate::input;
 use crate::state::{self, State, address};
 use crate::why::Explained;
+pub use header::{gpu_options, picked, use_selected};
 pub use icon::{Icon, fine_icon, icon, icon_button, severity_icon};
-use menu::{Menu, menu_item};
+pub use menu::{Menu, menu_item};
 pub use pipeline::{count_badges, toggle_pass};
 
 #[component]

@@ -5,9 +5,9 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use crate::input::InputPane;
+use crate::lessons::LessonPane;
 use crate::registry::VIEWS;
 use crate::state::{self, use_page};
-use crate::why::WhyPane;
 
 /// The widths of the outer panes, in percent of the page.
 const LEFT: f64 = 28.0;
@@ -28,7 +28,7 @@ pub fn Panes() -> Html {
             {handle("Width of the editor", &left, *right, 1.0)}
             <ViewPane />
             {handle("Width of the explanation", &right, *left, -1.0)}
-            <WhyPane />
+            <LessonPane />
         </main>
     }
 }

@@ -94,6 +94,9 @@ async fn find(fragment: &str) -> Result<Found, String> {
     if let Some(name) = fragment.strip_prefix("example=") {
         return find_example(Some(name)).await;
     }
+    if let Some(name) = fragment.strip_prefix("lesson=") {
+        return Ok(Found::Link(crate::lessons::open(name).await?, Aim::Bookmark(Default::default())));
+    }
     if !fragment.is_empty() {
         match engine::ask(Decode(fragment.to_owned())).await.ok_or("The link could not be opened.")? {
             Ok((document, bookmark)) => return Ok(Found::Link(document, Aim::Bookmark(bookmark))),

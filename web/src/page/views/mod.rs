@@ -1,9 +1,15 @@
 //! The views other than the diff. [`crate::registry`] lists them.
 
+mod calculator;
 mod debug_check;
+mod gpus;
+mod graph;
 mod output;
 mod wave;
 
+pub use calculator::CalculatorView;
 pub use debug_check::DebugCheckView;
+pub use gpus::GpusView;
+pub use graph::GraphView;
 pub use output::{OutputView, copy_output};
 pub use wave::{WaveView, replay};

@@ -1,0 +1,96 @@
+//! The control-flow graph, with loops, changes, and what is in flight between blocks.
+
+use crate::analysis::{Cfg, Loops};
+use crate::audit::hardware::Place;
+use crate::audit::{Pending, Program, in_flight_at_exits};
+use crate::explore::audit::inst_name;
+use crate::explore::machine::Machine;
+use crate::explore::{Counts, Explorer, Graph, GraphBlock};
+use crate::ir::{BlockId, InstId};
+use crate::syntax::{asm, mir::Printer};
+
+const MAX_BLOCKS: usize = 400;
+
+impl Explorer {
+    /// The graph of the function that is shown, after all passes.
+    pub fn graph(&self) -> Option<Graph> {
+        let machine = self.machine()?;
+        let (function, subtarget) = (machine.run.result(), &machine.run.target.subtarget);
+        let loops = Loops::new(function, &Cfg::new(function));
+        let program = Program::new(function, subtarget, &[]);
+        let exits = in_flight_at_exits(&program, subtarget);
+        let printer = Printer::new(function, subtarget);
+        let changes = changes(machine);
+
+        let label = |pending: &Pending| {
+            let producer = pending.producer.map(|step| &function[program[step].inst]);
+            let result = producer.and_then(|inst| inst.defs().find(|def| def.reg.virt().is_some())).map(|def| def.reg);
+            let mut label = String::new();
+            match (pending.claim.place, result, producer) {
+                (.., None) => label.push_str("the caller's"),
+                (Place::Reg(reg), ..) => printer.register(reg.into(), None, &mut label),
+                (_, Some(reg), _) => printer.register(reg, None, &mut label),
+                (.., Some(inst)) => label = inst_name(inst, subtarget),
+            }
+            label
+        };
+        let in_flight = |block: BlockId| {
+            let counter =
+                |pending: &Pending| pending.claim.stream.counter(subtarget).map(|counter| counter.name(subtarget));
+            let mut flying = exits[block.index()].clone();
+            // Registers sort before memory, so an operation is named by its register if it has one.
+            flying.sort_by_key(|pending| (counter(pending), pending.producer, pending.claim.place));
+            flying.dedup_by_key(|pending| (counter(pending), pending.producer));
+            let groups = flying.chunk_by(|a, b| counter(a) == counter(b));
+            groups
+                .filter_map(|group| Some((counter(&group[0])?.to_owned(), group.iter().map(label).collect())))
+                .collect()
+        };
+        let record = |block: BlockId| GraphBlock {
+            row: block.into(),
+            name: match function.assembly {
+                Some(_) => asm::label(function, block).trim_end_matches(':').to_owned(),
+                None => format!("bb.{}", block.0),
+            },
+            instructions: function.insts(block).count() as u32,
+            depth: std::iter::successors(loops.innermost(block), |&inner| loops.parent(inner)).count() as u32,
+            is_loop_header: loops.innermost(block).is_some_and(|inner| loops.header(inner) == block),
+            changes: changes[block.index()],
+            successors: function
+                .successors(block)
+                .filter(|next| next.index() < MAX_BLOCKS)
+                .map(|next| next.0)
+                .collect(),
+            in_flight: if function[block].successors.is_empty() { Vec::new() } else { in_flight(block) },
+        };
+        Some(Graph {
+            blocks: function.blocks().take(MAX_BLOCKS).map(record).collect(),
+            omitted: function.block_count().saturating_sub(MAX_BLOCKS) as u32,
+            is_approximate: function
+                .all_insts()
+                .any(|id| function[id].regs().any(|operand| operand.reg.virt().is_some())),
+        })
+    }
+}
+
+/// The net changes of all passes, block by block.
+fn changes(machine: &Machine) -> Vec<Counts> {
+    let (input, result) = (&machine.run.input, machine.run.result());
+    let edits: Vec<_> = (0..machine.run.stages.len()).map(|stage| machine.edits(stage)).collect();
+    let mut counts = vec![Counts::default(); result.block_count()];
+    for id in (0..result.id_count() as u32).map(InstId) {
+        match (input.block_of(id), result.block_of(id)) {
+            (None, None) => {}
+            (None, Some(block)) => counts[block.index()].inserted += 1,
+            (Some(block), None) => counts[block.index()].removed += 1,
+            (_, Some(block)) if edits.iter().any(|edits| edits.moved.contains(&id.into())) => {
+                counts[block.index()].moved += 1
+            }
+            (_, Some(block)) => {
+                counts[block.index()].rewritten +=
+                    u32::from(edits.iter().any(|edits| edits.rewritten.contains(&id.into())));
+            }
+        }
+    }
+    counts
+}

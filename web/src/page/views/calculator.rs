@@ -1,0 +1,38 @@
+//! The wait calculator.
+
+use mirx_web::queries::Calculate;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use crate::state::{self, use_page, use_query};
+use crate::why::section;
+
+/// Its key in a permalink.
+const QUESTION: &str = "calculate";
+
+#[component]
+pub fn CalculatorView() -> Html {
+    let question = use_page().view(QUESTION).unwrap_or("vmcnt(1) lgkmcnt(0)").to_owned();
+    let answer = use_query(Some(Calculate(question.clone())));
+    let oninput = |event: InputEvent| {
+        state::set_view(QUESTION, Some(&event.target_unchecked_into::<HtmlInputElement>().value()));
+    };
+    html! {
+        <>
+            <div class="view-bar">
+                <label class="option">
+                    {"Immediate or counts"}
+                    <input class="question" value={question} {oninput} spellcheck="false" autocomplete="off" />
+                </label>
+                <small>{"On gfx12, lgkmcnt stands for dscnt; scalar loads use kmcnt."}</small>
+            </div>
+            <div class="document calculator" tabindex="0" role="region" aria-label="On each generation">
+                {match answer.as_deref() {
+                    Some(Ok(sections)) => sections.iter().map(section).collect(),
+                    Some(Err(help)) => html!(<p>{help}</p>),
+                    None => Html::default(),
+                }}
+            </div>
+        </>
+    }
+}

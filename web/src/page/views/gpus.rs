@@ -1,0 +1,80 @@
+//! The same input on two GPUs, side by side.
+
+use mirx_core::explore::{GpuComparison, PairedRow, Side};
+use mirx_web::queries::{CompareGpus, Gpus};
+use yew::prelude::*;
+
+use crate::diff::token;
+use crate::shell::{gpu_options, picked, use_selected};
+use crate::state::{self, use_page, use_query};
+
+/// Its key in a permalink.
+const OTHER: &str = "other-gpu";
+
+#[component]
+pub fn GpusView() -> Html {
+    let page = use_page();
+    let own = page.report().gpu.as_ref().map_or("", |gpu| &gpu.name);
+    // At first, a GPU whose counters are unlike those of the first.
+    let other = page.view(OTHER).unwrap_or(if own.starts_with("gfx12") { "gfx942" } else { "gfx1201" }).to_owned();
+    let gpus = use_query(Some(Gpus));
+    let answer = use_query(Some(CompareGpus(other.clone())));
+    let select = use_selected(other);
+    let onchange = |event: Event| state::set_view(OTHER, Some(&picked(&event)));
+    let summary = match answer.as_deref() {
+        Some(Ok(GpuComparison { differences: 0, .. })) => "No row differs.".to_owned(),
+        Some(Ok(GpuComparison { differences: 1, .. })) => "1 row differs.".to_owned(),
+        Some(Ok(comparison)) => format!("{} rows differ.", comparison.differences),
+        Some(Err(why)) => format!("Nothing to show: {why}."),
+        None => String::new(),
+    };
+    html! {
+        <>
+            <div class="view-bar">
+                <label class="option">
+                    {"Compare with"}
+                    <select ref={select} {onchange}>{gpu_options(gpus.as_deref().map_or(&[], Vec::as_slice))}</select>
+                </label>
+                <small role="status">{summary}</small>
+            </div>
+            if let Some(Ok(comparison)) = answer.as_deref() {
+                <div class="paired" tabindex="0" role="region" aria-label="Two GPUs">
+                    <table>
+                        <thead><tr><td />{for comparison.gpus.iter().map(|gpu| html!(<th scope="col">{gpu}</th>))}</tr></thead>
+                        <tbody>
+                            {for comparison.rows.iter().map(|row| paired(row, &comparison.gpus))}
+                            {gap(comparison.omitted)}
+                        </tbody>
+                    </table>
+                </div>
+            }
+        </>
+    }
+}
+
+fn gap(rows: u32) -> Html {
+    html! { if rows > 0 { <tr class="gap"><td /><td colspan="2">{format!("{rows} more rows")}</td></tr> } }
+}
+
+fn paired(row: &PairedRow, gpus: &[String; 2]) -> Html {
+    html! {
+        <>
+            {gap(row.skipped)}
+            <tr class={classes!(row.differs.then_some("differs"))}>
+                <td>if row.differs { <span role="img" aria-label="differs">{"≠"}</span> }</td>
+                {for row.sides.iter().zip(gpus).map(|(side, gpu)| cell(side.as_ref(), gpu))}
+            </tr>
+        </>
+    }
+}
+
+fn cell(side: Option<&Side>, gpu: &str) -> Html {
+    let Some(side) = side else { return html!(<td />) };
+    html! {
+        <td>
+            <code>{if side.is_inserted { "+ " } else { "" }}{for side.tokens.iter().map(token)}</code>
+            if let Some(wait) = &side.wait { {" "}<b>{wait}</b> }
+            if side.is_missing { {" "}<mark>{format!("not on {gpu}")}</mark> }
+        </td>
+    }
+}

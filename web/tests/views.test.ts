@@ -1,0 +1,69 @@
+import { test } from "node:test";
+import { becomes, says, visit } from "./driver";
+
+// The expected waits are llc 22's for this function on each GPU.
+const LOOP = `# RUN: llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=si-insert-waitcnts %s -o -
+---
+name: sum
+machineFunctionInfo:
+  isEntryFunction: true
+body: |
+  bb.0:
+    $vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec
+    GLOBAL_STORE_DWORD $vgpr4_vgpr5, $vgpr6, 0, 0, implicit $exec
+    $vgpr3 = V_MAC_F32_e32 $vgpr2, $vgpr2, $vgpr3, implicit $mode, implicit $exec
+
+  bb.1:
+    $sgpr4 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0
+    S_CBRANCH_SCC1 %bb.1, implicit $scc
+
+  bb.2:
+    S_ENDPGM 0
+...
+`;
+
+test("two GPUs line up their waits, and a permalink restores the pair", async (t) => {
+  const opened = await visit(t);
+  await opened.paste(LOOP);
+  await opened.button("Two GPUs").click();
+  await opened.page.getByRole("combobox", { name: "Compare with" }).selectOption("gfx1100");
+  const again = await visit(t, { address: await opened.share() });
+  const differing = again.page.locator(".paired .differs");
+  await says(differing.first(), /vmcnt\(1\)[^]*vmcnt\(0\)/);
+  await says(differing.nth(1), /V_MAC_F32_e32[^]*not on gfx1100/);
+});
+
+test("the graph shows loops, changes and what is in flight", async (t) => {
+  const opened = await visit(t);
+  await opened.paste(LOOP);
+  await opened.button("Graph").click();
+  const blocks = opened.page.getByRole("region", { name: "Control flow" }).getByRole("listitem");
+  await says(blocks.first(), /\+1[^]*vmcnt: GLOBAL_STORE_DWORD/);
+  await says(blocks.nth(1), /loop header[^]*to bb\.1, bb\.2[^]*lgkmcnt: \$sgpr4/);
+  await blocks.nth(1).getByRole("button").click();
+  await says(opened.selected, /bb\.1/);
+});
+
+test("the calculator goes both ways on each generation", async (t) => {
+  const opened = await visit(t);
+  await opened.button("Calculator").click();
+  const question = opened.page.getByLabel("Immediate or counts");
+  const generation = (name: string) => opened.page.locator(".calculator section").filter({ hasText: name });
+  await question.fill("49279");
+  await says(generation("gfx9"), /s_waitcnt lgkmcnt\(0\)/);
+  await question.fill("vmcnt(1)");
+  await says(generation("gfx9"), /3953/);
+  await says(generation("gfx11"), /2039/);
+  await says(generation("gfx12"), /s_wait_loadcnt 0x1/);
+});
+
+test("hovering or selecting an instruction gives its kind, counters and latency", async (t) => {
+  const opened = await visit(t);
+  await opened.paste(LOOP);
+  const facts = "Global memory load · counts on vmcnt · latency 80 in LLVM's model of gfx900";
+  const code = opened.row("GLOBAL_LOAD_DWORD").locator("code");
+  await code.hover();
+  await becomes(() => code.getAttribute("title"), facts);
+  await code.click();
+  await becomes(() => opened.page.locator(".facts").innerText(), facts);
+});
