@@ -1,7 +1,7 @@
 //! Measures how often our FileCheck gives the real one's verdict: `cargo xtask filecheck FOLDER...`.
 //!
-//! Each `.mir` test in the folders is run twice: with mirx for llc, and with the real llc, which can run many more
-//! RUN lines. Both FileChecks then judge each output, and copies of it with one line dropped or changed.
+//! Each `.mir` test of which mirx can run a RUN line is run twice: with mirx for llc, and with the real llc, which can
+//! run them all. Both FileChecks then judge each output, and copies of it with one line dropped or changed.
 
 #[path = "../tests/llvm/mod.rs"]
 #[expect(dead_code, reason = "the test harness uses the rest")]
@@ -34,11 +34,17 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         let checks = fs::read_to_string(&path)?;
         let test = Test::new(&checks);
         let ours = harness::file_check_inputs(&test, None);
+        if ours.is_empty() {
+            continue;
+        }
         let theirs = harness::file_check_inputs(&test, Some(&mut |flags, input| llc.run(flags, input)));
         for (tallies, outputs) in tallies.iter_mut().zip([ours, theirs]) {
             for (args, output) in outputs.iter().filter(|(_, output)| !output.is_empty()) {
                 for (kind, line, input) in variants(output) {
-                    let passes = !file_check.run(&path, args, &input)?.failed;
+                    let Ok(verdict) = file_check.run(&path, args, &input).inspect_err(|why| println!("{why}")) else {
+                        break;
+                    };
+                    let passes = !verdict.failed;
                     let agrees = passes == harness::file_check(&checks, args, &input);
                     if !agrees {
                         println!("{} {args:?}, {} {line}: FileCheck passes: {passes}", path.display(), KINDS[kind]);

@@ -5,6 +5,7 @@
 //!   mark. They must match whole lines. RUN lines with `not` or `2>&1` are about our own messages, and keep theirs.
 //! - `NO-UPDATE: why`, for expectations from the ISA, or a dialect that llc cannot read.
 
+mod exports;
 mod llvm;
 
 use std::fmt::Write as _;
@@ -25,7 +26,8 @@ fn main() {
         let name = path.strip_prefix(&root).unwrap().display().to_string();
         Trial::test(name, move || run(&path))
     };
-    libtest_mimic::run(&Arguments::from_args(), files_under(&root).into_iter().map(trial).collect()).exit()
+    let trials = files_under(&root).into_iter().map(trial).chain(exports::trials());
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit()
 }
 
 fn run(path: &Path) -> Result<(), Failed> {

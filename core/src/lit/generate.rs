@@ -13,6 +13,8 @@ use super::filecheck::Mention;
 pub struct Style {
     /// Match any numbering of the virtual registers.
     pub capture_registers: bool,
+    /// Match any numbering of the metadata, which llc changes as it prints.
+    pub any_metadata: bool,
     /// Also check that nothing follows the body's last line.
     pub check_end: bool,
 }
@@ -130,6 +132,7 @@ fn write_checks(out: &mut String, lead: &str, body: &Body<'_>, style: Style) {
     for (index, line) in body.lines[..length].iter().enumerate() {
         let pattern = escape(line.strip_prefix("  ").unwrap_or(line).trim_end());
         let pattern = if style.capture_registers { captures.apply(&pattern) } else { pattern };
+        let pattern = if style.any_metadata { unnumbered(&pattern) } else { pattern };
         _ = match (index, pattern.as_str()) {
             _ if line.is_empty() => writeln!(out, "{lead}-EMPTY:"),
             (_, "") => writeln!(out, "{lead}-NEXT: {{{{  $}}}}"),
@@ -158,6 +161,14 @@ fn escape(text: &str) -> String {
         }
     }
     escaped
+}
+
+fn unnumbered(pattern: &str) -> String {
+    let part = |(index, part): (usize, &str)| match part.trim_start_matches(|c: char| c.is_ascii_digit()) {
+        rest if index > 0 && rest.len() < part.len() => format!("{{{{[0-9]+}}}}{rest}"),
+        _ => part.to_owned(),
+    };
+    pattern.split_inclusive('!').enumerate().map(part).collect()
 }
 
 /// Gives each virtual register a variable, named after the instruction that first mentions it.

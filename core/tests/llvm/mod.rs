@@ -3,12 +3,17 @@
 //! `MIRX_LLC` names the llc for MIR (default `llc-22`), `MIRX_LLC_IR` the one for LLVM IR (default `llc-20`), and
 //! `MIRX_FILECHECK` FileCheck (default `FileCheck-22`).
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
 use std::{env, fs, thread};
 
 use mirx_core::explore::harness::LlcOutput;
+
+/// FileCheck can take minutes over a test with very long lines.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Llc {
     program: String,
@@ -49,16 +54,26 @@ fn find(tool: &str, release: u32, setting: &str) -> Result<String, String> {
 
 fn run(command: &mut Command, input: &str) -> Result<LlcOutput, String> {
     let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let output = spawned.and_then(|mut child| {
-        let mut stdin = child.stdin.take().expect("it is piped");
-        thread::scope(|scope| {
-            scope.spawn(move || stdin.write_all(input.as_bytes()));
-            child.wait_with_output()
-        })
-    });
-    let output = output.map_err(|error| format!("cannot run {command:?}: {error}"))?;
-    let [text, diagnostics] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    Ok(LlcOutput { text, diagnostics, failed: !output.status.success() })
+    let mut child = spawned.map_err(|error| format!("cannot run {command:?}: {error}"))?;
+    let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    thread::scope(|scope| {
+        let (sender, closed) = mpsc::channel();
+        scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+        let diagnostics = scope.spawn(|| read(stderr));
+        scope.spawn(move || sender.send(read(stdout)));
+        let Ok(text) = closed.recv_timeout(PATIENCE) else {
+            _ = child.kill().and_then(|()| child.wait());
+            return Err(format!("{command:?} gave no answer in {PATIENCE:?}"));
+        };
+        let failed = !child.wait().is_ok_and(|status| status.success());
+        Ok(LlcOutput { text, diagnostics: diagnostics.join().unwrap(), failed })
+    })
+}
+
+fn read(pipe: Option<impl Read>) -> String {
+    let mut bytes = Vec::new();
+    pipe.expect("it is piped").read_to_end(&mut bytes).unwrap();
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// The files in a folder and those below it, in order.

@@ -7,6 +7,7 @@ mod diff;
 mod input;
 mod lessons;
 mod registry;
+mod repro;
 mod shell;
 mod state;
 mod views;

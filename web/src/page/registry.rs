@@ -4,7 +4,7 @@ use mirx_core::explore::Form;
 use yew::prelude::*;
 
 use crate::state::State;
-use crate::{browser, diff, input, views};
+use crate::{browser, diff, input, repro, views};
 
 /// A tab of the middle pane.
 pub struct View {
@@ -29,6 +29,7 @@ pub const VIEWS: &[View] = &[
         render: || html!(<views::DebugCheckView />),
     },
     View { id: "calculator", title: "Calculator", applies: |_| true, render: || html!(<views::CalculatorView />) },
+    View { id: "export", title: "Export", applies: repro::is_exporting, render: || html!(<repro::ExportView />) },
 ];
 
 /// Whether the diff is of our own passes, rather than between given texts.
@@ -37,10 +38,10 @@ fn has_run(state: &State) -> bool {
 }
 
 /// Controls in the top bar, after the menus.
-pub const TOOLBAR: &[fn() -> Html] = &[];
+pub const TOOLBAR: &[fn() -> Html] = &[|| html!(<repro::ExportMenu />)];
 
 /// Strips between the editor and its heading.
-pub const ABOVE_EDITOR: &[fn() -> Html] = &[];
+pub const ABOVE_EDITOR: &[fn() -> Html] = &[|| html!(<repro::RunLines />)];
 
 pub struct Tool {
     pub title: &'static str,
@@ -68,5 +69,17 @@ pub const TOOLS: &[Tool] = &[
         detail: "Before and after a patch, in the same diff",
         applies: |state| state.document.source.other.is_none(),
         run: |_| input::start_comparison(),
+    },
+    Tool {
+        title: "Reduce",
+        detail: "Shrink the text while the selected wait or finding remains",
+        applies: repro::can_reduce,
+        run: |_| repro::reduce(),
+    },
+    Tool {
+        title: "This function only",
+        detail: "Drop the other functions, and the IR that this one does not need",
+        applies: repro::can_keep_function,
+        run: |_| repro::keep_function(),
     },
 ];

@@ -26,7 +26,7 @@ impl Document {
 }
 
 /// The fragment of a permalink, without its `#`.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Encode(pub Document, pub Cursor);
 
 impl Query for Encode {

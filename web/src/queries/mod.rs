@@ -2,6 +2,7 @@
 
 mod diff;
 mod link;
+mod repro;
 mod run;
 mod views;
 mod wave;
@@ -12,6 +13,7 @@ use wasm_bindgen::JsValue;
 use crate::{Query, Registered};
 pub use diff::*;
 pub use link::*;
+pub use repro::*;
 pub use run::*;
 pub use views::*;
 pub use wave::*;
@@ -51,7 +53,12 @@ register![
     FlowGraph,
     Calculate,
     Describe,
-    Grade
+    Grade,
+    RunTest,
+    Export,
+    FunctionOnly,
+    Reduce,
+    EndReduce
 ];
 
 fn answer<Q: Query>(query: JsValue, explorer: &mut Explorer) -> Result<JsValue, serde_wasm_bindgen::Error> {

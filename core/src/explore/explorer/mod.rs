@@ -29,7 +29,7 @@ pub struct Explorer {
     pub(super) input: Input,
     pub(super) source: Source,
     other: Option<Source>,
-    test: Test,
+    pub(super) test: Test,
     pub(super) session: Option<Session>,
     /// The worst diagnostic of each input line that has one.
     severities: FxHashMap<u32, Severity>,

@@ -83,6 +83,10 @@ impl Session {
         self.settings == Settings { only: None, ..settings.clone() }
     }
 
+    pub fn function_name(&self) -> Option<&str> {
+        Some(&self.report.functions.get(self.report.function? as usize)?.name)
+    }
+
     pub fn show(&mut self, only: Option<&str>) -> Report {
         let stage = self.ids.iter().position(|id| Some(id.as_str()) == only);
         let stages = stage.map_or(self.whole.clone(), |stage| stage..stage + 1);

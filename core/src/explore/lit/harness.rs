@@ -46,8 +46,10 @@ pub fn regenerate(text: &str, llc: Llc<'_>, capture_registers: bool) -> Result<S
         .iter()
         .map(|(options, checked)| Output { prefixes: options.prefixes(), text: &checked.input })
         .collect();
-    generate::rewrite(text, &outputs, Style { capture_registers, check_end: true }).map_err(|unfit| match unfit {
-        Unfit::Conflict(function) => format!("the RUN lines differ on {function}: give each a prefix of its own"),
-        Unfit::NoFunction => "no RUN line pipes a function of llc's MIR to FileCheck".into(),
-    })
+    generate::rewrite(text, &outputs, Style { capture_registers, any_metadata: false, check_end: true }).map_err(
+        |unfit| match unfit {
+            Unfit::Conflict(function) => format!("the RUN lines differ on {function}: give each a prefix of its own"),
+            Unfit::NoFunction => "no RUN line pipes a function of llc's MIR to FileCheck".into(),
+        },
+    )
 }

@@ -5,7 +5,7 @@ mod wording;
 
 use rustc_hash::FxHashMap;
 
-use super::{CheckResult, MAX_INPUT_BYTES, OutputLine, RunLine, RunResult, Verdict};
+use super::{CheckResult, Explorer, MAX_INPUT_BYTES, OutputLine, RunLine, RunResult, Verdict};
 use crate::ir::Severity;
 use crate::lit::filecheck::{self, Check};
 use crate::lit::{Interpreter, Llc, LlcOutput, Outcome, Ran, Run, Script};
@@ -17,6 +17,13 @@ pub struct Test {
     /// After repair. The lines that repair dropped are left empty, so that the others keep their numbers.
     pub(super) text: String,
     pub(super) script: Script,
+}
+
+impl Explorer {
+    /// The input, as a test.
+    pub fn test(&self) -> &Test {
+        &self.test
+    }
 }
 
 impl Test {
@@ -45,11 +52,12 @@ impl Test {
             let mut words: Vec<&str> = own.iter().map(String::as_str).filter(telling).collect();
             let prefixes: Vec<_> = run.file_checks().map(|options| options.prefixes().join(", ")).collect();
             let prefixes = (!prefixes.is_empty()).then(|| format!("({})", prefixes.join(", ")));
+            let has_checks = run.text.contains("FileCheck");
             if words.is_empty() {
                 words.extend(run.text.split_whitespace().next());
             }
             words.extend(prefixes.as_deref());
-            RunLine { line: run.line as u32, command: run.text.clone(), label: words.join(" ") }
+            RunLine { line: run.line as u32, command: run.text.clone(), label: words.join(" "), has_checks }
         };
         self.script.runs.iter().zip(&flags).map(describe).collect()
     }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Place;
+
 /// One RUN line of a test, with its continuations.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -11,6 +13,8 @@ pub struct RunLine {
     pub command: String,
     /// What tells it from the test's other RUN lines, such as `-mcpu=gfx942 (GCN, GFX9)`.
     pub label: String,
+    /// Whether it runs FileCheck.
+    pub has_checks: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,4 +71,43 @@ impl RunResult {
             count => format!("{count} checks passed"),
         })
     }
+}
+
+/// A text to take elsewhere.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Export {
+    pub file_name: String,
+    pub text: String,
+    /// Sentences on where it differs from what is shown, or may not work.
+    pub caveats: Vec<String>,
+}
+
+/// A smaller input, to put in the place of the present one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Extract {
+    pub text: String,
+    /// The row that a reduction kept.
+    pub selection: Option<Place>,
+}
+
+impl Extract {
+    pub(in crate::explore) fn of(text: String) -> Self {
+        Self { text, selection: None }
+    }
+}
+
+/// How far a reduction has come.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What must remain, such as "the finding at line 12".
+    pub goal: String,
+    /// How many are left.
+    pub instructions: u32,
+    pub at_start: u32,
+    pub trials: u32,
+    /// No single cut is left that keeps the goal.
+    pub is_done: bool,
 }

@@ -46,7 +46,9 @@ pub fn InputPane() -> Html {
                 <h2>{if source.other.is_some() { "Before" } else { "Input" }}</h2>
                 if page.report().function.is_some() { <small>{form_name(page.report().form)}</small> }
             </div>
-            {for ABOVE_EDITOR.iter().map(|render| render())}
+            <ContextProvider<Callback<Location>> context={on_pick.clone()}>
+                {for ABOVE_EDITOR.iter().map(|render| render())}
+            </ContextProvider<Callback<Location>>>
             <Editor
                 label="Input"
                 hint="Paste MIR, a dump, assembly or LLVM IR, or drop a file"

@@ -12,9 +12,9 @@ mod status;
 
 use yew::prelude::*;
 
-use crate::input;
 use crate::state::{self, State, address};
 use crate::why::Explained;
+use crate::{input, repro};
 pub use header::{gpu_options, picked, use_selected};
 pub use icon::{Icon, fine_icon, icon, icon_button, severity_icon};
 pub use menu::{Menu, menu_item};
@@ -30,11 +30,12 @@ pub fn App() -> Html {
     });
     html! {
         <ContextProvider<state::Page> context={state::Page(state::get())}>
-            <header::Header />
+            if repro::is_embedded() { <repro::EmbedBar /> } else { <header::Header /> }
             <pipeline::Pipeline />
             <messages::Messages />
+            <repro::ShrinkingBanner />
             <Explained><panes::Panes /></Explained>
-            <status::StatusBar />
+            if !repro::is_embedded() { <status::StatusBar /> }
         </ContextProvider<state::Page>>
     }
 }

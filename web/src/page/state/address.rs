@@ -10,17 +10,16 @@ use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
 use gloo::utils::{history, window};
 use mirx_core::explore::{LinkError, Severity};
-use mirx_web::queries::{Aim, Decode, Document, Encode};
+use mirx_web::queries::{Aim, Decode, Document, Encode, LONG_LINK};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
 use super::{Latest, drafts, engine, examples};
 use crate::browser::{describe, write_clipboard};
+use crate::repro::{is_embedded, offer_to_shrink};
 
 /// Browsers refuse addresses that change many times a second.
 const REST_MS: u32 = 350;
-/// Chat and mail programs cut longer links.
-const LONG_LINK: usize = 8000;
 /// Chromium opens no longer address.
 const LONGEST_LINK: usize = 2 << 20;
 
@@ -140,6 +139,9 @@ pub fn open_own(document: Document) {
 
 /// Brings the draft, or else the permalink in the address, up to date.
 pub(super) fn follow() {
+    if is_embedded() {
+        return;
+    }
     let state = super::get();
     let this_move = MOVES.get();
     if state.edited {
@@ -202,16 +204,15 @@ pub fn share() {
         let length = link.len();
         if length > LONGEST_LINK {
             let message = format!("The link would have {length} characters, more than browsers open. Share the file.");
-            return super::alert(Severity::Error, message);
+            return offer_to_shrink(message);
         }
         write_entry(&JsValue::NULL, &fragment);
         leave_entry(false);
         match write_clipboard(&link).await {
             Ok(()) if length <= LONG_LINK => super::toast("Link copied.".to_owned()),
-            Ok(()) => super::alert(
-                Severity::Warning,
-                format!("Link copied. It has {length} characters, and chat or mail programs may cut it."),
-            ),
+            Ok(()) => offer_to_shrink(format!(
+                "Link copied. It has {length} characters, and chat or mail programs may cut it."
+            )),
             Err(_) => super::toast("The link is in the address bar: copy it from there.".to_owned()),
         }
     });

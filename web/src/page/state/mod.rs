@@ -20,6 +20,7 @@ use mirx_web::queries::{self, Aim, Cursor, Document, Reveal};
 use yew::prelude::*;
 
 use crate::input::LineMark;
+use crate::repro::Shrinking;
 pub use latest::Latest;
 pub use query::use_query;
 
@@ -46,6 +47,7 @@ pub struct State {
     pub playing: bool,
     /// The signs in the editor's gutter.
     pub gutter: Rc<Vec<LineMark>>,
+    pub shrinking: Shrinking,
     pub engine: engine::Status,
     /// A message that stays until it is dismissed.
     pub alert: Option<(Severity, String)>,
@@ -137,6 +139,7 @@ thread_local! {
             reveal: (None, 0),
             playing: false,
             gutter: Rc::default(),
+            shrinking: Shrinking::No,
             engine: engine::Status::Ready,
             alert: None,
             toast: None,
@@ -223,6 +226,7 @@ fn open(document: Document, aim: Aim, adjust: impl FnOnce(&mut State)) {
     update(|state| {
         *state = State { document, opened: state.opened + 1, aim: Some(aim), ..state.clone() };
         (state.edited, state.example, state.alert) = (false, None, None);
+        state.shrinking.withdraw_offer();
         adjust(state);
     });
 }

@@ -1,0 +1,217 @@
+//! Writes one function as a file of its own.
+//!
+//! How much of the IR module and of the YAML fields a function needs is found by trial: each envelope, from the
+//! smallest up, is written, read back and run, until one still shows what it should.
+
+use super::module::{self, OwnBody};
+use crate::explore::plan::shell_word;
+use crate::ir::{Function, InstId, Operand, Pointer, RegFlags};
+use crate::pipeline::{Options, Run, run_function};
+use crate::syntax::{self, Piece, Source, asm, mir};
+use crate::target::{Prop, Subtarget};
+
+/// What is needed to write a function of `source`, and to run it again.
+pub struct Excerpt {
+    pub subtarget: Subtarget,
+    /// llc's flags, for the RUN line.
+    pub flags: Vec<String>,
+    pub options: Options,
+    /// The user's choice of GPU overrides an attribute.
+    pub is_retargeted: bool,
+}
+
+pub struct Written {
+    pub text: String,
+    /// For each instruction, its line in the input and its line in `text`.
+    pub lines: Vec<(u32, u32)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Module {
+    None,
+    Pruned(OwnBody),
+    Whole,
+}
+
+impl Excerpt {
+    /// The smallest text of which `holds` is true. In the run that it is given, instructions have their input lines.
+    /// Without `may_drop_fields`, the function keeps its YAML fields, and its IR if it has any.
+    pub fn write(
+        &self,
+        source: &Source,
+        function: &Function,
+        may_drop_fields: bool,
+        holds: &dyn Fn(&Run) -> bool,
+    ) -> Option<Written> {
+        if function.assembly.is_some() {
+            return self.confirm(self.assembly(function), function, holds);
+        }
+        let fields = source.pieces.iter().find_map(|piece| match piece {
+            Piece::Function { index, fields } if source.functions[*index].name == function.name => Some(fields),
+            _ => None,
+        })?;
+        let mut printer = mir::Printer::new(function, &self.subtarget);
+        printer.simplify = may_drop_fields;
+        let document = |fields: &str| {
+            let mut document = String::new();
+            printer.document(fields, &mut document);
+            document.replace("\n  \n", "\n\n")
+        };
+        let full = document(&kept_fields(fields, function));
+        let least = document(&least_fields(fields, function));
+        let needs_fields = ["%stack.", "%fixed-stack.", "%const.", "%jump-table.", "ADJCALLSTACK"];
+        let may_use_least = may_drop_fields && !needs_fields.iter().any(|word| least.contains(word));
+
+        let has_ir = source.ir.function(&function.name).is_some();
+        for document in may_use_least.then_some(&least).into_iter().chain([&full]) {
+            let needs_body = document.contains("%ir")
+                || function.blocks().any(|block| function[block].name.is_some())
+                || document.contains("\nstack:") && function.stack.iter().any(|object| object.name.is_some());
+            let may_shed_ir = !has_ir || may_drop_fields && !needs_body;
+            let modules = [
+                (Module::None, may_shed_ir && module::names_in(document).next().is_none()),
+                (Module::Pruned(OwnBody::Stub), may_shed_ir),
+                (Module::Pruned(OwnBody::Keep), has_ir),
+                (Module::Whole, has_ir),
+            ];
+            for (kind, _) in modules.into_iter().filter(|&(_, applies)| applies) {
+                let module = match kind {
+                    Module::None => String::new(),
+                    Module::Pruned(own_body) => module::prune(&source.ir, function, document, own_body),
+                    Module::Whole => source.ir.module().to_owned(),
+                };
+                let module = if self.is_retargeted { module::without_target(&module) } else { module };
+                let text = format!("# RUN: llc {} %s -o -\n{module}{}", words(&self.flags), self.readable(document));
+                if let Some(written) = self.confirm(text, function, holds) {
+                    return Some(written);
+                }
+            }
+        }
+        None
+    }
+
+    /// llc 22 prints an implicit `$vcc_lo` in wave32 code, and `scavengeFI`, yet reads neither.
+    pub fn readable(&self, mir: &str) -> String {
+        let widen = |operand: &str| match operand.split_once("implicit") {
+            Some((before, rest)) => [before, "implicit", &rest.replacen(" $vcc_lo", " $vcc", 1)].concat(),
+            None => operand.to_owned(),
+        };
+        let line = |line: &str| match line.trim_start() {
+            code if code.starts_with("scavengeFI:") => String::new(),
+            code if self.subtarget.is_wave32() && !code.contains("INLINEASM") => {
+                line.split_inclusive(", ").map(widen).collect()
+            }
+            _ => line.to_owned(),
+        };
+        mir.split_inclusive('\n').map(line).collect()
+    }
+
+    fn confirm(&self, text: String, function: &Function, holds: &dyn Fn(&Run) -> bool) -> Option<Written> {
+        let source = syntax::read(&text);
+        let mut copy = source.functions.first().filter(|_| source.functions.len() == 1)?.clone();
+        let ids: Vec<InstId> = copy.all_insts().collect();
+        if ids.len() != function.all_insts().count() {
+            return None;
+        }
+        let relabel = |(id, own): (InstId, InstId)| {
+            (function[own].line, std::mem::replace(&mut copy[id].line, function[own].line))
+        };
+        let lines = ids.into_iter().zip(function.all_insts()).map(relabel).collect();
+        holds(&run_function(&source, &copy, &self.options).ok()?).then_some(Written { text, lines })
+    }
+
+    /// A comment that presets the target for assembly.
+    pub fn assembler_line(&self) -> String {
+        let target = self.flags.iter().filter(|flag| flag.starts_with("-mcpu") || flag.starts_with("-mattr")).cloned();
+        let is_wide = !self.subtarget.is_wave32() && self.subtarget.gpu().isa().major >= 10;
+        let flags: Vec<_> = target.chain(is_wide.then(|| "-mattr=+wavefrontsize64".into())).collect();
+        format!("; RUN: llvm-mc -triple=amdgcn {} %s\n", words(&flags))
+    }
+
+    fn assembly(&self, function: &Function) -> String {
+        let is_symbol = function.name.chars().all(|c| c.is_ascii_alphanumeric() || "_.$".contains(c));
+        let mut text = format!("{}{}:\n", self.assembler_line(), if is_symbol { &function.name } else { "reduced" });
+        let target = |id: InstId| function[id].operands.iter().find_map(Operand::block);
+        let mut is_target = vec![false; function.block_count()];
+        function.all_insts().filter_map(target).for_each(|block| is_target[block.index()] = true);
+        for block in function.blocks() {
+            if is_target[block.index()] {
+                text += &format!(".LBB0_{}:\n", block.0);
+            }
+            for id in function.insts(block) {
+                let spelled = asm::spell(&function[id], &self.subtarget);
+                text += &match target(id).filter(|_| function[id].has(Prop::BRANCH)) {
+                    Some(to) => format!("  {} .LBB0_{}\n", spelled.split_whitespace().next().unwrap_or_default(), to.0),
+                    None => format!("  {}\n", if spelled == "s_endpgm 0" { "s_endpgm" } else { spelled.trim() }),
+                };
+            }
+        }
+        text
+    }
+}
+
+/// Flags for a RUN line, which lit and then a shell will read.
+pub fn words(flags: &[String]) -> String {
+    let word = |flag: &String| shell_word(&flag.replace(char::is_control, " ")).replace('%', "%%");
+    flags.iter().map(word).collect::<Vec<_>>().join(" ")
+}
+
+/// All but the fields that count instructions, and liveness if the function no longer tracks it.
+fn kept_fields(fields: &str, function: &Function) -> String {
+    let mut is_kept = true;
+    let keep = |line: &&str| {
+        if let Some((key, _)) = line.split_once(':').filter(|_| line.starts_with(char::is_alphabetic)) {
+            is_kept = match key {
+                "callSites" | "debugValueSubstitutions" | "calledGlobals" => false,
+                "tracksRegLiveness" => function.properties.is_true(key),
+                _ => true,
+            };
+        }
+        is_kept
+    };
+    fields.split_inclusive('\n').filter(keep).collect()
+}
+
+fn least_fields(fields: &str, function: &Function) -> String {
+    let mut least = format!("{}\n", fields.lines().find(|line| line.starts_with("name:")).unwrap_or_default());
+    let mut info = String::new();
+    if function.is_entry_function() {
+        info += "  isEntryFunction: true\n";
+    }
+    if function.properties.is_true("tracksRegLiveness") {
+        least += "tracksRegLiveness: true\n";
+        // These are reserved, so they can be read without being live.
+        for key in ["scratchRSrcReg", "frameOffsetReg", "stackPtrOffsetReg"] {
+            let reg = function.properties.get(&format!("machineFunctionInfo.{key}"));
+            info.extend(reg.filter(|reg| reg.starts_with("$sgpr")).map(|reg| format!("  {key}: '{reg}'\n")));
+        }
+    }
+    if info.is_empty() { least } else { least + "machineFunctionInfo:\n" + &info }
+}
+
+/// Takes away what names the IR function's blocks, values or metadata, but for debug instructions.
+pub fn forget_ir(function: &mut Function) {
+    for block in function.blocks() {
+        function[block].name = None;
+        function[block].attributes.retain(|attribute| !attribute.contains("ir-block"));
+    }
+    for id in function.all_insts().collect::<Vec<_>>() {
+        let inst = &mut function[id];
+        inst.debug_location = None;
+        // Attributes decide which registers are reserved, and a reserved one may not be renamable.
+        inst.regs_mut().for_each(|operand| operand.flags -= RegFlags::RENAMABLE);
+        if let Some(rare) = &mut inst.rare {
+            rare.mmra = None;
+            rare.attachments.clear();
+        }
+        if inst.is_inline_asm() {
+            inst.operands.retain(|operand| !matches!(operand, Operand::Metadata(_)));
+        }
+        for memory in &mut inst.memory {
+            memory.metadata.clear();
+            if memory.pointer.take_if(|pointer| !matches!(pointer, Pointer::Frame(_) | Pointer::Pseudo(_))).is_some() {
+                (memory.base_align, memory.offset) = (memory.align(), 0);
+            }
+        }
+    }
+}

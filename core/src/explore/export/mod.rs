@@ -1,0 +1,91 @@
+//! What can be taken out of an [`Explorer`]: a lit test, Markdown for a bug report, and one function by itself.
+
+mod excerpt;
+mod lit_test;
+mod markdown;
+mod module;
+
+pub(super) use excerpt::{Excerpt, forget_ir};
+
+use super::machine::Machine;
+use super::view::Code;
+use super::{Explorer, Extract};
+use crate::ir::{Function, Operand};
+use crate::pipeline::{Basis, Options, Pass, Run};
+use crate::syntax::dump::Log;
+use crate::syntax::{Form, Piece, asm};
+use crate::target::Opcode;
+
+const NO_FUNCTION: &str = "This needs a function that mirx has run its own passes on: MIR, one dump, or assembly.";
+
+impl Explorer {
+    /// The last run, and its function as it was read.
+    pub(super) fn shown(&self) -> Result<(&Machine, &Function), String> {
+        let Some(Code::Machine(machine)) = self.session.as_ref().and_then(|session| session.code.as_ref()) else {
+            return Err(NO_FUNCTION.into());
+        };
+        let function = self.source.functions.iter().find(|function| function.line == machine.run.input.line);
+        Ok((machine, function.filter(|_| machine.selection.is_none()).ok_or(NO_FUNCTION)?))
+    }
+
+    /// For writing the shown function with a RUN line for these passes.
+    pub(super) fn excerpt(&self, machine: &Machine, passes: &[Pass]) -> Excerpt {
+        let target = &machine.run.target;
+        let flags = self.session.as_ref().map(|session| session.plan.flags(target, passes)).unwrap_or_default();
+        let Options { preview_virtual, alias_info, .. } = machine.options;
+        Excerpt {
+            subtarget: target.subtarget.clone(),
+            options: Options { preview_virtual, alias_info, ..Options::parse_leniently(&flags).0 },
+            flags,
+            is_retargeted: matches!(target.overruled, Some((_, Basis::Attribute))),
+        }
+    }
+
+    /// The input without its other functions, and with only what this one needs of the IR module.
+    /// The error is a sentence.
+    pub fn function_only(&self) -> Result<Extract, String> {
+        if let (Some(log), None) = (&self.source.log, &self.input.other) {
+            return self.dumps_of_function(log).map(Extract::of).ok_or_else(|| NO_FUNCTION.into());
+        }
+        let (machine, function) = self.shown()?;
+        let excerpt = self.excerpt(machine, machine.options.passes());
+        if self.source.form == Form::Assembly {
+            let mut text = excerpt.assembler_line();
+            for piece in &self.source.pieces {
+                if let Piece::Assembly { index: Some(index), passages } = piece
+                    && self.source.functions[*index].line == function.line
+                {
+                    asm::write_function(function, passages, &excerpt.subtarget, &mut text);
+                }
+            }
+            return Ok(Extract::of(text));
+        }
+        let expected = outline(&machine.run);
+        let written = excerpt.write(&self.source, function, false, &|run| outline(run) == expected);
+        Ok(Extract::of(written.ok_or("This function gives another result once it is cut out of its file.")?.text))
+    }
+
+    /// A log is cut at its banners, or else at its functions' headers.
+    fn dumps_of_function(&self, log: &Log) -> Option<String> {
+        let name = self.session.as_ref()?.function_name()?;
+        let history = log.functions.iter().find(|history| history.name == name)?;
+        let starts: Vec<u32> = history.bodies().map(|body| body.line()).collect();
+        let text = &self.input.text;
+        let marker = if text.contains("*** IR ") { "*** IR " } else { "# Machine code for function" };
+        let lines: Vec<(u32, &str)> = (1..).zip(text.split_inclusive('\n')).collect();
+        let is_own = |section: &&[(u32, &str)]| {
+            let (first, banner) = section[0];
+            let next_start = starts.get(starts.partition_point(|&start| start < first));
+            next_start.is_some_and(|&start| start < first + section.len() as u32)
+                || banner.contains(&format!(" on {name} "))
+        };
+        let sections = lines.chunk_by(|_, (_, next)| !next.contains(marker)).filter(is_own);
+        Some(sections.flatten().map(|&(_, line)| line).collect())
+    }
+}
+
+/// Each instruction of the result: its input line, its opcode and its immediates.
+fn outline(run: &Run) -> Vec<(u32, Opcode, Vec<i64>)> {
+    let insts = run.result().all_insts().map(|id| &run.result()[id]).filter(|inst| !inst.is_debug());
+    insts.map(|inst| (inst.line, inst.opcode, inst.operands.iter().filter_map(Operand::imm).collect())).collect()
+}
