@@ -5,4 +5,5 @@ mod bad_input;
 mod dumps;
 mod explorer;
 mod pasted;
+mod reasons;
 mod wave;

@@ -194,7 +194,7 @@ impl Function {
                 4 if index > 0 => Some(maker.else_guard(&mut items)),
                 5 => {
                     maker.select(&mut items);
-                    Some("S_CBRANCH_VCCNZ @, implicit $vcc".to_owned())
+                    Some("S_CBRANCH_EXECZ @, implicit $exec".to_owned())
                 }
                 6 | 7 => {
                     maker.exec_copy(&mut items, index);

@@ -123,12 +123,20 @@ impl Budget {
             Bank::Ttmp => return true,
             Bank::Special => return !reg.overlaps(PhysReg::VCC) && reg != PhysReg::SCC,
         };
-        reg.index() + reg.dwords() > limit || self.set_aside.iter().any(|aside| aside.overlaps(reg))
+        reg.index() + reg.dwords() > limit || self.is_set_aside(reg)
     }
 
     /// Whether every register that holds this unit is reserved.
     pub fn reserves_unit(&self, unit: u16) -> bool {
-        PhysReg::of_unit(unit).is_none_or(|reg| self.reserves(reg))
+        PhysReg::of_unit(unit).is_none_or(|reg| match reg.bank() {
+            // LLVM applies its limits class by class, and these upper halves are in none.
+            Bank::Sgpr | Bank::Agpr if unit % 2 == 1 => self.is_set_aside(reg),
+            _ => self.reserves(reg),
+        })
+    }
+
+    fn is_set_aside(&self, reg: PhysReg) -> bool {
+        self.set_aside.iter().any(|aside| aside.overlaps(reg))
     }
 }
 

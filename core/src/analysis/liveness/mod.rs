@@ -58,3 +58,30 @@ impl Liveness {
         &self.live_out[block.index()]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The lanes of `%0` into and out of each block.
+    fn lanes(body: &str) -> Vec<[LaneMask; 2]> {
+        let function = crate::syntax::read(body).functions.remove(0);
+        let liveness = Liveness::new(&function, &Cfg::new(&function));
+        let only = |regs: &[(VirtReg, LaneMask)]| regs.first().map_or(0, |(_, lanes)| *lanes);
+        function.blocks().map(|block| [only(liveness.live_in(block)), only(liveness.live_out(block))]).collect()
+    }
+
+    #[test]
+    fn a_lane_is_live_from_its_own_definition_round_a_loop() {
+        let body = "bb.0:\n %0:vreg_64 = IMPLICIT_DEF\nbb.1:\n %0.sub0 = COPY %0.sub1\n\
+                    \x20S_CBRANCH_EXECZ %bb.1, implicit $exec\nbb.2:\n S_ENDPGM 0, implicit %0.sub0";
+        assert_eq!(lanes(body), [[0, 0b1100], [0b1100, 0b1111], [0b0011, 0]]);
+    }
+
+    #[test]
+    fn a_lane_that_no_definition_reaches_is_not_live() {
+        let body = "bb.0:\n undef %0.sub0:vreg_64 = IMPLICIT_DEF\n S_CBRANCH_EXECZ %bb.2, implicit $exec\n\
+                    bb.1:\n %0.sub1 = IMPLICIT_DEF\nbb.2:\n S_ENDPGM 0, implicit %0";
+        assert_eq!(lanes(body), [[0, 0b0011], [0b0011, 0b1111], [0b1111, 0]]);
+    }
+}

@@ -6,6 +6,8 @@
 //! It looks within blocks. Of a value that comes from another block it knows the definition only if the register has
 //! just one, and it does not count a call as overwriting physical registers.
 
+#[cfg(test)]
+mod tests;
 mod values;
 mod variable;
 

@@ -37,7 +37,7 @@ impl Pass<'_, '_> {
         }
         let Some(result) = self.editor[save].position(Role::Sdst) else { return };
         if let Some(saved) = self.editor[save].reg(Role::Sdst) {
-            self.intervals.invalidate(saved.reg);
+            self.intervals.discard(saved.reg);
         }
         self.intervals.mentions.add(self.editor, lanes, save);
         let retarget = |inst: &mut Inst| inst.operands[result].reg_mut().into_iter().for_each(|def| def.reg = lanes);

@@ -50,6 +50,8 @@ pub(super) struct Intervals<'a> {
     /// Whether the operands of a register treat a set of its lanes alike.
     undivided: FxHashMap<(VirtReg, LaneMask), bool>,
     merges: FxHashMap<VirtReg, Option<[Place; 2]>>,
+    /// Registers whose interval LLVM has thrown away. It finds no definition of them until something asks for it.
+    discarded: BTreeSet<VirtReg>,
     units_asked: BTreeSet<u16>,
     /// The registers whose flags are out of date.
     stale: BTreeSet<VirtReg>,
@@ -67,6 +69,7 @@ impl<'a> Intervals<'a> {
             ranges: FxHashMap::default(),
             undivided: FxHashMap::default(),
             merges: FxHashMap::default(),
+            discarded: BTreeSet::new(),
             units_asked: BTreeSet::new(),
             stale: BTreeSet::new(),
             swept: Vec::new(),
@@ -74,6 +77,11 @@ impl<'a> Intervals<'a> {
     }
 
     pub(super) fn range(&mut self, function: &Function, tracked: Tracked) -> &Range {
+        if let Tracked::Virt(reg, _) = tracked
+            && self.discarded.remove(&reg)
+        {
+            self.stale.insert(reg);
+        }
         let known = self.ranges.entry(tracked.key()).or_default();
         let index = known.iter().position(|(other, _)| *other == tracked).unwrap_or_else(|| {
             let range = match tracked {
@@ -100,6 +108,11 @@ impl<'a> Intervals<'a> {
         }
     }
 
+    pub(super) fn discard(&mut self, reg: Reg) {
+        self.invalidate(reg);
+        self.discarded.extend(reg.virt());
+    }
+
     /// Two definitions of `reg` whose values meet at a join, if there are any.
     pub(super) fn merging_definitions(&mut self, function: &Function, reg: VirtReg) -> Option<[Place; 2]> {
         if let Some(&known) = self.merges.get(&reg) {
@@ -112,13 +125,21 @@ impl<'a> Intervals<'a> {
 
     /// Has a register's `dead` and `undef` flags brought up to date at the end.
     pub(super) fn reflag(&mut self, reg: Reg) {
-        self.stale.extend(reg.virt());
+        if let Reg::Virt(reg) = reg {
+            self.discarded.remove(&reg);
+            self.stale.insert(reg);
+        }
+    }
+
+    /// The same at once, for a register that is about to lose a definition.
+    pub(super) fn reflag_now(&mut self, editor: &mut Editor<Reason>, reg: VirtReg) {
+        self.stale.remove(&reg);
+        liveness::mark_definitions(editor, &self.mentions, &mut self.flow, reg);
     }
 
     /// Records a removal before `S_ENDPGM`.
-    pub(super) fn sweep(&mut self, function: &Function, id: InstId) {
+    pub(super) fn sweep(&mut self, id: InstId) {
         self.swept.push(id);
-        self.stale.extend(function[id].regs().filter_map(|operand| operand.reg.virt()));
     }
 
     /// The instructions that use `reg` now, debug instructions aside, once for each operand.
@@ -137,6 +158,7 @@ impl<'a> Intervals<'a> {
         let (cfg, at) = (self.cfg, self.mentions.place(reader)?);
         let mut latest: Option<Place> = None;
         let parts: Vec<_> = match operand.reg {
+            Reg::Virt(reg) if self.discarded.contains(&reg) => return None,
             Reg::Virt(reg) => vec![Tracked::Virt(reg, self.lane_of(function, reg, operand)?)],
             reg => Tracked::parts_of(reg).collect(),
         };
@@ -174,6 +196,7 @@ impl<'a> Intervals<'a> {
     pub(super) fn finish(mut self, editor: &mut Editor<Reason>) {
         for id in self.swept {
             self.mentions.forget(id);
+            self.stale.extend(editor[id].regs().filter_map(|operand| operand.reg.virt()));
         }
         for reg in self.stale {
             liveness::mark_definitions(editor, &self.mentions, &mut self.flow, reg);

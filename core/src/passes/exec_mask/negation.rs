@@ -186,8 +186,13 @@ impl Pass<'_, '_> {
             ended_at_compare || !self.intervals.range(self.editor, selected).is_live_after(chain.select)
         };
         if unused {
+            self.intervals.reflag_now(self.editor, chain.selected);
             self.editor.remove(select, || Reason::Negated(negation));
             self.intervals.mentions.forget(select);
+            // A select that wrote a part of its register kept the rest alive.
+            if self.editor[select].defs().any(RegOperand::reads) {
+                self.intervals.reflag(chain.selected.into());
+            }
         } else {
             self.editor.note(select, || Reason::StillRead { negation, reader });
         }

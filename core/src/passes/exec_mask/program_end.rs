@@ -52,7 +52,7 @@ impl Pass<'_, '_> {
         while let Some(block) = work.pop() {
             let (useless, stop) = useless_tail(self.editor, block);
             for id in useless {
-                self.intervals.sweep(self.editor, id);
+                self.intervals.sweep(id);
                 self.editor.remove(id, || Reason::Unobserved { end, stop });
             }
             if let Some(stop) = stop {
