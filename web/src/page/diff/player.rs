@@ -91,6 +91,9 @@ pub fn Player() -> Html {
     });
     let caption = match step {
         _ if steps == 0 => "No edits.",
+        Some(step) if number == steps && page.cursor.row != Some(step.row.key) => {
+            "The result. Play, or step back, to see it come about."
+        }
         Some(step) => &step.caption,
         None => "The code before any edit.",
     };

@@ -39,7 +39,11 @@ pub fn Pipeline() -> Html {
                 {"All"}
             </button>
             <ol ref={list}>{memo(stages)}</ol>
-            if is_timeline { {timeline_controls(&page)} } else { {options(&page.document.settings)} }
+            if is_timeline {
+                {timeline_controls(&page)}
+            } else if report.form != Form::Assembly {
+                {options(&page.document.settings)}
+            }
         </nav>
     }
 }

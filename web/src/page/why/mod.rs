@@ -11,7 +11,7 @@ mod queue;
 
 use std::rc::Rc;
 
-use mirx_core::explore::{Arrow, Explanation};
+use mirx_core::explore::{Arrow, ArrowKind, Explanation};
 use mirx_web::queries::Explain;
 use yew::prelude::*;
 
@@ -58,8 +58,25 @@ pub fn use_explanation() -> Option<Explanation> {
 #[hook]
 pub fn use_arrows() -> Vec<Arrow> {
     let (page, audited) = (use_page(), use_audit());
-    let mut arrows = use_explanation().map(|explanation| explanation.arrows).unwrap_or_default();
+    let mut arrows = use_explanation().map(through_wait).unwrap_or_default();
     arrows.extend(audited.at(&page, page.cursor.row).flat_map(|finding| finding.arrows.clone()));
+    arrows
+}
+
+/// A wait's arrows lead from the producers to the consumer. They are drawn with a stop at the wait.
+fn through_wait(Explanation { row, mut arrows, .. }: Explanation) -> Vec<Arrow> {
+    let passes_by =
+        |arrow: &&mut Arrow| arrow.kind == ArrowKind::Wait && ![arrow.from.key, arrow.to.key].contains(&row.key);
+    let mut onward: Vec<Arrow> = Vec::new();
+    for arrow in arrows.iter_mut().filter(passes_by) {
+        if onward.iter().all(|other| other.to.key != arrow.to.key) {
+            let mut second_leg = arrow.clone();
+            second_leg.from = row.clone();
+            onward.push(second_leg);
+        }
+        arrow.to = row.clone();
+    }
+    arrows.extend(onward);
     arrows
 }
 
