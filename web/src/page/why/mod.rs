@@ -12,7 +12,7 @@ mod queue;
 use std::rc::Rc;
 
 use mirx_core::explore::{Arrow, ArrowKind, Explanation};
-use mirx_web::queries::Explain;
+use mirx_web::queries::{Describe, Explain};
 use yew::prelude::*;
 
 use crate::state::{use_page, use_query};
@@ -89,6 +89,7 @@ pub fn use_audit() -> Rc<Audited> {
 pub fn WhyPane() -> Html {
     let page = use_page();
     let explanation = use_explanation();
+    let facts = use_query(page.cursor.row.map(Describe));
     let subject = explanation.as_ref().map(|explanation| &explanation.row);
     let audited = use_audit();
     let findings: Vec<_> =
@@ -110,6 +111,7 @@ pub fn WhyPane() -> Html {
             </div>
             // Its key has each explanation start at the top.
             <><div class="document" key={subject.map_or(u32::MAX, |row| row.key.0)} tabindex="0">{body}</div></>
+            if let Some(Some(facts)) = facts.as_deref() { <p class="facts">{facts}</p> }
             <audit::AuditPanel />
         </section>
     }

@@ -1,0 +1,54 @@
+// axe-core finds no serious violation, light or dark.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import axe from "axe-core";
+import { type Visit, visit } from "./driver";
+
+async function violations({ page }: Visit, where: string) {
+  const found: string[] = [];
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  for (const colorScheme of ["light", "dark"] as const) {
+    await page.emulateMedia({ colorScheme });
+    const results = await page.evaluate(() =>
+      (window as unknown as { axe: typeof axe }).axe.run({ resultTypes: ["violations"] }),
+    );
+    for (const { id, impact, nodes } of results.violations) {
+      if (impact !== "serious" && impact !== "critical") continue;
+      found.push(...nodes.map((node) => `${where}, ${colorScheme}: ${id} at ${node.target}: ${node.failureSummary}`));
+    }
+  }
+  return found;
+}
+
+test("the first page, its gallery and each of its views are accessible", async (t) => {
+  const mirx = await visit(t);
+  await mirx.why.locator(".bits").waitFor();
+  await mirx.button("Examples").click();
+  await mirx.page.locator(".gallery").waitFor();
+  const found = await violations(mirx, "the gallery");
+  await mirx.page.keyboard.press("Escape");
+
+  for (const tab of await mirx.page.locator(".view-pane > .pane-head .tab").all()) {
+    await tab.click();
+    // The engine answers in order, so once it has made a link, it has answered the view too.
+    await mirx.share();
+    found.push(...(await violations(mirx, await tab.innerText())));
+  }
+  assert.deepEqual(found, []);
+});
+
+const PLACES = {
+  "#example=lost-fence": ".finding",
+  "#example=hoisted-loads": ".plot",
+  "#example=pass-log": ".pipeline.timeline",
+  "#lesson=counting": ".lesson",
+};
+
+for (const [address, landmark] of Object.entries(PLACES)) {
+  test(`${address} is accessible`, async (t) => {
+    const mirx = await visit(t, { address });
+    await mirx.page.locator(landmark).first().waitFor();
+    assert.deepEqual(await violations(mirx, address), []);
+  });
+}
