@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use mirx_core::explore::{
-    ArrowKind, Change, Diagnostic, Explanation, Explorer, Form, Frame, LLVM_VERSION, Pass, Report, Row, RowKind,
-    Settings, Severity,
+    Arrow, ArrowKind, Change, Diagnostic, Explanation, Explorer, Form, Frame, LLVM_VERSION, Pass, Report, Row, RowKind,
+    Section, Settings, Severity,
 };
 
 use crate::draw::{self, BLUE, BOLD, DIM, Gutter, MAGENTA, PLAIN, Painted};
@@ -154,10 +154,9 @@ impl Args {
 
     fn why(&self, explorer: &Explorer, row: &Row, passes: &[&Pass]) -> Option<Explanation> {
         let frame = Frame::default();
-        if !self.line.is_empty() {
-            return explorer.explain(frame, row.key).filter(|_| row.line.is_some_and(|line| self.line.contains(&line)));
-        }
         match row.change {
+            _ if row.line.is_some_and(|line| self.line.contains(&line)) => explorer.explain(frame, row.key),
+            _ if !self.line.is_empty() => None,
             _ if !passes.iter().any(|pass| pass.has_reasons) => None,
             Change::Same if !row.noted => None,
             _ if self.brief || (row.change == Change::Moved && row.kind != RowKind::Debug) => {
@@ -169,13 +168,21 @@ impl Args {
 
     fn rows(&self, out: &mut dyn Write, explorer: &Explorer, passes: &[&Pass]) -> io::Result<()> {
         let rows = explorer.rows(Frame::default(), 0, u32::MAX).rows;
-        let reasons: Vec<_> = rows.iter().map(|row| self.why(explorer, row, passes)).collect();
+        let mut arrows = Vec::new();
         // A move has an arrow for each dependence, which is too many unless one instruction was asked about.
-        let arrows = reasons.iter().flatten().flat_map(|why| &why.arrows);
-        let arrows =
-            arrows.filter(|arrow| !self.line.is_empty() || matches!(arrow.kind, ArrowKind::Wait | ArrowKind::Blocker));
-        let arrows: Vec<_> =
-            arrows.filter_map(|arrow| Some((arrow.from.index? as usize, arrow.to.index? as usize))).collect();
+        let is_drawn =
+            |arrow: &&Arrow| !self.line.is_empty() || matches!(arrow.kind, ArrowKind::Wait | ArrowKind::Blocker);
+        let ends = |arrow: &Arrow| Some((arrow.from.index? as usize, arrow.to.index? as usize));
+        let drawn = |section: &Section| {
+            let lead = section.pass.as_deref().filter(|_| passes.len() > 1).map(|pass| Painted(BLUE, pass));
+            draw::section(section, lead)
+        };
+        let reason = |row| {
+            let why = self.why(explorer, row, passes)?;
+            arrows.extend(why.arrows.iter().filter(is_drawn).filter_map(ends));
+            Some(why.sections.iter().flat_map(drawn).collect())
+        };
+        let mut reasons: Vec<Option<Vec<String>>> = rows.iter().map(reason).collect();
         let is_wanted = |at: usize| {
             reasons[at].is_some()
                 || (self.line.is_empty() && (rows[at].change != Change::Same || rows[at].flags_changed))
@@ -194,10 +201,7 @@ impl Args {
             }
             for at in (at..at + run.len()).filter(|_| run[0]) {
                 line_of[at] = listing.row(&rows[at], self.hide_implicit);
-                for section in reasons[at].iter().flat_map(|why| &why.sections) {
-                    let lead = section.pass.as_deref().filter(|_| passes.len() > 1).map(|pass| Painted(BLUE, pass));
-                    listing.aside(draw::section(section, lead));
-                }
+                listing.aside(reasons[at].take().unwrap_or_default());
             }
             at += run.len();
         }

@@ -1,6 +1,6 @@
 //! `mirx share`: a link that opens the same view in the page.
 
-use mirx_core::explore::{Diagnostic, Permalink, Severity};
+use mirx_core::explore::{Diagnostic, Frame, Permalink, Severity};
 
 use crate::subject::{Opened, Subject, input};
 use crate::{Failure, Outcome, diagnostics, files};
@@ -27,10 +27,16 @@ pub fn run(args: &Args) -> Outcome {
         // The page then goes by the input's RUN line, as it does for a paste.
         link.settings.flags = None;
     }
-    let Opened { texts, report, .. } = args.subject.open(&link.settings)?;
+    let Opened { texts, explorer, report } = args.subject.open(&link.settings)?;
     link.input = input(&texts);
     if let Some(line) = args.line {
-        link.selection.insert(Default::default()).line = line;
+        let row = explorer.row_at_line(line).and_then(|key| explorer.explain_briefly(Frame::default(), key));
+        let missing = || {
+            Failure::Usage(format!(
+                "line {line} has no instruction of the function shown; name its own with --function"
+            ))
+        };
+        link.selection = Some(row.ok_or_else(missing)?.place);
     }
     let base = args.base_url.split('#').next().unwrap_or_default();
     let url = format!("{base}#{}", link.encode());

@@ -65,6 +65,11 @@ impl Listing {
         &self.entries
     }
 
+    pub fn key_at(&self, line: u32) -> Option<RowKey> {
+        let at = self.lines.iter().rposition(|row| row.line == Some(line))?;
+        Some(self.entries[at].key)
+    }
+
     pub fn line(&self, key: RowKey) -> Option<&Line> {
         Some(&self.lines[*self.index.get(&key)?])
     }

@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 
 use super::diff::Versions;
-use super::view::View;
-use super::{Place, RowKey};
+use super::view::{Code, View};
+use super::{Place, RowKey, RowKind};
 
 /// A [`Place`] with its pass as a stage of the shown diff.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,11 +81,12 @@ impl View<'_> {
 
     /// The row that the input has at this line. In a timeline, each version has lines of its own.
     pub fn row_at_line(&self, line: u32) -> Option<RowKey> {
-        let versions = match self.code {
-            super::view::Code::Machine(_) => 0..=0,
-            super::view::Code::Texts(_) => 0..=self.window.stages.len(),
-        };
-        let mut keys = versions.flat_map(|version| self.window.diff.entries().map(move |entry| (version, entry.key)));
-        keys.find(|&(version, key)| self.input_line(version, key) == Some(line)).map(|(_, key)| key)
+        if let Code::Texts(texts) = self.code {
+            let shown = &texts.versions[self.window.stages.start..=self.window.stages.end];
+            return shown.iter().find_map(|listing| listing.key_at(line));
+        }
+        // A block that the input does not label has the line of its first instruction.
+        let rows = self.window.diff.entries().filter(|entry| self.input_line(0, entry.key) == Some(line));
+        rows.min_by_key(|entry| matches!(entry.kind, RowKind::Label | RowKind::Detail)).map(|entry| entry.key)
     }
 }

@@ -1,6 +1,10 @@
 //! llc's own dumps, singly and as timelines.
 
 use mirx_core::explore::{Change, Explorer, Form, Frame, Inline, Input, LlcCommand, Report, RowKind, Settings};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed};
 
 use crate::explorer::{all_rows, text_of, with_flags};
 
@@ -72,6 +76,8 @@ fn a_dump_survives_being_pasted() {
 #[test]
 fn a_few_lines_with_slot_indexes_are_a_dump() {
     let excerpt = "48B\t  $vgpr0 = DS_READ_B32_gfx9 $vgpr1, 0, 0, implicit $exec\n64B\t  S_ENDPGM 0, implicit $vgpr0\n";
+    let with_header = format!("# Machine code for function f: NoPHIs\n...\n{excerpt}");
+    assert!(run(&with_header, "none").contains("DS_READ_B32_gfx9"));
     assert!(run(excerpt, "none").contains("    $vgpr0 = DS_READ_B32_gfx9 $vgpr1, 0, 0, implicit $exec\n"));
 }
 
@@ -152,4 +158,31 @@ fn llvm_6_names_passes_by_title() {
     let waits = LLVM_6.matches("S_WAITCNT").count();
     assert_eq!(summary(&report), [format!("SI insert wait instructions +{waits}")]);
     assert_eq!(all_rows(&explorer).iter().filter(|row| row.kind == RowKind::Label).count(), 3);
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_mangled_log_gives_rows_or_an_error(
+        log in select(vec![BEFORE, PASSES, CHANGED, LLVM_6]),
+        edits in vec((any::<Index>(), any::<Index>(), 0..4), 1..12),
+    ) {
+        let mut lines: Vec<_> = log.lines().collect();
+        for (at, other, edit) in edits {
+            let (at, other) = (at.index(lines.len()), other.index(lines.len()));
+            match edit {
+                0 => _ = lines.remove(at),
+                1 => lines.insert(at, lines[other]),
+                2 => lines[at] = &lines[at][..other % (lines[at].len() + 1)],
+                _ => lines[at] = &lines[at][other % (lines[at].len() + 1)..],
+            }
+        }
+        let mut explorer = Explorer::new(Input::new(lines.join("\n")));
+        let report = explorer.run(&with_flags("-mcpu=gfx1100"));
+        let rows = all_rows(&explorer);
+        prop_assert!(!rows.is_empty() || report.diagnostics.iter().any(|diagnostic| diagnostic.is_error()));
+        prop_assert!(rows.iter().all(|row| explorer.explain(Frame::default(), row.key).is_some()));
+        prop_assert!((1..=report.steps).all(|number| explorer.step(number, Some(2)).is_some()));
+    }
 }

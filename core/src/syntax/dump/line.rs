@@ -33,7 +33,7 @@ impl Body {
             let text = starred.unwrap_or(text);
             in_braces &= text != "}";
             let kind = if self.is_machine_code { machine_kind(text)? } else { ir_kind(text)? };
-            in_preamble &= kind != LineKind::Label;
+            in_preamble = in_preamble && kind != LineKind::Label && !is_surely_code(text);
             let is_code = self.is_machine_code && kind == LineKind::Instruction;
             let in_bundle = is_code && (in_braces || starred.is_some());
             in_braces = is_code && (in_braces || text.ends_with(" {"));
@@ -54,6 +54,12 @@ fn machine_kind(text: &str) -> Option<LineKind> {
         _ if starts(&["liveins:", "Live Ins:"]) => LineKind::LiveIns,
         _ => LineKind::Instruction,
     })
+}
+
+/// An excerpt can go from the header straight to an instruction.
+fn is_surely_code(text: &str) -> bool {
+    let first_word = text.split(' ').next().unwrap_or(text);
+    text.contains(" = ") || (first_word.starts_with(|c: char| c.is_ascii_uppercase()) && first_word.contains('_'))
 }
 
 fn ir_kind(text: &str) -> Option<LineKind> {

@@ -17,14 +17,16 @@ use crate::ir::{Diagnostic, Function, Operand, Span};
 use crate::target::op;
 
 pub fn detect(lines: &[Line]) -> bool {
+    let mut banners = 0;
     for line in lines {
         let code = line.code().trim_start_matches(['+', '-']);
         // A test in MIR can quote a dump in its comments, but only a line of MIR starts like this.
         if code.starts_with("body:") || code.starts_with("name:") {
             return false;
         }
-        let is_banner = code.trim_start_matches(['#', ';', ' ']).starts_with("*** IR Dump ");
-        if is_banner || code.starts_with(log::HEADER) || line::without_slot_index(code).len() < code.len() {
+        // One dump of LLVM IR is just LLVM IR.
+        banners += u32::from(code.trim_start_matches(['#', ';', ' ']).starts_with("*** IR Dump "));
+        if banners > 1 || code.starts_with(log::HEADER) || line::without_slot_index(code).len() < code.len() {
             return !lines.iter().any(|line| line.text.starts_with("body:"));
         }
     }
