@@ -100,9 +100,9 @@ impl Diff {
     pub fn reference(&self, versions: &dyn Versions, frame: Frame, key: RowKey) -> Option<RowRef> {
         // A row that a pass inserted and removed again is in no frame, but the last version still knows it.
         let line = self.line(versions, self.played(frame), key).or_else(|| self.line(versions, u32::MAX, key))?;
-        let label = opcode(&line.text, line.language)
-            .filter(|_| line.indent > 0)
-            .unwrap_or_else(|| line.text.split([' ', ':']).next().unwrap_or_default());
+        let label = opcode(&line.text, line.language).filter(|_| line.indent > 0).unwrap_or_else(|| {
+            line.text.trim_start_matches([';', ' ', '%']).split([' ', ':']).next().unwrap_or_default()
+        });
         let label = label.to_owned();
         Some(RowRef { key, label, line: line.line.filter(|_| line.is_input), index: self.index_of(frame, key) })
     }

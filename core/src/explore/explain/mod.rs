@@ -17,5 +17,5 @@ mod waits;
 
 pub(crate) use bits::{bits, decoded, immediate_of};
 pub(crate) use dispatch::{Reasons, generic};
-pub(crate) use doc::{Doc, Phrase, code, counted, listed, manual, text};
+pub(crate) use doc::{Doc, Phrase, code, counted, listed, manual, reference, text};
 pub(crate) use subject::{LogIndex, Subject};
