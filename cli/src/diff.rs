@@ -113,7 +113,11 @@ impl Args {
         if report.form == Form::Timeline {
             return self.timeline(out, explorer, settings, &passes);
         }
-        writeln!(out, "{}", passes.iter().map(|pass| summary(pass)).collect::<Vec<_>>().join("  ›  "))?;
+        if passes.is_empty() {
+            writeln!(out, "{}", Painted(DIM, "No pass runs. Name some with -run-pass."))?;
+        } else {
+            writeln!(out, "{}", passes.iter().map(|pass| summary(pass)).collect::<Vec<_>>().join("  ›  "))?;
+        }
         if !passes.is_empty() || self.all || !self.line.is_empty() {
             self.rows(out, explorer, &passes)?;
         }
