@@ -178,3 +178,16 @@ fn share_links_to_the_same_input_and_flags() {
     assert_eq!(link.settings.flags.unwrap(), ["-mcpu", "gfx900"]);
     assert_eq!((link.settings.function.as_deref(), link.selection.unwrap().line), (Some("loads"), 9));
 }
+
+#[test]
+fn test_fails_only_for_a_failed_run_line() {
+    let test = |check: &str| {
+        let run = "# RUN: llc -mcpu=gfx900 -run-pass=si-insert-waitcnts %s -o - | FileCheck %s";
+        mirx("test -", &format!("{run}\n# RUN: opt %s\n# CHECK: {check}\n{LOADS}"))
+    };
+    let (right, wrong) = (test("S_WAITCNT 3953"), test("S_WAITCNT 3952"));
+    assert_eq!((right.code, right.out.lines().last()), (0, Some("1 passed, 0 failed, 1 skipped")));
+    assert_eq!((wrong.code, wrong.out.lines().last()), (1, Some("0 passed, 1 failed, 1 skipped")));
+    assert!(wrong.err.contains("<stdin>:3:") && wrong.err.contains("S_WAITCNT 3953"), "{}", wrong.err);
+    assert_eq!(mirx("test -", LOADS).code, 1);
+}

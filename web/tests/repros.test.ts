@@ -22,7 +22,7 @@ const strip = (mirx: Visit) => mirx.page.getByRole("region", { name: "Test" });
 const runLine = (mirx: Visit) => mirx.page.getByRole("combobox", { name: "RUN line" });
 const exported = (mirx: Visit) => mirx.page.getByRole("textbox", { name: "Export" });
 const marks = (mirx: Visit) => () =>
-  mirx.page.locator(".check-mark").evaluateAll((marks) => marks.map((mark) => mark.classList[1]));
+  mirx.page.locator(".check-mark").evaluateAll((signs) => signs.map((mark) => mark.classList[1]));
 
 test("a pasted test picks its GPU by RUN line, and marks each CHECK line", async (t) => {
   const mirx = await visit(t);
