@@ -7,47 +7,71 @@ use super::path::Trails;
 use super::program::Program;
 use crate::ir::BlockId;
 
-/// The state at the start of each block. `transfer` moves a state through one block.
-pub fn solve(program: &Program, trails: &mut Trails, mut transfer: impl FnMut(BlockId, &mut Flight)) -> Vec<Flight> {
-    let mut starts = vec![Flight::default(); program.block_count()];
+/// How many retired operations a state takes in at the start of a block, which bounds its size at a wide join.
+const RETIRED_KEPT: usize = 128;
+
+pub struct Solution {
+    /// The state at the start of each block.
+    pub starts: Vec<Flight>,
+    pub trails: Trails,
+    /// The retired operations that were followed no further.
+    pub turned_away: Vec<Pending>,
+}
+
+/// `transfer` moves a state through one block.
+pub fn solve(program: &Program, mut transfer: impl FnMut(BlockId, &mut Flight)) -> Solution {
+    let starts = vec![Flight::default(); program.block_count()];
+    let mut solution = Solution { starts, trails: Trails::default(), turned_away: Vec::new() };
     let mut ranks = vec![0; program.block_count()];
     for (rank, block) in program.order().iter().enumerate() {
         ranks[block.index()] = rank;
     }
-    if let Some(first) = starts.first_mut() {
+    if let Some(first) = solution.starts.first_mut() {
         *first = program.at_entry().clone();
         first.0.sort_unstable_by_key(|pending| pending.claim);
     }
 
+    // Each sweep goes to the end before it takes a back edge, so that a nest of loops is not run again for each level.
     let mut dirty: BTreeSet<usize> = (0..program.order().len()).collect();
-    while let Some(rank) = dirty.pop_first() {
+    let mut last = 0;
+    while let Some(&rank) = dirty.range(last..).next().or(dirty.first()) {
+        dirty.remove(&rank);
+        last = rank + 1;
         let block = program.order()[rank];
-        let mut flight = starts[block.index()].clone();
+        let mut flight = solution.starts[block.index()].clone();
         transfer(block, &mut flight);
-        flight.0.sort_unstable_by_key(|pending| pending.claim);
         for &next in program.successors(block) {
-            if join(&mut starts[next.index()], &flight, next, trails) {
+            if solution.join(next, &flight) {
                 dirty.insert(ranks[next.index()]);
             }
         }
     }
-    starts
+    solution
 }
 
-/// Both are sorted by claim, and stay so. Says whether `start` grew.
-fn join(start: &mut Flight, arriving: &Flight, block: BlockId, trails: &mut Trails) -> bool {
-    let known = start.0.len();
-    let mut changed = false;
-    for pending in &arriving.0 {
-        let mut entered = || Pending { trail: trails.extend(pending.trail, block), ..*pending };
-        match start.0[..known].binary_search_by_key(&pending.claim, |known| known.claim) {
-            Ok(index) if pending.age < start.0[index].age => changed |= start.0[index].absorb(&entered()),
-            Ok(index) => changed |= start.0[index].absorb(pending),
-            Err(_) => start.0.push(entered()),
+impl Solution {
+    /// Says whether the state at the start of `block` grew. That state is kept sorted by claim.
+    fn join(&mut self, block: BlockId, arriving: &Flight) -> bool {
+        let start = &mut self.starts[block.index()].0;
+        let known = start.len();
+        let is_retired = |pending: &Pending| pending.claim.retired_by.is_some();
+        let mut retired = start.iter().filter(|pending| is_retired(pending)).count();
+        let mut changed = false;
+        for pending in &arriving.0 {
+            let mut entered = || Pending { trail: self.trails.extend(pending.trail, block), ..*pending };
+            match start[..known].binary_search_by_key(&pending.claim, |known| known.claim) {
+                Ok(index) if pending.age < start[index].age => changed |= start[index].absorb(&entered()),
+                Ok(index) => changed |= start[index].absorb(pending),
+                Err(_) if is_retired(pending) && retired == RETIRED_KEPT => self.turned_away.push(*pending),
+                Err(_) => {
+                    retired += usize::from(is_retired(pending));
+                    start.push(entered());
+                }
+            }
         }
+        if start.len() > known {
+            start.sort_by_key(|pending| pending.claim);
+        }
+        changed || start.len() > known
     }
-    if start.0.len() > known {
-        start.0.sort_unstable_by_key(|pending| pending.claim);
-    }
-    changed || start.0.len() > known
 }

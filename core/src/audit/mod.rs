@@ -20,6 +20,7 @@
 //! **Imprecision.** Every path counts, also one that the branch conditions rule out. Every lane counts, also if two
 //! accesses have disjoint exec masks. All of LDS is one place. A callee is taken to wait on entry. For the streams that
 //! are an early stage of others, the counts of different paths are joined one by one, which can only add findings.
+//! The search for slack follows a bounded number of operations, which can only hide notes.
 
 pub mod debug;
 mod fence;
@@ -57,8 +58,7 @@ impl Audit {
             return None;
         }
         let program = Program::new(function, subtarget, fences);
-        let mut trails = Trails::default();
-        let mut findings = races::find(&program, subtarget, &mut trails);
+        let (mut findings, trails) = races::find(&program, subtarget);
         // While a wait is missing, advice on the others would not outlast its fix.
         if findings.iter().all(|finding| finding.severity() != Severity::Error) {
             findings.extend(slack::find(&program, subtarget));

@@ -1,7 +1,7 @@
 //! Finds the races: on each path, the first touch of what an operation holds.
 
 use super::finding::{Finding, Kind, Race};
-use super::fixpoint::solve;
+use super::fixpoint::{Solution, solve};
 use super::flight::{Flight, Hit, Pending};
 use super::hardware::Doubt;
 use super::path::Trails;
@@ -16,15 +16,16 @@ fn pass_through(program: &Program, block: BlockId, flight: &mut Flight, subtarge
 /// What may be in flight at the end of each block.
 pub fn in_flight_at_exits(program: &Program, subtarget: &Subtarget) -> Vec<Vec<Pending>> {
     let mut exits = vec![Vec::new(); program.block_count()];
-    solve(program, &mut Trails::default(), |block, flight| {
+    solve(program, |block, flight| {
         pass_through(program, block, flight, subtarget);
         exits[block.index()] = flight.0.iter().filter(|pending| !pending.is_pushed_out(subtarget)).copied().collect();
     });
     exits
 }
 
-pub fn find(program: &Program, subtarget: &Subtarget, trails: &mut Trails) -> Vec<Finding> {
-    let mut starts = solve(program, trails, |block, flight| pass_through(program, block, flight, subtarget));
+pub fn find(program: &Program, subtarget: &Subtarget) -> (Vec<Finding>, Trails) {
+    let Solution { mut starts, trails, .. } =
+        solve(program, |block, flight| pass_through(program, block, flight, subtarget));
 
     let mut findings = Vec::new();
     for &block in program.order() {
@@ -45,7 +46,7 @@ pub fn find(program: &Program, subtarget: &Subtarget, trails: &mut Trails) -> Ve
     if !tells_global_from_flat(subtarget) {
         fold_repeats(&mut findings, Doubt::Flat);
     }
-    findings
+    (findings, trails)
 }
 
 fn advance(program: &Program, id: StepId, flight: &mut Flight, subtarget: &Subtarget, mut hit: impl FnMut(Hit)) {

@@ -11,12 +11,8 @@ use super::finding::{Finding, Kind, Need, Slack};
 use super::fixpoint::solve;
 use super::flight::{Claim, Flight, Pending};
 use super::hardware::Place;
-use super::path::Trails;
 use super::program::{Program, StepId, StepKind};
 use crate::target::{Counter, Subtarget};
-
-/// How many retired operations a state carries out of a block. The others count as touched, which only hides notes.
-const FOLLOWED: usize = 128;
 
 struct Search<'a> {
     program: &'a Program,
@@ -28,10 +24,12 @@ struct Search<'a> {
 
 pub fn find(program: &Program, subtarget: &Subtarget) -> Vec<Finding> {
     let mut search = Search { program, subtarget, needs: FxHashMap::default(), busy: FxHashSet::default() };
-    solve(program, &mut Trails::default(), |block, flight| {
+    let solution = solve(program, |block, flight| {
         program.steps(block).for_each(|step| search.advance(step, flight));
-        search.thin(flight);
+        flight.0.retain(|pending| !search.is_settled(pending));
     });
+    // What was not followed counts as touched, which can only hide notes.
+    solution.turned_away.iter().for_each(|pending| search.require(pending));
 
     let steps = program.order().iter().flat_map(|&block| program.steps(block));
     let note = |step: StepId| {
@@ -116,18 +114,5 @@ impl Search<'_> {
             false
         });
         retired.into_iter().for_each(|pending| flight.add(pending));
-    }
-
-    fn thin(&mut self, flight: &mut Flight) {
-        let mut followed = 0;
-        flight.0.retain(|pending| {
-            if pending.claim.retired_by.is_some() && !self.is_settled(pending) {
-                followed += 1;
-                if followed > FOLLOWED {
-                    self.require(pending);
-                }
-            }
-            !self.is_settled(pending)
-        });
     }
 }
