@@ -65,6 +65,8 @@ impl Pending {
         let claim = &self.claim;
         let clashes = |touch: &&Touch| match (claim.hold, touch.access) {
             (Hold::Read, Access::Read) => false,
+            // A message shares its counter with memory, but is nothing that a fence orders.
+            (_, Access::Fence(_)) if claim.stream == Stream::Message => false,
             _ => touch.place.overlaps(claim.place),
         };
         let race = |touch: &Touch| {
