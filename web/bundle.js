@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { Marked } from "marked";
 import { lessons } from "./lessons.js";
@@ -76,6 +77,18 @@ function manual() {
   }
 }
 
+/** Prints the gzipped size of all that a first visit downloads. */
+function reportDownload() {
+  /** @type {{ file: string }[]} */
+  const [first] = JSON.parse(readFileSync(join(dist, "examples/index.json"), "utf8"));
+  const page = ["index.html", "icon.svg", "page.css", "boot.js", "page_bg.wasm", "worker.js", "engine_bg.wasm"];
+  const files = [...page, "examples/index.json", `examples/${first?.file}`];
+  const sizes = files.map((file) => gzipSync(readFileSync(join(dist, file)), { level: 9 }).length / 1000);
+  const parts = files.map((file, at) => `${file} ${sizes[at]?.toFixed(0)}`).join(", ");
+  console.log(`A first visit downloads ${sizes.reduce((a, b) => a + b).toFixed(0)} KB gzipped: ${parts}`);
+}
+
 await bundle(buildHash());
 manual();
 writeFileSync(join(dist, "lessons.json"), JSON.stringify(lessons(join(root, "static/lessons"))));
+if (process.env.TRUNK_PROFILE === "release") reportDownload();
