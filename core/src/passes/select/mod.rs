@@ -109,7 +109,7 @@ impl Stage {
                 return Err(error(function.line, message));
             }
             Self::Atomics => graph::verify(function).map(|()| atomics::run(function, module, &mut log))?,
-            Self::Tidy => tidy::run(function, &mut log),
+            Self::Tidy => tidy::run(function, module, &mut log),
             Self::Flow => flow::run(function, module, subtarget, &mut log)?,
         }
         Ok(log)

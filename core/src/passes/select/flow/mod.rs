@@ -13,7 +13,7 @@ mod structure;
 
 use super::{Log, Reason};
 use crate::ir::{BlockId, Diagnostic};
-use crate::llvm_ir::{Function, Instruction, Module, Type, Value, ValueId};
+use crate::llvm_ir::{Function, Instruction, Module, Op, Type, Value, ValueId};
 use crate::target::Subtarget;
 
 /// A part of the graph that a lane may skip, or stay in for longer than other lanes.
@@ -83,7 +83,7 @@ impl Editor<'_> {
         let insts = &self.function[block].insts;
         let index = match spot {
             Spot::At(index) => index,
-            Spot::AfterPhis => insts.partition_point(|&id| self.function[id].op == crate::llvm_ir::Op::Phi),
+            Spot::AfterPhis => insts.partition_point(|&id| self.function[id].op == Op::Phi),
             Spot::BeforeBranch => insts.len() - 1,
         };
         self.function[block].insts.insert(index, id);

@@ -33,6 +33,10 @@ pub fn run(editor: &mut Editor) -> Result<Regions, Diagnostic> {
     cfg.reverse_post_order().iter().for_each(|&block| exits.read(block));
     let mut this = Structurizer { exits, latches: FxHashMap::default(), flows: FxHashSet::default() };
 
+    // The targets of a `switch` are tried in turn, each inside the other side of the one before.
+    if let Some(wide) = shape.blocks().find(|&block| this.targets(block).nth(MAX_NESTING).is_some()) {
+        return Err(too_deep(this.exits.editor.function, wide));
+    }
     let loops = Loops::new(&shape, &cfg);
     let headed = |&block: &BlockId| loops.innermost(block).filter(|&it| loops.header(it) == block);
     let mut bodies = Vec::new();
@@ -56,7 +60,7 @@ pub fn run(editor: &mut Editor) -> Result<Regions, Diagnostic> {
 fn too_deep(function: &Function, block: BlockId) -> Diagnostic {
     error(
         function[block].line,
-        format!("branches and loops are nested over {MAX_NESTING} deep here; split the function"),
+        format!("over {MAX_NESTING} branches, cases or loops are nested here; split the function"),
     )
 }
 

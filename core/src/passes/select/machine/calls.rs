@@ -98,6 +98,9 @@ impl Lowering<'_, '_> {
         let width = self.dag[id].width;
         if extension.is_some() || width == Width::Lanes {
             id = self.dag.extend(id, bits, extension == Some(Cast::SExt), width.max(Width::Word));
+        } else if bits < width.bits() && self.dag[id].op == Op::Resize {
+            // llc fills the register from the value before it was cut.
+            self.dag[id].detail_mut().order_of_user = Some(self.dag.order);
         }
         if width == Width::Double { self.dag.halves(id).to_vec() } else { vec![id] }
     }

@@ -80,6 +80,8 @@ pub struct Detail {
     pub outputs: Vec<(PhysReg, VirtReg)>,
     /// A [`Op::Join`] that folding does not look into.
     pub is_opaque: bool,
+    /// The order to take if there is one user alone.
+    pub order_of_user: Option<u32>,
 }
 
 #[derive(Clone)]
@@ -99,6 +101,11 @@ pub struct Node {
 }
 
 impl Node {
+    /// Whether it is a load that is not atomic, which llc widens to whatever its user wants.
+    pub fn is_ordinary_load(&self) -> bool {
+        self.detail.as_ref().and_then(|detail| detail.memory.as_ref()).is_some_and(|load| load.ordering.is_none())
+    }
+
     pub fn detail_mut(&mut self) -> &mut Detail {
         self.detail.get_or_insert_default()
     }

@@ -9,10 +9,9 @@ use crate::target::{Opcode, OperandInfo, OperandType, PhysReg, Prop, RegClass, R
 /// The cache policy bit that makes an atomic return the old value.
 const RETURNS: i64 = 1;
 
-/// How a constant's users want it.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// How a constant is wanted by the first of its users that cares.
+#[derive(Clone, Copy, PartialEq)]
 enum Wish {
-    #[default]
     Either,
     Vector,
     Scalar,
@@ -61,7 +60,11 @@ impl Emitter<'_, '_> {
     /// Notes what a node wants of its operands.
     fn survey(&mut self, id: Id) {
         let node = &self.dag[id];
-        let mut wish = |arg: &Id, wish: Wish| self.wishes[arg.0] = self.wishes[arg.0].max(wish);
+        let mut wish = |arg: &Id, wish: Wish| {
+            if self.wishes[arg.0] == Wish::Either {
+                self.wishes[arg.0] = wish;
+            }
+        };
         match node.op {
             Op::Write(register) => {
                 let is_scalar = self.code.is_scalar(register);
@@ -164,20 +167,30 @@ impl Emitter<'_, '_> {
         let (node, machine) = (&self.dag[self.current], self.dag.machine);
         let mut operands = Vec::new();
         let scalars: Vec<Id> = node.args.iter().copied().filter(|&it| self.code.is_scalar(self.register(it))).collect();
-        for _ in scalars.len()..node.args.len() {
-            self.define(super::class_named(llc20::SEQUENCE_LEFTOVER), op::IMPLICIT_DEF, None, Purpose::Leftover);
+        for &arg in node.args.iter().filter(|arg| !scalars.contains(arg)) {
+            let value = self.dag.value(arg).map(|value| Operand::Imm(signed(value, 32)));
+            let opcode = if value.is_some() { op::S_MOV_B32 } else { op::IMPLICIT_DEF };
+            self.define(super::class_named(llc20::SEQUENCE_LEFTOVER), opcode, value, Purpose::Leftover);
         }
         for (&arg, word) in node.args.iter().zip(0..) {
             let (register, class) = (self.register(arg), machine.class(Width::Word));
-            let moved = match self.dag.value(arg).filter(|_| self.uses[arg.0] == 1) {
-                _ if !scalars.contains(&arg) => None,
+            let moved = match self.dag.value(arg).filter(|_| self.uses[arg.0] == 1 || !scalars.contains(&arg)) {
+                None if !scalars.contains(&arg) => None,
                 Some(value) => Some(self.define(
                     class,
                     op::V_MOV_B32_e32,
                     Some(Operand::Imm(signed(value, 32))),
                     Purpose::Constant,
                 )),
-                None => Some(self.define(class, op::COPY, Some(Operand::read(register)), Purpose::ToVector)),
+                None => {
+                    let copy = self.code.register(class);
+                    let exec = implicit(PhysReg::EXEC, RegFlags::empty());
+                    self.push(
+                        Inst::new(op::COPY, [Operand::def(copy), Operand::read(register), exec]),
+                        Purpose::ToVector,
+                    );
+                    Some(copy)
+                }
             };
             let sub = SubReg::at(32 * word, 32).map_or(0, |sub| sub.id().into());
             let killed = |moved| Operand::Reg(RegOperand::new(moved, RegFlags::KILLED));

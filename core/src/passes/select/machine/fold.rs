@@ -73,9 +73,10 @@ impl Dag<'_> {
             {
                 self.node(Op::ZeroExtend, width, &[inner?])
             }
-            (Or, _) => {
+            (Or, _) if width != Width::Double => {
                 let bare = self.without_mask(a, !constant & width.ones())?;
-                self.binary_with(Or, bare, constant)
+                let constant = self.constant(width, constant);
+                self.node(Op::Binary(Or), width, &[bare, constant])
             }
             (Shl | LShr | AShr, _) if width == Width::Double && constant >= 32 => {
                 let half = self.part(a, (op != Shl).into());

@@ -78,7 +78,9 @@ impl Lowering<'_, '_> {
                 if self.code.sign_extended.contains(&id) {
                     part = self.dag.extend(part, self.function[id].ty.bits(), true, self.dag[part].width);
                 }
-                self.code.zeros.insert(register, self.dag[part].zeros);
+                self.code
+                    .zeros
+                    .insert(register, if self.dag[part].is_ordinary_load() { 0 } else { self.dag[part].zeros });
                 self.dag.export(register, part);
             }
             self.values.insert(id, parts);

@@ -87,7 +87,14 @@ impl Matcher<'_, '_> {
                 (named(&format!("V_{name}_{}{}_e64", kind(predicate), width.bits())), args.to_vec())
             }
             Op::Part(0) if self.is_private(id) => return self.dag[id].order = self.dag[args[0]].order,
-            Op::Resize => (op::COPY, args.to_vec()),
+            Op::Resize if self.dag[args[0]].is_ordinary_load() && self.is_private(args[0]) => {
+                return self.dag[id].op = Op::Same;
+            }
+            Op::Resize => {
+                let late = self.dag[id].detail.as_ref().and_then(|detail| detail.order_of_user);
+                self.dag[id].order = late.filter(|_| self.is_private(id)).unwrap_or(self.dag.order);
+                (op::COPY, args.to_vec())
+            }
             Op::ZeroExtend if self.clears_upper_half(args[0]) => return self.dag[id].op = Op::Same,
             Op::ZeroExtend => {
                 let mask = self.dag.imm(0xffff);
@@ -106,8 +113,7 @@ impl Matcher<'_, '_> {
 
     /// Loads and 16-bit arithmetic do, but llc does not know that of an atomic load.
     fn clears_upper_half(&self, id: Id) -> bool {
-        let memory = self.dag[id].detail.as_ref().and_then(|detail| detail.memory.as_ref());
-        memory.is_some_and(|load| load.ordering.is_none())
+        self.dag[id].is_ordinary_load()
             || matches!(self.dag[id].op, Op::Limit(_) | Op::Binary(Add | Sub | Binary::Mul | Shl | LShr | AShr))
     }
 

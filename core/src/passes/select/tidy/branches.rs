@@ -42,7 +42,7 @@ pub fn skip_empty_blocks(function: &mut Function, log: &mut Log) {
         if function[only].op != Op::Branch || cfg.rank(next) <= cfg.rank(block) || !function.phis(next).is_empty() {
             continue;
         }
-        if cfg.predecessors(next).len() == 1 {
+        if cfg.predecessors(next) == [block] {
             function[next].name = function[block].name.clone();
         }
         for &before in cfg.predecessors(block) {

@@ -6,6 +6,7 @@
 
 mod branches;
 mod sink;
+mod tags;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -14,12 +15,12 @@ use super::simplify::simplify;
 use super::{Log, Reason, graph, llc20};
 use crate::analysis::Dominators;
 use crate::ir::{BlockId, Ordering};
-use crate::llvm_ir::{Function, Instruction, Op, Type, Value, ValueId, resolve};
+use crate::llvm_ir::{Function, Instruction, Module, Op, Type, Value, ValueId, resolve};
 
-pub fn run(function: &mut Function, log: &mut Log) {
+pub fn run(function: &mut Function, module: &mut Module, log: &mut Log) {
     branches::prune(function, log);
     for _ in 0..llc20::DEAD_CODE_ROUNDS {
-        walk(function, log);
+        walk(function, module, log);
     }
     branches::skip_empty_blocks(function, log);
     branches::prune(function, log);
@@ -29,7 +30,7 @@ pub fn run(function: &mut Function, log: &mut Log) {
 /// Equal instructions, and where they are. Only the latest few are tried.
 type Copies = SmallVec<[(ValueId, BlockId); 1]>;
 
-fn walk(function: &mut Function, log: &mut Log) {
+fn walk(function: &mut Function, module: &mut Module, log: &mut Log) {
     let cfg = graph::cfg(function);
     let (dominators, users) = (Dominators::new(&cfg), function.users());
     let mut replacements = FxHashMap::default();
@@ -57,6 +58,11 @@ fn walk(function: &mut Function, log: &mut Log) {
                 }
             } else {
                 fate = track(function, id, &mut memory);
+                if let Some(Reason::Equals(Value::Of(earlier))) = fate
+                    && matches!(function[earlier].op, Op::Load(_))
+                {
+                    tags::merge(function, module, earlier, id);
+                }
             }
             if let Some(Reason::Equals(value)) = fate {
                 replacements.insert(id, value);

@@ -2,7 +2,7 @@
 
 use crate::analysis::{Cfg, Dominators, Loops};
 use crate::ir::BlockId;
-use crate::llvm_ir::{Function, Value, ValueId};
+use crate::llvm_ir::{Function, Op, Value, ValueId};
 use crate::passes::select::{Log, Reason, graph};
 
 /// An instruction follows its users by one round, so this bounds the time on a long chain of blocks.
@@ -15,9 +15,10 @@ pub fn run(function: &mut Function, log: &mut Log) {
     let (users, mut homes) = (function.users(), function.homes());
     let mut arrivals: Vec<Vec<ValueId>> = vec![Vec::new(); function.blocks.len()];
     for round in 0..=MOST_ROUNDS {
+        let logged = log.len();
         for block in function.layout.clone() {
             let mut insts = std::mem::take(&mut function[block].insts);
-            let phis = insts.partition_point(|&id| function[id].op == crate::llvm_ir::Op::Phi);
+            let phis = insts.partition_point(|&id| function[id].op == Op::Phi);
             insts.splice(phis..phis, arrivals[block.index()].drain(..).rev());
             for &id in insts.iter().rev().filter(|&&id| round < MOST_ROUNDS && function[id].op.is_pure()) {
                 let places = users[id.index()].iter().flat_map(|&user| {
@@ -39,6 +40,9 @@ pub fn run(function: &mut Function, log: &mut Log) {
             }
             insts.retain(|id| homes[id.index()] == block);
             function[block].insts = insts;
+        }
+        if log.len() == logged {
+            break;
         }
     }
 }
