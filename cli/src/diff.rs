@@ -122,6 +122,9 @@ impl Args {
             self.rows(out, explorer, &passes)?;
         }
         match &report.llc_command {
+            Some(command) if report.form == mirx_core::explore::Form::LlvmIr => {
+                writeln!(out, "\n{}", Painted(DIM, format!("To confirm: {command}")))
+            }
             Some(command) => {
                 writeln!(out, "\n{}", Painted(DIM, format!("To confirm with LLVM {LLVM_VERSION}: {command}")))
             }

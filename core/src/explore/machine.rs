@@ -125,7 +125,7 @@ impl Machine {
         self.printer(version).inst(inst, &mut text);
         let wait = immediate_of(inst).and_then(|wait| decoded(wait, &self.run.target.subtarget));
         Some(Line {
-            indent: 1 + u8::from(inst.in_bundle || self.selection.is_some()),
+            indent: if self.selection.is_some() { 4 } else { 1 + u8::from(inst.in_bundle) },
             line: Some(inst.line).filter(|&line| line > 0),
             is_input: id.index() < self.run.input.id_count() && self.selection.is_none(),
             wait: wait.filter(|wait| !text.contains(wait)),

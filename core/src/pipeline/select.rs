@@ -21,8 +21,6 @@ pub struct Compiled {
     pub source: Source,
     /// One for each of those functions, if they were asked for.
     pub traces: Vec<Trace>,
-    /// The numbers that the IR's metadata has in the MIR.
-    pub numbering: Numbering,
 }
 
 /// `module` is `source`'s. Without `explain`, the result is to be printed: it then names its GPU, as llc's does.
@@ -76,7 +74,7 @@ pub fn compile(source: &Source, module: &Module, options: &Options, explain: boo
         }
     }
     result.diagnostics.sort_by_key(|diagnostic| diagnostic.span.line);
-    Compiled { source: result, traces, numbering }
+    Compiled { source: result, traces }
 }
 
 /// Runs the stages that rewrite the IR.
@@ -93,7 +91,8 @@ fn rewrite(
         trace.logs.push(stage.run(function, module, &target.subtarget)?);
     }
     trace.versions.extend(explain.then(|| function.clone()));
-    if let Some(&(branch, _)) = trace.logs.iter().flatten().find(|(_, reason)| *reason == Reason::Uniform) {
+    let is_computed = |branch: ValueId| function[branch].operands.iter().any(|condition| condition.id().is_some());
+    if let Some(&(branch, _)) = trace.logs.iter().flatten().find(|it| it.1 == Reason::Uniform && is_computed(it.0)) {
         let message = "all lanes agree on this branch; llc computes its condition in SGPRs, and mirx in VGPRs";
         diagnostics.push(Diagnostic::warning(Span::line(function[branch].line), message));
     }

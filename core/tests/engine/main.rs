@@ -4,6 +4,7 @@ mod audit;
 mod bad_input;
 mod dumps;
 mod explorer;
+mod llvm_ir;
 mod pasted;
 mod reasons;
 mod wave;

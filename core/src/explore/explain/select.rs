@@ -138,7 +138,7 @@ fn selected(doc: &mut Doc, selection: &Selection, key: RowKey, change: Change) {
         return;
     };
     let role = match purpose {
-        Purpose::Operation => "Selected",
+        Purpose::Operation => "Does the work",
         Purpose::Constant => "A constant",
         Purpose::Receive => "Takes a value from its register in the calling convention",
         Purpose::Pass => "Part of the calling convention",
@@ -148,11 +148,11 @@ fn selected(doc: &mut Doc, selection: &Selection, key: RowKey, change: Change) {
         Purpose::ToVector => "Moves a scalar to where only a VGPR will do",
         Purpose::LaneMask => "Keeps a boolean as a mask with one bit for each lane",
         Purpose::LdsLimit => "Lets LDS instructions reach all of LDS",
-        Purpose::Leftover => "Does nothing, and llc removes it later; it is left from selecting a value as scalar",
+        Purpose::Leftover => "A leftover that llc removes later",
     };
     doc.headline(text![role, origin.map(|id| text![", for ", selection.key(id)]), "."]);
     let ends = origin.map(|id| (reference(selection.key(id)), reference(key)));
-    doc.arrows.extend(ends.map(|(from, to)| Arrow { from, to, kind: ArrowKind::Data, label: "made from".into() }));
+    doc.arrows.extend(ends.map(|(from, to)| Arrow { from, to, kind: ArrowKind::Data, label: "its source".into() }));
 }
 
 /// Lists rows, and marks each of them.
@@ -162,7 +162,7 @@ fn point_at(doc: &mut Doc, from: RowKey, title: &str, rows: impl Iterator<Item =
         from: reference(from),
         to: reference(to),
         kind: ArrowKind::Data,
-        label: "makes".into(),
+        label: "made from it".into(),
     };
     doc.arrows.extend(rows.iter().map(arrow));
     doc.list(title, rows.into_iter().map(|(key, note)| text![key, note]));
@@ -181,21 +181,27 @@ fn tags(facts: &Facts, node: &Metadata) -> Text {
 pub fn trace(doc: &mut Doc, selection: &Selection, function: &ir::Function, key: RowKey) {
     let (last, facts) = (selection.function(Selection::STAGES), &selection.compiled.source.ir);
     let ancestors = |id: InstId| std::iter::successors(selection.origin(function, id), |&it| last[it].origin);
-    let renumbered = |node: u32| selection.compiled.numbering.node(node);
     if selection.owns(Selection::STAGES, key) {
-        let made: Vec<_> =
-            function.all_insts().filter(|&id| ancestors(id).any(|it| selection.key(it) == key)).collect();
-        doc.headline(text!["It costs ", counted(made.len(), "machine instruction"), " of its own."]);
+        let is_own = |id: &InstId| ancestors(*id).any(|it| selection.key(it) == key);
+        let is_gone = |id: &InstId| function.block_of(*id).is_none();
+        let mut made: Vec<InstId> = selection.selected().all_insts().filter(is_gone).filter(is_own).collect();
+        let gone = made.len();
+        made.extend(function.all_insts().filter(is_own));
+        doc.headline(text!["It costs ", counted(made.len() - gone, "machine instruction"), "."]);
         let tagged = selection.value(Selection::STAGES, key).and_then(|id| last[id].attached("mmra"));
-        if let Some(node) = tagged.filter(|_| made.iter().any(|&id| selection.selected().id_count() > id.index())) {
-            let (old, new) = (code(format!("!mmra !{node}")), code(format!("mmra !{}", renumbered(node))));
-            let tags = tags(facts, &Metadata::Numbered(renumbered(node)));
-            doc.say(text![old, " tags it ", tags, ". MIR numbers metadata anew, so there that is ", new, "."]);
+        if let Some((old, new)) = tagged.zip(made.iter().find_map(|&id| function[id].mmra())) {
+            let renamed = match new {
+                Metadata::Numbered(new) if *new != old => {
+                    Some(text![" In MIR that is ", code(format!("mmra !{new}")), "."])
+                }
+                _ => None,
+            };
+            doc.say(text![code(format!("!mmra !{old}")), " tags it ", tags(facts, new), ".", renamed]);
         }
-        let note = |id: InstId| match (id.index() >= selection.selected().id_count(), function[id].mmra()) {
-            (true, _) => text![", added by a pass"],
-            (_, Some(node)) => text![", tagged ", tags(facts, node)],
-            _ => Text::new(),
+        let note = |id: InstId| {
+            let tagged = function[id].mmra().map(|node| text![", tagged ", tags(facts, node)]);
+            let added = (id.index() >= selection.selected().id_count()).then_some(", added by a pass");
+            text![tagged, added, is_gone(&id).then_some(", replaced by a pass")]
         };
         point_at(doc, key, "Made from it", made.iter().map(|&id| (id.into(), note(id))));
     } else if let Some(id) = Some(InstId(key.0)).filter(|id| id.index() < function.id_count())

@@ -35,7 +35,7 @@ pub struct Row {
     pub is_input: bool,
     /// Its line in [`Input::other`](super::Input::other).
     pub other_line: Option<u32>,
-    /// Levels of indentation: 0 for a label, 1 for an instruction, 2 inside a bundle.
+    /// Levels of indentation: 0 for a label, 1 for an instruction, 2 inside a bundle, 4 below LLVM IR.
     pub indent: u8,
     pub tokens: Vec<Token>,
     /// The earlier text, where it differs. Otherwise empty.

@@ -139,6 +139,8 @@ impl Body<'_, '_> {
         let tokens = &mut self.reader.tokens;
         let (line, token) = (tokens.line(), (tokens.second() == ":").then_some(tokens.at));
         tokens.at += 2 * usize::from(token.is_some());
+        // An entry block with no label starts where the function does.
+        let line = if token.is_none() && self.function.layout.is_empty() { self.function.line } else { line };
         let (key, name) = self.name(token)?;
         let block = match self.locals.get(&key) {
             None => self.function.add_block("", line),

@@ -292,6 +292,9 @@ impl Body<'_, '_> {
     }
 
     fn call(&mut self, start: usize) -> Read<Instruction> {
+        if self.reader.tokens.get(start) != "call" {
+            self.reader.tokens.expect("call")?;
+        }
         self.reader.tokens.at = start;
         self.reader.attributes(starts_type)?;
         let vector = self.reader.tokens.eat("<").then(|| self.reader.vector_type()).transpose()?;
@@ -318,12 +321,8 @@ impl Body<'_, '_> {
         tokens.expect("(")?;
         let (mut operands, mut arguments) = (Vec::new(), Vec::new());
         while self.more_in_list(operands.is_empty())? {
-            const CONSTANTS: [&str; 8] =
-                ["true", "false", "null", "undef", "poison", "zeroinitializer", "inttoptr", "getelementptr"];
             let ty = self.reader.scalar_type()?;
-            let is_value =
-                |word: &str| CONSTANTS.contains(&word) || word.starts_with(|c: char| !c.is_alphabetic() && c != '"');
-            let mut attributes = self.reader.attributes(is_value)?;
+            let mut attributes = self.reader.attributes(super::starts_value)?;
             attributes.extension = attributes.extension.or(declared.get(operands.len()).copied().flatten());
             arguments.push(attributes);
             operands.push(self.value(ty)?);

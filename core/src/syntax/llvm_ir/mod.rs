@@ -83,6 +83,12 @@ struct Reader<'a> {
     diagnostics: Vec<Diagnostic>,
 }
 
+/// Whether a token cannot be an attribute.
+fn starts_value(word: &str) -> bool {
+    ["true", "false", "null", "undef", "poison", "zeroinitializer", "inttoptr", "getelementptr"].contains(&word)
+        || word.starts_with(|c: char| !c.is_alphabetic() && c != '"')
+}
+
 fn extension(word: &str) -> Option<Cast> {
     match word {
         "zeroext" => Some(Cast::ZExt),
@@ -201,11 +207,11 @@ impl<'a> Reader<'a> {
             if is_convention || OTHER_PASSING.contains(&word) {
                 let kind = if is_convention { "the calling convention " } else { "" };
                 return Err(self.tokens.unsupported(self.tokens.at, &format!("{kind}`{word}`")));
-            } else if matches!(word, "" | "," | ")" | "}") {
-                return Err(self.tokens.expected("a type or a value"));
+            } else if word.is_empty() || starts_value(word) {
+                return Err(self.tokens.expected("an attribute or a type"));
             }
             found = found.or(extension(self.tokens.take()));
-            if self.tokens.peek() == "(" || word == "align" {
+            if self.tokens.peek() == "(" || word == "align" || self.tokens.eat("=") {
                 self.tokens.skip();
             }
         }

@@ -51,7 +51,10 @@ pub fn emit(dag: &Dag, order: &[Id], code: &mut Code) -> Vec<Made> {
     let (count, uses) = (dag.nodes.len(), dag.live(current).1);
     let (wishes, destinations, results) = (vec![Wish::Either; count], vec![None; count], vec![[None; 2]; count]);
     let mut emitter = Emitter { dag, code, out: Vec::new(), uses, wishes, destinations, results, current };
-    order.iter().for_each(|&id| emitter.survey(id));
+    // llc comes first to a sequence that waits for no instruction.
+    let is_given = |arg: &Id| matches!(dag[*arg].op, Op::Read(_) | Op::Const(_));
+    let early = order.iter().filter(|&&id| dag[id].op == Op::Join && dag[id].args.iter().all(is_given));
+    early.chain(order).for_each(|&id| emitter.survey(id));
     order.iter().for_each(|&id| emitter.node(id));
     emitter.out
 }
@@ -136,6 +139,12 @@ impl Emitter<'_, '_> {
                 let source = self.register(node.args[0]);
                 if self.code.booleans.get(&register) == Some(&false) {
                     self.code.aliases.insert(register, source);
+                } else if let Some(value) = self.dag.value(node.args[0]).filter(|_| !self.code.is_scalar(source))
+                    && self.code.is_scalar(register)
+                {
+                    let value = signed(value, node.width.bits());
+                    let opcode = machine.move_constant(node.width, false, value);
+                    self.push(Inst::new(opcode, [Operand::def(register), Operand::Imm(value)]), Purpose::Constant);
                 } else if source != register {
                     self.push(Inst::new(op::COPY, [Operand::def(register), Operand::read(source)]), Purpose::Export);
                 }
