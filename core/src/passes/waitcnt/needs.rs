@@ -79,8 +79,9 @@ impl Needs {
     }
 
     pub fn drop_needless(&mut self, board: &Scoreboard) {
+        board.drop_met(&mut self.counts);
         let all = self.counts;
-        board.drop_needless(&mut self.counts, all);
+        board.drop_implied(&mut self.counts, all);
         self.demands.retain(|demand| self.counts.has(demand.gauge));
     }
 }

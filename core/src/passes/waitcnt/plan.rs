@@ -118,7 +118,7 @@ impl<'b, 'a> Plan<'b, 'a> {
                 Existing::Wait(wait) => {
                     let mut asked = wait.form.decode(wait.immediate, self.board.model.subtarget);
                     if wait.soft {
-                        self.board.drop_needless(&mut asked, Counts::NONE);
+                        self.board.drop_met(&mut asked);
                     }
                     self.needs.counts = self.needs.counts.and(asked);
                     if self.candidate(wait.form).is_some() || wait.soft && !self.wants_any(wait.form) {
@@ -157,7 +157,8 @@ impl<'b, 'a> Plan<'b, 'a> {
             }
         }
         let all = self.needs.counts.and(hard);
-        self.board.drop_needless(&mut self.needs.counts, all);
+        self.board.drop_implied(&mut self.needs.counts, all);
+        self.board.drop_met(&mut self.needs.counts);
         self.needs.counts = self.needs.counts.and(hard);
 
         for pair in [Form::LOAD_AND_DS, Form::STORE_AND_DS] {

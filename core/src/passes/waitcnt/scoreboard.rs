@@ -220,8 +220,8 @@ impl<'a> Scoreboard<'a> {
         self.is_pending(event).then_some(event)
     }
 
-    /// Takes out of `counts` what is already true, and what follows from the other waits in `all`.
-    pub fn drop_needless(&self, counts: &mut Counts, all: Counts) {
+    /// Takes out of `counts` what follows from the other waits in `all`.
+    pub fn drop_implied(&self, counts: &mut Counts, all: Counts) {
         let covers = |gauge| all[gauge] <= all[Gauge::X] && self.translations_covered_by(gauge, all[gauge]).is_some();
         if covers(Gauge::KM) || covers(Gauge::LOAD) {
             counts.release(Gauge::X);
@@ -231,6 +231,10 @@ impl<'a> Scoreboard<'a> {
         if finishing.into_iter().any(|gauge| all[gauge] <= all[Gauge::MemorySources]) {
             counts.release(Gauge::MemorySources);
         }
+    }
+
+    /// Takes out of `counts` what is already true.
+    pub fn drop_met(&self, counts: &mut Counts) {
         for (gauge, _) in counts.iter().filter(|&(gauge, count)| count >= self.in_flight(gauge)) {
             counts.release(gauge);
         }

@@ -4,6 +4,8 @@ mod causes;
 mod counts;
 mod existing;
 mod others;
+#[cfg(test)]
+mod tests;
 
 use std::iter::successors;
 
@@ -58,7 +60,7 @@ fn spelled(it: &Waits, counts: Counts) -> Inline {
 }
 
 /// The demands that a wait meets, those that set its counts first.
-fn met<'a>(decision: &'a Decision, waited: Counts) -> Vec<&'a Demand> {
+fn met(decision: &Decision, waited: Counts) -> Vec<&Demand> {
     let mut demands: Vec<_> = decision.demands.iter().filter(|demand| waited[demand.gauge] <= demand.count).collect();
     demands.sort_by_key(|demand| {
         let kind = match demand.cause {
