@@ -122,7 +122,7 @@ impl Args {
             self.rows(out, explorer, &passes)?;
         }
         match &report.llc_command {
-            Some(command) if report.form == mirx_core::explore::Form::LlvmIr => {
+            Some(command) if report.form == Form::LlvmIr => {
                 writeln!(out, "\n{}", Painted(DIM, format!("To confirm: {command}")))
             }
             Some(command) => {
