@@ -236,6 +236,7 @@ impl Function {
     }
 }
 
+/// Lets ids index the `Function` that is in scope.
 macro_rules! index_by {
     ($($id:ty => $field:ident: $item:ty),*) => {$(
         impl Index<$id> for Function {
@@ -253,5 +254,6 @@ macro_rules! index_by {
         }
     )*};
 }
+pub(crate) use index_by;
 
 index_by!(InstId => insts: Inst, BlockId => blocks: Block, VirtReg => virts: VirtInfo);

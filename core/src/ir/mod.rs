@@ -12,6 +12,7 @@ mod order;
 
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use editor::Editor;
+pub(crate) use function::index_by;
 pub use function::{Assembly, Block, BlockId, Dialect, Function, LiveIn, Properties, StackObject, Successor, VirtInfo};
 pub use inst::{Inst, InstFlags, Rare, Slot};
 pub use layout::{InstId, Position};

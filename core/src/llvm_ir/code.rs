@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Op, Type, Value};
-use crate::ir::{BlockId, InstFlags, Text};
+use crate::ir::{BlockId, InstFlags, Text, index_by};
 
 /// An argument or an instruction. It keeps its id through every stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -194,26 +194,7 @@ pub fn resolve(replacements: &FxHashMap<ValueId, Value>, mut value: Value) -> Va
     value
 }
 
-macro_rules! index_by {
-    ($id:ty, $field:ident, $item:ty) => {
-        impl Index<$id> for Function {
-            type Output = $item;
-
-            fn index(&self, id: $id) -> &$item {
-                &self.$field[id.index()]
-            }
-        }
-
-        impl IndexMut<$id> for Function {
-            fn index_mut(&mut self, id: $id) -> &mut $item {
-                &mut self.$field[id.index()]
-            }
-        }
-    };
-}
-
-index_by!(ValueId, values, Instruction);
-index_by!(BlockId, blocks, Block);
+index_by!(ValueId => values: Instruction, BlockId => blocks: Block);
 
 /// The names of one function's values and blocks. As in LLVM, one counter gives the suffix of every repeated name.
 #[derive(Clone, Debug, Default)]
