@@ -140,5 +140,5 @@ fn the_check_finds_code_that_depends_on_debug_instructions() {
     let check = explorer.check_debug(Frame::default()).unwrap();
     assert_eq!((check.debug_instructions, check.differs_from.as_deref()), (1, Some(EXEC_MASK)));
     let said = words(&check.section);
-    assert!(said.contains("= S_AND_B64 $exec, %1") && said.contains("Only without them: %2"), "{said}");
+    assert!(said.contains("= S_AND_B64 $exec, %1") && said.contains("Only without: %2"), "{said}");
 }

@@ -73,7 +73,8 @@ impl Function {
             let hole = format!("{{{kind}:");
             let rows: Vec<_> =
                 Template::available(gpu, false).filter_map(|row| Some(row.text.split_once(&hole)?.0)).collect();
-            items.extend(rows.iter().map(|row| filler.fill(row)));
+            // Each instruction once with no memory operand, which the verifier forbids of images.
+            items.extend(rows.iter().filter(|_| !kind.starts_with("image")).map(|row| filler.fill(row)));
             for mut operand in operands(filler.rng, kind) {
                 let Some(row) = filler.rng.choice(&rows) else { break };
                 // Only gfx12 has cooperative atomics.

@@ -77,7 +77,7 @@ fn job(inst: &Inst, access: &Access, purpose: Purpose) -> &'static str {
 
 fn step(doc: &mut Doc, it: &It, caches: &Caches, access: &Access, purpose: Purpose) {
     let (inst, Some(origin)) = (it.inst(), it.inst().origin) else { return };
-    doc.headline(text!["It ", job(inst, access, purpose), " for ", origin, ", ", described(access), "."]);
+    doc.headline(text!["For ", origin, ", ", described(access), ", it ", job(inst, access, purpose), "."]);
     doc.say(text![match purpose {
         Purpose::WriteBack => {
             "A release publishes earlier writes, but they may still sit in a cache that others in the scope do not \
@@ -123,8 +123,8 @@ fn legalized(doc: &mut Doc, it: &It, caches: &Caches, access: &Access, steps: &[
         (Kind::Fence, false, _) => text!["becomes ", added],
         (_, true, true) => text!["needs nothing more on this GPU"],
         (_, true, false) => text!["gets the cache policy ", code(spelling(caches, new))],
-        (_, false, true) => text!["gets ", added, " around it"],
-        (_, false, false) => text!["gets the cache policy ", code(spelling(caches, new)), " and ", added, " around it"],
+        (_, false, true) => text!["needs ", added],
+        (_, false, false) => text!["gets the cache policy ", code(spelling(caches, new)), " and needs ", added],
     };
     doc.headline(text!["As ", described(access), ", it ", outcome, "."]);
     if !steps.is_empty() {

@@ -63,11 +63,11 @@ fn differences(runs: [&Run; 2], version: usize) -> Vec<(BlockId, Text)> {
         let mut next = (0, 0);
         for (left, right) in common.into_iter().chain([(with.len(), without.len())]) {
             found.extend(
-                with[next.0..left].iter().map(|(id, line)| (block, text!["Only with them, ", *id, ": ", code(line)])),
+                with[next.0..left]
+                    .iter()
+                    .map(|(id, line)| (block, text!["Only with debug instructions, ", *id, ": ", code(line)])),
             );
-            found.extend(
-                without[next.1..right].iter().map(|(_, line)| (block, text!["Only without them: ", code(line)])),
-            );
+            found.extend(without[next.1..right].iter().map(|(_, line)| (block, text!["Only without: ", code(line)])));
             next = (left + 1, right + 1);
         }
     }
