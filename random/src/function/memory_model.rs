@@ -46,7 +46,8 @@ fn operands(rng: &mut Rng, kind: &str) -> Vec<String> {
             all.push(format!("({hint}{verb} syncscope(\"{scope}\") {ordering} (s32), addrspace {space})"));
         }
     }
-    for space in SPACES.into_iter().chain([4, 6]) {
+    // Constant memory is an error for a buffer atomic, which gfx12 takes as monotonic.
+    for space in SPACES.into_iter().chain([4, 6].into_iter().filter(|_| kind != "rmw")) {
         let hints =
             |set: usize| HINTS.iter().enumerate().filter(move |(bit, _)| set >> bit & 1 != 0).map(|hint| *hint.1);
         all.extend((0..8).map(|set| format!("({}{verb} (s32), addrspace {space})", hints(set).collect::<String>())));

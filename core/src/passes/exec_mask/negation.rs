@@ -58,17 +58,28 @@ impl Pass<'_, '_> {
             }
             return;
         }
-        let compare_stays = self.other_reader_of_compare(chain);
+        let mut compare_stays = self.other_reader_of_compare(chain);
         let condition = negation.condition.reg;
         let grows =
             Tracked::parts_of(condition).any(|part| !self.intervals.range(self.editor, part).is_live_before(chain.and));
+        let shared = condition.virt().filter(|&reg| {
+            condition == chain.compared
+                && self.intervals.range(self.editor, Tracked::Virt(reg, View::Whole)).is_live_before(chain.select)
+        });
         self.rewrite_and(chain);
+        // LLVM solves the condition anew before it looks at the compare, which shows if they share a register.
+        if let Some(reg) = shared {
+            self.intervals.invalidate(condition);
+            self.intervals.reflag_now(self.editor, reg);
+            compare_stays = self.other_reader_of_compare(chain);
+        }
         match compare_stays {
             Some(reader) => self.editor.note(negation.compare, || Reason::StillRead { negation, reader }),
             None => self.remove_feeders(chain),
         }
-        // A range that grows within one block matters only to another fold of the same select.
-        if grows && (chain.select.block != chain.and.block || self.editor.block_of(negation.select).is_some()) {
+        // A virtual register's range that grows within one block matters only to another fold of the same select.
+        let shows = chain.select.block != chain.and.block || self.editor.block_of(negation.select).is_some();
+        if grows && shows || condition.phys().is_some() {
             self.intervals.invalidate(condition);
         }
     }
