@@ -107,7 +107,8 @@ fn survey(functions: &[FunctionText], ir: &mut Facts) -> bool {
                 let at = finder.find(line.text.as_bytes()).filter(|&at| !line.text[..at].contains([';', '#']))?;
                 Some(&line.text[at + finder.needle().len()..])
             };
-            ir.mention_scopes(after(&scope).and_then(|rest| rest.split('"').next()).map(Into::into).into_iter());
+            let scopes = after(&scope).into_iter().flat_map(|rest| rest.split("syncscope(\""));
+            ir.mention_scopes(scopes.filter_map(|rest| rest.split('"').next()).map(Into::into));
             let operand = after(&wait).and_then(|rest| rest.split_once([' ', '\t']));
             named_waits |= operand.is_some_and(|(_, operand)| operand.trim_start().starts_with('.'));
         }
