@@ -10,7 +10,7 @@ pub mod overlap;
 pub mod pointers;
 mod post_dominators;
 
-pub use budget::{Bounds, Budget, Capacity};
+pub use budget::Budget;
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use loops::{LoopId, Loops};

@@ -40,7 +40,7 @@ pub use fence::Fence;
 pub use finding::{Finding, Kind, Need, Race, Slack};
 pub use flight::Pending;
 use path::Trails;
-pub use program::{Program, Step, StepId};
+pub use program::{Program, Step, StepId, StepKind};
 pub use races::in_flight_at_exits;
 
 pub struct Audit {

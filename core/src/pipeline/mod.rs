@@ -8,9 +8,9 @@ mod runner;
 mod select;
 mod triple;
 
-pub use flags::{Files, FlagError, Options};
+pub use flags::{FlagError, Options};
 pub use gpu::{Basis, Target, gpu_named, known_gpus};
 pub use pass::{Pass, PassLog};
-pub use runner::{Output, Run, Stage, print, run_function, run_text};
+pub use runner::{Run, Stage, run_function, run_text};
 pub use select::{Compiled, Trace, compile};
 pub use triple::Triple;

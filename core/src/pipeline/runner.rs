@@ -111,16 +111,11 @@ pub fn run_text(text: &str, options: &Options) -> Output {
         printed = outputs;
         source
     });
-    print_with(source, options, printed)
-}
-
-/// Runs the passes on each function of `source`, and prints the result as llc does.
-pub fn print(source: Source, options: &Options) -> Output {
-    print_with(source, options, Vec::new())
+    print(source, options, printed)
 }
 
 /// Prints `source`, followed by functions that are `printed` already.
-fn print_with(mut source: Source, options: &Options, printed: Vec<Output>) -> Output {
+fn print(mut source: Source, options: &Options, printed: Vec<Output>) -> Output {
     if let Some(module) = &source.code {
         source = super::compile(&source, module, options, false).source;
     }
