@@ -28,12 +28,12 @@ function lesson(file, source) {
   const parts = { name: file.replace(/^\d+-|\.md$/g, "") };
   let section = "text";
   for (const token of markdown.lexer(source)) {
-    const role = token.type === "code" ? token.lang?.split(" ").at(-1) : undefined;
+    const [role, code] = token.type === "code" ? [token.lang?.split(" ").at(-1), token.text] : [];
     if (token.type === "heading" && token.depth === 1) parts.title = token.text;
     else if (token.type === "heading" && token.depth === 2) section = token.text.toLowerCase();
-    else if (role === "start" || role === "goals") parts[role] = `${token.text}\n`;
-    else if (role === "solution") parts.answer = `${token.text}\n`;
-    else parts[section] = (parts[section] ?? "") + (role === "lanes" ? lanes(token.text) : markdown.parser([token]));
+    else if (role === "start" || role === "goals") parts[role] = `${code}\n`;
+    else if (role === "solution") parts.answer = `${code}\n`;
+    else parts[section] = (parts[section] ?? "") + (role === "lanes" ? lanes(code) : markdown.parser([token]));
   }
   const needs = {
     title: "a `# Title`",
