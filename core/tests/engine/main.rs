@@ -6,6 +6,6 @@ mod dumps;
 mod explorer;
 mod llvm_ir;
 mod pasted;
-mod repros;
 mod reasons;
+mod repros;
 mod wave;
