@@ -40,12 +40,7 @@ pub fn pack(registers: &Registers) {
     let behaviours = behaviours.iter().chain([&unknown]).map(|row| {
         let props: Prop = list(row[1]).map(|name| Prop::from_name(name).expect(name)).collect();
         let (defs, uses) = (implicit.add(row[3]), implicit.add(row[4]));
-        format!(
-            "Behaviour {{ props: {:#x}, elements: {}, defs: {defs}, uses: {uses}, sched_class: {} }}",
-            props.bits(),
-            row[2],
-            row[5]
-        )
+        format!("Behaviour {{ props: {:#x}, defs: {defs}, uses: {uses}, sched_class: {} }}", props.bits(), row[5])
     });
     out.array("BEHAVIOURS", "Behaviour", behaviours);
     let implicit = implicit

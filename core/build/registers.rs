@@ -99,10 +99,9 @@ pub fn pack() -> Registers {
     out.names("LLVM_NAMES", &classes.iter().map(|row| row[0]).collect::<Vec<_>>());
     out.column("SUCCESSORS", 2, RETIRED_CLASSES.iter().map(|(_, like)| registers.classes[like]));
     let facts = classes.iter().map(|row| {
-        let [sgpr, vgpr, agpr, allocatable, divisible] = [2, 3, 4, 5, 8].map(|column| row[column] == "1");
+        let [sgpr, vgpr, agpr] = [2, 3, 4].map(|column| row[column] == "1");
         format!(
-            "Class {{ bits: {}, sgpr: {sgpr}, vgpr: {vgpr}, agpr: {agpr}, allocatable: {allocatable}, lanes: {}, \
-             divisible: {divisible}, members: {} }}",
+            "Class {{ bits: {}, sgpr: {sgpr}, vgpr: {vgpr}, agpr: {agpr}, lanes: {}, members: {} }}",
             row[1],
             row[6],
             set(row[7])
@@ -153,10 +152,9 @@ fn pack_specials() -> HashMap<&'static str, (usize, usize, usize)> {
     out.names("SPECIAL_NAMES", &rows.iter().map(|row| row[0]).collect::<Vec<_>>());
     let specials = rows.iter().enumerate().map(|(index, row)| {
         format!(
-            "Special {{ register: PhysReg::special{:?}, bits: {}, encoding: {}, allocatable: {} }}",
+            "Special {{ register: PhysReg::special{:?}, bits: {}, allocatable: {} }}",
             place(index, row),
             row[3],
-            row[4],
             row[5] == "1"
         )
     });

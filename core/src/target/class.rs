@@ -16,8 +16,6 @@ struct Class {
     sgpr: bool,
     vgpr: bool,
     agpr: bool,
-    allocatable: bool,
-    divisible: bool,
     lanes: LaneMask,
     members: RegSet,
 }
@@ -26,11 +24,6 @@ impl RegClass {
     /// Reads a name as MIR spells it: `vgpr_32`.
     pub fn named(name: &str) -> Option<Self> {
         NAMES.find(name).map(|index| Self(index as u16))
-    }
-
-    /// Reads a name as the flags of inline assembly spell it: `VGPR_32`.
-    pub fn from_llvm_name(name: &str) -> Option<Self> {
-        LLVM_NAMES.find(name).map(|index| Self(index as u16))
     }
 
     /// The class with this number in LLVM 22. Other versions number them differently.
@@ -64,31 +57,12 @@ impl RegClass {
         self.facts().sgpr && !self.has_vgprs() && !self.has_agprs()
     }
 
-    /// Whether it holds VGPRs alone. The `av_` classes are neither this nor `is_agpr`.
-    pub fn is_vgpr(self) -> bool {
-        self.has_vgprs() && !self.has_agprs() && !self.facts().sgpr
-    }
-
-    /// Whether it holds AGPRs alone.
-    pub fn is_agpr(self) -> bool {
-        self.has_agprs() && !self.has_vgprs() && !self.facts().sgpr
-    }
-
     pub fn has_vgprs(self) -> bool {
         self.facts().vgpr
     }
 
     pub fn has_agprs(self) -> bool {
         self.facts().agpr
-    }
-
-    pub fn is_allocatable(self) -> bool {
-        self.facts().allocatable
-    }
-
-    /// Whether its registers have two parts that do not overlap, so that liveness can be tracked by lane.
-    pub fn has_disjoint_parts(self) -> bool {
-        self.facts().divisible
     }
 
     /// The lanes of a whole register of this class.

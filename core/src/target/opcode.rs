@@ -21,7 +21,6 @@ pub struct Opcode(u16);
 
 struct Behaviour {
     props: u128,
-    elements: u8,
     /// Positions in `IMPLICIT`.
     defs: u8,
     uses: u8,
@@ -37,11 +36,6 @@ impl Opcode {
         let family = FIRST_WITH_STEM.span(STEMS.find(stem)?);
         let suffix = if suffix.is_empty() { 0 } else { SUFFIXES.find(suffix)? };
         SUFFIX_OF.search(family, suffix).ok().map(|index| Self(index as u16))
-    }
-
-    /// Every opcode but `UNKNOWN`, in the order of `index`.
-    pub fn all() -> impl Iterator<Item = Self> {
-        (0..KNOWN).map(Self)
     }
 
     /// The inverse of `index`.
@@ -85,11 +79,6 @@ impl Opcode {
     #[inline]
     pub fn has(self, props: Prop) -> bool {
         self.props().intersects(props)
-    }
-
-    /// How many elements a MUBUF or MTBUF pseudo moves; 0 for other opcodes.
-    pub fn buffer_elements(self) -> usize {
-        self.behaviour().elements.into()
     }
 
     /// LLVM's number for its scheduling class, which each machine model gives a meaning. 0 is none.

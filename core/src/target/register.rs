@@ -47,7 +47,6 @@ const COUNT_BITS: u16 = 7;
 struct Special {
     register: PhysReg,
     bits: u16,
-    encoding: u16,
     allocatable: bool,
 }
 
@@ -159,16 +158,6 @@ impl PhysReg {
     /// How many 32-bit registers it touches.
     pub fn dwords(self) -> u32 {
         self.bits().div_ceil(32)
-    }
-
-    /// The index in LLVM's encoding of it: 106 for `$vcc`, 5 for `$vgpr5`. It is 0 for registers that are encoded
-    /// differently from GPU to GPU, such as `$m0` and the `$ttmp`s.
-    pub fn encoding(self) -> u32 {
-        match self.facts() {
-            Some(special) => special.encoding.into(),
-            None if self.bank() == Bank::Ttmp => 0,
-            None => self.index(),
-        }
     }
 
     /// Whether some allocatable class holds it. It may still be reserved: `$exec` and `$m0` pass, `$scc` does not.

@@ -66,7 +66,7 @@ impl<'a> Pointers<'a> {
 
     fn add_indices(&self, mut sum: Sum<'a>, step: &Expression<'a>) -> Option<Sum<'a>> {
         let bits = index_bits(step.items.get(1)?);
-        if std::mem::replace(&mut sum.bits, bits) % bits != 0 {
+        if !std::mem::replace(&mut sum.bits, bits).is_multiple_of(bits) {
             return None;
         }
         sum.base = step.operand(1)?;
@@ -261,7 +261,7 @@ impl<'a> Sum<'a> {
     /// How far this pointer is ahead of another with the same base.
     pub fn minus(&self, other: &Self) -> Option<Self> {
         let bits = self.bits.max(other.bits);
-        if bits == 0 || self.bits % bits != 0 || other.bits % bits != 0 {
+        if bits == 0 || !self.bits.is_multiple_of(bits) || !other.bits.is_multiple_of(bits) {
             return None;
         }
         let mut distance = Self { bits, offset: wrap(self.offset.wrapping_sub(other.offset), bits), ..self.clone() };

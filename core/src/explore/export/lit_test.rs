@@ -78,8 +78,7 @@ impl Explorer {
     /// As it was written, unless it needed repair.
     fn clean_mir(&self, excerpt: &Excerpt) -> Option<String> {
         let text = if self.source.repairs.is_empty() {
-            let old: Vec<_> =
-                self.test.script.runs.iter().flat_map(|run| run.file_checks()).collect();
+            let old: Vec<_> = self.test.script.runs.iter().flat_map(|run| run.file_checks()).collect();
             let prefixes: Vec<_> = old.iter().flat_map(|options| options.prefixes()).collect();
             generate::strip(&self.input.text, &prefixes)
         } else {

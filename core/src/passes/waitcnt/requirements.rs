@@ -119,10 +119,11 @@ fn by_kind(board: &Scoreboard, needs: &mut Needs, site: Site) {
         op::S_BARRIER if !model.has(Feature::AutoWaitcntBeforeBarrier) && !model.has(Feature::BackOffBarrier) => {
             needs.drain(board, model.everything(true), Rule::Barrier);
         }
-        _ if site.branches_on_vccz() => {
-            if model.is(Trait::SCALAR_LOADS_CORRUPT_VCCZ) && board.is_pending(Event::ScalarAccess) {
-                needs.drain(board, [Gauge::DS], Rule::VcczBranch);
-            }
+        _ if site.branches_on_vccz()
+            && model.is(Trait::SCALAR_LOADS_CORRUPT_VCCZ)
+            && board.is_pending(Event::ScalarAccess) =>
+        {
+            needs.drain(board, [Gauge::DS], Rule::VcczBranch);
         }
         _ if site.is_always_gds() => {
             if let Some(age) = board.age(NEWEST_GDS, Gauge::DS) {

@@ -101,7 +101,7 @@ impl<'a> BodyReader<'a> {
         if !inst.is_inline_asm() && !self.scratch.is_sorted_by_key(Operand::is_implicit) {
             self.scratch.sort_by_key(Operand::is_implicit);
         }
-        inst.operands.extend(self.scratch.drain(..));
+        inst.operands.append(&mut self.scratch);
         if let Err(message) = roles::assign(&mut inst, &self.function) {
             self.report(Diagnostic::warning(cursor.line.span(name), message));
         }

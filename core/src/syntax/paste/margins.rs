@@ -37,7 +37,6 @@ fn cut_margin(lines: &mut [Line], mark: char) -> bool {
     marked
 }
 
-#[expect(clippy::ptr_arg, reason = "all steps have one type")]
 fn quotation_marks(lines: &mut Vec<Line>) -> bool {
     const PAIRS: [(&str, &str); 7] =
         [("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'"), ("“", "”"), ("‘", "’"), ("`", "`")];
@@ -50,7 +49,6 @@ fn quotation_marks(lines: &mut Vec<Line>) -> bool {
     true
 }
 
-#[expect(clippy::ptr_arg, reason = "all steps have one type")]
 fn block_quote(lines: &mut Vec<Line>) -> bool {
     cut_margin(lines, '>')
 }
@@ -113,7 +111,6 @@ fn numbered(line: &Line) -> Option<(usize, usize)> {
 }
 
 /// Numbers that go up by one down the side of the text. Addresses in a listing go up by four or more.
-#[expect(clippy::ptr_arg, reason = "all steps have one type")]
 fn line_numbers(lines: &mut Vec<Line>) -> bool {
     let Some(start) = lines.iter().take(TITLE_LINES).position(|line| numbered(line).is_some()) else { return false };
     let rest = || lines[start..].iter().take(SAMPLE_LINES).filter(|line| !line.text.is_empty());
@@ -129,7 +126,6 @@ fn line_numbers(lines: &mut Vec<Line>) -> bool {
 }
 
 /// `| code |` on every line.
-#[expect(clippy::ptr_arg, reason = "all steps have one type")]
 fn table_borders(lines: &mut Vec<Line>) -> bool {
     let left = cut_margin(lines, '|');
     if left && filled(lines).all(|line| line.text.ends_with('|')) {

@@ -71,7 +71,7 @@ fn classes_know_their_members() {
     assert!(class("vreg_64_align2").contains(reg("vgpr2_vgpr3")));
     assert!(!class("vreg_64_align2").contains(reg("vgpr1_vgpr2")) && !class("vreg_64").contains(reg("vgpr1")));
     assert!(class("sreg_64").contains(PhysReg::EXEC) && !class("sreg_64_xexec").contains(PhysReg::EXEC));
-    assert!(class("sreg_32").is_sgpr() && class("vgpr_32").is_vgpr() && !class("av_32").is_vgpr());
+    assert!(class("sreg_32").is_sgpr() && !class("vgpr_32").has_agprs() && class("av_32").has_agprs());
     assert_eq!((class("vreg_96").bits(), class("vreg_96").lanes()), (96, 0x3f));
     assert_eq!(RegClass::from_id(class("vgpr_32").id()).map(RegClass::llvm_name), Some("VGPR_32"));
     assert_eq!((class("vgpr_lo16").name(), class("vgpr_lo16").id()), ("vgpr_lo16", class("vgpr_16").id()));
