@@ -31,6 +31,9 @@ pub struct Options {
     /// Make code that dwells on the work of one pass
     #[arg(long, conflicts_with = "virtual_registers")]
     theme: Option<Theme>,
+    /// Also count a function as different if llc's machine verifier rejects what mirx makes of it
+    #[arg(long)]
+    verify: bool,
     /// Shrink and print this many mismatches; the others are only counted
     #[arg(long, default_value_t = 1)]
     show: usize,
@@ -58,7 +61,8 @@ pub fn run(options: &Options) -> Result<()> {
     let folder = root().join("target/differential");
     fs::create_dir_all(&folder)?;
     let mirx = options.mirx.clone().unwrap_or_else(|| root().join("target/quick/mirx"));
-    let tools = Tools { llc, mirx: &mirx, passes: &options.passes, input: &folder.join("input.mir") };
+    let tools =
+        Tools { llc, mirx: &mirx, passes: &options.passes, verify: options.verify, input: &folder.join("input.mir") };
     let mut shape = mirx_random::Options::allocated();
     if options.virtual_registers {
         shape = mirx_random::Options::unallocated();
@@ -110,6 +114,7 @@ struct Tools<'a> {
     llc: &'a Path,
     mirx: &'a Path,
     passes: &'a str,
+    verify: bool,
     input: &'a Path,
 }
 
@@ -126,9 +131,29 @@ impl Tools<'_> {
             // A function that corrupts llc's memory can make it spin.
             let mut command = command("timeout 20");
             command.arg(program).args(verb).args(flags.split(' ')).arg(self.input).args(["-o", "-"]);
-            command.env("LLVM_DISABLE_SYMBOLIZATION", "1").probe().map(|output| bodies(&output))
+            command.env("LLVM_DISABLE_SYMBOLIZATION", "1").probe()
         };
-        Ok(answer(self.llc, &[]).map(|wanted| (wanted, answer(self.mirx, &["run"]).unwrap_or_default())))
+        let Some(wanted) = answer(self.llc, &[]) else { return Ok(None) };
+        let mut got = answer(self.mirx, &["run"]).unwrap_or_default();
+        if self.verify && !self.verifies(module, &got)? {
+            got.clear();
+        }
+        Ok(Some((bodies(&wanted), bodies(&got))))
+    }
+
+    /// The input needs no such check, since llc verifies what it reads.
+    fn verifies(&self, module: &Module, output: &str) -> Result<bool> {
+        let path = self.input.with_file_name("output.mir");
+        // In wave32 llc prints an implicit `$vcc` as `$vcc_lo`, as mirx does, and then refuses to read that.
+        let readable = |line: &str| {
+            let (explicit, implicit) = line.split_at(line.find("implicit").unwrap_or(line.len()));
+            format!("{explicit}{}\n", implicit.replace("$vcc_lo", "$vcc"))
+        };
+        fs::write(&path, output.lines().map(readable).collect::<String>())
+            .context("cannot write the output of mirx")?;
+        let mut command = command("timeout 20");
+        command.arg(self.llc).args(module.gpu.flags()).arg(path).args(["-run-pass=machineverifier", "-o", "-"]);
+        Ok(command.env("LLVM_DISABLE_SYMBOLIZATION", "1").probe().is_some())
     }
 
     /// One outcome for each function. A module on which either program fails is halved until the cause is alone.
@@ -175,6 +200,9 @@ impl Tools<'_> {
         self.save(module, path)?;
         println!("{}\n{}\n{}", path.display(), self.flags(module), module.functions[0]);
         let (wanted, got) = self.answers(module)?.unwrap_or_default();
+        if got.is_empty() {
+            println!("mirx fails{}", if self.verify { ", or the machine verifier rejects its output" } else { "" });
+        }
         let [wanted, got] = [wanted, got].map(|bodies| bodies.into_values().next().unwrap_or_default());
         let same = wanted.iter().zip(&got).take_while(|(a, b)| a == b).count();
         for (program, lines) in [("llc", wanted), ("mirx", got)] {

@@ -1,6 +1,6 @@
 //! Sentences about `machine-scheduler`.
 
-use super::{Doc, Subject, code, counted, text};
+use super::{Doc, Subject, code, counted, liveness, text};
 use crate::explore::{ArrowKind, Change, Plot, Series, Text};
 use crate::ir::InstId;
 use crate::passes::scheduler::{
@@ -50,8 +50,8 @@ pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
             Reason::Unanchored => {
                 doc.headline(text![it.id, " is not scheduled and follows nothing: the instructions move round it."]);
             }
-
-            Reason::Renamed(_) | Reason::Reordered | Reason::Sunk { .. } | Reason::Returned { .. } => {}
+            Reason::Renamed(renamed) => liveness::renamed(doc, it, renamed),
+            Reason::Reordered | Reason::Sunk { .. } | Reason::Returned { .. } => {}
         }
     }
     let head = std::iter::successors(Some(it.id), |&id| it.after.prev(id)).find(|&id| !it.after[id].in_bundle);
@@ -60,6 +60,7 @@ pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
         Some((_, Some(kind))) => doc.headline(text!["Nothing moves across ", it.id, ": ", stops(kind), "."]),
         _ => {}
     }
+    liveness::flags(doc, it);
 }
 
 fn stops(boundary: Boundary) -> Text {

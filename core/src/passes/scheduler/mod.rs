@@ -23,6 +23,8 @@ mod setting;
 mod sink;
 mod stages;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 pub use pressure::File;
 pub use reason::*;
@@ -55,7 +57,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
         editor.report(Diagnostic::warning(Span::line(editor.line), message));
     }
     for id in editor.all_insts().filter(|&id| !graph::is_modelled(&editor[id])).collect::<Vec<_>>() {
-        editor.warn(id, "only `IGLP_OPT 0` is modelled; this one adds no constraints here, so llc's order may differ");
+        editor.warn(id, "only `IGLP_OPT` 0 and 3 are modelled; this one is ignored, so llc's order may differ");
     }
 
     let regions = survey::regions(editor, &Liveness::new(editor, &cfg), &setting.budget);

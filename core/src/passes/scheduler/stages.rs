@@ -119,14 +119,23 @@ impl<'a, 'b> Scheduler<'a, 'b> {
         let (region, state, target_waves) = (&self.regions[at], &mut self.states[at], self.target_waves);
         let is_directed = setting.strategy != Strategy::Clauses
             && region.items.iter().any(|item| overrides_clusters(&function[item.id]));
-        let mut graph = Graph::new(function, setting, region, stage != Stage::Unclustered && !is_directed);
+        let clustered = stage != Stage::Unclustered && !is_directed;
         let limits = setting.limits(
             target_waves,
             state.spills,
             MARGIN + if stage == Stage::Unclustered { EXTRA_MARGIN } else { 0 },
         );
-        let mut outcome = list::schedule(&mut graph, region, setting, limits, &self.known_units, explain);
-        let mut items = outcome.lineup.items(function, region);
+        let schedule = |mended: &[(usize, usize)]| {
+            let mut graph = Graph::new(function, setting, region, clustered, mended);
+            let mut outcome = list::schedule(&mut graph, region, setting, limits, &self.known_units, explain);
+            let items = outcome.lineup.items(function, region);
+            (graph, outcome, items)
+        };
+        let (mut graph, mut outcome, mut items) = schedule(&[]);
+        let offender = graph.first_offender(&items);
+        if offender.is_some() {
+            (graph, outcome, items) = schedule(&graph.severed);
+        }
         state.is_strained |= outcome.is_strained;
 
         let pressure = region.peak(&items);
@@ -172,6 +181,11 @@ impl<'a, 'b> Scheduler<'a, 'b> {
         drop(graph);
         let moved = outcome.lineup.moved.iter().map(|&(item, upwards)| (region.items[item].id, upwards)).collect();
         self.commit(at, items, &moved);
+        if let Some(id) = offender {
+            let message = "llc moves this above a memory access or barrier that it depends on, having lost their order \
+                           across the exports between them; the order is kept here, so llc's differs";
+            self.editor.warn(id, message);
+        }
     }
 
     /// Gives the function a region's new order, and the liveness flags that go with it.

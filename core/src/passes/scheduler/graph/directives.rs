@@ -42,9 +42,9 @@ pub fn overrides_clusters(inst: &Inst) -> bool {
     matches!(inst.opcode, op::SCHED_GROUP_BARRIER | op::IGLP_OPT)
 }
 
-/// Of the ready-made pipelines that `IGLP_OPT` names, only number 0 is modelled.
+/// Of the ready-made pipelines that `IGLP_OPT` names, 0 and 3 are modelled.
 pub fn is_modelled(inst: &Inst) -> bool {
-    inst.opcode != op::IGLP_OPT || immediate(inst, 0) == 0
+    inst.opcode != op::IGLP_OPT || matches!(immediate(inst, 0), 0 | 3)
 }
 
 fn is_matrix(inst: &Inst) -> bool {
@@ -113,8 +113,9 @@ impl Graph<'_> {
                 }
                 op::IGLP_OPT if is_first && is_modelled(inst) => {
                     let products = self.nodes[..self.exit].iter().filter(|node| is_matrix(node.inst)).count();
+                    let (filler, size) = if immediate(inst, 0) == 0 { (Kinds::DS, 2) } else { (Kinds::TRANS, 1) };
                     for _ in 0..3 * products {
-                        add(0, Kinds::DS, 2, None);
+                        add(0, filler, size, None);
                         add(0, Kinds::MATRIX, 1, None);
                     }
                 }

@@ -43,6 +43,8 @@ pub struct Graph<'a> {
     pub exit: usize,
     /// Nodes with the same number should issue one after the other.
     pub clusters: Vec<Option<u32>>,
+    /// Pairs that must keep their order, though LLVM's graph forgets it.
+    pub severed: Vec<(usize, usize)>,
     edges: Vec<Edge>,
     links: Vec<Links>,
     /// A topological order, which bounds the search for paths, and each node's place in it.
@@ -55,8 +57,15 @@ pub struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    /// Without `clustered`, it has only the edges that correctness and the directives call for.
-    pub fn new(function: &'a Function, setting: &'a Setting<'a>, region: &Region, clustered: bool) -> Self {
+    /// Without `clustered`, it has only the edges that correctness and the directives call for. `mended` are
+    /// the `severed` pairs of an earlier graph of the same region.
+    pub fn new(
+        function: &'a Function,
+        setting: &'a Setting<'a>,
+        region: &Region,
+        clustered: bool,
+        mended: &[(usize, usize)],
+    ) -> Self {
         let items = region.scheduled().chain(&region.exit);
         let nodes: Vec<_> = items.map(|item| Node::new(function, setting.model, item.id)).collect();
         let exit = nodes.len() - usize::from(region.exit.is_some());
@@ -71,6 +80,7 @@ impl<'a> Graph<'a> {
             ranks: (0..=exit).collect(),
             visits: vec![0; exit + 1],
             search: 0,
+            severed: Vec::new(),
             stack: Vec::new(),
         };
         let pointers = Pointers::new(setting.ir, &function.name, &setting.captures);
@@ -79,6 +89,9 @@ impl<'a> Graph<'a> {
         for node in (0..exit).rev() {
             registers.visit(&mut graph, node);
             memory.visit(&mut graph, node);
+        }
+        for &(from, to) in mended {
+            graph.push(Edge { from, to, kind: Dependence::Memory, latency: 0 });
         }
 
         let clustered = clustered && setting.strategy != Strategy::Ilp;

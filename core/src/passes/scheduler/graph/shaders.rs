@@ -1,8 +1,11 @@
 //! Edges around the instructions by which a wave talks to the rest of the GPU: exports, fences and barriers.
 
-use super::Graph;
+use rustc_hash::FxHashMap;
+
+use super::{Edge, Graph};
+use crate::ir::InstId;
 use crate::passes::scheduler::reason::Dependence;
-use crate::passes::scheduler::region::immediate;
+use crate::passes::scheduler::region::{Item, immediate};
 use crate::passes::scheduler::setting::Setting;
 use crate::target::{Prop, Role, op};
 
@@ -21,6 +24,7 @@ impl Graph<'_> {
     /// Nothing needs to wait for an export. They go out as one run, positions first.
     pub(super) fn chain_exports(&mut self) {
         let mut exports: Vec<_> = (0..self.exit).filter(|&node| self.is_export(node)).collect();
+        self.note_severed(&exports);
         for &export in &exports {
             self.bypass_exports(export);
             for follower in self.below(export).map(|edge| edge.to).collect::<Vec<_>>() {
@@ -39,6 +43,37 @@ impl Graph<'_> {
             self.constrain(pair[0], pair[1], Dependence::Barrier);
             self.constrain(pair[0], pair[1], Dependence::Cluster);
         }
+    }
+
+    /// A node inherits the barriers above only one export, so two in a row cut the order of what is round them.
+    fn note_severed(&mut self, exports: &[usize]) {
+        let (mut cut_off, mut severed) = (Vec::new(), Vec::new());
+        let is_barrier = |edge: &Edge| edge.kind == Dependence::Barrier;
+        for &export in exports {
+            let above = self.above(export).filter(is_barrier).map(|edge| edge.from);
+            let above: Vec<_> = above.filter(|&node| !self.is_export(node)).collect();
+            if !above.is_empty() {
+                cut_off = above;
+                continue;
+            }
+            for to in self.below(export).filter(is_barrier).map(|edge| edge.to).filter(|&node| !self.is_export(node)) {
+                let later = &self.nodes[to].access;
+                let conflicts = |&&from: &&usize| {
+                    let earlier = &self.nodes[from].access;
+                    earlier.is_ordered() || later.is_ordered() || earlier.may_alias(later, |_, _| false)
+                };
+                severed.extend(cut_off.iter().filter(conflicts).map(|&from| (from, to)));
+            }
+        }
+        self.severed = severed;
+    }
+
+    /// The first node that this order wrongly moves up across a run of exports.
+    pub fn first_offender(&self, order: &[Item]) -> Option<InstId> {
+        self.severed.first()?;
+        let places: FxHashMap<_, _> = order.iter().map(|item| item.id).zip(0..).collect();
+        let pairs = self.severed.iter().map(|&(from, to)| (self.nodes[from].id, self.nodes[to].id));
+        pairs.filter(|(from, to)| places.get(to) < places.get(from)).map(|(_, to)| to).next()
     }
 
     /// Frees a node from the exports above it, but not from the barriers above those.

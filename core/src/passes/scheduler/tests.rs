@@ -1,0 +1,145 @@
+//! Properties of every schedule, checked on random functions by rules that share no code with the scheduler.
+
+use mirx_random::Module;
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Function, Inst, MemFlags, MemOperand, Reg, RegOperand};
+use crate::pipeline::{Options, run_function, run_text};
+use crate::syntax;
+use crate::target::{Prop, Role, op};
+
+fn modules() -> impl Iterator<Item = (u64, String, Options)> {
+    (0..60).map(|seed| {
+        let generate = if seed % 4 == 0 { Module::with_masks } else { Module::random };
+        let module = generate(seed, 25, &mirx_random::Options::unallocated());
+        let flags = [&module.gpu.flags()[..], &["-run-pass=machine-scheduler".to_owned()]].concat();
+        (seed, module.to_string(), Options::parse(&flags).unwrap().0)
+    })
+}
+
+fn share_a_register(a: &Inst, b: &Inst) -> bool {
+    let lanes = |operand: &RegOperand| operand.sub.map_or(!0, |sub| sub.lanes());
+    let counts = |operand: &&RegOperand| operand.is_def() || !operand.is_undef();
+    let clash = |x: &RegOperand, y: &RegOperand| match (x.reg, y.reg) {
+        _ if !x.is_def() && !y.is_def() => false,
+        (Reg::Virt(one), Reg::Virt(other)) => one == other && lanes(x) & lanes(y) != 0,
+        (Reg::Phys(one), Reg::Phys(other)) => one.overlaps(other) && !(x.is_dead() && y.is_dead()),
+        _ => false,
+    };
+    a.regs().filter(counts).any(|x| b.regs().filter(counts).any(|y| clash(x, y)))
+}
+
+fn is_access(inst: &Inst) -> bool {
+    let is_constant = |memory: &MemOperand| memory.flags.contains(MemFlags::INVARIANT | MemFlags::DEREFERENCEABLE);
+    inst.may_store() || inst.may_load() && (inst.memory.is_empty() || !inst.memory.iter().all(is_constant))
+}
+
+fn is_barrier(inst: &Inst) -> bool {
+    let is_ordered = |memory: &MemOperand| memory.ordering.is_some() || memory.flags.contains(MemFlags::VOLATILE);
+    inst.has_side_effects() || is_access(inst) && (inst.memory.is_empty() || inst.memory.iter().any(is_ordered))
+}
+
+/// LLVM takes buffers, images and scratch to be three separate memories.
+fn memories(inst: &Inst) -> &'static [&'static str] {
+    match () {
+        () if inst.has(Prop::DS) => &["lds"],
+        () if inst.has(Prop::MUBUF | Prop::MTBUF | Prop::SMRD) => &["buffer"],
+        () if inst.has(Prop::FLAT_GLOBAL) => &["buffer", "image"],
+        () if inst.has(Prop::FLAT_SCRATCH) => &["scratch"],
+        () if inst.has(Prop::FLAT) => &["lds", "buffer", "image", "scratch"],
+        () => &["image"],
+    }
+}
+
+fn share_memory(a: &Inst, b: &Inst) -> bool {
+    let base = |inst: &Inst| {
+        [Role::Addr, Role::Vaddr, Role::Saddr, Role::Srsrc, Role::Sbase]
+            .map(|role| inst.reg(role).map(|operand| (operand.reg, operand.sub)))
+    };
+    let offsets_differ = base(a) == base(b) && a.imm(Role::Offset) != b.imm(Role::Offset);
+    // The generator's named pointers may be the same, but not across address spaces or alias scopes.
+    let may_meet = |x: &MemOperand, y: &MemOperand| match (&x.pointer, &y.pointer) {
+        (Some(one), Some(other)) if one == other => x.offset == y.offset,
+        (Some(_), Some(_)) => x.address_space == y.address_space && x.metadata.is_empty() && y.metadata.is_empty(),
+        _ => true,
+    };
+    (a.may_store() || b.may_store())
+        && memories(a).iter().any(|memory| memories(b).contains(memory))
+        && !offsets_differ
+        && a.memory.iter().any(|x| b.memory.iter().any(|y| (x.is_store() || y.is_store()) && may_meet(x, y)))
+}
+
+/// Why the two must keep their order, if they must.
+fn dependence(a: &Inst, b: &Inst) -> Option<&'static str> {
+    let either = |test: fn(&Inst) -> bool| test(a) || test(b);
+    let both = |test: fn(&Inst) -> bool| test(a) && test(b);
+    match () {
+        () if either(Inst::is_debug) => None,
+        () if either(|inst| inst.has(Prop::TERMINATOR | Prop::CALL)) => Some("control flow"),
+        () if either(|inst| inst.opcode == op::SCHED_BARRIER && inst.operands[0].imm() == Some(0)) => {
+            Some("a directive")
+        }
+        () if share_a_register(a, b) => Some("a register"),
+        () if either(|inst| inst.has(Prop::EXP) || inst.opcode == op::SCHED_BARRIER) => None,
+        () if both(|inst| is_barrier(inst) || is_access(inst)) && either(is_barrier) => Some("a barrier"),
+        () if both(is_access) && share_memory(a, b) => Some("memory"),
+        () => None,
+    }
+}
+
+/// Checks each pair that changed places, and counts them.
+fn check_swaps(seed: u64, before: &Function, after: &Function) -> usize {
+    let mut swaps = 0;
+    for block in before.blocks() {
+        let old: Vec<_> = before.insts(block).collect();
+        let new: FxHashMap<_, _> = after.insts(block).zip(0..).collect();
+        assert_eq!(old.len(), new.len(), "seed {seed}, {}", before.name);
+        for (at, &a) in old.iter().enumerate() {
+            for &b in old[at..].iter().filter(|b| new[b] < new[&a]) {
+                let why = dependence(&after[a], &after[b]);
+                assert_eq!(why, None, "seed {seed}, {}: lines {} and {}", before.name, before[a].line, before[b].line);
+                swaps += 1;
+            }
+        }
+    }
+    swaps
+}
+
+#[test]
+fn no_instruction_passes_one_that_it_depends_on() {
+    let mut swaps = 0;
+    for (seed, text, options) in modules() {
+        let source = syntax::read(&text);
+        for function in &source.functions {
+            let run = run_function(&source, function, &options).unwrap();
+            swaps += check_swaps(seed, &run.input, run.result());
+        }
+    }
+    assert!(swaps > 10_000, "only {swaps} pairs changed places");
+}
+
+#[test]
+fn debug_instructions_never_change_the_schedule() {
+    let strip = |text: &str| {
+        let lines = text.lines().filter(|line| !line.trim_start().starts_with("DBG_"));
+        lines.map(|line| format!("{line}\n")).collect::<String>()
+    };
+    // The `registers` list names those that only debug instructions use.
+    let bodies = |text: &str| -> Vec<Vec<String>> {
+        let lines = |body: &str| -> Vec<_> {
+            body.lines()
+                .take_while(|line| *line != "...")
+                .filter(|line| !line.trim().is_empty())
+                .map(Into::into)
+                .collect()
+        };
+        strip(text).split("\nbody:").skip(1).map(lines).collect()
+    };
+    for (seed, text, options) in modules() {
+        let [with, without] = [&text, &strip(&text)].map(|text| bodies(&run_text(text, &options).text));
+        assert_eq!((with.len(), without.len()), (25, 25), "seed {seed}");
+        for (function, (with, without)) in with.iter().zip(&without).enumerate() {
+            assert_eq!(with, without, "seed {seed}, f{function}");
+        }
+    }
+}
