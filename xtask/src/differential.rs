@@ -68,6 +68,10 @@ pub fn run(options: &Options) -> Result<()> {
         shape = mirx_random::Options::unallocated();
     }
     shape.gpus.clone_from(&options.gpus);
+    if options.passes.contains("machine-scheduler") {
+        // llc can break a dependence across a run of exports, and mirx differs on purpose.
+        shape.without.push(mirx_random::Family::Export);
+    }
 
     let sizes =
         (0..options.functions).step_by(FUNCTIONS_PER_RUN).map(|done| FUNCTIONS_PER_RUN.min(options.functions - done));
