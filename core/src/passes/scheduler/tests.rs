@@ -3,7 +3,7 @@
 use mirx_random::Module;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Function, Inst, MemFlags, MemOperand, Reg, RegOperand};
+use crate::ir::{Function, Inst, InstId, MemFlags, MemOperand, Reg, RegOperand};
 use crate::pipeline::{Options, run_function, run_text};
 use crate::syntax;
 use crate::target::{Prop, Role, op};
@@ -87,19 +87,15 @@ fn dependence(a: &Inst, b: &Inst) -> Option<&'static str> {
     }
 }
 
-/// Checks each pair that changed places, and counts them.
-fn check_swaps(seed: u64, before: &Function, after: &Function) -> usize {
-    let mut swaps = 0;
+/// The pairs that changed places.
+fn swaps(before: &Function, after: &Function) -> Vec<(InstId, InstId)> {
+    let mut swaps = Vec::new();
     for block in before.blocks() {
         let old: Vec<_> = before.insts(block).collect();
-        let new: FxHashMap<_, _> = after.insts(block).zip(0..).collect();
-        assert_eq!(old.len(), new.len(), "seed {seed}, {}", before.name);
+        let new: FxHashMap<InstId, usize> = after.insts(block).zip(0..).collect();
+        assert_eq!(old.len(), new.len(), "{}", before.name);
         for (at, &a) in old.iter().enumerate() {
-            for &b in old[at..].iter().filter(|b| new[b] < new[&a]) {
-                let why = dependence(&after[a], &after[b]);
-                assert_eq!(why, None, "seed {seed}, {}: lines {} and {}", before.name, before[a].line, before[b].line);
-                swaps += 1;
-            }
+            swaps.extend(old[at..].iter().filter(|&b| new[b] < new[&a]).map(|&b| (a, b)));
         }
     }
     swaps
@@ -107,15 +103,22 @@ fn check_swaps(seed: u64, before: &Function, after: &Function) -> usize {
 
 #[test]
 fn no_instruction_passes_one_that_it_depends_on() {
-    let mut swaps = 0;
+    let (mut count, mut faults) = (0, Vec::new());
     for (seed, text, options) in modules() {
         let source = syntax::read(&text);
         for function in &source.functions {
             let run = run_function(&source, function, &options).unwrap();
-            swaps += check_swaps(seed, &run.input, run.result());
+            let quote = |id: InstId| text.lines().nth(run.input[id].line as usize - 1).unwrap();
+            for (a, b) in swaps(&run.input, run.result()) {
+                count += 1;
+                if let Some(why) = dependence(&run.result()[a], &run.result()[b]) {
+                    faults.push(format!("seed {seed}, {}, by {why}:\n{}\n{}", function.name, quote(a), quote(b)));
+                }
+            }
         }
     }
-    assert!(swaps > 10_000, "only {swaps} pairs changed places");
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(count > 10_000, "only {count} pairs changed places");
 }
 
 #[test]

@@ -47,14 +47,16 @@ impl Graph<'_> {
 
     /// A node inherits the barriers above only one export, so two in a row cut the order of what is round them.
     fn note_severed(&mut self, exports: &[usize]) {
-        let (mut cut_off, mut severed) = (Vec::new(), Vec::new());
+        let (mut passed, mut severed): (Vec<usize>, _) = (Vec::new(), Vec::new());
+        // How many of `passed` are above the latest two in a row.
+        let mut cut_off = 0;
         let is_barrier = |edge: &Edge| edge.kind == Dependence::Barrier;
         for &export in exports {
             let above = self.above(export).filter(is_barrier).map(|edge| edge.from);
-            let above: Vec<_> = above.filter(|&node| !self.is_export(node)).collect();
-            if !above.is_empty() {
-                cut_off = above;
-                continue;
+            let count = passed.len();
+            passed.extend(above.filter(|&node| !self.is_export(node)));
+            if passed.len() == count {
+                cut_off = count;
             }
             for to in self.below(export).filter(is_barrier).map(|edge| edge.to).filter(|&node| !self.is_export(node)) {
                 let later = &self.nodes[to].access;
@@ -62,7 +64,7 @@ impl Graph<'_> {
                     let earlier = &self.nodes[from].access;
                     earlier.is_ordered() || later.is_ordered() || earlier.may_alias(later, |_, _| false)
                 };
-                severed.extend(cut_off.iter().filter(conflicts).map(|&from| (from, to)));
+                severed.extend(passed[..cut_off].iter().filter(conflicts).map(|&from| (from, to)));
             }
         }
         self.severed = severed;
