@@ -192,6 +192,7 @@ impl Session {
             (FunctionInfo { name: history.name.clone(), line }, history.bodies().any(|body| body.is_machine_code))
         };
         let Some(chosen) = self.choose(log.functions.iter().map(info).collect()) else { return };
+        self.diagnostics.extend(log.functions[chosen].bodies().next_back().and_then(|body| body.missing_code()));
         let mut timeline = Timeline::new(&log.functions[chosen]);
         let function = Function::new(&log.functions[chosen].name, self.report.functions[chosen].line);
         if let Some(target) = Target::choose(source, &function, &self.plan.options, &mut self.diagnostics) {

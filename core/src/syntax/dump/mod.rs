@@ -58,6 +58,7 @@ impl Log {
                 Span::line(body.line()),
                 format!("taken to be {kind}, since {evidence}{attributes}"),
             ));
+            notes.extend(body.missing_code());
             let is_excerpt = !body.text.trim_start().starts_with(log::HEADER);
             document.add_function(if is_excerpt { "excerpt" } else { &history.name }, is_entry, body);
         }
@@ -69,6 +70,14 @@ impl Log {
         }
         source.diagnostics.append(&mut notes);
         source
+    }
+}
+
+impl Body {
+    /// The error for a dump that ends before its first block.
+    pub fn missing_code(&self) -> Option<Diagnostic> {
+        let is_empty = self.statements().all(|statement| statement.kind == LineKind::Preamble);
+        is_empty.then(|| Diagnostic::error(Span::line(self.line()), "this dump has no code; is the log cut off?"))
     }
 }
 
