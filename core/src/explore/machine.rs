@@ -189,3 +189,13 @@ fn actions(log: &PassLog) -> Vec<(InstId, Action)> {
         PassLog::Waitcnt(log) => of(log),
     }
 }
+
+/// What to call a block: `bb.2`, or in assembly its label or its line.
+pub fn block_name(function: &Function, block: BlockId) -> String {
+    match &function[block].name {
+        _ if function.assembly.is_none() => format!("bb.{}", block.0),
+        Some(label) => label.to_string(),
+        None if block == BlockId::ENTRY => function.name.clone(),
+        None => format!("line {}", function[block].line),
+    }
+}

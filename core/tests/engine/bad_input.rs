@@ -100,3 +100,9 @@ proptest! {
         prop_assert!(output.text.contains("body:") || output.diagnostics.iter().any(|diagnostic| diagnostic.is_error()));
     }
 }
+
+#[test]
+fn an_empty_file_does_not_pass_the_audit() {
+    let audit = LlcCommand::parse(&["-mcpu=gfx942"]).unwrap().audit("");
+    assert!(audit.diagnostics.iter().any(|error| error.is_error() && error.message.contains("no code")));
+}

@@ -56,7 +56,8 @@ fn the_user_picks_the_way_and_goes_round_a_loop() {
     let explorer = explorer(text, &["-mcpu=gfx942", "-run-pass=none"]);
     let branch = explorer.wave(false, "s").unwrap();
     assert_eq!((branch.step, branch.ways.len()), (None, 2));
-    let (_, again) = branch.ways.iter().find(|(block, _)| block == "top again").unwrap();
+    let (_, again) =
+        branch.ways.iter().find(|(block, _)| block == "top again").unwrap_or_else(|| panic!("{:?}", branch.ways));
     assert_eq!(labels(&explorer.wave(false, &format!("{again}s")).unwrap()), ["v2", "v2"]);
 }
 

@@ -197,6 +197,10 @@ pub(super) fn of_file(text: &str, options: &Options) -> FileAudit {
     let repairs = source.repairs.iter().map(|repair| Diagnostic::note(Span::default(), repair.to_string()));
     let mut diagnostics: Vec<Diagnostic> = repairs.chain(source.diagnostics.iter().cloned()).collect();
     let (mut result, mut place, mut knows_fences) = (FileAudit::default(), Text::new(text), true);
+    // "No errors" must not be said of a file that turned out empty.
+    if source.functions.is_empty() && diagnostics.iter().all(|known| known.severity != crate::ir::Severity::Error) {
+        diagnostics.push(Diagnostic::error(Span::default(), "there is no code to audit"));
+    }
     for function in &source.functions {
         let run = match pipeline::run_function(&source, function, options) {
             Ok(run) => run,

@@ -4,10 +4,10 @@ use crate::analysis::{Cfg, Loops};
 use crate::audit::hardware::Place;
 use crate::audit::{Pending, Program, in_flight_at_exits};
 use crate::explore::audit::inst_name;
-use crate::explore::machine::Machine;
+use crate::explore::machine::{Machine, block_name};
 use crate::explore::{Counts, Explorer, Graph, GraphBlock};
 use crate::ir::{BlockId, InstId};
-use crate::syntax::{asm, mir::Printer};
+use crate::syntax::mir::Printer;
 
 const MAX_BLOCKS: usize = 400;
 
@@ -48,10 +48,7 @@ impl Explorer {
         };
         let record = |block: BlockId| GraphBlock {
             row: block.into(),
-            name: match function.assembly {
-                Some(_) => asm::label(function, block).trim_end_matches(':').to_owned(),
-                None => format!("bb.{}", block.0),
-            },
+            name: block_name(function, block),
             instructions: function.insts(block).count() as u32,
             depth: std::iter::successors(loops.innermost(block), |&inner| loops.parent(inner)).count() as u32,
             is_loop_header: loops.innermost(block).is_some_and(|inner| loops.header(inner) == block),

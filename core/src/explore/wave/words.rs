@@ -4,6 +4,7 @@ use crate::audit::StepId;
 use crate::audit::hardware::{Access, Hold, Stream};
 use crate::audit::stepper::{Collision, Operation, Queue, Status, Wave};
 use crate::explore::audit::inst_name;
+use crate::explore::machine::block_name;
 use crate::explore::{Inline, Severity, Text};
 use crate::ir::{BlockId, Reg};
 use crate::syntax::mir::Printer;
@@ -70,13 +71,7 @@ impl<'a> Words<'a> {
     }
 
     pub fn block(&self, block: BlockId) -> String {
-        let function = self.wave.function;
-        let label = function[block].name.as_deref().filter(|_| function.assembly.is_some());
-        let name = match label {
-            Some(label) => label.to_owned(),
-            None if function.assembly.is_some() => format!("line {}", function[block].line),
-            None => format!("bb.{}", block.0),
-        };
+        let name = block_name(self.wave.function, block);
         if self.wave.route.contains(&block) { format!("{name} again") } else { name }
     }
 
