@@ -195,7 +195,10 @@ pub fn block_name(function: &Function, block: BlockId) -> String {
     match &function[block].name {
         _ if function.assembly.is_none() => format!("bb.{}", block.0),
         Some(label) => label.to_string(),
-        None if block == BlockId::ENTRY => function.name.clone(),
+        // A loop back to the function's own label gets an empty entry block in front of it.
+        None if function.blocks().take(block.index()).all(|earlier| function.first(earlier).is_none()) => {
+            function.name.clone()
+        }
         None => format!("line {}", function[block].line),
     }
 }
