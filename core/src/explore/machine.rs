@@ -6,7 +6,7 @@ use super::diff::{Edits, Entry, Language, Line};
 use super::explain::{Doc, LogIndex, Reasons, debug, decoded, immediate_of};
 use super::selection::Selection;
 use super::{Change, RowKey, RowKind};
-use crate::ir::{Action, BlockId, Inst, InstId, Log};
+use crate::ir::{Action, BlockId, Function, Inst, InstId, Log};
 use crate::pipeline::{Options, Pass, PassLog, Run};
 use crate::syntax::Source;
 use crate::syntax::mir::{Printer, Survey};
