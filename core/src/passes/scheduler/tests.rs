@@ -87,13 +87,13 @@ fn dependence(a: &Inst, b: &Inst) -> Option<&'static str> {
     }
 }
 
-/// The pairs that changed places.
+/// The pairs that changed places within a block. An instruction that is sunk to another block is in none.
 fn swaps(before: &Function, after: &Function) -> Vec<(InstId, InstId)> {
+    assert_eq!(before.all_insts().count(), after.all_insts().count(), "{}", before.name);
     let mut swaps = Vec::new();
     for block in before.blocks() {
-        let old: Vec<_> = before.insts(block).collect();
+        let old: Vec<_> = before.insts(block).filter(|&id| after.block_of(id) == Some(block)).collect();
         let new: FxHashMap<InstId, usize> = after.insts(block).zip(0..).collect();
-        assert_eq!(old.len(), new.len(), "{}", before.name);
         for (at, &a) in old.iter().enumerate() {
             swaps.extend(old[at..].iter().filter(|&b| new[b] < new[&a]).map(|&b| (a, b)));
         }
