@@ -106,3 +106,15 @@ fn an_empty_file_does_not_pass_the_audit() {
     let audit = LlcCommand::parse(&["-mcpu=gfx942"]).unwrap().audit("");
     assert!(audit.diagnostics.iter().any(|error| error.is_error() && error.message.contains("no code")));
 }
+
+#[test]
+fn a_long_chain_of_early_returns_is_refused() {
+    let link = |n: u32| {
+        let branch = format!("%c{n} = icmp eq i32 %x, {n}\n  br i1 %c{n}, label %r{n}, label %b{}", n + 1);
+        format!("b{n}:\n  {branch}\nr{n}:\n  store i32 {n}, ptr %p\n  ret void\n")
+    };
+    let chain: String = (0..1000).map(link).collect();
+    let text = format!("define void @f(i32 %x, ptr %p) {{\n{chain}b1000:\n  ret void\n}}\n");
+    let output = run(&["-mcpu=gfx900", "-stop-after=finalize-isel"], &text);
+    assert!(output.diagnostics[0].message.contains("over 256"), "{:?}", output.diagnostics);
+}

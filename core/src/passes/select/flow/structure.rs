@@ -38,6 +38,9 @@ pub fn run(editor: &mut Editor) -> Result<Regions, Diagnostic> {
         return Err(too_deep(this.exits.editor.function, wide));
     }
     let loops = Loops::new(&shape, &cfg);
+    if let Some(deep) = surely_too_deep(&shape, &cfg, &loops) {
+        return Err(too_deep(this.exits.editor.function, deep));
+    }
     let headed = |&block: &BlockId| loops.innermost(block).filter(|&it| loops.header(it) == block);
     let mut bodies = Vec::new();
     for id in cfg.reverse_post_order().iter().filter_map(headed) {
@@ -55,6 +58,22 @@ pub fn run(editor: &mut Editor) -> Result<Regions, Diagnostic> {
     llc20::name_flow_blocks(this.exits.editor.function, &this.flows, &latches);
     sweep(editor, first_new);
     Ok(regions)
+}
+
+/// Each level of nesting costs a walk over all that it holds, so a long chain of branches, such as early returns, is
+/// refused before any is enclosed. A block that only one branch of its own loop leads to is a level below that branch.
+fn surely_too_deep(shape: &crate::ir::Function, cfg: &Cfg, loops: &Loops) -> Option<BlockId> {
+    let mut depths = vec![0; shape.block_count()];
+    cfg.reverse_post_order().iter().copied().find(|&block| {
+        if let [branch] = *cfg.predecessors(block) {
+            let is_onward =
+                |next: BlockId| loops.innermost(next) == loops.innermost(branch) && cfg.rank(next) > cfg.rank(branch);
+            if shape.successors(branch).all(is_onward) {
+                depths[block.index()] = depths[branch.index()] + usize::from(shape.successors(branch).len() > 1);
+            }
+        }
+        depths[block.index()] > MAX_NESTING
+    })
 }
 
 fn too_deep(function: &Function, block: BlockId) -> Diagnostic {
