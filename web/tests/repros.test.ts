@@ -87,9 +87,13 @@ test("a cancelled reduction leaves the text alone", async (t) => {
   const prepare = (page: Visit["page"]) =>
     page.addInitScript(() => {
       const post = Worker.prototype.postMessage;
+      let state: "before" | "holding" | "released" = "before";
+      addEventListener("release", () => (state = "released"));
+      // Answers are matched to questions by their order, so later questions are held too.
       Worker.prototype.postMessage = function (message: unknown[]) {
         const send = () => post.call(this, message);
-        if (message[0] === "Reduce") addEventListener("release", send, { once: true });
+        if (state === "before" && message[0] === "Reduce") state = "holding";
+        if (state === "holding") addEventListener("release", send, { once: true });
         else send();
       };
     });

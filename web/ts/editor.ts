@@ -1,6 +1,6 @@
 // CodeMirror, behind the few methods that web/src/page/input/editor.rs calls.
 
-import { history, historyKeymap, standardKeymap } from "@codemirror/commands";
+import { history, historyKeymap, isolateHistory, standardKeymap } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
 import { Annotation, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
@@ -83,7 +83,9 @@ export class Editor {
   show(text: string) {
     if (text === this.known) return;
     this.settle(text);
-    this.view.dispatch({ changes: difference(this.view.state.doc.toString(), text), annotations: fromPage.of(true) });
+    // Its own step of undo, however soon it follows the user's last edit.
+    const annotations = [fromPage.of(true), isolateHistory.of("full")];
+    this.view.dispatch({ changes: difference(this.view.state.doc.toString(), text), annotations });
   }
 
   /** Marks the source of the selected row, and scrolls to it unless the user is working here. */
