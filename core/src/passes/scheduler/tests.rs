@@ -76,8 +76,9 @@ fn dependence(a: &Inst, b: &Inst) -> Option<&'static str> {
     match () {
         () if either(Inst::is_debug) => None,
         () if either(|inst| inst.has(Prop::TERMINATOR | Prop::CALL)) => Some("control flow"),
+        // A directive only bounds regions, and llc too sinks a cheap definition out of its region to its user.
         () if either(|inst| inst.opcode == op::SCHED_BARRIER && inst.operands[0].imm() == Some(0)) => {
-            Some("a directive")
+            (!a.has(Prop::REMATERIALIZABLE)).then_some("a directive")
         }
         () if share_a_register(a, b) => Some("a register"),
         () if either(|inst| inst.has(Prop::EXP) || inst.opcode == op::SCHED_BARRIER) => None,
@@ -85,6 +86,16 @@ fn dependence(a: &Inst, b: &Inst) -> Option<&'static str> {
         () if both(is_access) && share_memory(a, b) => Some("memory"),
         () => None,
     }
+}
+
+/// Whether a definition with `undef` between the two declares all that `a` wrote to be undefined.
+fn is_discarded(function: &Function, a: InstId, b: InstId) -> bool {
+    let between = std::iter::successors(function.next(a), |&id| function.next(id)).take_while(|&id| id != b);
+    let discards = |written: &RegOperand| {
+        between.clone().flat_map(|id| function[id].defs()).any(|def| def.is_undef() && def.reg == written.reg)
+    };
+    let only_reads = function[b].defs().all(|def| function[a].regs().all(|operand| operand.reg != def.reg));
+    only_reads && function[a].defs().all(discards)
 }
 
 /// The pairs that changed places within a block. An instruction that is sunk to another block is in none.
@@ -111,7 +122,8 @@ fn no_instruction_passes_one_that_it_depends_on() {
             let quote = |id: InstId| text.lines().nth(run.input[id].line as usize - 1).unwrap();
             for (a, b) in swaps(&run.input, run.result()) {
                 count += 1;
-                if let Some(why) = dependence(&run.result()[a], &run.result()[b]) {
+                let why = dependence(&run.result()[a], &run.result()[b]);
+                if let Some(why) = why.filter(|&why| why != "a register" || !is_discarded(&run.input, a, b)) {
                     faults.push(format!("seed {seed}, {}, by {why}:\n{}\n{}", function.name, quote(a), quote(b)));
                 }
             }
