@@ -3,11 +3,14 @@
 //! A [`Module`] is a GPU and some functions. Each function draws a few [`Family`]s of instructions and a small pool of
 //! registers, so that dependences are dense and rare instructions meet each other. Its blocks branch anywhere, which
 //! gives joins, nested loops and irreducible flow. The instructions are the rows of `instructions.txt`.
+//!
+//! [`scale`] makes regular inputs of any size, for measurements.
 
 mod function;
 mod gpu;
 pub mod llvm_ir;
 mod registers;
+pub mod scale;
 mod template;
 
 use std::fmt;
