@@ -3,6 +3,8 @@
 //! There is no IO, clock or browser here. [`explore`] is the whole public interface.
 
 // Each module uses only those above it.
+mod sort;
+
 mod target;
 
 mod ir;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Cfg, Dominators};
 use crate::ir::{Block, BlockId, Function, Successor};
+use crate::sort::Sorted;
 
 pub struct PostDominators {
     /// The numbers of each block's subtree in a pre-order walk.
@@ -47,7 +48,7 @@ fn ends(function: &Function, cfg: &Cfg) -> Vec<BlockId> {
     let mut forward = |from| {
         let found = search(from, &mut seen, |block| {
             let mut successors: Vec<_> = function.successors(block).collect();
-            successors.sort_unstable();
+            successors.order();
             successors
         });
         found.iter().for_each(|block| seen[block.index()] = false);

@@ -6,6 +6,7 @@ use super::flight::{Flight, Pending};
 use super::path::Trails;
 use super::program::Program;
 use crate::ir::BlockId;
+use crate::sort::Sorted;
 
 /// How many retired operations a state takes in at the start of a block, which bounds its size at a wide join.
 const RETIRED_KEPT: usize = 128;
@@ -28,7 +29,7 @@ pub fn solve(program: &Program, mut transfer: impl FnMut(BlockId, &mut Flight)) 
     }
     if let Some(first) = solution.starts.first_mut() {
         *first = program.at_entry().clone();
-        first.0.sort_unstable_by_key(|pending| pending.claim);
+        first.0.order_by_key(|pending| pending.claim);
     }
 
     // Each sweep goes to the end before it takes a back edge, so that a nest of loops is not run again for each level.
@@ -70,7 +71,7 @@ impl Solution {
             }
         }
         if start.len() > known {
-            start.sort_by_key(|pending| pending.claim);
+            start.order_by_key(|pending| pending.claim);
         }
         changed || start.len() > known
     }

@@ -35,6 +35,7 @@ mod slack;
 pub mod stepper;
 
 use crate::ir::{BlockId, Function, Severity};
+use crate::sort::Sorted;
 use crate::target::Subtarget;
 pub use fence::Fence;
 pub use finding::{Finding, Kind, Need, Race, Slack};
@@ -62,7 +63,7 @@ impl Audit {
         // While a wait is missing, advice on the others would not outlast its fix.
         if findings.iter().all(|finding| finding.severity() != Severity::Error) {
             findings.extend(slack::find(&program, subtarget));
-            findings.sort_by_key(|finding| finding.step);
+            findings.order_by_key(|finding| finding.step);
         }
         Some(Self { program, findings, trails })
     }

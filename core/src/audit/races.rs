@@ -7,6 +7,7 @@ use super::hardware::Doubt;
 use super::path::Trails;
 use super::program::{Program, StepId, StepKind};
 use crate::ir::BlockId;
+use crate::sort::Sorted;
 use crate::target::{Feature, Subtarget, Wait};
 
 fn pass_through(program: &Program, block: BlockId, flight: &mut Flight, subtarget: &Subtarget) {
@@ -41,7 +42,7 @@ pub fn find(program: &Program, subtarget: &Subtarget) -> (Vec<Finding>, Trails) 
             findings.extend(about_itself.into_iter().chain(judge(hits, subtarget)).map(|kind| Finding { step, kind }));
         }
     }
-    findings.sort_by_key(|finding| finding.step);
+    findings.order_by_key(|finding| finding.step);
     fold_repeats(&mut findings, Doubt::Caller);
     if !tells_global_from_flat(subtarget) {
         fold_repeats(&mut findings, Doubt::Flat);
@@ -70,7 +71,7 @@ fn tells_global_from_flat(subtarget: &Subtarget) -> bool {
 /// Makes one finding of the hits of a step that hang on the same doubt.
 fn judge(mut hits: Vec<Hit>, subtarget: &Subtarget) -> Vec<Kind> {
     let pushed_out: Vec<Hit> = hits.extract_if(.., |hit| hit.pending.is_pushed_out(subtarget)).collect();
-    hits.sort_by_key(|hit| (hit.doubt, hit.pending.age));
+    hits.order_by_key(|hit| (hit.doubt, hit.pending.age));
     let mut races: Vec<Race> = hits.chunk_by(|a, b| a.doubt == b.doubt).map(|hits| race(hits, subtarget)).collect();
     // What is wrong wherever a FLAT access goes needs no warning besides, and its fix should hold wherever it goes.
     if let [sure @ Race { doubt: None, .. }, flat @ Race { doubt: Some(Doubt::Flat), .. }, ..] = &mut races[..] {

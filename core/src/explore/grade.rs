@@ -7,6 +7,7 @@ use super::machine::Machine;
 use super::{Explorer, Input, Latencies, Mark, Report, Settings, Severity};
 use crate::audit::Kind;
 use crate::ir::{self, InstId};
+use crate::sort::Sorted;
 
 /// A mark for each line of `goals`. `answer` is run with the GPU and the passes of `start`, whatever it says itself.
 pub fn grade(start: &str, answer: &str, goals: &str) -> Vec<Mark> {
@@ -142,7 +143,7 @@ impl<'a> Attempt<'a> {
             (text, sources)
         };
         let mut entries: Vec<_> = self.working().map(entry).collect();
-        entries.sort();
+        entries.order();
         entries
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Diagnostic, Location, Severity};
 use crate::ir::{self, Span};
+use crate::sort::Sorted;
 
 /// Finds places in one text. It is quickest when they are asked for in order.
 pub struct Locator<'a> {
@@ -52,7 +53,7 @@ impl<'a> Locator<'a> {
     /// In order of line, and without repeats.
     pub fn diagnostics<'d>(mut self, diagnostics: impl IntoIterator<Item = &'d ir::Diagnostic>) -> Vec<Diagnostic> {
         let mut sorted: Vec<_> = diagnostics.into_iter().collect();
-        sorted.sort_by_key(|diagnostic| diagnostic.span.line);
+        sorted.order_by_key(|diagnostic| diagnostic.span.line);
         sorted.dedup();
         let convert = |diagnostic: &ir::Diagnostic| Diagnostic {
             severity: diagnostic.severity.into(),

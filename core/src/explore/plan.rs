@@ -4,13 +4,14 @@ use super::{GpuChoice, GpuInfo, Pass as PassInfo, Settings};
 use crate::ir::{Diagnostic, Function, Span};
 use crate::lit::Script;
 use crate::pipeline::{Basis, Options, Pass, Target, gpu_named, known_gpus};
+use crate::sort::Sorted;
 use crate::target::{Gpu, op};
 
 /// The GPUs that can be picked, oldest first.
 pub fn gpus() -> Vec<GpuInfo> {
     let info = |gpu: Gpu| GpuInfo { name: gpu.name().to_owned(), generation: format!("GFX{}", gpu.isa().major) };
     let mut gpus: Vec<_> = known_gpus().filter_map(Gpu::named).collect();
-    gpus.sort_by_key(|gpu| gpu.isa().major);
+    gpus.order_by_key(|gpu| gpu.isa().major);
     gpus.into_iter().map(info).collect()
 }
 

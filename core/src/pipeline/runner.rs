@@ -3,6 +3,7 @@
 use super::{Options, Pass, PassLog, Target};
 use crate::ir::{Diagnostic, Function, Severity, Span};
 use crate::passes::Context;
+use crate::sort::Sorted;
 use crate::syntax::{self, Piece, Source, asm, mir};
 
 /// The result of one pass. Instructions have the same ids in every stage.
@@ -142,7 +143,7 @@ fn print(mut source: Source, options: &Options, printed: Vec<Output>) -> Output 
         }
     }
     printed.into_iter().for_each(|part| output.append(part));
-    output.diagnostics.sort_by_key(|diagnostic| diagnostic.span.line);
+    output.diagnostics.order_by_key(|diagnostic| diagnostic.span.line);
     output.diagnostics.dedup();
     output
 }

@@ -10,6 +10,7 @@ mod source;
 pub use source::{Form, Piece, Source, Unread};
 
 use crate::ir::{Diagnostic, Span};
+use crate::sort::Sorted;
 
 /// The most text that is read, in bytes.
 pub const MAX_INPUT_BYTES: usize = 64 << 20;
@@ -41,6 +42,6 @@ pub fn read_with(text: &str, read_mir: impl FnOnce(&[paste::Line]) -> Source) ->
     };
     repairs.append(&mut source.repairs);
     source.repairs = repairs;
-    source.diagnostics.sort_by_key(|diagnostic| diagnostic.span.line);
+    source.diagnostics.order_by_key(|diagnostic| diagnostic.span.line);
     source
 }

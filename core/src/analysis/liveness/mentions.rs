@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::{BlockId, Function, InstId, Operand, Reg, RegOperand, VirtReg};
+use crate::sort::Sorted;
 use crate::target::{LaneMask, op};
 
 /// A point in the layout. The instructions of a bundle share one.
@@ -116,7 +117,7 @@ impl Mentions {
             };
             accesses.push(Access { place, reads, writes, clears });
         }
-        accesses.sort_by_key(|access| access.place);
+        accesses.order_by_key(|access| access.place);
         merged(accesses)
     }
 

@@ -7,6 +7,7 @@ use super::flow::{Edges, Flow};
 use super::mentions::{Access, Accesses, Mentions, Place, View};
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, Function, VirtReg};
+use crate::sort::Sorted;
 
 /// Where a value comes from, as far as its own block can tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +45,7 @@ impl Range {
 
     pub(super) fn new(function: &Function, flow: &mut Flow, accesses: Accesses) -> Self {
         let mut edges = flow.solve(function, &accesses);
-        edges.sort_unstable_by_key(|edges| edges.block);
+        edges.order_by_key(|edges| edges.block);
         let mut changes = accesses.iter().enumerate().filter(|(_, access)| access.writes | access.clears != 0);
         let only_write = changes.next().filter(|(_, access)| access.writes != 0 && changes.next().is_none());
         let only_write = only_write.map(|(index, _)| index);

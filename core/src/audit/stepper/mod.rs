@@ -13,6 +13,7 @@ use super::flight::Flight;
 use super::hardware::{Access, Doubt, Hold, Place, Stream, Token, left_by_caller};
 use super::{Program, Step, StepId};
 use crate::ir::{BlockId, Function, Inst, Reg, RegOperand};
+use crate::sort::Sorted;
 use crate::target::{Counter, Prop, SubReg, Subtarget};
 pub use replay::replay;
 pub use script::{Move, Script};
@@ -301,7 +302,7 @@ impl<'a> Wave<'a> {
                 }
             }
         }
-        found.sort_by_key(|collision| (collision.with.issued, collision.doubt));
+        found.order_by_key(|collision| (collision.with.issued, collision.doubt));
         found.dedup_by_key(|collision| collision.with.issued);
         found
     }

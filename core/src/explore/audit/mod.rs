@@ -12,6 +12,7 @@ use super::{Audit, Explorer, FileAudit, Finding, Findings, Frame, Inline, RowKey
 use crate::audit::{self, Fence, Kind};
 use crate::ir::{Diagnostic, Function, InstId, Span};
 use crate::pipeline::{self, Options, Pass, Run};
+use crate::sort::Sorted;
 use crate::syntax;
 use crate::target::Subtarget;
 
@@ -39,7 +40,7 @@ impl<'a> Checked<'a> {
         // The last stage that has a soft wait shows best where it stands.
         let mut fences: Vec<Fence> =
             (0..=stage).rev().flat_map(|at| Fence::all_in(run.before(at), subtarget)).collect();
-        fences.sort_by_key(|fence| fence.wait);
+        fences.order_by_key(|fence| fence.wait);
         fences.dedup_by_key(|fence| fence.wait);
         let audit = audit::Audit::of(function, subtarget, &fences).ok_or_else(|| {
             format!(

@@ -7,6 +7,7 @@ use crate::passes::scheduler::{
     Attempt, Boundary, Contest, Demand, Dependence, File, Goal, Heuristic, Link, Pick, Placement, Profile, Reason,
     Revert, Side, Stage, Strain, boundary,
 };
+use crate::sort::Sorted;
 
 /// A longer list of dependences is cut short.
 const MAX_LINKS: usize = 12;
@@ -175,7 +176,7 @@ fn strained([own, rival]: [Strain; 2], risk: &str) -> Text {
 /// `ends` gives the earlier and the later instruction of a link.
 fn links(doc: &mut Doc, it: &Subject<Reason>, title: &str, links: &[Link], ends: impl Fn(InstId) -> (InstId, InstId)) {
     let mut links = links.to_vec();
-    links.sort_by_key(|link| (!link.kind.is_data(), link.kind.is_artificial(), link.other.0.abs_diff(it.id.0)));
+    links.order_by_key(|link| (!link.kind.is_data(), link.kind.is_artificial(), link.other.0.abs_diff(it.id.0)));
     let mut items = Vec::new();
     for &Link { other, kind, latency } in links.iter().take(MAX_LINKS) {
         let name = |reg| it.reg(reg, None);

@@ -3,6 +3,7 @@
 use crate::explore::Change;
 use crate::ir::{Entry, Function, Inst, InstId, Reg};
 use crate::passes::Context;
+use crate::sort::Sorted;
 use crate::syntax::mir::Printer;
 use crate::target::SubReg;
 
@@ -13,7 +14,7 @@ pub struct LogIndex(Vec<(InstId, u32)>);
 impl LogIndex {
     pub fn new(insts: impl Iterator<Item = InstId>) -> Self {
         let mut sorted: Vec<_> = insts.zip(0..).collect();
-        sorted.sort_unstable();
+        sorted.order();
         Self(sorted)
     }
 

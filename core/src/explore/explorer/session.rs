@@ -15,6 +15,7 @@ use crate::explore::view::{Code, View, Window};
 use crate::explore::{Form, FunctionInfo, Pass, Report, RowKind, Settings};
 use crate::ir::{Diagnostic, Function, Span};
 use crate::pipeline::{Basis, Compiled, Options, Pass as Engine, Target, compile, run_function};
+use crate::sort::Sorted;
 use crate::syntax::dump::Log;
 use crate::syntax::{self, Source};
 
@@ -130,7 +131,7 @@ impl Session {
         let read = source.functions.iter().map(|function| (function.line, &function.name, Some(function)));
         let mut all: Vec<_> =
             read.chain(source.unread.iter().map(|unread| (unread.line, &unread.name, None))).collect();
-        all.sort_by_key(|&(line, ..)| line);
+        all.order_by_key(|&(line, ..)| line);
         let has_code = |function: &Function| function.id_count() > 0;
         let infos = all
             .iter()

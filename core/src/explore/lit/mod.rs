@@ -10,6 +10,7 @@ use crate::ir::Severity;
 use crate::lit::filecheck::{self, Check};
 use crate::lit::{Interpreter, Llc, LlcOutput, Outcome, Ran, Run, Script};
 use crate::pipeline::{self, FlagError, Options};
+use crate::sort::Sorted;
 use crate::syntax::paste::Plain;
 
 /// A text with RUN and CHECK lines, clean or pasted.
@@ -100,7 +101,7 @@ impl Test {
             let output: Vec<&str> = checked.input.lines().collect();
             checks.extend(checked.checks.iter().map(|check| self.check_result(check, run.line, &output)));
         }
-        checks.sort_by_key(|check| check.line);
+        checks.order_by_key(|check| check.line);
         let (verdict, reason) = match &ran.outcome {
             Outcome::Passed => (Verdict::Passed, None),
             Outcome::Failed { tool, negated } => {

@@ -7,6 +7,7 @@ use crate::explore::audit::inst_name;
 use crate::explore::machine::{Machine, block_name};
 use crate::explore::{Counts, Explorer, Graph, GraphBlock};
 use crate::ir::{BlockId, InstId};
+use crate::sort::Sorted;
 use crate::syntax::mir::Printer;
 
 const MAX_BLOCKS: usize = 400;
@@ -39,7 +40,7 @@ impl Explorer {
                 |pending: &Pending| pending.claim.stream.counter(subtarget).map(|counter| counter.name(subtarget));
             let mut flying = exits[block.index()].clone();
             // Registers sort before memory, so an operation is named by its register if it has one.
-            flying.sort_by_key(|pending| (counter(pending), pending.producer, pending.claim.place));
+            flying.order_by_key(|pending| (counter(pending), pending.producer, pending.claim.place));
             flying.dedup_by_key(|pending| (counter(pending), pending.producer));
             let groups = flying.chunk_by(|a, b| counter(a) == counter(b));
             groups

@@ -10,6 +10,7 @@ use super::view::Code;
 use super::{Explorer, RowKey, Wave, WaveOperation, WaveQueue};
 use crate::audit::stepper::{self, Move, Operation, Queue, Script, Status};
 use crate::audit::{Kind, Program};
+use crate::sort::Sorted;
 use crate::target::Counter;
 
 /// One version of the function that is shown, ready for a wave.
@@ -102,7 +103,7 @@ fn queues(wave: &stepper::Wave, words: &words::Words, script: &Script) -> Vec<Wa
     let mut streams: Vec<_> =
         steps.flat_map(|step| &wave.program[step].effects.tokens).map(|token| token.stream).collect();
     streams.extend(wave.flying.iter().map(|operation| operation.token.stream));
-    streams.sort_by_key(|stream| {
+    streams.order_by_key(|stream| {
         (stream.counter(wave.subtarget).map_or(Counter::COUNT, |counter| counter as usize), *stream)
     });
     let mut used: Vec<_> = streams.into_iter().map(|stream| Queue::of(stream, wave.subtarget)).collect();

@@ -8,6 +8,7 @@ use super::regex::Regex;
 use super::search::{Step, TooCostly, search};
 use super::variables::{Declarations, Value, Values, check_name};
 use super::{Mistake, Options, Why};
+use crate::sort::Sorted;
 
 #[derive(Clone, Debug)]
 enum Piece {
@@ -127,7 +128,7 @@ impl Pattern {
                 bindings.push((name.clone(), value.to_owned()));
             }
         }
-        bindings.sort();
+        bindings.order();
         bindings.dedup();
         bindings
     }

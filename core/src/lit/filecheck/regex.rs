@@ -6,6 +6,8 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::sort::Sorted;
+
 const MAX_DEPTH: usize = 256;
 const MAX_REPEAT: u32 = 255;
 
@@ -111,7 +113,7 @@ impl Regex {
                 for choice in choices {
                     all.extend(choice.ends(text, starts.clone(), fuel)?);
                 }
-                all.sort_unstable();
+                all.order();
                 all.dedup();
                 return Some(all);
             }
@@ -143,7 +145,7 @@ impl Regex {
             rounds = rounds.saturating_add(1);
         }
         let mut all: Vec<usize> = reached.into_iter().collect();
-        all.sort_unstable();
+        all.order();
         Some(all)
     }
 }

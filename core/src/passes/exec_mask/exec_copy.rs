@@ -10,6 +10,7 @@
 
 use super::{Pass, Reason, heads_rev};
 use crate::ir::{BlockId, Function, Inst, InstId, Reg, RegFlags, RegOperand, Slot, VirtReg};
+use crate::sort::Sorted;
 use crate::target::{Generation, OperandType, PhysReg, Prop, op};
 
 /// How many instructions at the end of a block are searched for the copy. Debug instructions count.
@@ -103,7 +104,7 @@ impl Pass<'_, '_> {
             Reg::None => false,
         };
         let mut others: Vec<_> = inst.uses().filter(is_scalar).map(|operand| (operand.reg, operand.sub)).collect();
-        others.sort_unstable();
+        others.order();
         others.dedup();
         let is_long_shift =
             matches!(inst.opcode, op::V_LSHLREV_B64_e64 | op::V_LSHRREV_B64_e64 | op::V_ASHRREV_I64_e64);

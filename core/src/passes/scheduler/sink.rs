@@ -16,6 +16,7 @@ use crate::analysis::Cfg;
 use crate::analysis::liveness::{Flow, Liveness, Mentions, Place, Range, View};
 use crate::analysis::overlap::Access;
 use crate::ir::{Function, Inst, InstFlags, InstId, MemFlags, Position, Reg, RegOperand, VirtReg};
+use crate::sort::Sorted;
 use crate::target::{LaneMask, PhysReg, Prop, op};
 
 struct Sinking {
@@ -92,7 +93,7 @@ impl Scheduler<'_, '_> {
             self.raise_target(waves);
         }
         let mut changed: Vec<_> = plan.iter().flat_map(Sinking::changed_regions).collect();
-        changed.sort_unstable();
+        changed.order();
         changed.dedup();
         changed.into_iter().for_each(|region| self.attempt(region, Stage::Sunk, Some(goal)));
 
@@ -330,7 +331,7 @@ impl<'a> Inquiry<'a> {
         let candidates = range.blocks_entered().chain(function.block_of(inst)).flat_map(|block| &starts[block.index()]);
         let mut crosses: Vec<_> =
             candidates.filter(|(_, start)| range.is_live_before(*start)).map(|&(at, _)| at).collect();
-        crosses.sort_unstable();
+        crosses.order();
         crosses.dedup();
         (lanes_in(inst) & lanes_in(user), crosses)
     }

@@ -4,6 +4,7 @@ use super::error;
 use crate::analysis::{Cfg, Dominators};
 use crate::ir::{self, BlockId, Diagnostic, Successor};
 use crate::llvm_ir::{Function, Op, outside_subset};
+use crate::sort::Sorted;
 
 /// The blocks and edges alone, in the form that the analyses take.
 pub fn shape(function: &Function) -> ir::Function {
@@ -22,7 +23,7 @@ pub fn cfg(function: &Function) -> Cfg {
 
 fn sorted(blocks: &[BlockId]) -> Vec<BlockId> {
     let mut blocks = blocks.to_vec();
-    blocks.sort_unstable();
+    blocks.order();
     blocks
 }
 

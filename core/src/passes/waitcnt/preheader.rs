@@ -17,6 +17,7 @@ use super::scoreboard::Scoreboard;
 use super::site::Site;
 use crate::analysis::{Cfg, LoopId, Loops};
 use crate::ir::{BlockId, Function, InstId};
+use crate::sort::Sorted;
 use crate::target::{Feature, Prop, op};
 
 /// An instruction's place in reverse post-order: its block's rank, then its position.
@@ -175,7 +176,7 @@ impl<'a> Preheaders<'a> {
                 }
                 entry.or_default().add_block(function, locations, block, self.cfg.rank(block)? as u32);
             }
-            nest.sort_unstable();
+            nest.order();
             for inner in nest.into_iter().filter(|&inner| inner != id) {
                 if let [Some(inner), Some(outer)] = self.summaries.get_disjoint_mut([&inner, &loops.parent(inner)?]) {
                     outer.add_inner(inner);

@@ -6,6 +6,7 @@ use super::history::Provenance;
 use super::location::{Location, SCC};
 use super::site::ReturnPath;
 use crate::ir::InstId;
+use crate::sort::Sorted;
 
 /// Each gauge numbers its operations from 1 as they issue. Those after `retired`, up to `issued`, may be in flight.
 #[derive(Clone, Copy, Default)]
@@ -66,7 +67,7 @@ impl State {
         let in_flight =
             |holds: &Holds| holds.numbers.iter().zip(windows).any(|(&number, window)| number > window.retired);
         self.holds.retain(|holds| !holds.paths.is_empty() || in_flight(holds) || holds.location == SCC);
-        self.holds.sort_unstable_by_key(|holds| holds.location);
+        self.holds.order_by_key(|holds| holds.location);
     }
 
     /// Widens this state to cover another path: each location keeps its youngest operation. Returns whether some wait

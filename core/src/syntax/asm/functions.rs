@@ -6,6 +6,7 @@ use super::print::{Anchor, Passage};
 use super::scan::{Code, Label, Scanned, is_padding, narrowed};
 use super::statement::mnemonic_of;
 use crate::ir::{Assembly, Block, BlockId, Diagnostic, Function, Inst, Operand, Position, Span, Successor};
+use crate::sort::Sorted;
 use crate::syntax::paste::Line;
 use crate::target::{Bank, Gpu, PhysReg, Prop, Role, op};
 
@@ -122,7 +123,7 @@ impl<'s, 'a> Cutter<'s, 'a> {
         let ends = extent.code.clone().filter(|&at| code[at].inst.has(Prop::BRANCH | Prop::BARRIER)).map(|at| at + 1);
         let targets = extent.code.clone().filter_map(|at| self.target(extent, at));
         let mut starts: Vec<usize> = ends.filter(|&next| next < extent.code.end).chain(targets).collect();
-        starts.sort_unstable();
+        starts.order();
         starts.dedup();
         // Nothing may jump to the entry block, so code that starts with a loop gets an empty one.
         starts.insert(0, extent.code.start);

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::waits;
 use crate::ir::{BlockId, Function, Inst, InstId};
+use crate::sort::Sorted;
 use crate::syntax::paste::Line;
 use crate::target::{Prop, Role, Subtarget};
 
@@ -25,7 +26,7 @@ pub struct Passage {
 impl Passage {
     /// `anchors` give a position among `lines`, and the byte of that line where they start.
     pub(super) fn cut(lines: &[Line], range: Range<usize>, mut anchors: Vec<(usize, usize, Anchor)>) -> Vec<Self> {
-        anchors.sort_by_key(|&(line, start, _)| (line, start));
+        anchors.order_by_key(|&(line, start, _)| (line, start));
         let mut anchors = anchors.into_iter().peekable();
         let mut passages = Vec::with_capacity(range.len());
         for index in range {

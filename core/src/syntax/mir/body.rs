@@ -5,6 +5,7 @@ use super::names::Names;
 use super::successors;
 use crate::ir::{Block, BlockId, Diagnostic, Function, LiveIn, Operand, Position, Span, Successor, Text};
 use crate::llvm_ir::Facts;
+use crate::sort::Sorted;
 use crate::syntax::paste::Line;
 use crate::target::PhysReg;
 
@@ -157,7 +158,7 @@ impl<'a> BodyReader<'a> {
                     _ => block.attributes.push(attribute.into()),
                 }
             }
-            block.attributes.sort_by_key(attribute_rank);
+            block.attributes.order_by_key(attribute_rank);
         }
         cursor.expect(":")
     }

@@ -3,6 +3,7 @@
 use super::cursor::{Cursor, Parsed};
 use super::{BodyReader, roles};
 use crate::ir::{Diagnostic, Inst, InstFlags, Operand, RegFlags};
+use crate::sort::Sorted;
 use crate::target::{Opcode, op};
 
 /// In the order in which llc prints them.
@@ -99,7 +100,7 @@ impl<'a> BodyReader<'a> {
         }
 
         if !inst.is_inline_asm() && !self.scratch.is_sorted_by_key(Operand::is_implicit) {
-            self.scratch.sort_by_key(Operand::is_implicit);
+            self.scratch.order_by_key(Operand::is_implicit);
         }
         inst.operands.append(&mut self.scratch);
         if let Err(message) = roles::assign(&mut inst, &self.function) {

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::sort::Sorted;
+
 /// Below this many lines, starting threads costs more than it saves.
 const WORTHWHILE_LINES: usize = 5_000;
 
@@ -24,6 +26,6 @@ pub fn map<T: Sync, U: Send>(items: &[T], lines: usize, work: impl Fn(&T) -> U +
         }
         results
     });
-    results.sort_unstable_by_key(|&(index, _)| index);
+    results.order_by_key(|&(index, _)| index);
     results.into_iter().map(|(_, result)| result).collect()
 }

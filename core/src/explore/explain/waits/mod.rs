@@ -13,6 +13,7 @@ use super::{Doc, Subject, code, counted, text};
 use crate::explore::{ArrowKind, Change, Inline, Severity, Text};
 use crate::ir::InstId;
 use crate::passes::waitcnt::{Cause, Counts, Decision, Demand, Form, Gauge, Reason};
+use crate::sort::Sorted;
 use crate::target::Prop;
 
 type Waits<'a> = Subject<'a, Reason>;
@@ -62,7 +63,7 @@ fn spelled(it: &Waits, counts: Counts) -> Inline {
 /// The demands that a wait meets, those that set its counts first.
 fn met(decision: &Decision, waited: Counts) -> Vec<&Demand> {
     let mut demands: Vec<_> = decision.demands.iter().filter(|demand| waited[demand.gauge] <= demand.count).collect();
-    demands.sort_by_key(|demand| {
+    demands.order_by_key(|demand| {
         let kind = match demand.cause {
             Cause::Dependence(_) => 0,
             Cause::Rule(_) => 1,

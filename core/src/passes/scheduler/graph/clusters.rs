@@ -8,6 +8,7 @@ use crate::analysis::pointers::{Pointers, Value};
 use crate::ir::{Reg, RegOperand};
 use crate::passes::scheduler::reason::Dependence;
 use crate::passes::scheduler::setting::Setting;
+use crate::sort::Sorted;
 use crate::target::{Generation, Role, op};
 
 /// From this product of accesses and nodes on, LLVM does not search the graph for paths between accesses.
@@ -59,7 +60,7 @@ impl<'a> Graph<'a> {
         loads: bool,
         independent: bool,
     ) {
-        accesses.sort_by(|(_, one), (_, other)| {
+        accesses.order_by(|(_, one), (_, other)| {
             let bases = one.bases.iter().map(|base| base.rank()).cmp(other.bases.iter().map(|base| base.rank()));
             bases.then(one.offset.cmp(&other.offset))
         });

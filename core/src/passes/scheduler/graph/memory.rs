@@ -14,6 +14,7 @@ use crate::analysis::pointers::{Pointers, Value};
 use crate::ir::Pointer;
 use crate::passes::scheduler::reason::Dependence;
 use crate::passes::scheduler::setting::Setting;
+use crate::sort::Sorted;
 use crate::target::op;
 
 const CROWD: usize = 1000;
@@ -56,7 +57,7 @@ impl<'a> Files<'a> {
             return;
         }
         let mut files: Vec<_> = self.places.drain().map(|(object, place)| (place, object)).collect();
-        files.sort_unstable_by_key(|(place, _)| *place);
+        files.order_by_key(|(place, _)| *place);
         self.count = 0;
         for ((_, object), nodes) in files.into_iter().zip(std::mem::take(&mut self.files)) {
             for node in nodes {
@@ -106,7 +107,7 @@ impl Accesses<'_> {
             return;
         }
         let mut nodes: Vec<_> = self.stores.all().chain(self.loads.all()).collect();
-        nodes.sort_unstable();
+        nodes.order();
         let middle = nodes[nodes.len() - CROWD / 2];
         if let Some(old) = barrier.filter(|&old| middle < old) {
             graph.order_by_barrier(middle, old);

@@ -17,6 +17,7 @@ use super::region::Region;
 use super::setting::{Setting, Strategy};
 use crate::analysis::pointers::Pointers;
 use crate::ir::Function;
+use crate::sort::Sorted;
 
 pub use directives::{is_modelled, overrides_clusters};
 
@@ -161,7 +162,7 @@ impl<'a> Graph<'a> {
         if self.ranks[to] < self.ranks[from] {
             // The search that just failed has marked all that must move behind `from`.
             let span = self.ranks[to]..self.ranks[from] + 1;
-            self.order[span.clone()].sort_by_key(|&node| self.visits[node] == self.search);
+            self.order[span.clone()].order_by_key(|&node| self.visits[node] == self.search);
             span.for_each(|rank| self.ranks[self.order[rank]] = rank);
         }
         if !self.between(from, to).any(|edge| kind.is_artificial() || self.edges[edge].kind == kind) {

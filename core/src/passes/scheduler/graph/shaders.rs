@@ -7,6 +7,7 @@ use crate::ir::InstId;
 use crate::passes::scheduler::reason::Dependence;
 use crate::passes::scheduler::region::{Item, immediate};
 use crate::passes::scheduler::setting::Setting;
+use crate::sort::Sorted;
 use crate::target::{Prop, Role, op};
 
 /// What a fence is taken to wait for a load, so that other work is put in between.
@@ -31,7 +32,7 @@ impl Graph<'_> {
                 self.bypass_exports(follower);
             }
         }
-        exports.sort_by_key(|&node| {
+        exports.order_by_key(|&node| {
             !self.nodes[node].inst.imm(Role::Tgt).is_some_and(|target| POSITIONS.contains(&target))
         });
         for pair in exports.windows(2) {

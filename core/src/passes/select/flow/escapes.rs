@@ -9,6 +9,7 @@ use super::{Editor, Regions, Spot};
 use crate::ir::BlockId;
 use crate::llvm_ir::{Instruction, Value, ValueId};
 use crate::passes::select::Reason;
+use crate::sort::Sorted;
 
 pub fn run(editor: &mut Editor, regions: &Regions) {
     // Regions are numbered as they are entered, so those inside one follow it.
@@ -31,7 +32,7 @@ pub fn run(editor: &mut Editor, regions: &Regions) {
         uses.extend(operands.filter_map(|(index, it)| Some((it.id()?, id, index, inst.place_of_use(index, block)))));
     }
     let start = |used: ValueId| places[editor.function[homes[used.index()]].insts[0].index()];
-    uses.sort_by_key(|&(used, ..)| (start(used), std::cmp::Reverse(places[used.index()])));
+    uses.order_by_key(|&(used, ..)| (start(used), std::cmp::Reverse(places[used.index()])));
     for (used, user, index, place) in uses {
         let (mut value, ty) = (Value::Of(used), editor.function[used].ty);
         let around =

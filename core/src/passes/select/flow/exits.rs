@@ -9,6 +9,7 @@ use super::{Editor, Spot};
 use crate::ir::BlockId;
 use crate::llvm_ir::{Binary, Instruction, Op, Predicate, Type, Value, ValueId};
 use crate::passes::select::Reason;
+use crate::sort::Sorted;
 
 #[derive(Clone, Copy)]
 pub struct Exit {
@@ -89,7 +90,7 @@ impl Exits<'_, '_> {
             }
             (_, [default, ..]) => {
                 let mut cases: Vec<_> = inst.incoming().skip(1).filter(|(_, target)| target != default).collect();
-                cases.sort_by_key(|&(_, target)| target);
+                cases.order_by_key(|&(_, target)| target);
                 let mut matches = |&(case, target): &(Value, BlockId)| {
                     let test = self.compute(block, Op::Compare(Predicate::Eq), [inst.operands[0], case], Reason::Cases);
                     Exit { target, test, when: true }
@@ -126,7 +127,7 @@ impl Exits<'_, '_> {
             moved.push((source, gone));
         }
         let mut targets: Vec<_> = moved.iter().flat_map(|(_, gone)| gone).map(|exit| exit.target).collect();
-        targets.sort_by_key(|&target| (self.ranks[target.index()], target));
+        targets.order_by_key(|&target| (self.ranks[target.index()], target));
         targets.dedup();
         targets.iter().for_each(|&target| self.carry(flow, target, &moved));
         for &target in &targets {

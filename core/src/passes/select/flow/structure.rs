@@ -13,6 +13,7 @@ use crate::analysis::{Cfg, Loops};
 use crate::ir::{BlockId, Diagnostic};
 use crate::llvm_ir::{Binary, Function, Instruction, Op, Type, Value, ValueId};
 use crate::passes::select::{Reason, error, graph, llc20};
+use crate::sort::Sorted;
 use crate::syntax::MAX_NESTING;
 
 struct Structurizer<'e, 'a> {
@@ -233,7 +234,7 @@ impl Structurizer<'_, '_> {
             regions.all.iter().map(|it| (it.decider(), if it.is_loop { it.join } else { it.first })).collect();
         for block in (0..self.exits.of.len() as u32).map(BlockId) {
             let mut exits = self.exits.of[block.index()].clone();
-            exits.sort_by_key(|exit| Some(&exit.target) != if_true.get(&block));
+            exits.order_by_key(|exit| Some(&exit.target) != if_true.get(&block));
             let condition = match exits[..] {
                 [] => continue,
                 [_] => None,

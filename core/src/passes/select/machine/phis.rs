@@ -9,6 +9,7 @@ use super::{Code, Machine, Made, Purpose, control};
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, Inst, Operand, VirtReg};
 use crate::llvm_ir::{Function, Intrinsic, Type, Value, ValueId, signed};
+use crate::sort::Sorted;
 use crate::target::{Opcode, Prop, op};
 
 /// What a phi takes from one predecessor.
@@ -64,7 +65,7 @@ impl Phis<'_> {
             Input { from, register, constant: value.id().is_none().then_some(value) }
         };
         let mut inputs: Vec<_> = self.function[phi].incoming().map(input).collect();
-        inputs.sort_by_key(|input| self.cfg.rank(input.from));
+        inputs.order_by_key(|input| self.cfg.rank(input.from));
         inputs
     }
 
