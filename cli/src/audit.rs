@@ -26,7 +26,7 @@ enum Format {
 pub fn run(args: &Args) -> Outcome {
     let flags = args.flags.settings()?.flags.unwrap_or_default();
     let input = files::read(args.file.as_deref())?;
-    let audit = LlcCommand::parse(&flags).map_err(Failure::Usage)?.audit(&input.text);
+    let audit = LlcCommand::parse(&flags)?.audit(&input.text);
     diagnostics::report(&audit.diagnostics, &[&input]);
     match args.format {
         Format::Text => files::print(|out| out.write_all(as_text(&audit, &input).as_bytes()))?,

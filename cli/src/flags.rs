@@ -36,7 +36,7 @@ impl Flags {
 
     /// Settings that mean these flags and no others: the input's RUN lines play no part.
     pub fn settings(&self) -> Result<Settings, Failure> {
-        if LlcCommand::parse(&self.words).map_err(Failure::Usage)?.output.is_some_and(|path| path != "-") {
+        if LlcCommand::parse(&self.words)?.output.is_some_and(|path| path != "-") {
             return Err(Failure::Usage("only `mirx run` takes -o; redirect the output instead".to_owned()));
         }
         let mut settings = Settings::default();

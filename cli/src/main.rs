@@ -15,7 +15,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use mirx_core::explore::Severity;
+use mirx_core::explore::{Severity, UsageError};
 
 #[derive(Parser)]
 #[command(name = "mirx", version, about, no_binary_name = true, bin_name = "mirx")]
@@ -51,6 +51,12 @@ pub enum Failure {
     Input(String),
     /// Exit code 1, for what has been said already: an error in the input, a failed test or an audit error.
     Reported,
+}
+
+impl From<UsageError> for Failure {
+    fn from(error: UsageError) -> Self {
+        Self::Usage(error.to_string())
+    }
 }
 
 pub type Outcome = Result<(), Failure>;

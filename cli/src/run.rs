@@ -5,7 +5,7 @@ use mirx_core::explore::{Diagnostic, LlcCommand};
 use crate::{Failure, Outcome, diagnostics, files};
 
 pub fn run(words: &[String]) -> Outcome {
-    let command = LlcCommand::parse(words).map_err(Failure::Usage)?;
+    let command = LlcCommand::parse(words)?;
     let input = files::read(command.input.as_deref())?;
     let output = command.run(&input.text);
     diagnostics::report(&output.diagnostics, &[&input]);

@@ -2,19 +2,20 @@
 
 use super::locate::Locator;
 use super::{Diagnostic, Severity};
-use crate::pipeline::{self, Options};
+use crate::pipeline::{self, FlagError, Options};
 
 /// One of llc's command lines.
 #[derive(Clone, Debug)]
 pub struct LlcCommand {
-    /// The files that it names, as written.
+    /// The input file that it names, as written. It is for the caller to read.
     pub input: Option<String>,
+    /// The value of `-o`.
     pub output: Option<String>,
     options: Options,
 }
 
 /// What llc would print.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Output {
     /// Each function that has no error.
@@ -22,10 +23,22 @@ pub struct Output {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// A command line that is refused. It prints which word is wrong, and what would be right.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UsageError(FlagError);
+
+impl std::fmt::Display for UsageError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for UsageError {}
+
 impl LlcCommand {
-    /// Reads the words after the program's name. The error says which is wrong, and what would be right.
-    pub fn parse(words: &[impl AsRef<str>]) -> Result<Self, String> {
-        let (options, files) = Options::parse(words).map_err(|error| error.to_string())?;
+    /// Reads the words after the program's name.
+    pub fn parse(words: &[impl AsRef<str>]) -> Result<Self, UsageError> {
+        let (options, files) = Options::parse(words).map_err(UsageError)?;
         Ok(Self { input: files.input, output: files.output, options })
     }
 
@@ -34,6 +47,7 @@ impl LlcCommand {
         Options::takes_value(flag)
     }
 
+    /// Runs the passes on each function of `text`.
     pub fn run(&self, text: &str) -> Output {
         let output = pipeline::run_text(text, &self.options);
         Output { text: output.text, diagnostics: Locator::new(text, false).diagnostics(&output.diagnostics) }

@@ -1,7 +1,11 @@
 //! The whole public interface: text in, plain records out.
 //!
-//! An [`Explorer`] reads an [`Input`] once. Given [`Settings`], it runs the passes on one function and returns a
-//! [`Report`]. The diff is then asked for piece by piece: a window of [`Rows`], a [`Step`], an [`Explanation`].
+//! | To | Use |
+//! |---|---|
+//! | print what llc prints, or audit a whole file | [`LlcCommand`] |
+//! | get the diff of one function, and the reason for each change | [`Explorer`] |
+//! | run the RUN lines of an LLVM test | [`Test`] |
+//! | make or open a link to the page | [`Permalink`] |
 
 mod audit;
 mod command;
@@ -26,13 +30,9 @@ mod view;
 mod views;
 mod wave;
 
-pub use command::{LlcCommand, Output};
+pub use command::{LlcCommand, Output, UsageError};
 pub use explorer::Explorer;
-pub use grade::grade;
 pub use lit::Test;
-#[doc(hidden)]
-pub use lit::harness;
-pub use plan::gpus;
 pub use records::*;
-pub use reduce::Reducer;
-pub use views::calculate_wait;
+#[doc(hidden)]
+pub use {grade::grade, lit::harness, plan::gpus, reduce::Reducer, views::calculate_wait};

@@ -56,8 +56,8 @@ fn an_unknown_opcode_is_a_warning_and_is_kept() {
 
 #[test]
 fn an_unknown_pass_or_gpu_lists_the_known_ones() {
-    assert!(LlcCommand::parse(&["-run-pass", "greedy"]).unwrap_err().contains("si-insert-waitcnts"));
-    assert!(LlcCommand::parse(&["--mcpu=gfx9000"]).unwrap_err().contains("gfx1250"));
+    assert!(LlcCommand::parse(&["-run-pass", "greedy"]).unwrap_err().to_string().contains("si-insert-waitcnts"));
+    assert!(LlcCommand::parse(&["--mcpu=gfx9000"]).unwrap_err().to_string().contains("gfx1250"));
 }
 
 #[test]

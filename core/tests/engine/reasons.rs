@@ -138,7 +138,7 @@ fn a_debug_value_is_followed_and_its_loss_reported() {
 fn the_check_finds_code_that_depends_on_debug_instructions() {
     let (explorer, _) = explore(include_str!("../files/exec_mask/else.mir"), "debug_value_first", EXEC_MASK);
     let check = explorer.check_debug(Frame::default()).unwrap();
-    assert_eq!((check.debug_instructions, check.differs_from.as_deref()), (1, Some(EXEC_MASK)));
+    assert_eq!(check.differs_from.as_deref(), Some(EXEC_MASK));
     let said = words(&check.section);
     assert!(said.contains("= S_AND_B64 $exec, %1") && said.contains("Only without: %2"), "{said}");
 }

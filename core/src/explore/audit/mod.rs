@@ -143,6 +143,7 @@ fn plain(headline: &[Inline]) -> String {
 
 impl Explorer {
     /// Audits the function that is shown, before the passes and after them. The frame only gives the indices of rows.
+    #[doc(hidden)]
     pub fn audit(&self, frame: Frame) -> Audit {
         let Some(view) = self.view() else { return Audit::default() };
         let Code::Machine(machine) = view.code else {

@@ -37,7 +37,7 @@ impl Explorer {
             verdict(&mut doc, debug.len(), differs_from.as_deref(), last);
         }
         doc.resolve(|key| view.reference(frame, key));
-        Some(DebugCheck { debug_instructions: debug.len() as u32, differs_from, section: doc.section })
+        Some(DebugCheck { differs_from, section: doc.section })
     }
 }
 

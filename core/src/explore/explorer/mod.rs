@@ -75,6 +75,7 @@ impl Explorer {
     }
 
     /// Where a row is in a frame. `None` if it is yet to be inserted, or is folded away.
+    #[doc(hidden)]
     pub fn index_of(&self, frame: Frame, key: RowKey) -> Option<u32> {
         self.view()?.window.diff.index_of(frame, key)
     }
@@ -84,6 +85,7 @@ impl Explorer {
     }
 
     /// A step, counted from 1. `context` is that of the frame in which its row's index is wanted.
+    #[doc(hidden)]
     pub fn step(&self, number: u32, context: Option<u32>) -> Option<Step> {
         let view = self.view()?;
         let index = number.checked_sub(1)? as usize;
@@ -125,16 +127,19 @@ impl Explorer {
         Some(explanation)
     }
 
+    #[doc(hidden)]
     pub fn find_row(&self, place: &Place) -> Option<RowKey> {
         self.view()?.find_row(place)
     }
 
     /// The number of the step at a place. The default place is step 0, the input.
+    #[doc(hidden)]
     pub fn find_step(&self, place: &Place) -> Option<u32> {
         if *place == Place::default() { Some(0) } else { Some(self.view()?.find_step(place)? as u32 + 1) }
     }
 
     /// Every function after the passes of the last run, as `mirx run` prints it.
+    #[doc(hidden)]
     pub fn output(&self) -> String {
         let options = self.session.as_ref().map(|session| session.plan.options.clone()).unwrap_or_default();
         pipeline::run_text(&self.input.text, &options).text

@@ -15,6 +15,7 @@ const NEEDS_MIR: &str = "A lit test needs MIR, or one dump, for llc to read.";
 impl Explorer {
     /// The input with a RUN line for the last run's GPU and passes, and CHECK lines for what they make of it.
     /// The error is a sentence.
+    #[doc(hidden)]
     pub fn lit_test(&self) -> Result<Export, String> {
         let (machine, function) = self.shown().map_err(|_| NEEDS_MIR)?;
         let is_virtual = function.all_insts().any(|id| function[id].regs().any(|operand| operand.reg.virt().is_some()));

@@ -14,6 +14,7 @@ const MAX_ISSUE: usize = 65_536;
 
 impl Explorer {
     /// The last run as GitHub's Markdown. `report` is what that run returned, and `link` a permalink to it.
+    #[doc(hidden)]
     pub fn markdown(&self, report: &Report, selection: Option<RowKey>, link: Option<&str>) -> Export {
         let mut text = heading(report);
         let frame = Frame::new(None, Some(CONTEXT_ROWS));

@@ -43,6 +43,7 @@ impl Explorer {
 
     /// The input without its other functions, and with only what this one needs of the IR module.
     /// The error is a sentence.
+    #[doc(hidden)]
     pub fn function_only(&self) -> Result<Extract, String> {
         if let (Some(log), None) = (&self.source.log, &self.input.other) {
             return self.dumps_of_function(log).map(Extract::of).ok_or_else(|| NO_FUNCTION.into());

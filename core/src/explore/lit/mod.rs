@@ -22,6 +22,7 @@ pub struct Test {
 
 impl Explorer {
     /// The input, as a test.
+    #[doc(hidden)]
     pub fn test(&self) -> &Test {
         &self.test
     }
@@ -44,6 +45,7 @@ impl Test {
     }
 
     /// The RUN lines, in the order that [`Settings::run_line`](super::Settings::run_line) counts.
+    #[doc(hidden)]
     pub fn run_lines(&self) -> Vec<RunLine> {
         let flags: Vec<_> = self.script.runs.iter().map(|run| joined(run.llc_flags().unwrap_or_default())).collect();
         let mut uses: FxHashMap<&str, usize> = FxHashMap::default();
@@ -64,6 +66,7 @@ impl Test {
     }
 
     /// Runs one RUN line, after those whose temporary files it may read.
+    #[doc(hidden)]
     pub fn run(&self, index: usize) -> Option<RunResult> {
         let run = self.script.runs.get(index)?;
         let mut llc = own_llc;

@@ -7,6 +7,7 @@ use super::{Arrow, Diagnostic, Location, RowRef, Section, Severity};
 /// The audit of the function that is shown.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Audit {
     /// `None` if the input cannot be audited. `not_checked` then says why.
     pub input: Option<Findings>,
@@ -20,6 +21,7 @@ pub struct Audit {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Findings {
     pub errors: u32,
     pub warnings: u32,
@@ -79,11 +81,12 @@ impl Fix {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FileAudit {
-    /// In the order of the code. Past [`Findings::MAX_LISTED`] in one function, explanations are only their headlines.
+    /// In the order of the code. Past 200 in one function, explanations are only their headlines.
     pub findings: Vec<Finding>,
     /// Those of reading and of the passes.
     pub diagnostics: Vec<Diagnostic>,
+    /// Sentences on what these findings do not cover.
     pub not_checked: Vec<String>,
-    /// As [`Audit::question`].
+    /// Set if nothing names the GPU, and another that fits the text would give other findings.
     pub question: Option<String>,
 }

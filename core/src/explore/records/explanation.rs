@@ -187,8 +187,6 @@ impl std::fmt::Display for Inline {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct DebugCheck {
-    /// How many debug instructions the function has.
-    pub debug_instructions: u32,
     /// The [`Pass::id`](super::Pass::id) of the first pass whose code differs. `None` if the results are the same.
     pub differs_from: Option<String>,
     /// The verdict, and the code that differs.

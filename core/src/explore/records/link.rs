@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Input, Settings, is_default};
+use super::{Input, Settings, serialize_tersely};
 
 /// All that is needed to reopen a view.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,20 +21,19 @@ pub struct Permalink {
 }
 
 /// Names a row or a step in terms of the input, so that the name outlives changes to mirx.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Place {
     /// The pass that made the step, or inserted the row. `None` for a row of the input.
-    #[serde(skip_serializing_if = "is_default")]
     pub pass: Option<String>,
     /// The row's input line, or the one that an inserted row came from.
-    #[serde(skip_serializing_if = "is_default")]
     pub line: u32,
     /// Tells apart those that share a pass and a line, counted from 0.
-    #[serde(skip_serializing_if = "is_default")]
     pub nth: u32,
 }
+
+serialize_tersely!(Place { pass, line, nth });
 
 /// Why a permalink does not open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

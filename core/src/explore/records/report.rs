@@ -103,6 +103,7 @@ pub struct GpuChoice {
 /// A GPU that can be picked.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct GpuInfo {
     pub name: String,
     /// The heading to list it under, such as "GFX9".

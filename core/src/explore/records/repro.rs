@@ -76,6 +76,7 @@ impl RunResult {
 /// A text to take elsewhere.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Export {
     pub file_name: String,
     pub text: String,
@@ -86,6 +87,7 @@ pub struct Export {
 /// A smaller input, to put in the place of the present one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Extract {
     pub text: String,
     /// The row that a reduction kept.
@@ -101,6 +103,7 @@ impl Extract {
 /// How far a reduction has come.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Progress {
     /// What must remain, such as "the finding at line 12".
     pub goal: String,

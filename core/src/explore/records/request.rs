@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::serialize_tersely;
 
 /// The most text that mirx reads, in bytes. It also bounds an inflated permalink.
 pub const MAX_INPUT_BYTES: usize = crate::syntax::MAX_INPUT_BYTES;
@@ -24,35 +24,29 @@ impl Input {
 }
 
 /// What to do with the input. The default suits any input; [`Report`](super::Report) says what it came to.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Settings {
     /// llc's flags, one word each. `None` takes them from the input's RUN line.
-    #[serde(skip_serializing_if = "is_default")]
     pub flags: Option<Vec<String>>,
     /// Which RUN line presets the flags, counted from 0.
-    #[serde(skip_serializing_if = "is_default")]
     pub run_line: u32,
     /// A GPU that overrides both the flags and the functions' attributes.
-    #[serde(skip_serializing_if = "is_default")]
     pub gpu: Option<String>,
     /// The passes to run, by llc's names. `None` takes those that the flags name, or else those that suit the input.
-    #[serde(skip_serializing_if = "is_default")]
     pub passes: Option<Vec<String>>,
     /// The function to show. `None`, or a name that the input lacks, shows the first that has code.
-    #[serde(skip_serializing_if = "is_default")]
     pub function: Option<String>,
     /// The [`Pass::id`](super::Pass::id) whose edits alone are shown. `None` shows the whole pipeline.
-    #[serde(skip_serializing_if = "is_default")]
     pub only: Option<String>,
     /// Run the wait pass on virtual registers too, each being its own.
-    #[serde(skip_serializing_if = "is_default")]
     pub preview_virtual: bool,
     /// Use alias information for loads into LDS, as llc's whole pipeline does.
-    #[serde(skip_serializing_if = "is_default")]
     pub alias_info: bool,
 }
+
+serialize_tersely!(Settings { flags, run_line, gpu, passes, function, only, preview_virtual, alias_info });
 
 /// One moment of the diff's animation, and how much of it is listed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -83,6 +83,7 @@ pub enum Change {
 }
 
 impl Change {
+    #[doc(hidden)]
     pub fn name(self) -> &'static str {
         match self {
             Self::Same => "same",
@@ -147,6 +148,7 @@ pub struct RowRef {
 /// One edit, or one of the scheduler's picks.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Step {
     /// Counted from 1: it is the last step played in the frame whose `step` is this.
     pub number: u32,

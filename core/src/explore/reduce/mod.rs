@@ -36,6 +36,7 @@ struct Trial {
 impl Explorer {
     /// Starts to shrink the shown function around a row: one that a pass inserted, removed or rewrote, such as a
     /// wait, or one with an audit finding. The error is a sentence.
+    #[doc(hidden)]
     pub fn reducer(&self, row: RowKey) -> Result<Reducer, String> {
         let (machine, function) = self.shown()?;
         let symptom = machine.inst(machine.run.stages.len(), row).and_then(|(id, _)| Symptom::of(&machine.run, id));

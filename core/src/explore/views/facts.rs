@@ -28,6 +28,7 @@ const KINDS: [(Prop, &str); 17] = [
 
 impl Explorer {
     /// `Global memory load · counts on vmcnt · latency 80 cycles in LLVM's model of gfx900`.
+    #[doc(hidden)]
     pub fn describe(&self, key: RowKey) -> Option<String> {
         let machine = self.machine()?;
         let (_, inst) = machine.inst(machine.run.stages.len(), key).filter(|(_, inst)| !inst.is_unknown())?;

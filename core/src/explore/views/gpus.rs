@@ -12,6 +12,7 @@ const MAX_ROWS: usize = 600;
 
 impl Explorer {
     /// The last run beside the same run on `other`. The error says why there is none.
+    #[doc(hidden)]
     pub fn compare_gpus(&self, other: &str) -> Result<GpuComparison, String> {
         let own = self.machine().ok_or("there is no function to compare")?;
         let input = &own.run.input;

@@ -14,6 +14,7 @@ const MAX_BLOCKS: usize = 400;
 
 impl Explorer {
     /// The graph of the function that is shown, after all passes.
+    #[doc(hidden)]
     pub fn graph(&self) -> Option<Graph> {
         let machine = self.machine()?;
         let (function, subtarget) = (machine.run.result(), &machine.run.target.subtarget);

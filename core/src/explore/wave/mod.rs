@@ -45,6 +45,7 @@ impl Explorer {
 
     /// A wave in the function that is shown, before the passes or after them, once it has made a script's moves.
     /// Moves that are no longer possible are dropped.
+    #[doc(hidden)]
     pub fn wave(&self, after: bool, script: &str) -> Option<Wave> {
         let course = Course::new(self.machine()?, after);
         let mut wave = course.wave();
@@ -71,6 +72,7 @@ impl Explorer {
     }
 
     /// The script that makes the race of a finding happen. `row` is the finding's.
+    #[doc(hidden)]
     pub fn replay(&self, after: bool, row: RowKey) -> Option<String> {
         let run = &self.machine()?.run;
         let checked = Checked::new(run, if after { run.stages.len() } else { 0 }).ok()?;

@@ -8,6 +8,7 @@ use crate::explore::{Activity, Explorer, Latencies, TimeSpan, Timeline};
 impl Explorer {
     /// Times the input and, if any pass ran, the result. Both follow the blocks that the wave of `after` and `script`
     /// has been through, and go on from there to the end.
+    #[doc(hidden)]
     pub fn timelines(&self, after: bool, script: &str, latencies: Latencies) -> Vec<Timeline> {
         let Some(machine) = self.machine() else { return Vec::new() };
         let courses = [false, true].map(|after| Course::new(machine, after));
