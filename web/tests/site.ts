@@ -1,5 +1,6 @@
 // Serves dist/ as a plain file server would, and starts Chromium on it.
 
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
@@ -21,21 +22,29 @@ const TYPES: Record<string, string> = {
 export interface Site {
   url: string;
   browser: Browser;
+  /** The body of each response so far. */
+  sent: Buffer[];
   close(): Promise<void>;
 }
 
 export async function startSite(): Promise<Site> {
+  const sent: Buffer[] = [];
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url ?? "/", "http://127.0.0.1");
     const file = join("dist", pathname.slice(PREFIX.length) || "index.html");
     const body = pathname.startsWith(PREFIX) ? await readFile(file).catch(() => undefined) : undefined;
-    response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(file)] ?? "text/plain" }).end(body);
+    if (!body) return response.writeHead(404).end();
+    const etag = `"${createHash("sha1").update(body).digest("hex")}"`;
+    if (request.headers["if-none-match"] === etag) return response.writeHead(304, { etag }).end();
+    sent.push(body);
+    return response.writeHead(200, { etag, "content-type": TYPES[extname(file)] ?? "text/plain" }).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu"] });
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PREFIX}`,
     browser,
+    sent,
     async close() {
       await browser.close();
       server.close();
