@@ -38,7 +38,8 @@
 //! - Results, where they come closer to llc's or follow a newer [`LLVM_VERSION`](explore::LLVM_VERSION).
 
 // Each module uses only those above it.
-mod sort;
+#[doc(hidden)]
+pub mod sort;
 
 mod target;
 

@@ -1,4 +1,4 @@
-// CodeMirror, behind the few methods that web/src/page/input/editor.rs calls.
+// CodeMirror, behind the few methods that web/src/page/widgets/editor.rs calls.
 
 import { history, historyKeymap, isolateHistory, standardKeymap } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
@@ -11,7 +11,7 @@ import { highlighting } from "./highlight";
 type OnEdit = (text: string, line: number, replaced: boolean) => void;
 
 /** `[from, to, severity, message]`, with offsets in UTF-16 code units. */
-type Problem = [number, number, "error" | "warning" | "note", string];
+type Problem = [number, number, "error" | "warning" | "info", string];
 
 /** Past this many characters, edits are reported once typing pauses. */
 const LARGE = 500_000;
@@ -30,6 +30,15 @@ const markedLine = StateField.define({
   },
   provide: (field) => EditorView.decorations.from(field),
 });
+
+/** Drops a paste that is too long before it is split into lines, and leaves the selection's text alone. */
+function pasteLimit(mayPaste: (length: number) => boolean): Extension {
+  let isRefused = false;
+  return [
+    EditorView.clipboardInputFilter.of((text) => ((isRefused = !mayPaste(text.length)) ? "" : text)),
+    EditorState.transactionFilter.of((change) => (isRefused && change.isUserEvent("input.paste") ? [] : change)),
+  ];
+}
 
 /** The one change that leads from `old` to `text`. It leaves the cursor and the scrolling alone where it can. */
 function difference(old: string, text: string) {
@@ -53,7 +62,8 @@ export class Editor {
     label: string,
     hint: string,
     private readonly onEdit: OnEdit | undefined,
-    private readonly onCursor: ((line: number) => void) | undefined,
+    private readonly onCursor: (line: number) => void,
+    mayPaste: (length: number) => boolean,
   ) {
     this.extensions = [
       lineNumbers(),
@@ -62,6 +72,7 @@ export class Editor {
       keymap.of([...standardKeymap, ...historyKeymap]),
       highlighting,
       markedLine,
+      pasteLimit(mayPaste),
       placeholder(hint),
       EditorState.readOnly.of(!onEdit),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
@@ -118,7 +129,7 @@ export class Editor {
     const diagnostics = problems.map(([from, to, severity, message]) => ({
       from: Math.min(from, text.length),
       to: Math.min(to, text.length),
-      severity: severity === "note" ? ("info" as const) : severity,
+      severity,
       message,
     }));
     this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
@@ -147,7 +158,7 @@ export class Editor {
   private report(update: ViewUpdate) {
     if (update.transactions.some((transaction) => transaction.annotation(fromPage))) return;
     if (!update.docChanged) {
-      if (update.selectionSet && update.state.selection.main.empty) this.onCursor?.(this.cursorLine());
+      if (update.selectionSet && update.state.selection.main.empty) this.onCursor(this.cursorLine());
       return;
     }
     const { length } = update.state.doc;

@@ -10,6 +10,8 @@ const TOKENS: [string, RegExp][] = [
   ["banner", /^#? ?\*\*\* IR .*|^# Machine code for .*|^[\da-f]{8,} <.*>:$/],
   ["directive", /(?:#|;|\/\/)\s*(?:RUN|[A-Z][A-Z\d-]*):.*/],
   ["comment", /(?:#|;|\/\/).*|\/\*.*?\*\/|^\d+B\b|^```.*|^(?:---|\.\.\.)/],
+  // Dimmed, as in the diff. One element for most of a long line also keeps scrolling quick.
+  ["aside", /, (?:implicit|debug-location)\b[^;]*| :: \([^;]*/],
   ["symbol", /"[^"]*"|[@&][\w.$]+|![\w.]+|%ir(?:-block)?\.[\w.]+/],
   ["block", /%?\bbb\.\d+[\w.-]*|\.L[\w.$]+(?=:|\s*$)(?<!cnt_\d+)/],
   [

@@ -1,13 +1,10 @@
 //! The few services of the browser that several parts of the page use.
 
-use gloo::utils::window;
+use gloo::utils::{document_element, window};
 use js_sys::{JsString, Reflect};
-use mirx_core::explore::Severity;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{Element, Event, Response};
-
-use crate::state;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Element, Event, Response, Storage};
 
 /// Puts `text` on the clipboard.
 pub async fn write_clipboard(text: &str) -> Result<(), JsValue> {
@@ -16,17 +13,6 @@ pub async fn write_clipboard(text: &str) -> Result<(), JsValue> {
         return Err("the page is not served over HTTPS".into());
     }
     JsFuture::from(window().navigator().clipboard().write_text(text)).await.map(drop)
-}
-
-/// Copies `text`, and tells the user how that went. `what` names it: "the output".
-pub fn copy(text: &str, what: &'static str) {
-    let text = text.to_owned();
-    spawn_local(async move {
-        match write_clipboard(&text).await {
-            Ok(()) => state::toast(format!("Copied {what}.")),
-            Err(error) => state::alert(Severity::Warning, format!("Could not copy {what}: {}", describe(&error))),
-        }
-    });
 }
 
 /// A file of the site, by its path from index.html.
@@ -43,10 +29,33 @@ pub fn closest(event: &Event, selector: &str) -> Option<Element> {
     event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
 }
 
-/// The message of what JavaScript threw.
+/// The message of what JavaScript threw, or else its name.
 pub fn describe(error: &JsValue) -> String {
-    let message = || Reflect::get(error, &"message".into()).ok()?.as_string();
-    error.as_string().or_else(message).unwrap_or_else(|| "no reason was given".to_owned())
+    let field = |name: &str| Reflect::get(error, &name.into()).ok()?.as_string().filter(|text| !text.is_empty());
+    let reason = error.as_string().or_else(|| field("message")).or_else(|| field("name"));
+    reason.unwrap_or_else(|| "no reason was given".to_owned())
+}
+
+/// `None` if the user has turned it off.
+pub fn local_storage() -> Option<Storage> {
+    window().local_storage().ok().flatten()
+}
+
+/// `light` or `dark`, whatever the system's setting is.
+pub fn set_theme(theme: &str) {
+    let _ = document_element().set_attribute("data-theme", theme);
+}
+
+/// The page's address, up to the first of these characters.
+pub fn address_before(ends: &[char]) -> String {
+    window().location().href().unwrap_or_default().split(ends).next().unwrap_or_default().to_owned()
+}
+
+/// What follows `embed` in the address's query, if the page is inside another.
+pub fn embedding() -> Option<String> {
+    let query = window().location().search().ok()?;
+    let mut pairs = query.split(['?', '&']).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+    pairs.find(|&(key, _)| key == "embed").map(|(_, value)| value.to_owned())
 }
 
 /// Where a page of the manual, such as `hardware.md#flat`, is on the site.

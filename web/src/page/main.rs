@@ -1,17 +1,25 @@
-//! The page. [`state`] holds what is shown and talks to the worker; the other modules draw it.
-//!
-//! New views and tools are listed in [`registry`], and new queries in [`mirx_web::queries`].
+//! The page. [`state`] holds what is shown and talks to the worker; the modules below it draw that.
 
+// Each module uses only those above it.
 mod browser;
-mod diff;
-mod input;
-mod lessons;
-mod registry;
-mod repro;
-mod shell;
+
 mod state;
+
+mod widgets;
+
 mod views;
+
 mod why;
+
+mod diff;
+
+mod repro;
+
+mod input;
+
+mod lessons;
+
+mod shell;
 
 fn main() {
     yew::Renderer::<shell::App>::new().render();

@@ -7,13 +7,12 @@ mod row;
 mod viewport;
 
 use mirx_core::explore::{Arrow, RowKey, RowKind};
-pub use row::token;
 use yew::prelude::*;
 
 use crate::browser::closest;
-use crate::shell::view_flag;
 use crate::state::{self, State, use_page};
 use crate::why::{use_arrows, use_audit};
+use crate::widgets::view_flag;
 use viewport::{ROW_HEIGHT, Shown, use_viewport};
 
 #[component]
@@ -26,11 +25,11 @@ pub fn Diff() -> Html {
     let screen = viewport.screen();
     let selected = page.cursor.row;
 
-    let rows = shown.rows.rows.iter().zip(shown.rows.start..).map(|(row, index)| {
+    let rows = shown.rows.rows.iter().enumerate().map(|(at, row)| {
         html! {
             <row::RowView
                 key={row.key.0}
-                row={row::Listed { row: row.clone(), index, total: shown.rows.total }}
+                row={row::Listed { shown: shown.clone(), at }}
                 is_selected={selected == Some(row.key)}
                 relation={relation(&arrows, row.key, selected)}
                 severity={row.severity.max(audited.at(&page, Some(row.key)).map(|finding| finding.severity).max())}

@@ -6,8 +6,8 @@ use mirx_web::queries::{Reveal, StepAt};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::shell::{Icon, icon};
 use crate::state::{self, Latest, State, engine, use_page, use_query};
+use crate::widgets::{Icon, icon};
 
 /// How long an edit stays before the next is played, and how long a pick that moves nothing.
 const EDIT_MS: u32 = 900;

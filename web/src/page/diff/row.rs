@@ -1,21 +1,36 @@
 //! One row of the diff. Its sign says what its colour says.
 
-use mirx_core::explore::{Change, Row, RowKey, RowKind, Severity, Token, TokenKind};
+use std::rc::Rc;
+
+use mirx_core::explore::{Change, Row, RowKey, RowKind, Rows, Severity};
 use mirx_web::queries::Describe;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
 use yew::prelude::*;
 
 use super::motion::Motion;
-use crate::shell::severity_icon;
+use super::viewport::Shown;
 use crate::state::engine;
+use crate::widgets::{severity_icon, tokens};
 
-/// A row, with its place among all rows of the frame.
-#[derive(PartialEq)]
+/// One of the rows that are shown.
 pub struct Listed {
-    pub row: Row,
-    pub index: u32,
-    pub total: u32,
+    pub shown: Rc<Shown>,
+    pub at: usize,
+}
+
+impl Listed {
+    /// The row, its index in the frame, and how many rows that has.
+    fn get(&self) -> (&Row, u32, u32) {
+        let Rows { rows, start, total, .. } = &self.shown.rows;
+        (&rows[self.at], start + self.at as u32, *total)
+    }
+}
+
+impl PartialEq for Listed {
+    fn eq(&self, other: &Self) -> bool {
+        (Rc::ptr_eq(&self.shown, &other.shown) && self.at == other.at) || self.get() == other.get()
+    }
 }
 
 #[derive(Properties, PartialEq)]
@@ -39,7 +54,7 @@ pub fn key_of(element: &Element) -> Option<RowKey> {
 
 #[component]
 pub fn RowView(props: &Props) -> Html {
-    let Listed { row, index, total } = &props.row;
+    let (row, index, total) = props.row.get();
     let kind = match row.kind {
         RowKind::Debug => "debug",
         RowKind::Label => "label",
@@ -48,7 +63,8 @@ pub fn RowView(props: &Props) -> Html {
         _ => "instruction",
     };
     let class = classes!("row", kind, props.relation.is_some().then_some("related"), row.anchor.map(|_| "anchored"));
-    let line = if row.is_input { row.line } else { row.other_line };
+    // A row with a problem shows that in place of its line number.
+    let line = if row.is_input { row.line } else { row.other_line }.filter(|_| props.severity.is_none());
     let relation = props.relation.clone().filter(|label| !label.is_empty());
     html! {
         <div
@@ -62,15 +78,17 @@ pub fn RowView(props: &Props) -> Html {
             style={props.motion.map(Motion::style)}
         >
             <span class="line" aria-hidden="true" data-line={line.map(|line| line.to_string())} />
-            <span class="flag">{props.severity.map(severity_icon)}</span>
+            {props.severity.map(severity_icon)}
             {sign(row)}
-            <code style={format!("--indent:{}", row.indent)} onmouseenter={describe_on_hover(row.key)}>{for row.tokens.iter().map(token)}</code>
-            <span class="notes">
-                if let Some(wait) = &row.wait { <b class="wait">{" "}{wait}</b> }
-                {earlier_text(row)}
-                if let Some(remark) = &row.remark { <i>{" "}{remark}</i> }
-                if let Some(label) = relation { <span class="relation" aria-hidden="true" data-label={label} /> }
-            </span>
+            <code style={format!("--indent:{}", row.indent)} onmouseenter={describe_on_hover(row.key)}>{tokens(&row.tokens)}</code>
+            {earlier_text(row)}
+            if row.wait.is_some() || row.remark.is_some() || relation.is_some() {
+                <span class="notes">
+                    if let Some(wait) = &row.wait { <b class="wait">{" "}{wait}</b> }
+                    if let Some(remark) = &row.remark { <i>{" "}{remark}</i> }
+                    if let Some(label) = relation { <span class="relation" aria-hidden="true" data-label={label} /> }
+                </span>
+            }
         </div>
     }
 }
@@ -103,21 +121,6 @@ fn sign(row: &Row) -> Html {
     };
     let title = row.pass.as_ref().map_or_else(|| words.clone(), |pass| format!("{words} ({pass})"));
     html! { <span class="sign" role="img" aria-label={words} {title} data-sign={sign} /> }
-}
-
-pub fn token(token: &Token) -> Html {
-    let kind = match token.kind {
-        TokenKind::Opcode => Some("t-opcode"),
-        TokenKind::Register => Some("t-register"),
-        TokenKind::Number => Some("t-number"),
-        TokenKind::Keyword => Some("t-keyword"),
-        TokenKind::Block => Some("t-block"),
-        TokenKind::Symbol => Some("t-symbol"),
-        TokenKind::Comment => Some("t-comment"),
-        _ => None,
-    };
-    let class = classes!(if token.aside.is_some() { Some("aside") } else { kind }, token.changed.then_some("changed"));
-    if class.is_empty() { html!(&token.text) } else { html!(<span {class}>{&token.text}</span>) }
 }
 
 /// The words that the row has lost. Its tooltip has the whole of the earlier text.

@@ -1,29 +1,31 @@
 //! The left pane: the text, and what is wrong with it.
 
-mod editor;
 mod files;
 mod problems;
+mod run_lines;
 
 use std::rc::Rc;
 
 use mirx_core::explore::{Form, Location, Settings};
 use mirx_web::Text;
-use mirx_web::queries::{Aim, RowAtLine};
+use mirx_web::queries::{Aim, RowAtLine, RunTest};
 use yew::prelude::*;
 
-use crate::registry::ABOVE_EDITOR;
-use crate::shell::{Icon, icon_button};
-use crate::state::{self, Latest, State, engine, use_page};
-use crate::why::{Audited, use_audit, use_explanation};
-use editor::{Edit, Problem, Problems};
-pub use editor::{Editor, LineMark};
+use crate::state::{self, Latest, State, drafts, engine, use_page, use_query};
+use crate::why::{Audited, use_audit, use_selected_line};
+use crate::widgets::editor::{Edit, Editor, Problem, Problems};
+use crate::widgets::{Icon, icon_button};
 pub use files::{accept_dropped_files, open_files};
 
 #[component]
 pub fn InputPane() -> Html {
     let page = use_page();
     let source = &page.document.source;
-    let marked = use_explanation().map(|explanation| explanation.row.line.unwrap_or(explanation.place.line));
+    let marked = use_selected_line();
+    let test = use_query(page.run.source.other.is_none().then_some(RunTest(page.run.settings.run_line)));
+    let gutter = use_memo((test.clone(), page.run.opened), |(test, _)| {
+        test.iter().flat_map(|test| &test.1).flat_map(run_lines::marks).collect::<Vec<_>>()
+    });
     let audited = use_audit();
     let problems = use_memo((page.run.number, audited.run.number, page.flag("audit")), |_| {
         [false, true].map(|in_other| Rc::new(underlined(&page, &audited, in_other)))
@@ -46,16 +48,14 @@ pub fn InputPane() -> Html {
                 <h2>{if source.other.is_some() { "Before" } else { "Input" }}</h2>
                 if page.report().function.is_some() { <small>{form_name(page.report().form)}</small> }
             </div>
-            <ContextProvider<Callback<Location>> context={on_pick.clone()}>
-                {for ABOVE_EDITOR.iter().map(|render| render())}
-            </ContextProvider<Callback<Location>>>
+            if let Some(test) = test { <run_lines::RunLines {test} on_pick={on_pick.clone()} /> }
             <Editor
                 label="Input"
                 hint="Paste MIR, a dump, assembly or LLVM IR, or drop a file"
                 text={source.text.clone()}
                 document={page.opened}
                 {marked}
-                gutter={page.gutter.clone()}
+                {gutter}
                 go_to={go_to(false)}
                 problems={problems[0].clone()}
                 on_edit={Callback::from(edit_text)}
@@ -98,6 +98,10 @@ fn form_name(form: Form) -> &'static str {
 }
 
 fn edit_text(Edit { text, line, replaced }: Edit) {
+    // What is pasted over stays among the drafts.
+    if replaced && state::get().report().function.is_some() {
+        drafts::branch_off();
+    }
     state::edit_source(if replaced { Aim::FirstChange } else { Aim::Line(line) }, |document| {
         if replaced {
             document.settings = settings_for(&text, &document.settings);

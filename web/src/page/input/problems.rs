@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 
 use mirx_core::explore::{Diagnostic, Location, Severity};
+use mirx_core::sort::Sorted;
 use yew::prelude::*;
 
-use crate::shell::severity_icon;
 use crate::state::use_page;
-use crate::why::message;
+use crate::widgets::document::message;
+use crate::widgets::severity_icon;
 
 /// The rest are still underlined in the editor.
 const MOST_LISTED: usize = 100;
@@ -26,7 +27,7 @@ pub fn ProblemList(props: &Props) -> Html {
         return Html::default();
     }
     let mut diagnostics: Vec<_> = report.diagnostics.iter().collect();
-    diagnostics.sort_by_key(|diagnostic| Reverse(diagnostic.severity));
+    diagnostics.order_by_key(|diagnostic| Reverse(diagnostic.severity));
     let unlisted = diagnostics.len().saturating_sub(MOST_LISTED);
     let note = |text: &String| html!(<li>{severity_icon(Severity::Note)}<span>{message(text)}</span></li>);
     html! {

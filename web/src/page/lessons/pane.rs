@@ -5,12 +5,12 @@ use mirx_web::Text;
 use mirx_web::queries::{Aim, Grade};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
-use yew::suspense::use_future;
 
-use super::{LESSON, Lesson, list};
-use crate::shell::{Icon, fine_icon, icon_button, severity_icon};
-use crate::state::{self, engine, use_page};
-use crate::why::{WhyPane, message};
+use crate::state::lessons::{self, LESSON, Lesson};
+use crate::state::{self, engine, use_loaded, use_page};
+use crate::why::WhyPane;
+use crate::widgets::document::message;
+use crate::widgets::{Icon, fine_icon, icon_button, severity_icon, tab};
 
 /// The lesson that the document names, with "Why" as its second tab; or else "Why" alone.
 #[component]
@@ -24,7 +24,7 @@ pub fn LessonPane() -> Html {
     let Some(name) = page.view(LESSON) else { return html!(<WhyPane />) };
     let tab = |label: &'static str, is_why: bool| {
         let (is_shown, shows_why) = (*shows_why == is_why, shows_why.setter());
-        html! { <button class="tab" aria-pressed={is_shown.to_string()} onclick={move |_| shows_why.set(is_why)}>{label}</button> }
+        tab(label.into(), is_shown, Callback::from(move |_| shows_why.set(is_why)))
     };
     html! {
         <div class="pane lesson-pane">
@@ -36,7 +36,7 @@ pub fn LessonPane() -> Html {
             if *shows_why {
                 <WhyPane />
             } else {
-                <Suspense><Sheet key={name} name={name.to_owned()} /></Suspense>
+                <Sheet key={name} name={name.to_owned()} />
             }
         </div>
     }
@@ -52,16 +52,16 @@ fn prose(html: &str) -> Html {
 }
 
 #[component]
-fn Sheet(props: &Props) -> HtmlResult {
+fn Sheet(props: &Props) -> Html {
     let text = use_page().document.source.text.clone();
     let graded = use_state(|| None::<(Text, Vec<Mark>)>);
-    let loaded = use_future(list)?;
-    let lessons = match &*loaded {
-        Ok(lessons) => lessons.clone(),
-        Err(why) => return Ok(html!(<p class="caption">{why}</p>)),
+    let lessons = match use_loaded(lessons::list).as_deref() {
+        Some(Ok(lessons)) => lessons.clone(),
+        Some(Err(why)) => return html!(<p class="caption">{why}</p>),
+        None => return Html::default(),
     };
     let Some(index) = lessons.iter().position(|lesson| lesson.name == *props.name) else {
-        return Ok(html!(<p class="caption">{"This copy of mirx does not have that lesson."}</p>));
+        return html!(<p class="caption">{"This copy of mirx does not have that lesson."}</p>);
     };
     let lesson = &lessons[index];
     // Marks are shown only for the text that they are of.
@@ -85,7 +85,7 @@ fn Sheet(props: &Props) -> HtmlResult {
         let sign = if mark.is_met { fine_icon("met") } else { severity_icon(Severity::Error) };
         html! { <li>{sign}<span>{message(&mark.words)}</span></li> }
     };
-    Ok(html! {
+    html! {
         <section class="lesson" aria-label="Lesson">
             <div class="lesson-text" tabindex="0">
                 <small>{format!("Lesson {} of {}", index + 1, lessons.len())}</small>
@@ -113,7 +113,7 @@ fn Sheet(props: &Props) -> HtmlResult {
                 </p>
             </div>
         </section>
-    })
+    }
 }
 
 fn all_met(marks: &[Mark]) -> bool {

@@ -6,11 +6,10 @@ use mirx_web::queries::{Export, Exported, Format};
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::embed::page_address;
-use crate::browser;
-use crate::input::Editor;
-use crate::shell::{Menu, menu_item, severity_icon};
+use crate::browser::address_before;
 use crate::state::{self, State, use_page, use_query};
+use crate::widgets::editor::Editor;
+use crate::widgets::{menu_item, severity_icon};
 
 const KEY: &str = "export";
 
@@ -69,7 +68,7 @@ pub fn is_exporting(state: &State) -> bool {
 }
 
 #[component]
-pub fn ExportMenu() -> Html {
+pub fn ExportList() -> Html {
     let form = use_page().report().form;
     let item = |entry: &'static Entry| {
         let show = Callback::from(|_| {
@@ -78,7 +77,7 @@ pub fn ExportMenu() -> Html {
         });
         menu_item(entry.title, entry.detail, show)
     };
-    html! { <Menu label="Export">{for ENTRIES.iter().filter(|entry| (entry.applies)(form)).map(item)}</Menu> }
+    ENTRIES.iter().filter(|entry| (entry.applies)(form)).map(item).collect()
 }
 
 #[component]
@@ -89,8 +88,8 @@ pub fn ExportView() -> Html {
     // A link should open on the diff, not on its own export.
     document.view.retain(|key, _| key != KEY && key != "view");
     (document.source, document.settings) = (page.run.source.clone(), page.run.settings.clone());
-    let query =
-        entry.map(|entry| Export { format: entry.format, document, cursor: page.cursor, address: page_address() });
+    let address = address_before(&['?', '#']);
+    let query = entry.map(|entry| Export { format: entry.format, document, cursor: page.cursor, address });
     let (answer, Some(entry)) = (use_query(query), entry) else { return Html::default() };
     let notice = |severity, words: &String| html!(<p class="notice">{severity_icon(severity)}{words}</p>);
     let Exported { file_name, text, caveats } = match answer.as_deref() {
@@ -100,7 +99,7 @@ pub fn ExportView() -> Html {
     };
     let copy = {
         let text = text.clone();
-        move |_| browser::copy(&String::from(&text.0), entry.noun)
+        move |_| state::copy(String::from(&text.0), entry.noun)
     };
     // The address is made only on a click, since the text may be large.
     let download = {

@@ -6,43 +6,11 @@ use mirx_web::queries::{Aim, Bookmark, EndReduce, FunctionOnly, Reduce};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use crate::shell::{Icon, icon, severity_icon};
+use crate::state::shrinking::{Shrinking, set};
 use crate::state::{self, State, engine, use_page};
+use crate::widgets::{Icon, icon_button, severity_icon};
 
 const UNDO: &str = "Undo in the editor brings the text back.";
-
-#[derive(Clone, PartialEq)]
-pub enum Shrinking {
-    No,
-    /// A link was too long, as these words say, so the two ways to a shorter one are offered.
-    Offered(String),
-    /// `None` until the first report.
-    Reducing(Option<Progress>),
-    /// The user has had enough, and wants the smallest text so far, or does not.
-    Stopping {
-        keep: bool,
-    },
-}
-
-impl Shrinking {
-    pub fn withdraw_offer(&mut self) {
-        if let Self::Offered(_) = self {
-            *self = Self::No;
-        }
-    }
-}
-
-/// Says that a link is too long, beside the ways to a shorter one.
-pub fn offer_to_shrink(words: String) {
-    match state::get().shrinking {
-        Shrinking::No | Shrinking::Offered(_) => set(Shrinking::Offered(words)),
-        _ => state::alert(Severity::Warning, words),
-    }
-}
-
-fn set(shrinking: Shrinking) {
-    state::update(|state| state.shrinking = shrinking);
-}
 
 pub fn can_reduce(state: &State) -> bool {
     matches!(state.report().form, Form::Mir | Form::Dump | Form::Assembly)
@@ -134,7 +102,7 @@ pub fn ShrinkingBanner() -> Html {
                 {severity_icon(Severity::Warning)}<p>{words}</p>
                 if can_keep_function(&page) { <button onclick={|_| keep_function()}>{"This function only"}</button> }
                 if can_reduce(&page) { <button onclick={|_| reduce()}>{"Reduce"}</button> }
-                <button class="quiet" aria-label="Dismiss" onclick={|_| set(Shrinking::No)}>{icon(Icon::Close)}</button>
+                {icon_button("Dismiss", Icon::Close, Callback::from(|_| set(Shrinking::No)))}
             </div>
         },
         Shrinking::Reducing(progress) => {
@@ -144,10 +112,11 @@ pub fn ShrinkingBanner() -> Html {
                     "Reducing around {goal}: {instructions} of {at_start} instructions are left, after {trials} trials."
                 )
             });
-            let share = progress.as_ref().map(|it| 1.0 - f64::from(it.instructions) / f64::from(it.at_start.max(1)));
+            let most = progress.as_ref().map(|it| it.at_start.to_string());
+            let gone = progress.as_ref().map(|it| it.at_start.saturating_sub(it.instructions).to_string());
             html! {
                 <div class="banner shrinking reducing">
-                    <progress aria-label="Reducing" value={share.map(|share| format!("{share:.2}"))} /><p>{words}</p>
+                    <progress aria-label="Reducing" max={most} value={gone} /><p>{words}</p>
                     <button onclick={|_| set(Shrinking::Stopping { keep: true })}>{"Keep this much"}</button>
                     <button onclick={|_| set(Shrinking::Stopping { keep: false })}>{"Cancel"}</button>
                 </div>

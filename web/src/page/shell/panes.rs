@@ -4,10 +4,11 @@ use gloo::utils::document_element;
 use web_sys::Element;
 use yew::prelude::*;
 
+use super::registry::VIEWS;
 use crate::input::InputPane;
 use crate::lessons::LessonPane;
-use crate::registry::VIEWS;
 use crate::state::{self, use_page};
+use crate::widgets::tab;
 
 /// The widths of the outer panes, in percent of the page.
 const LEFT: f64 = 28.0;
@@ -79,7 +80,7 @@ fn ViewPane() -> Html {
     let shown = offered().find(|view| page.view("view") == Some(view.id)).unwrap_or(&VIEWS[0]);
     let tabs = offered().map(|view| {
         let onclick = move |_| state::set_view("view", Some(view.id).filter(|&id| id != VIEWS[0].id));
-        html! { <button class="tab" aria-pressed={(view.id == shown.id).to_string()} {onclick}>{view.title}</button> }
+        tab(view.title.into(), view.id == shown.id, Callback::from(onclick))
     });
     html! {
         <section class="pane view-pane" aria-label="Result">

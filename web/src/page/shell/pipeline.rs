@@ -1,13 +1,12 @@
 //! The passes in order, each with its switch and its count of changes. For a log, these are LLVM's own passes.
 
-use mirx_core::explore::{Counts, Form, Pass, Settings};
+use mirx_core::explore::{Form, Pass, Settings};
 use mirx_web::queries::Aim;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::memo::memo;
-use super::{Icon, checkbox, icon, view_flag};
 use crate::state::{self, State, use_page};
+use crate::widgets::{Icon, checkbox, count_badges, icon, memo, view_flag};
 
 #[component]
 pub fn Pipeline() -> Html {
@@ -23,7 +22,11 @@ pub fn Pipeline() -> Html {
     // A log has hundreds of passes, and stepping through the diff changes none of them.
     let stages = use_memo((page.run.number, page.document.settings.passes.clone(), hides_unchanged), |_| -> Html {
         let is_listed = |pass: &&Pass| pass.changed || !hides_unchanged;
-        report.passes.iter().filter(is_listed).map(|pass| stage(&page, pass)).collect()
+        let stage = |pass: &Pass| {
+            let (is_on, is_shown) = (page.is_enabled(pass), report.only.as_ref() == Some(&pass.id));
+            html! { <Stage key={&*pass.id} pass={pass.clone()} {is_on} {is_shown} /> }
+        };
+        report.passes.iter().filter(is_listed).map(stage).collect()
     });
     if report.passes.is_empty() {
         return Html::default();
@@ -58,24 +61,6 @@ fn scroll_to_shown(list: &NodeRef) -> Option<()> {
     Some(())
 }
 
-/// What the user asked for, which the report echoes a moment later.
-fn is_enabled(state: &State, pass: &Pass) -> bool {
-    match &state.document.settings.passes {
-        Some(passes) if pass.can_toggle => passes.contains(&pass.id),
-        _ => pass.enabled,
-    }
-}
-
-pub fn toggle_pass(id: &str) {
-    let state = state::get();
-    let passes = state.report().passes.iter().filter(|pass| pass.can_toggle);
-    let enabled = passes.filter(|pass| is_enabled(&state, pass) != (pass.id == id)).map(|pass| pass.id.clone());
-    state::set_settings(|settings| {
-        settings.passes = Some(enabled.collect());
-        settings.only.take_if(|only| only == id);
-    });
-}
-
 fn show_only(id: Option<String>) {
     state::change(|state| {
         if state.report().form == Form::Timeline {
@@ -85,9 +70,16 @@ fn show_only(id: Option<String>) {
     });
 }
 
-fn stage(state: &State, pass: &Pass) -> Html {
-    let is_on = is_enabled(state, pass);
-    let is_shown = state.report().only.as_ref() == Some(&pass.id);
+#[derive(Properties, PartialEq)]
+struct StageProps {
+    pass: Pass,
+    is_on: bool,
+    is_shown: bool,
+}
+
+/// A component, so that picking one pass of a log redraws two entries and not hundreds.
+#[component]
+fn Stage(&StageProps { ref pass, is_on, is_shown }: &StageProps) -> Html {
     let class = classes!("stage", (!is_on || !pass.changed).then_some("idle"), is_shown.then_some("shown"));
     let focus = {
         let id = pass.id.clone();
@@ -110,7 +102,7 @@ fn stage(state: &State, pass: &Pass) -> Html {
     };
     if !pass.can_toggle {
         return html! {
-            <li {class} key={pass.id.clone()} {title}>
+            <li {class} {title}>
                 <button class="fixed" aria-pressed={is_shown.to_string()} onclick={focus}>
                     <code>{&pass.id}</code><span class="counts">{summary}</span>{detail}
                 </button>
@@ -119,9 +111,9 @@ fn stage(state: &State, pass: &Pass) -> Html {
     }
     let id = pass.id.clone();
     html! {
-        <li {class} key={pass.id.clone()} {title}>
+        <li {class} {title}>
             <label>
-                <input type="checkbox" checked={is_on} onchange={move |_| toggle_pass(&id)} />
+                <input type="checkbox" checked={is_on} onchange={move |_| state::toggle_pass(&id)} />
                 <code>{&pass.id}</code>
             </label>
             <button
@@ -136,19 +128,6 @@ fn stage(state: &State, pass: &Pass) -> Html {
             {detail}
         </li>
     }
-}
-
-pub fn count_badges(counts: Counts) -> Html {
-    let all = [
-        ("inserted", '+', counts.inserted),
-        ("removed", '−', counts.removed),
-        ("moved", '↕', counts.moved),
-        ("rewritten", '~', counts.rewritten),
-    ];
-    let badges = all.into_iter().filter(|&(.., count)| count > 0).map(|(change, sign, count)| {
-        html! { <b class={change} title={format!("{count} {change}")}>{format!("{sign}{count}")}</b> }
-    });
-    badges.collect()
 }
 
 fn options(settings: &Settings) -> Html {

@@ -3,15 +3,15 @@
 use mirx_core::explore::LLVM_VERSION;
 use yew::prelude::*;
 
-use crate::browser::{self, manual_url};
-use crate::state::use_page;
+use crate::browser::manual_url;
+use crate::state::{self, use_page};
 
 #[component]
 pub fn StatusBar() -> Html {
     let page = use_page();
     let command = page.report().llc_command.clone().map(|command| {
         let shown = html!(<code title={command.clone()}>{&command}</code>);
-        let onclick = move |_| browser::copy(&command, "the llc command");
+        let onclick = move |_| state::copy(command.clone(), "the llc command");
         html! { <>{shown}<button class="link" {onclick}>{"Copy the llc command"}</button></> }
     });
     html! {

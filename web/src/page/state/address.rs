@@ -14,9 +14,8 @@ use mirx_web::queries::{Aim, Decode, Document, Encode, LONG_LINK};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Latest, drafts, engine, examples};
-use crate::browser::{describe, write_clipboard};
-use crate::repro::{is_embedded, offer_to_shrink};
+use super::{Latest, drafts, engine, examples, lessons, shrinking};
+use crate::browser::{address_before, describe, embedding, write_clipboard};
 
 /// Browsers refuse addresses that change many times a second.
 const REST_MS: u32 = 350;
@@ -35,6 +34,7 @@ thread_local! {
 /// Opens what the address names, now and whenever the user goes back or forward.
 pub fn start() {
     EventListener::new(&window(), "popstate", |_| visit()).forget();
+    drafts::watch_other_tabs(follow);
     visit();
 }
 
@@ -94,7 +94,7 @@ async fn find(fragment: &str) -> Result<Found, String> {
         return find_example(Some(name)).await;
     }
     if let Some(name) = fragment.strip_prefix("lesson=") {
-        return Ok(Found::Link(crate::lessons::open(name).await?, Aim::Bookmark(Default::default())));
+        return Ok(Found::Link(lessons::open(name).await?, Aim::Bookmark(Default::default())));
     }
     if !fragment.is_empty() {
         match engine::ask(Decode(fragment.to_owned())).await.ok_or("The link could not be opened.")? {
@@ -139,7 +139,7 @@ pub fn open_own(document: Document) {
 
 /// Brings the draft, or else the permalink in the address, up to date.
 pub(super) fn follow() {
-    if is_embedded() {
+    if embedding().is_some() {
         return;
     }
     let state = super::get();
@@ -178,15 +178,9 @@ async fn permalink() -> Option<String> {
     engine::ask(Encode(state.document.clone(), state.cursor)).await.map(|fragment| format!("#{fragment}"))
 }
 
-/// The page's address without a fragment.
-fn bare_address() -> String {
-    let address = window().location().href().unwrap_or_default();
-    address.split('#').next().unwrap_or_default().to_owned()
-}
-
 /// Overwrites the working entry, or adds an entry if the present one must stay.
 fn write_entry(state: &JsValue, fragment: &str) {
-    let address = bare_address() + fragment;
+    let address = address_before(&['#']) + fragment;
     let is_same = !fragment.is_empty() && window().location().href().is_ok_and(|present| present == address);
     // If the browser refuses, only the address is out of date, and the next change tries again.
     let _ = if IS_WORKING.get() || is_same {
@@ -200,17 +194,17 @@ fn write_entry(state: &JsValue, fragment: &str) {
 pub fn share() {
     spawn_local(async {
         let Some(fragment) = permalink().await else { return };
-        let link = bare_address() + &fragment;
+        let link = address_before(&['#']) + &fragment;
         let length = link.len();
         if length > LONGEST_LINK {
             let message = format!("The link would have {length} characters, more than browsers open. Share the file.");
-            return offer_to_shrink(message);
+            return shrinking::offer(message);
         }
         write_entry(&JsValue::NULL, &fragment);
         leave_entry(false);
         match write_clipboard(&link).await {
             Ok(()) if length <= LONG_LINK => super::toast("Link copied.".to_owned()),
-            Ok(()) => offer_to_shrink(format!(
+            Ok(()) => shrinking::offer(format!(
                 "Link copied. It has {length} characters, and chat or mail programs may cut it."
             )),
             Err(_) => super::toast("The link is in the address bar: copy it from there.".to_owned()),

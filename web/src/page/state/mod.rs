@@ -8,21 +8,24 @@ pub mod drafts;
 pub mod engine;
 pub mod examples;
 mod latest;
+pub mod lessons;
 mod query;
+pub mod shrinking;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
-use mirx_core::explore::{Frame, Report, RowKey, Settings, Severity};
+use mirx_core::explore::{Frame, Pass, Report, RowKey, Settings, Severity};
 use mirx_web::Source;
 use mirx_web::queries::{self, Aim, Cursor, Document, Reveal};
+use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use crate::input::LineMark;
-use crate::repro::Shrinking;
+use crate::browser::{describe, write_clipboard};
 pub use latest::Latest;
-pub use query::use_query;
+pub use query::{use_loaded, use_query};
+use shrinking::Shrinking;
 
 /// How many unchanged rows stay listed around a change when the rest is folded.
 const CONTEXT_ROWS: u32 = 3;
@@ -45,8 +48,6 @@ pub struct State {
     pub reveal: (Option<Reveal>, u32),
     /// Whether the diff is stepping by itself.
     pub playing: bool,
-    /// The signs in the editor's gutter.
-    pub gutter: Rc<Vec<LineMark>>,
     pub shrinking: Shrinking,
     pub engine: engine::Status,
     /// A message that stays until it is dismissed.
@@ -95,6 +96,14 @@ impl State {
         *number > 0 && *opened == self.opened && *source == self.document.source && *settings == self.document.settings
     }
 
+    /// What the user asked for, which the report echoes a moment later.
+    pub fn is_enabled(&self, pass: &Pass) -> bool {
+        match &self.document.settings.passes {
+            Some(passes) if pass.can_toggle => passes.contains(&pass.id),
+            _ => pass.enabled,
+        }
+    }
+
     /// What the diff shows.
     pub fn frame(&self) -> Frame {
         Frame::new(self.cursor.step, self.flag("fold").then_some(CONTEXT_ROWS))
@@ -138,7 +147,6 @@ thread_local! {
             aim: None,
             reveal: (None, 0),
             playing: false,
-            gutter: Rc::default(),
             shrinking: Shrinking::No,
             engine: engine::Status::Ready,
             alert: None,
@@ -243,6 +251,16 @@ pub fn set_settings(edit: impl FnOnce(&mut Settings)) {
     change(|state| edit(&mut state.document.settings));
 }
 
+pub fn toggle_pass(id: &str) {
+    let state = get();
+    let passes = state.report().passes.iter().filter(|pass| pass.can_toggle);
+    let enabled = passes.filter(|pass| state.is_enabled(pass) != (pass.id == id)).map(|pass| pass.id.clone());
+    set_settings(|settings| {
+        settings.passes = Some(enabled.collect());
+        settings.only.take_if(|only| only == id);
+    });
+}
+
 /// Keeps a value of a view in drafts and permalinks. `None` stands for its default.
 pub fn set_view(key: &str, value: Option<&str>) {
     change(|state| {
@@ -259,6 +277,16 @@ pub fn select(row: RowKey) {
 
 pub fn alert(severity: Severity, message: String) {
     update(|state| state.alert = Some((severity, message)));
+}
+
+/// Puts `text` on the clipboard, and tells the user how that went. `what` names it: "the output".
+pub fn copy(text: String, what: &'static str) {
+    spawn_local(async move {
+        match write_clipboard(&text).await {
+            Ok(()) => toast(format!("Copied {what}.")),
+            Err(error) => alert(Severity::Warning, format!("Could not copy {what}: {}", describe(&error))),
+        }
+    });
 }
 
 /// Says for a moment that something went well.

@@ -1,8 +1,9 @@
-//! Asking the engine from a component.
+//! Waiting for an answer in a component.
 
 use std::rc::Rc;
 
 use mirx_web::Registered;
+use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::{Latest, engine, use_page};
@@ -29,4 +30,16 @@ where
         });
     });
     shown
+}
+
+/// What `load` gives, once it has. It is called when the component is first drawn.
+#[hook]
+pub fn use_loaded<F>(load: fn() -> F) -> Option<Rc<F::Output>>
+where
+    F: Future + 'static,
+{
+    let loaded = use_state(|| None);
+    let setter = loaded.setter();
+    use_effect_with((), move |()| spawn_local(async move { setter.set(Some(Rc::new(load().await))) }));
+    (*loaded).clone()
 }

@@ -5,7 +5,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::state::{self, use_page, use_query};
-use crate::why::section;
+use crate::widgets::document::section;
 
 /// Its key in a permalink.
 const QUESTION: &str = "calculate";

@@ -4,9 +4,9 @@ use mirx_core::explore::Severity;
 use mirx_web::queries::CheckDebug;
 use yew::prelude::*;
 
-use crate::shell::{fine_icon, severity_icon};
 use crate::state::use_query;
-use crate::why::section;
+use crate::widgets::document::section;
+use crate::widgets::{fine_icon, severity_icon};
 
 #[component]
 pub fn DebugCheckView() -> Html {

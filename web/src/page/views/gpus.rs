@@ -4,9 +4,8 @@ use mirx_core::explore::{GpuComparison, PairedRow, Side};
 use mirx_web::queries::{CompareGpus, Gpus};
 use yew::prelude::*;
 
-use crate::diff::token;
-use crate::shell::{gpu_options, picked, use_selected};
 use crate::state::{self, use_page, use_query};
+use crate::widgets::{gpu_options, picked, tokens, use_selected};
 
 /// Its key in a permalink.
 const OTHER: &str = "other-gpu";
@@ -72,7 +71,7 @@ fn cell(side: Option<&Side>, gpu: &str) -> Html {
     let Some(side) = side else { return html!(<td />) };
     html! {
         <td>
-            <code>{if side.is_inserted { "+ " } else { "" }}{for side.tokens.iter().map(token)}</code>
+            <code>{if side.is_inserted { "+ " } else { "" }}{tokens(&side.tokens)}</code>
             if let Some(wait) = &side.wait { {" "}<b>{wait}</b> }
             if side.is_missing { {" "}<mark>{format!("not on {gpu}")}</mark> }
         </td>

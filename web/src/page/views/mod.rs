@@ -1,4 +1,4 @@
-//! The views other than the diff. [`crate::registry`] lists them.
+//! The views other than the diff.
 
 mod calculator;
 mod debug_check;

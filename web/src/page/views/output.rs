@@ -4,9 +4,8 @@ use mirx_web::queries::Output;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use crate::browser;
-use crate::input::Editor;
-use crate::state::{engine, use_page, use_query};
+use crate::state::{self, engine, use_page, use_query};
+use crate::widgets::editor::Editor;
 
 #[component]
 pub fn OutputView() -> Html {
@@ -18,7 +17,7 @@ pub fn OutputView() -> Html {
 pub fn copy_output() {
     spawn_local(async {
         if let Some(text) = engine::ask(Output).await {
-            browser::copy(&String::from(text.0), "the output");
+            state::copy(text.0.into(), "the output");
         }
     });
 }

@@ -7,10 +7,9 @@ use mirx_core::explore::{Audit, Finding, Findings, Fix, Form, Frame, RowKey, Sev
 use mirx_web::queries::{Aim, AuditWaits};
 use yew::prelude::*;
 
-use super::document;
 use crate::browser::manual_url;
-use crate::shell::{fine_icon, severity_icon, toggle_pass};
 use crate::state::{self, Latest, Run, State, engine, use_page};
+use crate::widgets::{document, fine_icon, severity_icon, tab};
 
 /// The audit is asked for this long after a run, so that the diff gets its rows first.
 const DELAY_MS: u32 = 40;
@@ -54,7 +53,9 @@ pub(super) fn use_auditing() -> Rc<Audited> {
     use_effect_with((page.run.number, page.frame().context), move |&(_, context)| {
         tasks.submit(async move {
             TimeoutFuture::new(DELAY_MS).await;
+            // While the user types on, the next run is more urgent.
             if engine::has_run()
+                && state::get().is_current()
                 && let Some(audit) = engine::ask(AuditWaits(Frame::new(None, context))).await
             {
                 let audited = Audited { run: state::get().run.clone(), audit };
@@ -120,13 +121,9 @@ pub fn AuditPanel() -> Html {
     let shows_input = audited.shows_input(&page);
     let tab = |label: &'static str, findings: &Option<Findings>, is_input: bool| {
         let onclick = move |_| state::set_view("audit", is_input.then_some("input"));
-        findings.as_ref().map(|findings| {
-            html! {
-                <button class="tab" aria-pressed={(is_input == shows_input).to_string()} {onclick}>
-                    {label}{tally(findings)}
-                </button>
-            }
-        })
+        findings
+            .as_ref()
+            .map(|findings| tab(html!(<>{label}{tally(findings)}</>), is_input == shows_input, Callback::from(onclick)))
     };
     let entries = audited.findings(&page).iter().map(|finding| {
         let key = finding.row.key;
@@ -189,7 +186,7 @@ fn recompute_button(state: &State) -> Html {
     let Some(pass) = pass else { return Html::default() };
     html! {
         <p>
-            <button title="Run LLVM's wait pass, and show the diff against your own waits" onclick={|_| toggle_pass(WAIT_PASS)}>
+            <button title="Run LLVM's wait pass, and show the diff against your own waits" onclick={|_| state::toggle_pass(WAIT_PASS)}>
                 {if pass.enabled { "Show my own waits" } else { "Recompute waits" }}
             </button>
         </p>

@@ -1,13 +1,7 @@
 //! The right pane: why the selected row is as it is, and whether the waits are safe.
-//!
-//! The engine sends explanations as small documents, and this module draws them without knowing any pass.
 
 mod audit;
-mod bits;
-mod document;
 mod overview;
-mod plot;
-mod queue;
 
 use std::rc::Rc;
 
@@ -16,8 +10,8 @@ use mirx_web::queries::{Describe, Explain};
 use yew::prelude::*;
 
 use crate::state::{use_page, use_query};
+use crate::widgets::document::section;
 pub use audit::Audited;
-pub use document::{message, section, text};
 
 /// What the engine says of the selection and of the waits. The editor, the diff and this pane all show some of it.
 #[derive(Clone)]
@@ -50,21 +44,28 @@ pub fn Explained(props: &Props) -> Html {
 }
 
 #[hook]
-pub fn use_explanation() -> Option<Explanation> {
-    use_context::<Answers>().and_then(|answers| Option::clone(&*answers.explanation?))
+fn use_explanation() -> Rc<Option<Explanation>> {
+    use_context::<Answers>().and_then(|answers| answers.explanation).unwrap_or_default()
+}
+
+/// The line of the text that the selection is, or came from.
+#[hook]
+pub fn use_selected_line() -> Option<u32> {
+    Option::as_ref(&use_explanation()).map(|explanation| explanation.row.line.unwrap_or(explanation.place.line))
 }
 
 /// The arrows to draw in the diff.
 #[hook]
 pub fn use_arrows() -> Vec<Arrow> {
     let (page, audited) = (use_page(), use_audit());
-    let mut arrows = use_explanation().map(through_wait).unwrap_or_default();
+    let mut arrows = Option::as_ref(&use_explanation()).map(through_wait).unwrap_or_default();
     arrows.extend(audited.at(&page, page.cursor.row).flat_map(|finding| finding.arrows.clone()));
     arrows
 }
 
 /// A wait's arrows lead from the producers to the consumer. They are drawn with a stop at the wait.
-fn through_wait(Explanation { row, mut arrows, .. }: Explanation) -> Vec<Arrow> {
+fn through_wait(Explanation { row, arrows, .. }: &Explanation) -> Vec<Arrow> {
+    let mut arrows = arrows.clone();
     let passes_by =
         |arrow: &&mut Arrow| arrow.kind == ArrowKind::Wait && ![arrow.from.key, arrow.to.key].contains(&row.key);
     let mut onward: Vec<Arrow> = Vec::new();
@@ -90,11 +91,11 @@ pub fn WhyPane() -> Html {
     let page = use_page();
     let explanation = use_explanation();
     let facts = use_query(page.cursor.row.map(Describe));
-    let subject = explanation.as_ref().map(|explanation| &explanation.row);
+    let subject = Option::as_ref(&explanation).map(|explanation| &explanation.row);
     let audited = use_audit();
     let findings: Vec<_> =
         audited.at(&page, page.cursor.row).map(|finding| audit::finding(&audited, finding)).collect();
-    let body = match &explanation {
+    let body = match &*explanation {
         None => overview::overview(page.report()),
         Some(explanation) if explanation.sections.is_empty() && findings.is_empty() => {
             html! { <p class="muted">{"No pass changed this row, or had anything to decide here."}</p> }

@@ -3,7 +3,7 @@
 use mirx_core::explore::{Form, Report};
 use yew::prelude::*;
 
-use crate::shell::count_badges;
+use crate::widgets::count_badges;
 
 pub fn overview(report: &Report) -> Html {
     let is_listed = |id: &String| report.only.as_ref().map_or(report.form != Form::Timeline, |only| only == id);

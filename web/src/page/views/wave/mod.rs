@@ -9,10 +9,9 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
-use crate::diff::token;
-use crate::shell::{Icon, icon, severity_icon};
 use crate::state::{self, State, engine, use_page, use_query};
-use crate::why::text;
+use crate::widgets::document::text;
+use crate::widgets::{Icon, icon, severity_icon, tab, tokens};
 
 /// The keys of this view in a permalink: the moves, and whether the wave runs the input rather than the result.
 const SCRIPT: &str = "wave";
@@ -69,7 +68,7 @@ pub fn WaveView() -> Html {
     };
     let has_passes = page.report().passes.iter().any(|pass| pass.enabled);
     let version = |label: &'static str, after: bool| {
-        html! { <button class="tab" aria-pressed={(at.after == after).to_string()} onclick={move |_| start_in(after, "")}>{label}</button> }
+        tab(label.into(), at.after == after, Callback::from(move |_| start_in(after, "")))
     };
     html! {
         <div class="wave">
@@ -125,7 +124,7 @@ fn listed(row: &WaveRow, is_stalled: bool) -> Html {
     html! {
         <li {class} aria-current={row.is_next.then_some("step")}>
             <span class="line" aria-hidden="true">{row.line}</span>
-            <code>{for row.tokens.iter().map(token)}</code>
+            <code>{tokens(&row.tokens)}</code>
             if let Some(wait) = &row.wait { <b>{wait}</b> }
             if let Some((_, note)) = note.into_iter().find(|(applies, _)| *applies) { <small>{note}</small> }
         </li>

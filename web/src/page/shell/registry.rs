@@ -1,10 +1,10 @@
-//! Where the page is extended: its views, the entries of its Tools menu, and two places for further controls.
+//! Where the page is extended: its views, and the entries of its Tools menu.
 
 use mirx_core::explore::Form;
 use yew::prelude::*;
 
-use crate::state::State;
-use crate::{browser, diff, input, repro, views};
+use crate::state::{self, State};
+use crate::{diff, input, repro, views};
 
 /// A tab of the middle pane.
 pub struct View {
@@ -37,12 +37,6 @@ fn has_run(state: &State) -> bool {
     !matches!(state.report().form, Form::Timeline | Form::Comparison)
 }
 
-/// Controls in the top bar, after the menus.
-pub const TOOLBAR: &[fn() -> Html] = &[|| html!(<repro::ExportMenu />)];
-
-/// Strips between the editor and its heading.
-pub const ABOVE_EDITOR: &[fn() -> Html] = &[|| html!(<repro::RunLines />)];
-
 pub struct Tool {
     pub title: &'static str,
     /// A line on what it does.
@@ -56,7 +50,7 @@ pub const TOOLS: &[Tool] = &[
         title: "Copy the llc command",
         detail: "Save the text as input.mir, and llc confirms the result",
         applies: |state| state.report().llc_command.is_some(),
-        run: |state| browser::copy(state.report().llc_command.as_deref().unwrap_or_default(), "the llc command"),
+        run: |state| state::copy(state.report().llc_command.clone().unwrap_or_default(), "the llc command"),
     },
     Tool {
         title: "Copy the output",

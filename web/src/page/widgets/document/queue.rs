@@ -3,7 +3,7 @@
 use mirx_core::explore::{Fate, Queue, QueueEntry};
 use yew::prelude::*;
 
-use super::document::row_link;
+use super::row_link;
 
 pub fn queue(queue: &Queue) -> Html {
     let name = queue.wait.map_or_else(|| queue.counter.clone(), |count| format!("{}({count})", queue.counter));

@@ -2,31 +2,28 @@
 
 use std::rc::Rc;
 
-use mirx_core::explore::{CheckResult, Location, RunResult, Severity, Verdict};
+use mirx_core::explore::{CheckResult, Location, RunLine, RunResult, Severity, Verdict};
 use mirx_web::Text;
-use mirx_web::queries::{Aim, RunTest};
+use mirx_web::queries::Aim;
 use yew::prelude::*;
 
-use crate::input::LineMark;
-use crate::shell::{fine_icon, picked, severity_icon, use_selected};
-use crate::state::{self, use_page, use_query};
+use crate::state::{self, use_page};
+use crate::widgets::editor::LineMark;
+use crate::widgets::{fine_icon, picked, severity_icon, use_selected};
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    /// The answer to [`RunTest`](mirx_web::queries::RunTest).
+    pub test: Rc<(Vec<RunLine>, Option<RunResult>)>,
+    pub on_pick: Callback<Location>,
+}
 
 #[component]
-pub fn RunLines() -> Html {
+pub fn RunLines(Props { test, on_pick }: &Props) -> Html {
     let page = use_page();
     let settings = &page.run.settings;
-    let answer = use_query(page.run.source.other.is_none().then_some(RunTest(settings.run_line)));
-    let result = answer.as_ref().and_then(|answer| answer.1.clone());
+    let (lines, result) = &**test;
     let select = use_selected(page.document.settings.run_line.to_string());
-    let go_to = use_context::<Callback<Location>>().unwrap_or_default();
-    use_effect_with((result.clone(), page.run.opened), |(result, _)| {
-        let marks = Rc::new(result.iter().flat_map(marks).collect());
-        if state::get().gutter != marks {
-            state::update(|state| state.gutter = marks);
-        }
-    });
-
-    let Some((lines, _)) = answer.as_deref() else { return Html::default() };
     // An edit may have taken away the line that was picked.
     let offers_choice = lines.len() > 1 || !lines.is_empty() && settings.run_line > 0;
     if !offers_choice && result.is_none() {
@@ -36,7 +33,7 @@ pub fn RunLines() -> Html {
         html! { <option value={index.to_string()} title={run.command.clone()}>{format!("line {}: {}", run.line, run.label)}</option> }
     });
     let failures = result.iter().flat_map(|result| &result.checks).filter(|check| check.verdict == Verdict::Failed);
-    let failures: Vec<_> = failures.map(|check| failure(check, &page.run.source.text, &go_to)).collect();
+    let failures: Vec<_> = failures.map(|check| failure(check, &page.run.source.text, on_pick)).collect();
     let is_overridden = settings.gpu.is_some() || settings.passes.is_some() || settings.flags.is_some();
     html! {
         <section class="run-lines" aria-label="Test">
@@ -48,7 +45,7 @@ pub fn RunLines() -> Html {
                     </select>
                 </div>
             }
-            if let Some(result) = &result {
+            if let Some(result) = result {
                 <p class="run-verdict" role="status">{verdict_icon(result.verdict)}<span>{summary(result)}</span></p>
                 if !failures.is_empty() { <ul>{for failures}</ul> }
                 if is_overridden {
@@ -87,7 +84,8 @@ fn verdict_icon(verdict: Verdict) -> Html {
     }
 }
 
-fn marks(result: &RunResult) -> impl Iterator<Item = LineMark> {
+/// The signs in the editor's gutter.
+pub fn marks(result: &RunResult) -> impl Iterator<Item = LineMark> {
     let class = |verdict| match verdict {
         Verdict::Passed => "check-mark passed",
         Verdict::Failed => "check-mark failed",

@@ -3,14 +3,17 @@
 use std::rc::Rc;
 
 use js_sys::{Array, JsString};
-use mirx_core::explore::{Location, Severity};
+use mirx_core::explore::{Location, MAX_INPUT_BYTES, Severity};
 use mirx_web::Text;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::prelude::*;
 
+use crate::state;
+
 type OnEdit = Closure<dyn Fn(JsString, u32, bool)>;
 type OnCursor = Closure<dyn Fn(u32)>;
+type MayPaste = Closure<dyn Fn(usize) -> bool>;
 
 #[wasm_bindgen(raw_module = "bridge")]
 extern "C" {
@@ -18,7 +21,14 @@ extern "C" {
     type CodeMirror;
 
     #[wasm_bindgen(constructor, js_class = Editor)]
-    fn new(parent: &Element, label: &str, hint: &str, on_edit: Option<&JsValue>, on_cursor: &OnCursor) -> CodeMirror;
+    fn new(
+        parent: &Element,
+        label: &str,
+        hint: &str,
+        on_edit: Option<&JsValue>,
+        on_cursor: &OnCursor,
+        may_paste: &MayPaste,
+    ) -> CodeMirror;
     #[wasm_bindgen(method)]
     fn open(this: &CodeMirror, text: &JsString);
     #[wasm_bindgen(method)]
@@ -92,7 +102,7 @@ pub struct Props {
 
 struct Mounted {
     view: CodeMirror,
-    _callbacks: (Option<OnEdit>, OnCursor),
+    _callbacks: (Option<OnEdit>, OnCursor, MayPaste),
 }
 
 impl Drop for Mounted {
@@ -125,9 +135,17 @@ impl Component for Editor {
         });
         let on_cursor = props.on_cursor.clone();
         let on_cursor = OnCursor::new(move |line| on_cursor.emit(line));
-        let view = CodeMirror::new(&parent, props.label, props.hint, on_edit.as_ref().map(AsRef::as_ref), &on_cursor);
+        let may_paste = MayPaste::new(may_paste);
+        let view = CodeMirror::new(
+            &parent,
+            props.label,
+            props.hint,
+            on_edit.as_ref().map(AsRef::as_ref),
+            &on_cursor,
+            &may_paste,
+        );
         follow(&view, props, None);
-        self.mounted = Some(Mounted { view, _callbacks: (on_edit, on_cursor) });
+        self.mounted = Some(Mounted { view, _callbacks: (on_edit, on_cursor, may_paste) });
     }
 
     fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
@@ -138,13 +156,27 @@ impl Component for Editor {
     }
 }
 
+/// Of so many UTF-16 code units, each of which is at least a byte.
+fn may_paste(length: usize) -> bool {
+    let fits = length <= MAX_INPUT_BYTES;
+    if !fits {
+        let most = MAX_INPUT_BYTES >> 20;
+        state::alert(Severity::Error, format!("That text is larger than {most} MiB, the most that mirx reads."));
+    }
+    fits
+}
+
 /// Tells CodeMirror what has changed since `old`.
 fn follow(view: &CodeMirror, new: &Props, old: Option<&Props>) {
+    let is_replaced = old.is_some_and(|old| old.document != new.document);
     let old = old.filter(|old| old.document == new.document);
     match old {
         None => view.open(&new.text.0),
         Some(old) if old.text != new.text => view.show(&new.text.0),
         Some(_) => {}
+    }
+    if is_replaced && new.on_edit.is_some() && new.text.0.length() == 0 {
+        view.go_to(0);
     }
     if old.is_none_or(|old| old.marked != new.marked) {
         view.mark(new.marked);
@@ -159,7 +191,11 @@ fn follow(view: &CodeMirror, new: &Props, old: Option<&Props>) {
     if old.is_none_or(|old| old.problems != new.problems) {
         let Problems(text, problems) = &*new.problems;
         let problems = problems.iter().map(|Problem { severity, message, location }| {
-            let severity = serde_wasm_bindgen::to_value(severity).unwrap_or_default();
+            let severity = JsValue::from(match severity {
+                Severity::Error => "error",
+                Severity::Warning => "warning",
+                Severity::Note => "info",
+            });
             Array::of4(&location.start_utf16.into(), &location.end_utf16.into(), &severity, &message.into())
         });
         view.underline(&text.0, &problems.collect());

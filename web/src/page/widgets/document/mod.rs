@@ -1,11 +1,14 @@
-//! The sections, parts and running text of an explanation.
+//! The sections, parts and running text of an explanation. They are drawn without knowing any pass.
+
+mod bits;
+mod plot;
+mod queue;
 
 use mirx_core::explore::{Inline, Part, RowRef, Section};
 use yew::prelude::*;
 
-use super::{bits, plot, queue};
+use super::severity_icon;
 use crate::browser::manual_url;
-use crate::shell::severity_icon;
 use crate::state;
 
 pub fn section(section: &Section) -> Html {
@@ -57,7 +60,7 @@ fn line_suffix(line: u32) -> Html {
 }
 
 /// A button that selects a row.
-pub fn row_link(row: &RowRef, class: &'static str, content: Html) -> Html {
+fn row_link(row: &RowRef, class: &'static str, content: Html) -> Html {
     let key = row.key;
     let title =
         row.line.map_or_else(|| format!("Select {}", row.label), |line| format!("Select {}, line {line}", row.label));

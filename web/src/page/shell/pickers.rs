@@ -1,0 +1,68 @@
+//! The choice of GPU and of function.
+
+use mirx_core::explore::Form;
+use mirx_web::queries::{Aim, Gpus};
+use yew::prelude::*;
+
+use crate::state::{self, use_page, use_query};
+use crate::widgets::{gpu_options, memo, picked, use_selected};
+
+#[component]
+pub fn GpuPicker() -> Html {
+    let page = use_page();
+    let gpus = use_query(Some(Gpus));
+    let gpus = gpus.as_deref().map_or(&[][..], Vec::as_slice);
+    let options = use_memo(gpus.len(), |_| gpu_options(gpus));
+    let choice = page.report().gpu.as_ref();
+    let overriding = page.document.settings.gpu.clone();
+    let named = choice.filter(|choice| !choice.is_default).map(|choice| choice.name.clone());
+    let value = overriding.clone().or(named).unwrap_or_default();
+    let is_listed = gpus.iter().any(|gpu| gpu.name == value);
+    let select = use_selected(value.clone());
+    let onchange = |event| state::set_settings(|s| s.gpu = Some(picked(&event)).filter(|gpu| !gpu.is_empty()));
+    let is_wanted = value.is_empty() && choice.is_some();
+    html! {
+        <div class="picker">
+            <label for="gpu">{"GPU"}</label>
+            <select id="gpu" ref={select} class={classes!(is_wanted.then_some("wanted"))} {onchange}>
+                <option value="">{if value.is_empty() { "Choose…" } else { "From the text" }}</option>
+                if !is_listed && !value.is_empty() { <option value={value.clone()}>{value}</option> }
+                {memo(options)}
+            </select>
+            if let Some(choice) = choice {
+                <small title={choice.why.clone()}>{format!("wave{}, {}", choice.wave_size, choice.why)}</small>
+            }
+        </div>
+    }
+}
+
+#[component]
+pub fn FunctionPicker() -> Html {
+    let page = use_page();
+    let functions = &page.report().functions;
+    let options = use_memo(page.run.number, |_| -> Html {
+        functions
+            .iter()
+            .map(|function| html!(<option value={function.name.clone()}>{&function.name}</option>))
+            .collect()
+    });
+    let select = use_selected(page.run.function_name().unwrap_or_default().to_owned());
+    let is_timeline = page.report().form == Form::Timeline;
+    let onchange = move |event| {
+        state::change(|state| {
+            state.document.settings.function = Some(picked(&event));
+            // Another function of a log may have been through other passes.
+            state.document.settings.only.take_if(|_| is_timeline);
+            state.aim = Some(Aim::FirstChange);
+        });
+    };
+    html! {
+        <div class="picker">
+            <label for="function">{"Function"}</label>
+            <select id="function" ref={select} disabled={functions.is_empty()} {onchange}>
+                {memo(options)}
+            </select>
+            if functions.len() > 1 { <small>{format!("of {}", functions.len())}</small> }
+        </div>
+    }
+}

@@ -1,0 +1,15 @@
+//! The pieces that several panes are made of.
+
+mod code;
+mod controls;
+pub mod document;
+pub mod editor;
+mod icon;
+mod memo;
+mod menu;
+
+pub use code::{count_badges, tokens};
+pub use controls::{checkbox, gpu_options, picked, tab, use_selected, view_flag};
+pub use icon::{Icon, fine_icon, icon, icon_button, severity_icon};
+pub use memo::memo;
+pub use menu::{Menu, menu_item};
