@@ -35,7 +35,10 @@ const markedLine = StateField.define({
 function pasteLimit(mayPaste: (length: number) => boolean): Extension {
   let isRefused = false;
   return [
-    EditorView.clipboardInputFilter.of((text) => ((isRefused = !mayPaste(text.length)) ? "" : text)),
+    EditorView.clipboardInputFilter.of((text) => {
+      isRefused = !mayPaste(text.length);
+      return isRefused ? "" : text;
+    }),
     EditorState.transactionFilter.of((change) => (isRefused && change.isUserEvent("input.paste") ? [] : change)),
   ];
 }
