@@ -3,12 +3,14 @@
 use mirx_core::explore::{Diagnostic, FileAudit, Finding, LlcCommand, Part, RowRef, Severity};
 use serde_json::{Value, json};
 
+use crate::draw::{PLAIN, Painted};
 use crate::files::{self, Text};
 use crate::flags::Flags;
 use crate::{Failure, Outcome, diagnostics};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// Assembly, a disassembly, MIR or a dump. No file, or `-`, is standard input
@@ -88,5 +90,6 @@ fn as_text(audit: &FileAudit, input: &Text) -> String {
             format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
         },
     );
-    out + &counts.join(", ") + ".\n" + &audit.not_checked.join("\n") + "\n"
+    let caveats: String = audit.not_checked.iter().map(|caveat| format!("{}\n", Painted(PLAIN, caveat))).collect();
+    out + &counts.join(", ") + ".\n" + &caveats
 }

@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 use std::io::{self, Write};
+use std::ops::Range;
 
 use mirx_core::explore::{
     Arrow, ArrowKind, Change, Diagnostic, Explanation, Explorer, Form, Frame, LLVM_VERSION, Pass, Report, Row, RowKind,
     Section, Settings, Severity,
 };
 
-use crate::draw::{self, BLUE, BOLD, DIM, Gutter, MAGENTA, PLAIN, Painted};
-use crate::subject::{Opened, Subject};
+use crate::draw::{self, BLUE, BOLD, DIM, Listing, MAGENTA, Margin, PLAIN, Painted};
+use crate::subject::{Opened, Subject, function_at, no_instruction};
 use crate::{Failure, Outcome, diagnostics, files};
 
 #[derive(clap::Args)]
@@ -46,8 +47,9 @@ pub fn run(args: &Args) -> Outcome {
     }
     let names: Vec<_> = match settings.function.take() {
         Some(name) => vec![name],
-        None => report.functions.iter().map(|function| function.name.clone()).collect(),
+        None => args.functions(&report),
     };
+    let mut missing = args.line.clone();
     let mut found = report.diagnostics;
     let mut known: HashSet<_> = found.iter().cloned().collect();
     let mut debug_matters = false;
@@ -57,8 +59,9 @@ pub fn run(args: &Args) -> Outcome {
         }
         for (at, name) in names.into_iter().enumerate() {
             settings.function = Some(name);
-            let mut report = explorer.run(&settings);
+            let mut report = explorer.run_briefly(&settings);
             found.extend(report.diagnostics.drain(..).filter(|diagnostic| known.insert(diagnostic.clone())));
+            missing.retain(|&line| explorer.row_at_line(line).is_none());
             if at > 0 {
                 writeln!(out)?;
             }
@@ -74,7 +77,10 @@ pub fn run(args: &Args) -> Outcome {
         Ok(())
     })?;
     diagnostics::report(&found, &texts.iter().collect::<Vec<_>>());
-    if debug_matters || found.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { Ok(()) }
+    if debug_matters || found.iter().any(Diagnostic::is_error) {
+        return Err(Failure::Reported);
+    }
+    missing.first().map_or(Ok(()), |&line| Err(no_instruction(line)))
 }
 
 /// Names the function and its GPU. Returns whether there is more to show.
@@ -98,6 +104,13 @@ fn check_debug(out: &mut dyn Write, explorer: &Explorer) -> io::Result<bool> {
 }
 
 impl Args {
+    /// The functions that have the lines which were asked about, or else all.
+    fn functions(&self, report: &Report) -> Vec<String> {
+        let wanted: Vec<_> = self.line.iter().filter_map(|&line| function_at(report, line)).collect();
+        let names = report.functions.iter().map(|function| function.name.clone());
+        names.filter(|name| wanted.is_empty() || wanted.contains(&name.as_str())).collect()
+    }
+
     fn function(
         &self,
         out: &mut dyn Write,
@@ -113,7 +126,10 @@ impl Args {
         if report.form == Form::Timeline {
             return self.timeline(out, explorer, settings, &passes);
         }
-        if passes.is_empty() {
+        if passes.is_empty() && report.form == Form::Assembly {
+            let hint = "No pass runs. -run-pass=si-insert-waitcnts recomputes the waits, and `mirx audit` checks them.";
+            writeln!(out, "{}", Painted(DIM, hint))?;
+        } else if passes.is_empty() {
             writeln!(out, "{}", Painted(DIM, "No pass runs. Name some with -run-pass."))?;
         } else {
             writeln!(out, "{}", passes.iter().map(|pass| summary(pass)).collect::<Vec<_>>().join("  ›  "))?;
@@ -152,7 +168,7 @@ impl Args {
             } else {
                 writeln!(out, "\n{}  {}", summary(group[0]), Painted(DIM, &group[0].title))?;
                 settings.only = Some(group[0].id.clone());
-                explorer.run(&settings);
+                explorer.run_briefly(&settings);
                 self.rows(out, explorer, group)?;
             }
         }
@@ -173,9 +189,8 @@ impl Args {
         }
     }
 
+    /// Goes through the rows twice, so that only the reasons are ever all in memory.
     fn rows(&self, out: &mut dyn Write, explorer: &Explorer, passes: &[&Pass]) -> io::Result<()> {
-        let rows = explorer.rows(Frame::default(), 0, u32::MAX).rows;
-        let mut arrows = Vec::new();
         // A move has an arrow for each dependence, which is too many unless one instruction was asked about.
         let is_drawn =
             |arrow: &&Arrow| !self.line.is_empty() || matches!(arrow.kind, ArrowKind::Wait | ArrowKind::Blocker);
@@ -184,43 +199,45 @@ impl Args {
             let lead = section.pass.as_deref().filter(|_| passes.len() > 1).map(|pass| Painted(BLUE, pass));
             draw::section(section, lead)
         };
-        let reason = |row| {
-            let why = self.why(explorer, row, passes)?;
-            arrows.extend(why.arrows.iter().filter(is_drawn).filter_map(ends));
-            Some(why.sections.iter().flat_map(drawn).collect())
-        };
-        let mut reasons: Vec<Option<Vec<String>>> = rows.iter().map(reason).collect();
-        let is_wanted = |at: usize| {
-            reasons[at].is_some()
-                || (self.line.is_empty() && (rows[at].change != Change::Same || rows[at].flags_changed))
-        };
-        let shown = self.shown(&rows, is_wanted, &arrows);
+        let (mut outline, mut arrows, mut margin) = (Vec::new(), Vec::new(), Margin::default());
+        for row in rows_in(explorer, 0..explorer.rows(Frame::default(), 0, 0).total as usize) {
+            let why = self.why(explorer, &row, passes);
+            let is_changed = row.change != Change::Same || row.flags_changed;
+            margin.fit(&row);
+            arrows.extend(why.iter().flat_map(|why| &why.arrows).filter(is_drawn).filter_map(ends));
+            outline.push(Outlined {
+                is_label: row.kind == RowKind::Label,
+                is_wanted: why.is_some() || (self.line.is_empty() && is_changed),
+                reasons: why.iter().flat_map(|why| &why.sections).flat_map(drawn).collect::<Vec<_>>().join("\n"),
+            });
+        }
+        let shown = self.shown(&outline, &arrows);
         if !shown.contains(&true) {
             return Ok(());
         }
 
-        let mut listing = draw::Listing::new(&rows);
-        let mut line_of = vec![0; rows.len()];
-        let mut at = 0;
-        for run in shown.chunk_by(|a, b| a == b) {
-            if !run[0] {
-                listing.fold(run.len());
-            }
-            for at in (at..at + run.len()).filter(|_| run[0]) {
-                line_of[at] = listing.row(&rows[at], self.hide_implicit);
-                listing.aside(reasons[at].take().unwrap_or_default());
-            }
-            at += run.len();
-        }
         writeln!(out)?;
-        listing.write(out, &Gutter::new(arrows.into_iter().map(|(from, to)| (line_of[from], line_of[to])).collect()))
+        let mut listing = Listing::new(out, margin, arrows, self.hide_implicit);
+        let mut start = 0;
+        for run in shown.chunk_by(|a, b| a == b) {
+            let places = start..start + run.len();
+            start = places.end;
+            if !run[0] {
+                listing.fold(places)?;
+                continue;
+            }
+            for (at, row) in places.clone().zip(rows_in(explorer, places)) {
+                listing.row(at, &row, &outline[at].reasons)?;
+            }
+        }
+        Ok(())
     }
 
     /// The wanted rows with their context, the ends of the arrows, and the label of each block that has any of those.
-    fn shown(&self, rows: &[Row], is_wanted: impl Fn(usize) -> bool, arrows: &[(usize, usize)]) -> Vec<bool> {
+    fn shown(&self, rows: &[Outlined], arrows: &[(usize, usize)]) -> Vec<bool> {
         let mut shown = vec![self.all; rows.len()];
         let mut filled = 0;
-        for at in (0..rows.len()).filter(|&at| is_wanted(at)) {
+        for at in (0..rows.len()).filter(|&at| rows[at].is_wanted) {
             let end = at.saturating_add(self.context).saturating_add(1).min(rows.len());
             shown[at.saturating_sub(self.context).max(filled)..end].fill(true);
             filled = end;
@@ -229,7 +246,7 @@ impl Args {
         let mut needs_label = false;
         for at in (0..rows.len()).rev() {
             needs_label |= shown[at];
-            if rows[at].kind == RowKind::Label {
+            if rows[at].is_label {
                 shown[at] = std::mem::take(&mut needs_label);
             }
         }
@@ -239,6 +256,21 @@ impl Args {
         }
         shown
     }
+}
+
+/// What is kept of a row until it is known whether it is shown.
+struct Outlined {
+    is_label: bool,
+    is_wanted: bool,
+    /// As drawn.
+    reasons: String,
+}
+
+fn rows_in(explorer: &Explorer, places: Range<usize>) -> impl Iterator<Item = Row> {
+    const AT_ONCE: usize = 64;
+    let window =
+        move |start: usize| explorer.rows(Frame::default(), start as u32, AT_ONCE.min(places.end - start) as u32);
+    (places.start..places.end).step_by(AT_ONCE).flat_map(move |start| window(start).rows)
 }
 
 fn summary(pass: &Pass) -> String {

@@ -15,6 +15,7 @@ llc's flags, with one dash or two, and the value after `=` or as the next word:
                         Compile LLVM IR to MIR
   -amdgpu-expert-scheduling-mode
                         As in llc, for GFX12
+  -simplify-mir         Leave out the successors that a reader would guess
   -verify-*             Accepted; nothing is checked
 
 Beyond llc:
@@ -45,25 +46,46 @@ impl Flags {
     }
 }
 
-/// Wraps each of llc's flags as `--llc=WORD`, if the subcommand has [`Flags`]. Any flag that it lacks is llc's.
+/// Makes a command line fit for clap. If the subcommand has [`Flags`], each of llc's is wrapped as `--llc=WORD`, and
+/// its own may have one dash too.
 pub fn wrap(program: &clap::Command, words: Vec<String>) -> Vec<String> {
-    let subcommand = words.first().and_then(|name| program.find_subcommand(name));
-    let find = |long: &str| subcommand?.get_arguments().find(|argument| argument.get_long() == Some(long));
-    if find("llc").is_none() {
+    let Some(subcommand) = words.first().and_then(|name| program.find_subcommand(name)) else { return words };
+    match words.iter().take_while(|word| *word != "--").filter_map(|word| name(word)).find(|name| ASKS.contains(name)) {
+        Some("version") => return vec!["--version".to_owned()],
+        Some(_) => return vec![words[0].clone(), "--help".to_owned()],
+        None => {}
+    }
+    let is_own = |name: &str| subcommand.get_arguments().any(|argument| argument.get_long() == Some(name));
+    if !is_own("llc") {
         return words;
     }
     let mut wrapped = Vec::new();
     let mut words = words.into_iter();
     while let Some(word) = words.next() {
-        let own = word.strip_prefix("--").and_then(|flag| find(flag.split('=').next()?));
-        if word == "--" {
-            wrapped.extend([word].into_iter().chain(words.by_ref()));
-        } else if own.is_some() || !word.starts_with('-') || ["-", "-h", "--help"].contains(&word.as_str()) {
-            wrapped.push(word);
-        } else {
-            let value = LlcCommand::takes_value(&word).then(|| words.next()).flatten();
-            wrapped.extend([word].into_iter().chain(value).map(|word| format!("--llc={word}")));
+        match name(&word) {
+            _ if word == "--" => wrapped.extend([word].into_iter().chain(words.by_ref())),
+            None => wrapped.push(word),
+            Some(name) if is_own(name) => wrapped.push(format!("--{}", word.trim_start_matches('-'))),
+            // clap refuses it, and suggests what may be meant.
+            Some(name) if word.starts_with("--") && !is_llcs(name) => wrapped.push(word),
+            Some(_) => {
+                let value = LlcCommand::takes_value(&word).then(|| words.next()).flatten();
+                wrapped.extend([word].into_iter().chain(value).map(|word| format!("--llc={word}")));
+            }
         }
     }
     wrapped
+}
+
+/// As in llc, these are answered wherever they stand.
+const ASKS: [&str; 3] = ["h", "help", "version"];
+
+/// A flag without its dashes and its value. `None` for any other word.
+fn name(word: &str) -> Option<&str> {
+    word.strip_prefix('-')?.trim_start_matches('-').split('=').next().filter(|name| !name.is_empty())
+}
+
+fn is_llcs(name: &str) -> bool {
+    let flag = format!("-{name}");
+    LlcCommand::takes_value(&flag) || LlcCommand::parse(&[flag]).is_ok()
 }

@@ -2,7 +2,7 @@
 
 use mirx_core::explore::{Diagnostic, Frame, Permalink, Severity};
 
-use crate::subject::{Opened, Subject, input};
+use crate::subject::{Opened, Subject, function_at, input, no_instruction};
 use crate::{Failure, Outcome, diagnostics, files};
 
 /// Past this, some chat and mail programs cut a link off.
@@ -27,16 +27,15 @@ pub fn run(args: &Args) -> Outcome {
         // The page then goes by the input's RUN line, as it does for a paste.
         link.settings.flags = None;
     }
-    let Opened { texts, explorer, report } = args.subject.open(&link.settings)?;
+    let Opened { texts, mut explorer, mut report } = args.subject.open(&link.settings)?;
     link.input = input(&texts);
     if let Some(line) = args.line {
+        if link.settings.function.is_none() && report.functions.len() > 1 {
+            link.settings.function = function_at(&report, line).map(str::to_owned);
+            report = explorer.run(&link.settings);
+        }
         let row = explorer.row_at_line(line).and_then(|key| explorer.explain_briefly(Frame::default(), key));
-        let missing = || {
-            Failure::Usage(format!(
-                "line {line} has no instruction of the function shown; name its own with --function"
-            ))
-        };
-        link.selection = Some(row.ok_or_else(missing)?.place);
+        link.selection = Some(row.ok_or_else(|| no_instruction(line))?.place);
     }
     let base = args.base_url.split('#').next().unwrap_or_default();
     let url = format!("{base}#{}", link.encode());

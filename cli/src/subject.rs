@@ -1,6 +1,6 @@
 //! The input and the view of it that `mirx diff` prints and `mirx share` links to.
 
-use mirx_core::explore::{Explorer, Input, Report, Settings};
+use mirx_core::explore::{Diagnostic, Explorer, Form, Input, Report, Settings};
 
 use crate::files::{self, Text};
 use crate::flags::Flags;
@@ -42,7 +42,9 @@ impl Subject {
         texts.extend(self.other.as_deref().map(|path| files::read(Some(path))).transpose()?);
         let mut explorer = Explorer::new(input(&texts));
         let report = explorer.run(settings);
-        if !report.functions.is_empty() {
+        if report.functions.is_empty() && !report.diagnostics.iter().any(Diagnostic::is_error) {
+            return Err(Failure::Input(format!("{} has no function", texts[0].name)));
+        } else if !report.functions.is_empty() {
             check(
                 "function",
                 self.function.as_deref(),
@@ -56,6 +58,16 @@ impl Subject {
         }
         Ok(Opened { texts, explorer, report })
     }
+}
+
+/// The function whose text has this line. In a log, the texts of the functions are interleaved.
+pub fn function_at(report: &Report, line: u32) -> Option<&str> {
+    let earlier = &report.functions[..report.functions.partition_point(|function| function.line <= line)];
+    earlier.last().filter(|_| report.form != Form::Timeline).map(|function| function.name.as_str())
+}
+
+pub fn no_instruction(line: u32) -> Failure {
+    Failure::Usage(format!("there is no instruction at line {line} in the functions shown"))
 }
 
 pub fn input(texts: &[Text]) -> Input {

@@ -6,6 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::AnsiColor;
 use mirx_core::explore::{CheckResult, RunResult, Severity, Test, Verdict};
 
+use crate::draw::{PLAIN, Painted};
 use crate::files::{self, Text};
 use crate::{Failure, Outcome, diagnostics};
 
@@ -63,8 +64,8 @@ fn run_file(path: &str, verbose: bool, tally: &mut Tally) -> Outcome {
         *count += 1;
         let style = color.on_default().bold();
         files::print(|out| {
-            write!(out, "{style}{word}{style:#} {}:{} {}: ", file.name, result.run.line, result.run.label)?;
-            writeln!(out, "{}", result.summary())?;
+            let words = format!("{}:{} {}: {}", file.name, result.run.line, result.run.label, result.summary());
+            writeln!(out, "{} {}", Painted(style, word), Painted(PLAIN, words))?;
             if verbose { list_checks(out, result) } else { Ok(()) }
         })?;
         if result.verdict != Verdict::Skipped && word != "XFAIL" {
@@ -81,13 +82,14 @@ fn list_checks(out: &mut dyn Write, result: &RunResult) -> io::Result<()> {
             Verdict::Failed => "FAIL",
             Verdict::Skipped => "-",
         };
-        writeln!(out, "{mark:>6} {:>5} {}: {}", check.line, check.directive, check.message)
+        writeln!(out, "{mark:>6} {:>5} {}: {}", check.line, check.directive, Painted(PLAIN, &check.message))
     })
 }
 
 /// Shows llc's warnings and errors, and each failed check beside the output that it met.
 fn explain(file: &Text, result: &RunResult) {
-    let mut messages: String = result.log.lines().map(|line| format!("{}: {line}\n", file.name)).collect();
+    let mut messages: String =
+        result.log.lines().map(|line| format!("{}: {}\n", file.name, Painted(PLAIN, line))).collect();
     for check in result.checks.iter().filter(|check| check.verdict == Verdict::Failed) {
         messages += &(failed_check(file, check) + "\n");
     }

@@ -88,6 +88,7 @@ fn bad_usage_exits_with_2_and_lists_the_choices() {
         ("diff --function other", "loads"),
         ("diff --only greedy", "si-insert-waitcnts"),
         ("share -nonsense", "-mattr"),
+        ("diff --brif", "--brief"),
         ("nonsense", "mirx"),
     ] {
         let done = mirx(line, LOADS);
@@ -105,7 +106,37 @@ fn bad_input_exits_with_1_shows_its_line_and_spares_the_other_functions() {
         assert!(done.err.contains("<stdin>:16:11") && done.err.contains("S_NOP $what\n"), "{done:?}");
         assert_eq!(done.err.matches("error").count(), 1, "{done:?}");
     }
-    assert_eq!(mirx("run missing.mir", "").code, 1);
+    assert_eq!([mirx("run missing.mir", "").code, mirx("diff", "").code], [1, 1]);
+}
+
+#[test]
+fn help_and_version_are_answered_wherever_they_stand() {
+    let (help, version) = (mirx("run -mcpu=gfx900 -help", ""), mirx("run -mcpu=gfx900 --version", ""));
+    assert!(help.code == 0 && help.out.contains("-run-pass"), "{help:?}");
+    assert_eq!((version.code, version.out), (0, format!("mirx {}\n", env!("CARGO_PKG_VERSION"))));
+}
+
+#[test]
+fn a_line_picks_its_function() {
+    let input = format!("{LOADS}{}", LOADS.replace("loads", "second"));
+    let done = mirx("diff -mcpu=gfx900 -line 20", &input);
+    assert!(done.code == 0 && done.out.starts_with("second") && done.out.contains("vmcnt(1)"), "{done:?}");
+    let link = Permalink::decode(&mirx("share --line 20", &input).out).unwrap();
+    assert_eq!((link.settings.function.as_deref(), link.selection.unwrap().line), (Some("second"), 20));
+    let done = mirx("diff --line 99", &input);
+    assert!(done.code == 2 && done.err.contains("line 99"), "{done:?}");
+}
+
+#[test]
+fn the_audit_names_a_function_that_it_could_not_read() {
+    let input = format!("{LOADS}---\nname: broken\nbody: |\n  bb.0:\n    S_NOP $what\n...\n");
+    let done = mirx("audit -mcpu=gfx900 --format=json", &input);
+    let json: serde_json::Value = serde_json::from_str(&done.out).unwrap();
+    assert_eq!(
+        (done.code, &json["findings"][0]["line"], &json["findings"][0]["severity"]),
+        (1, &9.into(), &"error".into())
+    );
+    assert_eq!(json["not_checked"][0], "broken was not checked: it has an error.");
 }
 
 #[test]

@@ -6,13 +6,14 @@ mod prose;
 mod rows;
 
 use std::fmt;
+use std::sync::LazyLock;
 
+use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use mirx_core::explore::Severity;
 
-pub use self::arrows::Gutter;
 pub use self::prose::{section, wrapped};
-pub use self::rows::Listing;
+pub use self::rows::{Listing, Margin};
 
 pub const PLAIN: Style = Style::new();
 pub const DIM: Style = Style::new().dimmed();
@@ -30,8 +31,14 @@ pub struct Painted<T>(pub Style, pub T);
 
 impl<T: AsRef<str>> fmt::Display for Painted<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self(style, text) = self;
-        write!(f, "{style}{}{style:#}", text.as_ref().replace('\t', " ").replace(char::is_control, "\u{fffd}"))
+        // The stream would take the styles out again, but they are most of the work.
+        static HAS_COLOR: LazyLock<bool> =
+            LazyLock::new(|| AutoStream::choice(&std::io::stdout()) != ColorChoice::Never);
+        let (style, text) = (self.0, self.1.as_ref());
+        let harmless =
+            text.contains(char::is_control).then(|| text.replace('\t', " ").replace(char::is_control, "\u{fffd}"));
+        let text = harmless.as_deref().unwrap_or(text);
+        if *HAS_COLOR { write!(f, "{style}{text}{style:#}") } else { f.write_str(text) }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The running text of an explanation, wrapped.
 
+use std::fmt::Write;
+
 use anstyle::Style;
 use mirx_core::explore::{Inline, Part, Section};
 
@@ -74,7 +76,7 @@ fn wrap(spans: impl IntoIterator<Item = Painted<String>>, first: &str, rest: &st
             }
             if let Some((width, word)) = words.last_mut().filter(|_| !piece.is_empty()) {
                 *width += piece.chars().count();
-                *word += &Painted(style, piece).to_string();
+                _ = write!(word, "{}", Painted(style, piece));
             }
         }
     }

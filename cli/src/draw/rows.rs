@@ -2,60 +2,69 @@
 
 use std::fmt::Write as _;
 use std::io;
+use std::ops::Range;
 
 use anstyle::Style;
 use mirx_core::explore::{Change, Row, Token, TokenKind};
 
-use super::{BLUE, BOLD, CYAN, DIM, GREEN, Gutter, MAGENTA, PLAIN, Painted, RED, YELLOW};
+use super::arrows::Gutter;
+use super::{BLUE, BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, Painted, RED, YELLOW};
 
-/// Lines that are gathered before they are written, since the arrows beside them depend on all of them.
-pub struct Listing {
-    /// What stands left of the arrows, and right of them.
-    lines: Vec<(String, String)>,
-    /// The width of the numbers of the input's lines, and of the other text's.
-    widths: [usize; 2],
+/// The width of the numbers of the input's lines, and of the other text's.
+#[derive(Default)]
+pub struct Margin([usize; 2]);
+
+impl Margin {
+    pub fn fit(&mut self, row: &Row) {
+        for (width, line) in self.0.iter_mut().zip([row.line, row.other_line]) {
+            *width = line.map_or(0, |line| line.checked_ilog10().unwrap_or(0) as usize + 2).max(*width);
+        }
+    }
+
+    /// With the sign.
+    fn width(&self) -> usize {
+        self.0[0] + self.0[1] + 2
+    }
 }
 
-impl Listing {
-    pub fn new(rows: &[Row]) -> Self {
-        let width =
-            |line: fn(&Row) -> Option<u32>| rows.iter().filter_map(line).max().map_or(0, |n| n.to_string().len() + 1);
-        Self { lines: Vec::new(), widths: [width(|row| row.line), width(|row| row.other_line)] }
+/// Writes rows in order. In its gutter, row `n` is at `2n`, and the lines before the next row are at `2n + 1`.
+pub struct Listing<'a> {
+    out: &'a mut dyn io::Write,
+    margin: Margin,
+    gutter: Gutter,
+    hide_asides: bool,
+}
+
+impl<'a> Listing<'a> {
+    /// Takes each arrow as the indices of its two rows, from and to.
+    pub fn new(out: &'a mut dyn io::Write, margin: Margin, arrows: Vec<(usize, usize)>, hide_asides: bool) -> Self {
+        let gutter = Gutter::new(arrows.into_iter().map(|(from, to)| (2 * from, 2 * to)).collect());
+        Self { out, margin, gutter, hide_asides }
     }
 
-    /// Returns the index of the row's line.
-    pub fn row(&mut self, row: &Row, hide_asides: bool) -> usize {
-        let first = self.lines.len();
-        let numbers = [row.line.filter(|_| row.is_input), row.other_line].into_iter().zip(self.widths);
+    /// The row with this index, and the lines of `reasons` under it.
+    pub fn row(&mut self, index: usize, row: &Row, reasons: &str) -> io::Result<()> {
+        let numbers = [row.line.filter(|_| row.is_input), row.other_line].into_iter().zip(self.margin.0);
         let numbers: String =
             numbers.map(|(n, width)| format!("{:>width$}", n.map(|n| n.to_string()).unwrap_or_default())).collect();
-        self.lines.push((format!("{} {}", Painted(DIM, numbers), sign(row)), code(row, hide_asides)));
+        let arrows = Painted(MAGENTA, self.gutter.at(2 * index));
+        writeln!(self.out, "{} {} {arrows}{}", Painted(DIM, numbers), sign(row), code(row, self.hide_asides))?;
         if !row.was.is_empty() && row.change == Change::Rewritten {
-            let margin = format!("{:>width$}", "was", width = self.widths.iter().sum::<usize>() + 2);
-            let was = "  ".repeat(row.indent.into()) + &tokens(&row.was, Some(DIM), hide_asides);
-            self.lines.push((Painted(DIM, margin).to_string(), was));
+            let was = "  ".repeat(row.indent.into()) + &tokens(&row.was, Some(DIM), self.hide_asides);
+            self.below(index, "was", &was)?;
         }
-        first
+        reasons.lines().try_for_each(|line| self.below(index, "", &format!("    {} {line}", Painted(DIM, "┃"))))
     }
 
-    pub fn fold(&mut self, count: usize) {
-        self.push(Painted(DIM, format!("  ⋮ {count} more line{}", if count == 1 { "" } else { "s" })).to_string());
+    /// One line in the place of these rows.
+    pub fn fold(&mut self, rows: Range<usize>) -> io::Result<()> {
+        let words = format!("  ⋮ {} more line{}", rows.len(), if rows.len() == 1 { "" } else { "s" });
+        self.below(rows.start, "", &Painted(DIM, words).to_string())
     }
 
-    /// Sets lines of explanation under the last row.
-    pub fn aside(&mut self, lines: Vec<String>) {
-        lines.into_iter().for_each(|line| self.push(format!("    {} {line}", Painted(DIM, "┃"))));
-    }
-
-    fn push(&mut self, line: String) {
-        self.lines.push((" ".repeat(self.widths.iter().sum::<usize>() + 2), line));
-    }
-
-    pub fn write(&self, out: &mut dyn io::Write, gutter: &Gutter) -> io::Result<()> {
-        for (at, (left, right)) in self.lines.iter().enumerate() {
-            writeln!(out, "{left} {}{}", Painted(MAGENTA, gutter.at(at)), right.trim_end())?;
-        }
-        Ok(())
+    fn below(&mut self, index: usize, note: &str, line: &str) -> io::Result<()> {
+        let margin = Painted(DIM, format!("{note:>0$}", self.margin.width()));
+        writeln!(self.out, "{margin} {}{}", Painted(MAGENTA, self.gutter.at(2 * index + 1)), line.trim_end())
     }
 }
 
@@ -101,5 +110,7 @@ fn tokens(tokens: &[Token], tint: Option<Style>, hide_asides: bool) -> String {
         _ => tint.unwrap_or(PLAIN),
     };
     let shown = tokens.iter().filter(|token| !hide_asides || token.aside.is_none());
-    shown.map(|token| Painted(style(token), &token.text).to_string()).collect()
+    let mut line = String::new();
+    shown.for_each(|token| _ = write!(line, "{}", Painted(style(token), &token.text)));
+    line
 }

@@ -102,7 +102,7 @@ impl<'a> Attempt<'a> {
 
     /// An instruction's text with its decoded wait, and with single spaces.
     fn text(&self, version: usize, id: InstId) -> String {
-        let line = self.machine.line(&self.explorer.source, version, id.into());
+        let line = self.machine.line(version, id.into());
         let words = line.iter().flat_map(|line| line.text.split_whitespace().chain(line.wait.as_deref()));
         words.collect::<Vec<_>>().join(" ")
     }

@@ -11,7 +11,7 @@ use super::{RowKey, RowKind, TokenKind};
 use crate::target::{Opcode, Subtarget};
 
 /// One version of a function.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Listing {
     lines: Vec<Line>,
     rows: Vec<TextRow>,
@@ -97,7 +97,7 @@ impl Tracker {
             let key = origin.map_or(RowKey(self.next_key), |old| last.entries[old].key);
             self.next_key += u32::from(origin.is_none());
             if origin.is_some_and(|old| last.rows[old].meaning != row.meaning) {
-                edits.rewritten.insert(key);
+                edits.rewritten.push(key);
             }
             entries.push(Entry { key, kind: row.kind });
         }

@@ -1,38 +1,62 @@
 //! Turns the engine's lines and columns into offsets that an editor or a terminal can use.
 
+use std::borrow::Cow;
+use std::cell::RefCell;
+
 use super::{Diagnostic, Location, Severity};
 use crate::ir::{self, Span};
 use crate::sort::Sorted;
 
-/// Finds places in one text. It is quickest when they are asked for in order.
+/// How many bytes lie between two marks, at least.
+const STRIDE: usize = 1024;
+
+/// A text as it was given, in which places can be found in any order.
 pub struct Locator<'a> {
-    text: &'a str,
+    text: Cow<'a, str>,
     in_other: bool,
-    /// The line that was found last, and where it starts in bytes and in UTF-16.
+    /// The starts of some of the lines, as far as the text has been looked into.
+    marks: RefCell<Vec<LineStart>>,
+}
+
+#[derive(Clone, Copy)]
+struct LineStart {
     line: u32,
     byte: usize,
     utf16: usize,
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(text: &'a str, in_other: bool) -> Self {
-        let mark = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-        Self { text, in_other, line: 1, byte: mark.len(), utf16: utf16_length(mark) }
+    pub fn new(text: impl Into<Cow<'a, str>>, in_other: bool) -> Self {
+        let text = text.into();
+        let skipped = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+        let first = LineStart { line: 1, byte: skipped.len(), utf16: utf16_length(skipped) };
+        Self { text, in_other, marks: RefCell::new(vec![first]) }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn start_of(&self, line: u32) -> Option<LineStart> {
+        let mut marks = self.marks.borrow_mut();
+        let mut at = marks[marks.partition_point(|mark| mark.line <= line).checked_sub(1)?];
+        while at.line < line {
+            let rest = &self.text[at.byte..];
+            let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes())?;
+            let passed = &rest[..end + if rest[end..].starts_with("\r\n") { 2 } else { 1 }];
+            at = LineStart { line: at.line + 1, byte: at.byte + passed.len(), utf16: at.utf16 + utf16_length(passed) };
+            if marks.last().is_some_and(|last| at.byte >= last.byte + STRIDE) {
+                marks.push(at);
+            }
+        }
+        Some(at)
     }
 
     /// `None` for a span that stands for the input as a whole.
-    pub fn locate(&mut self, span: &Span) -> Option<Location> {
-        if span.line < self.line {
-            *self = Self::new(self.text, self.in_other);
-        }
-        while self.line < span.line {
-            let rest = &self.text[self.byte..];
-            let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes())?;
-            let passed = &rest[..end + if rest[end..].starts_with("\r\n") { 2 } else { 1 }];
-            (self.line, self.byte, self.utf16) =
-                (self.line + 1, self.byte + passed.len(), self.utf16 + utf16_length(passed));
-        }
-        let line = self.text[self.byte..].split(['\n', '\r']).next().filter(|_| span.line > 0)?;
+    pub fn locate(&self, span: &Span) -> Option<Location> {
+        let LineStart { byte, utf16, .. } = self.start_of(span.line)?;
+        let rest = &self.text[byte..];
+        let line = &rest[..memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len())];
         let byte_of = |column: u32| line.char_indices().nth(column as usize).map_or(line.len(), |(at, _)| at);
         let (start, end) = match &span.columns {
             Some(columns) => (byte_of(columns.start), byte_of(columns.end)),
@@ -43,25 +67,40 @@ impl<'a> Locator<'a> {
             in_other: self.in_other,
             line: span.line,
             column: line[..start].chars().count() as u32 + 1,
-            start_byte: (self.byte + start) as u32,
-            end_byte: (self.byte + end) as u32,
-            start_utf16: (self.utf16 + utf16_length(&line[..start])) as u32,
-            end_utf16: (self.utf16 + utf16_length(&line[..end])) as u32,
+            start_byte: (byte + start) as u32,
+            end_byte: (byte + end) as u32,
+            start_utf16: (utf16 + utf16_length(&line[..start])) as u32,
+            end_utf16: (utf16 + utf16_length(&line[..end])) as u32,
         })
     }
 
     /// In order of line, and without repeats.
-    pub fn diagnostics<'d>(mut self, diagnostics: impl IntoIterator<Item = &'d ir::Diagnostic>) -> Vec<Diagnostic> {
-        let mut sorted: Vec<_> = diagnostics.into_iter().collect();
-        sorted.order_by_key(|diagnostic| diagnostic.span.line);
-        sorted.dedup();
+    pub fn diagnostics(&self, diagnostics: &[ir::Diagnostic]) -> Vec<Diagnostic> {
         let convert = |diagnostic: &ir::Diagnostic| Diagnostic {
             severity: diagnostic.severity.into(),
             message: diagnostic.message.clone(),
             location: self.locate(&diagnostic.span),
         };
-        sorted.into_iter().map(convert).collect()
+        in_order(diagnostics.iter().map(convert).collect())
     }
+}
+
+/// Those with no place, then those of the input by line, then those of the other text. None is repeated.
+pub fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    diagnostics.order_by_key(rank);
+    diagnostics.dedup();
+    diagnostics
+}
+
+/// The worst severity at a line of the input, among diagnostics that are [`in_order`].
+pub fn worst_at(diagnostics: &[Diagnostic], line: u32) -> Option<Severity> {
+    let wanted = Some((false, line));
+    let later = &diagnostics[diagnostics.partition_point(|diagnostic| rank(diagnostic) < wanted)..];
+    later.iter().take_while(|diagnostic| rank(diagnostic) == wanted).map(|diagnostic| diagnostic.severity).max()
+}
+
+fn rank(diagnostic: &Diagnostic) -> Option<(bool, u32)> {
+    diagnostic.location.map(|at| (at.in_other, at.line))
 }
 
 fn utf16_length(text: &str) -> usize {
@@ -90,5 +129,17 @@ mod tests {
         let units: Vec<_> = text.encode_utf16().collect();
         assert_eq!(String::from_utf16_lossy(&units[found.start_utf16 as usize..found.end_utf16 as usize]), "bad");
         assert_eq!(found.column, 7);
+    }
+
+    #[test]
+    fn lines_are_found_in_any_order() {
+        let text: String = (1..=2000).map(|line| format!("é {line}\n")).collect();
+        let locator = Locator::new(&text, false);
+        for line in [1500, 3, 2000, 700, 701, 1, 1499] {
+            let found = locator.locate(&Span::line(line)).unwrap();
+            assert_eq!(text[found.start_byte as usize..found.end_byte as usize], format!("é {line}"));
+            assert_eq!(found.start_byte - found.start_utf16, line - 1);
+        }
+        assert_eq!([0, 2002].map(|line| locator.locate(&Span::line(line))), [None, None]);
     }
 }

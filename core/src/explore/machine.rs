@@ -1,25 +1,36 @@
 //! A run of our own passes as the versions of a diff. Rows are keyed by the ids of instructions and blocks.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use super::diff::{Edits, Entry, Language, Line};
-use super::explain::{Doc, LogIndex, Reasons, debug, decoded, immediate_of};
+use super::explain::{Doc, Index, LogIndex, Reasons, debug, decoded, immediate_of, select};
+use super::inspect::{has_virtual_registers, inst_text};
 use super::selection::Selection;
-use super::{Change, RowKey, RowKind};
-use crate::ir::{Action, BlockId, Function, Inst, InstId, Log};
-use crate::pipeline::{Options, Pass, PassLog, Run};
+use super::{Change, RowKey, RowKind, audit};
+use crate::audit::Program;
+use crate::ir::{Action, BlockId, Diagnostic, Function, Inst, InstId, Log};
+use crate::pipeline::{Options, Pass, PassLog, Run, run_function};
 use crate::syntax::Source;
 use crate::syntax::mir::{Printer, Survey};
 use crate::target::WaitLayout;
 
 pub struct Machine {
+    /// For LLVM IR, what it was compiled to.
+    pub source: Rc<Source>,
+    /// The function's place in `source`.
+    pub index: usize,
     pub run: Run,
     pub options: Options,
     pub debug: debug::Trail,
     /// How the run's input came from LLVM IR. Its stages come before the passes.
     pub selection: Option<Selection>,
-    indexes: Vec<OnceCell<LogIndex>>,
+    /// By stage.
+    logs: Vec<OnceCell<LogIndex>>,
+    /// By version.
     surveys: Vec<Survey>,
+    programs: Vec<OnceCell<Program>>,
+    costs: Vec<OnceCell<Index>>,
     language: Language,
 }
 
@@ -28,17 +39,37 @@ const SUCCESSORS: u32 = 1;
 const LIVE_INS: u32 = 2;
 
 impl Machine {
-    pub fn new(run: Run, options: Options) -> Self {
-        let language = if run.input.assembly.is_some() { Language::Assembly } else { Language::Mir };
-        Self {
+    /// Runs the passes on one of the source's functions.
+    pub fn new(source: &Rc<Source>, index: usize, options: Options) -> Result<Self, Vec<Diagnostic>> {
+        let run = run_function(source, &source.functions[index], &options)?;
+        let versions = 0..=run.stages.len();
+        Ok(Self {
+            source: Rc::clone(source),
+            index,
             debug: debug::Trail::new(&run),
             selection: None,
-            indexes: run.stages.iter().map(|_| OnceCell::new()).collect(),
-            surveys: (0..=run.stages.len()).map(|version| Survey::new(run.before(version))).collect(),
+            logs: run.stages.iter().map(|_| OnceCell::new()).collect(),
+            surveys: versions.clone().map(|version| Survey::new(run.before(version))).collect(),
+            programs: versions.clone().map(|_| OnceCell::new()).collect(),
+            costs: versions.map(|_| OnceCell::new()).collect(),
+            language: if run.input.assembly.is_some() { Language::Assembly } else { Language::Mir },
             run,
             options,
-            language,
-        }
+        })
+    }
+
+    /// The function before it was bound to a GPU.
+    pub fn as_read(&self) -> &Function {
+        &self.source.functions[self.index]
+    }
+
+    /// A version as the audit sees it, with what its fences demand once registers are allocated.
+    pub fn program(&self, version: usize) -> &Program {
+        self.programs[version].get_or_init(|| {
+            let function = self.run.before(version);
+            let fences = if has_virtual_registers(function) { Vec::new() } else { audit::fences(&self.run, version) };
+            Program::new(function, &self.run.target.subtarget, &fences)
+        })
     }
 
     /// The version or stage of `run` that is this one of the whole pipeline. `None` comes before `run`.
@@ -51,7 +82,7 @@ impl Machine {
         self.selection.as_ref().filter(|selection| selection.owns(version, key))
     }
 
-    fn printer(&self, version: usize) -> Printer<'_> {
+    pub fn printer(&self, version: usize) -> Printer<'_> {
         Printer::with(self.run.before(version), &self.run.target.subtarget, &self.surveys[version])
     }
 
@@ -80,8 +111,8 @@ impl Machine {
         for (id, action) in actions(&self.run.stages[stage].log) {
             let survives = before.block_of(id).is_some() && after.block_of(id).is_some();
             match action {
-                Action::Rewrite if survives && before[id] != after[id] => _ = edits.rewritten.insert(id.into()),
-                Action::Move => _ = edits.moved.insert(id.into()),
+                Action::Rewrite if survives && before[id] != after[id] => edits.rewritten.push(id.into()),
+                Action::Move => edits.moved.push(id.into()),
                 _ => {}
             }
             let is_pick = action == Action::Note && survives && !after[id].is_debug();
@@ -115,21 +146,20 @@ impl Machine {
         }
     }
 
-    pub fn line(&self, source: &Source, version: usize, key: RowKey) -> Option<Line> {
+    pub fn line(&self, version: usize, key: RowKey) -> Option<Line> {
         let function = self.run.before(version);
         if let Some((block, heading)) = self.block(version, key) {
             return self.heading(version, block, heading);
         }
         let (id, inst) = self.inst(version, key)?;
-        let mut text = String::new();
-        self.printer(version).inst(inst, &mut text);
+        let text = inst_text(&self.printer(version), inst);
         let wait = immediate_of(inst).and_then(|wait| decoded(wait, &self.run.target.subtarget));
         Some(Line {
             indent: if self.selection.is_some() { 4 } else { 1 + u8::from(inst.in_bundle) },
             line: Some(inst.line).filter(|&line| line > 0),
             is_input: id.index() < self.run.input.id_count() && self.selection.is_none(),
             wait: wait.filter(|wait| !text.contains(wait)),
-            remark: inst.is_debug().then(|| debug::remark(source, function, id)).flatten(),
+            remark: inst.is_debug().then(|| debug::remark(&self.source, function, id)).flatten(),
             ..Line::new(text, self.language)
         })
     }
@@ -149,8 +179,8 @@ impl Machine {
         }
     }
 
-    fn index(&self, stage: usize) -> &LogIndex {
-        self.indexes[stage]
+    fn log(&self, stage: usize) -> &LogIndex {
+        self.logs[stage]
             .get_or_init(|| LogIndex::new(actions(&self.run.stages[stage].log).into_iter().map(|(id, _)| id)))
     }
 
@@ -162,17 +192,24 @@ impl Machine {
             Pass::Waitcnt => WaitLayout::of(inst.opcode, &self.run.target.subtarget).is_some(),
             Pass::ExecMask | Pass::Legalizer => true,
         };
-        is_decision && self.index(stage).of(id).next().is_some()
+        is_decision && self.log(stage).of(id).next().is_some()
     }
 
-    pub fn explain(&self, doc: &mut Doc, source: &Source, stage: usize, key: RowKey, change: Change) {
+    /// Ties a row to the LLVM IR that it came from, or to the machine code that came of it.
+    pub fn trace(&self, doc: &mut Doc, version: usize, key: RowKey) {
+        let Some(selection) = &self.selection else { return };
+        let function = self.run.before(version);
+        select::trace(doc, selection, function, self.costs[version].get_or_init(|| selection.costs(function)), key);
+    }
+
+    pub fn explain(&self, doc: &mut Doc, stage: usize, key: RowKey, change: Change) {
         let Some((id, _)) = self.inst(stage + 1, key) else { return };
         let reasons = Reasons {
             before: self.run.before(stage),
             stage: &self.run.stages[stage],
-            context: self.run.target.context(source, &self.options),
+            context: self.run.target.context(&self.source, &self.options),
             printer: &self.printer(stage + 1),
-            index: self.index(stage),
+            index: self.log(stage),
         };
         reasons.explain(doc, id, change);
     }
@@ -187,18 +224,5 @@ fn actions(log: &PassLog) -> Vec<(InstId, Action)> {
         PassLog::ExecMask(log) => of(log),
         PassLog::Legalizer(log) => of(log),
         PassLog::Waitcnt(log) => of(log),
-    }
-}
-
-/// What to call a block: `bb.2`, or in assembly its label or its line.
-pub fn block_name(function: &Function, block: BlockId) -> String {
-    match &function[block].name {
-        _ if function.assembly.is_none() => format!("bb.{}", block.0),
-        Some(label) => label.to_string(),
-        // A loop back to the function's own label gets an empty entry block in front of it.
-        None if function.blocks().take(block.index()).all(|earlier| function.first(earlier).is_none()) => {
-            function.name.clone()
-        }
-        None => format!("line {}", function[block].line),
     }
 }

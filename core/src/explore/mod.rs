@@ -14,6 +14,7 @@ mod explain;
 mod explorer;
 mod export;
 mod grade;
+mod inspect;
 mod listing;
 mod lit;
 mod locate;

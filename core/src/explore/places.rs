@@ -19,7 +19,8 @@ struct Name {
 /// Each name depends on those before it, so all are made at once, when the first is needed.
 #[derive(Default)]
 pub struct Places {
-    rows: OnceCell<FxHashMap<RowKey, Name>>,
+    /// By the number of each row.
+    rows: OnceCell<Vec<Option<Name>>>,
     steps: OnceCell<Vec<Name>>,
 }
 
@@ -35,22 +36,27 @@ impl Namer {
 }
 
 impl View<'_> {
-    fn row_names(&self) -> &FxHashMap<RowKey, Name> {
+    fn row_names(&self) -> &[Option<Name>] {
         self.window.places.rows.get_or_init(|| {
-            let (mut names, mut namer) = (FxHashMap::default(), Namer::default());
-            for entry in self.window.diff.entries() {
-                let version = self.window.diff.first_version(entry.key);
+            let diff = &self.window.diff;
+            let (mut names, mut namer) = (vec![None; diff.row_count()], Namer::default());
+            for (entry, row) in diff.entries() {
+                let version = diff.first_version(entry.key);
                 let line = self.input_line(version, entry.key).unwrap_or(0);
-                names.entry(entry.key).or_insert_with(|| namer.next(version.checked_sub(1), line));
+                names[row].get_or_insert_with(|| namer.next(version.checked_sub(1), line));
             }
             names
         })
     }
 
+    fn row_name(&self, key: RowKey) -> Option<Name> {
+        self.row_names()[self.window.diff.number(key)?]
+    }
+
     fn step_names(&self) -> &[Name] {
         self.window.places.steps.get_or_init(|| {
             let mut namer = Namer::default();
-            let line = |key| self.row_names().get(&key).map_or(0, |name| name.line);
+            let line = |key| self.row_name(key).map_or(0, |name| name.line);
             self.window.diff.steps().iter().map(|step| namer.next(Some(step.stage), line(step.key))).collect()
         })
     }
@@ -64,7 +70,7 @@ impl View<'_> {
     }
 
     pub fn place_of_row(&self, key: RowKey) -> Option<Place> {
-        Some(self.place(*self.row_names().get(&key)?))
+        Some(self.place(self.row_name(key)?))
     }
 
     pub fn place_of_step(&self, index: usize) -> Place {
@@ -72,7 +78,10 @@ impl View<'_> {
     }
 
     pub fn find_row(&self, place: &Place) -> Option<RowKey> {
-        self.row_names().iter().find(|&(_, &name)| self.is_at(name, place)).map(|(&key, _)| key)
+        let names = self.row_names();
+        let (entry, _) =
+            self.window.diff.entries().find(|&(_, row)| names[row].is_some_and(|it| self.is_at(it, place)))?;
+        Some(entry.key)
     }
 
     pub fn find_step(&self, place: &Place) -> Option<usize> {
@@ -86,7 +95,8 @@ impl View<'_> {
             return shown.iter().find_map(|listing| listing.key_at(line));
         }
         // A block that the input does not label has the line of its first instruction.
-        let rows = self.window.diff.entries().filter(|entry| self.input_line(0, entry.key) == Some(line));
+        let rows = self.window.diff.entries().map(|(entry, _)| entry);
+        let rows = rows.filter(|entry| self.input_line(0, entry.key) == Some(line));
         rows.min_by_key(|entry| matches!(entry.kind, RowKind::Label | RowKind::Detail)).map(|entry| entry.key)
     }
 }

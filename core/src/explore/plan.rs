@@ -1,5 +1,6 @@
 //! From settings to what the engine runs, and from that to words: the GPU and why, the passes, llc's command.
 
+use super::inspect::has_virtual_registers;
 use super::{GpuChoice, GpuInfo, Pass as PassInfo, Settings};
 use crate::ir::{Diagnostic, Function, Span};
 use crate::lit::Script;
@@ -15,29 +16,26 @@ pub fn gpus() -> Vec<GpuInfo> {
     gpus.into_iter().map(info).collect()
 }
 
+#[derive(Clone)]
 pub struct Plan {
     pub options: Options,
     /// The RUN line that gave the flags, if one did.
     preset_line: Option<u32>,
-    pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Plan {
-    pub fn new(settings: &Settings, script: &Script) -> Self {
+    /// What is wrong with the settings is added to `diagnostics`, and left out.
+    pub fn new(settings: &Settings, script: &Script, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let run = script.runs.get(settings.run_line as usize).filter(|_| settings.flags.is_none());
         let preset = run.and_then(|run| Some((run.llc_flags()?, run.line as u32)));
         let preset_line = preset.as_ref().map(|&(_, line)| line);
         let flags = settings.flags.clone().or(preset.map(|(flags, _)| flags)).unwrap_or_default();
         let (mut options, _, errors) = Options::parse_leniently(&flags);
         let refused = |message: String| Diagnostic::error(Span::default(), message);
-        let mut diagnostics: Vec<_> = (errors.iter())
-            .map(|error| match preset_line {
-                Some(line) => {
-                    Diagnostic::warning(Span::line(line), format!("part of this RUN line is left out: {error}"))
-                }
-                None => refused(error.to_string()),
-            })
-            .collect();
+        diagnostics.extend(errors.iter().map(|error| match preset_line {
+            Some(line) => Diagnostic::warning(Span::line(line), format!("part of this RUN line is left out: {error}")),
+            None => refused(error.to_string()),
+        }));
         options.preview_virtual |= settings.preview_virtual;
         options.alias_info |= settings.alias_info;
         options.gpu_override =
@@ -48,11 +46,14 @@ impl Plan {
                 names.filter_map(|name| Pass::named(name).map_err(|why| diagnostics.push(refused(why))).ok()).collect(),
             );
         }
-        Self { options, preset_line, diagnostics }
+        Self { options, preset_line }
     }
 
     /// Unless passes were asked for, chooses those that llc has yet to run on such code.
     pub fn suit(&mut self, function: &Function) {
+        if self.options.passes.is_some() {
+            return;
+        }
         let insts = || function.all_insts().map(|id| &function[id]);
         let is_virtual = has_virtual_registers(function);
         let is_legalized = insts().any(|inst| inst.opcode.is_soft_wait() || inst.opcode == op::S_WAITCNT);
@@ -63,8 +64,7 @@ impl Plan {
             Pass::Legalizer => insts().any(|inst| inst.opcode == op::ATOMIC_FENCE) || (is_atomic && !is_legalized),
             Pass::Waitcnt => !is_virtual || self.options.preview_virtual,
         };
-        let suited = || Pass::ALL.into_iter().filter(suits).collect();
-        self.options.passes = Some(self.options.passes.clone().unwrap_or_else(suited));
+        self.options.passes = Some(Pass::ALL.into_iter().filter(suits).collect());
     }
 
     /// Unless passes were asked for, shows what the atomics of LLVM IR cost. Its MIR has only virtual registers.
@@ -178,11 +178,6 @@ pub fn numbered(name: &str, count: usize) -> String {
 
 pub fn unnumbered(id: &str) -> &str {
     id.split('#').next().unwrap_or(id)
-}
-
-fn has_virtual_registers(function: &Function) -> bool {
-    !function.virts.is_empty()
-        && function.all_insts().any(|id| function[id].regs().any(|operand| operand.reg.virt().is_some()))
 }
 
 fn title(pass: Pass, function: &Function) -> &'static str {

@@ -2,7 +2,9 @@
 //!
 //! Where mirx has the pass, it runs it on the dump before. If that gives the dump after, its reasons hold for llc.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::diff::{Language, opcode};
 use super::explain::{Doc, immediate_of};
@@ -10,12 +12,11 @@ use super::listing::{Listing, immediate};
 use super::machine::Machine;
 use super::{Change, RowKey, RowKind};
 use crate::ir::Function;
-use crate::pipeline::{Options, Pass, run_function};
+use crate::pipeline::{Options, Pass};
 use crate::syntax::Source;
 use crate::target::{Subtarget, WaitLayout};
 
 pub struct Rerun {
-    source: Source,
     machine: Machine,
     /// From the keys of the dumps' rows to those of our own run, and back.
     ours: FxHashMap<RowKey, RowKey>,
@@ -26,22 +27,26 @@ impl Rerun {
     /// `source` is the dump that `before` lists. `None` unless the pass turns it into `after`.
     pub fn new(source: Source, pass: Pass, options: &Options, before: &Listing, after: &Listing) -> Option<Self> {
         let options = Options { passes: Some(vec![pass]), preview_virtual: false, alias_info: true, ..options.clone() };
-        let run = run_function(&source, source.functions.first()?, &options).ok()?;
-        let subtarget = &run.target.subtarget;
+        source.functions.first()?;
+        let machine = Machine::new(&Rc::new(source), 0, options).ok()?;
+        let (run, subtarget) = (&machine.run, &machine.run.target.subtarget);
         let (old, new) = (pair_rows(before, &run.input, subtarget)?, pair_rows(after, run.result(), subtarget)?);
-        // Equal opcodes do not show that a scheduler put the same instruction in each place.
-        if pass == Pass::Scheduler && !new.iter().collect::<FxHashSet<_>>().is_superset(&old.iter().collect()) {
-            return None;
+        let (mut ours, mut theirs) = (FxHashMap::default(), FxHashMap::default());
+        for &(their_key, our_key) in old.iter().chain(&new) {
+            // Equal opcodes do not show that a scheduler put the same instruction in each place.
+            if ours.insert(their_key, our_key).is_some_and(|other| other != our_key) && pass == Pass::Scheduler {
+                return None;
+            }
+            theirs.insert(our_key, their_key);
         }
-        let pairs = [old, new].concat();
-        let theirs = pairs.iter().map(|&(theirs, ours)| (ours, theirs)).collect();
-        Some(Self { source, machine: Machine::new(run, options), ours: pairs.into_iter().collect(), theirs })
+        let keeps_rows = pass != Pass::Scheduler || ours.len() == new.len();
+        keeps_rows.then_some(Self { machine, ours, theirs })
     }
 
     pub fn explain(&self, doc: &mut Doc, key: RowKey, change: Change) {
         let Some(&ours) = self.ours.get(&key) else { return };
-        self.machine.explain(doc, &self.source, 0, ours, change);
-        doc.rekey(|key| self.theirs.get(&key).copied());
+        self.machine.explain(doc, 0, ours, change);
+        doc.rekey(&|key| self.theirs.get(&key).copied());
     }
 
     pub fn is_noted(&self, key: RowKey) -> bool {

@@ -2,14 +2,16 @@
 //!
 //! The IR's rows stay listed after selection, each above the machine instructions that were made from it.
 
-use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 use super::diff::{Edits, Entry, Language, Line};
+use super::explain::Index;
 use super::{Pass, RowKey, RowKind};
 use crate::ir::{self, BlockId, InstId};
 use crate::llvm_ir::{self, Function, ValueId};
 use crate::passes::select::{Reason, Stage};
-use crate::pipeline::{Compiled, Trace};
+use crate::pipeline::Trace;
+use crate::syntax::Source;
 use crate::syntax::llvm_ir::{Numbering, Printer, Slots};
 
 /// The top bits of the keys of IR instructions, and of the IR's other rows. Those of MIR's rows are lower.
@@ -18,25 +20,36 @@ const OTHER: u32 = 3 << 30;
 const HEADER: RowKey = RowKey(u32::MAX - 1);
 
 pub struct Selection {
-    pub compiled: Compiled,
-    /// The place of the shown function in `compiled`.
+    /// The MIR, and the shown function's place in it.
+    pub source: Rc<Source>,
     index: usize,
+    pub trace: Rc<Trace>,
     /// One numbering for every version, so that a new value does not rename the others.
     slots: Slots,
     unchanged: Numbering,
     /// The machine block of each IR block that is left at the end.
-    blocks: FxHashMap<BlockId, BlockId>,
+    blocks: Vec<Option<BlockId>>,
+    /// For each stage that rewrites the IR, where its log speaks of each instruction.
+    logs: Vec<Index>,
+    /// What the first stage made for each instruction.
+    replacements: Index,
 }
 
 impl Selection {
     /// Selection is the last of them.
     pub const STAGES: usize = Stage::ALL.len() + 1;
 
-    pub fn new(compiled: Compiled, index: usize) -> Self {
-        let (mut slots, versions) = (Slots::default(), &compiled.traces[index].versions);
-        versions.iter().for_each(|version| slots.extend(version));
-        let blocks = versions.last().into_iter().flat_map(|last| last.layout.iter().copied().zip((0..).map(BlockId)));
-        Self { blocks: blocks.collect(), compiled, index, slots, unchanged: Numbering::default() }
+    pub fn new(source: Rc<Source>, index: usize, trace: Rc<Trace>) -> Self {
+        let mut slots = Slots::default();
+        trace.versions.iter().for_each(|version| slots.extend(version));
+        let mut blocks = vec![None; trace.versions.iter().map(|version| version.blocks.len()).max().unwrap_or(0)];
+        let last = trace.versions.last().into_iter().flat_map(|last| &last.layout);
+        last.zip(0..).for_each(|(block, place)| blocks[block.index()] = Some(BlockId(place)));
+        let logs = trace.logs.iter().map(|log| Index::new(log.iter().map(|(id, _)| id.0).zip(0..).collect())).collect();
+        let expanded = &trace.versions[1];
+        let replacements = expanded.insts().filter_map(|(_, made)| Some((expanded[made].origin?.0, made.0)));
+        let replacements = Index::new(replacements.collect());
+        Self { source, index, trace, slots, unchanged: Numbering::default(), blocks, logs, replacements }
     }
 
     pub fn passes() -> Vec<Pass> {
@@ -57,18 +70,14 @@ impl Selection {
         Stage::ALL.map(Stage::name).into_iter().chain(["finalize-isel"]).zip(titles).map(pass).collect()
     }
 
-    pub fn trace(&self) -> &Trace {
-        &self.compiled.traces[self.index]
-    }
-
     /// The function as selection made it.
     pub fn selected(&self) -> &ir::Function {
-        &self.compiled.source.functions[self.index]
+        &self.source.functions[self.index]
     }
 
     /// The IR of a version. It does not change after the last stage that rewrites it.
     pub fn function(&self, version: usize) -> &Function {
-        &self.trace().versions[version.min(Stage::ALL.len())]
+        &self.trace.versions[version.min(Stage::ALL.len())]
     }
 
     /// Metadata keeps the numbers that it has in the input.
@@ -83,7 +92,7 @@ impl Selection {
     }
 
     pub fn label(&self, block: BlockId) -> RowKey {
-        self.blocks.get(&block).map_or(RowKey(OTHER | block.0), |&machine| machine.into())
+        self.blocks[block.index()].map_or(RowKey(OTHER | block.0), RowKey::from)
     }
 
     /// The instruction that a row is, if this version has or had it.
@@ -110,9 +119,33 @@ impl Selection {
     }
 
     /// The IR instruction that a machine instruction was made from, through any that a pass made it for.
-    pub fn origin(&self, function: &ir::Function, id: InstId) -> Option<ValueId> {
+    fn origin(&self, function: &ir::Function, id: InstId) -> Option<ValueId> {
         let mut chain = std::iter::successors(Some(id), |&id| function[id].origin);
-        chain.find_map(|id| self.trace().origins.get(id.index()))?.0
+        chain.find_map(|id| self.trace.origins.get(id.index()))?.0
+    }
+
+    /// That IR instruction, then the one that it was made for, and so on.
+    pub fn ancestors(&self, function: &ir::Function, id: InstId) -> impl Iterator<Item = ValueId> {
+        std::iter::successors(self.origin(function, id), |&it| self.function(Self::STAGES)[it].origin)
+    }
+
+    /// For each row of the IR, the machine instructions that came of it: first those that `function` no longer has.
+    pub fn costs(&self, function: &ir::Function) -> Index {
+        let gone = self.selected().all_insts().filter(|&id| function.block_of(id).is_none());
+        let mut pairs = Vec::new();
+        for id in gone.chain(function.all_insts()) {
+            pairs.extend(self.ancestors(function, id).map(|ancestor| (self.key(ancestor).0, id.0)));
+        }
+        Index::new(pairs)
+    }
+
+    /// The last reason that a stage gives for an instruction.
+    pub fn reason(&self, stage: usize, id: ValueId) -> Option<Reason> {
+        Some(self.trace.logs[stage][self.logs[stage].of(id.0).next_back()? as usize].1)
+    }
+
+    pub fn replacements(&self, id: ValueId) -> impl Iterator<Item = ValueId> {
+        self.replacements.of(id.0).map(ValueId)
     }
 
     /// Puts the IR's rows among those of a version of the MIR.
@@ -122,14 +155,18 @@ impl Selection {
         let rows = |ids: &[ValueId]| {
             ids.iter().map(|&id| Entry { key: self.key(id), kind: RowKind::Instruction }).collect::<Vec<_>>()
         };
+        let mut places = vec![None; last.values.len()];
         for (block, group) in last.layout.iter().zip(machine.chunk_by(|_, next| next.kind != RowKind::Label)) {
             let insts = &last[*block].insts;
-            let places: FxHashMap<_, _> = insts.iter().zip(1..).collect();
+            insts.iter().zip(1..).for_each(|(id, place)| places[id.index()] = Some((block, place)));
             let mut listed = 0;
             for entry in group {
                 let origin =
                     (entry.key.heading().is_none()).then(|| self.origin(function, InstId(entry.key.0))).flatten();
-                if let Some(&until) = origin.and_then(|id| places.get(&id)).filter(|&&until| until > listed) {
+                if let Some((home, until)) = origin.and_then(|id| places[id.index()])
+                    && home == block
+                    && until > listed
+                {
                     entries.extend(rows(&insts[std::mem::replace(&mut listed, until)..until]));
                 }
                 entries.push(*entry);
@@ -142,8 +179,8 @@ impl Selection {
     pub fn edits(&self, stage: usize) -> Edits {
         let mut edits = Edits::default();
         let (before, after) = (self.function(stage), self.function(stage + 1));
-        let Some(log) = self.trace().logs.get(stage) else {
-            edits.rewritten.extend(self.blocks.values().map(|&block| RowKey::from(block)));
+        let Some(log) = self.trace.logs.get(stage) else {
+            edits.rewritten.extend(self.blocks.iter().flatten().map(|&block| RowKey::from(block)));
             return edits;
         };
         let printers = [self.printer(stage), self.printer(stage + 1)];

@@ -10,7 +10,6 @@ use super::machine::Machine;
 use super::places::Places;
 use super::selection::Selection;
 use super::{Change, Frame, RowKey, RowRef};
-use crate::syntax::Source;
 
 /// The versions of one function.
 pub enum Code {
@@ -67,10 +66,15 @@ pub struct Window {
     pub places: Places,
 }
 
+impl Window {
+    pub fn new(code: &Code, stages: Range<usize>) -> Self {
+        Self { diff: code.diff(stages.clone()), stages, places: Places::default() }
+    }
+}
+
 /// A [`Window`] with all that it refers to.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
-    pub source: &'a Source,
     pub code: &'a Code,
     /// The id of each stage of `code`.
     pub ids: &'a [String],
@@ -82,7 +86,7 @@ impl Versions for View<'_> {
         match self.code {
             Code::Machine(machine) => match machine.selection_of(self.absolute(version), key) {
                 Some(selection) => selection.line(self.absolute(version), key),
-                None => machine.line(self.source, machine.own(self.absolute(version))?, key),
+                None => machine.line(machine.own(self.absolute(version))?, key),
             },
             Code::Texts(texts) => texts.line(self.absolute(version), key),
         }
@@ -128,7 +132,7 @@ impl View<'_> {
         doc.section.pass = Some(self.pass(stage).to_owned());
         match self.code {
             Code::Machine(machine) => match (machine.own(self.absolute(stage)), &machine.selection) {
-                (Some(own), _) => machine.explain(&mut doc, self.source, own, key, change),
+                (Some(own), _) => machine.explain(&mut doc, own, key, change),
                 (None, Some(selection)) => select::explain(&mut doc, selection, self.absolute(stage), key, change),
                 (None, None) => {}
             },
@@ -153,20 +157,16 @@ impl View<'_> {
     pub fn facts(&self, frame: Frame, key: RowKey) -> Doc {
         let mut doc = Doc::default();
         let last = self.window.stages.end;
-        if let Code::Machine(machine) = self.code
-            && let Some((selection, own)) = machine.selection.as_ref().zip(machine.own(last))
-        {
-            select::trace(&mut doc, selection, machine.run.before(own), key);
-        }
         let wait = match self.code {
-            Code::Machine(machine) => {
-                machine.own(last).and_then(|own| machine.inst(own, key)).and_then(|(id, inst)| {
-                    if inst.is_debug() {
-                        machine.debug.explain(&mut doc, self.source, &machine.run, self.window.stages.clone(), id);
-                    }
-                    bits(immediate_of(inst)?, &machine.run.target.subtarget).zip(Some(&machine.run.target.subtarget))
-                })
-            }
+            Code::Machine(machine) => machine.own(last).and_then(|own| {
+                machine.trace(&mut doc, own, key);
+                let ((id, inst), subtarget) = (machine.inst(own, key)?, &machine.run.target.subtarget);
+                if inst.is_debug() {
+                    let first = machine.own(self.window.stages.start).unwrap_or(0);
+                    machine.debug.explain(&mut doc, &machine.source, &machine.run, first..own, id);
+                }
+                Some((bits(immediate_of(inst)?, subtarget)?, subtarget))
+            }),
             Code::Texts(texts) => texts.subtarget.as_ref().and_then(|subtarget| {
                 let line = self.window.diff.line(self, self.window.diff.played(frame), key)?;
                 Some((bits(immediate(&line)?, subtarget)?, subtarget))

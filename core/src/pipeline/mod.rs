@@ -12,5 +12,5 @@ pub use flags::{FlagError, Options};
 pub use gpu::{Basis, Target, gpu_named, known_gpus};
 pub use pass::{Pass, PassLog};
 pub use runner::{Run, Stage, run_function, run_text};
-pub use select::{Compiled, Trace, compile};
+pub use select::{Trace, compile, machine_code};
 pub use triple::Triple;

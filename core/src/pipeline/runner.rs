@@ -116,12 +116,8 @@ pub fn run_text(text: &str, options: &Options) -> Output {
 }
 
 /// Prints `source`, followed by functions that are `printed` already.
-fn print(mut source: Source, options: &Options, printed: Vec<Output>) -> Output {
-    if let Some(module) = &source.code {
-        source = super::compile(&source, module, options, false).source;
-    }
-    let notes = source.repairs.iter().map(|repair| Diagnostic::note(Span::default(), repair.to_string()));
-    let diagnostics = notes.chain(source.diagnostics.drain(..)).collect();
+fn print(source: Source, options: &Options, printed: Vec<Output>) -> Output {
+    let (mut source, diagnostics) = super::machine_code(source, options);
     let text = String::with_capacity(printed.iter().fold(source.ir.module().len(), |sum, part| sum + part.text.len()));
     let mut output = Output { text, diagnostics };
     let mut functions = std::mem::take(&mut source.functions);

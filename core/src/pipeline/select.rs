@@ -1,5 +1,7 @@
 //! Compiles a module of LLVM IR, so that the passes can take it as they take MIR.
 
+use std::rc::Rc;
+
 use super::{Basis, Options, Target};
 use crate::ir::{self, Diagnostic, Span};
 use crate::llvm_ir::{Facts, Function, Item, Module, ValueId};
@@ -21,7 +23,17 @@ pub struct Compiled {
     /// The MIR. Its functions are those that could be compiled.
     pub source: Source,
     /// One for each of those functions, if they were asked for.
-    pub traces: Vec<Trace>,
+    pub traces: Vec<Rc<Trace>>,
+}
+
+/// For a whole file with no reasons kept: `source` as machine code, and its diagnostics with a note on each repair.
+pub fn machine_code(mut source: Source, options: &Options) -> (Source, Vec<Diagnostic>) {
+    if let Some(module) = &source.code {
+        source = compile(&source, module, options, false).source;
+    }
+    let notes = source.repairs.iter().map(|repair| Diagnostic::note(Span::default(), repair.to_string()));
+    let diagnostics = notes.chain(source.diagnostics.drain(..)).collect();
+    (source, diagnostics)
 }
 
 /// `module` is `source`'s. Without `explain`, the result is to be printed: it then names its GPU, as llc's does.
@@ -66,7 +78,7 @@ pub fn compile(source: &Source, module: &Module, options: &Options, explain: boo
             Ok(selection) => {
                 result.pieces.push(Piece::Function { index: result.functions.len(), fields: selection.fields });
                 result.functions.push(selection.function);
-                traces.push(Trace { origins: selection.origins, ..trace });
+                traces.push(Rc::new(Trace { origins: selection.origins, ..trace }));
             }
             Err(error) => {
                 result.diagnostics.push(error);

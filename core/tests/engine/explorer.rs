@@ -120,6 +120,22 @@ fn a_broken_function_is_listed_and_hides_no_other() {
 }
 
 #[test]
+fn a_brief_run_leaves_out_only_what_all_functions_share() {
+    let broken = "---\nname: broken\nbody: |\n  bb.0:\n    S_NOP $what\n...\n";
+    let text = format!("{LOADS}{broken}{}", LOADS[LOADS.find("---").unwrap()..].replace("loads", "again"));
+    let mut explorer = Explorer::new(Input::new(text.as_str()));
+    let mut settings = Settings::default();
+    for name in ["again", "broken", "loads"] {
+        settings.function = Some(name.to_owned());
+        let (brief, mut full) = (explorer.run_briefly(&settings), Explorer::new(Input::new(text.as_str())).run(&settings));
+        assert_eq!(full.functions[full.function.unwrap() as usize].name, name);
+        assert_eq!(full.diagnostics.pop().unwrap().location.unwrap().line, 19);
+        full.functions.clear();
+        assert_eq!(brief, full);
+    }
+}
+
+#[test]
 fn two_texts_are_compared_row_by_row() {
     let mut lines: Vec<_> = LOADS.lines().collect();
     lines.swap(8, 9);

@@ -1,6 +1,6 @@
 //! Reading the input and running the passes. Every other query is about the last run.
 
-use mirx_core::explore::{self, Change, DebugCheck, Explorer, Frame, GpuInfo, Place, Report, RowKey, Settings};
+use mirx_core::explore::{self, DebugCheck, Explorer, Frame, GpuInfo, Place, Report, RowKey, Settings};
 use serde::{Deserialize, Serialize};
 
 use crate::{Query, Source, Text};
@@ -64,10 +64,7 @@ impl Query for Run {
         let report = explorer.run(&self.settings);
         let row = match self.aim {
             Aim::Line(line) => explorer.row_at_line(line),
-            Aim::FirstChange => (1..=report.steps)
-                .filter_map(|number| explorer.step(number, None))
-                .find(|step| step.change != Change::Same)
-                .map(|step| step.row.key),
+            Aim::FirstChange => explorer.first_change(),
             Aim::Nowhere | Aim::Keep(_) | Aim::Bookmark(_) => {
                 bookmark.selection.and_then(|place| explorer.find_row(&place))
             }

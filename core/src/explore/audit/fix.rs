@@ -2,16 +2,17 @@
 
 use std::ops::Range;
 
-use super::{Checked, Text};
+use super::Checked;
 use crate::audit::{Finding, Kind, Race, Step};
 use crate::explore::Fix;
+use crate::explore::inspect::inst_text;
+use crate::explore::locate::Locator;
 use crate::ir::{Inst, InstId, Operand, Span};
 use crate::syntax::asm;
-use crate::syntax::mir::Printer;
 use crate::target::{Opcode, PhysReg, Role, Wait};
 
 /// `None` where no edit of the input would do: the race is between instructions that a pass inserted or moved.
-pub fn edit(checked: &Checked, found: &Finding, text: &mut Text) -> Option<Fix> {
+pub fn edit(checked: &Checked, found: &Finding, text: &Locator) -> Option<Fix> {
     let Kind::Race(race) = &found.kind else { return None };
     let step = &checked.audit.program[found.step];
     if race.fix.is_empty() || !is_in_reach(checked, step, race) {
@@ -44,17 +45,17 @@ struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    fn find(text: &mut Text<'a>, number: u32) -> Option<Self> {
-        let start = text.locator.locate(&Span { line: number, columns: Some(0..0) })?.start_byte as usize;
-        let rest = &text.text[start..];
+    fn find(text: &'a Locator, number: u32) -> Option<Self> {
+        let start = text.locate(&Span { line: number, columns: Some(0..0) })?.start_byte as usize;
+        let rest = &text.text()[start..];
         let (line, after) = rest.split_at(rest.find(['\n', '\r']).unwrap_or(rest.len()));
         Some(Self { number, text: line, ending: if after.starts_with("\r\n") { "\r\n" } else { "\n" } })
     }
 
-    fn replace(&self, text: &mut Text, bytes: Range<usize>, replacement: String, title: String) -> Option<Fix> {
+    fn replace(&self, text: &Locator, bytes: Range<usize>, replacement: String, title: String) -> Option<Fix> {
         let column = |at: usize| self.text[..at].chars().count() as u32;
         let span = Span { line: self.number, columns: Some(column(bytes.start)..column(bytes.end)) };
-        Some(Fix { title, location: text.locator.locate(&span)?, replacement })
+        Some(Fix { title, location: text.locate(&span)?, replacement })
     }
 
     /// The bytes of its instruction. In MIR that is all but the margin, which may hold a line number or a slot index.
@@ -77,14 +78,11 @@ fn is_margin(c: char) -> bool {
 /// A wait instruction in the language of the input.
 fn spell(checked: &Checked, (opcode, immediate): (Opcode, i64)) -> String {
     let null = opcode.operand_index(Role::Sdst).map(|_| Operand::read(PhysReg::SGPR_NULL));
-    let mut text = String::new();
-    Printer::new(checked.input, checked.subtarget)
-        .inst(&Inst::new(opcode, null.into_iter().chain([Operand::Imm(immediate)])), &mut text);
-    text
+    inst_text(&checked.printer, &Inst::new(opcode, null.into_iter().chain([Operand::Imm(immediate)])))
 }
 
 /// Makes the wait directly before `at` stricter, if it can hold the counts.
-fn tighten(checked: &Checked, at: InstId, fix: Wait, text: &mut Text) -> Option<Fix> {
+fn tighten(checked: &Checked, at: InstId, fix: Wait, text: &Locator) -> Option<Fix> {
     let before = &checked.input[checked.input.prev(at)?];
     let wait = before.written_wait(checked.subtarget)?.combine(fix);
     let [instruction] = asm::wait_instructions(wait, checked.subtarget)[..] else { return None };
@@ -93,7 +91,7 @@ fn tighten(checked: &Checked, at: InstId, fix: Wait, text: &mut Text) -> Option<
     line.replace(text, line.code(before), spell(checked, instruction), title)
 }
 
-fn insert(checked: &Checked, at: InstId, fix: Wait, text: &mut Text) -> Option<Fix> {
+fn insert(checked: &Checked, at: InstId, fix: Wait, text: &Locator) -> Option<Fix> {
     let line = Line::find(text, checked.input[at].line)?;
     let start = line.code(&checked.input[at]).start;
     // The new line takes the old one's margin, but a label stays with the wait alone.
@@ -105,7 +103,7 @@ fn insert(checked: &Checked, at: InstId, fix: Wait, text: &mut Text) -> Option<F
 }
 
 /// MIR writes the line breaks of inline asm as `\0A`.
-fn inside_inline_asm(checked: &Checked, at: InstId, statement: usize, fix: Wait, text: &mut Text) -> Option<Fix> {
+fn inside_inline_asm(checked: &Checked, at: InstId, statement: usize, fix: Wait, text: &Locator) -> Option<Fix> {
     const BREAK: &str = "\\0A";
     let line = Line::find(text, checked.input[at].line)?;
     let start = line.text.match_indices(BREAK).nth(statement - 1)?.0 + BREAK.len();

@@ -4,8 +4,8 @@ mod fix;
 mod question;
 mod words;
 
-pub(super) use self::words::name as inst_name;
-use super::explain::{Doc, debug};
+use super::explain::{Doc, backquoted, debug};
+use super::inspect::{block_name, inst_name};
 use super::locate::Locator;
 use super::view::Code;
 use super::{Audit, Explorer, FileAudit, Finding, Findings, Frame, Inline, RowKey, RowRef, Section, Severity};
@@ -14,6 +14,7 @@ use crate::ir::{Diagnostic, Function, InstId, Span};
 use crate::pipeline::{self, Options, Pass, Run};
 use crate::sort::Sorted;
 use crate::syntax;
+use crate::syntax::mir::Printer;
 use crate::target::Subtarget;
 
 const NEVER_CHECKED: &str =
@@ -27,6 +28,7 @@ pub(super) struct Checked<'a> {
     /// The function as the text has it.
     input: &'a Function,
     subtarget: &'a Subtarget,
+    printer: Printer<'a>,
     pub audit: audit::Audit,
     knows_fences: bool,
     /// Whether the instructions are still in the text's order, so that a wait can be placed by editing the text.
@@ -37,11 +39,7 @@ impl<'a> Checked<'a> {
     /// Of the function before `stage`. The error says why there is none.
     pub fn new(run: &'a Run, stage: usize) -> Result<Self, String> {
         let (function, subtarget) = (run.before(stage), &run.target.subtarget);
-        // The last stage that has a soft wait shows best where it stands.
-        let mut fences: Vec<Fence> =
-            (0..=stage).rev().flat_map(|at| Fence::all_in(run.before(at), subtarget)).collect();
-        fences.order_by_key(|fence| fence.wait);
-        fences.dedup_by_key(|fence| fence.wait);
+        let fences = fences(run, stage);
         let audit = audit::Audit::of(function, subtarget, &fences).ok_or_else(|| {
             format!(
                 "{} was not checked: it has virtual registers, and waits are placed after allocation.",
@@ -51,7 +49,8 @@ impl<'a> Checked<'a> {
         let ran = |pass| run.stages[..stage].iter().any(|stage| stage.pass == pass);
         let knows_fences = !fences.is_empty() || ran(Pass::Legalizer);
         let keeps_order = !ran(Pass::Scheduler) && (stage == 0 || function.assembly.is_none());
-        Ok(Self { function, input: &run.input, subtarget, audit, knows_fences, keeps_order })
+        let printer = Printer::new(function, subtarget);
+        Ok(Self { function, input: &run.input, subtarget, printer, audit, knows_fences, keeps_order })
     }
 
     fn is_written(&self, id: InstId) -> bool {
@@ -61,11 +60,8 @@ impl<'a> Checked<'a> {
     /// A reference that needs no diff.
     fn row(&self, key: RowKey) -> Option<RowRef> {
         let (label, line) = match key.heading() {
-            Some((block, _)) => {
-                let name = self.function[block].name.as_deref().filter(|_| self.function.assembly.is_some());
-                (name.map_or_else(|| format!("bb.{}", block.0), str::to_owned), self.function[block].line)
-            }
-            None => (words::name(&self.function[InstId(key.0)], self.subtarget), self.function[InstId(key.0)].line),
+            Some((block, _)) => (block_name(self.function, block), self.function[block].line),
+            None => (inst_name(&self.function[InstId(key.0)], self.subtarget), self.function[InstId(key.0)].line),
         };
         Some(RowRef { key, label, line: Some(line), index: None })
     }
@@ -74,13 +70,13 @@ impl<'a> Checked<'a> {
         &self,
         found: &audit::Finding,
         brief: bool,
-        text: &mut Text,
+        text: &Locator,
         find: &dyn Fn(RowKey) -> Option<RowRef>,
     ) -> Finding {
         let mut doc = Doc { brief, ..Doc::default() };
         let summary = words::explain(&mut doc, self, found);
         let find = |key| find(key).or_else(|| self.row(key));
-        doc.resolve(find);
+        doc.resolve(&find);
         let row = |step| find(self.audit.program[step].inst.into());
         let race = if let Kind::Race(race) | Kind::Capacity(race) = &found.kind { Some(race) } else { None };
         let line = self.function[self.audit.program[found.step].inst].line;
@@ -90,9 +86,9 @@ impl<'a> Checked<'a> {
             function: self.function.name.clone(),
             line,
             fix: if brief { None } else { fix::edit(self, found, text) },
-            location: text.locator.locate(&Span::line(line)),
+            location: text.locate(&Span::line(line)),
             row: row(found.step).unwrap_or_default(),
-            message: plain(&doc.section.headline),
+            message: message(&doc.section.headline),
             producer: race.and_then(|race| row(race.producer?)),
             wait: summary.wait,
             section: doc.section,
@@ -100,41 +96,33 @@ impl<'a> Checked<'a> {
         }
     }
 
-    fn findings(&self, text: &str, find: &dyn Fn(RowKey) -> Option<RowRef>) -> Findings {
+    fn findings(&self, text: &Locator, find: &dyn Fn(RowKey) -> Option<RowRef>) -> Findings {
         let of = |severity| self.audit.findings.iter().filter(move |found| severity == found.severity().into());
         let worst_first = [Severity::Error, Severity::Warning, Severity::Note];
         let [errors, warnings, notes] = worst_first.map(|severity| of(severity).count() as u32);
-        let mut text = Text::new(text);
         let listed = worst_first.into_iter().flat_map(of).take(Findings::MAX_LISTED);
         Findings {
             errors,
             warnings,
             notes,
-            listed: listed.map(|found| self.record(found, false, &mut text, find)).collect(),
+            listed: listed.map(|found| self.record(found, false, text, find)).collect(),
         }
     }
 }
 
-/// The input, and the way to places in it.
-struct Text<'a> {
-    text: &'a str,
-    locator: Locator<'a>,
+/// What the soft waits of this version and of earlier ones demand.
+pub(super) fn fences(run: &Run, version: usize) -> Vec<Fence> {
+    // The last version that has a soft wait shows best where it stands.
+    let all = (0..=version).rev().flat_map(|at| Fence::all_in(run.before(at), &run.target.subtarget));
+    let mut fences: Vec<Fence> = all.collect();
+    fences.order_by_key(|fence| fence.wait);
+    fences.dedup_by_key(|fence| fence.wait);
+    fences
 }
 
-impl<'a> Text<'a> {
-    fn new(text: &'a str) -> Self {
-        Self { text, locator: Locator::new(text, false) }
-    }
-}
-
-fn plain(headline: &[Inline]) -> String {
-    let piece = |inline: &Inline| match inline {
-        Inline::Words(words) | Inline::Manual { words, .. } => words.clone(),
-        Inline::Code(code) => format!("`{code}`"),
-        Inline::Row(RowRef { label, line: Some(line), .. }) => format!("`{label}` at line {line}"),
-        Inline::Row(row) => format!("`{}`", row.label),
-    };
-    let mut message: String = headline.iter().map(piece).collect();
+/// In lower case with no final stop.
+fn message(headline: &[Inline]) -> String {
+    let mut message = backquoted(headline);
     if let Some(first) = message.get_mut(..1) {
         first.make_ascii_lowercase();
     }
@@ -152,12 +140,12 @@ impl Explorer {
         let run = &machine.run;
         let (input, result) =
             (Checked::new(run, 0), (!run.stages.is_empty()).then(|| Checked::new(run, run.stages.len())));
-        let findings = |checked: &Checked| checked.findings(&self.input.text, &|key| view.reference(frame, key));
+        let findings = |checked: &Checked| checked.findings(&self.input.locator, &|key| view.reference(frame, key));
         let last = result.as_ref().unwrap_or(&input).as_ref();
         // MIR has a default GPU, llc's, which the report already names.
-        let assembly = self.source.functions.iter().find(|read| read.assembly.is_some() && read.line == run.input.line);
+        let assembly = Some(machine.as_read()).filter(|read| read.assembly.is_some());
         let options = Options { passes: None, ..machine.options.clone() };
-        let ask = |(function, checked)| question::about_gpu(&self.source, function, &options, run, checked);
+        let ask = |(function, checked)| question::about_gpu(&machine.source, function, &options, run, checked);
         Audit {
             input: input.as_ref().ok().map(findings),
             result: result.as_ref().and_then(|result| result.as_ref().ok()).map(findings),
@@ -173,13 +161,13 @@ fn not_checked(knows_fences: bool) -> impl Iterator<Item = String> {
 }
 
 /// The page shows these with the passes' other warnings; a file's audit lists them too.
-fn debug_value(lost: Diagnostic, function: &Function, text: &mut Text) -> Finding {
+fn debug_value(lost: Diagnostic, function: &Function, text: &Locator) -> Finding {
     Finding {
         severity: lost.severity.into(),
         rule: "debug-values".to_owned(),
         function: function.name.clone(),
         line: lost.span.line,
-        location: text.locator.locate(&lost.span),
+        location: text.locate(&lost.span),
         section: Section { headline: vec![Inline::Words(lost.message.clone())], ..Section::default() },
         message: lost.message,
         row: RowRef::default(),
@@ -192,13 +180,10 @@ fn debug_value(lost: Diagnostic, function: &Function, text: &mut Text) -> Findin
 
 /// Audits what the passes of `options` make of each function.
 pub(super) fn of_file(text: &str, options: &Options) -> FileAudit {
-    let mut source = syntax::read(text);
-    if let Some(module) = &source.code {
-        source = crate::pipeline::compile(&source, module, options, false).source;
-    }
-    let repairs = source.repairs.iter().map(|repair| Diagnostic::note(Span::default(), repair.to_string()));
-    let mut diagnostics: Vec<Diagnostic> = repairs.chain(source.diagnostics.iter().cloned()).collect();
-    let (mut result, mut place, mut knows_fences) = (FileAudit::default(), Text::new(text), true);
+    let (source, mut diagnostics) = pipeline::machine_code(syntax::read(text), options);
+    let (mut result, place, mut knows_fences) = (FileAudit::default(), Locator::new(text, false), true);
+    let skipped = |name: &str| format!("{name} was not checked: it has an error.");
+    result.not_checked.extend(source.unread.iter().map(|unread| skipped(&unread.name)));
     // "No errors" must not be said of a file that turned out empty.
     if source.functions.is_empty() && diagnostics.iter().all(|known| known.severity != crate::ir::Severity::Error) {
         diagnostics.push(Diagnostic::error(Span::default(), "there is no code to audit"));
@@ -208,17 +193,18 @@ pub(super) fn of_file(text: &str, options: &Options) -> FileAudit {
             Ok(run) => run,
             Err(errors) => {
                 diagnostics.extend(errors);
+                result.not_checked.push(skipped(&function.name));
                 continue;
             }
         };
         diagnostics
             .extend(run.diagnostics.iter().chain(run.stages.iter().flat_map(|stage| &stage.diagnostics)).cloned());
         let lost = debug::Trail::new(&run).diagnostics(&source, &run);
-        result.findings.extend(lost.into_iter().map(|lost| debug_value(lost, function, &mut place)));
+        result.findings.extend(lost.into_iter().map(|lost| debug_value(lost, function, &place)));
         match Checked::new(&run, run.stages.len()) {
             Ok(checked) => {
                 let found = checked.audit.findings.iter().enumerate();
-                let record = |(at, found)| checked.record(found, at >= Findings::MAX_LISTED, &mut place, &|_| None);
+                let record = |(at, found)| checked.record(found, at >= Findings::MAX_LISTED, &place, &|_| None);
                 result.findings.extend(found.map(record));
                 result.question =
                     result.question.or_else(|| question::about_gpu(&source, function, options, &run, &checked));
@@ -228,6 +214,6 @@ pub(super) fn of_file(text: &str, options: &Options) -> FileAudit {
         }
     }
     result.not_checked.extend(not_checked(knows_fences));
-    result.diagnostics = Locator::new(text, false).diagnostics(&diagnostics);
+    result.diagnostics = place.diagnostics(&diagnostics);
     result
 }

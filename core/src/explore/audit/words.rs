@@ -4,10 +4,9 @@ use super::Checked;
 use crate::audit::hardware::{Access, Doubt, Hold, Place, Stream};
 use crate::audit::{Finding, Kind, Need, Race, Slack, StepId};
 use crate::explore::explain::{Doc, code, counted, listed, manual, text};
+use crate::explore::inspect::{inst_name, register_name};
 use crate::explore::{ArrowKind, Fate, Queue, QueueEntry, Text};
 use crate::ir::Inst;
-use crate::syntax::asm;
-use crate::syntax::mir::Printer;
 use crate::target::{Counter, PhysReg, Subtarget, Wait};
 
 /// How many operations of a queue, and how many blocks at each end of a path, are drawn.
@@ -19,14 +18,6 @@ pub struct Summary {
     pub wait: Option<String>,
 }
 
-/// An instruction's mnemonic or opcode, as it is written.
-pub fn name(inst: &Inst, subtarget: &Subtarget) -> String {
-    match inst.rare.as_deref() {
-        Some(rare) if rare.spelling.is_some() => asm::spell(inst, subtarget).split_whitespace().take(1).collect(),
-        rare => rare.and_then(|rare| rare.name.as_deref()).map_or_else(|| inst.opcode.name(), str::to_owned),
-    }
-}
-
 pub fn explain(doc: &mut Doc, checked: &Checked, found: &Finding) -> Summary {
     let writer = Writer { checked, subtarget: checked.subtarget, at: found.step };
     let (rule, wait) = match &found.kind {
@@ -35,7 +26,7 @@ pub fn explain(doc: &mut Doc, checked: &Checked, found: &Finding) -> Summary {
         Kind::Slack(slack) => ("needless-waits", Some(writer.slack(doc, slack))),
         Kind::Unknown => {
             doc.headline(text![
-                code(name(writer.inst(found.step), checked.subtarget)),
+                code(inst_name(writer.inst(found.step), checked.subtarget)),
                 " is not known, so what it starts or waits for is not checked."
             ]);
             ("unknown-instructions", None)
@@ -64,13 +55,11 @@ impl Writer<'_> {
     fn mention(&self, producer: Option<StepId>) -> Text {
         let Some(id) = producer else { return text!["an operation of the caller"] };
         let step = &self.checked.audit.program[id];
-        text![step.statement.as_ref().map(|_| text![code(name(self.inst(id), self.subtarget)), " in "]), step.inst]
+        text![step.statement.as_ref().map(|_| text![code(inst_name(self.inst(id), self.subtarget)), " in "]), step.inst]
     }
 
     fn register(&self, reg: PhysReg) -> String {
-        let mut name = String::new();
-        Printer::new(self.checked.function, self.subtarget).register(reg.into(), None, &mut name);
-        name
+        register_name(&self.checked.printer, reg.into(), None)
     }
 
     /// The register that both name: the narrower of the two.

@@ -2,11 +2,8 @@
 
 use std::cell::Ref;
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-
 use super::tokens::{Language, opcode, tokens};
-use super::{Diff, Event, Slot, net_change};
+use super::{Diff, Event, net_change};
 use crate::explore::{Change, Frame, Row, RowKey, RowKind, RowRef, Rows, Token, TokenKind};
 
 /// A row as one version has it.
@@ -41,13 +38,23 @@ pub trait Versions {
 }
 
 /// The frame that was asked for last, since scrolling asks for it again and again.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Cache {
     frame: Option<Frame>,
     listed: Vec<Listed>,
-    /// For each slot, and for the end, how many instructions the frame has above it.
-    instructions_before: Vec<u32>,
-    slots_of: FxHashMap<RowKey, SmallVec<[u32; 2]>>,
+    /// For each slot, and for the end.
+    above: Vec<Above>,
+    /// For each row by its number, its slot in this frame, and the slot that it had first.
+    open_slots: Vec<Option<u32>>,
+    first_slots: Vec<Option<u32>>,
+}
+
+/// What a frame has above a slot.
+#[derive(Clone, Copy, Default)]
+struct Above {
+    instructions: u32,
+    /// The slot of the instruction that a debug row here follows.
+    anchor: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -74,11 +81,8 @@ impl Diff {
 
     pub fn index_of(&self, frame: Frame, key: RowKey) -> Option<u32> {
         let cache = self.frame(frame);
-        let at = cache
-            .slots_of
-            .get(&key)?
-            .iter()
-            .find_map(|slot| cache.listed.binary_search_by_key(slot, |l| l.slot).ok())?;
+        let slot = cache.open_slots[self.number(key)?]?;
+        let at = cache.listed.binary_search_by_key(&slot, |listed| listed.slot).ok()?;
         (cache.listed[at].hidden == 0).then_some(at as u32)
     }
 
@@ -118,14 +122,14 @@ impl Diff {
 
     fn row(&self, versions: &dyn Versions, cache: &Cache, played: u32, slot: usize) -> Row {
         let entry = self.slots[slot].entry;
-        let history = self.history(entry.key);
+        let history = &self.histories[self.slots[slot].row];
         let events = happened(history, played);
         let change = net_change(events);
         let mut row = Row { key: entry.key, kind: entry.kind, change, ..Row::default() };
         let Some(now) = self.line(versions, played, entry.key) else { return row };
         let first = versions.line(first_version(history), entry.key);
         let was = first.as_ref().map(|line| line.text.as_str()).filter(|&text| text != now.text);
-        let anchor = self.anchor(slot, played);
+        let anchor = cache.above[slot].anchor.filter(|_| entry.kind == RowKind::Debug).map(|anchor| anchor as usize);
         if change == Change::Moved {
             let carrier = anchor.filter(|&anchor| self.slots[anchor].from == self.slots[slot].from);
             row.moved_by = self.distance_moved(cache, carrier.unwrap_or(slot));
@@ -148,56 +152,63 @@ impl Diff {
 
     /// How many instructions a row has passed on its way to this slot.
     fn distance_moved(&self, cache: &Cache, slot: usize) -> i32 {
-        let places = cache.slots_of[&self.slots[slot].entry.key].iter().map(|&place| place as usize);
-        let first = places.min_by_key(|&place| self.slots[place].from).unwrap_or(slot);
-        let from = |slot: usize| cache.instructions_before[slot] as i32;
+        let first = cache.first_slots[self.slots[slot].row].map_or(slot, |first| first as usize);
+        let from = |slot: usize| cache.above[slot].instructions as i32;
         if slot < first { from(slot + 1) - from(first) } else { from(slot) - from(first) }
-    }
-
-    /// For a debug row, the slot of the instruction that it follows.
-    fn anchor(&self, slot: usize, played: u32) -> Option<usize> {
-        // What a later pass put in between, such as a wait, is not what it travelled with.
-        let is_peer = |key| self.history(key).iter().all(|e| !matches!(e.change, Change::Inserted | Change::Removed));
-        let can_anchor = |it: &Slot| it.entry.kind != RowKind::Debug && it.is_open_at(played) && is_peer(it.entry.key);
-        let above = (self.slots[slot].entry.kind == RowKind::Debug).then(|| &self.slots[..slot])?;
-        above.iter().rposition(can_anchor).filter(|&anchor| above[anchor].entry.kind == RowKind::Instruction)
     }
 
     fn frame(&self, frame: Frame) -> Ref<'_, Cache> {
         let frame = Frame::new(Some(self.played(frame)), frame.context);
         if self.cache.borrow().frame != Some(frame) {
-            let mut cache = self.cache.borrow_mut();
-            if cache.slots_of.is_empty() {
-                for (at, slot) in self.slots.iter().enumerate() {
-                    cache.slots_of.entry(slot.entry.key).or_default().push(at as u32);
-                }
-            }
-            let open = (0..).zip(&self.slots).filter(|(_, slot)| slot.is_open_at(self.played(frame)));
-            let listed = open.map(|(slot, _)| Listed { slot, hidden: 0 });
-            cache.listed = match frame.context {
-                Some(context) => self.folded(listed, context as usize),
-                None => listed.collect(),
-            };
-            let is_code = |slot: &Slot| slot.entry.kind == RowKind::Instruction && slot.is_open_at(self.played(frame));
-            let counts = self.slots.iter().scan(0, |count, slot| {
-                *count += u32::from(is_code(slot));
-                Some(*count)
-            });
-            cache.instructions_before = [0].into_iter().chain(counts).collect();
-            cache.frame = Some(frame);
+            self.cache.replace(self.lay_out(frame));
         }
         self.cache.borrow()
     }
 
+    fn lay_out(&self, frame: Frame) -> Cache {
+        let mut cache = Cache {
+            frame: Some(frame),
+            listed: Vec::with_capacity(self.row_count()),
+            above: Vec::with_capacity(self.slots.len() + 1),
+            open_slots: vec![None; self.row_count()],
+            first_slots: vec![None; self.row_count()],
+        };
+        let (played, mut above) = (self.played(frame), Above::default());
+        for (at, slot) in (0..).zip(&self.slots) {
+            cache.above.push(above);
+            let first = &mut cache.first_slots[slot.row];
+            if first.is_none_or(|first| slot.from < self.slots[first as usize].from) {
+                *first = Some(at);
+            }
+            if !slot.is_open_at(played) {
+                continue;
+            }
+            cache.listed.push(Listed { slot: at, hidden: 0 });
+            cache.open_slots[slot.row] = Some(at);
+            let is_instruction = slot.entry.kind == RowKind::Instruction;
+            above.instructions += u32::from(is_instruction);
+            // What a later pass put in between, such as a wait, is not what a debug row travelled with.
+            let is_passing = matches!(net_change(&self.histories[slot.row]), Change::Inserted | Change::Removed);
+            if slot.entry.kind != RowKind::Debug && !is_passing {
+                above.anchor = is_instruction.then_some(at);
+            }
+        }
+        cache.above.push(above);
+        if let Some(context) = frame.context {
+            cache.listed = self.folded(&cache.listed, context as usize);
+        }
+        cache
+    }
+
     /// Folds by where changes ever happen, so that the same rows are hidden at every step.
-    fn folded(&self, listed: impl Iterator<Item = Listed>, context: usize) -> Vec<Listed> {
+    fn folded(&self, listed: &[Listed], context: usize) -> Vec<Listed> {
         let mut shown = vec![false; self.slots.len()];
         let (mut label, mut shown_until) = (None, 0);
         for (at, slot) in self.slots.iter().enumerate() {
             if slot.entry.kind == RowKind::Label {
                 label = Some(at);
             }
-            if self.history.contains_key(&slot.entry.key) {
+            if !self.histories[slot.row].is_empty() {
                 let end = at.saturating_add(context).saturating_add(1).min(shown.len());
                 shown[at.saturating_sub(context).max(shown_until)..end].fill(true);
                 shown_until = end;
@@ -206,7 +217,6 @@ impl Diff {
                 }
             }
         }
-        let listed: Vec<_> = listed.collect();
         let mut folded = Vec::new();
         for run in listed.chunk_by(|a, b| shown[a.slot as usize] == shown[b.slot as usize]) {
             match run {

@@ -6,10 +6,10 @@
 
 use std::hash::{Hash, Hasher};
 
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHasher;
 
-use super::common_subsequence;
 use super::moves::{staying, weight};
+use super::sequence::{common_subsequence, numbered};
 use super::tokens::{Language, Piece, pieces};
 use crate::explore::{Aside, RowKind, TokenKind};
 
@@ -95,11 +95,10 @@ fn hash(value: impl Hash) -> u64 {
 /// For each row of `after`, its index in `before`.
 pub fn match_rows(before: &[TextRow], after: &[TextRow]) -> Vec<Option<usize>> {
     let mut matcher = Matcher { before, after, taken: vec![false; before.len()], origin: vec![None; after.len()] };
-    let label =
-        |evidence: fn(&TextRow) -> u64| move |row: &TextRow| (row.kind == RowKind::Label).then(|| evidence(row));
-    matcher.pair_unique(label(|row| row.shape));
-    matcher.pair_in_order(label(|row| row.shape));
-    matcher.pair_unique(label(|row| row.stem));
+    let label_name: Evidence = |row| (row.kind == RowKind::Label).then_some(row.shape);
+    matcher.pair_unique(label_name);
+    matcher.pair_in_order(label_name);
+    matcher.pair_unique(|row| (row.kind == RowKind::Label).then_some(row.stem));
 
     matcher.pair_in_order(|row| Some(row.meaning));
     matcher.pair_within_blocks(|row| Some(row.meaning));
@@ -119,16 +118,40 @@ struct Matcher<'a> {
     origin: Vec<Option<usize>>,
 }
 
-/// The unpaired rows of one side, each with its index and its evidence.
-type Candidates = Vec<(usize, u64)>;
+type Evidence = fn(&TextRow) -> Option<u64>;
+
+/// The unpaired rows of one side that have some evidence.
+#[derive(Default)]
+struct Candidates {
+    rows: Vec<usize>,
+    /// For each, the stretch of rows that its partner must be in, and its evidence.
+    keys: Vec<(u32, u64)>,
+}
+
+impl Candidates {
+    fn new(rows: &[TextRow], is_free: &dyn Fn(usize) -> bool, evidence: Evidence) -> Self {
+        let mut candidates = Self::default();
+        for (at, row) in rows.iter().enumerate() {
+            if let Some(evidence) = evidence(row).filter(|_| is_free(at)) {
+                candidates.rows.push(at);
+                candidates.keys.push((0, hash((row.kind as u8, evidence))));
+            }
+        }
+        candidates
+    }
+
+    /// `stretches` has a number for each row of the side.
+    fn confine(&mut self, stretches: &[u32]) {
+        self.rows.iter().zip(&mut self.keys).for_each(|(&at, key)| key.0 = stretches[at]);
+    }
+}
 
 impl Matcher<'_> {
-    fn candidates(&self, evidence: impl Fn(&TextRow) -> Option<u64>) -> (Candidates, Candidates) {
-        let of = |rows: &[TextRow], is_free: &dyn Fn(usize) -> bool| {
-            let free = rows.iter().enumerate().filter(|&(at, _)| is_free(at));
-            free.filter_map(|(at, row)| Some((at, hash((row.kind as u8, evidence(row)?))))).collect()
-        };
-        (of(self.before, &|old| !self.taken[old]), of(self.after, &|new| self.origin[new].is_none()))
+    fn candidates(&self, evidence: Evidence) -> [Candidates; 2] {
+        [
+            Candidates::new(self.before, &|old| !self.taken[old], evidence),
+            Candidates::new(self.after, &|new| self.origin[new].is_none(), evidence),
+        ]
     }
 
     fn pair(&mut self, old: usize, new: usize) {
@@ -137,66 +160,63 @@ impl Matcher<'_> {
     }
 
     /// Pairs rows that keep their order, and are between the same paired rows on both sides.
-    fn pair_in_order(&mut self, evidence: impl Fn(&TextRow) -> Option<u64>) {
-        let (old, new) = self.candidates(evidence);
-        if old.is_empty() || new.is_empty() {
+    fn pair_in_order(&mut self, evidence: Evidence) {
+        let [mut old, mut new] = self.candidates(evidence);
+        if old.rows.is_empty() || new.rows.is_empty() {
             return;
         }
-        let new_pins = staying(&self.origin, |new| weight(self.after[new].kind));
+        let new_pins = staying(&self.origin, &|new| weight(self.after[new].kind));
         let mut old_pins = vec![false; self.before.len()];
         for (&old, &pin) in self.origin.iter().zip(&new_pins) {
             if let Some(old) = old {
                 old_pins[old] = pin;
             }
         }
-        let (old_gap, new_gap) = (gaps(&old_pins), gaps(&new_pins));
-        let old_items = old.iter().map(|&(at, evidence)| (old_gap[at], evidence));
-        for (i, j) in common_subsequence(old_items, new.iter().map(|&(at, evidence)| (new_gap[at], evidence))) {
-            self.pair(old[i].0, new[j].0);
+        old.confine(&gaps(&old_pins));
+        new.confine(&gaps(&new_pins));
+        for (i, j) in common_subsequence(&old.keys, &new.keys) {
+            self.pair(old.rows[i], new.rows[j]);
         }
     }
 
     /// Pairs the first with the first, and so on, in blocks whose labels are paired.
-    fn pair_within_blocks(&mut self, evidence: impl Fn(&TextRow) -> Option<u64>) {
-        let (old, new) = self.candidates(evidence);
-        let (old_label, new_label) = (labels(self.before), labels(self.after));
-        let mut waiting: FxHashMap<_, Vec<usize>> = FxHashMap::default();
-        for &(at, evidence) in old.iter().rev() {
-            waiting.entry((old_label[at].map(Some), evidence)).or_default().push(at);
-        }
-        for (at, evidence) in new {
-            let block = new_label[at].map(|label| self.origin[label]);
-            if let Some(old) = waiting.get_mut(&(block, evidence)).and_then(Vec::pop) {
-                self.pair(old, at);
-            }
+    fn pair_within_blocks(&mut self, evidence: Evidence) {
+        let [mut old, mut new] = self.candidates(evidence);
+        old.confine(&blocks(self.before, &Some));
+        new.confine(&blocks(self.after, &|label| self.origin[label]));
+        for [old, new] in alike([old, new]) {
+            old.into_iter().zip(new).for_each(|(old, new)| self.pair(old, new));
         }
     }
 
     /// Pairs rows whose evidence no other row has, wherever they are.
-    fn pair_unique(&mut self, evidence: impl Fn(&TextRow) -> Option<u64>) {
-        let unique = |candidates: Candidates| {
-            let mut found = FxHashMap::default();
-            for (at, evidence) in candidates {
-                found.entry(evidence).and_modify(|only| *only = None).or_insert(Some(at));
-            }
-            found
-        };
-        let (old, new) = self.candidates(evidence);
-        let old = unique(old);
-        for (evidence, new) in unique(new) {
-            if let (Some(&Some(old)), Some(new)) = (old.get(&evidence), new) {
+    fn pair_unique(&mut self, evidence: Evidence) {
+        for [old, new] in alike(self.candidates(evidence)) {
+            if let (&[old], &[new]) = (old.as_slice(), new.as_slice()) {
                 self.pair(old, new);
             }
         }
     }
 }
 
-/// For each row, the index of its block's label.
-fn labels(rows: &[TextRow]) -> Vec<Option<usize>> {
-    let mut label = None;
+/// For each key, the rows of each side that have it.
+fn alike(sides: [Candidates; 2]) -> Vec<[Vec<usize>; 2]> {
+    let (numbers, count) = numbered([&sides[0].keys, &sides[1].keys]);
+    let mut groups = vec![[Vec::new(), Vec::new()]; count];
+    for side in 0..2 {
+        numbers[side].iter().zip(&sides[side].rows).for_each(|(number, &at)| groups[number.0 as usize][side].push(at));
+    }
+    groups
+}
+
+/// For each row, a number for its block. Two blocks have the same if `origin` gives the same for their labels.
+fn blocks(rows: &[TextRow], origin: &dyn Fn(usize) -> Option<usize>) -> Vec<u32> {
+    let mut block = 0;
     let of = |(at, row): (usize, &TextRow)| {
-        label = if row.kind == RowKind::Label { Some(at) } else { label };
-        label
+        if row.kind == RowKind::Label {
+            block = origin(at).map_or(u32::MAX, |label| label as u32 + 1);
+        }
+        block
     };
     rows.iter().enumerate().map(of).collect()
 }

@@ -12,13 +12,13 @@ mod tokens;
 
 use std::cell::RefCell;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use rustc_hash::FxHashMap;
 
 pub use self::frames::{Line, Versions};
 pub use self::matching::{TextRow, match_rows};
+pub use self::moves::staying;
 pub use self::sequence::common_subsequence;
-pub use self::tokens::{Language, opcode, pieces, tokens};
+pub use self::tokens::{Language, essential_tokens, opcode, pieces};
 use super::{Change, Counts, RowKey, RowKind};
 
 /// A row's place in one version.
@@ -32,9 +32,9 @@ pub struct Entry {
 #[derive(Clone, Debug, Default)]
 pub struct Edits {
     /// Rows whose text changed in more than liveness flags.
-    pub rewritten: FxHashSet<RowKey>,
+    pub rewritten: Vec<RowKey>,
     /// Rows that the pass says it moved. Where either of two could count as moved, these do.
-    pub moved: FxHashSet<RowKey>,
+    pub moved: Vec<RowKey>,
     /// The order to play changes in. Those that it leaves out follow, from top to bottom.
     pub order: Vec<RowKey>,
     /// Whether each row in `order` is a step even if it does not change, as a scheduler's pick is.
@@ -51,20 +51,23 @@ pub struct Event {
     pub change: Change,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 struct Slot {
     entry: Entry,
+    /// The row's [number](Diff::number).
+    row: usize,
     from: u32,
     until: u32,
     /// Whether it is in the newest version, and so not a removed row or a place that was left.
     current: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Diff {
     slots: Vec<Slot>,
-    /// Each row's changes, in order.
-    history: FxHashMap<RowKey, SmallVec<[Event; 1]>>,
+    numbers: FxHashMap<RowKey, usize>,
+    /// By number, each row's changes in order.
+    histories: Vec<Vec<Event>>,
     steps: Vec<Event>,
     /// For each stage, how many steps have been played by its end.
     stage_ends: Vec<u32>,
@@ -72,10 +75,46 @@ pub struct Diff {
     cache: RefCell<frames::Cache>,
 }
 
+/// What one pass does to one row.
+#[derive(Clone, Copy, Default)]
+struct Fate {
+    /// Its index in the version before.
+    origin: Option<usize>,
+    is_said_to_move: bool,
+    is_rewritten: bool,
+    change: Change,
+    /// For a debug row, the number of the instruction in whose step it moves.
+    carrier: Option<usize>,
+    step: Option<u32>,
+}
+
 impl Diff {
     pub fn new(first: &[Entry]) -> Self {
-        let slots = first.iter().map(|&entry| Slot { entry, from: 0, until: u32::MAX, current: true }).collect();
-        Self { slots, ..Self::default() }
+        let mut diff = Self::default();
+        diff.slots = diff.slots_for(first);
+        diff
+    }
+
+    /// Rows are numbered from 0 as they first appear, so that tables about them are plain lists.
+    pub fn number(&self, key: RowKey) -> Option<usize> {
+        self.numbers.get(&key).copied()
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.histories.len()
+    }
+
+    /// Slots that are open at every step. Rows that are new get their numbers.
+    fn slots_for(&mut self, entries: &[Entry]) -> Vec<Slot> {
+        self.numbers.reserve(entries.len().saturating_sub(self.numbers.len()));
+        let slot = |&entry: &Entry| {
+            let next = self.numbers.len();
+            let row = *self.numbers.entry(entry.key).or_insert(next);
+            Slot { entry, row, from: 0, until: u32::MAX, current: true }
+        };
+        let slots = entries.iter().map(slot).collect();
+        self.histories.resize(self.numbers.len(), Vec::new());
+        slots
     }
 
     /// Adds a pass that changed nothing.
@@ -85,74 +124,69 @@ impl Diff {
     }
 
     /// Adds a pass, given the version that it made.
-    pub fn push(&mut self, after: &[Entry], edits: &Edits) {
-        let before: Vec<_> = self.slots.iter().filter(|slot| slot.current).map(|slot| slot.entry).collect();
-        let old_index: FxHashMap<_, _> = before.iter().enumerate().map(|(at, entry)| (entry.key, at)).collect();
-        let origin: Vec<_> = after.iter().map(|entry| old_index.get(&entry.key).copied()).collect();
-        let weight = |at: usize| moves::weight(after[at].kind) - u64::from(edits.moved.contains(&after[at].key));
-        let stays = moves::staying(&origin, weight);
-        let changes = changes(&before, after, &origin, &stays, &edits.rewritten);
-        let events = self.add_steps(&changes, after, edits);
+    pub fn push(&mut self, entries: &[Entry], edits: &Edits) {
+        let before: Vec<_> = self.slots.iter().filter(|slot| slot.current).copied().collect();
+        let after = self.slots_for(entries);
+        let mut fates = vec![Fate::default(); self.row_count()];
+        before.iter().enumerate().for_each(|(at, slot)| fates[slot.row].origin = Some(at));
+        edits.moved.iter().filter_map(|&key| self.number(key)).for_each(|row| fates[row].is_said_to_move = true);
+        edits.rewritten.iter().filter_map(|&key| self.number(key)).for_each(|row| fates[row].is_rewritten = true);
 
-        let mut arriving = after.iter().zip(&stays);
-        let mut slots = Vec::with_capacity(self.slots.len() + changes.len());
-        let open = |(&entry, _): (&Entry, &bool)| Slot {
-            entry,
-            from: events[&entry.key].step,
-            until: u32::MAX,
-            current: true,
-        };
+        let changed = find_changes(&before, &after, &mut fates);
+        for (slot, anchor) in after.iter().zip(moves::anchors(entries)) {
+            let moves = |row: usize| fates[row].change == Change::Moved;
+            fates[slot.row].carrier = anchor.map(|at| after[at].row).filter(|&row| moves(row) && moves(slot.row));
+        }
+        self.add_steps(&changed, edits, &mut fates);
+        self.merge(&after, &fates);
+        self.stage_ends.push(self.steps.len() as u32);
+        self.stage_counts.push(count(changed.iter().map(|slot| (slot.entry, fates[slot.row].change))));
+    }
+
+    /// Gives each change its step, and adds it to its row's history.
+    fn add_steps(&mut self, changed: &[Slot], edits: &Edits, fates: &mut [Fate]) {
+        let stage = self.stage_ends.len();
+        let unordered = changed.iter().filter(|slot| slot.entry.kind != RowKind::Detail).map(|slot| slot.entry.key);
+        for key in edits.order.iter().copied().chain(unordered) {
+            let Some(row) = self.number(key) else { continue };
+            let Fate { change, carrier, step, .. } = fates[row];
+            if (change != Change::Same || edits.are_picks) && carrier.is_none() && step.is_none() {
+                let step = self.steps.len() as u32 + 1;
+                self.steps.push(Event { key, stage, step, change });
+                fates[row].step = Some(step);
+            }
+        }
+        for &Slot { entry, row, .. } in changed {
+            let step = fates[fates[row].carrier.unwrap_or(row)].step.unwrap_or(self.steps.len() as u32);
+            self.histories[row].push(Event { key: entry.key, stage, step, change: fates[row].change });
+        }
+    }
+
+    /// Closes the slots that rows leave, and opens those that they arrive in.
+    fn merge(&mut self, after: &[Slot], fates: &[Fate]) {
+        let step = |slot: &Slot| self.histories[slot.row].last().map_or(0, |event| event.step);
+        let is_new = |slot: &&Slot| matches!(fates[slot.row].change, Change::Inserted | Change::Moved);
+        let open = |slot: &Slot| Slot { from: step(slot), ..*slot };
+        let mut arriving = after.iter();
+        let mut slots = Vec::with_capacity(self.slots.len() + after.iter().filter(is_new).count());
         for mut slot in std::mem::take(&mut self.slots) {
-            if slot.current {
-                match events.get(&slot.entry.key) {
-                    Some(event) if event.change == Change::Moved => (slot.until, slot.current) = (event.step, false),
-                    Some(event) if event.change == Change::Removed => slot.current = false,
-                    _ => slots.extend(arriving.by_ref().take_while(|&(_, &stays)| !stays).map(open)),
-                }
+            match fates[slot.row].change {
+                _ if !slot.current => {}
+                Change::Moved => (slot.until, slot.current) = (step(&slot), false),
+                Change::Removed => slot.current = false,
+                // This also passes over the row's own place in `after`.
+                _ => slots.extend(arriving.by_ref().take_while(is_new).map(open)),
             }
             slots.push(slot);
         }
         slots.extend(arriving.map(open));
         self.slots = slots;
-
-        for (key, event) in events {
-            self.history.entry(key).or_default().push(event);
-        }
-        self.stage_ends.push(self.steps.len() as u32);
-        self.stage_counts.push(count(changes.into_iter()));
-    }
-
-    /// Gives each change its step.
-    fn add_steps(&mut self, changes: &[(Entry, Change)], after: &[Entry], edits: &Edits) -> FxHashMap<RowKey, Event> {
-        let stage = self.stage_ends.len();
-        let change_of: FxHashMap<_, _> = changes.iter().map(|&(entry, change)| (entry.key, change)).collect();
-        let is_moved = |key| change_of.get(&key) == Some(&Change::Moved);
-        let riders: FxHashMap<_, _> = (after.iter().zip(moves::anchors(after)))
-            .filter_map(|(row, anchor)| Some((row.key, after[anchor?].key)))
-            .filter(|&(row, anchor)| is_moved(row) && is_moved(anchor))
-            .collect();
-
-        let mut step_of = FxHashMap::default();
-        let unordered = changes.iter().filter(|(entry, _)| entry.kind != RowKind::Detail).map(|(entry, _)| entry.key);
-        for key in edits.order.iter().copied().chain(unordered) {
-            let change = change_of.get(&key).copied().or(edits.are_picks.then_some(Change::Same));
-            if let Some(change) = change.filter(|_| !riders.contains_key(&key) && !step_of.contains_key(&key)) {
-                let step = self.steps.len() as u32 + 1;
-                self.steps.push(Event { key, stage, step, change });
-                step_of.insert(key, step);
-            }
-        }
-        let event = |(&key, &change)| {
-            let step = step_of.get(riders.get(&key).unwrap_or(&key)).copied().unwrap_or(self.steps.len() as u32);
-            (key, Event { key, stage, step, change })
-        };
-        change_of.iter().map(event).collect()
     }
 
     /// Stops listing each row that was both inserted and removed, once the pass that removed it is over.
     pub fn forget_passing_rows(&mut self) {
         for slot in &mut self.slots {
-            if let Some([first, .., last]) = self.history.get(&slot.entry.key).map(|events| events.as_slice())
+            if let [first, .., last] = self.histories[slot.row].as_slice()
                 && (first.change, last.change) == (Change::Inserted, Change::Removed)
             {
                 slot.until = slot.until.min(self.stage_ends[last.stage] + 1);
@@ -165,12 +199,12 @@ impl Diff {
     }
 
     pub fn history(&self, key: RowKey) -> &[Event] {
-        self.history.get(&key).map_or(&[], |events| events)
+        self.number(key).map_or(&[], |row| &self.histories[row])
     }
 
-    /// Every row of every version, from top to bottom. A row that moves comes once for each of its places.
-    pub fn entries(&self) -> impl Iterator<Item = Entry> {
-        self.slots.iter().map(|slot| slot.entry)
+    /// Every row of every version with its number, from top to bottom. A row that moves comes once for each place.
+    pub fn entries(&self) -> impl Iterator<Item = (Entry, usize)> {
+        self.slots.iter().map(|slot| (slot.entry, slot.row))
     }
 
     pub fn stage_counts(&self) -> &[Counts] {
@@ -181,7 +215,7 @@ impl Diff {
     pub fn counts(&self) -> Counts {
         let end = self.steps.len() as u32;
         let shown = self.slots.iter().filter(|slot| slot.is_open_at(end));
-        count(shown.map(|slot| (slot.entry, net_change(self.history(slot.entry.key)))))
+        count(shown.map(|slot| (slot.entry, net_change(&self.histories[slot.row]))))
     }
 }
 
@@ -191,33 +225,32 @@ impl Slot {
     }
 }
 
-/// The rows that change, from top to bottom.
-fn changes(
-    before: &[Entry],
-    after: &[Entry],
-    origin: &[Option<usize>],
-    stays: &[bool],
-    rewritten: &FxHashSet<RowKey>,
-) -> Vec<(Entry, Change)> {
+/// Sets each row's change, and returns those that have one, from top to bottom.
+fn find_changes(before: &[Slot], after: &[Slot], fates: &mut [Fate]) -> Vec<Slot> {
+    let origin: Vec<_> = after.iter().map(|slot| fates[slot.row].origin).collect();
+    let weight = |at: usize| moves::weight(after[at].entry.kind) - u64::from(fates[after[at].row].is_said_to_move);
+    let stays = staying(&origin, &weight);
+
     let mut survives = vec![false; before.len()];
     origin.iter().flatten().for_each(|&old| survives[old] = true);
-    let mut removed = (0..before.len()).filter(|&old| !survives[old]).peekable();
-    let mut changes = Vec::new();
-    for (new, &entry) in after.iter().enumerate() {
-        if stays[new] {
-            while let Some(old) = removed.next_if(|&old| Some(old) < origin[new]) {
-                changes.push((before[old], Change::Removed));
-            }
+    let removed = (0..before.len()).filter(|&old| !survives[old]);
+    removed.clone().for_each(|old| fates[before[old].row].change = Change::Removed);
+    let mut removed = removed.peekable();
+    let mut changed = Vec::new();
+    for (new, &slot) in after.iter().enumerate() {
+        while let Some(old) = removed.next_if(|&old| stays[new] && Some(old) < origin[new]) {
+            changed.push(before[old]);
         }
-        match origin[new] {
-            None => changes.push((entry, Change::Inserted)),
-            Some(_) if !stays[new] => changes.push((entry, Change::Moved)),
-            Some(_) if rewritten.contains(&entry.key) => changes.push((entry, Change::Rewritten)),
-            Some(_) => {}
-        }
+        fates[slot.row].change = match origin[new] {
+            None => Change::Inserted,
+            Some(_) if !stays[new] => Change::Moved,
+            Some(_) if fates[slot.row].is_rewritten => Change::Rewritten,
+            Some(_) => continue,
+        };
+        changed.push(slot);
     }
-    changes.extend(removed.map(|old| (before[old], Change::Removed)));
-    changes
+    changed.extend(removed.map(|old| before[old]));
+    changed
 }
 
 /// What a row's events add up to.
@@ -228,15 +261,8 @@ fn net_change(events: &[Event]) -> Change {
 
 fn count(changes: impl Iterator<Item = (Entry, Change)>) -> Counts {
     let mut counts = Counts::default();
-    for (_, change) in changes.filter(|(entry, _)| matches!(entry.kind, RowKind::Instruction | RowKind::Debug)) {
-        match change {
-            Change::Same => {}
-            Change::Inserted => counts.inserted += 1,
-            Change::Removed => counts.removed += 1,
-            Change::Moved => counts.moved += 1,
-            Change::Rewritten => counts.rewritten += 1,
-        }
-    }
+    let is_counted = |(entry, _): &(Entry, Change)| matches!(entry.kind, RowKind::Instruction | RowKind::Debug);
+    changes.filter(is_counted).for_each(|(_, change)| counts.add(change));
     counts
 }
 

@@ -7,7 +7,7 @@ use crate::ir::stays_in_place;
 /// For each row of the new order, whether it stayed. `origin` gives its old index, if it had one.
 ///
 /// The heavier a row, the more others move to let it stay.
-pub fn staying(origin: &[Option<usize>], weight: impl Fn(usize) -> u64) -> Vec<bool> {
+pub fn staying(origin: &[Option<usize>], weight: &dyn Fn(usize) -> u64) -> Vec<bool> {
     let survivors: Vec<_> = origin.iter().enumerate().filter_map(|(new, &old)| Some((old?, weight(new)))).collect();
     let mut stays = stays_in_place(&survivors).into_iter();
     origin.iter().map(|old| old.is_some() && stays.next() == Some(true)).collect()

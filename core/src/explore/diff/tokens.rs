@@ -36,8 +36,9 @@ pub fn tokens(line: &str, other: Option<&str>, language: Language) -> Vec<Token>
     let mine: Vec<_> = pieces(line, language).collect();
     let mut changed = vec![other.is_some(); mine.len()];
     if let Some(other) = other {
-        let theirs = pieces(other, language).map(|piece| piece.text);
-        for (at, _) in super::common_subsequence(mine.iter().map(|piece| piece.text), theirs) {
+        let theirs: Vec<_> = pieces(other, language).collect();
+        let [mine, theirs] = [&mine, &theirs].map(|pieces| pieces.iter().map(|piece| piece.text).collect::<Vec<_>>());
+        for (at, _) in super::common_subsequence(&mine, &theirs) {
             changed[at] = false;
         }
     }
@@ -49,6 +50,13 @@ pub fn tokens(line: &str, other: Option<&str>, language: Language) -> Vec<Token>
             _ => tokens.push(Token { text: text.to_owned(), kind, aside, changed }),
         }
     }
+    tokens
+}
+
+/// The tokens of `line`, without its asides.
+pub fn essential_tokens(line: &str, language: Language) -> Vec<Token> {
+    let mut tokens = tokens(line, None, language);
+    tokens.retain(|token| token.aside.is_none());
     tokens
 }
 
@@ -101,6 +109,7 @@ impl Lexer<'_> {
         let through = |end: &str| rest[1..].find(end).map_or(rest.len(), |at| 1 + at + end.len());
         let second_is = |test: fn(&u8) -> bool| rest.as_bytes().get(1).is_some_and(test);
         match first {
+            first if first.is_whitespace() => (rest.len() - rest.trim_start().len(), TokenKind::Plain),
             ';' => (rest.len(), TokenKind::Comment),
             '/' if rest.starts_with("//") => (rest.len(), TokenKind::Comment),
             '/' if rest.starts_with("/*") => (through("*/"), TokenKind::Comment),
@@ -174,7 +183,7 @@ fn sigil_kind(word: &str) -> TokenKind {
 fn assembly_register(word: &str, after: &str) -> Option<usize> {
     let word = word.trim_end_matches(".l").trim_end_matches(".h");
     match word.trim_end_matches(|c: char| c.is_ascii_digit()) {
-        "v" | "s" | "a" | "ttmp" if after.starts_with('[') => after.find(']').map(|at| at + 1),
+        "v" | "s" | "a" | "ttmp" if after.starts_with('[') => Some(after.find(']').map_or(after.len(), |at| at + 1)),
         "v" | "s" | "a" | "ttmp" | "m" | "vcc" | "vcc_lo" | "vcc_hi" | "exec" | "exec_lo" | "exec_hi" => Some(0),
         _ => None,
     }

@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::{Doc, code, listed, text};
+use super::{Doc, backquoted, code, listed, text};
 use crate::audit::debug::{self, DebugValue, DebugValues, Harm, Location, Source as Origin, Variable, Version};
-use crate::explore::{ArrowKind, Inline, Severity, Text};
+use crate::explore::inspect::register_name;
+use crate::explore::{ArrowKind, Severity, Text};
 use crate::ir::{Diagnostic, Function, InstId, Reg, Span};
 use crate::pipeline::Run;
 use crate::syntax::Source;
@@ -50,8 +51,8 @@ impl Trail {
         let of_stage = |stage: usize| {
             let function = run.before(stage + 1);
             self.harms(source, run, stage).iter().map(move |&(id, harm)| {
-                let words = harmed(source, run, stage, id, harm, |other| text!["line ", function[other].line]);
-                Diagnostic::warning(Span::line(function[id].line), words.iter().map(quoted).collect::<String>())
+                let words = harmed(source, run, stage, id, harm, &|other| text!["line ", function[other].line]);
+                Diagnostic::warning(Span::line(function[id].line), backquoted(&words))
             })
         };
         (0..run.stages.len()).flat_map(of_stage).collect()
@@ -89,7 +90,7 @@ impl Trail {
             for &(_, harm) in
                 harms[harms.partition_point(|(other, _)| *other < id)..].iter().take_while(|harm| harm.0 == id)
             {
-                doc.callout(Severity::Warning, text![harmed(source, run, stage, id, harm, |other| text![other]), "."]);
+                doc.callout(Severity::Warning, text![harmed(source, run, stage, id, harm, &|other| text![other]), "."]);
             }
         }
 
@@ -105,16 +106,10 @@ impl Trail {
     }
 }
 
-fn quoted(inline: &Inline) -> String {
-    if let Inline::Code(code) = inline { format!("`{code}`") } else { inline.to_string() }
-}
-
 fn register(run: &Run, version: usize, reg: Reg, sub: Option<SubReg>) -> String {
-    let mut name = String::new();
     // A survey costs a scan of the function, and naming a register needs none.
     let survey = Survey::new(&Function::default());
-    Printer::with(run.before(version), &run.target.subtarget, &survey).register(reg, sub, &mut name);
-    name
+    register_name(&Printer::with(run.before(version), &run.target.subtarget, &survey), reg, sub)
 }
 
 /// "follows X and describes %1, from Y".
@@ -134,7 +129,7 @@ fn standing(run: &Run, version: usize, value: &DebugValue) -> Text {
 }
 
 /// A sentence without its stop. `name` says how to point at another instruction.
-fn harmed(source: &Source, run: &Run, stage: usize, id: InstId, harm: Harm, name: impl Fn(InstId) -> Text) -> Text {
+fn harmed(source: &Source, run: &Run, stage: usize, id: InstId, harm: Harm, name: &dyn Fn(InstId) -> Text) -> Text {
     let variable =
         Variable::of(&source.ir, &run.before(stage + 1)[id]).map(|variable| text![" of ", code(variable.name)]);
     let reg = |reg| code(register(run, stage + 1, reg, None));

@@ -1,8 +1,7 @@
 //! Builds an explanation. Rows are named by id here; their labels, lines and places are filled in afterwards.
 
 use crate::explore::{
-    Arrow, ArrowKind, Bits, Fate, Inline, Part, Plot, Queue, QueueEntry, RowKey, RowRef, Section, Series, Severity,
-    Text,
+    Arrow, ArrowKind, Bits, Fate, Inline, Part, Plot, Queue, QueueEntry, RowKey, RowRef, Section, Severity, Text,
 };
 use crate::ir::{BlockId, InstId};
 
@@ -22,7 +21,9 @@ pub trait Phrase {
     fn append_to(self, text: &mut Text);
 }
 
+// There are a thousand calls of these, which must each stay one call.
 impl Phrase for &str {
+    #[inline(never)]
     fn append_to(self, text: &mut Text) {
         match text.last_mut() {
             Some(Inline::Words(words)) => *words += self,
@@ -34,6 +35,7 @@ impl Phrase for &str {
 macro_rules! phrase {
     ($($type:ty),* => |$value:ident| $as:expr) => {$(
         impl Phrase for $type {
+            #[inline(never)]
             fn append_to(self, text: &mut Text) {
                 let $value = self;
                 $as.append_to(text);
@@ -47,6 +49,7 @@ phrase!(u32, u64, usize, i32, i64 => |number| number.to_string());
 phrase!(InstId, BlockId, RowKey => |id| Inline::Row(reference(id)));
 
 impl Phrase for Inline {
+    #[inline(never)]
     fn append_to(self, text: &mut Text) {
         match self {
             Self::Words(words) => words.append_to(text),
@@ -56,6 +59,7 @@ impl Phrase for Inline {
 }
 
 impl Phrase for Text {
+    #[inline(never)]
     fn append_to(self, text: &mut Text) {
         self.into_iter().for_each(|inline| inline.append_to(text));
     }
@@ -69,8 +73,23 @@ impl<T: Phrase> Phrase for Option<T> {
     }
 }
 
-pub fn code(text: impl ToString) -> Inline {
-    Inline::Code(text.to_string())
+pub fn code(text: impl Into<String>) -> Inline {
+    Inline::Code(text.into())
+}
+
+/// With nothing to mark code or links.
+pub fn plain(text: &[Inline]) -> String {
+    text.iter().map(Inline::to_string).collect()
+}
+
+/// With code in backquotes, and each row as `` `DS_READ_B32` at line 8 ``.
+pub fn backquoted(text: &[Inline]) -> String {
+    let piece = |inline: &Inline| match inline {
+        Inline::Words(words) | Inline::Manual { words, .. } => words.clone(),
+        Inline::Row(RowRef { label, line: Some(line), .. }) => format!("`{label}` at line {line}"),
+        Inline::Code(code) | Inline::Row(RowRef { label: code, .. }) => format!("`{code}`"),
+    };
+    text.iter().map(piece).collect()
 }
 
 /// Words that link to a page of the manual, such as `hardware.md#flat`.
@@ -80,15 +99,17 @@ pub fn manual(words: &str, page: &str) -> Inline {
 
 /// "a", "a and b", "a, b and c".
 pub fn listed(items: impl IntoIterator<Item = impl Phrase>) -> Text {
-    let mut text = Text::new();
-    let mut items = items.into_iter().peekable();
-    while let Some(item) = items.next() {
-        if !text.is_empty() {
-            (if items.peek().is_some() { ", " } else { " and " }).append_to(&mut text);
+    fn join(items: Vec<Text>) -> Text {
+        let (mut text, count) = (Text::new(), items.len());
+        for (at, item) in items.into_iter().enumerate() {
+            if !text.is_empty() {
+                (if at + 1 < count { ", " } else { " and " }).append_to(&mut text);
+            }
+            item.append_to(&mut text);
         }
-        item.append_to(&mut text);
+        text
     }
-    text
+    join(items.into_iter().map(|item| text![item]).collect())
 }
 
 /// "1 load", "2 loads".
@@ -128,19 +149,8 @@ impl QueueEntry {
     }
 }
 
-impl Series {
-    const MAX_VALUES: usize = 256;
-
-    /// `marker` is an index into `values`, which may be of any length.
-    pub(crate) fn new(name: &str, values: &[u32], marker: Option<usize>) -> Self {
-        let stretch = values.len().div_ceil(Self::MAX_VALUES).max(1);
-        let peaks = values.chunks(stretch).filter_map(|chunk| chunk.iter().copied().max()).collect();
-        Self { name: name.to_owned(), values: peaks, marker: marker.map(|at| (at / stretch) as u32) }
-    }
-}
-
 /// One section of an explanation, and its arrows.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Doc {
     pub section: Section,
     pub arrows: Vec<Arrow>,
@@ -205,12 +215,12 @@ impl Doc {
     }
 
     /// Makes every reference name another row, or none.
-    pub fn rekey(&mut self, map: impl Fn(RowKey) -> Option<RowKey>) {
-        self.resolve(|key| Some(reference(map(key).unwrap_or(RowKey(u32::MAX)))));
+    pub fn rekey(&mut self, map: &dyn Fn(RowKey) -> Option<RowKey>) {
+        self.resolve(&|key| Some(reference(map(key).unwrap_or(RowKey(u32::MAX)))));
     }
 
     /// Completes every reference to a row.
-    pub fn resolve(&mut self, find: impl Fn(RowKey) -> Option<RowRef>) {
+    pub fn resolve(&mut self, find: &dyn Fn(RowKey) -> Option<RowRef>) {
         let complete = |row: &mut RowRef| *row = find(row.key).unwrap_or_else(|| reference(row.key));
         let in_text = |text: &mut Text| {
             for inline in text {

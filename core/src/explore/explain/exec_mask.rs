@@ -1,14 +1,44 @@
 //! Why `si-optimize-exec-masking-pre-ra` removed or rewrote an instruction, and what kept it from doing so.
 
-use super::{Doc, Subject, code, counted, listed, liveness, text};
+use super::{Doc, Index, Subject, code, counted, listed, liveness, text};
 use crate::explore::{ArrowKind, Severity, Text};
-use crate::ir::{Action, InstId, Reg};
+use crate::ir::{Action, InstId};
 use crate::passes::exec_mask::{
     CopyObstacle, ElseBlock, ElseObstacle, EndObstacle, Negation, NegationObstacle, Reason, SCAN_LIMIT, Stop,
 };
 use crate::target::Role;
 
 type It<'a> = Subject<'a, Reason>;
+
+/// A longer path is cut short.
+const MAX_BLOCKS: usize = 12;
+
+/// What only the whole log and the whole result show.
+pub struct Aftermath {
+    /// For each end of the program, the instructions that were removed before it.
+    swept: Index,
+    /// For each virtual register that has no definition left, the instructions that read it.
+    orphaned: Index,
+}
+
+fn aftermath<'a>(it: &It<'a>) -> &'a Aftermath {
+    it.index.aftermath.get_or_init(|| {
+        let swept = it.log.iter().filter_map(|entry| match entry.reason {
+            Reason::Unobserved { end, .. } => Some((end.0, entry.inst.0)),
+            _ => None,
+        });
+        let (mut is_defined, mut reads) = (vec![false; it.after.virts.len()], Vec::new());
+        for id in it.after.all_insts().filter(|&id| !it.after[id].is_debug()) {
+            for operand in it.after[id].regs() {
+                let Some(reg) = operand.reg.virt() else { continue };
+                is_defined[reg.index()] |= operand.is_def();
+                reads.extend((operand.is_use() && operand.reads()).then_some((reg.0, id.0)));
+            }
+        }
+        reads.retain(|&(reg, _)| !is_defined[reg as usize]);
+        Aftermath { swept: Index::new(swept.collect()), orphaned: Index::new(reads) }
+    })
+}
 
 pub fn explain(doc: &mut Doc, it: &It) {
     let stops: Vec<Stop> = (it.entries())
@@ -80,7 +110,10 @@ fn unobserved(doc: &mut Doc, it: &It, end: InstId, stop: Option<Stop>) {
     let (from, to) = (it.before.block_of(it.id), it.before.block_of(end));
     if from != to && !doc.brief {
         let next = |&block: &_| it.before.successors(block).next();
-        doc.path("Its block leads nowhere else", std::iter::successors(from, next).take(it.before.block_count()));
+        let mut way = std::iter::successors(from, next);
+        let blocks: Vec<_> = way.by_ref().take(MAX_BLOCKS).collect();
+        let is_cut = way.next().is_some();
+        doc.path(if is_cut { "The start of the only way there" } else { "Its block leads nowhere else" }, blocks);
     }
     if let Some(Stop { at, obstacle }) = stop {
         doc.say(text!["Removal goes upwards from the end. It stops at ", at, ", which ", effect(obstacle), "."]);
@@ -105,8 +138,7 @@ fn stopper(doc: &mut Doc, it: &It, end: InstId, Stop { obstacle, .. }: Stop) {
 }
 
 fn program_end(doc: &mut Doc, it: &It, stops: &[Stop]) {
-    let is_ours = |reason: &Reason| matches!(reason, Reason::Unobserved { end, .. } if *end == it.id);
-    doc.headline(match it.log.iter().filter(|entry| is_ours(&entry.reason)).count() {
+    doc.headline(match aftermath(it).swept.of(it.id.0).len() {
         0 => text!["Nothing before it can be removed."],
         count => text!["The wave ends here, so the pass removes ", counted(count, "instruction"), " before it."],
     });
@@ -144,13 +176,11 @@ fn negated(doc: &mut Doc, it: &It, negation: &Negation) {
 
 /// Warns of what still reads the virtual register that `id` defined, where that register has no definition left.
 fn orphaned_readers(doc: &mut Doc, it: &It, id: InstId) {
-    let Some(reg @ Reg::Virt(_)) = it.before[id].defs().next().map(|def| def.reg).filter(|_| !doc.brief) else {
-        return;
-    };
-    let real = || it.after.all_insts().filter(|&id| !it.after[id].is_debug());
-    let readers = listed(real().filter(|&id| it.after[id].uses().any(|used| used.reg == reg && used.reads())).take(5));
-    if !readers.is_empty() && !real().any(|id| it.after[id].defs().any(|def| def.reg == reg)) {
-        let words = text![code(it.reg(reg, None)), " has no definition left, yet is still read by ", readers];
+    let Some(reg) = it.before[id].defs().next().and_then(|def| def.reg.virt()).filter(|_| !doc.brief) else { return };
+    let mut readers: Vec<_> = aftermath(it).orphaned.of(reg.0).take(5).map(InstId).collect();
+    readers.dedup();
+    if !readers.is_empty() {
+        let words = text![code(it.reg(reg, None)), " has no definition left, yet is still read by ", listed(readers)];
         doc.callout(Severity::Error, text![words, ". llc makes the same mistake."]);
     }
 }

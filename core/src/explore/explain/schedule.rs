@@ -1,11 +1,11 @@
 //! Sentences about `machine-scheduler`.
 
 use super::{Doc, Subject, code, counted, liveness, text};
-use crate::explore::{ArrowKind, Change, Plot, Series, Text};
+use crate::explore::{ArrowKind, Change, Text};
 use crate::ir::InstId;
 use crate::passes::scheduler::{
-    Attempt, Boundary, Contest, Demand, Dependence, File, Goal, Heuristic, Link, Pick, Placement, Profile, Reason,
-    Revert, Side, Stage, Strain, boundary,
+    Attempt, Boundary, Contest, Dependence, File, Goal, Heuristic, Link, Pick, Placement, Reason, Revert, Side, Stage,
+    Strain, boundary,
 };
 use crate::sort::Sorted;
 
@@ -94,8 +94,7 @@ fn placed(doc: &mut Doc, it: &Subject<Reason>, placement: &Placement) {
     if attempts.len() > 1 || attempts.iter().any(|attempt| attempt.reverted.is_some()) {
         doc.story("Attempts at its region", attempts.iter().map(attempted));
     }
-    plot(doc, it.id, profile, "VGPRs", profile.vgpr_limit, |demand| demand.vgprs);
-    plot(doc, it.id, profile, "SGPRs", profile.sgpr_limit, |demand| demand.sgprs);
+    it.index.pressure.borrow_mut().draw(doc, it.id, profile);
 }
 
 fn end(side: Side) -> &'static str {
@@ -229,25 +228,4 @@ fn attempted(attempt: &Attempt) -> Text {
     let registers =
         text![after.vgprs, " VGPRs and ", after.sgprs, " SGPRs, against ", before.vgprs, " and ", before.sgprs];
     text![name, ", aiming at ", counted(target_waves as usize, "wave"), ", takes ", registers, ". ", fate]
-}
-
-fn plot(doc: &mut Doc, id: InstId, profile: &Profile, file: &str, limit: u32, count: fn(&Demand) -> u32) {
-    let counts = |demands: &[(InstId, Demand)]| demands.iter().map(|(_, demand)| count(demand)).collect::<Vec<_>>();
-    let [before, after] =
-        [&profile.before, &profile.after].map(|demands| counts(demands).into_iter().max().unwrap_or(0));
-    if before.max(after) == 0 {
-        return;
-    }
-    let series = [("before", &profile.before), ("after", &profile.after)]
-        .map(|(name, demands)| Series::new(name, &counts(demands), demands.iter().position(|(other, _)| *other == id)));
-    let waves = counted(profile.waves as usize, "wave");
-    doc.plot(Plot {
-        title: format!("{file} live along the block"),
-        caption: format!(
-            "At most {before} before and {after} after. The function's occupancy is {waves}, which allows {limit}."
-        ),
-        series: series.into(),
-        // A line far above the curves would flatten them.
-        limit: (limit <= 2 * before.max(after)).then_some((waves, limit)),
-    });
 }

@@ -1,6 +1,6 @@
 //! Explains the stages that lead from LLVM IR to MIR, and follows an instruction and its tags from one to the other.
 
-use super::{Doc, code, counted, listed, manual, reference, text};
+use super::{Doc, Index, code, counted, listed, manual, reference, text};
 use crate::explore::selection::Selection;
 use crate::explore::{Arrow, ArrowKind, Change, RowKey, Text};
 use crate::ir::{self, InstId, Metadata};
@@ -13,10 +13,12 @@ const MOST_LISTED: usize = 200;
 
 /// What one of the selection's stages says of a row.
 pub fn explain(doc: &mut Doc, selection: &Selection, stage: usize, key: RowKey, change: Change) {
-    let Some(log) = selection.trace().logs.get(stage) else { return selected(doc, selection, key, change) };
+    if stage + 1 == Selection::STAGES {
+        return selected(doc, selection, key, change);
+    }
     let (after, printer) = (selection.function(stage + 1), selection.printer(stage + 1));
     let Some(id) = selection.value(stage + 1, key) else { return };
-    let reason_for = |id: ValueId| log.iter().rfind(|entry| entry.0 == id).map(|entry| entry.1);
+    let reason_for = |id: ValueId| selection.reason(stage, id);
     let is_new = id.index() >= selection.function(stage).values.len();
     if let Some(reason) = reason_for(id) {
         let (headline, more) = words(reason, selection, &printer, after[id].origin.filter(|_| is_new));
@@ -25,8 +27,8 @@ pub fn explain(doc: &mut Doc, selection: &Selection, stage: usize, key: RowKey, 
             doc.say(text![more]);
         }
         if stage == 0 && change == Change::Removed {
-            let made = after.insts().map(|(_, made)| made).filter(|&made| after[made].origin == Some(id));
-            point_at(doc, key, "It is replaced by", made.map(|made| (selection.key(made), Text::new())));
+            let made = selection.replacements(id).map(|made| (selection.key(made), Text::new()));
+            point_at(doc, key, "It is replaced by", made);
         }
     } else if let Some((origin, reason)) =
         after[id].origin.filter(|_| is_new).and_then(|it| Some((it, reason_for(it)?)))
@@ -129,7 +131,7 @@ fn words(reason: Reason, selection: &Selection, printer: &Printer, origin: Optio
 
 /// Why selection made a machine instruction.
 fn selected(doc: &mut Doc, selection: &Selection, key: RowKey, change: Change) {
-    let Some(&(origin, purpose)) = selection.trace().origins.get(key.0 as usize) else {
+    let Some(&(origin, purpose)) = selection.trace.origins.get(key.0 as usize) else {
         match change {
             Change::Rewritten => doc.headline(text!["The block becomes a block of machine code."]),
             Change::Inserted => doc.headline(text!["Machine code lists a block's successors, and what is live in it."]),
@@ -178,16 +180,14 @@ fn tags(facts: &Facts, node: &Metadata) -> Text {
 }
 
 /// Leads from an IR instruction to all the machine code of `function` that it costs, and from a tag back to the IR.
-pub fn trace(doc: &mut Doc, selection: &Selection, function: &ir::Function, key: RowKey) {
-    let (last, facts) = (selection.function(Selection::STAGES), &selection.compiled.source.ir);
-    let ancestors = |id: InstId| std::iter::successors(selection.origin(function, id), |&it| last[it].origin);
+/// `costs` are the [`Selection::costs`] of that function.
+pub fn trace(doc: &mut Doc, selection: &Selection, function: &ir::Function, costs: &Index, key: RowKey) {
+    let (last, facts) = (selection.function(Selection::STAGES), &selection.source.ir);
     if selection.owns(Selection::STAGES, key) {
-        let is_own = |id: &InstId| ancestors(*id).any(|it| selection.key(it) == key);
         let is_gone = |id: &InstId| function.block_of(*id).is_none();
-        let mut made: Vec<InstId> = selection.selected().all_insts().filter(is_gone).filter(is_own).collect();
-        let gone = made.len();
-        made.extend(function.all_insts().filter(is_own));
-        doc.headline(text!["It costs ", counted(made.len() - gone, "machine instruction"), "."]);
+        let made: Vec<_> = costs.of(key.0).map(InstId).collect();
+        let count = made.iter().filter(|id| !is_gone(id)).count();
+        doc.headline(text!["It costs ", counted(count, "machine instruction"), "."]);
         let tagged = selection.value(Selection::STAGES, key).and_then(|id| last[id].attached("mmra"));
         if let Some((old, new)) = tagged.zip(made.iter().find_map(|&id| function[id].mmra())) {
             let renamed = match new {
@@ -205,7 +205,7 @@ pub fn trace(doc: &mut Doc, selection: &Selection, function: &ir::Function, key:
         };
         point_at(doc, key, "Made from it", made.iter().map(|&id| (id.into(), note(id))));
     } else if let Some(id) = Some(InstId(key.0)).filter(|id| id.index() < function.id_count())
-        && let Some((node, written)) = function[id].mmra().zip(ancestors(id).last())
+        && let Some((node, written)) = function[id].mmra().zip(selection.ancestors(function, id).last())
     {
         let number = last[written].attached("mmra").map(|node| code(format!("!mmra !{node}")));
         doc.headline(text!["Tagged ", tags(facts, node), " by ", number, " at line ", last[written].line, "."]);

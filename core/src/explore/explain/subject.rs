@@ -1,28 +1,12 @@
 //! What an explainer is given: one instruction, and all that one pass did.
 
+use super::LogIndex;
 use crate::explore::Change;
+use crate::explore::inspect::register_name;
 use crate::ir::{Entry, Function, Inst, InstId, Reg};
 use crate::passes::Context;
-use crate::sort::Sorted;
 use crate::syntax::mir::Printer;
 use crate::target::SubReg;
-
-/// A pass's log, sorted by instruction.
-#[derive(Debug, Default)]
-pub struct LogIndex(Vec<(InstId, u32)>);
-
-impl LogIndex {
-    pub fn new(insts: impl Iterator<Item = InstId>) -> Self {
-        let mut sorted: Vec<_> = insts.zip(0..).collect();
-        sorted.order();
-        Self(sorted)
-    }
-
-    pub fn of(&self, inst: InstId) -> impl DoubleEndedIterator<Item = usize> + Clone {
-        let range = self.0.partition_point(|&(id, _)| id < inst)..self.0.partition_point(|&(id, _)| id <= inst);
-        self.0[range].iter().map(|&(_, at)| at as usize)
-    }
-}
 
 pub struct Subject<'a, R> {
     /// The selected instruction. It is in `before`, in `after` or in both.
@@ -47,9 +31,7 @@ impl<'a, R> Subject<'a, R> {
 
     /// A register as the input's dialect spells it.
     pub fn reg(&self, reg: impl Into<Reg>, sub: Option<SubReg>) -> String {
-        let mut name = String::new();
-        self.printer.register(reg.into(), sub, &mut name);
-        name
+        register_name(self.printer, reg.into(), sub)
     }
 
     /// The log's entries on the selected instruction, in order.

@@ -3,9 +3,9 @@
 use super::Explorer;
 use crate::explore::diff::common_subsequence;
 use crate::explore::explain::{Doc, code, counted, text};
-use crate::explore::view::Code;
+use crate::explore::inspect::{inst_text, without_debug, without_liveness};
 use crate::explore::{DebugCheck, Frame, Text};
-use crate::ir::{BlockId, Editor, Function, InstId, RegFlags};
+use crate::ir::{BlockId, Function, Inst, InstId};
 use crate::pipeline::{Run, run_function};
 use crate::syntax::mir::Printer;
 
@@ -16,27 +16,22 @@ impl Explorer {
     /// Checks that debug instructions do not change the code that the last run made. `None` if it ran no passes of its
     /// own, as for a timeline. The frame only gives the indices of the rows that are named.
     pub fn check_debug(&self, frame: Frame) -> Option<DebugCheck> {
-        let view = self.view()?;
-        let Code::Machine(machine) = view.code else { return None };
+        let (view, machine) = (self.view()?, self.machine()?);
         let with = &machine.run;
-        let mut bare = with.input.clone();
-        let debug: Vec<_> = bare.all_insts().filter(|&id| bare[id].is_debug()).collect();
-        let mut editor = Editor::new(&mut bare, false);
-        debug.iter().for_each(|&id| editor.remove(id, || ()));
-
+        let (bare, count) = without_debug(&with.input);
         let mut doc = Doc::default();
         let mut differs_from = None;
-        if debug.is_empty() {
+        if count == 0 {
             doc.headline(text!["The function has no debug instructions."]);
         } else {
-            let without = run_function(&self.source, &bare, &machine.options).ok()?;
+            let without = run_function(&machine.source, &bare, &machine.options).ok()?;
             let differences = |version| differences([with, &without], version);
             let last = differences(with.stages.len());
             let first = (0..with.stages.len()).find(|stage| !last.is_empty() && !differences(stage + 1).is_empty());
             differs_from = first.map(|stage| with.stages[stage].pass.name().to_owned());
-            verdict(&mut doc, debug.len(), differs_from.as_deref(), last);
+            verdict(&mut doc, count, differs_from.as_deref(), last);
         }
-        doc.resolve(|key| view.reference(frame, key));
+        doc.resolve(&|key| view.reference(frame, key));
         Some(DebugCheck { differs_from, section: doc.section })
     }
 }
@@ -59,7 +54,8 @@ fn differences(runs: [&Run; 2], version: usize) -> Vec<(BlockId, Text)> {
     let mut found = Vec::new();
     for block in runs[0].input.blocks() {
         let [with, without] = [0, 1].map(|side| lines(runs[side].before(version), &printers[side], block));
-        let common = common_subsequence(with.iter().map(|line| &line.1), without.iter().map(|line| &line.1));
+        let texts = [&with, &without].map(|lines| lines.iter().map(|line| line.1.as_str()).collect::<Vec<_>>());
+        let common = common_subsequence(&texts[0], &texts[1]);
         let mut next = (0, 0);
         for (left, right) in common.into_iter().chain([(with.len(), without.len())]) {
             found.extend(
@@ -76,12 +72,6 @@ fn differences(runs: [&Run; 2], version: usize) -> Vec<(BlockId, Text)> {
 
 /// A block's real instructions, without what emits no code: liveness flags and debug locations.
 fn lines(function: &Function, printer: &Printer, block: BlockId) -> Vec<(InstId, String)> {
-    let line = |id: InstId| {
-        let (mut inst, mut line) = (function[id].clone(), String::new());
-        inst.debug_location = None;
-        inst.regs_mut().for_each(|operand| operand.flags -= RegFlags::LIVENESS);
-        printer.inst(&inst, &mut line);
-        (id, line)
-    };
+    let line = |id: InstId| (id, inst_text(printer, &Inst { debug_location: None, ..without_liveness(&function[id]) }));
     function.insts(block).filter(|&id| !function[id].is_debug()).map(line).collect()
 }

@@ -1,15 +1,20 @@
 //! The object that a front end keeps: it holds one input, and answers for one function at a time.
 
+mod catalog;
 mod debug_check;
+mod file;
 mod session;
 
-use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
+use self::file::File;
 use self::session::Session;
 use super::diff::Versions;
-use super::explain::Doc;
-use super::view::View;
-use super::{Explanation, Frame, Inline, Input, Place, Report, RowKey, Rows, Settings, Severity, Step, Test};
+use super::explain::{Doc, plain};
+use super::locate::{Locator, in_order, worst_at};
+use super::machine::Machine;
+use super::view::{Code, View};
+use super::{Change, Explanation, Frame, Input, Place, Report, RowKey, Rows, Settings, Step, Test};
 use crate::pipeline;
 use crate::syntax::{self, Source};
 
@@ -26,50 +31,86 @@ use crate::syntax::{self, Source};
 /// assert_eq!(wait.wait.as_deref(), Some("vmcnt(0) expcnt(0) lgkmcnt(0)"));
 /// ```
 pub struct Explorer {
-    pub(super) input: Input,
-    pub(super) source: Source,
-    other: Option<Source>,
+    pub(super) input: Reading,
+    pub(super) other: Option<Reading>,
     pub(super) test: Test,
+    /// Of the last run.
+    file: Option<File>,
     pub(super) session: Option<Session>,
-    /// The worst diagnostic of each input line that has one.
-    severities: FxHashMap<u32, Severity>,
+}
+
+/// A text, and what was read from it.
+pub(super) struct Reading {
+    pub locator: Locator<'static>,
+    pub source: Rc<Source>,
+}
+
+impl Reading {
+    fn new(text: String, is_other: bool) -> Self {
+        Self { source: Rc::new(syntax::read(&text)), locator: Locator::new(text, is_other) }
+    }
+
+    pub fn text(&self) -> &str {
+        self.locator.text()
+    }
 }
 
 impl Explorer {
     /// Reads the input. What is wrong with it is in the report of each run.
-    pub fn new(input: Input) -> Self {
-        let source = syntax::read(&input.text);
-        let other = input.other.as_deref().map(syntax::read);
-        let test = Test::new(if input.text.len() > super::MAX_INPUT_BYTES { "" } else { &input.text });
-        Self { input, source, other, test, session: None, severities: FxHashMap::default() }
+    pub fn new(Input { text, other }: Input) -> Self {
+        let test = Test::new(&text);
+        let (input, other) = (Reading::new(text, false), other.map(|other| Reading::new(other, true)));
+        Self { input, other, test, file: None, session: None }
     }
 
     /// Runs the passes on one function. The other methods then answer for this run.
     pub fn run(&mut self, settings: &Settings) -> Report {
-        let kept = self.session.take().filter(|session| session.suits(settings));
-        let session = kept.unwrap_or_else(|| Session::new(self, settings));
-        let report = self.session.insert(session).show(settings.only.as_deref());
-        self.severities.clear();
-        for diagnostic in &report.diagnostics {
-            if let Some(location) = diagnostic.location.filter(|location| !location.in_other) {
-                let worst = self.severities.entry(location.line).or_insert(diagnostic.severity);
-                *worst = diagnostic.severity.max(*worst);
-            }
+        let mut report = self.run_briefly(settings);
+        if let Some(file) = &self.file {
+            report.functions = file.main.catalog.listed.iter().map(|listed| listed.info.clone()).collect();
+            report.notes = [&file.notes[..], &report.notes].concat();
+            report.diagnostics = in_order([&file.diagnostics[..], &report.diagnostics].concat());
         }
         report
     }
 
+    /// [`run`](Self::run) without what is the same for every function: the list of functions, and the notes and
+    /// diagnostics of reading. It is cheap enough to ask of every function.
+    pub fn run_briefly(&mut self, settings: &Settings) -> Report {
+        let kept_file = self.file.take().filter(|file| file.suits(settings));
+        let kept = self.session.take().filter(|_| kept_file.is_some());
+        let file = kept_file.unwrap_or_else(|| File::new(self, settings));
+        let chosen = file.main.catalog.choose(settings.function.as_deref());
+        let kept = kept.filter(|session| session.report.function == chosen.map(|at| at as u32));
+        let session = kept.unwrap_or_else(|| Session::new(self, &file, chosen));
+        self.file = Some(file);
+        self.session.insert(session).show(settings.only.as_deref())
+    }
+
     pub(super) fn view(&self) -> Option<View<'_>> {
-        self.session.as_ref()?.view(&self.source)
+        self.session.as_ref()?.view()
+    }
+
+    /// The run of the function that is shown. A timeline or a comparison has none.
+    pub(super) fn machine(&self) -> Option<&Machine> {
+        if let Code::Machine(machine) = self.view()?.code { Some(machine) } else { None }
+    }
+
+    pub(super) fn function_name(&self) -> Option<&str> {
+        let chosen = self.session.as_ref()?.report.function?;
+        Some(&self.file.as_ref()?.main.catalog.listed[chosen as usize].info.name)
     }
 
     /// At most `count` rows of a frame, from index `start` on.
     pub fn rows(&self, frame: Frame, start: u32, count: u32) -> Rows {
-        let Some(view) = self.view() else { return Rows::default() };
+        let (Some(view), Some(file), Some(session)) = (self.view(), &self.file, &self.session) else {
+            return Rows::default();
+        };
+        let worst = |line| worst_at(&file.diagnostics, line).max(worst_at(&session.report.diagnostics, line));
         let mut rows = view.window.diff.rows(&view, frame, start, count);
         for row in &mut rows.rows {
-            row.noted = row.change == super::Change::Same && view.is_noted(row.key);
-            row.severity = row.line.and_then(|line| self.severities.get(&line).copied());
+            row.noted = row.change == Change::Same && view.is_noted(row.key);
+            row.severity = row.line.and_then(worst);
         }
         rows
     }
@@ -80,8 +121,15 @@ impl Explorer {
         self.view()?.window.diff.index_of(frame, key)
     }
 
+    /// The row that the input has at this line, if it is in the function that is shown.
     pub fn row_at_line(&self, line: u32) -> Option<RowKey> {
         self.view()?.row_at_line(line)
+    }
+
+    /// The row of the first step that changes something.
+    #[doc(hidden)]
+    pub fn first_change(&self) -> Option<RowKey> {
+        Some(self.view()?.window.diff.steps().iter().find(|step| step.change != Change::Same)?.key)
     }
 
     /// A step, counted from 1. `context` is that of the frame in which its row's index is wanted.
@@ -92,13 +140,13 @@ impl Explorer {
         let event = view.window.diff.steps().get(index)?;
         let frame = Frame::new(Some(number), context);
         let mut doc = view.reasons(event.stage, event.key, true);
-        doc.resolve(|key| view.reference(frame, key));
+        doc.resolve(&|key| view.reference(frame, key));
         Some(Step {
             number,
             pass: view.pass(event.stage).to_owned(),
             change: event.change,
             row: view.reference(frame, event.key)?,
-            caption: doc.section.headline.iter().map(Inline::to_string).collect(),
+            caption: plain(&doc.section.headline),
             place: view.place_of_step(index),
         })
     }
@@ -120,7 +168,7 @@ impl Explorer {
         let reasons = (0..view.window.stages.len()).map(|stage| view.reasons(stage, key, brief));
         for mut doc in reasons.chain((!brief).then(|| view.facts(frame, key))).filter(|doc: &Doc| !doc.is_empty()) {
             doc.section.parts.retain(|_| !brief);
-            doc.resolve(|key| view.reference(frame, key));
+            doc.resolve(&|key| view.reference(frame, key));
             explanation.sections.push(doc.section);
             explanation.arrows.append(&mut doc.arrows);
         }
@@ -142,6 +190,6 @@ impl Explorer {
     #[doc(hidden)]
     pub fn output(&self) -> String {
         let options = self.session.as_ref().map(|session| session.plan.options.clone()).unwrap_or_default();
-        pipeline::run_text(&self.input.text, &options).text
+        pipeline::run_text(self.input.text(), &options).text
     }
 }

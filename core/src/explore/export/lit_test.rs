@@ -2,9 +2,10 @@
 
 use super::excerpt::{Excerpt, forget_ir, words};
 use super::{module, outline};
+use crate::explore::inspect::{has_virtual_registers, without_debug};
 use crate::explore::machine::Machine;
 use crate::explore::{Explorer, Export, LLVM_VERSION};
-use crate::ir::{Editor, Function, Severity};
+use crate::ir::{Function, Severity};
 use crate::lit::Script;
 use crate::lit::generate::{self, Output, Style};
 use crate::pipeline::{self, Options, Pass};
@@ -18,11 +19,11 @@ impl Explorer {
     #[doc(hidden)]
     pub fn lit_test(&self) -> Result<Export, String> {
         let (machine, function) = self.shown().map_err(|_| NEEDS_MIR)?;
-        let is_virtual = function.all_insts().any(|id| function[id].regs().any(|operand| operand.reg.virt().is_some()));
+        let is_virtual = has_virtual_registers(function);
         let mut passes = machine.options.passes().to_vec();
         passes.retain(|&pass| !(pass == Pass::Waitcnt && is_virtual));
         let excerpt = self.excerpt(machine, &passes);
-        let body = match self.source.form {
+        let body = match self.input.source.form {
             Form::Mir => self.clean_mir(&excerpt),
             Form::Dump => self.dump_as_mir(machine, function),
             _ => None,
@@ -55,7 +56,7 @@ impl Explorer {
             ),
             (machine.options.alias_info, "It does not use alias information, which llc -run-pass lacks."),
             (
-                self.source.form == Form::Dump,
+                self.input.source.form == Form::Dump,
                 "A dump lacks its IR, so pointers, metadata and debug instructions are left out.",
             ),
             (dialect.percent_registers || dialect.named_waits, "It is in the dialect of another LLVM than 22."),
@@ -71,34 +72,31 @@ impl Explorer {
 
     /// Named after the shown function.
     pub(super) fn file_name(&self, extension: &str) -> String {
-        let name = self.session.as_ref().and_then(|session| session.function_name()).unwrap_or("mirx");
+        let name = self.function_name().unwrap_or("mirx");
         let stem: String = name.chars().take(64).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect();
         format!("{}.{extension}", stem.trim_start_matches('-'))
     }
 
     /// As it was written, unless it needed repair.
     fn clean_mir(&self, excerpt: &Excerpt) -> Option<String> {
-        let text = if self.source.repairs.is_empty() {
+        let text = if self.input.source.repairs.is_empty() {
             let old: Vec<_> = self.test.script.runs.iter().flat_map(|run| run.file_checks()).collect();
             let prefixes: Vec<_> = old.iter().flat_map(|options| options.prefixes()).collect();
-            generate::strip(&self.input.text, &prefixes)
+            generate::strip(self.input.text(), &prefixes)
         } else {
-            let printed = pipeline::run_text(&self.input.text, &Options { passes: None, ..excerpt.options.clone() });
+            let printed = pipeline::run_text(self.input.text(), &Options { passes: None, ..excerpt.options.clone() });
             Some(printed).filter(|printed| !printed.failed())?.text
         };
         Some(excerpt.readable(&if excerpt.is_retargeted { module::without_target(&text) } else { text }))
     }
 
     fn dump_as_mir(&self, machine: &Machine, function: &Function) -> Option<String> {
-        let mut function = function.clone();
-        let debug: Vec<_> = function.all_insts().filter(|&id| function[id].is_debug()).collect();
-        let mut editor = Editor::new(&mut function, false);
-        debug.into_iter().for_each(|id| editor.remove(id, || ()));
+        let (mut function, _) = without_debug(function);
         forget_ir(&mut function);
         let (excerpt, expected) = (self.excerpt(machine, machine.options.passes()), outline(&machine.run));
         // Without its pointers the code may be ordered otherwise. The checks are of what the test then does.
-        let same = excerpt.write(&self.source, &function, false, &|run| outline(run) == expected);
-        Some(same.or_else(|| excerpt.write(&self.source, &function, false, &|_| true))?.text)
+        let same = excerpt.write(&self.input.source, &function, false, &|run| outline(run) == expected);
+        Some(same.or_else(|| excerpt.write(&self.input.source, &function, false, &|_| true))?.text)
     }
 }
 

@@ -42,9 +42,9 @@ impl Explorer {
         if let Some(command) = &report.llc_command {
             _ = write!(text, "To reproduce, save the input as `input.mir`:\n\n{}", fenced("sh", command));
         }
-        for (title, input) in [("Input", Some(&self.input.text)), ("Second input", self.input.other.as_ref())] {
+        for (title, input) in [("Input", Some(&self.input)), ("Second input", self.other.as_ref())] {
             let Some(input) = input else { continue };
-            _ = write!(text, "<details><summary>{title}</summary>\n\n{}</details>\n\n", fenced("text", input));
+            _ = write!(text, "<details><summary>{title}</summary>\n\n{}</details>\n\n", fenced("text", input.text()));
         }
         if let Some(link) = link {
             _ = write!(text, "[Open it in mirx](<{}>). ", link.replace('<', "%3C").replace('>', "%3E"));

@@ -8,7 +8,6 @@ mod module;
 pub(super) use excerpt::{Excerpt, forget_ir};
 
 use super::machine::Machine;
-use super::view::Code;
 use super::{Explorer, Extract};
 use crate::ir::{Function, Operand};
 use crate::pipeline::{Basis, Options, Pass, Run};
@@ -21,11 +20,8 @@ const NO_FUNCTION: &str = "This needs a function that mirx has run its own passe
 impl Explorer {
     /// The last run, and its function as it was read.
     pub(super) fn shown(&self) -> Result<(&Machine, &Function), String> {
-        let Some(Code::Machine(machine)) = self.session.as_ref().and_then(|session| session.code.as_ref()) else {
-            return Err(NO_FUNCTION.into());
-        };
-        let function = self.source.functions.iter().find(|function| function.line == machine.run.input.line);
-        Ok((machine, function.filter(|_| machine.selection.is_none()).ok_or(NO_FUNCTION)?))
+        let machine = self.machine().filter(|machine| machine.selection.is_none()).ok_or(NO_FUNCTION)?;
+        Ok((machine, machine.as_read()))
     }
 
     /// For writing the shown function with a RUN line for these passes.
@@ -45,16 +41,16 @@ impl Explorer {
     /// The error is a sentence.
     #[doc(hidden)]
     pub fn function_only(&self) -> Result<Extract, String> {
-        if let (Some(log), None) = (&self.source.log, &self.input.other) {
+        if let (Some(log), None) = (&self.input.source.log, &self.other) {
             return self.dumps_of_function(log).map(Extract::of).ok_or_else(|| NO_FUNCTION.into());
         }
         let (machine, function) = self.shown()?;
         let excerpt = self.excerpt(machine, machine.options.passes());
-        if self.source.form == Form::Assembly {
+        if machine.source.form == Form::Assembly {
             let mut text = excerpt.assembler_line();
-            for piece in &self.source.pieces {
+            for piece in &machine.source.pieces {
                 if let Piece::Assembly { index: Some(index), passages } = piece
-                    && self.source.functions[*index].line == function.line
+                    && *index == machine.index
                 {
                     asm::write_function(function, passages, &excerpt.subtarget, &mut text);
                 }
@@ -62,16 +58,16 @@ impl Explorer {
             return Ok(Extract::of(text));
         }
         let expected = outline(&machine.run);
-        let written = excerpt.write(&self.source, function, false, &|run| outline(run) == expected);
+        let written = excerpt.write(&machine.source, function, false, &|run| outline(run) == expected);
         Ok(Extract::of(written.ok_or("This function gives another result once it is cut out of its file.")?.text))
     }
 
     /// A log is cut at its banners, or else at its functions' headers.
     fn dumps_of_function(&self, log: &Log) -> Option<String> {
-        let name = self.session.as_ref()?.function_name()?;
+        let name = self.function_name()?;
         let history = log.functions.iter().find(|history| history.name == name)?;
         let starts: Vec<u32> = history.bodies().map(|body| body.line()).collect();
-        let text = &self.input.text;
+        let text = self.input.text();
         let marker = if text.contains("*** IR ") { "*** IR " } else { "# Machine code for function" };
         let lines: Vec<(u32, &str)> = (1..).zip(text.split_inclusive('\n')).collect();
         let is_own = |section: &&[(u32, &str)]| {

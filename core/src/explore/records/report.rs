@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Change;
+
 /// The release of LLVM whose answers the passes give.
 pub const LLVM_VERSION: &str = "22.1";
 
@@ -145,6 +147,17 @@ pub struct Counts {
 }
 
 impl Counts {
+    pub(crate) fn add(&mut self, change: Change) {
+        match change {
+            Change::Same => {}
+            Change::Inserted => self.inserted += 1,
+            Change::Removed => self.removed += 1,
+            Change::Moved => self.moved += 1,
+            Change::Rewritten => self.rewritten += 1,
+        }
+    }
+
+    /// How many instructions changed in all.
     pub fn total(self) -> u32 {
         self.inserted + self.removed + self.moved + self.rewritten
     }

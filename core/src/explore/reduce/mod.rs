@@ -8,11 +8,13 @@ mod search;
 mod sketch;
 mod symptom;
 
+use std::rc::Rc;
+
 use super::export::Excerpt;
 use super::{Explorer, Extract, Place, Progress, RowKey};
 use crate::ir::{Function, InstId};
 use crate::pipeline::{Options, Run, run_function};
-use crate::syntax::{self, Source};
+use crate::syntax::Source;
 use build::build;
 use search::Search;
 use symptom::{Facts, Symptom};
@@ -26,8 +28,9 @@ pub struct Reducer {
 
 /// All that judges a smaller function.
 struct Trial {
-    source: Source,
-    original: Function,
+    source: Rc<Source>,
+    /// The function's place in `source`.
+    index: usize,
     options: Options,
     excerpt: Excerpt,
     symptom: Symptom,
@@ -47,8 +50,8 @@ impl Explorer {
         let what = if let Facts::Change { .. } = symptom.facts { "change" } else { "finding" };
         let goal = format!("the {what} at line {}", symptom.line);
         let trial = Trial {
-            source: syntax::read(&self.input.text),
-            original: function.clone(),
+            source: Rc::clone(&machine.source),
+            index: machine.index,
             options: machine.options.clone(),
             excerpt: self.excerpt(machine, machine.options.passes()),
             symptom,
@@ -63,9 +66,9 @@ impl Reducer {
     pub fn step(&mut self) -> &Progress {
         let Self { trial, search, progress } = self;
         if !progress.is_done {
-            progress.is_done = !search.step(&trial.original, |sketch| {
+            progress.is_done = !search.step(trial.original(), |sketch| {
                 progress.trials += 1;
-                let kept = build(sketch, &trial.original).filter(|function| trial.keeps_symptom(function));
+                let kept = build(sketch, trial.original()).filter(|function| trial.keeps_symptom(function));
                 kept.inspect(|function| progress.instructions = function.id_count() as u32).is_some()
             });
         }
@@ -74,8 +77,8 @@ impl Reducer {
 
     /// The smallest input so far. Its RUN line names the GPU and the passes. The error is a sentence.
     pub fn result(&self) -> Result<Extract, String> {
-        let Trial { source, original, excerpt, symptom, .. } = &self.trial;
-        let smallest = build(&self.search.best, original);
+        let Trial { source, excerpt, symptom, .. } = &self.trial;
+        let smallest = build(&self.search.best, self.trial.original());
         let write = |function| excerpt.write(source, function, true, &|run| symptom.find(run).is_some());
         let written = smallest.as_ref().and_then(write);
         let written = written
@@ -89,6 +92,10 @@ impl Reducer {
 }
 
 impl Trial {
+    fn original(&self) -> &Function {
+        &self.source.functions[self.index]
+    }
+
     fn run(&self, function: &Function) -> Option<Run> {
         run_function(&self.source, function, &self.options).ok()
     }

@@ -4,7 +4,8 @@ use std::mem::{Discriminant, discriminant};
 
 use crate::audit::{Finding, Kind, StepKind};
 use crate::explore::audit::Checked;
-use crate::ir::{Function, InstId, Operand, RegFlags, Severity};
+use crate::explore::inspect::without_liveness;
+use crate::ir::{Function, InstId, Operand, Severity};
 use crate::passes::waitcnt::{Cause, Reason, Rule};
 use crate::pipeline::{PassLog, Run};
 use crate::target::{Opcode, Wait};
@@ -95,11 +96,7 @@ fn change_facts(run: &Run, stage: usize, id: InstId) -> Option<Facts> {
     let function = run.before(stage + 1);
     let (before, after) = (shape(run.before(stage), id), shape(function, id));
     // A change of liveness flags alone is not shown as one.
-    let bare = |function: &Function| {
-        let mut inst = function.block_of(id).map(|_| function[id].clone())?;
-        inst.regs_mut().for_each(|operand| operand.flags -= RegFlags::LIVENESS);
-        Some(inst)
-    };
+    let bare = |function: &Function| function.block_of(id).map(|_| without_liveness(&function[id]));
     if bare(run.before(stage)) == bare(function) {
         return None;
     }

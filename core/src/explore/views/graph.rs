@@ -3,12 +3,11 @@
 use crate::analysis::{Cfg, Loops};
 use crate::audit::hardware::Place;
 use crate::audit::{Pending, Program, in_flight_at_exits};
-use crate::explore::audit::inst_name;
-use crate::explore::machine::{Machine, block_name};
-use crate::explore::{Counts, Explorer, Graph, GraphBlock};
+use crate::explore::inspect::{block_name, has_virtual_registers, inst_name, register_name};
+use crate::explore::machine::Machine;
+use crate::explore::{Change, Counts, Explorer, Graph, GraphBlock};
 use crate::ir::{BlockId, InstId};
 use crate::sort::Sorted;
-use crate::syntax::mir::Printer;
 
 const MAX_BLOCKS: usize = 400;
 
@@ -21,20 +20,18 @@ impl Explorer {
         let loops = Loops::new(function, &Cfg::new(function));
         let program = Program::new(function, subtarget, &[]);
         let exits = in_flight_at_exits(&program, subtarget);
-        let printer = Printer::new(function, subtarget);
+        let printer = machine.printer(machine.run.stages.len());
         let changes = changes(machine);
 
         let label = |pending: &Pending| {
             let producer = pending.producer.map(|step| &function[program[step].inst]);
             let result = producer.and_then(|inst| inst.defs().find(|def| def.reg.virt().is_some())).map(|def| def.reg);
-            let mut label = String::new();
             match (pending.claim.place, result, producer) {
-                (.., None) => label.push_str("the caller's"),
-                (Place::Reg(reg), ..) => printer.register(reg.into(), None, &mut label),
-                (_, Some(reg), _) => printer.register(reg, None, &mut label),
-                (.., Some(inst)) => label = inst_name(inst, subtarget),
+                (.., None) => "the caller's".to_owned(),
+                (Place::Reg(reg), ..) => register_name(&printer, reg.into(), None),
+                (_, Some(reg), _) => register_name(&printer, reg, None),
+                (.., Some(inst)) => inst_name(inst, subtarget),
             }
-            label
         };
         let in_flight = |block: BlockId| {
             let counter =
@@ -65,9 +62,7 @@ impl Explorer {
         Some(Graph {
             blocks: function.blocks().take(MAX_BLOCKS).map(record).collect(),
             omitted: function.block_count().saturating_sub(MAX_BLOCKS) as u32,
-            is_approximate: function
-                .all_insts()
-                .any(|id| function[id].regs().any(|operand| operand.reg.virt().is_some())),
+            is_approximate: has_virtual_registers(function),
         })
     }
 }
@@ -76,19 +71,16 @@ impl Explorer {
 fn changes(machine: &Machine) -> Vec<Counts> {
     let (input, result) = (&machine.run.input, machine.run.result());
     let edits: Vec<_> = (0..machine.run.stages.len()).map(|stage| machine.edits(stage)).collect();
+    let mut edited = vec![Change::Same; result.id_count()];
+    edits.iter().flat_map(|edits| &edits.rewritten).for_each(|key| edited[key.0 as usize] = Change::Rewritten);
+    edits.iter().flat_map(|edits| &edits.moved).for_each(|key| edited[key.0 as usize] = Change::Moved);
     let mut counts = vec![Counts::default(); result.block_count()];
-    for id in (0..result.id_count() as u32).map(InstId) {
+    for (id, edited) in (0..).map(InstId).zip(edited) {
         match (input.block_of(id), result.block_of(id)) {
             (None, None) => {}
-            (None, Some(block)) => counts[block.index()].inserted += 1,
-            (Some(block), None) => counts[block.index()].removed += 1,
-            (_, Some(block)) if edits.iter().any(|edits| edits.moved.contains(&id.into())) => {
-                counts[block.index()].moved += 1
-            }
-            (_, Some(block)) => {
-                counts[block.index()].rewritten +=
-                    u32::from(edits.iter().any(|edits| edits.rewritten.contains(&id.into())));
-            }
+            (None, Some(block)) => counts[block.index()].add(Change::Inserted),
+            (Some(block), None) => counts[block.index()].add(Change::Removed),
+            (Some(_), Some(block)) => counts[block.index()].add(edited),
         }
     }
     counts

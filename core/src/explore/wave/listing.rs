@@ -5,10 +5,10 @@ use super::words::Words;
 use crate::audit::StepId;
 use crate::audit::hardware::Hold;
 use crate::audit::stepper::Wave;
-use crate::explore::diff::{Language, Line, tokens};
+use crate::explore::diff::{Language, Line, essential_tokens};
 use crate::explore::{RowKey, TokenKind, WaveRow};
 use crate::ir::{BlockId, Reg};
-use crate::syntax::{Source, asm};
+use crate::syntax::asm;
 
 /// How many rows are listed, and how many of them before the wave's place.
 const ROWS: usize = 60;
@@ -20,7 +20,7 @@ enum Item {
     Step(StepId),
 }
 
-pub(super) fn rows(course: &Course, source: &Source, wave: &Wave) -> Vec<WaveRow> {
+pub(super) fn rows(course: &Course, wave: &Wave, words: &Words) -> Vec<WaveRow> {
     let program = wave.program;
     let steps = |block| program.steps(block).filter(|&step| !wave.inst(step).is_debug()).map(Item::Step);
     let mut items: Vec<_> =
@@ -35,20 +35,18 @@ pub(super) fn rows(course: &Course, source: &Source, wave: &Wave) -> Vec<WaveRow
         |item: &Item| matches!(item, Item::Step(step) if Some(&program[*step].block) == wave.route.last());
     let place = items.iter().position(|item| is_at(item, wave.next())).or_else(|| items.iter().rposition(is_in_block));
 
-    let words = Words::new(wave);
     let unwritten = wave.flying.iter().filter(|operation| operation.token.hold == Hold::Write);
     let unwritten: Vec<Reg> = unwritten.flat_map(|operation| wave.registers(operation)).collect();
     let row = |item: &Item| {
         let line = match *item {
-            Item::Label(block) => course.machine.line(source, course.version, RowKey::from(block))?,
+            Item::Label(block) => course.machine.line(course.version, RowKey::from(block))?,
             Item::Step(step) if program[step].statement.is_some() => Line {
                 line: Some(words.line(step)),
                 ..Line::new(asm::spell(wave.inst(step), wave.subtarget), Language::Assembly)
             },
-            Item::Step(step) => course.machine.line(source, course.version, program[step].inst.into())?,
+            Item::Step(step) => course.machine.line(course.version, program[step].inst.into())?,
         };
-        let mut tokens = tokens(&line.text, None, line.language);
-        tokens.retain(|token| token.aside.is_none());
+        let mut tokens = essential_tokens(&line.text, line.language);
         if let Item::Step(step) = *item {
             let is_unwritten = |reg: &Reg| unwritten.iter().any(|other| overlap(*reg, *other));
             let regs = wave.inst(step).regs().map(|operand| operand.reg).filter(is_unwritten);

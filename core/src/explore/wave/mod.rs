@@ -6,7 +6,6 @@ mod words;
 
 use super::audit::Checked;
 use super::machine::Machine;
-use super::view::Code;
 use super::{Explorer, RowKey, Wave, WaveOperation, WaveQueue};
 use crate::audit::stepper::{self, Move, Operation, Queue, Script, Status};
 use crate::audit::{Kind, Program};
@@ -17,32 +16,22 @@ use crate::target::Counter;
 struct Course<'a> {
     machine: &'a Machine,
     version: usize,
-    program: Program,
+    program: &'a Program,
 }
 
 impl<'a> Course<'a> {
     fn new(machine: &'a Machine, after: bool) -> Self {
         let version = if after { machine.run.stages.len() } else { 0 };
-        // The audit's program also holds what fences demand. Code with virtual registers has no audit.
-        let program = Checked::new(&machine.run, version).map_or_else(
-            |_| Program::new(machine.run.before(version), &machine.run.target.subtarget, &[]),
-            |checked| checked.audit.program,
-        );
-        Self { machine, version, program }
+        Self { machine, version, program: machine.program(version) }
     }
 
     fn wave(&self) -> stepper::Wave<'_> {
         let run = &self.machine.run;
-        stepper::Wave::new(run.before(self.version), &self.program, &run.target.subtarget)
+        stepper::Wave::new(run.before(self.version), self.program, &run.target.subtarget)
     }
 }
 
 impl Explorer {
-    /// The run of the function that is shown. A timeline of dumps has none.
-    pub(super) fn machine(&self) -> Option<&Machine> {
-        if let Code::Machine(machine) = self.view()?.code { Some(machine) } else { None }
-    }
-
     /// A wave in the function that is shown, before the passes or after them, once it has made a script's moves.
     /// Moves that are no longer possible are dropped.
     #[doc(hidden)]
@@ -51,13 +40,13 @@ impl Explorer {
         let mut wave = course.wave();
         let script = Script::play(script, &mut wave);
         let status = wave.status();
-        let words = words::Words::new(&wave);
+        let words = words::Words::new(&course, &wave);
         let can_step = matches!(status, Status::Ready(_) | Status::Stalled(..)) && script.0.len() < Script::MAX_MOVES;
         let ways = (0..).zip(wave.ways()).filter(|_| matches!(status, Status::Choosing));
         let mut unwritten: Vec<_> = wave.flying.iter().flat_map(|operation| words.results(operation)).collect();
         unwritten.dedup();
         Some(Wave {
-            listing: listing::rows(&course, &self.source, &wave),
+            listing: listing::rows(&course, &wave, &words),
             status: words.status(),
             is_stalled: matches!(status, Status::Stalled(..)),
             queues: queues(&wave, &words, &script),
@@ -102,9 +91,13 @@ fn steps_to_next_event(mut wave: stepper::Wave) -> usize {
 /// A queue for each counter that the function uses, or that has something in it.
 fn queues(wave: &stepper::Wave, words: &words::Words, script: &Script) -> Vec<WaveQueue> {
     let steps = wave.function.blocks().flat_map(|block| wave.program.steps(block));
-    let mut streams: Vec<_> =
-        steps.flat_map(|step| &wave.program[step].effects.tokens).map(|token| token.stream).collect();
-    streams.extend(wave.flying.iter().map(|operation| operation.token.stream));
+    let tokens = steps.flat_map(|step| &wave.program[step].effects.tokens);
+    let mut streams = Vec::new();
+    for token in tokens.chain(wave.flying.iter().map(|operation| &operation.token)) {
+        if !streams.contains(&token.stream) {
+            streams.push(token.stream);
+        }
+    }
     streams.order_by_key(|stream| {
         (stream.counter(wave.subtarget).map_or(Counter::COUNT, |counter| counter as usize), *stream)
     });

@@ -3,6 +3,7 @@
 use super::Course;
 use super::words::Words;
 use crate::audit::stepper::{Script, timing};
+use crate::explore::explain::plain;
 use crate::explore::{Activity, Explorer, Latencies, TimeSpan, Timeline};
 
 impl Explorer {
@@ -23,7 +24,7 @@ impl Explorer {
         };
         let timeline = |course: &Course| {
             let wave = course.wave();
-            let words = Words::new(&wave);
+            let words = Words::new(course, &wave);
             let timing = timing::time(course.wave(), &route, latencies);
             let mut busy_until: Vec<u32> = Vec::new();
             let span = |span: &timing::Span| {
@@ -37,13 +38,7 @@ impl Explorer {
                         (Activity::InFlight, free as u32 + 1)
                     }
                 };
-                TimeSpan {
-                    activity,
-                    start: span.start,
-                    end: span.end,
-                    track,
-                    label: words.step(span.step).replace('`', ""),
-                }
+                TimeSpan { activity, start: span.start, end: span.end, track, label: plain(&words.step(span.step)) }
             };
             let spans: Vec<_> = timing.spans.iter().map(span).collect();
             let stalled = spans.iter().filter(|span| span.track == 0).map(|span| span.end - span.start).sum();

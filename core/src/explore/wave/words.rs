@@ -1,11 +1,12 @@
 //! What a wave is doing, in words.
 
+use super::Course;
 use crate::audit::StepId;
 use crate::audit::hardware::{Access, Hold, Stream};
 use crate::audit::stepper::{Collision, Operation, Queue, Status, Wave};
-use crate::explore::audit::inst_name;
-use crate::explore::machine::block_name;
-use crate::explore::{Inline, Severity, Text};
+use crate::explore::explain::{code, text};
+use crate::explore::inspect::{block_name, inst_name, register_name};
+use crate::explore::{Severity, Text};
 use crate::ir::{BlockId, Reg};
 use crate::syntax::mir::Printer;
 
@@ -14,23 +15,13 @@ pub struct Words<'a> {
     printer: Printer<'a>,
 }
 
-/// Running text in which backquotes mark code. Opcodes and registers have none of their own.
-fn marked(text: &str) -> Text {
-    let pieces = text.split('`').enumerate().filter(|(_, piece)| !piece.is_empty());
-    pieces
-        .map(|(at, piece)| if at % 2 == 0 { Inline::Words(piece.into()) } else { Inline::Code(piece.into()) })
-        .collect()
-}
-
 impl<'a> Words<'a> {
-    pub fn new(wave: &'a Wave<'a>) -> Self {
-        Self { wave, printer: Printer::new(wave.function, wave.subtarget) }
+    pub(super) fn new(course: &Course<'a>, wave: &'a Wave<'a>) -> Self {
+        Self { wave, printer: course.machine.printer(course.version) }
     }
 
     pub fn register(&self, reg: Reg) -> String {
-        let mut name = String::new();
-        self.printer.register(reg, None, &mut name);
-        name
+        register_name(&self.printer, reg, None)
     }
 
     pub fn line(&self, step: StepId) -> u32 {
@@ -38,12 +29,12 @@ impl<'a> Words<'a> {
     }
 
     /// `DS_READ_B32` at line 8.
-    pub fn step(&self, step: StepId) -> String {
-        format!("`{}` at line {}", inst_name(self.wave.inst(step), self.wave.subtarget), self.line(step))
+    pub fn step(&self, step: StepId) -> Text {
+        text![code(inst_name(self.wave.inst(step), self.wave.subtarget)), " at line ", self.line(step)]
     }
 
-    fn producer(&self, operation: &Operation) -> String {
-        operation.producer.map_or_else(|| "An operation of the caller".to_owned(), |step| self.step(step))
+    fn producer(&self, operation: &Operation) -> Text {
+        operation.producer.map_or_else(|| text!["An operation of the caller"], |step| self.step(step))
     }
 
     pub fn opcode(&self, operation: &Operation) -> String {
@@ -77,42 +68,41 @@ impl<'a> Words<'a> {
 
     pub fn status(&self) -> Text {
         let wave = self.wave;
-        let mut text = String::new();
-        if let Some(done) = wave.finished.last() {
-            let result = self.results(done).first().map(|reg| format!(", and wrote `{reg}`"));
-            text = format!("{} has finished{}. ", self.producer(done), result.unwrap_or_default());
-        }
-        text += &match wave.status() {
+        let finished = wave.finished.last().map(|done| {
+            let result = self.results(done).first().map(|reg| text![", and wrote ", code(reg)]);
+            text![self.producer(done), " has finished", result, ". "]
+        });
+        let now = match wave.status() {
             Status::Stalled(_, stall) => {
-                let (name, count) = (self.queue(stall.queue), wave.count(stall.queue));
+                let (name, count) = (code(self.queue(stall.queue)), wave.count(stall.queue));
                 if stall.is_full {
-                    format!("Stalled: `{name}` is full at {count}, so the next operation cannot issue.")
+                    text!["Stalled: ", name, " is full at ", count, ", so the next operation cannot issue."]
                 } else {
-                    format!("Stalled: `{name}` is {count}, and the wave waits until it is {}.", stall.limit)
+                    text!["Stalled: ", name, " is ", count, ", and the wave waits until it is ", stall.limit, "."]
                 }
             }
             Status::Ready(step) if wave.limits(step).any(|stall| !stall.is_full) => {
-                "The counters are low enough, so the wave can pass the wait.".to_owned()
+                text!["The counters are low enough, so the wave can pass the wait."]
             }
-            Status::Ready(step) => format!("Next: {}.", self.step(step)),
-            Status::Choosing => "A branch. Pick the way that the wave takes.".to_owned(),
-            Status::Ended => "The wave has reached the end.".to_owned(),
+            Status::Ready(step) => text!["Next: ", self.step(step), "."],
+            Status::Choosing => text!["A branch. Pick the way that the wave takes."],
+            Status::Ended => text!["The wave has reached the end."],
         };
-        marked(&text)
+        text![finished, now]
     }
 
     pub fn collision(&self, collision: &Collision) -> (Severity, Text) {
         let Collision { step, with, register, access, doubt } = collision;
-        let what = register.map_or_else(|| "memory".to_owned(), |reg| format!("`{}`", self.register(reg)));
+        let what = register.map_or_else(|| text!["memory"], |reg| text![code(self.register(reg))]);
         let deed = match (access, with.token.hold) {
-            (Access::Fence(_), _) => "ran past a fence's demand".to_owned(),
-            (Access::Return, _) => "returned".to_owned(),
-            (Access::Read, _) => format!("read the old value of {what}"),
-            (Access::Write, Hold::Write) => format!("wrote {what}, which will be overwritten"),
-            (Access::Write, Hold::Read) => format!("overwrote {what} before it was read"),
+            (Access::Fence(_), _) => text!["ran past a fence's demand"],
+            (Access::Return, _) => text!["returned"],
+            (Access::Read, _) => text!["read the old value of ", what],
+            (Access::Write, Hold::Write) => text!["wrote ", what, ", which will be overwritten"],
+            (Access::Write, Hold::Read) => text!["overwrote ", what, " before it was read"],
         };
         let (severity, kind) =
-            if doubt.is_none() { (Severity::Error, "Race") } else { (Severity::Warning, "Possible race") };
-        (severity, marked(&format!("{kind}: {} {deed}. {} is still in flight.", self.step(*step), self.producer(with))))
+            if doubt.is_none() { (Severity::Error, "Race: ") } else { (Severity::Warning, "Possible race: ") };
+        (severity, text![kind, self.step(*step), " ", deed, ". ", self.producer(with), " is still in flight."])
     }
 }

@@ -7,8 +7,12 @@ use super::{Waits, count, spelled, stalls};
 use crate::explore::explain::{Doc, code, listed, text};
 use crate::explore::{ArrowKind, Severity, Text};
 use crate::ir::InstId;
-use crate::passes::waitcnt::{Cause, Counts, Decision, Form, Gauge, Reason};
+use crate::passes::waitcnt::{Cause, Counts, Decision, Demand, Form, Gauge, Reason};
+use crate::sort::Sorted;
 use crate::target::op;
+
+/// How far before a wait the write-back that it is for is looked for.
+const REACH: usize = 32;
 
 /// The decision that first met a wait, and the wait that stands for it in the end, if one does.
 fn fate<'a>(it: &Waits<'a>, id: InstId) -> Option<(&'a Decision, Option<InstId>)> {
@@ -47,19 +51,15 @@ pub fn removed(doc: &mut Doc, it: &Waits) {
     }
 }
 
-/// The waits that the selected one has taken over, itself included.
+/// The waits that the selected one has taken over, and its own life as a soft one.
 pub fn absorbed(doc: &mut Doc, it: &Waits, decision: &Decision) {
-    let mut waits = vec![it.id];
-    for demand in &decision.demands {
-        if let Cause::Existing { wait, .. } = demand.cause
-            && !waits.contains(&wait)
-            && fate(it, wait).is_some_and(|(_, heir)| heir == Some(it.id))
-        {
-            waits.push(wait);
-        }
-    }
-    if waits.len() > 1 {
-        doc.say(text!["It stands in for ", listed(waits[1..].iter().copied()), "."]);
+    let existing = |demand: &Demand| if let Cause::Existing { wait, .. } = demand.cause { Some(wait) } else { None };
+    let mut waits: Vec<_> = decision.demands.iter().filter_map(existing).collect();
+    waits.order();
+    waits.dedup();
+    waits.retain(|&wait| wait != it.id && fate(it, wait).is_some_and(|(_, heir)| heir == Some(it.id)));
+    if !waits.is_empty() {
+        doc.say(text!["It stands in for ", listed(waits), "."]);
     }
     if it.before.block_of(it.id).is_some() && it.before[it.id].opcode.is_soft_wait() {
         story(doc, it, it.id);
@@ -116,7 +116,7 @@ fn lost(doc: &mut Doc, it: &Waits, id: InstId, asked: Counts, waited: Counts) {
         }
     }
     let is_wait = |&id: &InstId| Form::of(&it.before[id]).is_some() || it.before[id].is_debug();
-    let previous = successors(it.before.prev(id), |&id| it.before.prev(id)).find(|id| !is_wait(id));
+    let previous = successors(it.before.prev(id), |&id| it.before.prev(id)).take(REACH).find(|id| !is_wait(id));
     if let Some(write_back) = previous.filter(|&previous| it.before[previous].opcode == op::BUFFER_WBL2)
         && asked[Gauge::LOAD] < waited[Gauge::LOAD]
     {

@@ -1,0 +1,72 @@
+//! The functions of one text, to choose from.
+
+use crate::explore::FunctionInfo;
+use crate::sort::Sorted;
+use crate::syntax::Source;
+use crate::syntax::dump::{History, Log};
+
+pub struct Catalog {
+    /// In the order of the text.
+    pub listed: Vec<Listed>,
+    /// Indices into `listed`, in the order of the names.
+    by_name: Vec<usize>,
+    /// The one to show unless another is asked for.
+    first: Option<usize>,
+}
+
+pub struct Listed {
+    pub info: FunctionInfo,
+    /// Its place in the source or the log. `None` if it has an error.
+    pub index: Option<usize>,
+    has_code: bool,
+}
+
+impl Listed {
+    fn new(name: &str, line: u32, index: Option<usize>, has_code: bool) -> Self {
+        Self { info: FunctionInfo { name: name.to_owned(), line }, index, has_code }
+    }
+}
+
+impl Catalog {
+    pub fn of_source(source: &Source) -> Self {
+        let read = source.functions.iter().enumerate();
+        let read = read.map(|(index, it)| Listed::new(&it.name, it.line, Some(index), it.id_count() > 0));
+        let unread = source.unread.iter().map(|it| Listed::new(&it.name, it.line, None, false));
+        let mut listed: Vec<_> = read.chain(unread).collect();
+        listed.order_by_key(|it| it.info.line);
+        Self::new(listed)
+    }
+
+    pub fn of_log(log: &Log) -> Self {
+        let listed = |(index, history): (usize, &History)| {
+            let line = history.bodies().next().map_or(0, |body| body.line());
+            Listed::new(&history.name, line, Some(index), history.bodies().any(|body| body.is_machine_code))
+        };
+        Self::new(log.functions.iter().enumerate().map(listed).collect())
+    }
+
+    fn new(mut listed: Vec<Listed>) -> Self {
+        // Functions that have no name in the IR need one to be picked by.
+        for (number, unnamed) in (1usize..).zip(listed.iter_mut().filter(|it| it.info.name.is_empty())) {
+            unnamed.info.name = format!("(unnamed {number})");
+        }
+        let mut by_name: Vec<_> = (0..listed.len()).collect();
+        by_name.order_by_key(|&at| listed[at].info.name.as_str());
+        let first = listed.iter().position(|it| it.has_code).or((!listed.is_empty()).then_some(0));
+        Self { listed, by_name, first }
+    }
+
+    /// The first of this name.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let name_at = |&at: &usize| self.listed[at].info.name.as_str();
+        self.by_name
+            .get(self.by_name.partition_point(|at| name_at(at) < name))
+            .copied()
+            .filter(|at| name_at(at) == name)
+    }
+
+    /// The one that is wanted, or else the first that has code.
+    pub fn choose(&self, wanted: Option<&str>) -> Option<usize> {
+        wanted.and_then(|name| self.find(name)).or(self.first)
+    }
+}

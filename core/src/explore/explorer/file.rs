@@ -1,0 +1,92 @@
+//! What the settings make of the whole input, whichever function is shown.
+
+use std::rc::Rc;
+
+use super::Explorer;
+use super::catalog::Catalog;
+use crate::explore::locate::in_order;
+use crate::explore::plan::Plan;
+use crate::explore::{Diagnostic, Form, Settings};
+use crate::pipeline::{Options, Trace, compile};
+use crate::syntax::{self, Source};
+
+pub struct File {
+    /// Without the function, or the pass to show.
+    settings: Settings,
+    pub plan: Plan,
+    pub form: Form,
+    pub main: Unit,
+    pub other: Option<Unit>,
+    /// Sentences on what was repaired.
+    pub notes: Vec<String>,
+    /// Those of the settings and of reading.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// One text, ready for the passes.
+pub struct Unit {
+    /// For LLVM IR, what it is compiled to.
+    pub source: Rc<Source>,
+    /// For LLVM IR, one for each function of `source`.
+    pub traces: Vec<Rc<Trace>>,
+    pub catalog: Catalog,
+}
+
+impl Unit {
+    fn new(source: &Rc<Source>, options: &Options) -> Self {
+        let (source, traces) = match source.code.as_ref().map(|module| compile(source, module, options, true)) {
+            Some(compiled) => (Rc::new(compiled.source), compiled.traces),
+            None => (Rc::clone(source), Vec::new()),
+        };
+        Self { catalog: Catalog::of_source(&source), source, traces }
+    }
+}
+
+impl File {
+    pub fn new(explorer: &Explorer, settings: &Settings) -> Self {
+        let Explorer { input, other, test, .. } = explorer;
+        let mut found = Vec::new();
+        let plan = Plan::new(settings, &test.script, &mut found);
+        let mut main = Unit::new(&input.source, &plan.options);
+        let form = match (input.source.form, &input.source.log) {
+            _ if other.is_some() => Form::Comparison,
+            (_, Some(log)) if log.is_timeline() => {
+                main.catalog = Catalog::of_log(log);
+                Form::Timeline
+            }
+            (syntax::Form::Mir, _) => Form::Mir,
+            (syntax::Form::Dump, _) => Form::Dump,
+            (syntax::Form::Assembly, _) => Form::Assembly,
+            (syntax::Form::LlvmIr, _) => Form::LlvmIr,
+        };
+        // A timeline goes by the text alone, so what the reader made of the last dumps is no concern of it.
+        if form != Form::Timeline {
+            found.extend_from_slice(&main.source.diagnostics);
+        }
+        let mut diagnostics = input.locator.diagnostics(&found);
+        let other = other.as_ref().map(|other| {
+            let unit = Unit::new(&other.source, &plan.options);
+            diagnostics.extend(other.locator.diagnostics(&unit.source.diagnostics));
+            unit
+        });
+        let notes = input.source.repairs.iter().map(|repair| sentence(&repair.to_string())).collect();
+        Self { settings: shared(settings), plan, form, main, other, notes, diagnostics: in_order(diagnostics) }
+    }
+
+    /// Whether these settings differ at most in which function and which stages they show.
+    pub fn suits(&self, settings: &Settings) -> bool {
+        self.settings == shared(settings)
+    }
+}
+
+fn shared(settings: &Settings) -> Settings {
+    Settings { function: None, only: None, ..settings.clone() }
+}
+
+fn sentence(phrase: &str) -> String {
+    let mut sentence = format!("{phrase}.");
+    if let Some(first) = sentence.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    sentence
+}
