@@ -1,6 +1,9 @@
-//! What several views ask of machine code: the names of its parts, and copies with less in them.
+//! What several views ask of machine code: the names of its parts, facts about it, and copies with less in them.
 
+use crate::audit::Fence;
 use crate::ir::{BlockId, Editor, Function, Inst, Reg, RegFlags};
+use crate::pipeline::Run;
+use crate::sort::Sorted;
 use crate::syntax::asm;
 use crate::syntax::mir::Printer;
 use crate::target::{SubReg, Subtarget};
@@ -57,4 +60,14 @@ pub fn without_liveness(inst: &Inst) -> Inst {
     let mut inst = inst.clone();
     inst.regs_mut().for_each(|operand| operand.flags -= RegFlags::LIVENESS);
     inst
+}
+
+/// What the soft waits of this version and of earlier ones demand.
+pub fn fences(run: &Run, version: usize) -> Vec<Fence> {
+    // The last version that has a soft wait shows best where it stands.
+    let all = (0..=version).rev().flat_map(|at| Fence::all_in(run.before(at), &run.target.subtarget));
+    let mut fences: Vec<Fence> = all.collect();
+    fences.order_by_key(|fence| fence.wait);
+    fences.dedup_by_key(|fence| fence.wait);
+    fences
 }

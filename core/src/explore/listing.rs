@@ -34,14 +34,15 @@ pub struct Texts {
     pub edits: Vec<Option<Edits>>,
     /// The GPU to decode waits for, if one is known.
     pub subtarget: Option<Subtarget>,
-    /// The stages for which there are reasons.
-    pub reruns: FxHashMap<usize, Rerun>,
+    /// For each stage, its reasons if there are any.
+    pub reruns: Vec<Option<Box<Rerun>>>,
 }
 
 impl Texts {
     pub fn push(&mut self, listing: Rc<Listing>, edits: Option<Edits>) {
         self.versions.push(listing);
         self.edits.push(edits);
+        self.reruns.push(None);
     }
 
     pub fn line(&self, version: usize, key: RowKey) -> Option<Line> {

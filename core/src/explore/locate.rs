@@ -57,7 +57,11 @@ impl<'a> Locator<'a> {
         let LineStart { byte, utf16, .. } = self.start_of(span.line)?;
         let rest = &self.text[byte..];
         let line = &rest[..memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len())];
-        let byte_of = |column: u32| line.char_indices().nth(column as usize).map_or(line.len(), |(at, _)| at);
+        let is_ascii = line.is_ascii();
+        let byte_of = |column: u32| match is_ascii {
+            true => line.len().min(column as usize),
+            false => line.char_indices().nth(column as usize).map_or(line.len(), |(at, _)| at),
+        };
         let (start, end) = match &span.columns {
             Some(columns) => (byte_of(columns.start), byte_of(columns.end)),
             None => (line.len() - line.trim_start().len(), line.trim_end().len()),

@@ -15,6 +15,7 @@ mod explorer;
 mod export;
 mod grade;
 mod inspect;
+mod keys;
 mod listing;
 mod lit;
 mod locate;

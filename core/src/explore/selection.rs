@@ -14,11 +14,6 @@ use crate::pipeline::Trace;
 use crate::syntax::Source;
 use crate::syntax::llvm_ir::{Numbering, Printer, Slots};
 
-/// The top bits of the keys of IR instructions, and of the IR's other rows. Those of MIR's rows are lower.
-const VALUE: u32 = 2 << 30;
-const OTHER: u32 = 3 << 30;
-const HEADER: RowKey = RowKey(u32::MAX - 1);
-
 pub struct Selection {
     /// The MIR, and the shown function's place in it.
     pub source: Rc<Source>,
@@ -88,27 +83,27 @@ impl Selection {
     /// The row of an instruction. That of an argument is the function's header.
     pub fn key(&self, id: ValueId) -> RowKey {
         let is_argument = matches!(self.function(Self::STAGES)[id].op, llvm_ir::Op::Argument(_));
-        if is_argument { HEADER } else { RowKey(VALUE | id.0) }
+        if is_argument { RowKey::IR_HEADER } else { RowKey::of_ir_value(id) }
     }
 
     pub fn label(&self, block: BlockId) -> RowKey {
-        self.blocks[block.index()].map_or(RowKey(OTHER | block.0), RowKey::from)
+        self.blocks[block.index()].map_or(RowKey::of_ir_block(block), RowKey::from)
     }
 
     /// The instruction that a row is, if this version has or had it.
     pub fn value(&self, version: usize, key: RowKey) -> Option<ValueId> {
-        let id = ValueId(key.0.checked_sub(VALUE)?);
+        let id = key.ir_value()?;
         (id.index() < self.function(version).values.len()).then_some(id)
     }
 
     /// Whether it is a row of the IR in this version, rather than one of MIR.
     pub fn owns(&self, version: usize, key: RowKey) -> bool {
-        key.0 >= VALUE || version < Self::STAGES
+        key.is_of_ir() || version < Self::STAGES
     }
 
     pub fn entries(&self, version: usize) -> Vec<Entry> {
         let function = self.function(version);
-        let mut entries = vec![Entry { key: HEADER, kind: RowKind::Detail }];
+        let mut entries = vec![Entry { key: RowKey::IR_HEADER, kind: RowKind::Detail }];
         for &block in &function.layout {
             entries.push(Entry { key: self.label(block), kind: RowKind::Label });
             entries.extend(
@@ -151,7 +146,7 @@ impl Selection {
     /// Puts the IR's rows among those of a version of the MIR.
     pub fn interleave(&self, function: &ir::Function, machine: Vec<Entry>) -> Vec<Entry> {
         let last = self.function(Self::STAGES);
-        let mut entries = vec![Entry { key: HEADER, kind: RowKind::Detail }];
+        let mut entries = vec![Entry { key: RowKey::IR_HEADER, kind: RowKind::Detail }];
         let rows = |ids: &[ValueId]| {
             ids.iter().map(|&id| Entry { key: self.key(id), kind: RowKind::Instruction }).collect::<Vec<_>>()
         };
@@ -197,7 +192,7 @@ impl Selection {
     fn block(&self, version: usize, key: RowKey) -> Option<BlockId> {
         let block = match key.heading() {
             Some((machine, _)) => *self.function(Self::STAGES).layout.get(machine.index())?,
-            None => BlockId(key.0.checked_sub(OTHER)?),
+            None => key.ir_block()?,
         };
         (block.index() < self.function(version).blocks.len()).then_some(block)
     }
@@ -207,7 +202,7 @@ impl Selection {
         let of_value = self.value(version, key).map(|id| function[id].line);
         of_value
             .or_else(|| self.block(version, key).map(|block| function[block].line))
-            .or((key == HEADER).then_some(function.line))
+            .or((key == RowKey::IR_HEADER).then_some(function.line))
     }
 
     pub fn line(&self, version: usize, key: RowKey) -> Option<Line> {

@@ -68,7 +68,7 @@ impl<'a> Timeline<'a> {
             let source = log.read(&[(self.history, self.starts[stage])]);
             let rerun = Rerun::new(source, ours, options, &self.texts.versions[stage], &self.texts.versions[stage + 1]);
             pass.has_reasons = rerun.is_some();
-            self.texts.reruns.extend(rerun.map(|rerun| (stage, rerun)));
+            self.texts.reruns[stage] = rerun.map(Box::new);
         }
     }
 }

@@ -116,7 +116,7 @@ impl View<'_> {
     pub fn is_noted(&self, key: RowKey) -> bool {
         self.window.stages.clone().any(|stage| match self.code {
             Code::Machine(machine) => machine.own(stage).is_some_and(|own| machine.is_noted(own, key)),
-            Code::Texts(texts) => texts.reruns.get(&stage).is_some_and(|rerun| rerun.is_noted(key)),
+            Code::Texts(texts) => texts.reruns[stage].as_ref().is_some_and(|rerun| rerun.is_noted(key)),
         })
     }
 
@@ -136,7 +136,7 @@ impl View<'_> {
                 (None, Some(selection)) => select::explain(&mut doc, selection, self.absolute(stage), key, change),
                 (None, None) => {}
             },
-            Code::Texts(texts) if let Some(rerun) = texts.reruns.get(&self.absolute(stage)) => {
+            Code::Texts(texts) if let Some(rerun) = &texts.reruns[self.absolute(stage)] => {
                 rerun.explain(&mut doc, key, change)
             }
             Code::Texts(_) if matches!(change, Change::Rewritten | Change::Moved) && !brief => {

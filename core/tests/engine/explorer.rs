@@ -127,12 +127,40 @@ fn a_brief_run_leaves_out_only_what_all_functions_share() {
     let mut settings = Settings::default();
     for name in ["again", "broken", "loads"] {
         settings.function = Some(name.to_owned());
-        let (brief, mut full) = (explorer.run_briefly(&settings), Explorer::new(Input::new(text.as_str())).run(&settings));
+        let (brief, mut full) =
+            (explorer.run_briefly(&settings), Explorer::new(Input::new(text.as_str())).run(&settings));
         assert_eq!(full.functions[full.function.unwrap() as usize].name, name);
         assert_eq!(full.diagnostics.pop().unwrap().location.unwrap().line, 19);
         full.functions.clear();
         assert_eq!(brief, full);
     }
+}
+
+#[test]
+fn functions_that_share_a_name_can_each_be_picked() {
+    let mut settings = Settings::default();
+    settings.function = Some("loads (2)".to_owned());
+    let report = Explorer::new(Input::new(LOADS.repeat(2))).run(&settings);
+    assert_eq!(report.functions.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(), ["loads", "loads (2)"]);
+    assert_eq!(report.function, Some(1));
+}
+
+#[test]
+fn a_fold_shares_its_key_with_no_row_of_llvm_ir() {
+    let mut explorer = Explorer::new(Input::new(include_str!("../../../static/examples/byte-atomic.ll")));
+    let mut settings = Settings::default();
+    settings.only = Some("structurizecfg".to_owned());
+    explorer.run(&settings);
+    let folded = explorer.rows(Frame::new(None, Some(0)), 0, u32::MAX).rows;
+    let folds: Vec<_> = folded.iter().filter(|row| row.kind == RowKind::Fold).collect();
+    assert!(!folds.is_empty() && folds.iter().all(|fold| explorer.explain(Frame::default(), fold.key).is_none()));
+}
+
+#[test]
+fn the_gpus_of_llvm_ir_are_compared_on_its_machine_code() {
+    let mut explorer = Explorer::new(Input::new(include_str!("../../../static/examples/tagged-fence.ll")));
+    let gpu = explorer.run(&Settings::default()).gpu.unwrap().name;
+    assert_eq!(explorer.compare_gpus(&gpu).unwrap().differences, 0);
 }
 
 #[test]

@@ -5,14 +5,13 @@ mod question;
 mod words;
 
 use super::explain::{Doc, backquoted, debug};
-use super::inspect::{block_name, inst_name};
+use super::inspect::{block_name, fences, inst_name};
 use super::locate::Locator;
 use super::view::Code;
 use super::{Audit, Explorer, FileAudit, Finding, Findings, Frame, Inline, RowKey, RowRef, Section, Severity};
-use crate::audit::{self, Fence, Kind};
+use crate::audit::{self, Kind};
 use crate::ir::{Diagnostic, Function, InstId, Span};
 use crate::pipeline::{self, Options, Pass, Run};
-use crate::sort::Sorted;
 use crate::syntax;
 use crate::syntax::mir::Printer;
 use crate::target::Subtarget;
@@ -108,16 +107,6 @@ impl<'a> Checked<'a> {
             listed: listed.map(|found| self.record(found, false, text, find)).collect(),
         }
     }
-}
-
-/// What the soft waits of this version and of earlier ones demand.
-pub(super) fn fences(run: &Run, version: usize) -> Vec<Fence> {
-    // The last version that has a soft wait shows best where it stands.
-    let all = (0..=version).rev().flat_map(|at| Fence::all_in(run.before(at), &run.target.subtarget));
-    let mut fences: Vec<Fence> = all.collect();
-    fences.order_by_key(|fence| fence.wait);
-    fences.dedup_by_key(|fence| fence.wait);
-    fences
 }
 
 /// In lower case with no final stop.

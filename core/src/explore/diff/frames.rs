@@ -64,9 +64,6 @@ struct Listed {
     hidden: u32,
 }
 
-/// Set in the key of a fold, and of no other row.
-const FOLD: u32 = 1 << 31;
-
 impl Diff {
     pub fn rows(&self, versions: &dyn Versions, frame: Frame, start: u32, count: u32) -> Rows {
         let cache = self.frame(frame);
@@ -241,7 +238,7 @@ fn first_version(history: &[Event]) -> usize {
 fn fold_row(fold: Listed) -> Row {
     let text = format!("{} unchanged lines", fold.hidden);
     Row {
-        key: RowKey(FOLD | fold.slot),
+        key: RowKey::fold(fold.slot),
         kind: RowKind::Fold,
         indent: 1,
         tokens: vec![Token { text, kind: TokenKind::Comment, aside: None, changed: false }],

@@ -17,7 +17,7 @@ pub fn decoded((opcode, immediate): (Opcode, i64), subtarget: &Subtarget) -> Opt
 }
 
 pub fn bits((opcode, immediate): (Opcode, i64), subtarget: &Subtarget) -> Option<Bits> {
-    let layout = WaitLayout::of(opcode, subtarget)?;
+    let layout = WaitLayout::of(opcode, subtarget).filter(|layout| !layout.fields(subtarget).is_empty())?;
     let wait = Wait::of(opcode, immediate, subtarget)?;
     let field = |field: &WaitField| BitField {
         name: format!("{}{}", field.counter.name(subtarget), if field.count_shift > 0 { " high" } else { "" }),

@@ -117,28 +117,6 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-const BLOCK: u32 = 1 << 30;
-
-impl From<InstId> for RowKey {
-    fn from(id: InstId) -> Self {
-        Self(id.index() as u32)
-    }
-}
-
-/// A block's label. The keys just after it are those of its successors and its live-ins.
-impl From<BlockId> for RowKey {
-    fn from(block: BlockId) -> Self {
-        Self(BLOCK | block.0 << 2)
-    }
-}
-
-impl RowKey {
-    /// The block, and which of its heading lines this is.
-    pub(crate) fn heading(self) -> Option<(BlockId, u32)> {
-        (self.0 >> 30 == 1).then_some((BlockId((self.0 & !BLOCK) >> 2), self.0 & 3))
-    }
-}
-
 pub fn reference(row: impl Into<RowKey>) -> RowRef {
     RowRef { key: row.into(), ..RowRef::default() }
 }
@@ -216,7 +194,7 @@ impl Doc {
 
     /// Makes every reference name another row, or none.
     pub fn rekey(&mut self, map: &dyn Fn(RowKey) -> Option<RowKey>) {
-        self.resolve(&|key| Some(reference(map(key).unwrap_or(RowKey(u32::MAX)))));
+        self.resolve(&|key| Some(reference(map(key).unwrap_or(RowKey::NO_ROW))));
     }
 
     /// Completes every reference to a row.

@@ -46,17 +46,22 @@ impl Catalog {
     }
 
     fn new(mut listed: Vec<Listed>) -> Self {
-        // Functions that have no name in the IR need one to be picked by.
-        for (number, unnamed) in (1usize..).zip(listed.iter_mut().filter(|it| it.info.name.is_empty())) {
-            unnamed.info.name = format!("(unnamed {number})");
-        }
         let mut by_name: Vec<_> = (0..listed.len()).collect();
+        by_name.order_by_key(|&at| listed[at].info.name.as_str());
+        // Functions are picked by name, so those that have none, or another's, need one of their own.
+        let mut renamed = Vec::new();
+        for namesakes in by_name.chunk_by(|&one, &other| listed[one].info.name == listed[other].info.name) {
+            renamed.extend(namesakes.iter().zip(1usize..).filter_map(|(&at, number)| match &*listed[at].info.name {
+                "" => Some((at, format!("(unnamed {number})"))),
+                name => (number > 1).then(|| (at, format!("{name} ({number})"))),
+            }));
+        }
+        renamed.into_iter().for_each(|(at, name)| listed[at].info.name = name);
         by_name.order_by_key(|&at| listed[at].info.name.as_str());
         let first = listed.iter().position(|it| it.has_code).or((!listed.is_empty()).then_some(0));
         Self { listed, by_name, first }
     }
 
-    /// The first of this name.
     pub fn find(&self, name: &str) -> Option<usize> {
         let name_at = |&at: &usize| self.listed[at].info.name.as_str();
         self.by_name

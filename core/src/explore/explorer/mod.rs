@@ -18,7 +18,7 @@ use super::{Change, Explanation, Frame, Input, Place, Report, RowKey, Rows, Sett
 use crate::pipeline;
 use crate::syntax::{self, Source};
 
-/// One input, and the diff that the last [`run`](Self::run) made of it.
+/// One input, and the diff that the last [`run`](Self::run) made of it. It stays on the thread that made it.
 ///
 /// ```
 /// use mirx_core::explore::{Change, Explorer, Frame, Input, Settings};

@@ -30,7 +30,7 @@ impl Explorer {
 
 impl Test {
     pub fn new(input: &str) -> Self {
-        if input.len() > MAX_INPUT_BYTES || !input.contains("RUN:") {
+        if input.len() > MAX_INPUT_BYTES || memchr::memmem::find(input.as_bytes(), b"RUN:").is_none() {
             return Self::of_clean(String::new());
         }
         let plain = Plain::new(input);
@@ -100,9 +100,11 @@ impl Test {
 
     fn result(&self, run: RunLine, ran: Ran) -> RunResult {
         let mut checks = Vec::new();
+        let has_failed = ran.checked.iter().flat_map(|checked| &checked.checks).any(|check| check.failure().is_some());
+        let lines: Vec<&str> = if has_failed { self.text.lines().collect() } else { Vec::new() };
         for checked in &ran.checked {
             let output: Vec<&str> = checked.input.lines().collect();
-            checks.extend(checked.checks.iter().map(|check| self.check_result(check, run.line, &output)));
+            checks.extend(checked.checks.iter().map(|check| check_result(check, run.line, &lines, &output)));
         }
         checks.order_by_key(|check| check.line);
         let (verdict, reason) = match &ran.outcome {
@@ -114,25 +116,24 @@ impl Test {
         };
         RunResult { run, verdict, reason, log: ran.stderr, checks }
     }
+}
 
-    fn check_result(&self, check: &Check, run_line: u32, output: &[&str]) -> CheckResult {
-        let (verdict, message, shown) = match &check.verdict {
-            filecheck::Verdict::Found(line) => (Verdict::Passed, format!("found at line {line} of the output"), None),
-            filecheck::Verdict::Absent => (Verdict::Passed, "not in the output here, as it should be".into(), None),
-            filecheck::Verdict::NotReached => {
-                (Verdict::Skipped, "not tried, because another check failed".into(), None)
-            }
-            filecheck::Verdict::Failed(failure) => {
-                let source = check.line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
-                let (message, shown) = wording::failure(failure, source, output);
-                (Verdict::Failed, message, shown)
-            }
-        };
-        let output =
-            shown.and_then(|line| Some(OutputLine { line: line as u32, text: (*output.get(line - 1)?).to_owned() }));
-        let line = check.line.map_or(run_line, |line| line as u32);
-        CheckResult { line, directive: check.name.clone(), verdict, message, output }
-    }
+/// `lines` are those of the test.
+fn check_result(check: &Check, run_line: u32, lines: &[&str], output: &[&str]) -> CheckResult {
+    let (verdict, message, shown) = match &check.verdict {
+        filecheck::Verdict::Found(line) => (Verdict::Passed, format!("found at line {line} of the output"), None),
+        filecheck::Verdict::Absent => (Verdict::Passed, "not in the output here, as it should be".into(), None),
+        filecheck::Verdict::NotReached => (Verdict::Skipped, "not tried, because another check failed".into(), None),
+        filecheck::Verdict::Failed(failure) => {
+            let source = check.line.and_then(|line| lines.get(line - 1).copied()).unwrap_or_default();
+            let (message, shown) = wording::failure(failure, source, output);
+            (Verdict::Failed, message, shown)
+        }
+    };
+    let output =
+        shown.and_then(|line| Some(OutputLine { line: line as u32, text: (*output.get(line - 1)?).to_owned() }));
+    let line = check.line.map_or(run_line, |line| line as u32);
+    CheckResult { line, directive: check.name.clone(), verdict, message, output }
 }
 
 /// Makes `-run-pass none` one word.

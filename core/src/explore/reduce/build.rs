@@ -1,11 +1,9 @@
 //! Makes a [`Sketch`] into a function that llc accepts: each register that is read is defined, and each block's
 //! successors are those of its branches. Instructions keep their input lines; those added here have line 0.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::sketch::{Sketch, Switch};
 use crate::explore::export::forget_ir;
-use crate::ir::{Block, BlockId, Function, Inst, Operand, Position, Reg, RegFlags, RegOperand, Successor, VirtReg};
+use crate::ir::{Block, BlockId, Function, Inst, Operand, Position, Reg, RegFlags, RegOperand, Successor};
 use crate::target::{PhysReg, Prop, op};
 
 const TRACKS_LIVENESS: &str = "tracksRegLiveness";
@@ -13,8 +11,7 @@ const TRACKS_LIVENESS: &str = "tracksRegLiveness";
 /// `None` if an instruction that is left names a block that is not.
 pub fn build(sketch: &Sketch, original: &Function) -> Option<Function> {
     let blocks = sketch.blocks();
-    let numbers: FxHashMap<BlockId, BlockId> = blocks.iter().copied().zip((0..).map(BlockId)).collect();
-    let number = |block| numbers.get(&sketch.resolve(block)).copied();
+    let number = |block| blocks.binary_search(&sketch.resolve(block)).ok().map(|at| BlockId(at as u32));
     let successors: Vec<Vec<BlockId>> = blocks.iter().map(|&block| sketch.successors(block)).collect();
 
     let mut code = Vec::new();
@@ -102,19 +99,21 @@ fn instructions(sketch: &Sketch, original: &Function, block: BlockId, following:
 
 /// Defines, at the function's entry, each virtual register that has lost a definition and is still read.
 fn define_virtual_registers(code: &mut [Vec<Inst>], original: &Function) {
-    let mut lost: FxHashMap<VirtReg, i32> = FxHashMap::default();
+    let mut lost = vec![0; original.virts.len()];
     let before = original.all_insts().map(|id| (&original[id], 1));
     for (inst, change) in before.chain(code.iter().flatten().map(|inst| (inst, -1))) {
-        inst.defs().filter_map(|def| def.reg.virt()).for_each(|reg| *lost.entry(reg).or_default() += change);
+        inst.defs().filter_map(|def| def.reg.virt()).for_each(|reg| lost[reg.index()] += change);
     }
     let real = code.iter().flatten().filter(|inst| !inst.is_debug());
     let read = real.flat_map(Inst::regs).filter(|operand| operand.reads()).filter_map(|operand| operand.reg.virt());
-    let mut undefined = FxHashSet::default();
+    let mut undefined = vec![false; lost.len()];
     let define = |reg| Inst::new(op::IMPLICIT_DEF, [Operand::def(reg)]);
-    let stubs: Vec<_> =
-        read.filter(|reg| lost.get(reg).is_some_and(|&lost| lost > 0) && undefined.insert(*reg)).map(define).collect();
+    let stubs: Vec<_> = read
+        .filter(|reg| lost[reg.index()] > 0 && !std::mem::replace(&mut undefined[reg.index()], true))
+        .map(define)
+        .collect();
     for operand in code.iter_mut().flatten().flat_map(Inst::regs_mut) {
-        if operand.reg.virt().is_some_and(|reg| undefined.contains(&reg)) {
+        if operand.reg.virt().is_some_and(|reg| undefined[reg.index()]) {
             operand.flags -= if operand.is_def() { RegFlags::DEAD | RegFlags::UNDEF } else { RegFlags::KILLED };
         }
     }
@@ -160,22 +159,29 @@ fn define_physical_registers(insts: Vec<Inst>, block: &Block, written: &Units) -
 
 /// A set of physical registers, by their units.
 #[derive(Default)]
-struct Units(FxHashSet<u16>);
+struct Units(Vec<bool>);
 
 impl Units {
     fn overlaps(&self, reg: PhysReg) -> bool {
-        reg.units().any(|unit| self.0.contains(&unit))
+        reg.units().any(|unit| self.0.get(usize::from(unit)) == Some(&true))
     }
 
     fn insert(&mut self, reg: PhysReg) {
-        self.0.extend(reg.units());
+        self.set(reg, true);
     }
 
     fn remove(&mut self, reg: PhysReg) {
-        reg.units().for_each(|unit| _ = self.0.remove(&unit));
+        self.set(reg, false);
+    }
+
+    fn set(&mut self, reg: PhysReg, is_member: bool) {
+        self.0.resize(self.0.len().max(reg.units().end.into()), false);
+        reg.units().for_each(|unit| self.0[usize::from(unit)] = is_member);
     }
 }
 
 fn physical(regs: impl Iterator<Item = Reg>) -> Units {
-    Units(regs.filter_map(Reg::phys).flat_map(PhysReg::units).collect())
+    let mut units = Units::default();
+    regs.filter_map(Reg::phys).for_each(|reg| units.insert(reg));
+    units
 }
