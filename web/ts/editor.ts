@@ -1,7 +1,7 @@
 // CodeMirror, behind the few methods that web/src/page/widgets/editor.rs calls.
 
 import { history, historyKeymap, isolateHistory, standardKeymap } from "@codemirror/commands";
-import { setDiagnostics } from "@codemirror/lint";
+import { diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import { Annotation, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
 import { type LineMark, lineMarks, setLineMarks } from "./gutter";
@@ -129,6 +129,7 @@ export class Editor {
   /** Underlines the problems of `text`, unless the editor has moved on from it. */
   underline(text: string, problems: Problem[]) {
     if (text !== this.known || this.unreported !== undefined) return;
+    if (problems.length === 0 && diagnosticCount(this.view.state) === 0) return;
     const diagnostics = problems.map(([from, to, severity, message]) => ({
       from: Math.min(from, text.length),
       to: Math.min(to, text.length),

@@ -17,7 +17,7 @@ pub enum Reveal {
 }
 
 /// The rows on and around the screen. Only the engine knows where rows are, so it also says where to scroll.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Window {
     pub frame: Frame,
     /// The first row on screen, and how many fit.

@@ -1,8 +1,9 @@
 //! Reading the input and running the passes. Every other query is about the last run.
 
-use mirx_core::explore::{self, DebugCheck, Explorer, Frame, GpuInfo, Place, Report, RowKey, Settings};
+use mirx_core::explore::{self, DebugCheck, Explorer, Frame, GpuInfo, Place, Report, RowKey, Rows, Settings};
 use serde::{Deserialize, Serialize};
 
+use super::{Reveal, Window};
 use crate::{Query, Source, Text};
 
 /// Where the reader is, in terms of one run.
@@ -47,10 +48,16 @@ pub struct Run {
     pub source: Option<Source>,
     pub settings: Settings,
     pub aim: Aim,
+    /// What the page expects to ask next, but for the row to reveal, which is the cursor's. Answering it at once lets
+    /// the diff follow a keystroke one frame sooner.
+    pub window: Option<Window>,
 }
 
+/// A [`Window`] with its answer.
+pub type Foreseen = (Window, (u32, Rows));
+
 impl Query for Run {
-    type Answer = (Report, Cursor);
+    type Answer = (Report, Cursor, Option<Foreseen>);
 
     fn answer(self, explorer: &mut Explorer) -> Self::Answer {
         let bookmark = match &self.aim {
@@ -70,7 +77,8 @@ impl Query for Run {
             }
         };
         let step = bookmark.step.and_then(|place| explorer.find_step(&place)).filter(|&step| step < report.steps);
-        (report, Cursor { step, row })
+        let window = self.window.map(|window| Window { reveal: row.map(Reveal::Row), ..window });
+        (report, Cursor { step, row }, window.map(|window| (window, window.answer(explorer))))
     }
 }
 

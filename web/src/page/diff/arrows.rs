@@ -5,8 +5,8 @@ use mirx_core::sort::Sorted;
 use mirx_web::queries::Reveal;
 use yew::prelude::*;
 
-use super::viewport::{ROW_HEIGHT, Screen, Shown};
-use crate::state;
+use super::viewport::{ROW_HEIGHT, Shown};
+use crate::state::{self, Screen};
 
 /// The margin, in pixels. Arrows start and end at its right edge, and run up or down one of its lanes.
 const WIDTH: i32 = 40;

@@ -22,7 +22,7 @@ pub fn Diff() -> Html {
     let audited = use_audit();
     let viewport = use_viewport();
     let shown = viewport.shown();
-    let screen = viewport.screen();
+    let screen = state::SCREEN.get();
     let selected = page.cursor.row;
 
     let rows = shown.rows.rows.iter().enumerate().map(|(at, row)| {

@@ -10,17 +10,10 @@ use web_sys::{Element, ResizeObserver};
 use yew::prelude::*;
 
 use super::motion::Motions;
-use crate::state::{self, Latest, Run, engine, use_page};
+use crate::state::{self, Latest, Run, SCREEN, Screen, engine, use_page};
 
 /// In pixels. All rows are alike, so that a row's index gives its place.
 pub const ROW_HEIGHT: u32 = 22;
-
-/// The rows that can be seen.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Screen {
-    pub top: u32,
-    pub height: u32,
-}
 
 /// The rows that are in the document.
 #[derive(Default)]
@@ -57,7 +50,6 @@ impl Shown {
 pub struct Viewport {
     scroller: NodeRef,
     shown: RefCell<Rc<Shown>>,
-    screen: Cell<Screen>,
     /// The number of the last request to reveal a row that was met.
     revealed: Cell<u32>,
     /// Where to scroll, in pixels, once the new rows are in the document.
@@ -73,7 +65,6 @@ pub fn use_viewport() -> Rc<Viewport> {
     let viewport = use_memo((), |()| Viewport {
         scroller: NodeRef::default(),
         shown: RefCell::default(),
-        screen: Cell::default(),
         revealed: Cell::new(0),
         new_top: Cell::new(None),
         tasks: Latest::default(),
@@ -101,10 +92,6 @@ impl Viewport {
 
     pub fn shown(&self) -> Rc<Shown> {
         self.shown.borrow().clone()
-    }
-
-    pub fn screen(&self) -> Screen {
-        self.screen.get()
     }
 
     pub fn on_scroll(self: &Rc<Self>) -> Callback<Event> {
@@ -151,7 +138,7 @@ impl Viewport {
         let state = state::get();
         let (old, frame) = (self.shown(), state.frame());
         let (mut screen, within_row) = self.measure()?;
-        if self.screen.replace(screen) != screen {
+        if SCREEN.replace(screen) != screen {
             self.redraw.force_update();
         }
         let reveal = state.reveal.0.filter(|_| self.revealed.replace(state.reveal.1) != state.reveal.1);
@@ -168,7 +155,11 @@ impl Viewport {
         let is_step = is_same_run && old.frame.context == frame.context;
         let pin = old.pin(screen, state.cursor.row).filter(|_| keys_hold && !is_step);
         let asked = if is_same_function { screen.top } else { 0 };
-        let (top, rows) = engine::ask(Window { frame, top: asked, height: screen.height, pin, reveal }).await?;
+        let window = Window { frame, top: asked, height: screen.height, pin, reveal };
+        let (top, rows) = match state.run.foreseen.take() {
+            Some((foreseen, answer)) if foreseen == window => answer,
+            _ => engine::ask(window).await?,
+        };
 
         let motions = match (is_same_frame, keys_hold, is_same_function) {
             (true, ..) => old.motions.still_in(&rows),
@@ -180,7 +171,7 @@ impl Viewport {
         if top != screen.top && (reveal.is_some() || !is_same_frame) {
             self.new_top.set(Some(if top == 0 { 0 } else { top * ROW_HEIGHT + within_row }));
             screen.top = top;
-            self.screen.set(screen);
+            SCREEN.set(screen);
         }
         self.shown.replace(Rc::new(Shown { rows, motions, run: state.run.clone(), frame }));
         self.redraw.force_update();

@@ -12,13 +12,13 @@ pub mod lessons;
 mod query;
 pub mod shrinking;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
 use mirx_core::explore::{Frame, Pass, Report, RowKey, Settings, Severity};
 use mirx_web::Source;
-use mirx_web::queries::{self, Aim, Cursor, Document, Reveal};
+use mirx_web::queries::{self, Aim, Cursor, Document, Foreseen, Reveal, Window};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -66,6 +66,15 @@ pub struct Run {
     pub settings: Settings,
     pub aim: Aim,
     pub report: Report,
+    /// For the diff to take.
+    pub foreseen: Cell<Option<Foreseen>>,
+}
+
+/// The rows of the diff that can be seen.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Screen {
+    pub top: u32,
+    pub height: u32,
 }
 
 impl Run {
@@ -156,6 +165,8 @@ thread_local! {
         toast_timer: None,
     });
     static RUNS: Latest = Latest::default();
+    /// As the diff last measured it. It is apart from the state, so that scrolling redraws only the diff.
+    pub static SCREEN: Cell<Screen> = Cell::default();
 }
 
 pub fn get() -> Rc<State> {
@@ -210,11 +221,19 @@ async fn run_now() {
     let Document { source, settings, .. } = asked.document.clone();
     let is_read = engine::has_run() && source == asked.run.source;
     let aim = asked.aim.clone().or(asked.cursor.row.map(Aim::Keep)).unwrap_or_default();
-    let query =
-        queries::Run { source: (!is_read).then(|| source.clone()), settings: settings.clone(), aim: aim.clone() };
-    let Some((report, cursor)) = engine::ask(query).await else { return };
+    let Screen { top, height } = SCREEN.get();
+    let frame = Frame::new(None, asked.frame().context);
+    let window = matches!(aim, Aim::Line(_)).then_some(Window { frame, top, height, pin: None, reveal: None });
+    let query = queries::Run {
+        source: (!is_read).then(|| source.clone()),
+        settings: settings.clone(),
+        aim: aim.clone(),
+        window,
+    };
+    let Some((report, cursor, foreseen)) = engine::ask(query).await else { return };
     update(|state| {
-        state.run = Rc::new(Run { number: state.run.number + 1, opened: asked.opened, source, settings, aim, report });
+        let (number, foreseen) = (state.run.number + 1, Cell::new(foreseen));
+        state.run = Rc::new(Run { number, opened: asked.opened, source, settings, aim, report, foreseen });
         (state.cursor, state.playing) = (cursor, false);
         if let (Some(row), Some(_)) = (cursor.row, &asked.aim) {
             state.request_reveal(Reveal::Row(row));
