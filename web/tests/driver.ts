@@ -6,12 +6,11 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, type TestContext } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { BrowserContextOptions, Locator, Page } from "playwright-core";
+import { eventually, PATIENCE_MS } from "./patience";
 import { type Site, startSite } from "./site";
 
-/** Generous, since nothing here measures speed. */
-const PATIENCE_MS = 60_000;
+export { becomes, eventually } from "./patience";
 
 let site: Site;
 /** A folder for the files that tests open. */
@@ -22,22 +21,6 @@ before(async () => {
 after(() => Promise.all([site.close(), rm(files, { recursive: true })]));
 
 export const siteUrl = () => site.url;
-
-/** Retries an assertion until it holds. The engine answers in its own time. */
-export async function eventually(check: () => Promise<void>) {
-  const deadline = Date.now() + PATIENCE_MS;
-  for (;;) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-      await sleep(50);
-    }
-  }
-}
-
-export const becomes = <T>(actual: () => Promise<T>, expected: T) =>
-  eventually(async () => assert.deepEqual(await actual(), expected));
 
 export const says = (locator: Locator, pattern: RegExp) =>
   eventually(async () => assert.match((await locator.allInnerTexts()).join("\n"), pattern));

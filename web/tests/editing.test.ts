@@ -36,6 +36,14 @@ test("a file can be picked or dropped", async (t) => {
   assert.doesNotMatch(await mirx.editor.innerText(), /two_loads/);
 });
 
+test("an empty text is ready to be typed into", async (t) => {
+  const mirx = await visit(t);
+  await mirx.choose("Open", "Empty text");
+  await mirx.page.getByText("No code to show").waitFor();
+  await mirx.page.keyboard.type("s_endpgm");
+  await becomes(mirx.rows, ["same s_endpgm"]);
+});
+
 test("bad input is underlined and listed with its place, and the other functions still show", async (t) => {
   const mirx = await visit(t);
   await mirx.paste(twoLoads + mir("broken", "$vgpr0 = V_MOV_B32_e32 $nothing, implicit $exec"));
@@ -79,16 +87,4 @@ test("the Output view has the result as text", async (t) => {
   await mirx.paste(twoLoads);
   await mirx.button("Output").click();
   await says(mirx.page.getByRole("textbox", { name: "Output" }), /S_WAITCNT 3953\n +\$vgpr4 = V_NOT/);
-});
-
-test("markup in the text stays text", async (t) => {
-  const mirx = await visit(t);
-  const markup = "<img src=x id=injected>";
-  await mirx.paste(
-    mir(`'${markup}'`, `INLINEASM &"${markup}", 1\n${markup}\nS_ENDPGM 0`) +
-      mir(`'${markup}!'`, `INLINEASM &"${markup}", 1`),
-  );
-  await says(mirx.diff, /<img src=x id=injected>/);
-  await says(mirx.picker("Function"), /<img src=x/);
-  assert.equal(await mirx.page.locator("#injected").count(), 0);
 });

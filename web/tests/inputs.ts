@@ -1,5 +1,11 @@
 // Inputs of the tests. The results that the tests expect of them are llc 22's.
 
+import { deflateSync } from "node:zlib";
+
+/** A permalink's fragment, as docs/permalinks.md describes it. */
+export const link = (header: object, text: string) =>
+  `#v1.${deflateSync(`${JSON.stringify(header)}\n${text}`).toString("base64url")}`;
+
 export function mir(name: string, body: string) {
   const code = body.trim().replace(/^/gm, "    ");
   return `---

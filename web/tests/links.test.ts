@@ -1,14 +1,11 @@
-// Permalinks, the history, and drafts.
+// Permalinks and the history.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { becomes, eventually, says, siteUrl, Visit, visit } from "./driver";
+import { becomes, eventually, says, type Visit, visit } from "./driver";
 import { deadTail, lateLoad, twoLoads, WAITS } from "./inputs";
 
 const functionOf = (mirx: Visit) => () => mirx.picker("Function").inputValue();
-
-/** The draft is written once the history names it. */
-const saved = (mirx: Visit) => mirx.page.waitForFunction(() => typeof history.state === "number");
 
 test("a permalink opens on the same view in a new profile", async (t) => {
   const view = async (mirx: Visit) => ({
@@ -67,62 +64,4 @@ test("the address stays a true link while an example is explored", async (t) => 
   const reader = await visit(t, { address: mirx.page.url() });
   assert.equal(await functionOf(reader)(), "axpy");
   assert.equal(await reader.pass(WAITS).isChecked(), false);
-});
-
-test("a draft survives a reload, a link and a damaged link", async (t) => {
-  const mirx = await visit(t);
-  const link = await mirx.share();
-  await mirx.paste(twoLoads);
-  await saved(mirx);
-  await mirx.page.reload();
-  await becomes(functionOf(mirx), "two_loads");
-
-  const middle = link.length - 100;
-  const damaged = link.slice(0, middle) + (link[middle] === "A" ? "B" : "A") + link.slice(middle + 1);
-  for (const [address, complaint] of [
-    [link.slice(0, middle), /cut off/],
-    [damaged, /damaged/],
-  ] as const) {
-    await mirx.page.goto(address);
-    await says(mirx.page.getByRole("alert"), complaint);
-    await mirx.page.reload();
-    await says(mirx.page.getByRole("alert"), complaint);
-    await becomes(functionOf(mirx), "two_loads");
-  }
-
-  await mirx.page.goto(link);
-  await becomes(functionOf(mirx), "axpy");
-  await mirx.pass(WAITS).uncheck();
-  await mirx.page.goto(siteUrl());
-  await becomes(functionOf(mirx), "two_loads");
-});
-
-test("two tabs that edit one draft each keep their text", async (t) => {
-  const first = await visit(t);
-  await first.paste(twoLoads);
-  await saved(first);
-  const second = new Visit(await first.page.context().newPage());
-  await second.page.goto(siteUrl());
-  await becomes(functionOf(second), "two_loads");
-
-  await second.paste(deadTail);
-  await first.page.bringToFront();
-  await first.paste(lateLoad);
-  const draftOf = (mirx: Visit) => mirx.page.evaluate(() => history.state as number);
-  await eventually(async () => assert.notEqual(await draftOf(first), await draftOf(second)));
-  await Promise.all([first.page.reload(), second.page.reload()]);
-  await becomes(functionOf(first), "late_load");
-  await becomes(functionOf(second), "dead_tail");
-
-  await first.choose("Open", "dead_tail");
-  await becomes(functionOf(first), "dead_tail");
-});
-
-test("without storage the page works, and says that the text is not saved", async (t) => {
-  const mirx = await visit(t, {
-    prepare: (page) => page.addInitScript(() => Object.defineProperty(window, "indexedDB", { value: undefined })),
-  });
-  await mirx.paste(twoLoads);
-  await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
-  await says(mirx.page.getByRole("alert"), /not being saved/);
 });

@@ -19,15 +19,18 @@ const TYPES: Record<string, string> = {
   ".wasm": "application/wasm",
 };
 
-export interface Site {
+export interface Server {
   url: string;
-  browser: Browser;
   /** The body of each response so far. */
   sent: Buffer[];
   close(): Promise<void>;
 }
 
-export async function startSite(): Promise<Site> {
+export interface Site extends Server {
+  browser: Browser;
+}
+
+export async function startServer(): Promise<Server> {
   const sent: Buffer[] = [];
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url ?? "/", "http://127.0.0.1");
@@ -40,14 +43,15 @@ export async function startSite(): Promise<Site> {
     return response.writeHead(200, { etag, "content-type": TYPES[extname(file)] ?? "text/plain" }).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu"] });
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PREFIX}`,
-    browser,
     sent,
-    async close() {
-      await browser.close();
-      server.close();
-    },
+    close: async () => void server.close(),
   };
+}
+
+export async function startSite(): Promise<Site> {
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu"] });
+  const server = await startServer();
+  return { ...server, browser, close: () => browser.close().then(server.close) };
 }

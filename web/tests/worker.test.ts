@@ -3,12 +3,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { becomes, says, visit } from "./driver";
-import { twoLoads } from "./inputs";
+import { deadTail, twoLoads } from "./inputs";
 
 test("a run that does not end can be cancelled and run again", async (t) => {
   const mirx = await visit(t);
   await mirx.page.workers()[0]?.evaluate(() => void (globalThis.postMessage = () => {}));
   await mirx.openFile("two.mir", twoLoads);
+  await mirx.page.getByRole("progressbar", { name: "Working" }).waitFor();
+  await says(mirx.page.locator(".toast"), /\d s/);
   await mirx.button("Cancel").click();
   await says(mirx.page.getByRole("alert"), /cancelled/);
   await says(mirx.editor, /two_loads/);
@@ -20,11 +22,13 @@ test("a run that does not end can be cancelled and run again", async (t) => {
 
 test("after a crash the page says so, and the next edit starts a new worker", async (t) => {
   const mirx = await visit(t);
-  await mirx.selected.waitFor();
+  await mirx.paste(deadTail);
+  await says(mirx.selected, /S_OR_B64|V_NOT_B32/);
   await mirx.page
     .workers()[0]
     ?.evaluate(() => void dispatchEvent(new MessageEvent("message", { data: ["NoSuchQuery"] })));
   await says(mirx.page.getByRole("alert"), /crashed/);
+  await says(mirx.editor, /dead_tail/);
   await mirx.paste(twoLoads);
   await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
 });

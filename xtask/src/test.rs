@@ -14,7 +14,12 @@ pub struct Options {
     file: Option<String>,
     #[command(flatten)]
     profile: Profile,
+    /// Fail, rather than leave out its tests, if Firefox is missing and cannot be installed
+    #[arg(long)]
+    need_firefox: bool,
 }
+
+const FIREFOX_TESTS: &str = "web/build/tests/firefox.test.js";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Part {
@@ -58,7 +63,24 @@ fn browser(options: &Options) -> Result<()> {
     }
     anyhow::ensure!(!files.is_empty(), "no file in web/tests matches");
     files.sort();
-    command("node --test --test-reporter=spec").args(files).env("CHROMIUM", chromium).run()
+
+    let mut node = command("node --test --test-reporter=spec");
+    let mut left_out = None;
+    if let Some(at) = files.iter().position(|file| file == FIREFOX_TESTS) {
+        match setup::firefox() {
+            Ok(firefox) => _ = node.env("FIREFOX", firefox),
+            Err(error) if options.need_firefox || files.len() == 1 => return Err(error),
+            Err(error) => {
+                files.remove(at);
+                left_out = Some(error);
+            }
+        }
+    }
+    node.args(files).env("CHROMIUM", chromium).run()?;
+    if let Some(error) = left_out {
+        eprintln!("\nThe tests in Firefox were left out: {error}");
+    }
+    Ok(())
 }
 
 pub fn screenshot(arguments: &[String]) -> Result<()> {

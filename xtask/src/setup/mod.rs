@@ -144,6 +144,24 @@ pub fn npm_packages() -> Result<()> {
     Ok(())
 }
 
+/// The second browser for the tests: `$FIREFOX`, or the system's.
+pub fn firefox() -> Result<PathBuf> {
+    let on_macos = Path::new("/Applications/Firefox.app/Contents/MacOS/firefox");
+    let find = || {
+        (env::var_os("FIREFOX").map(PathBuf::from))
+            .or_else(|| ["firefox-esr", "firefox"].into_iter().find_map(which))
+            .or_else(|| on_macos.is_file().then(|| on_macos.to_owned()))
+    };
+    Tool {
+        name: "firefox",
+        present: &|| find().is_some(),
+        sources: &[Source::Apt("firefox-esr")],
+        by_hand: "sudo apt-get install firefox-esr    (or set FIREFOX to the path of Firefox)",
+    }
+    .ensure()?;
+    find().context("Firefox has gone")
+}
+
 /// The browser for the tests: `$CHROMIUM`, the system's, or else Playwright's own.
 pub fn chromium() -> Result<PathBuf> {
     let playwrights = || {
