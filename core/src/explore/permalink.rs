@@ -9,7 +9,11 @@ use base64::Engine as _;
 use base64::engine::GeneralPurpose;
 use base64::engine::general_purpose::NO_PAD;
 use miniz_oxide::deflate::compress_to_vec_zlib;
-use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use miniz_oxide::inflate::TINFLStatus;
+use miniz_oxide::inflate::core::inflate_flags::{
+    TINFL_FLAG_PARSE_ZLIB_HEADER, TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF,
+};
+use miniz_oxide::inflate::core::{DecompressorOxide, TINFL_LZ_DICT_SIZE, decompress};
 use serde::{Deserialize, Serialize};
 
 use super::records::is_default;
@@ -84,13 +88,33 @@ fn inflate(data: &str) -> Result<Vec<u8>, LinkError> {
     let whole = end - usize::from(end % 4 == 1);
     let deflated = BASE64.decode(&data[..whole]).map_err(|_| LinkError::Damaged)?;
     let stops_early = data[end..].bytes().any(|b| b.is_ascii_alphanumeric());
-    decompress_to_vec_zlib_with_limit(&deflated, MAX_INPUT_BYTES + MAX_HEADER_BYTES).map_err(|error| {
-        match error.status {
-            TINFLStatus::HasMoreOutput => LinkError::TooLarge,
-            TINFLStatus::FailedCannotMakeProgress | TINFLStatus::NeedsMoreInput if !stops_early => LinkError::CutOff,
-            _ => LinkError::Damaged,
+    let size = measure(&deflated).map_err(|status| match status {
+        TINFLStatus::HasMoreOutput => LinkError::TooLarge,
+        TINFLStatus::FailedCannotMakeProgress if !stops_early => LinkError::CutOff,
+        _ => LinkError::Damaged,
+    })?;
+    let mut inflated = vec![0; size];
+    let flags = TINFL_FLAG_PARSE_ZLIB_HEADER | TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
+    let (status, ..) = decompress(&mut Box::<DecompressorOxide>::default(), &deflated, &mut inflated, 0, flags);
+    if status == TINFLStatus::Done { Ok(inflated) } else { Err(LinkError::Damaged) }
+}
+
+/// The length of a zlib stream's content. It is inflated into one small window, so that too much of it costs no memory.
+fn measure(mut deflated: &[u8]) -> Result<usize, TINFLStatus> {
+    let (mut inflater, mut window) = (Box::<DecompressorOxide>::default(), vec![0; TINFL_LZ_DICT_SIZE]);
+    let mut size = 0;
+    while size <= MAX_INPUT_BYTES + MAX_HEADER_BYTES {
+        let at = size % window.len();
+        let (status, read, written) =
+            decompress(&mut inflater, deflated, &mut window, at, TINFL_FLAG_PARSE_ZLIB_HEADER);
+        (deflated, size) = (&deflated[read..], size + written);
+        match status {
+            TINFLStatus::HasMoreOutput => {}
+            TINFLStatus::Done => return Ok(size),
+            failure => return Err(failure),
         }
-    })
+    }
+    Err(TINFLStatus::HasMoreOutput)
 }
 
 #[cfg(test)]
@@ -126,10 +150,40 @@ mod tests {
         assert_eq!(Permalink::decode(&link), Ok(sample()));
     }
 
-    /// Never edit this link: it stands for those that people have kept.
+    /// Never edit these links: they stand for those that people have kept. A new field gets a new link.
     #[test]
-    fn a_version_1_link_opens() {
-        assert_eq!(Permalink::decode(include_str!("../../tests/permalink-v1.txt")), Ok(sample()));
+    fn version_1_links_open_whole() {
+        let words = |words: &[&str]| Some(words.iter().map(|&word| word.into()).collect());
+        // No field is left to its default, here or in the link.
+        let full = Permalink {
+            input: Input {
+                text: "bb.0:\r\n  S_ENDPGM 0 ; naïve ✓\n".into(), other: Some("bb.0:\n  S_NOP 0\n".into())
+            },
+            settings: Settings {
+                flags: words(&["-mcpu=gfx900", "-mattr=+xnack"]),
+                run_line: 1,
+                gpu: Some("gfx942".into()),
+                passes: words(&["si-memory-legalizer", "si-insert-waitcnts"]),
+                function: Some("größe".into()),
+                only: Some("si-insert-waitcnts".into()),
+                preview_virtual: true,
+                alias_info: true,
+            },
+            step: Some(Place { pass: Some("si-insert-waitcnts".into()), line: 2, nth: 1 }),
+            selection: Some(Place { pass: Some("si-memory-legalizer".into()), line: 3, nth: 4 }),
+            view: [("view".into(), "wave".into()), ("wave".into(), "s4f1b0".into())].into(),
+        };
+        assert_eq!(Permalink::decode(&full.encode()).as_ref(), Ok(&full));
+        let opened: Vec<_> = include_str!("../../tests/permalink-v1.txt").lines().map(Permalink::decode).collect();
+        assert_eq!(opened, [Ok(sample()), Ok(full)]);
+    }
+
+    #[test]
+    fn a_link_opens_whatever_its_length_in_windows() {
+        for length in (1..3).flat_map(|windows| windows * TINFL_LZ_DICT_SIZE - 5..windows * TINFL_LZ_DICT_SIZE + 2) {
+            let link = Permalink { input: Input::new("x".repeat(length)), ..Permalink::default() };
+            assert_eq!(Permalink::decode(&link.encode()), Ok(link), "{length} bytes");
+        }
     }
 
     #[test]
