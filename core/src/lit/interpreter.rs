@@ -8,8 +8,10 @@ use super::filecheck::{self, Check, Mistake, Options, RegexError, Why};
 use super::script::LlcCall;
 use super::{Run, Skip};
 
-/// The most that a file or a pipe may hold.
-const MAX_STREAM_BYTES: usize = 256 << 20;
+/// What all of a test's commands may read and write: this many bytes, and so many times the test's own length.
+/// A few RUN lines can double a file until memory is full.
+const TRAFFIC_BYTES: usize = 16 << 20;
+const TRAFFIC_COPIES: usize = 1024;
 
 #[derive(Clone, Debug, Default)]
 pub struct LlcOutput {
@@ -55,6 +57,7 @@ pub struct Interpreter<'a> {
     /// Given to each FileCheck that reads nothing but llc's output.
     pub extra_check_args: &'a [String],
     files: FxHashMap<String, String>,
+    traffic_left: usize,
     checked: Vec<Checked>,
     stderr: String,
 }
@@ -62,7 +65,8 @@ pub struct Interpreter<'a> {
 impl<'a> Interpreter<'a> {
     pub fn new(test: &'a str, llc: Llc<'a>) -> Self {
         let (files, checked, stderr) = Default::default();
-        Self { test, llc, extra_check_args: &[], files, checked, stderr }
+        let traffic_left = test.len().saturating_mul(TRAFFIC_COPIES).saturating_add(TRAFFIC_BYTES);
+        Self { test, llc, extra_check_args: &[], files, traffic_left, checked, stderr }
     }
 
     /// Files that it writes stay for the next.
@@ -90,11 +94,11 @@ impl<'a> Interpreter<'a> {
         let mut pipe = String::new();
         for command in &pipeline.commands {
             let stdin = match &command.stdin {
-                Some(path) => self.read(path)?.to_owned(),
+                Some(path) => self.read(path)?,
                 None => pipe,
             };
             let output = match command.tool() {
-                "llc" => self.llc(command, &stdin)?,
+                "llc" => self.llc(command, stdin)?,
                 "FileCheck" => self.file_check(&command.args, extra_check_args, stdin)?,
                 "cat" => self.cat(&command.args, stdin)?,
                 "count" => {
@@ -120,7 +124,13 @@ impl<'a> Interpreter<'a> {
         Ok(outcome)
     }
 
-    fn read(&self, path: &str) -> Result<&str, Skip> {
+    fn spend(&mut self, bytes: usize) -> Result<(), Skip> {
+        let left = self.traffic_left.checked_sub(bytes);
+        self.traffic_left = left.unwrap_or(0);
+        left.map(drop).ok_or(Skip::Syntax("too much text in the test's files and pipes"))
+    }
+
+    fn file(&self, path: &str) -> Result<&str, Skip> {
         match path {
             "%s" => Ok(self.test),
             "/dev/null" => Ok(""),
@@ -128,26 +138,33 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    fn read(&mut self, path: &str) -> Result<String, Skip> {
+        self.spend(self.file(path)?.len())?;
+        self.file(path).map(String::from)
+    }
+
     /// Returns what goes down the pipe.
     fn write(&mut self, sink: &Sink, text: String) -> Result<String, Skip> {
+        self.spend(text.len())?;
         match sink {
             Sink::Pipe => return Ok(text),
             Sink::File(path) => _ = self.files.insert(path.clone(), text),
             Sink::Append(path) => self.files.entry(path.clone()).or_default().push_str(&text),
         }
-        within_limit(self.files.values().map(String::len).sum())?;
         Ok(String::new())
     }
 
-    fn cat(&self, paths: &[String], stdin: String) -> Result<LlcOutput, Skip> {
-        let parts = paths.iter().map(|path| self.read(path)).collect::<Result<Vec<_>, _>>()?;
-        within_limit(parts.iter().fold(0, |sum, part| part.len().saturating_add(sum)))?;
-        Ok(LlcOutput { text: if parts.is_empty() { stdin } else { parts.concat() }, ..LlcOutput::default() })
+    fn cat(&mut self, paths: &[String], stdin: String) -> Result<LlcOutput, Skip> {
+        let mut text = if paths.is_empty() { stdin } else { String::new() };
+        for path in paths {
+            text += &self.read(path)?;
+        }
+        Ok(LlcOutput { text, ..LlcOutput::default() })
     }
 
-    fn llc(&mut self, command: &Command, stdin: &str) -> Result<LlcOutput, Skip> {
+    fn llc(&mut self, command: &Command, stdin: String) -> Result<LlcOutput, Skip> {
         let call = LlcCall::of(command);
-        let input = call.input.as_ref().map_or(Ok(stdin), |path| self.read(path))?.to_owned();
+        let input = call.input.as_ref().map_or(Ok(stdin), |path| self.read(path))?;
         let mut output = (self.llc)(&call.flags, &input).map_err(Skip::Llc)?;
         // Reading MIR runs the verifier too, so no flag need ask for it.
         if command.negations % 2 == 1 && !output.failed {
@@ -163,9 +180,9 @@ impl<'a> Interpreter<'a> {
         let (input, checks) = match Options::parse(&[args, extra_args].concat()) {
             Err(mistake) => (stdin, vec![Check::of_command(mistake)]),
             Ok(options) => {
-                let input = options.input_file.as_ref().map_or(Ok(stdin), |path| self.read(path).map(String::from))?;
+                let input = options.input_file.as_ref().map_or(Ok(stdin), |path| self.read(path))?;
                 let checks = match options.check_file.as_deref() {
-                    Some("%s") => filecheck::check(self.test, &input, &options),
+                    Some("%s") => filecheck::check(&self.read("%s")?, &input, &options),
                     Some(other) => return Err(Skip::File(other.into())),
                     None => vec![Check::of_command(Mistake::NoCheckFile)],
                 };
@@ -185,8 +202,4 @@ impl<'a> Interpreter<'a> {
         });
         Ok(LlcOutput { failed, ..LlcOutput::default() })
     }
-}
-
-fn within_limit(bytes: usize) -> Result<(), Skip> {
-    if bytes > MAX_STREAM_BYTES { Err(Skip::Syntax("more than 256 MiB of files")) } else { Ok(()) }
 }

@@ -6,8 +6,8 @@ use super::filecheck::Options;
 use crate::pipeline::Options as Flags;
 use crate::sort::Sorted;
 
-/// The longest that a RUN line may grow through `DEFINE:`.
-const MAX_EXPANSION: usize = 1 << 16;
+/// Bounds the bytes that a test's `DEFINE:` lines add and search, since each can double a RUN line.
+const MAX_EXPANSION: usize = 1 << 22;
 
 #[derive(Clone, Debug, Default)]
 pub struct Script {
@@ -36,31 +36,25 @@ enum Keyword {
 impl Script {
     pub fn parse(text: &str) -> Self {
         let mut script = Self::default();
-        let mut defines: Vec<(String, String)> = Vec::new();
+        let mut defines = Defines::default();
         let mut unfinished: Option<(usize, String)> = None;
         for (line, keyword, value) in keyword_lines(text) {
-            let (line, value) = match unfinished.take() {
+            let (line, mut value) = match unfinished.take() {
                 Some((first, start)) => (first, start + " " + value),
                 None => (line, value.to_owned()),
             };
             if let Some(start) = value.strip_suffix('\\') {
-                unfinished = Some((line, start.trim_end().into()));
+                value.truncate(start.trim_end().len());
+                unfinished = Some((line, value));
                 continue;
             }
             match keyword {
                 Keyword::Run => {
-                    let expanded = expand(&value, &defines);
+                    let expanded = defines.expand(&value);
                     let pipelines = expanded.clone().and_then(|text| command::parse(&text));
                     script.runs.push(Run { line, text: expanded.unwrap_or(value), pipelines });
                 }
-                Keyword::Define => {
-                    let Some((name, value)) = value.split_once('=') else { continue };
-                    match defines.iter_mut().find(|(known, _)| known == name.trim()) {
-                        Some((_, old)) => *old = value.trim().into(),
-                        None if name.starts_with("%{") => defines.push((name.trim().into(), value.trim().into())),
-                        None => {}
-                    }
-                }
+                Keyword::Define => defines.add(&value),
                 Keyword::ExpectFailure => script.expects_failure |= value.split(',').any(|when| when.trim() == "*"),
                 Keyword::End if value.is_empty() => break,
                 Keyword::End => {}
@@ -96,16 +90,40 @@ fn keyword_lines(text: &str) -> impl Iterator<Item = (usize, Keyword, &str)> {
     })
 }
 
-/// Later definitions go first, so that they can use earlier ones.
-fn expand(text: &str, defines: &[(String, String)]) -> Result<String, Skip> {
-    let mut text = text.to_owned();
-    for (name, value) in defines.iter().rev() {
-        if text.matches(name).count().saturating_mul(value.len()).saturating_add(text.len()) > MAX_EXPANSION {
-            return Err(Skip::Syntax("a DEFINE that makes it too long"));
-        }
-        text = text.replace(name, value);
+#[derive(Default)]
+struct Defines {
+    values: Vec<(String, String)>,
+    spent: usize,
+}
+
+impl Defines {
+    fn spend(&mut self, bytes: usize) -> bool {
+        self.spent = self.spent.saturating_add(bytes);
+        self.spent <= MAX_EXPANSION
     }
-    Ok(text.replace("%%", "%"))
+
+    /// Takes `%{name} = value`, for a new name or a known one.
+    fn add(&mut self, definition: &str) {
+        let Some((name, value)) = definition.split_once('=').filter(|_| self.spend(self.values.len())) else { return };
+        match self.values.iter_mut().find(|(known, _)| known == name.trim()) {
+            Some((_, old)) => *old = value.trim().into(),
+            None if name.starts_with("%{") => self.values.push((name.trim().into(), value.trim().into())),
+            None => {}
+        }
+    }
+
+    /// Later definitions go first, so that they can use earlier ones.
+    fn expand(&mut self, text: &str) -> Result<String, Skip> {
+        let mut text = text.to_owned();
+        for index in (0..self.values.len()).rev() {
+            let (name, value) = &self.values[index];
+            if !self.spend(text.matches(name).count().saturating_mul(value.len()).saturating_add(text.len() + 1)) {
+                return Err(Skip::Syntax("DEFINEs that make it too long"));
+            }
+            text = text.replace(&self.values[index].0, &self.values[index].1);
+        }
+        Ok(text.replace("%%", "%"))
+    }
 }
 
 impl Run {

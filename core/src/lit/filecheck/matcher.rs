@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::directive::{Directive, Kind};
 use super::pattern::Pattern;
+use super::regex::Fuel;
 use super::variables::Values;
 use super::{Failure, Options, Verdict, Why};
 
@@ -19,6 +20,7 @@ pub struct Matcher<'a> {
     implicit_nots: &'a [Pattern],
     options: &'a Options,
     values: Values,
+    fuel: Fuel,
     /// One for each directive, then one for each implicit `-NOT`.
     verdicts: Vec<Verdict>,
 }
@@ -37,7 +39,8 @@ impl<'a> Matcher<'a> {
         let text = text.as_bytes();
         let line_breaks = memchr::memchr_iter(b'\n', text).collect();
         let verdicts = vec![Verdict::NotReached; directives.len() + implicit_nots.len()];
-        let mut matcher = Self { text, line_breaks, directives, implicit_nots, options, values, verdicts };
+        let fuel = Fuel::for_text(text);
+        let mut matcher = Self { text, line_breaks, directives, implicit_nots, options, values, fuel, verdicts };
         _ = matcher.sections();
         matcher.verdicts
     }
@@ -162,7 +165,9 @@ impl<'a> Matcher<'a> {
     }
 
     fn find(&mut self, index: usize, range: Range<usize>) -> Result<Option<Range<usize>>, Stop> {
-        self.pattern(index).find(self.text, range, &mut self.values).map_err(|why| self.fail(index, why))
+        self.pattern(index)
+            .find(self.text, range, &mut self.values, &mut self.fuel)
+            .map_err(|why| self.fail(index, why))
     }
 
     fn pattern(&self, index: usize) -> &'a Pattern {

@@ -3,8 +3,8 @@
 use super::regex::{Class, Regex};
 use super::variables::{Declarations, Values, split_name};
 use super::{Mistake, Why};
+use crate::syntax::MAX_NESTING;
 
-const MAX_DEPTH: usize = 256;
 const MAX_WIDTH: u32 = 255;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -181,7 +181,7 @@ impl Parser<'_> {
     }
 
     fn sum(&mut self, depth: usize) -> Result<(), Mistake> {
-        if depth > MAX_DEPTH {
+        if depth > MAX_NESTING {
             return Err(Mistake::Numeric("parentheses are nested more than 256 deep"));
         }
         self.operand(depth)?;

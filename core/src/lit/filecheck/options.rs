@@ -2,6 +2,9 @@
 
 use super::Mistake;
 
+/// Each word of the check file is compared with each prefix.
+const MAX_PREFIXES: usize = 256;
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub check_file: Option<String>,
@@ -57,6 +60,9 @@ impl Options {
                 "dump-input" | "dump-input-context" | "dump-input-filter" => _ = value()?,
                 "v" | "vv" | "color" => {}
                 _ => return Err(bad()),
+            }
+            if options.prefixes.len() + options.comment_prefixes.len() > MAX_PREFIXES {
+                return Err(Mistake::Option(format!("more than {MAX_PREFIXES} prefixes")));
             }
         }
         let all = [options.prefixes(), options.comment_prefixes()].concat();

@@ -4,11 +4,16 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::numeric::{Expression, Format, Substitution};
-use super::regex::Regex;
+use super::regex::{Fuel, Regex, RegexError};
 use super::search::{Step, TooCostly, search};
 use super::variables::{Declarations, Value, Values, check_name};
 use super::{Mistake, Options, Why};
 use crate::sort::Sorted;
+
+/// The most variables that one line defines.
+const MAX_CAPTURES: usize = 256;
+/// How much of a variable's value a failure shows.
+const MAX_SHOWN_BYTES: usize = 200;
 
 #[derive(Clone, Debug)]
 enum Piece {
@@ -67,6 +72,9 @@ impl Pattern {
             } else if let Some(inner) = source.strip_prefix("[[").filter(|inner| !inner.starts_with('[')) {
                 let (block, rest) = split_block(inner).ok_or(Mistake::Unclosed("[[", "]]"))?;
                 pattern.push_block(block, line, declared)?;
+                if pattern.captures.len() > MAX_CAPTURES {
+                    return Err(Mistake::Regex(RegexError::Invalid("it defines more than 256 variables")));
+                }
                 source = rest;
             } else {
                 let opener = source.as_bytes()[1..].windows(2).position(|pair| pair == b"{{" || pair == b"[[");
@@ -125,7 +133,8 @@ impl Pattern {
             if let Piece::Variable(name) = piece
                 && let Ok(value) = values.text(name)
             {
-                bindings.push((name.clone(), value.to_owned()));
+                let (shown, rest) = value.split_at(value.floor_char_boundary(MAX_SHOWN_BYTES));
+                bindings.push((name.clone(), [shown, if rest.is_empty() { "" } else { "…" }].concat()));
             }
         }
         bindings.order();
@@ -134,10 +143,16 @@ impl Pattern {
     }
 
     /// Finds the first match within `range` of `text`, and gives its variables their values.
-    pub fn find(&self, text: &[u8], range: Range<usize>, values: &mut Values) -> Result<Option<Range<usize>>, Why> {
+    pub fn find(
+        &self,
+        text: &[u8],
+        range: Range<usize>,
+        values: &mut Values,
+        fuel: &mut Fuel,
+    ) -> Result<Option<Range<usize>>, Why> {
         let text = &text[range.clone()];
         let steps = self.pieces.iter().map(|piece| self.step(piece, values)).collect::<Result<Vec<_>, _>>()?;
-        let Some(marks) = search(&steps, text).map_err(|TooCostly| Why::TooCostly)? else { return Ok(None) };
+        let Some(marks) = search(&steps, text, fuel).map_err(|TooCostly| Why::TooCostly)? else { return Ok(None) };
         for Capture { name, pieces, number } in &self.captures {
             let matched = String::from_utf8_lossy(&text[marks[pieces.start]..marks[pieces.end]]);
             let value = match number {

@@ -7,8 +7,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::sort::Sorted;
+use crate::syntax::MAX_NESTING;
 
-const MAX_DEPTH: usize = 256;
 const MAX_REPEAT: u32 = 255;
 
 /// A set of bytes.
@@ -16,6 +16,8 @@ const MAX_REPEAT: u32 = 255;
 pub struct Class([u64; 4]);
 
 impl Class {
+    const ALL_BUT_LINE_BREAK: Self = Self([!(1 << b'\n'), !0, !0, !0]);
+
     pub fn of(test: impl Fn(u8) -> bool) -> Self {
         let mut class = Self::default();
         for byte in (0..=u8::MAX).filter(|&byte| test(byte)) {
@@ -49,10 +51,19 @@ pub enum RegexError {
     NumberedGroup,
 }
 
-/// The steps that a search may still take. It is what keeps a pathological regex from hanging the engine.
-pub struct Fuel(pub usize);
+/// The steps that the searches of one FileCheck may still take. It keeps pathological patterns from hanging the engine.
+pub struct Fuel(usize);
 
 impl Fuel {
+    pub fn for_text(text: &[u8]) -> Self {
+        Self(text.len().saturating_mul(64).saturating_add(30_000_000))
+    }
+
+    /// Pays for comparing or scanning plain text, of which a step covers many bytes.
+    pub fn scan(&mut self, bytes: usize) -> Option<()> {
+        self.burn(1 + bytes / 128)
+    }
+
     pub fn burn(&mut self, steps: usize) -> Option<()> {
         self.0 = self.0.checked_sub(steps)?;
         Some(())
@@ -92,6 +103,9 @@ impl Regex {
     /// Where a match that begins at one of `starts` can end, in ascending order. `None` if the fuel runs out.
     pub fn ends(&self, text: &[u8], mut starts: Vec<usize>, fuel: &mut Fuel) -> Option<Vec<usize>> {
         fuel.burn(starts.len() + 1)?;
+        if starts.is_empty() {
+            return Some(starts);
+        }
         let before = |at: usize| at.checked_sub(1).map(|at| text[at]);
         let in_word = |byte: Option<u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let consume = |at: &mut usize, test: &dyn Fn(u8) -> bool| {
@@ -172,7 +186,7 @@ impl Parser<'_> {
     }
 
     fn alternatives(&mut self, depth: usize) -> Parsed<Regex> {
-        if depth > MAX_DEPTH {
+        if depth > MAX_NESTING {
             return Err(RegexError::Invalid("parentheses are nested more than 256 deep"));
         }
         let mut choices = Vec::new();
@@ -242,7 +256,7 @@ impl Parser<'_> {
             }
             Some(b'^') => return Ok(Regex::LineStart),
             Some(b'$') => return Ok(Regex::LineEnd),
-            Some(b'.') => return Ok(Regex::Class(Class::of(|byte| byte != b'\n'))),
+            Some(b'.') => return Ok(Regex::Class(Class::ALL_BUT_LINE_BREAK)),
             Some(b'[') if self.eat("[:<:]]") => return Ok(Regex::WordStart),
             Some(b'[') if self.eat("[:>:]]") => return Ok(Regex::WordEnd),
             Some(b'[') => return self.bracket().map(Regex::Class),

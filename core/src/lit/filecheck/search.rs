@@ -13,6 +13,11 @@ use rustc_hash::FxHashSet;
 
 use super::regex::{Fuel, Regex};
 
+/// What it costs to start a search, in steps.
+const SETTING_OUT: usize = 16;
+/// Bounds the memory of one walk.
+const MAX_STATES: usize = 1 << 21;
+
 pub enum Step<'a> {
     Text(Cow<'a, str>),
     Regex(&'a Regex),
@@ -24,11 +29,18 @@ pub enum Step<'a> {
 pub struct TooCostly;
 
 /// Where each step of the match begins, and then where the last one ends.
-pub fn search(steps: &[Step<'_>], text: &[u8]) -> Result<Option<Vec<usize>>, TooCostly> {
+pub fn search(steps: &[Step<'_>], text: &[u8], fuel: &mut Fuel) -> Result<Option<Vec<usize>>, TooCostly> {
     let literals = steps.iter().filter_map(|step| if let Step::Text(text) = step { Some(&**text) } else { None });
-    let clue = literals.max_by_key(|literal| literal.len()).unwrap_or_default();
+    let clue = literals.clone().max_by_key(|literal| literal.len()).unwrap_or_default();
+    fuel.burn(SETTING_OUT + steps.len()).and(fuel.scan(literals.map(str::len).sum())).ok_or(TooCostly)?;
+    let finder = memmem::Finder::new(clue);
+    let next_clue = |from: usize, fuel: &mut Fuel| {
+        let Some(rest) = text.get(from..) else { return Ok(None) };
+        let found = finder.find(rest);
+        fuel.scan(found.unwrap_or(rest.len())).map(|()| found.map(|at| from + at)).ok_or(TooCostly)
+    };
     if let [Step::Text(_)] = steps {
-        return Ok(memmem::find(text, clue.as_bytes()).map(|at| vec![at, at + clue.len()]));
+        return Ok(next_clue(0, fuel)?.map(|at| vec![at, at + clue.len()]));
     }
     let crosses_lines = steps.iter().any(|step| match step {
         Step::Text(text) => text.contains('\n'),
@@ -37,11 +49,9 @@ pub fn search(steps: &[Step<'_>], text: &[u8]) -> Result<Option<Vec<usize>>, Too
     });
 
     // A match holds the clue, so only the starts before a clue, and as a rule on its line, are worth a walk.
-    let finder = memmem::Finder::new(clue);
-    let mut walk = Walk::new(steps, text);
+    let mut walk = Walk::new(steps, text, fuel);
     let mut from = 0;
-    while let Some(found) = text.get(from..).and_then(|rest| finder.find(rest)) {
-        let clue_at = from + found;
+    while let Some(clue_at) = next_clue(from, walk.fuel)? {
         if !crosses_lines && let Some(line_break) = memchr::memrchr(b'\n', &text[from..clue_at]) {
             from += line_break + 1;
         }
@@ -64,11 +74,11 @@ struct Walk<'a> {
     furthest_entered: usize,
     marks: Vec<usize>,
     pending: Vec<(usize, usize)>,
-    fuel: Fuel,
+    fuel: &'a mut Fuel,
 }
 
 impl<'a> Walk<'a> {
-    fn new(steps: &'a [Step<'a>], text: &'a [u8]) -> Self {
+    fn new(steps: &'a [Step<'a>], text: &'a [u8], fuel: &'a mut Fuel) -> Self {
         let mut depends_on_path = vec![false; steps.len()];
         let mut earliest_read = usize::MAX;
         for (index, step) in steps.iter().enumerate().rev() {
@@ -85,22 +95,25 @@ impl<'a> Walk<'a> {
             furthest_entered: 0,
             marks: vec![0; steps.len() + 1],
             pending: Vec::new(),
-            fuel: Fuel(text.len().saturating_mul(256).saturating_add(20_000_000)),
+            fuel,
         }
     }
 
     fn longest_from(&mut self, start: usize) -> Result<Option<Vec<usize>>, TooCostly> {
         if start > self.furthest_entered && !self.entered.is_empty() {
             self.entered.clear();
+            // Clearing takes as long as the table is large.
+            self.entered.shrink_to(64);
         }
         let mut best: Option<Vec<usize>> = None;
         self.pending.push((0, start));
         while let Some((index, at)) = self.pending.pop() {
-            self.fuel.burn(1).ok_or(TooCostly)?;
+            self.fuel.burn(1).filter(|()| self.entered.len() + self.pending.len() < MAX_STATES).ok_or(TooCostly)?;
             self.marks[index] = at;
             let literal = match self.steps.get(index) {
                 None => {
                     if best.as_ref().is_none_or(|best| best[index] < at) {
+                        self.fuel.scan(size_of_val(&*self.marks)).ok_or(TooCostly)?;
                         best = Some(self.marks.clone());
                     }
                     continue;
@@ -108,7 +121,7 @@ impl<'a> Walk<'a> {
                 Some(Step::Regex(regex)) => {
                     if self.depends_on_path[index] || self.entered.insert((index, at)) {
                         self.furthest_entered = self.furthest_entered.max(at);
-                        let ends = regex.ends(self.text, vec![at], &mut self.fuel).ok_or(TooCostly)?;
+                        let ends = regex.ends(self.text, vec![at], self.fuel).ok_or(TooCostly)?;
                         self.pending.extend(ends.into_iter().map(|end| (index + 1, end)));
                     }
                     continue;
@@ -116,6 +129,7 @@ impl<'a> Walk<'a> {
                 Some(Step::Text(text)) => text.as_bytes(),
                 Some(Step::Again(read)) => &self.text[self.marks[read.start]..self.marks[read.end]],
             };
+            self.fuel.scan(literal.len()).ok_or(TooCostly)?;
             if self.text[at..].starts_with(literal) {
                 self.pending.push((index + 1, at + literal.len()));
             }

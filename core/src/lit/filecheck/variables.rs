@@ -61,13 +61,12 @@ impl Declarations {
     }
 }
 
-#[derive(Clone, Debug)]
 pub enum Value {
     Text(String),
     Number(i128),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Values(FxHashMap<String, Value>);
 
 impl Values {
