@@ -48,3 +48,10 @@ pub struct Source {
     /// In order of line.
     pub diagnostics: Vec<Diagnostic>,
 }
+
+impl Source {
+    /// A text of which nothing is read.
+    pub(super) fn refused(form: Form, error: Diagnostic) -> Self {
+        Self { form, diagnostics: vec![error], ..Self::default() }
+    }
+}

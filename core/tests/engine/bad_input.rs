@@ -1,6 +1,6 @@
 //! Bad input gets a message at its place, hides nothing else, and never makes the engine panic.
 
-use mirx_core::explore::{LlcCommand, MAX_INPUT_BYTES, Output, Severity};
+use mirx_core::explore::{LlcCommand, MAX_INPUT_BYTES, Output, Severity, Test, Verdict};
 use mirx_random::{Module, Options};
 use proptest::prelude::*;
 
@@ -61,16 +61,65 @@ fn an_unknown_pass_or_gpu_lists_the_known_ones() {
 }
 
 #[test]
-fn input_past_the_limits_is_refused() {
-    let deep = "(".repeat(300);
-    let too_deep =
-        [with_line(&format!("DBG_VALUE !DIExpression{deep}")), format!("name: f\nstack: {}", "[".repeat(300))];
-    for text in too_deep {
-        let output = run(&["-run-pass=none"], &text);
-        assert!(output.diagnostics[0].is_error() && !output.text.contains("DBG_VALUE"));
-    }
+fn input_past_the_size_limit_is_refused() {
     let output = run(&["-run-pass=none"], &" ".repeat(MAX_INPUT_BYTES + 1));
     assert!(output.diagnostics[0].message.contains("64 MiB"));
+}
+
+#[test]
+fn each_reader_takes_deep_nesting_and_refuses_deeper() {
+    let nested =
+        |open: &str, inner: &str, close: &str, depth| [&open.repeat(depth), inner, &close.repeat(depth)].concat();
+    let step_through = |ty: &str| format!("  getelementptr {ty}, ptr %p, i32 1\n");
+    let function = |body: &str| format!("define void @f(ptr %p) {{\n{body}  ret void\n}}\n");
+    let texts = |depth| {
+        let types: String = (0..depth).map(|n| format!("%t{} = type [1 x %t{n}]\n", n + 1)).collect();
+        let each_type: String = (0..=depth).map(|n| step_through(&format!("%t{n}"))).collect();
+        [
+            with_line(&format!("DBG_VALUE $noreg, $noreg, !1, !DIExpression{}", nested("(", "", ")", depth))),
+            format!("name: f\nconstants: {}\nbody: |\n  bb.0:\n", nested("[", "", "]", depth)),
+            format!("16B  DBG_VALUE $noreg, $noreg, !1, !DIExpression{}", nested("(", "", ")", depth)),
+            format!("s_waitcnt vmcnt{}", nested("(", "1", ")", depth)),
+            format!("x = {}\ns_endpgm", nested("(", "1", ")", depth)),
+            function(&step_through(&nested("[1 x ", "i8", "]", depth))),
+            function("") + "!0 = " + &nested("!{", "", "}", depth),
+            format!("%t0 = type i8\n{types}{}", function(&each_type)),
+        ]
+    };
+    let error = |text: &str| {
+        let flags =
+            ["-mcpu=gfx900", if text.contains("define") { "-stop-after=finalize-isel" } else { "-run-pass=none" }];
+        run(&flags, text).diagnostics.into_iter().find(|it| it.is_error()).map(|it| it.message)
+    };
+    for (deep, deeper) in texts(250).into_iter().zip(texts(260)) {
+        assert_eq!(error(&deep), None, "{deep}");
+        assert!(error(&deeper).is_some_and(|it| it.contains("256") || it.contains("recursion")), "{deeper}");
+    }
+    for (open, close) in [("{{", "}}"), ("[[#", "]]")] {
+        let check = |depth| {
+            let test = format!("RUN: FileCheck %s < %s\nCHECK: {open}{}{close}", nested("(", "1", ")", depth));
+            Test::new(&test).run_all().remove(0).checks.remove(0)
+        };
+        assert_eq!(check(250).verdict, Verdict::Passed);
+        assert!(check(260).message.contains("256"));
+    }
+}
+
+#[test]
+fn a_short_test_cannot_grow_without_bound() {
+    let doubled_file = "RUN: cat %s > %t\n".to_owned() + &"RUN: cat %t %t > %t\n".repeat(40);
+    let names: String = (0..40).map(|n| format!("DEFINE: %{{{}}} = %{{{n}}} %{{{n}}}\n", n + 1)).collect();
+    for (test, cause) in [(doubled_file, "too much text"), (names + "RUN: cat %{40}\n", "DEFINEs")] {
+        let last = Test::new(&test).run_all().pop().unwrap();
+        assert!(last.verdict == Verdict::Skipped && last.summary().contains(cause), "{last:?}");
+    }
+}
+
+#[test]
+fn a_flood_of_errors_is_cut_short() {
+    let output = run(&["-run-pass=none"], &format!("define void @f() {{\n  ret void\n}}\n{}", "oops\n".repeat(1500)));
+    assert_eq!(output.diagnostics.iter().filter(|it| it.message.contains("oops")).count(), 1000);
+    assert!(output.diagnostics.iter().any(|note| note.message.contains("500 more")));
 }
 
 proptest! {

@@ -1,107 +1,204 @@
-//! Text as people really save and paste it gives the same result as clean text.
+//! Text as people really save and paste it gives the same result as clean text, in every form.
 
-use mirx_core::explore::{LlcCommand, Output};
+use mirx_core::explore::{Explorer, Form, Frame, Input, LlcCommand, Output, Report, Settings, Severity, Verdict};
 
-const CLEAN: &str = "\
-# Größe: one load, and a use of it
---- |
-  define amdgpu_kernel void @first(ptr addrspace(1) %in) #0 {
-    ret void
-  }
-  attributes #0 = { \"target-cpu\"=\"gfx1100\" }
-...
----
-name: first
-alignment: 4
-liveins:
-  - { reg: '$vgpr0_vgpr1' }
-stack:
-  - { id: 0, size: 4,
-      alignment: 4 }
-  - id: 1
-    size: 8
-    alignment: 4
-machineFunctionInfo:
-  argumentInfo:
-    workItemIDX: { reg: '$vgpr0' }
-  mode:
-    ieee: true
-  isEntryFunction: true
-body: |
-  bb.0:
-    liveins: $vgpr0_vgpr1
+use crate::explorer::{all_rows, text_of};
 
-    $vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec :: (load (s32) from %ir.in)
-    $vgpr3 = V_MOV_B32_e32 $vgpr2, implicit $exec
-    S_ENDPGM 0
-...
-";
+const MIR: &str = include_str!("../forms/kernel.mir");
+const ASSEMBLY: &str = include_str!("../forms/kernel.s");
+const TEST: &str = include_str!("../forms/test.mir");
+
+/// Each form, with `resume` in its names and comments.
+fn forms() -> Vec<(Form, String)> {
+    let named = |log: &str| {
+        let renamed = log.replace("function k", "function resume").replace("function f", "function resume.f");
+        renamed.replace(" on f ", " on resume.f ").replace("bb.0 (%ir-block.0)", "bb.0.resume")
+    };
+    vec![
+        (Form::Mir, MIR.into()),
+        (Form::Mir, TEST.into()),
+        (Form::Assembly, ASSEMBLY.into()),
+        // What llvm-objdump 22 makes of the assembly.
+        (Form::Assembly, include_str!("../forms/listing.s").into()),
+        (Form::LlvmIr, include_str!("../forms/kernel.ll").into()),
+        (Form::Dump, named(include_str!("../logs/before.log"))),
+        (Form::Timeline, named(include_str!("../logs/passes.log"))),
+        (Form::Timeline, named(include_str!("../logs/changed.log"))),
+        (Form::Timeline, include_str!("../logs/llvm-6.log").into()),
+    ]
+}
 
 fn run(text: &str) -> Output {
     LlcCommand::parse(&["-run-pass=si-insert-waitcnts"]).unwrap().run(text)
+}
+
+/// The wait pass is named, since assembly gets none by default.
+fn explore(text: &str) -> (Explorer, Report) {
+    let (mut explorer, mut settings) = (Explorer::new(Input::new(text)), Settings::default());
+    settings.passes = Some(vec!["si-insert-waitcnts".into()]);
+    let report = explorer.run(&settings);
+    (explorer, report)
+}
+
+/// All that is made of a text, one fact to an item, and apart from that the notes on its repair.
+fn result(text: &str) -> (Form, Vec<String>, String) {
+    let (explorer, report) = explore(text);
+    let mut facts = Vec::from_iter(report.gpu.map(|gpu| format!("{} {}", gpu.name, gpu.wave_size)));
+    facts.extend(report.functions.iter().map(|function| function.name.clone()));
+    facts.extend(report.passes.iter().map(|pass| format!("{} {:?}", pass.id, pass.counts)));
+    facts.extend(report.diagnostics.iter().map(|diagnostic| diagnostic.message.clone()));
+    facts.extend(all_rows(&explorer).iter().map(|row| format!("{:?} {}", row.change, text_of(row))));
+    let findings = explorer.audit(Frame::default()).input.unwrap_or_default().listed;
+    facts.extend(findings.iter().map(|finding| format!("{} {} {:?}", finding.row.label, finding.rule, finding.wait)));
+    facts.extend(explorer.test().run_all().iter().map(|run| format!("{:?} {}", run.verdict, run.summary())));
+    facts.push(explorer.output());
+    // What is kept as written keeps its spacing too, and a name with an accent is printed in quotes.
+    let essence = |fact: &String| fact.chars().filter(|&c| !c.is_whitespace() && !matches!(c, '"' | '\'')).collect();
+    (report.form, facts.iter().map(essence).collect(), report.notes.concat())
 }
 
 fn each_line(text: &str, change: impl Fn(usize, &str) -> String) -> String {
     text.lines().zip(1..).map(|(line, number)| change(number, line) + "\n").collect()
 }
 
-/// Each damaged form of `text`, with a word of the note that should name its repair.
-fn damaged(text: &str) -> Vec<(String, Option<&'static str>)> {
-    let flat = each_line(text, |_, line| line.trim_start().into());
+fn flattened(text: &str) -> String {
+    each_line(text, |_, line| line.trim_start().into())
+}
+
+/// As a word processor does: a quote opens at the start of a word.
+fn curled(text: &str) -> String {
+    let curl = |(before, c): (char, char)| match (c, before.is_whitespace() || "({".contains(before)) {
+        ('"', true) => '“',
+        ('"', false) => '”',
+        ('\'', true) => '‘',
+        ('\'', false) => '’',
+        _ => c,
+    };
+    " ".chars().chain(text.chars()).zip(text.chars()).map(curl).collect()
+}
+
+/// Each damaged form of `text`: its name, the text, and a word of the note on its repair, if one is due.
+fn damaged(text: &str) -> Vec<(&'static str, String, &'static str)> {
     let column = each_line(text, |number, _| number.to_string());
+    let quoted = |text: &str| each_line(text, |_, line| format!("> {line}"));
+    let numbered = each_line(text, |number, line| format!("{number:>4}\t{line}"));
     vec![
-        (text.replace('\n', "\r\n"), None),
-        (text.replace('\n', "\r"), None),
-        (format!("\u{feff}{text}"), None),
-        (text.trim_end().into(), None),
-        (each_line(text, |_, line| format!("{line}  \t")), None),
-        (each_line(text, |_, line| format!("    {line}")), None),
-        (text.replace("  ", "\t"), Some("indentation")),
-        (text.replace(' ', "\u{a0}"), Some("non-breaking")),
-        (format!("See this:\n```yaml\n{text}```\nThanks!"), Some("fence")),
-        (each_line(&format!("```\n{text}```"), |_, line| format!("> {line}")), Some("quotation")),
-        (format!("“{text}”"), Some("quotation")),
-        (each_line(text, |number, line| format!("{number:>4}\t{line}")), Some("line numbers")),
-        (each_line(text, |number, line| format!("{:>3} | {line}", number + 95)), Some("line numbers")),
-        (each_line(text, |number, line| format!("{number}:{line}")), Some("line numbers")),
-        (each_line(text, |_, line| format!("| {line} |")), Some("separators")),
-        (format!("kernel.mir\n32 lines\n{column}|\n{flat}|\n"), Some("column")),
-        (format!("kernel.mir\n\n{}", flat.replace('\n', "\n|\n|\n")), Some("title")),
-        (flat, Some("indentation")),
+        ("CRLF", text.replace('\n', "\r\n"), ""),
+        ("CR", text.replace('\n', "\r"), ""),
+        ("BOM", format!("\u{feff}{text}"), ""),
+        ("no last line break", text.trim_end().into(), ""),
+        ("trailing spaces", each_line(text, |_, line| format!("{line}  \t")), ""),
+        ("margin", each_line(text, |_, line| format!("    {line}")), ""),
+        ("tabs for indentation", text.replace("  ", "\t"), ""),
+        ("tabs between operands", text.replace(", $", ",\t$").replace(", v", ",\tv"), ""),
+        ("spaces for tabs", text.replace('\t', "    "), ""),
+        ("no indentation", flattened(text), ""),
+        ("curly quotes", curled(text), ""),
+        ("non-breaking spaces", text.replace(' ', "\u{a0}"), "on-breaking"),
+        ("zero-width spaces", text.replace('\n', "\u{200b}\n"), "invisible"),
+        ("fence", format!("See this:\n```yaml\n{text}```\nThanks!"), "fence"),
+        ("tilde fence", format!("~~~\n{text}~~~\n"), "fence"),
+        ("block quote", quoted(text), "quotation"),
+        ("block quote in a mail", format!("You wrote:\n\n{}\nWhy is that?\n", quoted(&quoted(text))), "quotation"),
+        ("quoted fence", quoted(&format!("```\n{text}```")), "fence"),
+        ("straight quotes", format!("\"{}\"\n", text.trim_end()), "quotation"),
+        ("triple quotes", format!("\"\"\"\n{text}\"\"\"\n"), "quotation"),
+        ("typographic quotes", format!("“{text}”"), "quotation"),
+        ("numbers and bars", each_line(text, |number, line| format!("{:>3} | {line}", number + 95)), "line numbers"),
+        ("numbers and colons", each_line(text, |number, line| format!("{number}:{line}")), "line numbers"),
+        ("numbers and spaces", each_line(text, |number, line| format!("{number} {line}")), "line numbers"),
+        ("table", each_line(text, |_, line| format!("| {line} |")), "separators"),
+        ("number column", format!("{column}|\n{}|\n", flattened(text)), "column"),
+        ("all at once", quoted(&format!("```\n{numbered}```")).replace(' ', "\u{a0}").replace('\n', " \r\n"), "fence"),
+        ("numbers and tabs", numbered, "line numbers"),
     ]
+}
+
+fn first_difference<'a>(ours: &'a [String], wanted: &'a [String]) -> Option<[Option<&'a String>; 2]> {
+    (0..ours.len().max(wanted.len())).map(|at| [ours.get(at), wanted.get(at)]).find(|[one, other]| one != other)
 }
 
 #[test]
 fn damage_changes_nothing_but_the_notes() {
-    let clean = run(CLEAN);
-    // `vmcnt(0)` on gfx1100, and no entry wait: the attribute and `isEntryFunction` were both read.
-    assert_eq!(clean.text.matches("S_WAITCNT").count(), 1);
-    assert!(clean.text.contains("S_WAITCNT 1015\n"));
-    assert_eq!(clean.diagnostics, []);
-    // The IR is kept as written, so its indentation may be gone.
-    let essence = |text: &str| {
-        let (module, functions) = text.split_once("...\n").unwrap();
-        (module.split_whitespace().collect::<String>(), functions.to_owned())
-    };
-    for (text, repair) in damaged(CLEAN) {
-        let output = run(&text);
-        let notes: Vec<_> = output.diagnostics.iter().map(|note| &note.message).collect();
-        assert_eq!(essence(&output.text), essence(&clean.text), "{text}\n{notes:?}");
-        assert!(
-            repair.map_or(notes.is_empty(), |word| notes.iter().any(|note| note.contains(word))),
-            "{text}\n{notes:?}"
-        );
+    let mut failures = Vec::new();
+    for (index, (form, text)) in forms().into_iter().enumerate() {
+        let (read_as, clean, _) = result(&text);
+        assert_eq!(read_as, form);
+        for (damage, text, word) in damaged(&text) {
+            let (_, facts, notes) = result(&text);
+            let difference = first_difference(&facts, &clean);
+            if difference.is_some() || !notes.contains(word) {
+                failures.push(format!("form {index}, {damage}: {difference:?} {notes}"));
+            }
+        }
     }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn accents_change_nothing_but_the_names() {
+    for (_, text) in forms() {
+        let clean = result(&text).1;
+        for name in ["résumé", "résumé続"] {
+            let facts = result(&text.replace("resume", name)).1;
+            let facts: Vec<_> = facts.iter().map(|fact| fact.replace(name, "resume")).collect();
+            assert_eq!(first_difference(&facts, &clean), None, "{name}");
+        }
+    }
+}
+
+/// Without this, the tests above would also pass if nothing were read at all.
+#[test]
+fn the_clean_forms_are_read_and_changed() {
+    for (_, text) in forms() {
+        let report = explore(&text).1;
+        assert!(report.steps > 0 && report.diagnostics.iter().all(|it| !it.is_error()), "{report:?}");
+    }
+    // `vmcnt(0)` on gfx1100, and no entry wait: the attribute and `isEntryFunction` were both read.
+    let printed = run(MIR).text;
+    assert_eq!(printed.lines().filter(|line| line.contains("S_WAITCNT")).collect::<Vec<_>>(), ["    S_WAITCNT 1015"]);
+    let runs = Explorer::new(Input::new(TEST)).test().run_all();
+    assert_eq!(runs.iter().map(|run| run.verdict).collect::<Vec<_>>(), [Verdict::Passed; 2]);
 }
 
 #[test]
 fn errors_point_into_the_text_as_it_was_given() {
-    for (text, _) in damaged(&CLEAN.replace("$vgpr2, implicit", "$vgrp2, implicit")) {
-        let output = run(&text);
-        let error = output.diagnostics.iter().find(|diagnostic| diagnostic.is_error()).expect(&text);
-        let at = error.location.unwrap();
-        assert_eq!(text.get(at.start_byte as usize..at.end_byte as usize), Some("$vgrp2"), "{text}");
+    let forms = forms();
+    let mistakes = [
+        (0, "$vgpr2, implicit", "$vgrp2, implicit", "$vgrp2"),
+        (2, "ds_read_b32 v1, v0", "ds_read_b32 v1, v[x]", "ds_read_b32 v1, v[x]"),
+        (4, "ret i32 %resume.value", "ret i32 %é", "%é"),
+        (5, "S_ENDPGM 0", "S_ENDPGM $vgrp2", "$vgrp2"),
+    ];
+    for (form, right, wrong, marked) in mistakes {
+        for (damage, text, _) in damaged(&forms[form].1.replace(right, wrong)) {
+            let diagnostics = explore(&text).1.diagnostics;
+            let at = diagnostics.iter().find(|it| it.severity > Severity::Note).expect(damage).location.unwrap();
+            let found = text[at.start_byte as usize..at.end_byte as usize].replace(char::is_whitespace, " ");
+            assert_eq!(found, marked, "{damage}");
+        }
     }
+}
+
+#[test]
+fn a_title_is_skipped() {
+    let output = run(&format!("kernel.mir\n32 lines\n\n{}", flattened(MIR).replace('\n', "\n|\n|\n")));
+    assert!(output.text.contains("S_WAITCNT 1015\n"));
+    for word in ["title of 2 lines", "indentation", "separators"] {
+        assert!(output.diagnostics.iter().any(|note| note.message.contains(word)), "{word}");
+    }
+}
+
+#[test]
+fn one_line_may_be_quoted() {
+    assert_eq!(run("`s_waitcnt vmcnt(0)`").text, run("s_waitcnt vmcnt(0)").text);
+}
+
+#[test]
+fn an_instruction_behind_an_unknown_mark_is_not_skipped_in_silence() {
+    let output = run("- ds_read_b32 v1, v0\nv_mov_b32 v2, v1\n");
+    let warning = output.diagnostics.iter().find(|it| it.severity == Severity::Warning).unwrap();
+    assert!(warning.message.contains("marks before it") && warning.location.unwrap().line == 1);
 }
 
 #[test]

@@ -23,13 +23,28 @@ const OPERATORS: [Operator; 10] = [
     (">>", 3, |a, b| a.checked_shr(b.try_into().ok()?)),
 ];
 
+/// An accent may be a character of its own, so all that is not ASCII counts.
 pub fn is_name_char(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '_' | '.' | '$')
+    c.is_ascii_alphanumeric() || !c.is_ascii() || matches!(c, '_' | '.' | '$')
 }
 
 /// The name or number that `text` starts with, and the rest.
 pub fn split_name(text: &str) -> (&str, &str) {
     text.split_at(text.find(|c| !is_name_char(c)).unwrap_or(text.len()))
+}
+
+/// How many brackets are open after `byte`, if `depth` were before it.
+pub fn depth_after(depth: usize, byte: u8) -> usize {
+    (depth + usize::from(matches!(byte, b'(' | b'['))).saturating_sub(matches!(byte, b')' | b']').into())
+}
+
+/// Where `text` opens a bracket past the limit on nesting.
+pub fn too_deep_at(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    (text.len() > MAX_NESTING).then_some(text)?.bytes().position(|byte| {
+        depth = depth_after(depth, byte);
+        depth > MAX_NESTING
+    })
 }
 
 pub fn evaluate(text: &str, symbols: &Symbols) -> Option<i64> {

@@ -6,11 +6,14 @@ use crate::target::{Families, Gpu, Os, Subtarget};
 /// One GPU for each way of counting, the most used first.
 const TYPICAL: [&str; 8] = ["gfx942", "gfx1100", "gfx1201", "gfx1030", "gfx1250", "gfx803", "gfx700", "gfx600"];
 
+/// More than any GPU's name takes.
+const LONGEST_NAME: usize = 32;
+
 /// The GPUs that `text` names, as in `amdgcn-amd-amdhsa--gfx90a:xnack-` or "fails on gfx942".
 pub fn mentions(text: &str) -> impl Iterator<Item = Gpu> {
     memchr::memmem::find_iter(text.as_bytes(), "gfx").filter_map(|at| {
-        let mut rest = text[at..].split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
-        let name = rest.next()?;
+        let rest = &text[at..text.floor_char_boundary(at + LONGEST_NAME)];
+        let name = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next()?;
         Gpu::named(name).or_else(|| Gpu::named(name.split('-').next()?))
     })
 }

@@ -48,8 +48,9 @@ fn arguments(inst: &Inst) -> Vec<String> {
 fn substitute(mut text: &str, arguments: &[String]) -> String {
     let mut out = String::new();
     while let Some((before, after)) = text.split_once('$') {
-        let (reference, rest) = match after.strip_prefix('{').and_then(|braced| braced.split_once('}')) {
-            Some((inside, rest)) => (inside.split(':').next().unwrap_or(inside), rest),
+        let own = &after[..after.find('$').unwrap_or(after.len())];
+        let (reference, rest) = match own.strip_prefix('{').and_then(|braced| braced.split_once('}')) {
+            Some((inside, _)) => (inside.split(':').next().unwrap_or(inside), &after[inside.len() + "{}".len()..]),
             None => after.split_at(after.bytes().take_while(u8::is_ascii_digit).count()),
         };
         let argument = reference.parse().ok().and_then(|index: usize| arguments.get(index));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::expression::split_name;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Parts<'a> {
     pub labels: Vec<&'a str>,
     pub address: Option<u64>,

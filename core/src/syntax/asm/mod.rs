@@ -31,10 +31,11 @@ use crate::target::Mnemonic;
 
 /// Whether some line is assembly, and none is of those that only MIR, a dump or LLVM IR has.
 pub fn detect(lines: &[Line]) -> bool {
-    const OTHERS: [&str; 8] =
-        ["--- |", "name: ", "bb.0", "define ", "declare ", "target triple", "# Machine code for", "# *** IR Dump"];
+    const OTHERS: [&str; 6] = ["--- |", "name: ", "bb.0", "target triple", "# Machine code for", "# *** IR Dump"];
     let is_other = |code: &str| {
-        OTHERS.iter().any(|start| code.starts_with(start)) || (code.starts_with("body:") && code.ends_with('|'))
+        OTHERS.iter().any(|start| code.starts_with(start))
+            || super::llvm_ir::starts_function(code)
+            || (code.starts_with("body:") && code.ends_with('|'))
     };
     let mut splitter = line::Splitter::default();
     let is_assembly = |line: &Line| {
@@ -47,7 +48,10 @@ pub fn detect(lines: &[Line]) -> bool {
 /// `whole` is the text before its repair, since the prose round a fence may name the GPU.
 pub fn read(lines: &[Line], whole: &str) -> Source {
     let lines = lines.split_last().filter(|(last, _)| last.text.is_empty()).map_or(lines, |(_, others)| others);
-    let mut scanned = scan::scan(lines);
+    let mut scanned = match scan::scan(lines) {
+        Ok(scanned) => scanned,
+        Err(error) => return Source::refused(Form::Assembly, error),
+    };
     let mut source =
         Source { form: Form::Assembly, diagnostics: std::mem::take(&mut scanned.diagnostics), ..Source::default() };
     let cutter = functions::Cutter {

@@ -10,6 +10,9 @@ pub type Registers = SmallVec<[PhysReg; 2]>;
 const BANKS: [(&str, Bank); 5] =
     [("v", Bank::Vgpr), ("s", Bank::Sgpr), ("a", Bank::Agpr), ("acc", Bank::Agpr), ("ttmp", Bank::Ttmp)];
 
+/// The most registers that one operand has.
+const WIDEST: u32 = 32;
+
 /// The names that differ from MIR's, by how they start: assembly's, then MIR's.
 const RENAMED: [(&str, &str); 2] = [("flat_scratch", "flat_scr"), ("null", "sgpr_null")];
 
@@ -62,7 +65,7 @@ fn numbered(word: &str, symbols: &Symbols) -> Option<Registers> {
         None => (rest.parse().ok(), rest.parse().ok()),
     };
     let (first, last) = (first?, last?);
-    match PhysReg::new(bank, first, last.checked_sub(first)?.checked_add(1)?) {
+    match PhysReg::new(bank, first, last.checked_sub(first).filter(|&more| more < WIDEST)? + 1) {
         Some(tuple) => Some(smallvec![tuple]),
         None => (first..=last).map(|index| PhysReg::new(bank, index, 1)).collect(),
     }

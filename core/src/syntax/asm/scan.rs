@@ -3,11 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::decode::Decoder;
-use super::expression::{evaluate, split_name};
+use super::expression::{evaluate, split_name, too_deep_at};
 use super::line::{Parts, Splitter, without_comments};
 use super::statement::mnemonic_of;
 use crate::ir::{Diagnostic, Inst, Operand, Span};
 use crate::syntax::paste::Line;
+use crate::syntax::too_deep;
 use crate::target::{Families, Gpu, Opcode, PhysReg, Prop, Role, op};
 
 pub struct Label<'a> {
@@ -64,10 +65,19 @@ struct Scanner<'a> {
     said: FxHashSet<String>,
 }
 
-pub fn scan<'a>(lines: &[Line<'a>]) -> Scanned<'a> {
-    let mut splitter = Splitter::default();
-    let parts: Vec<Parts> = lines.iter().map(|line| splitter.split(line.text)).collect();
-    let families = parts.iter().filter_map(|parts| mnemonic_of(parts.code)).map(|mnemonic| mnemonic.families());
+/// An error refuses the whole text.
+pub fn scan<'a>(lines: &[Line<'a>]) -> Result<Scanned<'a>, Diagnostic> {
+    let (mut splitter, mut filled) = (Splitter::default(), Vec::new());
+    for (index, line) in lines.iter().enumerate() {
+        let parts = splitter.split(line.text);
+        // The brackets in a string of data need not pair up.
+        if let Some(at) = too_deep_at(parts.code).filter(|&at| !parts.code[..at].contains('"')) {
+            return Err(too_deep(line.span(parts.start + at..parts.start + at + 1)));
+        } else if !parts.code.is_empty() || !parts.labels.is_empty() {
+            filled.push((index, parts));
+        }
+    }
+    let families = filled.iter().filter_map(|(_, parts)| mnemonic_of(parts.code)).map(|mnemonic| mnemonic.families());
     let families = narrowed(families);
     let mut scanner = Scanner {
         out: Scanned::default(),
@@ -80,10 +90,10 @@ pub fn scan<'a>(lines: &[Line<'a>]) -> Scanned<'a> {
         has_high_vgprs: families == Families::GFX1250,
         said: FxHashSet::default(),
     };
-    for (index, (line, parts)) in lines.iter().zip(parts).enumerate() {
-        scanner.line(index, line, &parts);
+    for (index, parts) in filled {
+        scanner.line(index, &lines[index], &parts);
     }
-    Scanned { is_wave64: scanner.declared_wave64.unwrap_or(scanner.out.is_wave64), ..scanner.out }
+    Ok(Scanned { is_wave64: scanner.declared_wave64.unwrap_or(scanner.out.is_wave64), ..scanner.out })
 }
 
 /// The families that have all of these mnemonics. An older name that they still accept does not rule them out.
@@ -116,10 +126,12 @@ impl<'a> Scanner<'a> {
         }
         let next = self.out.code.len();
         self.out.labels.extend(parts.labels.iter().map(|&name| Label { name, line: index, next }));
+        if parts.code.is_empty() {
+            return;
+        }
 
         let span = || line.span(parts.start..parts.start + parts.code.len());
-        if parts.code.is_empty() {
-        } else if is_elision(parts.code) {
+        if is_elision(parts.code) {
             if self.is_running {
                 let message = "the code that is left out here is taken to wait for nothing, and to start nothing";
                 self.out.diagnostics.push(Diagnostic::note(span(), message));
@@ -130,6 +142,9 @@ impl<'a> Scanner<'a> {
             self.directive(word, rest.trim_ascii(), span());
         } else if word.contains('_') || self.macros.contains(word) || mnemonic_of(word).is_some() {
             self.instruction(index, parts, line.number, span);
+        } else if mnemonic_of(parts.code.trim_start_matches(|c: char| !c.is_ascii_alphabetic())).is_some() {
+            let message = "this instruction is skipped because of the marks before it; remove them";
+            self.out.diagnostics.push(Diagnostic::warning(span(), message));
         } else if self.is_running {
             self.out.diagnostics.push(Diagnostic::warning(span(), "this is no instruction, and is skipped"));
         }

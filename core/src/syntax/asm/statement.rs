@@ -2,12 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::expression::{Symbols, evaluate, split_name};
+use super::expression::{Symbols, depth_after, evaluate, split_name};
 use super::register::{self, Registers};
 use crate::target::{Mnemonic, Prop, Words};
 
 /// What stands in a field.
-#[derive(Clone, Debug)]
 pub enum Value<'a> {
     Registers(Registers),
     Number(i64),
@@ -15,7 +14,6 @@ pub enum Value<'a> {
     Other(&'a str),
 }
 
-#[derive(Clone, Debug)]
 pub struct Statement<'a> {
     pub mnemonic: Option<Mnemonic>,
     /// All that follows the mnemonic.
@@ -91,10 +89,9 @@ fn words_of(mut rest: &str) -> impl Iterator<Item = (&str, bool)> {
     std::iter::from_fn(move || {
         let start = rest.find(|c: char| c != ',' && !c.is_ascii_whitespace())?;
         let starts_field = std::mem::take(&mut is_first) || rest[..start].contains(',');
-        let mut depth = 0_usize;
+        let mut depth = 0;
         let ends = |byte: u8| {
-            depth =
-                (depth + usize::from(matches!(byte, b'(' | b'['))).saturating_sub(matches!(byte, b')' | b']').into());
+            depth = depth_after(depth, byte);
             depth == 0 && (byte == b',' || byte.is_ascii_whitespace())
         };
         let end = rest[start..].bytes().position(ends).map_or(rest.len(), |length| start + length);

@@ -1,6 +1,6 @@
 //! Wait instructions in assembly. `vmcnt(1)` becomes a number only once the GPU is known.
 
-use super::expression::{Symbols, evaluate};
+use super::expression::{Symbols, depth_after, evaluate};
 use crate::ir::Operand;
 use crate::target::{Counter, Generation, Opcode, Subtarget, Wait, WaitLayout, op};
 
@@ -22,9 +22,9 @@ fn counts(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {
         text = text.trim_start_matches([' ', '\t', ',', '&']);
         let (name, rest) = text.split_once('(').or((!text.is_empty()).then_some((text, "")))?;
-        let mut depth = 1_usize;
+        let mut depth = 1;
         let closes = |byte: u8| {
-            depth = depth + usize::from(byte == b'(') - usize::from(byte == b')');
+            depth = depth_after(depth, byte);
             depth == 0
         };
         let end = rest.bytes().position(closes);

@@ -5,10 +5,9 @@ use super::log::{Body, HEADER};
 use super::respell::respell;
 use crate::syntax::paste::Line;
 
+/// The text, number and shift of each line. The MIR reader needs no indentation but that of the fields.
 #[derive(Default)]
 pub struct Document(Vec<(String, u32, u32)>);
-
-const INDENT: &str = "  ";
 
 impl Document {
     pub fn lines(&self) -> Vec<Line<'_>> {
@@ -21,7 +20,7 @@ impl Document {
 
     pub fn add_module(&mut self, lines: &[String]) {
         self.push("--- |", 0);
-        lines.iter().for_each(|line| self.push(format!("{INDENT}{line}"), 0));
+        lines.iter().for_each(|line| self.push(line, 0));
         self.push("...", 0);
     }
 
@@ -34,11 +33,9 @@ impl Document {
         for (at, &Statement { kind, line, in_bundle }) in code.iter().enumerate() {
             let continues = code.get(at + 1).is_some_and(|next| next.in_bundle);
             let brace = if continues && !in_bundle { " {" } else { "" };
-            // The indentation stands where the line's own was, so that columns stay right where there is room.
-            let shift = line.shift.saturating_sub(INDENT.len() as u32);
-            self.0.push((format!("{INDENT}{}{brace}", respell(kind, line.text)), line.number, shift));
+            self.0.push((respell(kind, line.text) + brace, line.number, line.shift));
             if in_bundle && !continues {
-                self.push(format!("{INDENT}}}"), line.number);
+                self.push("}", line.number);
             }
         }
         self.push("...", code.last().map_or(body.line(), |last| last.line.number));

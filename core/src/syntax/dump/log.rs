@@ -40,6 +40,7 @@ pub struct Banner {
 #[derive(Debug)]
 pub struct Body {
     pub is_machine_code: bool,
+    /// With a space for each tab.
     pub text: String,
     /// The number and shift of each line.
     origins: Vec<(u32, u32)>,
@@ -51,7 +52,11 @@ impl Body {
     fn new<'a>(is_machine_code: bool, lines: impl Iterator<Item = Line<'a>>) -> Self {
         let mut body = Self { is_machine_code, text: String::new(), origins: Vec::new() };
         for line in lines {
-            body.text.extend([line.text, "\n"]);
+            let mut start = 0;
+            for tab in memchr::memchr_iter(b'\t', line.text.as_bytes()) {
+                body.text.extend([&line.text[std::mem::replace(&mut start, tab + 1)..tab], " "]);
+            }
+            body.text.extend([&line.text[start..], "\n"]);
             body.origins.push((line.number, line.shift));
         }
         body
@@ -59,9 +64,8 @@ impl Body {
 
     /// One side of what `-print-changed=diff` prints: the lines that are not marked `absent`.
     fn of_patch(is_machine_code: bool, lines: &[Line], absent: char) -> Self {
-        let lines = lines.iter().map(|line| Line { text: without_colour(line.text), ..*line });
-        let present = lines.filter(|line| !line.text.starts_with(absent));
-        Self::new(is_machine_code, present.map(|line| line.skip(line.text.starts_with(['+', '-', ' ']).into())))
+        let present = lines.iter().map(from_mark).filter(|line| !line.text.starts_with(absent));
+        Self::new(is_machine_code, present.map(|line| line.skip(is_marked(&line).into())))
     }
 
     pub fn line(&self) -> u32 {
@@ -117,23 +121,21 @@ struct Open<'a> {
     name: &'a str,
     start: usize,
     is_machine_code: bool,
-    is_patch: bool,
 }
 
 impl<'a> Indexer<'a> {
     fn read(&mut self, at: usize) {
-        let line = without_colour(self.lines[at].text);
-        let bare = line.trim_start_matches(['+', '-', ' ', '\t']);
+        let line = from_mark(&self.lines[at]);
+        let bare = line.text.trim_start_matches(['+', '-', ' ', '\t']);
         if !bare.starts_with(['#', '*', ';', '}', 'd', 't', 'a']) {
             return;
         }
-        let is_patch = self.names_function && line.len() == bare.len() + 1;
         if let Some(header) = bare.strip_prefix(HEADER) {
             // A patch has two headers where the function's properties change.
-            if self.open.as_ref().is_none_or(|open| !open.is_patch || open.start + 1 != at) {
+            if !is_marked(&line) || self.open.as_ref().is_none_or(|open| open.start + 1 != at) {
                 self.close(at);
                 let name = header.split_once(": ").map_or(header.trim_end_matches(':'), |(name, _)| name);
-                self.open = Some(Open { name, start: at, is_machine_code: true, is_patch });
+                self.open = Some(Open { name, start: at, is_machine_code: true });
             }
         } else if bare.starts_with("# End machine code") {
             self.close(at);
@@ -145,19 +147,19 @@ impl<'a> Indexer<'a> {
             }
             (self.banner, self.names_function, self.in_module) = (Some(banner), !subject.is_empty(), false);
         } else if self.open.is_none() && self.banner.is_some() {
-            self.read_ir(bare, at, is_patch);
+            self.read_ir(bare, at);
         } else if bare == "}" && self.open.as_ref().is_some_and(|open| !open.is_machine_code) {
             self.close(at);
         }
     }
 
     /// A line of LLVM IR that is outside any function.
-    fn read_ir(&mut self, line: &'a str, at: usize, is_patch: bool) {
+    fn read_ir(&mut self, line: &'a str, at: usize) {
         if line.starts_with("; ModuleID") {
             self.in_module = true;
             self.log.outline.clear();
-        } else if line.starts_with("define ") {
-            self.open = defined_name(line).map(|name| Open { name, start: at, is_machine_code: false, is_patch });
+        } else if line.starts_with("define ") || line.starts_with("define\t") {
+            self.open = defined_name(line).map(|name| Open { name, start: at, is_machine_code: false });
             if self.in_module {
                 self.log.outline.extend([line, "unreachable", "}"].map(str::to_owned));
             }
@@ -167,7 +169,7 @@ impl<'a> Indexer<'a> {
     }
 
     fn close(&mut self, end: usize) {
-        let Some(Open { name, start, is_machine_code, is_patch }) = self.open.take() else { return };
+        let Some(Open { name, start, is_machine_code }) = self.open.take() else { return };
         let (lines, banner, functions) = (&self.lines[start..end], self.banner.clone(), &mut self.log.functions);
         let known = self.by_name.get(name).copied().filter(|&at| !is_another_function(&functions[at], &banner));
         let at = known.unwrap_or_else(|| {
@@ -176,7 +178,7 @@ impl<'a> Indexer<'a> {
             functions.len() - 1
         });
         let dumps = &mut functions[at].dumps;
-        if is_patch {
+        if self.names_function && lines.iter().any(|line| is_marked(&from_mark(line))) {
             let before = banner.clone().map(|banner| Banner { is_before: true, ..banner });
             dumps.push(Dump { banner: before, body: Some(Body::of_patch(is_machine_code, lines, '+')) });
             dumps.push(Dump { banner, body: Some(Body::of_patch(is_machine_code, lines, '-')) });
@@ -191,6 +193,8 @@ fn is_another_function(known: &History, banner: &Option<Banner>) -> bool {
     known.name.is_empty() && known.dumps.first().is_some_and(|first| first.banner == *banner)
 }
 
+/// Each dump under a banner has a copy of it.
+const MAX_TITLE_BYTES: usize = 1000;
 const OMITTED: &str = " omitted because no change";
 
 /// Reads a banner, and the name of the function if it gives one.
@@ -213,6 +217,7 @@ fn banner(line: &str) -> Option<(Banner, &str)> {
         Some((pass, function)) if pass.ends_with(')') || !pass.contains(' ') || pass.ends_with('>') => (pass, function),
         _ => (rest, ""),
     };
+    let pass = &pass[..pass.floor_char_boundary(MAX_TITLE_BYTES)];
     let (title, name) = match pass.strip_suffix(')').and_then(|pass| pass.rsplit_once(" (")) {
         Some((title, name)) if !name.contains(' ') => (title, Some(name).filter(|name| !name.is_empty())),
         _ => (pass, None),
@@ -228,10 +233,14 @@ fn defined_name(define: &str) -> Option<&str> {
     }
 }
 
-/// `-print-changed=cdiff` wraps each changed line in a colour.
-fn without_colour(line: &str) -> &str {
-    match line.strip_prefix("\x1b[").and_then(|rest| rest.split_once('m')) {
-        Some((_, rest)) => rest.trim_end_matches("\x1b[0m"),
-        None => line,
-    }
+/// A line without its indentation, and without the colour in which `-print-changed=cdiff` wraps a changed one.
+fn from_mark<'a>(line: &Line<'a>) -> Line<'a> {
+    let code = line.code();
+    let text = code.strip_prefix("\x1b[").and_then(|rest| rest.split_once('m')).map_or(code, |(_, rest)| rest);
+    Line { text: text.trim_end_matches("\x1b[0m"), ..line.skip(line.text.len() - text.len()) }
+}
+
+/// Whether a patch adds or removes this line.
+fn is_marked(line: &Line) -> bool {
+    line.text.starts_with(['+', '-'])
 }

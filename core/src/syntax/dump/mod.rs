@@ -83,7 +83,7 @@ impl Body {
 
 fn without_machine_code() -> Source {
     let message = "this log has only dumps of LLVM IR, so it has no machine code to run passes on";
-    Source { diagnostics: vec![Diagnostic::error(Span::default(), message)], ..Source::default() }
+    Source::refused(Form::Dump, Diagnostic::error(Span::default(), message))
 }
 
 /// Whether nothing calls the function, which a dump does not say, and the evidence.

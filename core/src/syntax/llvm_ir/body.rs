@@ -84,7 +84,7 @@ impl Body<'_, '_> {
     fn suffix(&mut self) -> Read<Text> {
         let tokens = &mut self.reader.tokens;
         let (start, mut attributes) = (tokens.at, None);
-        while !matches!(tokens.peek(), "{" | "" | "define") {
+        while tokens.peek() != "{" && !tokens.ends_item() {
             if tokens.peek().starts_with('!') || tokens.peek() == "comdat" {
                 attributes.get_or_insert_with(|| tokens.since(start));
             }

@@ -82,8 +82,8 @@ impl Body<'_, '_> {
             return self.cast(start, cast);
         }
         Ok(match (word, Binary::named(word)) {
-            ("icmp", _) | (_, Some(_)) => {
-                let (op, wanted) = match Binary::named(word) {
+            (_, binary) if binary.is_some() || word == "icmp" => {
+                let (op, wanted) = match binary {
                     Some(binary) => (Op::Binary(binary), Wanted::Integer),
                     None => (Op::Compare(self.reader.tokens.read("a comparison", Predicate::named)?), Wanted::Scalar),
                 };

@@ -21,35 +21,44 @@ use super::paste::{self, Line};
 use super::{Form, Source, Unread};
 use crate::ir::{Diagnostic, Text};
 use crate::llvm_ir::{Attributes, Cast, Facts, Item, Module};
-use tokens::{Read, Tokens, bare};
+use tokens::{Read, Tokens, bare, opens_function};
 
 /// Whether this is a module on its own, rather than one inside MIR.
 pub fn detect(lines: &[Line]) -> bool {
     let is_mir = |code: &str| code.starts_with("---") || code.strip_prefix("body:").is_some_and(|it| it.trim() == "|");
-    let is_function = |code: &str| code.starts_with("define ") || code.starts_with("declare ");
-    !lines.iter().any(|line| is_mir(line.code())) && lines.iter().any(|line| is_function(line.code()))
+    !lines.iter().any(|line| is_mir(line.code())) && lines.iter().any(|line| starts_function(line.code()))
+}
+
+pub fn starts_function(code: &str) -> bool {
+    code.starts_with('d') && code.split_once([' ', '\t']).is_some_and(|(word, _)| opens_function(word))
 }
 
 pub fn read(lines: &[Line]) -> Source {
-    const STARTS: [&str; 9] = [";", "define ", "declare ", "target ", "source_filename", "attributes ", "@", "%", "!"];
+    const STARTS: [&str; 9] =
+        [";", "target ", "target\t", "source_filename", "attributes ", "attributes\t", "@", "%", "!"];
     let mut source = Source { form: Form::LlvmIr, ..Source::default() };
-    let lines = paste::skip_title(lines, |code| STARTS.iter().any(|it| code.starts_with(it)), &mut source.repairs);
+    let starts_code = |code: &str| starts_function(code) || STARTS.iter().any(|it| code.starts_with(it));
+    let tokens = match Tokens::new(paste::skip_title(lines, starts_code, &mut source.repairs)) {
+        Ok(tokens) => tokens,
+        Err(error) => return Source::refused(Form::LlvmIr, error),
+    };
     let mut reader = Reader {
-        tokens: Tokens::new(lines),
+        tokens,
         module: Module::default(),
         types: FxHashMap::default(),
         callees: FxHashMap::default(),
         node_numbers: FxHashMap::default(),
+        merged: FxHashMap::default(),
         diagnostics: Vec::new(),
     };
     let starts = reader.survey();
-    for start in starts {
+    for (&start, end) in starts.iter().zip(starts.iter().skip(1).copied().chain([reader.tokens.at])) {
         reader.tokens.at = start;
         let line = reader.tokens.line();
         if let Err(error) = reader.item() {
             reader.diagnostics.push(error);
             if reader.tokens.get(start) == "define" {
-                let name = (start..).map(|at| reader.tokens.get(at)).find(|it| it.is_empty() || it.starts_with('@'));
+                let name = (start..end).map(|at| reader.tokens.get(at)).find(|it| it.starts_with('@'));
                 source.unread.push(Unread { name: bare(name.unwrap_or("")).to_owned(), line });
             }
         }
@@ -69,24 +78,26 @@ pub fn read(lines: &[Line]) -> Source {
 #[derive(Default)]
 struct Callee {
     is_local: bool,
-    extensions: Vec<Option<Cast>>,
+    extensions: Rc<[Option<Cast>]>,
 }
 
 struct Reader<'a> {
     tokens: Tokens<'a>,
     module: Module,
-    /// The token at which each named type's definition starts, and its layout once that is known.
-    types: FxHashMap<&'a str, (usize, Option<Rc<types::Layout>>)>,
+    /// The token at which each named type's definition starts, and what came of reading it.
+    types: FxHashMap<&'a str, (usize, Option<Read<Rc<types::Layout>>>)>,
     callees: FxHashMap<&'a str, Callee>,
     /// The first node with each text. LLVM makes equal nodes one.
     node_numbers: FxHashMap<Text, u32>,
+    /// For each node that is equal to an earlier one, the first.
+    merged: FxHashMap<u32, u32>,
     diagnostics: Vec<Diagnostic>,
 }
 
 /// Whether a token cannot be an attribute.
 fn starts_value(word: &str) -> bool {
     ["true", "false", "null", "undef", "poison", "zeroinitializer", "inttoptr", "getelementptr"].contains(&word)
-        || word.starts_with(|c: char| !c.is_alphabetic() && c != '"')
+        || word.starts_with(|c: char| !c.is_ascii_alphabetic() && c != '"')
 }
 
 fn extension(word: &str) -> Option<Cast> {
@@ -103,7 +114,7 @@ impl<'a> Reader<'a> {
         let mut starts = Vec::new();
         while !self.tokens.peek().is_empty() {
             let (start, first) = (self.tokens.at, self.tokens.peek());
-            if matches!(first, "define" | "declare") {
+            if opens_function(first) {
                 self.survey_function();
             } else {
                 self.tokens.skip_statement();
@@ -113,7 +124,8 @@ impl<'a> Reader<'a> {
             }
             if let Some(number) = numbering::node_number(first).filter(|_| self.tokens.get(start + 1) == "=") {
                 let text = self.tokens.since(start + 2);
-                self.node_numbers.entry(text.clone()).or_insert(number);
+                let first = *self.node_numbers.entry(text.clone()).or_insert(number);
+                self.merged.extend((first != number && !text.starts_with("distinct")).then_some((number, first)));
                 self.module.nodes.insert(number, text);
             }
             starts.push(start);
@@ -154,7 +166,7 @@ impl<'a> Reader<'a> {
         let item = match first {
             "define" => return self.function(),
             "declare" | "target" | "source_filename" | "attributes" => Item::Text,
-            _ if first.starts_with('$') || self.types.contains_key(bare(first)) => Item::Text,
+            _ if first.starts_with('$') || first.starts_with('%') && self.types.contains_key(bare(first)) => Item::Text,
             _ if first.starts_with('!') => Item::NamedMetadata,
             _ if first.starts_with('@') => {
                 return Err(self.tokens.unsupported(start, &format!("the global `{first}`")));
@@ -188,11 +200,10 @@ impl<'a> Reader<'a> {
             self.tokens.skip();
         }
         self.check_nodes(start)?;
-        let text = named.map_or_else(|| self.tokens.since(start), |number| self.module.nodes[&number].clone());
-        if let Some(number) = named.filter(|_| text.starts_with("distinct")) {
-            return Ok(number);
+        if let Some(number) = named {
+            return Ok(self.merged.get(&number).copied().unwrap_or(number));
         }
-        let module = &mut self.module;
+        let (text, module) = (self.tokens.since(start), &mut self.module);
         Ok(*self.node_numbers.entry(text).or_insert_with_key(|text| module.add_node(text)))
     }
 
@@ -207,7 +218,7 @@ impl<'a> Reader<'a> {
             if is_convention || OTHER_PASSING.contains(&word) {
                 let kind = if is_convention { "the calling convention " } else { "" };
                 return Err(self.tokens.unsupported(self.tokens.at, &format!("{kind}`{word}`")));
-            } else if word.is_empty() || starts_value(word) {
+            } else if self.tokens.ends_item() || starts_value(word) {
                 return Err(self.tokens.expected("an attribute or a type"));
             }
             found = found.or(extension(self.tokens.take()));

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::ir::{Diagnostic, Span, Text};
 use crate::llvm_ir::outside_subset;
 use crate::syntax::paste::Line;
+use crate::syntax::{MAX_NESTING, too_deep};
 
 pub type Read<T> = Result<T, Diagnostic>;
 
@@ -17,7 +18,7 @@ struct Token<'a> {
 
 /// The byte ranges of a line's tokens, up to any comment. A sigil is part of its name, and a string is one token.
 pub fn split(line: &str) -> impl Iterator<Item = Range<usize>> {
-    let in_word = |c: char| c.is_alphanumeric() || matches!(c, '-' | '$' | '.' | '_');
+    let in_word = |c: char| c.is_ascii_alphanumeric() || !c.is_ascii() || matches!(c, '-' | '$' | '.' | '_');
     let mut end = 0;
     std::iter::from_fn(move || {
         let start = line.len() - line[end..].trim_start().len();
@@ -38,6 +39,19 @@ pub fn bare(token: &str) -> &str {
     token.strip_prefix(['%', '@', '!']).unwrap_or(token).trim_matches('"')
 }
 
+pub fn opens_function(token: &str) -> bool {
+    matches!(token, "define" | "declare")
+}
+
+/// How a token changes the number of open brackets.
+fn nesting(token: &str) -> isize {
+    match token {
+        "(" | "[" | "{" | "<" => 1,
+        ")" | "]" | "}" | ">" => -1,
+        _ => 0,
+    }
+}
+
 pub struct Tokens<'a> {
     lines: &'a [Line<'a>],
     tokens: Vec<Token<'a>>,
@@ -46,11 +60,20 @@ pub struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(lines: &'a [Line<'a>]) -> Self {
-        let tokens = lines.iter().zip(0..).flat_map(|(source, line)| {
-            split(source.text).map(move |range| Token { start: range.start as u32, text: &source.text[range], line })
-        });
-        Self { lines, tokens: tokens.collect(), at: 0 }
+    /// Refuses brackets that are nested too deeply.
+    pub fn new(lines: &'a [Line<'a>]) -> Read<Self> {
+        let (mut tokens, mut depth) = (Vec::new(), 0_usize);
+        for (source, line) in lines.iter().zip(0..) {
+            for range in split(source.text) {
+                let text = &source.text[range.clone()];
+                depth = if opens_function(text) { 0 } else { depth.saturating_add_signed(nesting(text)) };
+                if depth > MAX_NESTING {
+                    return Err(too_deep(source.span(range)));
+                }
+                tokens.push(Token { start: range.start as u32, text, line });
+            }
+        }
+        Ok(Self { lines, tokens, at: 0 })
     }
 
     /// Empty past the end.
@@ -97,17 +120,17 @@ impl<'a> Tokens<'a> {
         line(self.at).is_none() || line(self.at) != line(self.at.wrapping_sub(1))
     }
 
+    /// Whether the input ends or a function starts here. Nothing that is left open before it reaches further.
+    pub fn ends_item(&self) -> bool {
+        self.peek().is_empty() || opens_function(self.peek()) && self.starts_line()
+    }
+
     /// Skips one token, or a whole bracket.
     pub fn skip(&mut self) {
         let mut depth = 0;
         loop {
-            match self.take() {
-                "(" | "[" | "{" | "<" => depth += 1,
-                ")" | "]" | "}" | ">" => depth -= 1,
-                _ => {}
-            }
-            // A bracket that is never closed must not swallow the next function.
-            if depth <= 0 || matches!(self.peek(), "" | "define") && self.starts_line() {
+            depth += nesting(self.take());
+            if depth <= 0 || self.ends_item() {
                 return;
             }
         }
@@ -151,7 +174,10 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn expected(&self, what: &str) -> Diagnostic {
-        let found = if self.peek().is_empty() { "the end of the input".into() } else { format!("`{}`", self.peek()) };
+        let found = match self.peek() {
+            "" => "the end of the input".into(),
+            token => format!("`{}`", &token[..token.floor_char_boundary(40)]),
+        };
         self.error(self.at, format!("expected {what}, found {found}"))
     }
 

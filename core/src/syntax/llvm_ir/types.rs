@@ -6,13 +6,15 @@ use super::Reader;
 use super::tokens::{Read, bare};
 use crate::ir::AddressSpace;
 use crate::llvm_ir::Type;
-use crate::syntax::MAX_NESTING;
+use crate::syntax::{MAX_NESTING, too_deep};
 
 /// Where things are in a value in memory.
 #[derive(Default)]
 pub struct Layout {
     pub size: u64,
     align: u64,
+    /// How many levels of types lie below it.
+    height: usize,
     /// Of an array or a vector.
     pub element: Option<Rc<Layout>>,
     /// Of a structure, with their offsets.
@@ -102,7 +104,7 @@ impl Reader<'_> {
     pub(super) fn layout(&mut self, depth: usize) -> Read<Rc<Layout>> {
         let start = self.tokens.at;
         if depth > MAX_NESTING {
-            return Err(self.tokens.error(start, format!("this type is nested over {MAX_NESTING} deep")));
+            return Err(too_deep(self.tokens.span(start)));
         }
         let scalar = |bits: u32, most: u64| {
             let bytes = u64::from(bits.div_ceil(8));
@@ -117,7 +119,7 @@ impl Reader<'_> {
                 let element = self.layout(depth + 1)?;
                 self.tokens.expect("]")?;
                 let (size, align) = (element.size.wrapping_mul(length), element.align);
-                Layout { size, align, element: Some(element), fields: Vec::new() }
+                Layout { size, align, height: element.height + 1, element: Some(element), fields: Vec::new() }
             }
             (open @ "{", _) | (open @ "<", "{") => {
                 let is_packed = open == "<" && self.tokens.eat("{");
@@ -130,6 +132,7 @@ impl Reader<'_> {
                     let align = if is_packed { 1 } else { field.align };
                     let offset = round_up(whole.size, align);
                     (whole.size, whole.align) = (offset.wrapping_add(field.size), whole.align.max(align));
+                    whole.height = whole.height.max(field.height + 1);
                     whole.fields.push((offset, field));
                 }
                 if is_packed {
@@ -146,7 +149,8 @@ impl Reader<'_> {
                 scalar(self.element_bits()?, 8)
             }
         };
-        Ok(layout.into())
+        // A named type that was read before adds its levels without adding to `depth`.
+        if layout.height > MAX_NESTING { Err(too_deep(self.tokens.span(start))) } else { Ok(layout.into()) }
     }
 
     fn named_layout(&mut self, token: usize, depth: usize) -> Read<Rc<Layout>> {
@@ -155,9 +159,9 @@ impl Reader<'_> {
             return Err(self.tokens.error(token, format!("the type `%{name}` is not defined")));
         };
         self.tokens.at = start;
-        let layout = known.map_or_else(|| self.layout(depth + 1), Ok);
+        let layout = known.unwrap_or_else(|| self.layout(depth + 1));
         self.tokens.at = token + 1;
-        self.types.insert(name, (start, layout.clone().ok()));
+        self.types.insert(name, (start, Some(layout.clone())));
         layout
     }
 }

@@ -20,7 +20,7 @@ const TITLE_LINES: usize = 64;
 /// How many lines decide whether a text is numbered.
 const SAMPLE_LINES: usize = 1000;
 
-fn filled<'s, 'a>(lines: &'s mut [Line<'a>]) -> impl DoubleEndedIterator<Item = &'s mut Line<'a>> {
+fn filled<'s, 'a>(lines: &'s mut [Line<'a>]) -> impl Iterator<Item = &'s mut Line<'a>> {
     lines.iter_mut().filter(|line| !line.text.is_empty())
 }
 
@@ -28,29 +28,58 @@ fn cut_end(line: &mut Line, suffix: &str) {
     line.text = line.text[..line.text.len() - suffix.len()].trim_ascii_end();
 }
 
-/// Cuts a mark from the start of every line, if every line has it. Readers ignore the margin that is left.
-fn cut_margin(lines: &mut [Line], mark: char) -> bool {
-    let marked = filled(lines).next().is_some() && filled(lines).all(|line| line.code().starts_with(mark));
-    for line in filled(lines).filter(|_| marked) {
-        *line = line.skip(line.indent() + mark.len_utf8());
+/// Cuts a mark, and one space after it, from the start of each line that has it. Readers ignore any margin that is left.
+fn cut_margin(lines: &mut [Line], mark: char) {
+    for line in lines {
+        if let Some(rest) = line.code().strip_prefix(mark) {
+            *line = line.skip(line.text.len() - rest.strip_prefix(' ').unwrap_or(rest).len());
+        }
     }
-    marked
 }
 
 fn quotation_marks(lines: &mut Vec<Line>) -> bool {
-    const PAIRS: [(&str, &str); 7] =
-        [("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'"), ("“", "”"), ("‘", "’"), ("`", "`")];
-    let mut code = filled(lines);
-    let (Some(first), Some(last)) = (code.next(), code.next_back()) else { return false };
-    let encloses = |(open, close): &(&str, &str)| first.code().starts_with(open) && last.text.ends_with(close);
-    let Some((open, close)) = PAIRS.into_iter().find(encloses).filter(|_| !is_fence(first)) else { return false };
-    *first = first.skip(first.indent() + open.len());
-    cut_end(last, close);
-    true
+    const PAIRS: [(&str, &str); 9] = [
+        ("\"\"\"", "\"\"\""),
+        ("'''", "'''"),
+        ("\"", "\""),
+        ("'", "'"),
+        ("“", "”"),
+        ("‘", "’"),
+        ("„", "“"),
+        ("«", "»"),
+        ("`", "`"),
+    ];
+    let is_filled = |line: &Line| !line.text.is_empty();
+    let Some((first, last)) = lines.iter().position(is_filled).zip(lines.iter().rposition(is_filled)) else {
+        return false;
+    };
+    let opening = lines[first];
+    let Some((open, close)) = PAIRS.into_iter().find(|(open, _)| opening.code().starts_with(open)) else {
+        return false;
+    };
+    let inside = opening.skip(opening.indent() + open.len());
+    let encloses = !is_fence(&opening) && if first == last { inside } else { lines[last] }.text.ends_with(close);
+    if encloses {
+        lines[first] = inside;
+        cut_end(&mut lines[last], close);
+    }
+    encloses
 }
 
+/// Most lines start with `>`. A mail program may have wrapped some, so only whole paragraphs round them are dropped.
 fn block_quote(lines: &mut Vec<Line>) -> bool {
-    cut_margin(lines, '>')
+    let is_quoted = |line: &Line| line.code().starts_with('>');
+    let Some(first) = lines.iter().take(TITLE_LINES).position(is_quoted) else { return false };
+    let quoted = lines.iter().filter(|line| is_quoted(line)).count();
+    if 2 * quoted <= filled(lines).count() {
+        return false;
+    }
+    let is_blank = |line: &Line| line.text.is_empty();
+    let last = lines.iter().rposition(is_quoted).unwrap_or(first);
+    lines.truncate(lines[last..].iter().position(is_blank).map_or(lines.len(), |length| last + length));
+    lines.drain(..lines[..first].iter().rposition(is_blank).unwrap_or(0));
+    cut_margin(lines, '>');
+    true
 }
 
 fn is_fence(line: &Line) -> bool {
@@ -110,13 +139,23 @@ fn numbered(line: &Line) -> Option<(usize, usize)> {
     Some((number, line.text.len() - rest.len()))
 }
 
+/// `12:` with nothing but a comment after it, as LLVM IR and assembly label a block.
+fn is_label(line: &Line) -> bool {
+    let after = line.code().trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(':');
+    after.is_some_and(|after| after.is_empty() || after.trim_ascii_start().starts_with(';'))
+}
+
 /// Numbers that go up by one down the side of the text. Addresses in a listing go up by four or more.
 fn line_numbers(lines: &mut Vec<Line>) -> bool {
     let Some(start) = lines.iter().take(TITLE_LINES).position(|line| numbered(line).is_some()) else { return false };
     let rest = || lines[start..].iter().take(SAMPLE_LINES).filter(|line| !line.text.is_empty());
     let numbers: Vec<usize> = rest().filter_map(numbered).map(|(number, _)| number).collect();
     let steps = numbers.windows(2).filter(|pair| pair[0].checked_add(1) == Some(pair[1])).count();
-    if steps == 0 || 2 * steps < numbers.len() || 5 * numbers.len() < 2 * rest().count() {
+    if steps == 0
+        || rest().filter(|line| numbered(line).is_some()).all(is_label)
+        || 2 * steps < numbers.len()
+        || 5 * numbers.len() < 2 * rest().count()
+    {
         return false;
     }
     for line in &mut lines[start..] {
@@ -127,11 +166,14 @@ fn line_numbers(lines: &mut Vec<Line>) -> bool {
 
 /// `| code |` on every line.
 fn table_borders(lines: &mut Vec<Line>) -> bool {
-    let left = cut_margin(lines, '|');
-    if left && filled(lines).all(|line| line.text.ends_with('|')) {
+    if filled(lines).next().is_none() || !filled(lines).all(|line| line.code().starts_with('|')) {
+        return false;
+    }
+    cut_margin(lines, '|');
+    if filled(lines).all(|line| line.text.ends_with('|')) {
         filled(lines).for_each(|line| cut_end(line, "|"));
     }
-    left
+    true
 }
 
 fn separator_lines(lines: &mut Vec<Line>) -> bool {

@@ -1,6 +1,6 @@
 //! Undoes what editors, web pages and chat programs do to text, so that every reader sees clean lines.
 //!
-//! Repairs only drop lines or cut their ends, so each line still knows its place in what the user gave.
+//! Repairs only drop lines, cut their ends or put one character for another, so each line still knows its place in what the user gave.
 
 mod margins;
 
@@ -51,6 +51,7 @@ impl<'a> Line<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Repair {
     UnusualSpaces,
+    CurlyQuotes,
     Fence,
     Quotation,
     NumberColumn,
@@ -68,8 +69,9 @@ impl std::fmt::Display for Repair {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.write_str(match self {
             Self::UnusualSpaces => "read non-breaking and invisible spaces as plain ones",
+            Self::CurlyQuotes => "read curly quotes as straight ones",
             Self::Fence => "read only what is inside the Markdown fence",
-            Self::Quotation => "removed the quotation marks round the text",
+            Self::Quotation => "read only what is quoted, without the quotation marks",
             Self::NumberColumn => "removed a column of line numbers above the text",
             Self::LineNumbers => "removed the line numbers",
             Self::Separators => "removed `|` separators",
@@ -81,10 +83,10 @@ impl std::fmt::Display for Repair {
     }
 }
 
-/// The input with plain spaces and line breaks. It owns the text that [`Line`]s borrow.
+/// The input with plain spaces, quotes and line breaks. It owns the text that [`Line`]s borrow.
 pub struct Plain<'a> {
     text: Cow<'a, str>,
-    unusual_spaces: bool,
+    repairs: Vec<Repair>,
 }
 
 pub struct Repaired<'a> {
@@ -92,18 +94,36 @@ pub struct Repaired<'a> {
     pub repairs: Vec<Repair>,
 }
 
+/// Whether a word processor has curled the quotes of the code, and not only those of its comments.
+fn has_curled_code(text: &str) -> bool {
+    text.match_indices(['“', '”', '‘', '’']).any(|(at, quote)| {
+        let (before, after) = (text[..at].trim_end_matches(' '), &text[at + quote.len()..]);
+        before.ends_with(['=', '(', '$', '&', '!', '@']) || before.ends_with("target") || after.starts_with(['=', '$'])
+    })
+}
+
 impl<'a> Plain<'a> {
     pub fn new(text: &'a str) -> Self {
         let is_unusual = |c: char| !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
         let mut text = Cow::Borrowed(text.strip_prefix('\u{feff}').unwrap_or(text));
-        let unusual_spaces = !text.is_ascii() && text.contains(is_unusual);
-        if unusual_spaces {
+        let (is_ascii, mut repairs) = (text.is_ascii(), Vec::new());
+        if !is_ascii && text.contains(is_unusual) {
             text = text.replace(is_unusual, " ").into();
+            repairs.push(Repair::UnusualSpaces);
+        }
+        if !is_ascii && has_curled_code(&text) {
+            let straight = |c| match c {
+                '“' | '”' => '"',
+                '‘' | '’' => '\'',
+                _ => c,
+            };
+            text = text.chars().map(straight).collect::<String>().into();
+            repairs.push(Repair::CurlyQuotes);
         }
         if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
-        Self { text, unusual_spaces }
+        Self { text, repairs }
     }
 
     pub fn repair(&self) -> Repaired<'_> {
@@ -111,8 +131,7 @@ impl<'a> Plain<'a> {
         let ends = memchr::memchr_iter(b'\n', self.text.as_bytes()).chain([self.text.len()]);
         let texts = ends.map(|end| self.text[std::mem::replace(&mut start, end + 1)..end].trim_ascii_end());
         let lines = texts.zip(1..).map(|(text, number)| Line { text, number, shift: 0 }).collect();
-        let mut repaired =
-            Repaired { lines, repairs: Vec::from_iter(self.unusual_spaces.then_some(Repair::UnusualSpaces)) };
+        let mut repaired = Repaired { lines, repairs: self.repairs.clone() };
         // Wrappers nest in any order, such as a fence inside a quotation, so go round until none is left.
         for _ in 0..margins::STEPS.len() {
             let mut changed = false;
