@@ -2,6 +2,7 @@
 
 mod build;
 mod differential;
+mod fuzz;
 mod setup;
 mod shell;
 mod tables;
@@ -37,6 +38,8 @@ enum Task {
     },
     /// Compare mirx with llc on random functions, and shrink those on which they differ
     Differential(differential::Options),
+    /// Fuzz the readers, and all that lies behind them
+    Fuzz(fuzz::Options),
     /// Have llc 20's machine verifier judge what mirx makes of random LLVM IR
     Verify(verify::Options),
     /// Compare our FileCheck with FileCheck-22 on the MIR tests in these folders
@@ -74,6 +77,7 @@ fn run(task: Task) -> Result<()> {
         Task::Test(options) => test::run(&options),
         Task::Build { profile } => build::all(profile),
         Task::Differential(options) => differential::run(&options),
+        Task::Fuzz(options) => fuzz::run(&options),
         Task::Verify(options) => verify::run(&options),
         Task::Filecheck { folders } => {
             let folders = folders.iter().map(|folder| folder.canonicalize()).collect::<Result<Vec<_>, _>>()?;

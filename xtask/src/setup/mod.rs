@@ -73,6 +73,16 @@ pub fn linters() -> Result<()> {
     npm_packages()
 }
 
+pub fn cargo_fuzz() -> Result<()> {
+    Tool {
+        name: "cargo-fuzz",
+        present: &|| which("cargo-fuzz").is_some(),
+        sources: &[Source::Cargo("cargo-fuzz --locked")],
+        by_hand: "cargo install cargo-fuzz --locked",
+    }
+    .ensure()
+}
+
 fn wasm_target() -> Result<()> {
     let libraries = || command("rustc --print target-libdir --target").arg(WASM_TARGET).probe();
     let add = format!("target add {WASM_TARGET}");
