@@ -84,8 +84,7 @@ struct Callee {
 struct Reader<'a> {
     tokens: Tokens<'a>,
     module: Module,
-    /// The token at which each named type's definition starts, and what came of reading it.
-    types: FxHashMap<&'a str, (usize, Option<Read<Rc<types::Layout>>>)>,
+    types: FxHashMap<&'a str, types::Named>,
     callees: FxHashMap<&'a str, Callee>,
     /// The first node with each text. LLVM makes equal nodes one.
     node_numbers: FxHashMap<Text, u32>,
@@ -120,7 +119,7 @@ impl<'a> Reader<'a> {
                 self.tokens.skip_statement();
             }
             if first.starts_with('%') && self.tokens.get(start + 2) == "type" {
-                self.types.insert(bare(first), (start + 3, None));
+                self.types.insert(bare(first), types::Named { start: start + 3, layout: None });
             }
             if let Some(number) = numbering::node_number(first).filter(|_| self.tokens.get(start + 1) == "=") {
                 let text = self.tokens.since(start + 2);

@@ -21,6 +21,15 @@ pub struct Layout {
     pub fields: Vec<(u64, Rc<Layout>)>,
 }
 
+/// `%name = type ...`
+#[derive(Clone)]
+pub struct Named {
+    /// The token after `type`.
+    pub start: usize,
+    /// What came of reading it, once something has used it.
+    pub layout: Option<Read<Rc<Layout>>>,
+}
+
 fn integer_bits(word: &str) -> Option<u32> {
     word.strip_prefix('i')?.parse().ok().filter(|&bits| bits > 0)
 }
@@ -155,13 +164,13 @@ impl Reader<'_> {
 
     fn named_layout(&mut self, token: usize, depth: usize) -> Read<Rc<Layout>> {
         let name = bare(self.tokens.get(token));
-        let Some((start, known)) = self.types.get(name).cloned() else {
+        let Some(Named { start, layout: known }) = self.types.get(name).cloned() else {
             return Err(self.tokens.error(token, format!("the type `%{name}` is not defined")));
         };
         self.tokens.at = start;
         let layout = known.unwrap_or_else(|| self.layout(depth + 1));
         self.tokens.at = token + 1;
-        self.types.insert(name, (start, Some(layout.clone())));
+        self.types.insert(name, Named { start, layout: Some(layout.clone()) });
         layout
     }
 }
