@@ -1,8 +1,8 @@
-//! What the IR proves about whether two accesses meet. llc's whole pipeline knows this; `-run-pass` does not.
+//! What address spaces and metadata declare about an access. llc's whole pipeline uses this to tell accesses apart;
+//! `-run-pass` does not.
 
 use crate::ir::{AddressSpace, MemOperand, Metadata};
 use crate::llvm_ir::Facts;
-use crate::llvm_ir::facts::Object;
 
 /// The metadata that LLVM counts as alias information.
 pub fn alias_metadata(access: &MemOperand) -> impl Iterator<Item = &(&'static str, Metadata)> {
@@ -18,12 +18,9 @@ pub fn excludes_space(ir: &Facts, access: &MemOperand, space: AddressSpace) -> b
     ranges.any(|(first, end)| space.0.wrapping_sub(first) < end.wrapping_sub(first))
 }
 
-/// Whether two accesses of a function are apart by their address spaces, their alias scopes or their objects.
-pub fn are_disjoint(ir: &Facts, function: &str, a: &MemOperand, b: &MemOperand) -> bool {
-    spaces_differ(a.address_space, b.address_space)
-        || scopes_exclude(ir, a, b)
-        || scopes_exclude(ir, b, a)
-        || objects_differ(ir, function, a, b)
+/// Whether two accesses are apart by their address spaces or their alias scopes.
+pub fn are_declared_apart(ir: &Facts, a: &MemOperand, b: &MemOperand) -> bool {
+    spaces_differ(a.address_space, b.address_space) || scopes_exclude(ir, a, b) || scopes_exclude(ir, b, a)
 }
 
 fn spaces_differ(a: AddressSpace, b: AddressSpace) -> bool {
@@ -50,33 +47,11 @@ fn scopes_exclude(ir: &Facts, scoped: &MemOperand, other: &MemOperand) -> bool {
         .any(|chosen| scopes.iter().zip(&domains).all(|(scope, domain)| domain != chosen || excluded.contains(scope)))
 }
 
-fn objects_differ(ir: &Facts, function: &str, a: &MemOperand, b: &MemOperand) -> bool {
-    let is_identified = |object: &Object| {
-        matches!(object, Object::Global(_) | Object::Alloca(_) | Object::Parameter { noalias: true, .. })
-    };
-    let [a, b] = [a, b].map(|access| ir.underlying_object(function, access.pointer.as_ref()?));
-    match a.zip(b) {
-        Some((a, b)) if a == b => false,
-        // No argument can point to what only this function can name.
-        Some((Object::Parameter { .. }, local) | (local, Object::Parameter { .. }))
-            if matches!(local, Object::Alloca(_) | Object::Parameter { noalias: true, .. }) =>
-        {
-            true
-        }
-        Some((a, b)) => is_identified(&a) && is_identified(&b),
-        None => false,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ir::Pointer;
 
     const MODULE: &str = r#"
-        @ping = addrspace(3) global i32 poison
-        @pong = addrspace(3) global i32 poison
-        define void @f(ptr addrspace(3) %a, ptr addrspace(3) %b) { ret void }
         !0 = distinct !{!0}
         !1 = distinct !{!1, !0}
         !2 = distinct !{!2, !0}
@@ -85,32 +60,24 @@ mod tests {
         !5 = !{i32 1, i32 3, i32 5, i32 6}
     "#;
 
-    fn access(pointer: Pointer, metadata: &[(&'static str, u32)]) -> MemOperand {
+    fn access(metadata: &[(&'static str, u32)]) -> MemOperand {
         let metadata = metadata.iter().map(|&(kind, node)| (kind, Metadata::Numbered(node))).collect();
-        MemOperand { pointer: Some(pointer), address_space: AddressSpace::LOCAL, metadata, ..MemOperand::default() }
+        MemOperand { address_space: AddressSpace::LOCAL, metadata, ..MemOperand::default() }
     }
 
     #[test]
     fn every_scope_of_a_domain_must_be_excluded() {
         let ir = Facts::new(MODULE.into());
         let disjoint = |scopes, excluded| {
-            let a = access(Pointer::Value("a".into()), &[("alias.scope", scopes)]);
-            are_disjoint(&ir, "f", &access(Pointer::Value("b".into()), &[("noalias", excluded)]), &a)
+            let a = access(&[("alias.scope", scopes)]);
+            are_declared_apart(&ir, &access(&[("noalias", excluded)]), &a)
         };
         assert_eq!([disjoint(3, 3), disjoint(3, 4), disjoint(4, 3)], [true, true, false]);
     }
 
     #[test]
-    fn distinct_globals_are_apart_but_an_argument_may_point_to_either() {
-        let ir = Facts::new(MODULE.into());
-        let [ping, pong] = ["ping", "pong"].map(|name| access(Pointer::Global(name.into()), &[]));
-        assert!(are_disjoint(&ir, "f", &ping, &pong));
-        assert!(!are_disjoint(&ir, "f", &ping, &access(Pointer::Value("a".into()), &[])));
-    }
-
-    #[test]
     fn excluded_spaces_are_half_open_ranges() {
-        let (ir, flat) = (Facts::new(MODULE.into()), access(Pointer::Value("a".into()), &[("noalias.addrspace", 5)]));
+        let (ir, flat) = (Facts::new(MODULE.into()), access(&[("noalias.addrspace", 5)]));
         let excluded: Vec<u32> = (0..8).filter(|&space| excludes_space(&ir, &flat, AddressSpace(space))).collect();
         assert_eq!(excluded, [1, 2, 5]);
     }

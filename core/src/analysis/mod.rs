@@ -9,9 +9,11 @@ mod loops;
 pub mod overlap;
 pub mod pointers;
 mod post_dominators;
+mod sweeps;
 
 pub use budget::Budget;
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use loops::{LoopId, Loops};
 pub use post_dominators::PostDominators;
+pub use sweeps::Sweeps;

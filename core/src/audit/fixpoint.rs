@@ -1,10 +1,9 @@
 //! Carries the state along every edge until nothing changes.
 
-use std::collections::BTreeSet;
-
 use super::flight::{Flight, Pending};
 use super::path::Trails;
 use super::program::Program;
+use crate::analysis::Sweeps;
 use crate::ir::BlockId;
 use crate::sort::Sorted;
 
@@ -32,18 +31,14 @@ pub fn solve(program: &Program, mut transfer: impl FnMut(BlockId, &mut Flight)) 
         first.0.order_by_key(|pending| pending.claim);
     }
 
-    // Each sweep goes to the end before it takes a back edge, so that a nest of loops is not run again for each level.
-    let mut dirty: BTreeSet<usize> = (0..program.order().len()).collect();
-    let mut last = 0;
-    while let Some(&rank) = dirty.range(last..).next().or(dirty.first()) {
-        dirty.remove(&rank);
-        last = rank + 1;
+    let mut sweeps = Sweeps::new(program.order().len());
+    while let Some(rank) = sweeps.pop() {
         let block = program.order()[rank];
         let mut flight = solution.starts[block.index()].clone();
         transfer(block, &mut flight);
         for &next in program.successors(block) {
             if solution.join(next, &flight) {
-                dirty.insert(ranks[next.index()]);
+                sweeps.revisit(ranks[next.index()]);
             }
         }
     }
@@ -58,9 +53,16 @@ impl Solution {
         let is_retired = |pending: &Pending| pending.claim.retired_by.is_some();
         let mut retired = start.iter().filter(|pending| is_retired(pending)).count();
         let mut changed = false;
+        // Most of what arrives is still in the order of the state that it started from.
+        let mut next = 0;
         for pending in &arriving.0 {
             let mut entered = || Pending { trail: self.trails.extend(pending.trail, block), ..*pending };
-            match start[..known].binary_search_by_key(&pending.claim, |known| known.claim) {
+            let found = match start[..known].get(next) {
+                Some(expected) if expected.claim == pending.claim => Ok(next),
+                _ => start[..known].binary_search_by_key(&pending.claim, |known| known.claim),
+            };
+            next = found.map_or_else(|index| index, |index| index + 1);
+            match found {
                 Ok(index) if pending.age < start[index].age => changed |= start[index].absorb(&entered()),
                 Ok(index) => changed |= start[index].absorb(pending),
                 Err(_) if is_retired(pending) && retired == RETIRED_KEPT => self.turned_away.push(*pending),

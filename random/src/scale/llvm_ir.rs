@@ -1,6 +1,7 @@
 //! The shapes in LLVM IR. Lanes may disagree on every branch.
 //!
-//! Selection refuses more than 256 levels of nesting, so a large nest or join is a row of those with [`MAX_LEVELS`].
+//! Selection refuses more than 256 levels of nesting, so a large nest is a row of those with [`MAX_LEVELS`], and the
+//! blocks that lead to a join are the leaves of a balanced tree.
 
 use super::{Shape, fill};
 
@@ -102,17 +103,24 @@ impl Writer {
 
     fn join(&mut self, size: usize) {
         let (join, mut arms) = (self.number(), Vec::new());
-        while self.instructions < size && arms.len() < MAX_LEVELS {
-            let next = self.number();
-            self.run();
-            self.branch(join, next);
-            arms.push(self.incoming());
-            self.start(next);
-        }
-        self.run();
-        self.write(&format!("br label %b{join}"));
-        arms.push(self.incoming());
+        // A leaf and its share of the branches have over seven instructions.
+        self.tree(size.div_ceil(7), join, &mut arms);
         self.meet(join, &arms);
+    }
+
+    fn tree(&mut self, leaves: usize, join: usize, arms: &mut Vec<String>) {
+        if leaves == 1 {
+            self.run();
+            self.write(&format!("br label %b{join}"));
+            return arms.push(self.incoming());
+        }
+        let (sides, before) = ([(); 2].map(|()| self.number()), self.value.clone());
+        self.branch(sides[0], sides[1]);
+        for (side, leaves) in sides.into_iter().zip([leaves / 2, leaves.div_ceil(2)]) {
+            self.start(side);
+            self.value.clone_from(&before);
+            self.tree(leaves, join, arms);
+        }
     }
 
     fn number(&mut self) -> usize {
@@ -137,7 +145,7 @@ impl Writer {
 
     fn branch(&mut self, taken: usize, other: usize) {
         let test = self.number();
-        self.write(&format!("%v{test} = icmp ult i32 {}, %x", self.value));
+        self.write(&format!("%v{test} = icmp ult i32 {}, {test}", self.value));
         self.write(&format!("br i1 %v{test}, label %b{taken}, label %b{other}"));
     }
 

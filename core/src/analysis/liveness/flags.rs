@@ -10,12 +10,14 @@ use super::flow::Flow;
 use super::mentions::{Accesses, Mentions, View};
 use super::range::Range;
 use super::split::{self, Renamed};
+use super::table::Packer;
 use crate::analysis::{Budget, Cfg};
 use crate::ir::{BlockId, Editor, InstId, Reg, RegFlags, RegOperand, VirtReg};
 use crate::target::PhysReg;
 
-/// Makes all of these changes. A pass that needs live intervals in LLVM calls this first.
-pub fn refresh_flags<R>(editor: &mut Editor<R>, cfg: &Cfg, budget: &Budget, reason: impl Fn(Renamed) -> R) {
+/// Makes all of these changes, and gives the mentions after them. A pass that needs live intervals in LLVM calls this
+/// first.
+pub fn refresh_flags<R>(editor: &mut Editor<R>, cfg: &Cfg, budget: &Budget, reason: fn(Renamed) -> R) -> Mentions {
     let mut computed = vec![false; PhysReg::UNIT_COUNT];
     let is_entered = |&block: &BlockId| {
         block == BlockId::ENTRY || editor[block].attributes.iter().any(|word| &**word == "landing-pad")
@@ -29,16 +31,24 @@ pub fn refresh_flags<R>(editor: &mut Editor<R>, cfg: &Cfg, budget: &Budget, reas
 
     let mentions = Mentions::new(editor);
     let mut flow = Flow::new(editor, cfg);
+    let (mut packer, mut doubtful) = (Packer::new(editor, &mut flow), Vec::new());
     for reg in mentions.virts() {
         let accesses = mentions.accesses(editor, reg, View::Whole);
-        if is_plainly_used(cfg, &accesses) {
-            continue;
-        }
-        let range = Range::new(editor, &mut flow, accesses);
-        if let Some(dead) = mark(editor, reg, &range).filter(|_| !range.has_one_write()) {
-            split::separate(editor, (cfg, &mentions), (reg, &range), dead, &reason);
+        if !is_plainly_used(cfg, &accesses) {
+            packer.add(reg, &accesses);
+            doubtful.push((reg, accesses));
         }
     }
+    let (liveness, virts) = (packer.finish(), editor.virts.len());
+    for (reg, accesses) in doubtful {
+        let blocks = accesses.chunk_by(|one, next| one.place.block == next.place.block);
+        let range = Range::with_edges(blocks.map(|run| liveness.at(run[0].place.block, reg)).collect(), accesses);
+        if let Some(dead) = mark(editor, reg, &range).filter(|_| !range.has_one_write()) {
+            let range = Range::new(editor, &mut flow, range.accesses);
+            split::separate(editor, (cfg, &mentions), (reg, &range), dead, reason);
+        }
+    }
+    if editor.virts.len() == virts { mentions } else { Mentions::new(editor) }
 }
 
 /// Takes `killed` off every operand whose register is chosen. LLVM does so when it first needs a unit's live range.

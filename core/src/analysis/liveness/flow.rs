@@ -1,4 +1,6 @@
-//! Spreads one register's liveness across blocks.
+//! Spreads liveness across blocks, for each bit of a mask by itself.
+
+use std::collections::BinaryHeap;
 
 use super::mentions::Access;
 use crate::analysis::Cfg;
@@ -6,11 +8,17 @@ use crate::ir::{BlockId, Function};
 use crate::target::LaneMask;
 
 /// The lanes that are live at the edges of one block.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Edges {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edges {
     pub block: BlockId,
     pub live_in: LaneMask,
     pub live_out: LaneMask,
+}
+
+impl Edges {
+    pub(super) fn none(block: BlockId) -> Self {
+        Self { block, live_in: 0, live_out: 0 }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -24,17 +32,18 @@ struct Cell {
     defined_out: LaneMask,
 }
 
-/// The solver. Its table has a cell for each block, and each register pays only for the cells that it touches.
+/// The solver. Its table has a cell for each block, and each problem pays only for the cells that it touches.
 pub struct Flow<'a> {
     pub(super) cfg: &'a Cfg,
     cells: Vec<Cell>,
     touched: Vec<BlockId>,
-    work: Vec<BlockId>,
+    /// Blocks by priority. Taking them in the direction of the flow lets many bits travel together.
+    work: BinaryHeap<(u32, u32)>,
 }
 
 impl<'a> Flow<'a> {
     pub fn new(function: &Function, cfg: &'a Cfg) -> Self {
-        Self { cfg, cells: vec![Cell::default(); function.block_count()], touched: Vec::new(), work: Vec::new() }
+        Self { cfg, cells: vec![Cell::default(); function.block_count()], touched: Vec::new(), work: BinaryHeap::new() }
     }
 
     fn cell(&mut self, block: BlockId) -> &mut Cell {
@@ -45,7 +54,7 @@ impl<'a> Flow<'a> {
         cell
     }
 
-    /// The blocks at whose edges the register is live, in no order.
+    /// The blocks at whose edges something is live, in no order. The accesses to each lane must be in layout order.
     pub(super) fn solve(&mut self, function: &Function, accesses: &[Access]) -> Vec<Edges> {
         let (mut written, mut cleared) = (0, 0);
         for access in accesses {
@@ -72,9 +81,17 @@ impl<'a> Flow<'a> {
         self.touched.drain(..).filter_map(edges).collect()
     }
 
+    fn next(&mut self) -> Option<BlockId> {
+        self.work.pop().map(|(_, block)| BlockId(block))
+    }
+
     fn spread_demand(&mut self) {
-        self.work.extend(self.touched.iter().filter(|block| self.cells[block.index()].wanted_in != 0));
-        while let Some(block) = self.work.pop() {
+        let cfg = self.cfg;
+        let latest_first = |block: BlockId| (cfg.rank(block).unwrap_or(0) as u32, block.0);
+        for &block in self.touched.iter().filter(|block| self.cells[block.index()].wanted_in != 0) {
+            self.work.push(latest_first(block));
+        }
+        while let Some(block) = self.next() {
             let wanted = self.cells[block.index()].wanted_in;
             for &predecessor in self.cfg.predecessors(block) {
                 let cell = self.cell(predecessor);
@@ -82,15 +99,19 @@ impl<'a> Flow<'a> {
                 let new = wanted & !cell.replaced & !cell.wanted_in;
                 if new != 0 {
                     cell.wanted_in |= new;
-                    self.work.push(predecessor);
+                    self.work.push(latest_first(predecessor));
                 }
             }
         }
     }
 
     fn spread_definitions(&mut self, function: &Function) {
-        self.work.extend(self.touched.iter().filter(|block| self.cells[block.index()].defined_out != 0));
-        while let Some(block) = self.work.pop() {
+        let cfg = self.cfg;
+        let earliest_first = |block: BlockId| (!(cfg.rank(block).unwrap_or(0) as u32), block.0);
+        for &block in self.touched.iter().filter(|block| self.cells[block.index()].defined_out != 0) {
+            self.work.push(earliest_first(block));
+        }
+        while let Some(block) = self.next() {
             let defined = self.cells[block.index()].defined_out;
             for successor in function.successors(block) {
                 let cell = &mut self.cells[successor.index()];
@@ -98,7 +119,7 @@ impl<'a> Flow<'a> {
                 let new = cell.defined_in & !cell.replaced & !cell.defined_out;
                 if new != 0 {
                     cell.defined_out |= new;
-                    self.work.push(successor);
+                    self.work.push(earliest_first(successor));
                 }
             }
         }

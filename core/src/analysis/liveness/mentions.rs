@@ -35,6 +35,13 @@ pub enum View {
     Lanes(LaneMask),
 }
 
+/// A unit of the physical registers. Reads of a reserved one do not count, so it is never live.
+#[derive(Clone, Copy)]
+pub struct Unit {
+    pub number: u16,
+    pub is_reserved: bool,
+}
+
 pub struct Mentions {
     places: Vec<Option<Place>>,
     /// In layout order, debug instructions included.
@@ -44,7 +51,7 @@ pub struct Mentions {
 impl Mentions {
     pub fn new(function: &Function) -> Self {
         let mut places = vec![None; function.id_count()];
-        let mut by_virt = vec![SmallVec::new(); function.virts.len()];
+        let mut by_virt: Vec<_> = function.virts.iter().map(|_| SmallVec::new()).collect();
         for block in function.blocks() {
             let mut last = None;
             for (slot, id) in (0..).zip(function.insts(block)) {
@@ -98,59 +105,68 @@ impl Mentions {
 
     /// In layout order.
     pub(super) fn accesses(&self, function: &Function, reg: VirtReg, view: View) -> Accesses {
-        let whole = lanes_of(function, reg);
+        let whole = whole_lanes(function, reg);
         let mut accesses = Accesses::new();
-        for (id, index, operand) in self.operands(function, reg) {
+        for &id in &self.by_virt[reg.index()] {
             let inst = &function[id];
-            let Some(mut place) = self.place(id).filter(|_| !inst.is_debug()) else { continue };
-            if inst.opcode == op::PHI && operand.is_use() {
-                // A PHI reads its operand at the end of the block that it comes from.
-                let Some(block) = inst.operands.get(index + 1).and_then(Operand::block) else { continue };
-                place = Place { block, slot: u32::MAX, ..place };
+            let Some(own) = self.place(id).filter(|_| !inst.is_debug()) else { continue };
+            for (index, operand) in inst.operands.iter().enumerate() {
+                let Some(operand) = operand.reg().filter(|operand| operand.reg == Reg::Virt(reg)) else { continue };
+                let mut place = own;
+                if inst.opcode == op::PHI && operand.is_use() {
+                    // A PHI reads its operand at the end of the block that it comes from.
+                    let Some(block) = inst.operands.get(index + 1).and_then(Operand::block) else { continue };
+                    place = Place { block, slot: u32::MAX, ..place };
+                }
+                let named = operand.sub.map_or(whole, |sub| sub.lanes() & whole);
+                let given_up = if operand.is_def() && operand.is_undef() { whole & !named } else { 0 };
+                let [reads, writes, clears] = match view {
+                    View::Whole => [operand.reads(), operand.is_def(), given_up != 0].map(LaneMask::from),
+                    View::Lanes(lanes) if operand.is_def() => [0, named & lanes, given_up & lanes],
+                    View::Lanes(lanes) => [if operand.reads() { named & lanes } else { 0 }, 0, 0],
+                };
+                append(&mut accesses, Access { place, reads, writes, clears });
             }
-            let named = operand.sub.map_or(whole, |sub| sub.lanes() & whole);
-            let given_up = if operand.is_def() && operand.is_undef() { whole & !named } else { 0 };
-            let [reads, writes, clears] = match view {
-                View::Whole => [operand.reads(), operand.is_def(), given_up != 0].map(LaneMask::from),
-                View::Lanes(lanes) if operand.is_def() => [0, named & lanes, given_up & lanes],
-                View::Lanes(lanes) => [if operand.reads() { named & lanes } else { 0 }, 0, 0],
-            };
-            accesses.push(Access { place, reads, writes, clears });
         }
-        accesses.order_by_key(|access| access.place);
-        merged(accesses)
+        if !accesses.is_sorted_by_key(|access| access.place) {
+            accesses.order_by_key(|access| access.place);
+            std::mem::take(&mut accesses).into_iter().for_each(|access| append(&mut accesses, access));
+        }
+        accesses
     }
 
-    /// The accesses to one unit of the physical registers, as a single lane.
-    pub(super) fn unit_accesses(&self, function: &Function, unit: u16, with_reads: bool) -> Accesses {
-        let mut accesses = Accesses::new();
-        for id in function.all_insts().filter(|&id| !function[id].is_debug()) {
+    /// Adds a block's accesses to one unit of the physical registers, as a single lane.
+    pub(super) fn add_unit_accesses(&self, function: &Function, block: BlockId, unit: Unit, accesses: &mut Accesses) {
+        for id in function.insts(block).filter(|&id| !function[id].is_debug()) {
             let Some(place) = self.place(id) else { continue };
-            let holds_unit = |operand: &&RegOperand| operand.reg.phys().is_some_and(|reg| reg.units().contains(&unit));
+            let holds_unit =
+                |operand: &&RegOperand| operand.reg.phys().is_some_and(|reg| reg.units().contains(&unit.number));
             for operand in function[id].regs().filter(holds_unit) {
-                let reads = (with_reads && operand.reads()).into();
-                accesses.push(Access { place, reads, writes: operand.is_def().into(), clears: 0 });
+                let reads = (!unit.is_reserved && operand.reads()).into();
+                append(accesses, Access { place, reads, writes: operand.is_def().into(), clears: 0 });
             }
         }
-        merged(accesses)
     }
 }
 
-/// The lanes of a whole virtual register.
-pub(super) fn lanes_of(function: &Function, reg: VirtReg) -> LaneMask {
+fn whole_lanes(function: &Function, reg: VirtReg) -> LaneMask {
     function[reg].class.map_or(LaneMask::MAX, |class| class.lanes())
 }
 
-fn merged(mut accesses: Accesses) -> Accesses {
-    accesses.retain(|access| access.reads | access.writes | access.clears != 0);
-    accesses.dedup_by(|next, access| {
-        let same = next.place == access.place;
-        if same {
-            access.reads |= next.reads;
-            access.writes |= next.writes;
-            access.clears |= next.clears;
+/// The lanes of `reg` that an operand names.
+pub fn lanes_of(function: &Function, reg: VirtReg, operand: &RegOperand) -> LaneMask {
+    operand.sub.map_or_else(|| whole_lanes(function, reg), |sub| sub.lanes())
+}
+
+#[inline]
+fn append(accesses: &mut Accesses, new: Access) {
+    match accesses.last_mut() {
+        Some(last) if last.place == new.place => {
+            last.reads |= new.reads;
+            last.writes |= new.writes;
+            last.clears |= new.clears;
         }
-        same
-    });
-    accesses
+        _ if new.reads | new.writes | new.clears != 0 => accesses.push(new),
+        _ => {}
+    }
 }

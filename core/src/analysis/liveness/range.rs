@@ -1,10 +1,10 @@
 //! Questions about one register, or one lane of it, at single instructions.
 
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
+use smallvec::{Array, SmallVec};
 
 use super::flow::{Edges, Flow};
-use super::mentions::{Access, Accesses, Mentions, Place, View};
+use super::mentions::{Access, Accesses, Mentions, Place, Unit, View};
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, Function, VirtReg};
 use crate::sort::Sorted;
@@ -18,11 +18,31 @@ pub(super) enum Source {
     Incoming(BlockId),
 }
 
+/// For each access, how many accesses back its block last wrote or cleared the register, if it has.
+type Distances = SmallVec<[Option<u32>; 4]>;
+
+fn since_change(accesses: &[Access]) -> Distances {
+    let mut distances = Distances::new();
+    for in_block in accesses.chunk_by(|one, next| one.place.block == next.place.block) {
+        let mut distance = None;
+        for access in in_block {
+            distance = if access.writes | access.clears != 0 { Some(0) } else { distance.map(|count| count + 1) };
+            distances.push(distance);
+        }
+    }
+    distances
+}
+
+fn solve(function: &Function, flow: &mut Flow, accesses: &[Access]) -> Vec<Edges> {
+    let mut edges = flow.solve(function, accesses);
+    edges.order_by_key(|edges| edges.block);
+    edges
+}
+
 /// The live range of something that acts as one lane.
 pub struct Range {
     pub(super) accesses: Accesses,
-    /// What the register holds after each access; `None` once it is cleared.
-    held: SmallVec<[Option<Source>; 4]>,
+    since_change: Distances,
     /// Sorted by block.
     pub(super) edges: Vec<Edges>,
     /// The one access that changes the register, if there is just one.
@@ -35,27 +55,82 @@ impl Range {
         Self::new(function, flow, mentions.accesses(function, reg, view))
     }
 
-    /// Reads of a reserved unit do not count, so it is never live.
-    pub fn of_unit(function: &Function, mentions: &Mentions, flow: &mut Flow, unit: u16, reserved: bool) -> Self {
-        let mut range = Self::new(function, flow, mentions.unit_accesses(function, unit, !reserved));
+    pub fn of_unit(function: &Function, mentions: &Mentions, flow: &mut Flow, unit: Unit) -> Self {
+        let mut accesses = Accesses::new();
+        function.blocks().for_each(|block| mentions.add_unit_accesses(function, block, unit, &mut accesses));
         // The caller's value can arrive as well.
-        range.only_write = None;
-        range
+        Self { only_write: None, ..Self::new(function, flow, accesses) }
     }
 
     pub(super) fn new(function: &Function, flow: &mut Flow, accesses: Accesses) -> Self {
-        let mut edges = flow.solve(function, &accesses);
-        edges.order_by_key(|edges| edges.block);
+        Self::with_edges(solve(function, flow, &accesses), accesses)
+    }
+
+    /// It can answer only for the blocks that `edges` covers.
+    pub(super) fn with_edges(edges: Vec<Edges>, accesses: Accesses) -> Self {
         let mut changes = accesses.iter().enumerate().filter(|(_, access)| access.writes | access.clears != 0);
         let only_write = changes.next().filter(|(_, access)| access.writes != 0 && changes.next().is_none());
         let only_write = only_write.map(|(index, _)| index);
-        let mut range = Self { accesses, held: SmallVec::new(), edges, only_write };
-        for index in 0..range.accesses.len() {
-            let Access { place, writes, clears, .. } = range.accesses[index];
-            let kept = range.held_at(place.block, index).filter(|_| clears == 0);
-            range.held.push(if writes != 0 { Some(Source::Written(index)) } else { kept });
+        Self { since_change: since_change(&accesses), accesses, edges, only_write }
+    }
+
+    /// Makes a unit's range what [`Self::of_unit`] would give, after edits to these blocks. A read that has moved or
+    /// been added costs only the blocks that it affects.
+    pub fn revise(
+        &mut self,
+        function: &Function,
+        mentions: &Mentions,
+        flow: &mut Flow,
+        unit: Unit,
+        edited: &[BlockId],
+    ) {
+        let (mut only_grows, mut wanted) = (true, Vec::new());
+        for &block in edited {
+            let mut new = Accesses::new();
+            mentions.add_unit_accesses(function, block, unit, &mut new);
+            let old = self.span(block);
+            // A repeated access changes no answer, and saves moving all the later ones.
+            if let Some(&last) = new.last().filter(|_| new.len() < old.len()) {
+                new.resize(old.len(), last);
+            }
+            let [(wanted_before, wrote), (wants, writes)] = [&self.accesses[old.clone()], &new].map(outline);
+            only_grows &= wrote == writes && (wants || !wanted_before);
+            wanted.extend((wants && !wanted_before).then_some(block));
+            replace(&mut self.since_change, old.clone(), &since_change(&new));
+            replace(&mut self.accesses, old, &new);
         }
-        range
+        if !only_grows {
+            self.edges = solve(function, flow, &self.accesses);
+        } else if !wanted.is_empty() && self.writes().next().is_some() {
+            self.extend_into(flow.cfg, wanted);
+        }
+    }
+
+    /// Makes it live into these blocks, and so back to its writes.
+    fn extend_into(&mut self, cfg: &Cfg, mut blocks: Vec<BlockId>) {
+        while let Some(block) = blocks.pop() {
+            if std::mem::replace(&mut self.edges_mut(block).live_in, 1) == 0 {
+                for &predecessor in cfg.predecessors(block) {
+                    self.edges_mut(predecessor).live_out = 1;
+                    let (_, writes) = outline(&self.accesses[self.span(predecessor)]);
+                    blocks.extend((!writes).then_some(predecessor));
+                }
+            }
+        }
+    }
+
+    /// The positions of a block's accesses.
+    fn span(&self, block: BlockId) -> std::ops::Range<usize> {
+        self.accesses.partition_point(|access| access.place.block < block)
+            ..self.accesses.partition_point(|access| access.place.block <= block)
+    }
+
+    fn edges_mut(&mut self, block: BlockId) -> &mut Edges {
+        let index = self.edges.binary_search_by_key(&block, |edges| edges.block).unwrap_or_else(|index| {
+            self.edges.insert(index, Edges::none(block));
+            index
+        });
+        &mut self.edges[index]
     }
 
     pub(super) fn edges_index(&self, block: BlockId) -> Option<usize> {
@@ -68,8 +143,9 @@ impl Range {
 
     /// What the register holds in `block` just before the access at position `next`.
     fn held_at(&self, block: BlockId, next: usize) -> Option<Source> {
-        match next.checked_sub(1).filter(|&last| self.accesses[last].place.block == block) {
-            Some(last) => self.held[last],
+        let last = next.checked_sub(1).filter(|&last| self.accesses[last].place.block == block);
+        match last.and_then(|last| Some(last - self.since_change[last]? as usize)) {
+            Some(change) => (self.accesses[change].writes != 0).then_some(Source::Written(change)),
             None => self.edges_of(block).filter(|edges| edges.live_in != 0).map(|_| Source::Incoming(block)),
         }
     }
@@ -100,7 +176,7 @@ impl Range {
     }
 
     pub(super) fn leaving(&self, block: BlockId) -> Option<Source> {
-        self.live_at(block, self.accesses.partition_point(|access| access.place.block <= block))
+        self.live_at(block, self.span(block).end)
     }
 
     /// The blocks that it is live into.
@@ -158,9 +234,7 @@ impl Range {
             }
             if block != from.block {
                 let unseen = cfg.predecessors(block).iter().filter(|&&predecessor| seen.insert(predecessor));
-                work.extend(
-                    unseen.map(|&next| (next, self.accesses.partition_point(|access| access.place.block <= next))),
-                );
+                work.extend(unseen.map(|&next| (next, self.span(next).end)));
             }
         }
         None
@@ -181,5 +255,56 @@ impl Range {
 
     pub(super) fn has_one_write(&self) -> bool {
         self.only_write.is_some()
+    }
+}
+
+/// Of a block's accesses to a unit: whether they read the incoming value, and whether they write.
+fn outline(accesses: &[Access]) -> (bool, bool) {
+    (accesses.first().is_some_and(|first| first.reads != 0), accesses.iter().any(|access| access.writes != 0))
+}
+
+fn replace<A: Array<Item: Copy>>(items: &mut SmallVec<A>, old: std::ops::Range<usize>, new: &[A::Item]) {
+    if old.len() == new.len() {
+        items[old].copy_from_slice(new);
+    } else {
+        items.drain(old.clone());
+        items.insert_from_slice(old.start, new);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Editor, Operand};
+    use crate::target::PhysReg;
+
+    #[test]
+    fn a_revised_range_is_the_one_that_would_be_solved_anew() {
+        let unit = Unit { number: PhysReg::VCC.units().start, is_reserved: false };
+        let text = mirx_random::Module::with_masks(1, 100, &mirx_random::Options::unallocated()).to_string();
+        for mut function in crate::syntax::read(&text).functions {
+            let (cfg, mentions) = (Cfg::new(&function), Mentions::new(&function));
+            let mut flow = Flow::new(&function, &cfg);
+            let mut range = Range::of_unit(&function, &mentions, &mut flow, unit);
+            let insts: Vec<_> = function.all_insts().collect();
+            let mut editor = Editor::new(&mut function, false);
+            for (turn, &id) in insts.iter().rev().enumerate().step_by(2) {
+                let block = editor.block_of(id).unwrap();
+                match turn % 6 {
+                    0 => editor.rewrite(id, |inst| inst.operands.push(Operand::read(PhysReg::VCC)), || ()),
+                    _ => editor.remove(id, || ()),
+                }
+                range.revise(&editor, &mentions, &mut flow, unit, &[block]);
+                let anew = Range::of_unit(&editor, &mentions, &mut flow, unit);
+                assert_eq!(range.edges, anew.edges, "{}", editor.name);
+                for place in insts.iter().filter_map(|&id| mentions.place(id)) {
+                    let answers = |range: &Range| {
+                        let definition = range.only_definition(&cfg, place);
+                        (range.is_live_before(place), range.is_live_after(place), range.ends_at(place), definition)
+                    };
+                    assert_eq!(answers(&range), answers(&anew), "{}", editor.name);
+                }
+            }
+        }
     }
 }

@@ -120,8 +120,7 @@ pub(super) fn separate<R>(
 /// The definitions of `reg` in the order of LLVM's value numbers: for each set of lanes that the operands tell apart,
 /// newest set first, its definitions from last to first.
 fn numbering(function: &Function, mentions: &Mentions, reg: VirtReg) -> Vec<Place> {
-    let whole = lanes_of(function, reg);
-    let lanes = |operand: &RegOperand| operand.sub.map_or(whole, |sub| sub.lanes());
+    let lanes = |operand: &RegOperand| lanes_of(function, reg, operand);
     let operands = mentions.operands(function, reg).filter(|(id, ..)| !function[*id].is_debug());
     let defs: Vec<_> = operands.clone().rev().filter(|(.., operand)| operand.is_def()).collect();
     let reads = operands.filter(|(.., operand)| operand.is_use() && operand.reads());

@@ -4,6 +4,8 @@
 //! registers, and their memory operands. What the IR says about two different pointers is the caller's to ask.
 
 mod address;
+#[cfg(test)]
+mod tests;
 
 pub use address::{Address, bytes_of};
 
@@ -21,6 +23,10 @@ pub struct Access<'a> {
     pub stores: bool,
     pub has_side_effects: bool,
     calls: bool,
+    /// Those of its opcode, unless its kind and its offsets say nothing of what it touches.
+    telling_props: Option<Prop>,
+    /// Of its only memory operand.
+    bytes: Option<Option<u64>>,
     pub address: Option<Address>,
 }
 
@@ -28,14 +34,17 @@ impl<'a> Access<'a> {
     pub fn new(function: &'a Function, id: InstId) -> Self {
         let inst = &function[id];
         let address = Address::of(function, inst);
-        let mut access =
-            Self { function, inst, loads: false, stores: false, has_side_effects: false, calls: false, address };
+        let bytes = if let [only] = &inst.memory[..] { Some(only.bytes()) } else { None };
+        let (loads, stores, has_side_effects, calls, telling_props) = Default::default();
+        let mut access = Self { function, inst, loads, stores, has_side_effects, calls, telling_props, bytes, address };
         for member in function.bundle(id).take(if inst.in_bundle { 1 } else { usize::MAX }).map(|id| &function[id]) {
             access.loads |= member.may_load();
             access.stores |= member.may_store();
             access.has_side_effects |= member.has_side_effects();
             access.calls |= member.has(Prop::CALL);
         }
+        let is_opaque = || is_lds_transfer(inst) || inst.opcode == op::BUNDLE || access.is_ordered();
+        access.telling_props = ((access.loads || access.stores) && !is_opaque()).then(|| inst.opcode.props());
         access
     }
 
@@ -92,30 +101,31 @@ impl<'a> Access<'a> {
 
     fn differs_by_operands(&self, other: &Self) -> bool {
         const BUFFER: Prop = Prop::MUBUF.union(Prop::MTBUF);
-        let is_opaque = |access: &Self| {
-            let inst = access.inst;
-            let fills_lds = inst.has(Prop::TENSOR_CNT) || inst.has(Prop::VALU) && inst.has(Prop::MUBUF | Prop::FLAT);
-            fills_lds || inst.opcode == op::BUNDLE || access.is_ordered()
+        let (Some(a), Some(b)) = (self.telling_props, other.telling_props) else { return false };
+        let Some(kind) = [Prop::DS, BUFFER, Prop::SMRD, Prop::FLAT].into_iter().find(|&kind| a.intersects(kind)) else {
+            return false;
         };
-        let (a, b) = (self.inst, other.inst);
-        let kind = [Prop::DS, BUFFER, Prop::SMRD, Prop::FLAT].into_iter().find(|&kind| a.has(kind));
-        let Some(kind) = kind.filter(|_| !is_opaque(self) && !is_opaque(other)) else { return false };
-        if !b.has(kind) {
+        if !b.intersects(kind) {
             return match kind {
-                Prop::DS => !b.has(Prop::FLAT) || b.has(Prop::FLAT_GLOBAL | Prop::FLAT_SCRATCH),
+                Prop::DS => !b.intersects(Prop::FLAT) || b.intersects(Prop::FLAT_GLOBAL | Prop::FLAT_SCRATCH),
                 Prop::FLAT => false,
-                _ if b.has(Prop::FLAT) => b.has(Prop::FLAT_SCRATCH),
-                _ => !b.has(BUFFER | Prop::SMRD),
+                _ if b.intersects(Prop::FLAT) => b.intersects(Prop::FLAT_SCRATCH),
+                _ => !b.intersects(BUFFER | Prop::SMRD),
             };
         }
-        match (&self.address, &other.address, &a.memory[..], &b.memory[..]) {
-            _ if (a.opcode.props() | b.opcode.props()).contains(Prop::FLAT_GLOBAL | Prop::FLAT_SCRATCH) => true,
-            (Some(one), Some(other), [a], [b]) if one.bases == other.bases => {
-                are_apart((one.offset, a.bytes()), (other.offset, b.bytes()))
+        match (&self.address, &other.address, self.bytes, other.bytes) {
+            _ if (a | b).contains(Prop::FLAT_GLOBAL | Prop::FLAT_SCRATCH) => true,
+            (Some(one), Some(other), Some(a), Some(b)) => {
+                are_apart((one.offset, a), (other.offset, b)) && one.bases == other.bases
             }
             _ => false,
         }
     }
+}
+
+/// Whether it moves data between memory and LDS, past the registers.
+pub fn is_lds_transfer(inst: &Inst) -> bool {
+    inst.has(Prop::VALU) && inst.has(Prop::MUBUF | Prop::FLAT) || inst.has(Prop::TENSOR_CNT)
 }
 
 /// Of two accesses, each an offset and a size.
@@ -124,12 +134,15 @@ fn are_apart(one: (i64, Option<u64>), other: (i64, Option<u64>)) -> bool {
     low.1.is_some_and(|bytes| bytes <= high.0.abs_diff(low.0))
 }
 
-fn is_in_ir(pointer: &Pointer) -> bool {
+pub fn is_in_ir(pointer: &Pointer) -> bool {
     !matches!(pointer, Pointer::Frame(_) | Pointer::Pseudo(_))
 }
 
 fn frame_has(function: &Function, index: FrameIndex, key: &str, value: &str) -> bool {
-    function.stack.iter().any(|object| object.index == index && object.properties.get(key) == Some(value))
+    // Fixed objects are listed first, and count down.
+    let place = |index: FrameIndex| (!index.fixed, if index.fixed { !index.id } else { index.id });
+    let found = function.stack.binary_search_by_key(&place(index), |object| place(object.index));
+    found.is_ok_and(|at| function.stack[at].properties.get(key) == Some(value))
 }
 
 fn has_tail_call(function: &Function) -> bool {

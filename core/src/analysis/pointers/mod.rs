@@ -1,4 +1,5 @@
-//! What the embedded IR alone says about two pointers. This is all the alias analysis that `llc -run-pass` has.
+//! What the embedded IR alone says about two pointers. This is all the alias analysis that the scheduler has under
+//! `llc -run-pass`.
 //!
 //! Two accesses are disjoint if they are in different objects, if one is too large for the other's object, or if they
 //! have one base and the difference of their offsets keeps them apart. A `phi` or a `select` is disjoint from what all
@@ -6,6 +7,8 @@
 
 mod captures;
 mod sum;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::cell::RefCell;

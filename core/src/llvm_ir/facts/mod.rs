@@ -4,17 +4,17 @@
 //! each function, global, attribute group and metadata node is, and the rest is read on demand.
 
 mod metadata;
-mod pointers;
 pub mod scan;
+mod values;
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use crate::ir::Text;
-pub use pointers::Object;
-use scan::{list_items, name_at, parenthesized, quoted_after};
+use scan::{after_word, list_items, name_at, parenthesized, quoted_after};
 
 #[derive(Debug, Default)]
 pub struct Facts {
@@ -40,7 +40,7 @@ struct Definition {
     /// Between the parameters and the body.
     suffix: Range<usize>,
     body: Range<usize>,
-    values: OnceLock<FxHashMap<String, pointers::Value>>,
+    values: OnceLock<FxHashMap<String, values::Value>>,
 }
 
 /// A function that the module defines or declares.
@@ -65,18 +65,18 @@ impl Facts {
     fn index(&mut self, text: &str, Range { start, end }: Range<usize>) -> usize {
         let line = &text[start..end];
         let value = || line.find('=').map(|equals| start + equals + 1..end);
-        let number = |rest: &str| rest.split([' ', '=']).next().and_then(|digits| digits.parse::<u32>().ok());
+        let number = |rest: &str| rest.split([' ', '\t', '=']).next().and_then(|digits| digits.parse::<u32>().ok());
         if let Some(rest) = line.strip_prefix('!') {
             self.nodes.extend(number(rest).zip(value()));
-        } else if let Some(rest) = line.strip_prefix("attributes #") {
+        } else if let Some(rest) = after_word(line, "attributes").and_then(|rest| rest.strip_prefix('#')) {
             self.attribute_groups.extend(number(rest).zip(value()));
         } else if let Some(rest) = line.strip_prefix('@') {
             self.globals.extend(value().map(|value| (name_at(rest).0.to_owned(), value)));
         } else if let Some(rest) = line.strip_prefix('%') {
             self.types.extend(value().map(|value| (name_at(rest).0.to_owned(), value)));
-        } else if line.starts_with("target triple") {
+        } else if after_word(line, "target").is_some_and(|rest| rest.starts_with("triple")) {
             self.triple = quoted_after(line, "").map(str::to_owned);
-        } else if line.starts_with("define ") || line.starts_with("declare ") {
+        } else if after_word(line, "define").or(after_word(line, "declare")).is_some() {
             return self.index_function(text, start..end).unwrap_or(end);
         }
         end
@@ -97,7 +97,7 @@ impl Facts {
                 line.starts_with('}') || line.ends_with('}') && line.starts_with("define") || line == "ret void }"
             };
             let mut braces = memchr::memchr_iter(b'}', &text.as_bytes()[close..]).map(|brace| close + brace + 1);
-            let last_on_line = |&end: &usize| text[end..].trim_start_matches(' ').starts_with(['\n', ';']);
+            let last_on_line = |&end: &usize| text[end..].trim_start_matches([' ', '\t']).starts_with(['\n', ';']);
             end = braces.find(|end| last_on_line(end) && closes(*end)).map_or(text.len(), |end| line_end(text, end));
         }
         let (prefix, body) = (line.start..at, suffix.end..end);
@@ -139,7 +139,13 @@ impl Facts {
     pub fn sync_scopes(&self) -> &[String] {
         self.scopes.get_or_init(|| {
             let mut seen = rustc_hash::FxHashSet::from_iter(["", "singlethread"]);
-            let code = self.text.lines().filter_map(|line| line.split(';').next());
+            let mut done = 0;
+            let lines = memmem::find_iter(self.text.as_bytes(), "syncscope(").filter_map(|at| {
+                let start = done + self.text.get(done..at)?.rfind('\n').map_or(0, |newline| newline + 1);
+                done = line_end(&self.text, at);
+                Some(&self.text[start..done])
+            });
+            let code = lines.filter_map(|line| line.split(';').next());
             let names = code.filter_map(|line| quoted_after(line, "syncscope("));
             let names = names.chain(self.machine_scopes.iter().map(|name| &**name));
             names.filter(|name| seen.insert(name)).map(str::to_owned).collect()
@@ -180,9 +186,13 @@ impl<'a> IrFunction<'a> {
         std::iter::once(suffix).chain(suffix.split_whitespace().filter_map(group).map(move |range| self.text(range)))
     }
 
+    fn lists_with(self, word: &str) -> impl Iterator<Item = &'a str> {
+        self.attribute_lists().filter(move |list| memmem::find(list.as_bytes(), word.as_bytes()).is_some())
+    }
+
     /// The value of `"key"="value"`; an empty one for a bare `"key"`.
     pub fn attribute(self, key: &str) -> Option<&'a str> {
-        self.attribute_lists().find_map(|list| {
+        self.lists_with(key).find_map(|list| {
             // Cut at quotes, the list alternates between what is outside them and what is inside.
             let mut pieces = list.split('"').skip(1);
             while let Some(name) = pieces.next() {
@@ -198,6 +208,6 @@ impl<'a> IrFunction<'a> {
 
     /// Whether it has an attribute that is a plain word, such as `optnone`.
     pub fn has_keyword(self, keyword: &str) -> bool {
-        self.attribute_lists().any(|list| list.split([' ', '{', '}']).any(|word| word == keyword))
+        self.lists_with(keyword).any(|list| list.split([' ', '\t', '{', '}']).any(|word| word == keyword))
     }
 }

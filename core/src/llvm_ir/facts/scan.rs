@@ -5,8 +5,15 @@ pub fn name_at(text: &str) -> (&str, usize) {
     if let Some((name, _)) = text.strip_prefix('"').and_then(|rest| rest.split_once('"')) {
         return (name, name.len() + 2);
     }
-    let end = text.find(|c: char| !c.is_alphanumeric() && !"-$._".contains(c)).unwrap_or(text.len());
+    let is_in_name =
+        |byte: u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+    let end = text.bytes().position(|byte| !is_in_name(byte)).unwrap_or(text.len());
     (&text[..end], end)
+}
+
+/// What follows `word` and the blanks after it, if `text` starts with that word.
+pub fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    Some(text.strip_prefix(word)?.strip_prefix([' ', '\t'])?.trim_ascii_start())
 }
 
 /// The first string after `marker`.

@@ -114,8 +114,8 @@ impl Pass<'_, '_> {
     fn replace_with_exec(&mut self, copy: InstId, saved: VirtReg, reader: InstId) {
         let (exec, reason) = (self.subtarget.exec(), || Reason::CopyFolded { copy, reader });
         self.editor.remove(copy, reason);
-        self.intervals.mentions.forget(copy);
-        let mut naming: Vec<_> = self.intervals.mentions.operands(self.editor, saved).map(|(id, ..)| id).collect();
+        self.intervals.forget(copy);
+        let mut naming: Vec<_> = self.intervals.mentions().operands(self.editor, saved).map(|(id, ..)| id).collect();
         naming.dedup();
         naming.retain(|&id| self.editor.block_of(id).is_some());
         let replace = |inst: &mut Inst| {
@@ -128,6 +128,7 @@ impl Pass<'_, '_> {
             }
         };
         for id in naming {
+            self.intervals.mention(self.editor, exec.into(), id);
             self.editor.rewrite(id, replace, reason);
         }
     }

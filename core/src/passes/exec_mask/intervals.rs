@@ -3,17 +3,13 @@
 //! A range is solved when it is first asked for, and then kept. As in LLVM, the instructions that are removed before
 //! `S_ENDPGM` go on counting until the pass ends, and asking for a physical register costs it its `killed` flags.
 
-use std::collections::BTreeSet;
-
-use rustc_hash::FxHashMap;
-
 use super::Reason;
-use crate::analysis::liveness::{self, Flow, Mentions, Place, Range, View};
+use crate::analysis::liveness::{self, Flow, Mentions, Place, Range, Unit, View, lanes_of};
 use crate::analysis::{Budget, Cfg, Dominators};
-use crate::ir::{Editor, Function, InstId, Reg, RegOperand, VirtReg};
+use crate::ir::{BlockId, Editor, Function, InstId, Reg, RegOperand, VirtReg};
 use crate::target::{LaneMask, PhysReg};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub(super) enum Tracked {
     Virt(VirtReg, View),
     Unit(u16),
@@ -25,120 +21,154 @@ impl Tracked {
         let units = reg.phys().into_iter().flat_map(PhysReg::units).map(Self::Unit);
         reg.virt().map(|reg| Self::Virt(reg, View::Whole)).into_iter().chain(units)
     }
-
-    fn key(self) -> Key {
-        match self {
-            Self::Virt(reg, _) => Key::Virt(reg),
-            Self::Unit(unit) => Key::Unit(unit),
-        }
-    }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Key {
-    Virt(VirtReg),
-    Unit(u16),
+#[derive(Default)]
+struct KnownVirt {
+    ranges: Vec<(View, Range)>,
+    /// Whether its operands treat a set of its lanes alike.
+    undivided: Vec<(LaneMask, bool)>,
+    merges: Option<Option<[Place; 2]>>,
+    /// LLVM has thrown its interval away, and finds no definition of it until something asks for that.
+    is_discarded: bool,
+    has_stale_flags: bool,
+}
+
+struct KnownUnit {
+    unit: Unit,
+    range: Range,
+    /// How many of [`Intervals::edited`] the range has taken in.
+    edits_seen: usize,
+    is_invalid: bool,
 }
 
 pub(super) struct Intervals<'a> {
-    pub mentions: Mentions,
+    mentions: Mentions,
     cfg: &'a Cfg,
     budget: &'a Budget,
     flow: Flow<'a>,
     dominators: Option<Dominators<'a>>,
-    ranges: FxHashMap<Key, Vec<(Tracked, Range)>>,
-    /// Whether the operands of a register treat a set of its lanes alike.
-    undivided: FxHashMap<(VirtReg, LaneMask), bool>,
-    merges: FxHashMap<VirtReg, Option<[Place; 2]>>,
-    /// Registers whose interval LLVM has thrown away. It finds no definition of them until something asks for it.
-    discarded: BTreeSet<VirtReg>,
-    units_asked: BTreeSet<u16>,
-    /// The registers whose flags are out of date.
-    stale: BTreeSet<VirtReg>,
+    /// By register.
+    virts: Vec<KnownVirt>,
+    units: Vec<KnownUnit>,
+    /// The blocks of the edits so far.
+    edited: Vec<BlockId>,
     swept: Vec<InstId>,
 }
 
 impl<'a> Intervals<'a> {
-    pub(super) fn new(function: &Function, cfg: &'a Cfg, budget: &'a Budget) -> Self {
+    pub(super) fn new(function: &Function, mentions: Mentions, cfg: &'a Cfg, budget: &'a Budget) -> Self {
         Self {
-            mentions: Mentions::new(function),
+            mentions,
             cfg,
             budget,
             flow: Flow::new(function, cfg),
             dominators: None,
-            ranges: FxHashMap::default(),
-            undivided: FxHashMap::default(),
-            merges: FxHashMap::default(),
-            discarded: BTreeSet::new(),
-            units_asked: BTreeSet::new(),
-            stale: BTreeSet::new(),
+            virts: function.virts.iter().map(|_| KnownVirt::default()).collect(),
+            units: Vec::new(),
+            edited: Vec::new(),
             swept: Vec::new(),
         }
     }
 
-    pub(super) fn range(&mut self, function: &Function, tracked: Tracked) -> &Range {
-        if let Tracked::Virt(reg, _) = tracked
-            && self.discarded.remove(&reg)
-        {
-            self.stale.insert(reg);
-        }
-        let known = self.ranges.entry(tracked.key()).or_default();
-        let index = known.iter().position(|(other, _)| *other == tracked).unwrap_or_else(|| {
-            let range = match tracked {
-                Tracked::Virt(reg, view) => Range::of_virt(function, &self.mentions, &mut self.flow, reg, view),
-                Tracked::Unit(unit) => {
-                    let reserved = self.budget.reserves_unit(unit);
-                    self.units_asked.extend((!reserved).then_some(unit));
-                    Range::of_unit(function, &self.mentions, &mut self.flow, unit, reserved)
-                }
-            };
-            known.push((tracked, range));
-            known.len() - 1
-        });
-        &known[index].1
+    pub(super) fn mentions(&self) -> &Mentions {
+        &self.mentions
     }
 
-    /// Has a register's ranges solved anew when they are next asked for.
-    pub(super) fn invalidate(&mut self, reg: Reg) {
-        for part in Tracked::parts_of(reg) {
-            self.ranges.remove(&part.key());
+    pub(super) fn range(&mut self, function: &Function, tracked: Tracked) -> &Range {
+        match tracked {
+            Tracked::Virt(reg, view) => self.virt_range(function, reg, view),
+            Tracked::Unit(number) => self.unit_range(function, number),
         }
+    }
+
+    fn virt_range(&mut self, function: &Function, reg: VirtReg, view: View) -> &Range {
+        let known = &mut self.virts[reg.index()];
+        known.has_stale_flags |= std::mem::take(&mut known.is_discarded);
+        let index = known.ranges.iter().position(|(other, _)| *other == view).unwrap_or_else(|| {
+            known.ranges.reserve_exact(1);
+            known.ranges.push((view, Range::of_virt(function, &self.mentions, &mut self.flow, reg, view)));
+            known.ranges.len() - 1
+        });
+        &known.ranges[index].1
+    }
+
+    fn unit_range(&mut self, function: &Function, number: u16) -> &Range {
+        let index = self.units.iter().position(|known| known.unit.number == number).unwrap_or_else(|| {
+            let unit = Unit { number, is_reserved: self.budget.reserves_unit(number) };
+            let range = Range::of_unit(function, &self.mentions, &mut self.flow, unit);
+            self.units.push(KnownUnit { unit, range, edits_seen: self.edited.len(), is_invalid: false });
+            self.units.len() - 1
+        });
+        let known = &mut self.units[index];
+        if std::mem::take(&mut known.is_invalid) {
+            let mut edited = self.edited[std::mem::replace(&mut known.edits_seen, self.edited.len())..].to_vec();
+            edited.dedup();
+            known.range.revise(function, &self.mentions, &mut self.flow, known.unit, &edited);
+        }
+        &known.range
+    }
+
+    /// Has a register's ranges brought up to date when they are next asked for.
+    pub(super) fn invalidate(&mut self, reg: Reg) {
         if let Reg::Virt(reg) = reg {
-            self.merges.remove(&reg);
+            let known = &mut self.virts[reg.index()];
+            (known.ranges, known.merges) = (Vec::new(), None);
+        } else if let Reg::Phys(reg) = reg {
+            self.units.iter_mut().for_each(|known| known.is_invalid |= reg.units().contains(&known.unit.number));
         }
     }
 
     pub(super) fn discard(&mut self, reg: Reg) {
         self.invalidate(reg);
-        self.discarded.extend(reg.virt());
+        if let Reg::Virt(reg) = reg {
+            self.virts[reg.index()].is_discarded = true;
+        }
     }
 
     /// Two definitions of `reg` whose values meet at a join, if there are any.
     pub(super) fn merging_definitions(&mut self, function: &Function, reg: VirtReg) -> Option<[Place; 2]> {
-        if let Some(&known) = self.merges.get(&reg) {
+        if let Some(known) = self.virts[reg.index()].merges {
             return known;
         }
         let cfg = self.cfg;
-        let found = self.range(function, Tracked::Virt(reg, View::Whole)).merging_definitions(cfg);
-        *self.merges.entry(reg).or_insert(found)
+        let found = self.virt_range(function, reg, View::Whole).merging_definitions(cfg);
+        *self.virts[reg.index()].merges.insert(found)
     }
 
     /// Has a register's `dead` and `undef` flags brought up to date at the end.
     pub(super) fn reflag(&mut self, reg: Reg) {
         if let Reg::Virt(reg) = reg {
-            self.discarded.remove(&reg);
-            self.stale.insert(reg);
+            let known = &mut self.virts[reg.index()];
+            (known.is_discarded, known.has_stale_flags) = (false, true);
         }
     }
 
     /// The same at once, for a register that is about to lose a definition.
     pub(super) fn reflag_now(&mut self, editor: &mut Editor<Reason>, reg: VirtReg) {
-        self.stale.remove(&reg);
+        self.virts[reg.index()].has_stale_flags = false;
         liveness::mark_definitions(editor, &self.mentions, &mut self.flow, reg);
+    }
+
+    fn note_edit(&mut self, id: InstId) {
+        self.edited.extend(self.mentions.place(id).map(|place| place.block));
+    }
+
+    /// Records that an instruction is about to be made to name `reg`.
+    pub(super) fn mention(&mut self, function: &Function, reg: Reg, id: InstId) {
+        self.note_edit(id);
+        self.mentions.add(function, reg, id);
+    }
+
+    /// Records a removal by a fold.
+    pub(super) fn forget(&mut self, id: InstId) {
+        self.note_edit(id);
+        self.mentions.forget(id);
     }
 
     /// Records a removal before `S_ENDPGM`.
     pub(super) fn sweep(&mut self, id: InstId) {
+        self.note_edit(id);
         self.swept.push(id);
     }
 
@@ -158,7 +188,7 @@ impl<'a> Intervals<'a> {
         let (cfg, at) = (self.cfg, self.mentions.place(reader)?);
         let mut latest: Option<Place> = None;
         let parts: Vec<_> = match operand.reg {
-            Reg::Virt(reg) if self.discarded.contains(&reg) => return None,
+            Reg::Virt(reg) if self.virts[reg.index()].is_discarded => return None,
             Reg::Virt(reg) => vec![Tracked::Virt(reg, self.lane_of(function, reg, operand)?)],
             reg => Tracked::parts_of(reg).collect(),
         };
@@ -173,13 +203,13 @@ impl<'a> Intervals<'a> {
 
     /// One lane that stands for all that `operand` names. There is none if some operand names only a part of them.
     fn lane_of(&mut self, function: &Function, reg: VirtReg, operand: &RegOperand) -> Option<View> {
-        let whole = function[reg].class.map_or(LaneMask::MAX, |class| class.lanes());
-        let lanes_of = |operand: &RegOperand| operand.sub.map_or(whole, |sub| sub.lanes());
-        let lanes = lanes_of(operand);
-        let undivided = self.undivided.entry((reg, lanes)).or_insert_with(|| {
+        let (lanes, known) = (lanes_of(function, reg, operand), &mut self.virts[reg.index()].undivided);
+        let undivided = known.iter().find(|(other, _)| *other == lanes).map(|known| known.1).unwrap_or_else(|| {
             let counts = |id: InstId, other: &RegOperand| !function[id].is_debug() && (other.is_def() || other.reads());
             let mut others = self.mentions.operands(function, reg).filter(|(id, _, other)| counts(*id, other));
-            others.all(|(.., other)| [0, lanes].contains(&(lanes_of(other) & lanes)))
+            let undivided = others.all(|(.., other)| [0, lanes].contains(&(lanes_of(function, reg, other) & lanes)));
+            known.push((lanes, undivided));
+            undivided
         });
         undivided.then_some(View::Lanes(lanes & lanes.wrapping_neg()))
     }
@@ -196,13 +226,16 @@ impl<'a> Intervals<'a> {
     pub(super) fn finish(mut self, editor: &mut Editor<Reason>) {
         for id in self.swept {
             self.mentions.forget(id);
-            self.stale.extend(editor[id].regs().filter_map(|operand| operand.reg.virt()));
+            for reg in editor[id].regs().filter_map(|operand| operand.reg.virt()) {
+                self.virts[reg.index()].has_stale_flags = true;
+            }
         }
-        for reg in self.stale {
+        for reg in self.mentions.virts().filter(|reg| self.virts[reg.index()].has_stale_flags) {
             liveness::mark_definitions(editor, &self.mentions, &mut self.flow, reg);
         }
-        if !self.units_asked.is_empty() {
-            let was_asked = |reg: PhysReg| self.units_asked.range(reg.units()).next().is_some();
+        self.units.retain(|known| !known.unit.is_reserved);
+        if !self.units.is_empty() {
+            let was_asked = |reg: PhysReg| self.units.iter().any(|known| reg.units().contains(&known.unit.number));
             liveness::drop_kills(editor, |reg| reg.phys().is_some_and(was_asked));
         }
     }

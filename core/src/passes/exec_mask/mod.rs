@@ -93,13 +93,13 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     let subtarget = context.subtarget;
     let cfg = Cfg::new(editor);
     let budget = Budget::new(editor, subtarget, context.ir);
-    liveness::refresh_flags(editor, &cfg, &budget, Reason::Renamed);
+    let mentions = liveness::refresh_flags(editor, &cfg, &budget, Reason::Renamed);
     if context.ir.function(&editor.name).is_some_and(|function| function.has_keyword("optnone")) {
         let message = "the function is `optnone`, so si-optimize-exec-masking-pre-ra only updates liveness flags";
         return editor.report(Diagnostic::note(Span::line(editor.line), message));
     }
 
-    let intervals = Intervals::new(editor, &cfg, &budget);
+    let intervals = Intervals::new(editor, mentions, &cfg, &budget);
     let ops = if subtarget.is_wave32() { WAVE32 } else { WAVE64 };
     let mut pass = Pass { editor, subtarget, ops, cfg: &cfg, intervals };
     for block in pass.editor.blocks() {

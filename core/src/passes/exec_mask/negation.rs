@@ -108,7 +108,7 @@ impl Pass<'_, '_> {
         let is_zero_or_one = [Role::Src0, Role::Src1].map(|role| function[select].imm(role)) == [Some(0), Some(1)];
         let condition = *function[select].reg(Role::Src2).filter(|_| is_zero_or_one)?;
 
-        let place = |id| self.intervals.mentions.place(id);
+        let place = |id| self.intervals.mentions().place(id);
         Some(Chain {
             negation: Negation { select, compare, and, branch, condition },
             selected: selected_reg,
@@ -179,7 +179,7 @@ impl Pass<'_, '_> {
         new.regs_mut().filter(|def| is_scc(def)).for_each(|def| def.flags.set(RegFlags::DEAD, scc_is_dead));
         (new.line, new.origin, new.debug_location) = (old.line, old.origin, old.debug_location.clone());
 
-        self.intervals.mentions.add(self.editor, condition.reg, and);
+        self.intervals.mention(self.editor, condition.reg, and);
         self.editor.rewrite(and, |inst| *inst = new, || Reason::Negated(chain.negation));
     }
 
@@ -188,7 +188,7 @@ impl Pass<'_, '_> {
         let selected = Tracked::Virt(chain.selected, View::Whole);
         let ended_at_compare = self.intervals.range(self.editor, selected).ends_at(chain.compare);
         self.editor.remove(compare, || Reason::Negated(negation));
-        self.intervals.mentions.forget(compare);
+        self.intervals.forget(compare);
         self.intervals.reflag(chain.selected.into());
 
         let reader = self.intervals.uses(self.editor, chain.selected).next_back().map(|(id, _)| id);
@@ -199,7 +199,7 @@ impl Pass<'_, '_> {
         if unused {
             self.intervals.reflag_now(self.editor, chain.selected);
             self.editor.remove(select, || Reason::Negated(negation));
-            self.intervals.mentions.forget(select);
+            self.intervals.forget(select);
             // A select that wrote a part of its register kept the rest alive.
             if self.editor[select].defs().any(RegOperand::reads) {
                 self.intervals.reflag(chain.selected.into());

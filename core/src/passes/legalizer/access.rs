@@ -1,6 +1,7 @@
 //! What an instruction asks of the memory model, from its memory operands or, for a fence, its operands and tags.
 
 use super::scope::{self, Scope, SyncScope};
+use crate::analysis::overlap::is_lds_transfer;
 use crate::ir::{AddressSpace, Inst, MemFlags, Metadata, Operand, Ordering};
 use crate::llvm_ir::Facts;
 use crate::passes::Context;
@@ -112,9 +113,7 @@ impl<'a> Reader<'a> {
 
     /// `None` if it does not touch memory. The errors are llc's.
     pub(super) fn read(&mut self, inst: &Inst) -> Result<Option<Access>, String> {
-        let moves_to_or_from_lds =
-            inst.has(Prop::VALU) && inst.has(Prop::MUBUF | Prop::FLAT) || inst.has(Prop::TENSOR_CNT);
-        let is_transfer = moves_to_or_from_lds && inst.may_load() && inst.may_store();
+        let is_transfer = is_lds_transfer(inst) && inst.may_load() && inst.may_store();
         let kind = match (inst.may_load(), inst.may_store()) {
             _ if inst.opcode == op::ATOMIC_FENCE => return self.fence(inst).map(Some),
             _ if is_transfer && inst.opcode == op::BUFFER_STORE_LDS_DWORD => Kind::Store,

@@ -31,7 +31,8 @@ impl Lineup {
     pub fn new(region: &Region) -> Self {
         let end = region.items.len();
         let is_node: Vec<_> = region.items.iter().map(|item| item.is_scheduled).chain([true]).collect();
-        let positions: Vec<_> = (0..end).filter(|&at| is_node[at]).collect();
+        let mut positions: Vec<_> = (0..end).collect();
+        positions.retain(|&at| is_node[at]);
         Self {
             next: (1..=end).chain([0]).collect(),
             prev: [end].into_iter().chain(0..end).collect(),
@@ -112,6 +113,8 @@ impl Lineup {
             self.put_before(at, self.next[at.checked_sub(1).unwrap_or(self.end())]);
         }
         let order = std::iter::successors(Some(self.next[self.end()]), |&at| Some(self.next[at]));
-        order.map_while(|at| region.items.get(at).cloned()).collect()
+        let mut items = Vec::with_capacity(region.items.len());
+        items.extend(order.map_while(|at| region.items.get(at).cloned()));
+        items
     }
 }

@@ -32,7 +32,7 @@ pub use region::boundary;
 
 use super::Context;
 use crate::analysis::Cfg;
-use crate::analysis::liveness::{Liveness, drop_kills, refresh_flags};
+use crate::analysis::liveness::{drop_kills, refresh_flags};
 use crate::ir::{Diagnostic, Editor, Span};
 use setting::{STRATEGY, Setting};
 use stages::Scheduler;
@@ -44,7 +44,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     }
     let setting = Setting::new(editor, context);
     let cfg = Cfg::new(editor);
-    refresh_flags(editor, &cfg, &setting.budget, Reason::Renamed);
+    let mentions = refresh_flags(editor, &cfg, &setting.budget, Reason::Renamed);
     if definition.is_some_and(|definition| definition.has_keyword("optnone")) {
         return;
     }
@@ -60,7 +60,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
         editor.warn(id, "only `IGLP_OPT` 0 and 3 are modelled; this one is ignored, so llc's order may differ");
     }
 
-    let regions = survey::regions(editor, &Liveness::new(editor, &cfg), &setting.budget);
+    let regions = survey::regions(editor, &cfg, &mentions, &setting.budget);
     let before = editor.explains().then(|| report::demands(&regions, &setting));
     let mut scheduler = Scheduler::new(editor, &setting, regions);
     scheduler.run();

@@ -48,8 +48,15 @@ pub struct Pressure {
 
 impl Pressure {
     /// Accounts for a register whose live lanes change.
+    #[inline]
     pub fn change(&mut self, weight: Weight, from: LaneMask, to: LaneMask) {
-        let dwords = |lanes: LaneMask| ((lanes | lanes >> 1) & 0x5555_5555_5555_5555).count_ones();
+        if from == to {
+            return;
+        }
+        let dwords = |lanes: LaneMask| match lanes {
+            0..4 => u32::from(lanes != 0),
+            _ => ((lanes | lanes >> 1) & 0x5555_5555_5555_5555).count_ones(),
+        };
         let tuple = |lanes: LaneMask| if weight.is_tuple && lanes != 0 { weight.whole } else { 0 };
         let file = weight.file as usize;
         self.live[file] = (self.live[file] + dwords(to)).saturating_sub(dwords(from));

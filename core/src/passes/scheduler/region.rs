@@ -35,7 +35,7 @@ pub struct Item {
     pub(super) touches: Range<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tracked {
     Virt(VirtReg),
     /// A physical register that the allocator could use, by the unit of its low half.
@@ -115,9 +115,8 @@ impl Region {
         &self.touches[item.touches.start as usize..item.touches.end as usize]
     }
 
-    /// Walks down `order`, and gives the pressure at each scheduled item, where its inputs and its results all count,
-    /// with the lanes that are live below it, by slot.
-    pub fn walk<'a>(&self, order: impl Iterator<Item = &'a Item>, mut visit: impl FnMut(&Item, Pressure, &[LaneMask])) {
+    /// Walks down `order`, and gives the pressure at each scheduled item, where its inputs and its results all count.
+    pub fn walk<'a>(&self, order: impl Iterator<Item = &'a Item>, mut visit: impl FnMut(&Item, Pressure)) {
         let mut descent = Descent::new(self);
         let mut pressure = self.entry;
         for item in order.filter(|item| item.is_scheduled) {
@@ -131,14 +130,14 @@ impl Region {
                     pressure.change(weight, before, descent.live[touch.slot as usize]);
                 }
             }
-            visit(item, peak, &descent.live);
+            visit(item, peak);
         }
     }
 
     /// The highest pressure of each kind, with the items in this order.
     pub fn peak(&self, order: &[Item]) -> Pressure {
         let mut peak = self.entry;
-        self.walk(order.iter(), |_, pressure, _| peak = peak.max(pressure));
+        self.walk(order.iter(), |_, pressure| peak = peak.max(pressure));
         peak
     }
 }
@@ -159,6 +158,12 @@ impl<'a> Descent<'a> {
 
     fn readings(&self, touch: &Touch) -> impl Iterator<Item = usize> + use<'a> {
         self.region.readings[touch.readings.start as usize..touch.readings.end as usize].iter().map(|&at| at as usize)
+    }
+
+    /// Passes a whole instruction, and gives the lanes that are live below it, by slot.
+    pub fn pass_item(&mut self, item: &Item) -> &[LaneMask] {
+        self.region.touches(item).iter().for_each(|touch| self.pass(touch));
+        &self.live
     }
 
     /// The lanes that nothing else below the point reads.

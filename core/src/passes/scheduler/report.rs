@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Edge, Graph};
 use super::lineup::is_anchored;
@@ -45,7 +45,7 @@ pub fn demands(regions: &[Region], setting: &Setting) -> Vec<Vec<(InstId, Demand
     let of_block = |regions: &[Region]| {
         let mut demands = Vec::new();
         for region in regions.iter().rev() {
-            region.walk(region.items.iter().chain(&region.exit), |item, pressure, _| {
+            region.walk(region.items.iter().chain(&region.exit), |item, pressure| {
                 demands.push((item.id, setting.demand(&pressure)))
             });
         }
@@ -65,7 +65,7 @@ impl Scheduler<'_, '_> {
         for (region, state) in self.regions.iter().zip(&mut self.states) {
             let History { attempts, picks, mut links } = std::mem::take(&mut state.history);
             let attempts: Arc<[Attempt]> = attempts.into();
-            let mut unpicked: rustc_hash::FxHashSet<_> = region.scheduled().map(|item| item.id).collect();
+            let mut unpicked: FxHashSet<_> = region.scheduled().map(|item| item.id).collect();
             let mut order: Vec<_> =
                 picks.into_iter().filter(|(id, _)| unpicked.remove(id)).map(|(id, pick)| (id, Some(pick))).collect();
             order.extend(region.scheduled().filter(|item| unpicked.contains(&item.id)).map(|item| (item.id, None)));

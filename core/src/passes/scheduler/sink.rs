@@ -11,9 +11,9 @@ use super::reason::{Goal, Reason, Stage};
 use super::region::{Region, Tracked};
 use super::setting::Setting;
 use super::stages::Scheduler;
-use super::survey::{self, lanes_of, weight_of};
+use super::survey::{self, weight_of};
 use crate::analysis::Cfg;
-use crate::analysis::liveness::{Flow, Liveness, Mentions, Place, Range, View};
+use crate::analysis::liveness::{Flow, Mentions, Place, Range, View, lanes_of};
 use crate::analysis::overlap::Access;
 use crate::ir::{Function, Inst, InstFlags, InstId, MemFlags, Position, Reg, RegOperand, VirtReg};
 use crate::sort::Sorted;
@@ -105,14 +105,14 @@ impl Scheduler<'_, '_> {
                 let end = home.exit.as_ref().map_or(Position::End(home.block), |exit| Position::Before(exit.id));
                 self.editor.move_to(*inst, end, || Reason::Returned { waves: goal });
             }
-            self.regions = survey::regions(self.editor, &Liveness::new(self.editor, &cfg), budget);
+            self.regions = survey::regions(self.editor, &cfg, &Mentions::new(self.editor), budget);
         }
     }
 
     /// Brings the regions up to date, and gives the lowest occupancy among those where instructions left or arrived.
     fn resurvey(&mut self, cfg: &Cfg, plan: &[Sinking]) -> u32 {
         let function: &Function = self.editor;
-        self.regions = survey::regions(function, &Liveness::new(function, cfg), &self.setting.budget);
+        self.regions = survey::regions(function, cfg, &Mentions::new(function), &self.setting.budget);
         for sinking in plan {
             let Some(weight) = weight_of(function, sinking.reg) else { continue };
             for &region in &sinking.crosses[sinking.noticed..] {
@@ -216,15 +216,19 @@ struct Inquiry<'a> {
     setting: &'a Setting<'a>,
     mentions: Mentions,
     flow: Flow<'a>,
-    /// The physical registers that the function writes.
-    written: FxHashSet<PhysReg>,
+    /// By unit of the physical registers: whether the function writes it.
+    is_written: Vec<bool>,
 }
 
 impl<'a> Inquiry<'a> {
     fn new(function: &'a Function, setting: &'a Setting<'a>, cfg: &'a Cfg) -> Self {
-        let written =
-            function.all_insts().flat_map(|id| function[id].defs()).filter_map(|def| def.reg.phys()).collect();
-        Self { function, cfg, setting, mentions: Mentions::new(function), flow: Flow::new(function, cfg), written }
+        let mut is_written = vec![false; PhysReg::UNIT_COUNT];
+        for id in function.all_insts() {
+            for reg in function[id].defs().filter_map(|def| def.reg.phys()) {
+                reg.units().for_each(|unit| is_written[usize::from(unit)] = true);
+            }
+        }
+        Self { function, cfg, setting, mentions: Mentions::new(function), flow: Flow::new(function, cfg), is_written }
     }
 
     /// If an instruction can be repeated anywhere, and is the one definition of a register that one other uses.
@@ -249,7 +253,7 @@ impl<'a> Inquiry<'a> {
     fn is_constant(&self, reg: PhysReg) -> bool {
         let is_handed_out = reg.is_allocatable() && !self.setting.budget.reserves(reg);
         PhysReg::SGPR_NULL64.overlaps(reg)
-            || !is_handed_out && !self.written.iter().any(|written| written.overlaps(reg))
+            || !is_handed_out && !reg.units().any(|unit| self.is_written[usize::from(unit)])
     }
 
     /// Whether this is a read of `$exec` that only says which lanes get a result.

@@ -138,7 +138,7 @@ impl<'a, 'b> Scheduler<'a, 'b> {
         }
         state.is_strained |= outcome.is_strained;
 
-        let pressure = region.peak(&items);
+        let pressure = if outcome.lineup.moved.is_empty() { state.pressure } else { region.peak(&items) };
         let (before, after) = (setting.demand(&state.pressure), setting.demand(&pressure));
         let mut reverted = None;
         if after.sgprs > limits.critical[0].cast_unsigned() || after.vgprs > limits.critical[1].cast_unsigned() {
@@ -191,9 +191,9 @@ impl<'a, 'b> Scheduler<'a, 'b> {
     /// Gives the function a region's new order, and the liveness flags that go with it.
     fn commit(&mut self, at: usize, items: Vec<Item>, moved: &FxHashMap<InstId, bool>) {
         let (editor, region) = (&mut *self.editor, &mut self.regions[at]);
-        let [old, new] = [&region.items, &items]
-            .map(|items| items.iter().flat_map(|item| editor.bundle(item.id)).collect::<Vec<_>>());
-        if old != new {
+        if !region.items.iter().map(|item| item.id).eq(items.iter().map(|item| item.id)) {
+            let [old, new] = [&region.items, &items]
+                .map(|items| items.iter().flat_map(|item| editor.bundle(item.id)).collect::<Vec<_>>());
             editor.reorder(&old, &new, |_| Reason::Reordered);
         }
         let earlier = std::mem::replace(&mut region.items, items);

@@ -5,25 +5,27 @@
 
 use std::iter::successors;
 
-use rustc_hash::FxHashMap;
-
 use super::pressure::{File, Pressure, Weight};
 use super::region::{Ending, Item, Region, RegionReg, Touch, Tracked, boundary};
-use crate::analysis::Budget;
-use crate::analysis::liveness::Liveness;
+use crate::analysis::liveness::{Liveness, Mentions, lanes_of};
+use crate::analysis::{Budget, Cfg};
 use crate::ir::{BlockId, Function, InstId, Reg, RegOperand, VirtReg};
 use crate::target::{Bank, LaneMask, PhysReg, op};
 
 /// Every region, empty ones too, in the order in which they are scheduled: block by block, each from its end.
-pub fn regions(function: &Function, liveness: &Liveness, budget: &Budget) -> Vec<Region> {
-    let mut all = Vec::new();
-    let mut survey = Survey::default();
+pub fn regions(function: &Function, cfg: &Cfg, mentions: &Mentions, budget: &Budget) -> Vec<Region> {
+    let liveness = Liveness::new(function, cfg, mentions);
+    let (mut all, mut entry) = (Vec::new(), Pressure::default());
+    let mut survey = Survey { places: vec![0; PhysReg::UNIT_COUNT + function.virts.len()], ..Survey::default() };
     for block in function.blocks() {
+        liveness.changes(block, |reg, from, to| {
+            weight_of(function, reg).into_iter().for_each(|weight| entry.change(weight, from, to));
+        });
         let first = all.len();
         survey.list_touches(function, block, budget, &mut all);
         let regions = &mut all[first..];
-        survey.follow_values(function, block, liveness, regions);
-        survey.add_up(function, block, liveness, regions);
+        survey.follow_values(function, block, &liveness, regions);
+        survey.add_up(function, block, entry, regions);
         regions.reverse();
     }
     all
@@ -33,22 +35,25 @@ pub fn weight_of(function: &Function, reg: VirtReg) -> Option<Weight> {
     function[reg].class.map(Weight::of)
 }
 
-pub fn lanes_of(function: &Function, reg: VirtReg, operand: &RegOperand) -> LaneMask {
-    let whole = function[reg].class.map_or(LaneMask::MAX, |class| class.lanes());
-    operand.sub.map_or(whole, |sub| sub.lanes())
-}
-
-pub fn live_lanes(live: &[(VirtReg, LaneMask)], reg: VirtReg) -> LaneMask {
-    live.binary_search_by_key(&reg, |&(reg, _)| reg).map_or(0, |at| live[at].1)
+impl Tracked {
+    fn index(self) -> usize {
+        match self {
+            Self::Unit(unit) => unit.into(),
+            Self::Virt(reg) => PhysReg::UNIT_COUNT + reg.index(),
+        }
+    }
 }
 
 #[derive(Default)]
 struct Survey {
-    places: FxHashMap<Tracked, u32>,
+    /// For each register, one more than its position in `regs`; 0 if the block does not name it.
+    places: Vec<u32>,
     regs: Vec<BlockReg>,
     /// The value that each piece of each register holds.
     pieces: Vec<Option<u32>>,
     values: Vec<Value>,
+    /// The values that the block's touches read, a run for each.
+    values_read: Vec<u32>,
 }
 
 struct BlockReg {
@@ -58,7 +63,7 @@ struct BlockReg {
     cuts: LaneMask,
     first_piece: usize,
     live: LaneMask,
-    is_live_out: bool,
+    live_out: LaneMask,
     /// The last touch of it so far, counted through the block from 1.
     touched: u32,
     /// The first and the last region that writes it, and whether an exit does.
@@ -104,8 +109,7 @@ fn counted_units(reg: PhysReg) -> impl Iterator<Item = u16> {
 
 impl Survey {
     fn list_touches(&mut self, function: &Function, block: BlockId, budget: &Budget, regions: &mut Vec<Region>) {
-        self.places.clear();
-        self.regs.clear();
+        self.regs.drain(..).for_each(|known| self.places[known.reg.index()] = 0);
         let empty = || Region {
             block,
             items: Vec::new(),
@@ -142,22 +146,28 @@ impl Survey {
     /// Until the third walk, the slot of a touch is a position in `self.regs`.
     fn list_operands(&mut self, function: &Function, head: InstId, budget: &Budget, base: u32, out: &mut Vec<Touch>) {
         let start = base + out.len() as u32;
-        let mut add = |reg: Tracked, weight: Option<Weight>, lanes: LaneMask, operand: &RegOperand| {
-            let slot = *self.places.entry(reg).or_insert(self.regs.len() as u32);
-            if slot as usize == self.regs.len() {
+        let mut add = |reg: Tracked, lanes: LaneMask, operand: &RegOperand| {
+            let place = &mut self.places[reg.index()];
+            if *place == 0 {
+                *place = self.regs.len() as u32 + 1;
+                let weight = match operand.reg {
+                    Reg::Phys(reg) => Some(Weight::single(if reg.is_vector() { File::Vgpr } else { File::Sgpr })),
+                    reg => reg.virt().and_then(|reg| weight_of(function, reg)),
+                };
                 self.regs.push(BlockReg {
                     reg,
                     weight,
                     cuts: 1,
                     first_piece: 0,
                     live: 0,
-                    is_live_out: false,
+                    live_out: 0,
                     touched: 0,
                     writers: None,
                     exit_writes: false,
                     slot: None,
                 });
             }
+            let slot = *place - 1;
             let known = &mut self.regs[slot as usize];
             known.cut(lanes);
             if known.touched <= start {
@@ -174,17 +184,15 @@ impl Survey {
                 touch.is_used = true;
             }
         };
-        let members = function.bundle(head).map(|id| &function[id]).filter(|inst| !inst.is_debug());
-        for operand in members.flat_map(|inst| inst.regs()).filter(|operand| operand.is_def() || operand.reads()) {
-            match operand.reg {
-                Reg::Virt(reg) => {
-                    add(Tracked::Virt(reg), weight_of(function, reg), lanes_of(function, reg, operand), operand)
+        for inst in function.bundle(head).map(|id| &function[id]).filter(|inst| !inst.is_debug()) {
+            for operand in inst.regs().filter(|operand| operand.is_def() || operand.reads()) {
+                match operand.reg {
+                    Reg::Virt(reg) => add(Tracked::Virt(reg), lanes_of(function, reg, operand), operand),
+                    Reg::Phys(reg) if reg != PhysReg::EXEC && reg.is_allocatable() && !budget.reserves(reg) => {
+                        counted_units(reg).for_each(|unit| add(Tracked::Unit(unit), 1, operand));
+                    }
+                    _ => {}
                 }
-                Reg::Phys(reg) if reg != PhysReg::EXEC && reg.is_allocatable() && !budget.reserves(reg) => {
-                    let weight = Weight::single(if reg.is_vector() { File::Vgpr } else { File::Sgpr });
-                    counted_units(reg).for_each(|unit| add(Tracked::Unit(unit), Some(weight), 1, operand));
-                }
-                _ => {}
             }
         }
     }
@@ -194,16 +202,18 @@ impl Survey {
         self.values.push(Value { lanes, writer, last_reader: None, is_live_out: false, ending: None });
     }
 
-    /// Leaves in each region's `readings` the values that its touches read.
+    /// Until the third walk, the readings of a touch are positions in `self.values_read`.
     fn follow_values(&mut self, function: &Function, block: BlockId, liveness: &Liveness, regions: &mut [Region]) {
         self.pieces.clear();
         self.values.clear();
+        self.values_read.clear();
         for at in 0..self.regs.len() {
             let reg = &mut self.regs[at];
             let arrives = match reg.reg {
                 Tracked::Virt(virt) => {
-                    reg.cut(live_lanes(liveness.live_out(block), virt));
-                    reg.live = live_lanes(liveness.live_in(block), virt);
+                    let edges = liveness.at(block, virt);
+                    (reg.live, reg.live_out) = (edges.live_in, edges.live_out);
+                    reg.cut(reg.live_out);
                     reg.live
                 }
                 Tracked::Unit(_) => 1,
@@ -218,14 +228,14 @@ impl Survey {
             let exit_start = region.exit.as_ref().map_or(usize::MAX, |exit| exit.touches.start as usize);
             for (at, touch) in region.touches.iter_mut().enumerate() {
                 let reg = &mut self.regs[touch.slot as usize];
-                let start = region.readings.len() as u32;
+                let start = self.values_read.len() as u32;
                 for (piece, lanes) in reg.pieces(std::mem::take(&mut touch.reads)) {
                     let Some(value) = self.pieces[piece] else { continue };
                     self.values[value as usize].last_reader = Some((number, at));
-                    region.readings.push(value);
+                    self.values_read.push(value);
                     touch.reads |= lanes;
                 }
-                touch.readings = start..region.readings.len() as u32;
+                touch.readings = start..self.values_read.len() as u32;
                 if touch.writes == 0 {
                     continue;
                 }
@@ -238,13 +248,14 @@ impl Survey {
             }
         }
 
-        let virts = liveness.live_out(block).iter().map(|&(reg, lanes)| (Tracked::Virt(reg), lanes));
         let physical = function.successors(block).flat_map(|next| &function[next].live_ins);
-        let units = physical.flat_map(|live_in| counted_units(live_in.reg)).map(|unit| (Tracked::Unit(unit), 1));
-        for (reg, lanes) in virts.chain(units) {
-            let Some(reg) = self.places.get(&reg).map(|&at| &mut self.regs[at as usize]) else { continue };
-            reg.is_live_out = true;
-            for value in reg.pieces(lanes).filter_map(|(piece, _)| self.pieces[piece]) {
+        for unit in physical.flat_map(|live_in| counted_units(live_in.reg)) {
+            if let Some(at) = self.places[Tracked::Unit(unit).index()].checked_sub(1) {
+                self.regs[at as usize].live_out = 1;
+            }
+        }
+        for reg in &self.regs {
+            for value in reg.pieces(reg.live_out).filter_map(|(piece, _)| self.pieces[piece]) {
                 self.values[value as usize].is_live_out = true;
             }
         }
@@ -255,17 +266,12 @@ impl Survey {
         }
     }
 
-    fn add_up(&mut self, function: &Function, block: BlockId, liveness: &Liveness, regions: &mut [Region]) {
-        let mut pressure = Pressure::default();
-        for &(reg, lanes) in liveness.live_in(block) {
-            if let Some(weight) = weight_of(function, reg) {
-                pressure.change(weight, 0, lanes);
-            }
-        }
+    /// `pressure` is that at the top of the block.
+    fn add_up(&mut self, function: &Function, block: BlockId, mut pressure: Pressure, regions: &mut [Region]) {
         let is_loop = function.successors(block).any(|next| next == block);
         for (number, region) in regions.iter_mut().enumerate() {
             region.entry = pressure;
-            let values_read = std::mem::take(&mut region.readings);
+            region.regs.reserve_exact(region.touches.len().min(self.regs.len()));
             for (at, touch) in region.touches.iter_mut().enumerate() {
                 let reg = &mut self.regs[touch.slot as usize];
                 let before = reg.live | touch.reads;
@@ -273,7 +279,7 @@ impl Survey {
                     Some((owner, slot)) if owner == number => slot,
                     _ => {
                         let is_loop_carried =
-                            is_loop && reg.is_live_out && !reg.exit_writes && reg.writers == Some((number, number));
+                            is_loop && reg.live_out != 0 && !reg.exit_writes && reg.writers == Some((number, number));
                         let (reg, weight) = (reg.reg, reg.weight);
                         region.regs.push(RegionReg { reg, weight, live_in: before, live_out: 0, is_loop_carried });
                         region.regs.len() as u32 - 1
@@ -283,7 +289,7 @@ impl Survey {
 
                 let start = region.readings.len() as u32;
                 let mut gone = touch.writes;
-                for &value in &values_read[touch.readings.start as usize..touch.readings.end as usize] {
+                for &value in &self.values_read[touch.readings.start as usize..touch.readings.end as usize] {
                     let value = &mut self.values[value as usize];
                     let Some(last) = value.last_reader.filter(|last| last.0 == number && !value.is_live_out) else {
                         continue;

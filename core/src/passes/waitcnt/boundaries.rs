@@ -1,7 +1,8 @@
 //! What goes at the ends of a function and around its calls, once for the whole function.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::events::Event;
 use super::form::Form;
@@ -93,7 +94,7 @@ pub fn switch_expert_mode(editor: &mut Editor<Reason>, cfg: &Cfg) {
 
 /// The ends of the wave at which it may give up its VGPRs, so that another can start while its stores drain.
 #[derive(Default)]
-pub struct Releases(BTreeMap<InstId, Option<InstId>>);
+pub struct Releases(FxHashMap<InstId, Option<InstId>>);
 
 impl Releases {
     /// As in llc, it is enough that one visit finds the release safe.
@@ -113,7 +114,8 @@ impl Releases {
         let used = used_vgprs(editor);
         let limits_occupancy =
             used.is_none_or(|used| model.subtarget.waves_with_vgprs(used) < model.subtarget.max_waves());
-        for (end, store) in self.0 {
+        let ends: Vec<_> = editor.all_insts().filter_map(|id| Some((id, *self.0.get(&id)?))).collect();
+        for (end, store) in ends {
             let mut add =
                 |opcode, value, release| insert_before(editor, end, opcode, Some(value), Reason::ReleaseVgprs(release));
             if model.dynamic_vgprs {

@@ -6,6 +6,7 @@ use super::model::{Model, Trait};
 use super::scoreboard::Scoreboard;
 use super::site::{BUFFER, MEMORY, ReturnPath, Site, VECTOR_MEMORY};
 use crate::analysis::alias::alias_metadata;
+use crate::analysis::overlap::is_lds_transfer;
 use crate::ir::{AddressSpace, Function, MemOperand, Operand, RegOperand};
 use crate::target::{Feature, Prop, Role, op};
 
@@ -196,7 +197,7 @@ impl Issuer<'_, '_> {
         } else if site.reaches_lds(self.model) {
             self.with_results(Event::Lds);
             // A transfer reaches both memories, where a flat address reaches one and nobody knows which.
-            if reaches_memory && !site.is_lds_transfer() {
+            if reaches_memory && !is_lds_transfer(&site) {
                 self.board.hold(NEWEST_FLAT..NEWEST_FLAT + 1, Gauge::LOAD);
                 self.board.hold(NEWEST_FLAT..NEWEST_FLAT + 1, Gauge::DS);
             }

@@ -6,13 +6,14 @@ use super::needs::Needs;
 use super::reason::{Hazard, Overlap};
 use super::scoreboard::Scoreboard;
 use super::site::{MEMORY, Site};
-use crate::analysis::alias::{alias_metadata, are_disjoint};
-use crate::analysis::overlap::Access;
+use crate::analysis::alias::{alias_metadata, are_declared_apart};
+use crate::analysis::overlap::{Access, is_in_ir};
+use crate::analysis::pointers::Pointers;
 use crate::ir::{AddressSpace, Function, MemOperand, Pointer};
 use crate::target::Prop;
 
 pub fn ir_pointer(access: &MemOperand) -> Option<&Pointer> {
-    access.pointer.as_ref().filter(|pointer| !matches!(pointer, Pointer::Frame(_) | Pointer::Pseudo(_)))
+    access.pointer.as_ref().filter(|pointer| is_in_ir(pointer))
 }
 
 pub fn require(board: &Scoreboard, needs: &mut Needs, function: &Function, site: Site) {
@@ -32,11 +33,12 @@ pub fn require(board: &Scoreboard, needs: &mut Needs, function: &Function, site:
         return;
     }
     let (context, access) = (board.model.context, Access::new(function, site.id));
+    let pointers = Pointers::new(context.ir, &function.name, &board.model.captures);
     for (index, &writer) in board.state.lds_writers.iter().enumerate() {
         let object = board.locations.lds_object(index);
         let may_alias = |use_ir: bool| {
             access.may_alias(&Access::new(function, writer), |a, b| {
-                use_ir && are_disjoint(context.ir, &function.name, a, b)
+                use_ir && (are_declared_apart(context.ir, a, b) || pointers.are_disjoint(a, b))
             })
         };
         if board.age(object, Gauge::LOAD).is_some() && may_alias(context.alias_info) {

@@ -39,8 +39,6 @@ mod state;
 mod vccz;
 mod visit;
 
-use std::collections::BTreeSet;
-
 pub use events::Event;
 pub use form::Form;
 pub use gauge::{Counts, Gauge};
@@ -49,7 +47,7 @@ pub use reason::{
 };
 
 use super::Context;
-use crate::analysis::Cfg;
+use crate::analysis::{Cfg, Sweeps};
 use crate::ir::{BlockId, Diagnostic, Editor, Span};
 use crate::target::Feature;
 use location::Locations;
@@ -124,11 +122,8 @@ fn label(editor: &mut Editor<Reason>, context: &Context) {
 /// Visits blocks until their incoming states are stable. A block with no state has had nothing in flight on any edge.
 fn sweep(editor: &mut Editor<Reason>, cfg: &Cfg, visitor: &mut Visitor, mut incoming: Vec<Option<State>>) {
     let order = cfg.reverse_post_order();
-    let mut dirty: BTreeSet<usize> = (0..order.len()).collect();
-    let mut from = 0;
-    while let Some(&rank) = dirty.range(from..).next().or(dirty.first()) {
-        dirty.remove(&rank);
-        from = rank + 1;
+    let mut sweeps = Sweeps::new(order.len());
+    while let Some(rank) = sweeps.pop() {
         let block = order[rank];
         visitor.board.enter(incoming[block.index()].as_ref());
         visitor.visit(editor, block);
@@ -138,7 +133,9 @@ fn sweep(editor: &mut Editor<Reason>, cfg: &Cfg, visitor: &mut Visitor, mut inco
                 Some(state) => state.join(outgoing),
                 none => none.replace(outgoing.clone()).is_none(),
             };
-            dirty.extend(cfg.rank(successor).filter(|_| changed));
+            if let Some(rank) = cfg.rank(successor).filter(|_| changed) {
+                sweeps.revisit(rank);
+            }
         }
     }
 }

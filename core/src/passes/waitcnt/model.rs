@@ -2,6 +2,7 @@
 
 use super::events::{Event, EventSet};
 use super::gauge::Gauge;
+use crate::analysis::pointers::Captures;
 use crate::ir::Function;
 use crate::passes::Context;
 use crate::target::{Feature, Generation, Subtarget};
@@ -42,6 +43,7 @@ fn traits(generation: Generation) -> Trait {
 pub struct Model<'a> {
     pub context: Context<'a>,
     pub subtarget: &'a Subtarget,
+    pub captures: Captures,
     traits: Trait,
     /// The gauge of scalar memory and messages: lgkmcnt, or kmcnt where counters are split.
     pub scalar: Gauge,
@@ -64,6 +66,7 @@ impl<'a> Model<'a> {
         let attribute = |key| definition.and_then(|definition| definition.attribute(key));
         let mut model = Self {
             context: *context,
+            captures: Captures::default(),
             subtarget: context.subtarget,
             traits,
             scalar: if split { Gauge::KM } else { Gauge::DS },

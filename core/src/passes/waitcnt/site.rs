@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use super::model::Model;
 use crate::analysis::alias::excludes_space;
+use crate::analysis::overlap::is_lds_transfer;
 use crate::ir::{AddressSpace, Function, Inst, InstId, MemOperand};
 use crate::target::{Feature, Prop, op};
 
@@ -64,14 +65,9 @@ impl<'a> Site<'a> {
         self.operands.iter().find_map(|operand| operand.imm())
     }
 
-    /// Whether it moves data between memory and LDS, past the registers.
-    pub fn is_lds_transfer(&self) -> bool {
-        self.is(Prop::VALU) && self.is(Prop::MUBUF | Prop::FLAT) || self.is(Prop::TENSOR_CNT)
-    }
-
     pub fn loads_into_lds(&self) -> bool {
         let from_lds = [op::BUFFER_STORE_LDS_DWORD, op::TENSOR_STORE_FROM_LDS, op::TENSOR_STORE_FROM_LDS_D2];
-        self.is_lds_transfer() && !from_lds.contains(&self.opcode)
+        is_lds_transfer(self) && !from_lds.contains(&self.opcode)
     }
 
     /// Whether it uses GDS whatever its `gds` bit says.

@@ -1,5 +1,7 @@
 //! What is in flight at one point, in the sparse form that is kept for each block, and how paths are joined.
 
+use smallvec::SmallVec;
+
 use super::events::{Event, EventSet};
 use super::gauge::Gauge;
 use super::history::Provenance;
@@ -90,28 +92,42 @@ impl State {
         for (window, theirs) in self.windows.iter_mut().zip(other.windows) {
             window.issued = window.retired + window.len().max(theirs.len());
         }
-        let mut ours = std::mem::take(&mut self.holds).into_iter().peekable();
-        let mut theirs = other.holds.iter().copied().peekable();
-        while let Some(location) = [ours.peek(), theirs.peek()].into_iter().flatten().map(|holds| holds.location).min()
-        {
-            let mut holds = ours.next_if(|holds| holds.location == location).unwrap_or(Holds::none(location));
-            let incoming = theirs.next_if(|holds| holds.location == location).unwrap_or(Holds::none(location));
-            stricter |= !holds.paths.contains(incoming.paths);
-            holds.paths |= incoming.paths;
-            for (index, number) in holds.numbers.iter_mut().enumerate() {
-                let mut age = before[index].age(*number);
+        let busy: SmallVec<[usize; Gauge::COUNT]> =
+            (0..Gauge::COUNT).filter(|&index| self.windows[index].len() > 0).collect();
+        let room = Vec::with_capacity(self.holds.len().max(other.holds.len()));
+        let old = std::mem::replace(&mut self.holds, room);
+        let (mut ours, mut theirs) = (&old[..], &other.holds[..]);
+        let next_location = |list: &[Holds]| list.first().map_or(Location::MAX, |holds| holds.location);
+        while !ours.is_empty() || !theirs.is_empty() {
+            let none = Holds::none(next_location(ours).min(next_location(theirs)));
+            let (known, incoming) = (take_or(&mut ours, &none), take_or(&mut theirs, &none));
+            stricter |= !known.paths.contains(incoming.paths);
+            let mut holds = Holds { paths: known.paths | incoming.paths, ..none };
+            for &index in &busy {
+                let mut age = before[index].age(known.numbers[index]);
                 if let Some(younger) = other.windows[index].age(incoming.numbers[index])
                     && age.is_none_or(|age| younger < age)
                 {
                     (age, stricter) = (Some(younger), true);
                     if let Some((ours, theirs)) = &mut provenance {
-                        ours.adopt(theirs, location, Gauge::ALL[index]);
+                        ours.adopt(theirs, holds.location, Gauge::ALL[index]);
                     }
                 }
-                *number = age.map_or(0, |age| self.windows[index].issued - age);
+                holds.numbers[index] = age.map_or(0, |age| self.windows[index].issued - age);
             }
             self.holds.push(holds);
         }
         stricter
+    }
+}
+
+/// Takes the first of a sorted list if it is for the location of `none`.
+fn take_or<'a, 'list: 'a>(list: &mut &'list [Holds], none: &'a Holds) -> &'a Holds {
+    match list.first() {
+        Some(first) if first.location == none.location => {
+            *list = &list[1..];
+            first
+        }
+        _ => none,
     }
 }

@@ -6,7 +6,7 @@ use super::{Edge, Graph, hash_order};
 use crate::analysis::overlap::Address;
 use crate::analysis::pointers::{Pointers, Value};
 use crate::ir::{Reg, RegOperand};
-use crate::passes::scheduler::reason::Dependence;
+use crate::passes::scheduler::reason::{Dependence, Side};
 use crate::passes::scheduler::setting::Setting;
 use crate::sort::Sorted;
 use crate::target::{Generation, Role, op};
@@ -83,10 +83,10 @@ impl<'a> Graph<'a> {
                 continue;
             }
             // Nothing should come between them: not what uses the first load, nor what feeds the second store.
-            let edges: Vec<_> = if loads { self.below(first).collect() } else { self.above(second).collect() };
-            for edge in edges {
-                let (from, to) = if loads { (second, edge.to) } else { (edge.from, first) };
-                self.constrain(from, to, Dependence::Together);
+            if loads {
+                self.share_edges(first, second, Side::Top);
+            } else {
+                self.share_edges(second, first, Side::Bottom);
             }
             joined[next] = Some((cluster, length, bytes));
             (self.clusters[one], self.clusters[other]) = (Some(cluster), Some(cluster));
@@ -125,7 +125,7 @@ impl<'a> Graph<'a> {
             };
             let inputs: Vec<_> = self.above(second).filter(binds).map(|edge| edge.from).collect();
             for &first in &inputs {
-                let is_taken = self.above(first).chain(self.below(first)).any(|edge| edge.kind == Dependence::Cluster);
+                let is_taken = self.clusters[first].is_some();
                 if !is_taken && self.nodes[first].inst.defs().any(is_mask) && self.fuse(first, second, &inputs) {
                     break;
                 }

@@ -152,9 +152,9 @@ impl<'a, 'b> Memory<'a, 'b> {
     fn order_access(&mut self, graph: &mut Graph<'a>, at: usize) {
         let stores = graph.nodes[at].access.stores;
         let objects = self.objects(graph, at);
-        let (setting, name) = (self.setting, &graph.function.name);
+        let setting = self.setting;
         let are_disjoint = |a, b| {
-            self.pointers.are_disjoint(a, b) || setting.alias_info && alias::are_disjoint(setting.ir, name, a, b)
+            self.pointers.are_disjoint(a, b) || setting.alias_info && alias::are_declared_apart(setting.ir, a, b)
         };
         let mut order = |later: &mut dyn Iterator<Item = usize>, are_loads: bool| {
             if are_loads && !stores {

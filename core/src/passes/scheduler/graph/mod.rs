@@ -29,7 +29,7 @@ pub struct Edge {
     pub latency: u32,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Links {
     /// Positions in [`Graph::edges`].
     above: SmallVec<[u32; 4]>,
@@ -68,7 +68,8 @@ impl<'a> Graph<'a> {
         mended: &[(usize, usize)],
     ) -> Self {
         let items = region.scheduled().chain(&region.exit);
-        let nodes: Vec<_> = items.map(|item| Node::new(function, setting.model, item.id)).collect();
+        let mut nodes = Vec::with_capacity(region.items.len() + 1);
+        items.for_each(|item| nodes.push(Node::new(function, setting.model, item.id)));
         let exit = nodes.len() - usize::from(region.exit.is_some());
         let mut graph = Self {
             function,
@@ -76,7 +77,7 @@ impl<'a> Graph<'a> {
             exit,
             clusters: vec![None; exit + 1],
             edges: Vec::with_capacity(3 * exit),
-            links: vec![Links::default(); exit + 1],
+            links: (0..=exit).map(|_| Links::default()).collect(),
             order: (0..=exit).collect(),
             ranks: (0..=exit).collect(),
             visits: vec![0; exit + 1],
@@ -128,6 +129,10 @@ impl<'a> Graph<'a> {
         self.onward(node, Side::Top)
     }
 
+    pub fn has_cluster_edges(&self) -> bool {
+        self.edges.iter().any(|edge| edge.kind == Dependence::Cluster)
+    }
+
     /// The edges that join two nodes, as positions in `edges`.
     fn between(&self, from: usize, to: usize) -> impl Iterator<Item = usize> {
         let (below, above) = (&self.links[from].below, &self.links[to].above);
@@ -171,6 +176,20 @@ impl<'a> Graph<'a> {
         true
     }
 
+    /// Makes `to` wait for all that `from` waits for or, from the top, puts all that waits for `from` behind `to`.
+    fn share_edges(&mut self, from: usize, to: usize, side: Side) {
+        self.search += 1;
+        let links = &self.links[to];
+        for &edge in if side == Side::Top { &links.below } else { &links.above } {
+            self.visits[side.far_end(&self.edges[edge as usize])] = self.search;
+        }
+        let others = self.onward(from, side).map(|edge| side.far_end(&edge));
+        for other in others.filter(|&other| self.visits[other] != self.search).collect::<Vec<_>>() {
+            let (first, second) = if side == Side::Top { (to, other) } else { (other, to) };
+            self.constrain(first, second, Dependence::Together);
+        }
+    }
+
     /// Takes back every edge but the first `count`.
     fn keep_first(&mut self, count: usize) {
         for Edge { from, to, .. } in self.edges.drain(count..).rev() {
@@ -212,8 +231,9 @@ impl<'a> Graph<'a> {
     pub fn depths_and_heights(&self) -> (Vec<u32>, Vec<u32>) {
         let (mut depths, mut heights) = (vec![0u32; self.exit + 1], vec![0u32; self.exit + 1]);
         for &node in &self.order {
-            depths[node] =
-                self.above(node).map(|edge| depths[edge.from].saturating_add(edge.latency)).max().unwrap_or(0);
+            for edge in self.below(node) {
+                depths[edge.to] = depths[edge.to].max(depths[node].saturating_add(edge.latency));
+            }
         }
         for &node in self.order.iter().rev() {
             heights[node] =
@@ -224,15 +244,28 @@ impl<'a> Graph<'a> {
 
     /// Where a node has several inputs, puts the edge from the deepest one first.
     pub fn favour_deep_inputs(&mut self, depths: &[u32]) {
-        for node in 0..=self.exit {
-            let inputs = self.above(node).enumerate().filter(|(_, edge)| edge.kind.is_data());
-            let Some(first) = self.above(node).next().filter(|_| inputs.clone().count() > 1) else { continue };
+        let mut counts = vec![0u32; self.exit + 1];
+        self.edges.iter().filter(|edge| edge.kind.is_data()).for_each(|edge| counts[edge.to] += 1);
+        for (node, count) in counts.into_iter().enumerate().filter(|(_, count)| *count > 1) {
+            let inputs = self.above(node).enumerate().filter(|(_, edge)| edge.kind.is_data()).take(count as usize);
+            let Some(first) = self.above(node).next() else { continue };
             let deeper = |best: (usize, u32), (at, edge): (usize, Edge)| {
                 if depths[edge.from] > best.1 { (at, depths[edge.from]) } else { best }
             };
             let (deepest, _) = inputs.fold((0, depths[first.from]), deeper);
             self.links[node].above.swap(0, deepest);
         }
+    }
+}
+
+impl Side {
+    /// The node of an edge that this end reaches last.
+    pub(super) fn far_end(self, edge: &Edge) -> usize {
+        if self == Self::Top { edge.to } else { edge.from }
+    }
+
+    pub(super) fn other(self) -> Self {
+        if self == Self::Top { Self::Bottom } else { Self::Top }
     }
 }
 

@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Graph;
+use crate::analysis::liveness::lanes_of;
 use crate::ir::{BlockId, Inst, Reg, RegOperand, VirtReg};
 use crate::passes::scheduler::node::Node;
 use crate::passes::scheduler::reason::Dependence;
 use crate::passes::scheduler::setting::Setting;
-use crate::passes::scheduler::survey::lanes_of;
 use crate::target::{LaneMask, Model, PhysReg, Prop};
 
 pub struct Registers {
@@ -23,9 +23,42 @@ pub struct Registers {
 
 #[derive(Default)]
 struct Lanes {
-    /// The node, its operand, and the lanes for which no definition has been found.
-    reads: SmallVec<[(u32, u32, LaneMask); 2]>,
+    reads: SmallVec<[Read; 2]>,
     writes: SmallVec<[(u32, LaneMask); 1]>,
+}
+
+#[derive(Clone, Copy)]
+struct Read {
+    node: u32,
+    operand: u32,
+    /// The lanes for which no definition has been found: of this read, and of it or any before it in the list.
+    wanted: LaneMask,
+    wanted_so_far: LaneMask,
+}
+
+impl Lanes {
+    fn add_read(&mut self, node: usize, operand: usize, wanted: LaneMask) {
+        let wanted_so_far = wanted | self.reads.last().map_or(0, |last| last.wanted_so_far);
+        self.reads.push(Read { node: node as u32, operand: operand as u32, wanted, wanted_so_far });
+    }
+
+    /// Ends the search for these lanes, and shows the reads that wanted any. Reads of other lanes, which may pile up,
+    /// are mostly passed over.
+    fn settle(&mut self, lanes: LaneMask, mut visit: impl FnMut(Read)) {
+        let mut kept = self.reads.partition_point(|read| read.wanted_so_far & lanes == 0);
+        let mut wanted_so_far = self.reads[..kept].last().map_or(0, |last| last.wanted_so_far);
+        for at in kept..self.reads.len() {
+            let read = self.reads[at];
+            if read.wanted & lanes != 0 {
+                visit(read);
+            }
+            let wanted = read.wanted & !lanes;
+            wanted_so_far |= wanted;
+            self.reads[kept] = Read { wanted, wanted_so_far, ..read };
+            kept += usize::from(wanted != 0);
+        }
+        self.reads.truncate(kept);
+    }
 }
 
 #[derive(Default)]
@@ -65,8 +98,8 @@ impl Registers {
                     registers.each_unit(reg, |unit| unit.reads.push((graph.exit, index)));
                 }
                 Reg::Virt(reg) if operand.reads() => {
-                    let read = (graph.exit as u32, index as u32, lanes_of(graph.function, reg, operand));
-                    registers.virts.entry(reg).or_default().reads.push(read);
+                    let lanes = lanes_of(graph.function, reg, operand);
+                    registers.virts.entry(reg).or_default().add_read(graph.exit, index, lanes);
                 }
                 _ => {}
             }
@@ -111,7 +144,7 @@ impl Registers {
                 Reg::Virt(reg) if operand.reads() => {
                     let lanes = lanes_of(graph.function, reg, operand);
                     let known = self.virts.entry(reg).or_default();
-                    known.reads.push((node as u32, index as u32, lanes));
+                    known.add_read(node, index, lanes);
                     for &(writer, _) in
                         known.writes.iter().filter(|write| write.1 & lanes != 0 && write.0 as usize != node)
                     {
@@ -176,14 +209,12 @@ impl Registers {
             } else {
                 lanes
             };
-            known.reads.retain(|(reader, at, wanted)| {
-                if *wanted & settled != 0 && *wanted & lanes != 0 {
-                    let read = (*reader as usize, *at as usize);
+            known.settle(settled, |read| {
+                if read.wanted & lanes != 0 {
+                    let read = (read.node as usize, read.operand as usize);
                     let latency = data_latency(graph, model, (node, index), read, def.reg, true);
                     graph.depend(node, read.0, Dependence::Data(def.reg), latency);
                 }
-                *wanted &= !settled;
-                *wanted != 0
             });
         }
 

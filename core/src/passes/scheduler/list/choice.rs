@@ -109,12 +109,13 @@ impl List<'_> {
         }
     }
 
-    fn heuristics(&self, policy: Policy) -> SmallVec<[Heuristic; 16]> {
+    /// Those that can tell two of an end's candidates apart just now.
+    fn heuristics(&self, side: Side, policy: Policy) -> SmallVec<[Heuristic; 16]> {
         use Heuristic::*;
         let latency = |wanted: bool| if wanted { &[Depth, Path][..] } else { &[] };
         let (early, late) =
             (latency(self.is_latency_bound_loop), latency(policy.latency && !self.is_latency_bound_loop));
-        let units = if policy.busy_unit.or(policy.needed_unit).is_some() { &[BusyUnit, NeededUnit][..] } else { &[] };
+        let units = &[BusyUnit, NeededUnit];
         let parts: [&[Heuristic]; 5] = match self.setting.strategy {
             Strategy::Occupancy => {
                 [&[PhysicalRegister, Excess, Critical], early, &[Stall, Cluster, ClusterOrder], units, late]
@@ -126,7 +127,20 @@ impl List<'_> {
                 [&[PhysicalRegister, Excess, Critical, Cluster], early, &[SlowLoad, Stall, ClusterOrder], units, late]
             }
         };
-        parts.into_iter().flatten().copied().chain([Order]).collect()
+        let unless = |applies: bool, heuristic: Heuristic| u32::from(!applies) << heuristic as u32;
+        let idle = unless(self.has_ties, PhysicalRegister)
+            | unless(self.zones[side as usize].cluster.is_some(), Cluster)
+            | unless(self.has_clusters, ClusterOrder)
+            | unless(policy.busy_unit.is_some(), BusyUnit)
+            | unless(policy.needed_unit.is_some(), NeededUnit);
+        let (mut list, mut count) = ([Order; 16], 0);
+        for part in parts {
+            for &heuristic in part.iter().filter(|&&heuristic| idle >> heuristic as u32 & 1 == 0) {
+                list[count] = heuristic;
+                count += 1;
+            }
+        }
+        SmallVec::from_buf_and_len(list, count + 1)
     }
 
     /// An end's best candidate. With no policy in force, the one from last time stands until new ones are ready.
@@ -144,7 +158,7 @@ impl List<'_> {
 
     /// Also tells whether any candidate came near a limit.
     fn best_of(&self, side: Side, policy: Policy, except: Option<usize>) -> (Option<Candidate>, bool) {
-        let (zone, heuristics) = (&self.zones[side as usize], self.heuristics(policy));
+        let (zone, heuristics) = (&self.zones[side as usize], self.heuristics(side, policy));
         let pending = if zone.weighs_pending() { &zone.pending[..] } else { &[] };
         let (mut best, mut is_strained) = (None, false);
         for (nodes, heuristics, is_pending) in
@@ -179,11 +193,13 @@ impl List<'_> {
         Candidate { node, side, excess, critical, is_pending }
     }
 
+    #[inline]
     fn prefers(&self, heuristics: &[Heuristic], policy: Policy, one: &Candidate, other: &Candidate) -> bool {
         self.decide(heuristics, policy, one, other).is_some_and(|(_, [one, other])| one < other)
     }
 
     /// The first heuristic that tells two candidates apart, with their costs.
+    #[inline]
     fn decide(
         &self,
         heuristics: &[Heuristic],
@@ -246,7 +262,7 @@ impl List<'_> {
                 let heuristics = if winner.is_pending || rival.is_pending {
                     FOR_PENDING[..].into()
                 } else {
-                    self.heuristics(policy)
+                    self.heuristics(winner.side, policy)
                 };
                 (rival, self.decide(&heuristics, policy, winner, &rival))
             }

@@ -65,7 +65,8 @@ impl State {
 
 impl<'a> Estimate<'a> {
     pub fn new(region: &'a Region, graph: &Graph, known_units: &[bool]) -> Self {
-        let touches: Vec<_> = region.scheduled().chain(&region.exit).map(|item| region.touches(item)).collect();
+        let mut touches = Vec::with_capacity(graph.nodes.len());
+        touches.extend(region.scheduled().chain(&region.exit).map(|item| region.touches(item)));
         let mut regs = vec![State::default(); region.regs.len()];
         for (state, reg) in regs.iter_mut().zip(&region.regs) {
             let weight = |file| reg.weight.filter(|weight| weight.file == file).map_or(0, |weight| weight.whole as i32);

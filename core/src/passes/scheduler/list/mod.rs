@@ -35,6 +35,8 @@ struct List<'a> {
     standing: [Option<Candidate>; 2],
     is_placed: Vec<bool>,
     ties: Vec<Tie>,
+    has_ties: bool,
+    has_clusters: bool,
     /// Of the instructions that neither end has.
     load_left: Load,
     critical_path: u32,
@@ -54,6 +56,7 @@ pub fn schedule(
     let (depths, heights) = graph.depths_and_heights();
     graph.favour_deep_inputs(&depths);
     let (graph, count) = (&*graph, graph.exit);
+    let ties: Vec<_> = graph.nodes.iter().map(|node| Tie::of(node.inst)).collect();
     let mut list = List {
         graph,
         setting,
@@ -65,7 +68,9 @@ pub fn schedule(
         ],
         standing: [None; 2],
         is_placed: (0..=count).map(|node| node == count).collect(),
-        ties: graph.nodes.iter().map(|node| Tie::of(node.inst)).collect(),
+        has_ties: ties.iter().any(|tie| !matches!(tie, Tie::None | Tie::Copy([false, false]))),
+        ties,
+        has_clusters: graph.has_cluster_edges(),
         load_left: Load::default(),
         critical_path: 0,
         is_latency_bound_loop: false,

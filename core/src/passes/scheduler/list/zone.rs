@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use crate::passes::scheduler::graph::{Edge, Graph};
+use crate::passes::scheduler::graph::Graph;
 use crate::passes::scheduler::node::Node;
 use crate::passes::scheduler::reason::{Dependence, Side};
 use crate::target::Model;
@@ -249,16 +249,5 @@ impl Zone {
             self.advance(cycle + node.slots());
         }
         cycle
-    }
-}
-
-impl Side {
-    /// The node of an edge that this end reaches last.
-    pub(super) fn far_end(self, edge: &Edge) -> usize {
-        if self == Self::Top { edge.to } else { edge.from }
-    }
-
-    pub(super) fn other(self) -> Self {
-        if self == Self::Top { Self::Bottom } else { Self::Top }
     }
 }

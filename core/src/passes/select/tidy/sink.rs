@@ -2,7 +2,7 @@
 
 use crate::analysis::{Cfg, Dominators, Loops};
 use crate::ir::BlockId;
-use crate::llvm_ir::{Function, Op, Value, ValueId};
+use crate::llvm_ir::{Function, Op, ValueId};
 use crate::passes::select::{Log, Reason, graph};
 
 /// An instruction follows its users by one round, so this bounds the time on a long chain of blocks.
@@ -12,7 +12,16 @@ pub fn run(function: &mut Function, log: &mut Log) {
     let shape = graph::shape(function);
     let cfg = Cfg::new(&shape);
     let (dominators, loops) = (Dominators::new(&cfg), Loops::new(&shape, &cfg));
-    let (users, mut homes) = (function.users(), function.homes());
+    let mut homes = function.homes();
+    // For each value, the instructions that read it and the operands at which they do.
+    let mut uses = vec![Vec::new(); homes.len()];
+    for (_, user) in function.insts() {
+        for (index, operand) in function[user].operands.iter().enumerate() {
+            if let Some(used) = operand.id().filter(|&used| function[used].op.is_pure()) {
+                uses[used.index()].push((user, index));
+            }
+        }
+    }
     let mut arrivals: Vec<Vec<ValueId>> = vec![Vec::new(); function.blocks.len()];
     for round in 0..=MOST_ROUNDS {
         let logged = log.len();
@@ -21,11 +30,9 @@ pub fn run(function: &mut Function, log: &mut Log) {
             let phis = insts.partition_point(|&id| function[id].op == Op::Phi);
             insts.splice(phis..phis, arrivals[block.index()].drain(..).rev());
             for &id in insts.iter().rev().filter(|&&id| round < MOST_ROUNDS && function[id].op.is_pure()) {
-                let places = users[id.index()].iter().flat_map(|&user| {
-                    let (inst, home) = (&function[user], homes[user.index()]);
-                    let reads = (0..inst.operands.len()).filter(move |&index| inst.operands[index] == Value::Of(id));
-                    reads.map(move |index| inst.place_of_use(index, home))
-                });
+                let places = uses[id.index()]
+                    .iter()
+                    .map(|&(user, index)| function[user].place_of_use(index, homes[user.index()]));
                 let climb = |from: BlockId| std::iter::successors(Some(from), |&below| dominators.parent(below));
                 let common =
                     places.reduce(|a, b| climb(a).find(|&above| dominators.dominates(above, b)).unwrap_or(block));

@@ -1,10 +1,10 @@
-//! Pointers in the IR: their address space, and the object that they point into.
+//! The values of a function by name, and the address spaces of those that are pointers.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::scan::{list_items, name_at, parenthesized};
+use super::scan::{list_items, name_at};
 use super::{Facts, IrFunction};
 use crate::ir::{AddressSpace, Pointer};
 
@@ -15,24 +15,6 @@ pub(super) enum Value {
     Instruction(Range<usize>),
 }
 
-/// What a pointer is derived from, looking through `getelementptr` and casts. Names have no sigil.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Object<'a> {
-    Global(&'a str),
-    Alloca(&'a str),
-    Parameter {
-        name: &'a str,
-        noalias: bool,
-    },
-    /// The result of any other instruction, such as a load, a call or a `phi`.
-    Value(&'a str),
-    /// `poison`, `null` or another constant, as written.
-    Constant(&'a str),
-}
-
-/// LLVM gives up the search for an underlying object after this many steps.
-const SEARCH_DEPTH: usize = 10;
-
 impl<'a> IrFunction<'a> {
     fn value(self, name: &str) -> Option<&'a Value> {
         let range = |part: &str| {
@@ -40,7 +22,9 @@ impl<'a> IrFunction<'a> {
             start..start + part.len()
         };
         let values = self.definition.values.get_or_init(|| {
+            let body = self.body();
             let mut values = FxHashMap::default();
+            values.reserve(memchr::memchr_iter(b'\n', body.as_bytes()).count());
             let mut unnamed = 0..;
             for parameter in self.parameters() {
                 let last = parameter.rsplit_once(" %").map(|(_, name)| name_at(name).0);
@@ -48,11 +32,13 @@ impl<'a> IrFunction<'a> {
                 let name = name.unwrap_or_else(|| unnamed.next().unwrap_or(0u32).to_string());
                 values.insert(name, Value::Parameter(range(parameter)));
             }
-            for line in self.text(&self.definition.body).lines() {
-                let Some(rest) = line.trim_start().strip_prefix('%') else { continue };
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\n', body.as_bytes()).chain([body.len()]) {
+                let line = &body[std::mem::replace(&mut start, end + 1)..end];
+                let Some(rest) = line.trim_ascii_start().strip_prefix('%') else { continue };
                 let (name, length) = name_at(rest);
-                if let Some(instruction) = rest[length..].trim_start().strip_prefix('=') {
-                    values.insert(name.to_owned(), Value::Instruction(range(instruction.trim())));
+                if let Some(instruction) = rest[length..].trim_ascii_start().strip_prefix('=') {
+                    values.insert(name.to_owned(), Value::Instruction(range(instruction.trim_ascii())));
                 }
             }
             values
@@ -105,56 +91,6 @@ impl Facts {
             Pointer::Frame(_) | Pointer::Pseudo(_) => None,
         }
     }
-
-    /// The object that a memory operand's pointer points into; `None` if it is no IR value, or not in the module.
-    pub fn underlying_object<'a>(&'a self, function: &str, pointer: &'a Pointer) -> Option<Object<'a>> {
-        let mut object = match pointer {
-            Pointer::Value(name) => Object::Value(name.trim_matches('"')),
-            Pointer::Global(name) => Object::Global(name.trim_matches('"')),
-            Pointer::Constant(constant) => operand(constant),
-            Pointer::Frame(_) | Pointer::Pseudo(_) => return None,
-        };
-        for step in 0..=SEARCH_DEPTH {
-            let Object::Value(name) = object else { break };
-            let function = self.function(function)?;
-            let instruction = match function.value(name)? {
-                Value::Instruction(range) => function.text(range),
-                Value::Parameter(range) => {
-                    let noalias = function.text(range).split(' ').any(|word| word == "noalias");
-                    return Some(Object::Parameter { name, noalias });
-                }
-            };
-            let (opcode, operands) = instruction.split_once(' ')?;
-            object = match opcode {
-                "alloca" => Object::Alloca(name),
-                _ if step == SEARCH_DEPTH => break,
-                "getelementptr" => operand(list_items(operands).nth(1)?),
-                "bitcast" | "addrspacecast" => operand(operands.rsplit_once(" to ")?.0),
-                _ => break,
-            };
-        }
-        Some(object)
-    }
-}
-
-/// The value in `type value`, looking into constant expressions.
-fn operand(mut typed: &str) -> Object<'_> {
-    for _ in 0..SEARCH_DEPTH {
-        let value = typed[type_end(typed)..].trim_start();
-        let inside = value.find('(').and_then(|open| parenthesized(&value[open..]));
-        let base = match value.split([' ', '(']).next() {
-            Some("getelementptr") => inside.and_then(|inside| list_items(inside).nth(1)),
-            Some("bitcast" | "addrspacecast") => inside.and_then(|inside| Some(inside.rsplit_once(" to ")?.0)),
-            _ => None,
-        };
-        match (base, value.split_at_checked(1)) {
-            (Some(base), _) => typed = base,
-            (_, Some(("@", name))) => return Object::Global(name_at(name).0),
-            (_, Some(("%", name))) => return Object::Value(name_at(name).0),
-            _ => break,
-        }
-    }
-    Object::Constant(typed)
 }
 
 /// Where the first pointer type in `text` ends: `ptr addrspace(1)`, or `i32 addrspace(1)*` before LLVM 15.
@@ -213,15 +149,13 @@ mod tests {
     }
 
     #[test]
-    fn objects_are_found_through_casts_and_offsets() {
-        let facts = Facts::new(MODULE.into());
-        let check = |name: &str, object| {
-            assert_eq!(facts.underlying_object("k", &Pointer::Value(name.into())), Some(object));
-        };
-        check("cast", Object::Parameter { name: "in", noalias: true });
-        check("cell", Object::Global("tile"));
-        check("slot", Object::Alloca("slot"));
-        check("read", Object::Value("read"));
+    fn tabs_and_combining_accents_are_read() {
+        let module = "target\ttriple = \"amdgcn\"\ndefine\tvoid @e\u{301}()\t#0 {\n\tret void\n}\t\n\
+                      attributes\t#0\t= {\toptnone\t\"target-cpu\"=\"gfx942\" }\n";
+        let facts = Facts::new(module.into());
+        let function = facts.function("e\u{301}").unwrap();
+        assert_eq!((facts.triple(), function.attribute("target-cpu")), (Some("amdgcn"), Some("gfx942")));
+        assert!(function.has_keyword("optnone"));
     }
 
     #[test]
