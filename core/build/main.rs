@@ -1,4 +1,4 @@
-//! Packs the tables in `tables/` into statics, so that the engine reads them in place and parses nothing.
+//! Packs the tables in `tables/` into statics, which the engine reads in place.
 //!
 //! Each module here writes one file into `OUT_DIR`, which its namesake in `src/target` includes.
 

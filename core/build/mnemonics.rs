@@ -17,8 +17,8 @@ pub fn pack() {
 
     let mut out = Output::new("mnemonics");
     let names: Vec<_> = mnemonics.iter().map(|rows| rows[0][0]).collect();
-    out.line(format!("static NAMES: &str = {:?};", names.join(" ")));
-    out.column("COUNTS", 1, mnemonics.iter().map(|rows| rows.len()));
+    out.names("NAMES", &names);
+    out.spans("ROWS", mnemonics.iter().map(|rows| rows.len()));
     let mut previous = 0;
     let step = |index: usize| index.wrapping_sub(std::mem::replace(&mut previous, index)) & 0xffff;
     out.column("OPCODE_STEPS", 2, rows.iter().map(|row| opcodes[row[4]]).map(step));

@@ -54,10 +54,10 @@ pub fn pack(registers: &Registers) {
 fn pack_names(out: &mut Output, rows: &[Row]) {
     let parts: Vec<_> = rows.iter().map(|row| stem_and_suffix(row[0])).collect();
     let suffixes = Vec::from_iter(parts.iter().map(|part| part.1).collect::<BTreeSet<_>>());
-    let firsts: Vec<_> = (0..parts.len()).filter(|&at| at == 0 || parts[at].0 != parts[at - 1].0).collect();
-    out.names("STEMS", &firsts.iter().map(|&at| parts[at].0).collect::<Vec<_>>());
+    let families = || parts.chunk_by(|one, other| one.0 == other.0);
+    out.names("STEMS", &families().map(|family| family[0].0).collect::<Vec<_>>());
     out.names("SUFFIXES", &suffixes);
-    out.column("FIRST_WITH_STEM", 2, firsts.into_iter().chain([rows.len()]));
+    out.spans("WITH_STEM", families().map(<[_]>::len));
     out.column("SUFFIX_OF", 2, parts.iter().map(|part| suffixes.partition_point(|suffix| *suffix < part.1)));
 }
 
@@ -65,14 +65,9 @@ fn pack_signatures(mut signatures: Vec<Row>, registers: &Registers) {
     signatures.push(vec!["", "0", "-"]);
     let mut out = Output::new("operands");
     let mut distinct = Pool::default();
-    let mut operands = Vec::new();
-    let mut bounds = vec![0];
-    for row in &signatures {
-        operands.extend(list(row[2]).map(|operand| distinct.add(operand)));
-        bounds.push(operands.len());
-    }
+    let operands = signatures.iter().flat_map(|row| list(row[2])).map(|operand| distinct.add(operand));
     out.column("DEF_COUNTS", 1, signatures.iter().map(|row| number(row[1])));
-    out.column("SIGNATURE_BOUNDS", 2, bounds);
+    out.spans("SIGNATURES", signatures.iter().map(|row| list(row[2]).count()));
     out.column("SIGNATURE_OPERANDS", 2, operands);
 
     let mut roles = BTreeSet::new();

@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::spelling;
-
 /// `OUT_DIR/NAME.rs`, written when dropped.
 pub struct Output {
     name: &'static str,
@@ -32,22 +30,21 @@ impl Output {
         self.line(format!("static {name}: crate::target::packed::Column<{width}> = {column};"));
     }
 
-    /// `static NAME: Names`, which finds a name by its position and a position by its name.
-    pub fn names(&mut self, name: &str, names: &[impl AsRef<str>]) {
-        let mut text = String::new();
-        let mut bounds = vec![0];
-        let mut slots = vec![0; (names.len() * 3 / 2 + 1).next_power_of_two()];
-        for (index, entry) in names.iter().enumerate() {
-            text.push_str(entry.as_ref());
-            bounds.push(text.len());
-            let free = spelling::probes(entry.as_ref(), slots.len()).find(|&slot| slots[slot] == 0);
-            slots[free.expect("there are more slots than names")] = index + 1;
-        }
-        let text = self.file(name, text.as_bytes());
-        let bounds = self.column_file(&format!("{name}_BOUNDS"), 3, bounds);
-        let slots = self.column_file(&format!("{name}_SLOTS"), 2, slots);
-        let names = "crate::target::packed::Names";
-        self.line(format!("static {name}: {names} = {names}::new(include_str!({text:?}), {bounds}, {slots});"));
+    /// `static NAME: LazyLock<Names>`.
+    pub fn names(&mut self, name: &str, names: &[&str]) {
+        self.lazy(name, "Names", format!("{:?}", names.join(" ")));
+    }
+
+    /// `static NAME: LazyLock<Spans>`, of ranges with these lengths.
+    pub fn spans(&mut self, name: &str, lengths: impl IntoIterator<Item = usize>) {
+        let lengths: Vec<_> = lengths.into_iter().collect();
+        assert!(lengths.iter().sum::<usize>() <= u16::MAX.into(), "{name} needs wider bounds");
+        self.lazy(name, "Spans", self.column_file(name, 2, lengths));
+    }
+
+    fn lazy(&mut self, name: &str, view: &str, packed: String) {
+        let (lazy, view) = ("std::sync::LazyLock", format!("crate::target::packed::{view}"));
+        self.line(format!("static {name}: {lazy}<{view}> = {lazy}::new(|| {view}::new({packed}));"));
     }
 
     fn column_file(&self, name: &str, width: usize, values: impl IntoIterator<Item = usize>) -> String {

@@ -95,8 +95,8 @@ pub fn pack() -> Registers {
     let mut out = Output::new("classes");
     out.line(format!("const CURRENT: u16 = {};", classes.len()));
     add_retired(&mut classes, &RETIRED_CLASSES);
-    out.names("NAMES", &classes.iter().map(|row| row[0].to_lowercase()).collect::<Vec<_>>());
-    out.names("LLVM_NAMES", &classes.iter().map(|row| row[0]).collect::<Vec<_>>());
+    let names: Vec<_> = classes.iter().map(|row| row[0]).collect();
+    out.line(format!("static NAME_TEXT: &str = {:?};", names.join(" ")));
     out.column("SUCCESSORS", 2, RETIRED_CLASSES.iter().map(|(_, like)| registers.classes[like]));
     let facts = classes.iter().map(|row| {
         let [sgpr, vgpr, agpr] = [2, 3, 4].map(|column| row[column] == "1");

@@ -1,11 +1,16 @@
 //! Register classes.
 
 use std::fmt;
+use std::sync::LazyLock;
 
+use super::packed::Names;
 use super::reg_set::RegSet;
 use super::{LaneMask, PhysReg};
 
 include!(concat!(env!("OUT_DIR"), "/classes.rs"));
+
+static LLVM_NAMES: LazyLock<Names> = LazyLock::new(|| Names::new(NAME_TEXT));
+static NAMES: LazyLock<Names> = LazyLock::new(|| Names::new(NAME_TEXT.to_ascii_lowercase().leak()));
 
 /// One of LLVM 22's classes, or a retired one, which keeps its name and acts as its nearest successor.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,10 +2,7 @@
 //!
 //! The GPU matters little: a name of one generation is read on any, as the assembler reads most older names.
 
-use std::ops::Range;
 use std::sync::LazyLock;
-
-use rustc_hash::FxHashMap;
 
 use super::{Feature, Generation, Opcode, Subtarget};
 
@@ -48,9 +45,9 @@ bitflags::bitflags! {
 impl Families {
     /// Those that have an opcode's instruction. `None` for what assembly has no name for, such as a pseudo.
     pub fn having(opcode: Opcode) -> Option<Self> {
-        let mnemonics = TABLE.mnemonics.values().map(|rows| &TABLE.spellings[rows.clone()]);
-        let own = mnemonics.filter(|spellings| spellings.iter().any(|spelling| spelling.opcode == opcode));
-        own.flatten().map(|spelling| spelling.families).reduce(Self::union)
+        let rows = SPELLINGS.iter().enumerate().filter(|(_, spelling)| spelling.opcode == opcode);
+        let own = rows.flat_map(|(row, _)| &SPELLINGS[ROWS.get(ROWS.holding(row))]);
+        own.map(|spelling| spelling.families).reduce(Self::union)
     }
 
     pub fn of(subtarget: &Subtarget) -> Self {
@@ -86,12 +83,7 @@ pub struct Spelling {
     pub words: Words,
 }
 
-struct Table {
-    spellings: Vec<Spelling>,
-    mnemonics: FxHashMap<&'static str, Range<usize>>,
-}
-
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
+static SPELLINGS: LazyLock<Vec<Spelling>> = LazyLock::new(|| {
     let mut opcode = 0;
     let spelling = |row: usize| {
         opcode = (opcode + OPCODE_STEPS.get(row)) & 0xffff;
@@ -99,16 +91,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         let families = Families::from_bits_retain(FAMILIES.get(row) as u8);
         Spelling { opcode: Opcode::at(opcode), families, fields, words }
     };
-    let mut end = 0;
-    let mnemonic = |(index, name)| {
-        let start = end;
-        end += COUNTS.get(index);
-        (name, start..end)
-    };
-    Table {
-        spellings: (0..FORM_OF.len()).map(spelling).collect(),
-        mnemonics: NAMES.split(' ').enumerate().map(mnemonic).collect(),
-    }
+    (0..FORM_OF.len()).map(spelling).collect()
 });
 
 /// A mnemonic that LLVM 22 knows on some GPU.
@@ -130,11 +113,11 @@ impl Mnemonic {
                 (name, words) = (stem, words | word);
             }
         }
-        let rows = match name.strip_prefix("v_dual_") {
-            Some(half) => TABLE.mnemonics.get(format!("v_{half}").as_str()),
-            None => TABLE.mnemonics.get(name),
+        let index = match name.strip_prefix("v_dual_") {
+            Some(half) => NAMES.find(&format!("v_{half}")),
+            None => NAMES.find(name),
         };
-        Some(Self { spellings: &TABLE.spellings[rows?.clone()], words })
+        Some(Self { spellings: &SPELLINGS[ROWS.get(index?)], words })
     }
 
     pub fn families(self) -> Families {

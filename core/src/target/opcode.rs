@@ -33,9 +33,9 @@ impl Opcode {
 
     pub fn named(name: &str) -> Option<Self> {
         let (stem, suffix) = stem_and_suffix(name);
-        let family = FIRST_WITH_STEM.span(STEMS.find(stem)?);
+        let family = WITH_STEM.get(STEMS.find(stem)?);
         let suffix = if suffix.is_empty() { 0 } else { SUFFIXES.find(suffix)? };
-        SUFFIX_OF.search(family, suffix).ok().map(|index| Self(index as u16))
+        SUFFIX_OF.search(family, suffix).map(|index| Self(index as u16))
     }
 
     /// The inverse of `index`.
@@ -61,8 +61,7 @@ impl Opcode {
         if self == Self::UNKNOWN {
             return ["UNKNOWN", ""];
         }
-        let stem = FIRST_WITH_STEM.search(0..FIRST_WITH_STEM.len(), self.index()).unwrap_or_else(|next| next - 1);
-        [STEMS.get(stem), SUFFIXES.get(SUFFIX_OF.get(self.index()))]
+        [STEMS.get(WITH_STEM.holding(self.index())), SUFFIXES.get(SUFFIX_OF.get(self.index()))]
     }
 
     #[inline]

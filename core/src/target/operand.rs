@@ -57,7 +57,7 @@ pub struct Operands {
 impl Operands {
     #[inline]
     pub(super) fn of_signature(signature: usize) -> Self {
-        let span = SIGNATURE_BOUNDS.span(signature);
+        let span = SIGNATURES.get(signature);
         Self { signature: signature as u16, start: span.start as u16, end: span.end as u16 }
     }
 

@@ -1,8 +1,9 @@
-//! Views of the bytes that the build script packs.
+//! Views of the bytes that the build script packs. What would compress badly, such as offsets and hash tables, is
+//! not stored but worked out at its first use.
 
 use std::ops::Range;
 
-use super::spelling;
+use rustc_hash::FxHashMap;
 
 /// Numbers of `WIDTH` bytes each, least significant byte first.
 pub struct Column<const WIDTH: usize>(&'static [[u8; WIDTH]]);
@@ -21,16 +22,10 @@ impl<const WIDTH: usize> Column<WIDTH> {
         Self::value(&self.0[index])
     }
 
-    /// From the number at `index` up to the next one.
-    #[inline]
-    pub fn span(&self, index: usize) -> Range<usize> {
-        self.get(index)..self.get(index + 1)
-    }
-
-    /// The position of `value` in a part of the column that rises, or else the position that it would have.
-    pub fn search(&self, within: Range<usize>, value: usize) -> Result<usize, usize> {
+    /// The position of `value` in a part of the column that rises.
+    pub fn search(&self, within: Range<usize>, value: usize) -> Option<usize> {
         let start = within.start;
-        self.0[within].binary_search_by_key(&value, Self::value).map(|at| start + at).map_err(|at| start + at)
+        self.0[within].binary_search_by_key(&value, Self::value).ok().map(|at| start + at)
     }
 
     #[inline]
@@ -41,27 +36,48 @@ impl<const WIDTH: usize> Column<WIDTH> {
     }
 }
 
-/// A list of names with a hash table over it.
+/// Ranges that follow each other from 0.
+pub struct Spans(Vec<u16>);
+
+impl Spans {
+    pub fn new(lengths: Column<2>) -> Self {
+        let mut bounds = vec![0];
+        for index in 0..lengths.len() {
+            bounds.push(bounds[index] + lengths.get(index) as u16);
+        }
+        Self(bounds)
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Range<usize> {
+        self.0[index].into()..self.0[index + 1].into()
+    }
+
+    /// The index of the range that holds `position`.
+    pub fn holding(&self, position: usize) -> usize {
+        self.0.partition_point(|&start| usize::from(start) <= position) - 1
+    }
+}
+
+/// A list of names, which finds a name by its position and a position by its name.
 pub struct Names {
-    text: &'static str,
-    bounds: Column<3>,
-    /// One more than a name's position; zero is a free slot.
-    slots: Column<2>,
+    list: Vec<&'static str>,
+    positions: FxHashMap<&'static str, usize>,
 }
 
 impl Names {
-    pub const fn new(text: &'static str, bounds: Column<3>, slots: Column<2>) -> Self {
-        Self { text, bounds, slots }
+    /// From names with a space between each two.
+    pub fn new(text: &'static str) -> Self {
+        let list: Vec<_> = text.split(' ').collect();
+        Self { positions: list.iter().copied().zip(0..).collect(), list }
     }
 
     #[inline]
     pub fn get(&self, index: usize) -> &'static str {
-        &self.text[self.bounds.span(index)]
+        self.list[index]
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
-        spelling::probes(name, self.slots.len())
-            .map_while(|slot| self.slots.get(slot).checked_sub(1))
-            .find(|&index| self.get(index) == name)
+        self.positions.get(name).copied()
     }
 }

@@ -5,6 +5,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::{SubReg, reg_set};
 
@@ -43,6 +44,18 @@ pub struct PhysReg {
 }
 
 const COUNT_BITS: u16 = 7;
+
+/// `sgpr0_sgpr1_` and so on through every bank, and where each name starts. Any tuple's name is a part of it.
+static NUMBERED_NAMES: LazyLock<(String, Vec<usize>)> = LazyLock::new(|| {
+    let (mut names, mut starts) = (String::new(), vec![0]);
+    for bank in Bank::NUMBERED {
+        for index in 0..bank.units().len() / 2 {
+            names.extend([bank.prefix(), itoa::Buffer::new().format(index), "_"]);
+            starts.push(names.len());
+        }
+    }
+    (names, starts)
+});
 
 struct Special {
     register: PhysReg,
@@ -98,19 +111,23 @@ impl PhysReg {
     fn numbered(name: &[u8]) -> Option<Self> {
         let (prefix, rest) = name.split_first_chunk::<4>()?;
         let bank = Bank::NUMBERED.into_iter().find(|bank| bank.prefix().as_bytes() == prefix)?;
-        let (index, mut rest) = leading_number(rest)?;
+        let (index, rest) = leading_number(rest)?;
         if let b"_lo16" | b"_hi16" = rest {
             return Some(Self { first: Self::new(bank, index, 1)?.first + u16::from(rest == b"_hi16"), shape: 1 });
         }
-        let mut dwords = 1;
-        while !rest.is_empty() {
-            let (next, tail) = leading_number(rest.strip_prefix(b"_")?.strip_prefix(prefix)?)?;
-            if next != index + dwords {
-                return None;
-            }
-            (dwords, rest) = (dwords + 1, tail);
+        if rest.is_empty() {
+            return Self::new(bank, index, 1);
         }
-        Self::new(bank, index, dwords)
+        let (last, _) = leading_number(&rest[rest.iter().rposition(|byte| !byte.is_ascii_digit())? + 1..])?;
+        Self::new(bank, index, (last + 1).checked_sub(index)?).filter(|tuple| tuple.spelling().as_bytes() == name)
+    }
+
+    /// The name of a numbered register or tuple; of a half, that of its register.
+    #[inline]
+    fn spelling(self) -> &'static str {
+        let (names, starts) = &*NUMBERED_NAMES;
+        let units = self.units();
+        &names[starts[usize::from(units.start / 2)]..starts[usize::from(units.end.div_ceil(2))] - 1]
     }
 
     /// Appends the name, without the `$`.
@@ -118,19 +135,7 @@ impl PhysReg {
         if let Some(id) = self.special_id().checked_sub(1) {
             return out.push_str(SPECIAL_NAMES.get(id));
         }
-        let (prefix, first) = (self.bank().prefix(), self.index());
-        for index in first..first + self.dwords() {
-            if index != first {
-                out.push('_');
-            }
-            out.push_str(prefix);
-            if index >= 100 {
-                out.push_str(itoa::Buffer::new().format(index / 10));
-            } else if index >= 10 {
-                out.push(char::from(b'0' + (index / 10) as u8));
-            }
-            out.push(char::from(b'0' + (index % 10) as u8));
-        }
+        out.push_str(self.spelling());
         if self.unit_count() == 1 {
             out.push_str(if self.first.is_multiple_of(2) { "_lo16" } else { "_hi16" });
         }
