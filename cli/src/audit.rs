@@ -32,7 +32,7 @@ pub fn run(args: &Args) -> Outcome {
     diagnostics::report(&audit.diagnostics, &[&input]);
     match args.format {
         Format::Text => files::print(|out| out.write_all(as_text(&audit, &input).as_bytes()))?,
-        Format::Json => files::write(None, &format!("{:#}\n", as_json(&audit)))?,
+        Format::Json => files::write(None, |print| print(&format!("{:#}\n", as_json(&audit))))?,
     }
     if let Some(question) = &audit.question {
         return Err(Failure::Usage(format!("{question} Name it with -mcpu.")));

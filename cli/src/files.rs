@@ -48,12 +48,19 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(),
     written(write(&mut out).and_then(|()| out.flush()), "the output")
 }
 
-/// Writes text as it is. No path, or `-`, is standard output.
-pub fn write(path: Option<&str>, text: &str) -> Result<(), Failure> {
-    match path.filter(|&path| path != "-") {
-        Some(path) => written(std::fs::write(path, text), path),
-        None => written(io::stdout().write_all(text.as_bytes()), "the output"),
-    }
+/// Writes, as it is, the text that `produce` hands over. No path, or `-`, is standard output.
+pub fn write<T>(path: Option<&str>, produce: impl FnOnce(&mut dyn FnMut(&str)) -> T) -> Result<T, Failure> {
+    let path = path.filter(|&path| path != "-");
+    let mut out: io::Result<Box<dyn Write>> = match path {
+        Some(path) => File::create(path).map(|file| Box::new(io::BufWriter::new(file)) as _),
+        None => Ok(Box::new(io::BufWriter::new(io::stdout().lock()))),
+    };
+    let produced = produce(&mut |part| {
+        if let Ok(Err(error)) = out.as_mut().map(|out| out.write_all(part.as_bytes())) {
+            out = Err(error);
+        }
+    });
+    written(out.and_then(|mut out| out.flush()), path.unwrap_or("the output")).map(|()| produced)
 }
 
 /// A reader such as `head` that has seen enough is no failure.

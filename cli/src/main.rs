@@ -17,6 +17,10 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use mirx_core::explore::{Severity, UsageError};
 
+/// With the system's allocator, a third of a large run goes to allocating and to page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 #[command(name = "mirx", version, about, no_binary_name = true, bin_name = "mirx")]
 struct Cli {

@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> Outcome {
         );
         diagnostics::show(Severity::Warning, &message, None);
     }
-    files::write(None, &format!("{url}\n"))?;
+    files::write(None, |print| print(&format!("{url}\n")))?;
     // A link to a broken input is still worth having.
     if report.diagnostics.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { Ok(()) }
 }

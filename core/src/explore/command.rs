@@ -49,8 +49,14 @@ impl LlcCommand {
 
     /// Runs the passes on each function of `text`.
     pub fn run(&self, text: &str) -> Output {
-        let output = pipeline::run_text(text, &self.options);
-        Output { text: output.text, diagnostics: Locator::new(text, false).diagnostics(&output.diagnostics) }
+        let mut printed = String::new();
+        let diagnostics = self.stream(text, |part| printed.push_str(part));
+        Output { text: printed, diagnostics }
+    }
+
+    /// As [`run`](Self::run), but hands the text to `print` part by part, which spares a large file's time and memory.
+    pub fn stream(&self, text: &str, mut print: impl FnMut(&str)) -> Vec<Diagnostic> {
+        Locator::new(text, false).diagnostics(&pipeline::stream_text(text, &self.options, &mut print))
     }
 
     /// Audits each function as the passes leave it.

@@ -163,6 +163,12 @@ impl Function {
         VirtReg(self.virts.len() as u32 - 1)
     }
 
+    /// Makes room for this many more instructions.
+    pub fn reserve(&mut self, insts: usize) {
+        self.insts.reserve(insts);
+        self.layout.links.reserve(insts);
+    }
+
     pub fn add_inst(&mut self, at: Position, inst: Inst) -> InstId {
         let id = InstId(self.insts.len() as u32);
         self.insts.push(inst);

@@ -1,10 +1,9 @@
-//! Runs passes: on one function with every reason kept, or on a whole file as fast as it can.
+//! Runs passes on one function, and keeps every stage and every reason.
 
 use super::{Options, Pass, PassLog, Target};
 use crate::ir::{Diagnostic, Function, Severity, Span};
 use crate::passes::Context;
-use crate::sort::Sorted;
-use crate::syntax::{self, Piece, Source, asm, mir};
+use crate::syntax::{Source, asm, mir};
 
 /// The result of one pass. Instructions have the same ids in every stage.
 pub struct Stage {
@@ -35,30 +34,12 @@ impl Run {
     }
 }
 
-/// What `mirx run` prints.
-pub struct Output {
-    /// The functions that have no error.
-    pub text: String,
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-impl Output {
-    fn append(&mut self, part: Self) {
-        self.text.push_str(&part.text);
-        self.diagnostics.extend(part.diagnostics);
-    }
-
-    pub fn failed(&self) -> bool {
-        has_error(&self.diagnostics)
-    }
-}
-
-fn has_error(diagnostics: &[Diagnostic]) -> bool {
+pub(super) fn has_error(diagnostics: &[Diagnostic]) -> bool {
     diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
 }
 
 /// Chooses the function's GPU and finishes reading it. `None` comes with an error in `diagnostics`.
-fn prepare(
+pub(super) fn prepare(
     source: &Source,
     function: &mut Function,
     options: &Options,
@@ -97,71 +78,4 @@ pub fn run_function(source: &Source, function: &Function, options: &Options) -> 
         run.stages.push(Stage { pass, function, log, diagnostics });
     }
     Ok(run)
-}
-
-/// Reads `text`, runs the passes on each function, and prints the result as llc does.
-pub fn run_text(text: &str, options: &Options) -> Output {
-    // MIR is handled a function at a time, so that a large file's instructions are never all in memory.
-    let mut printed = Vec::new();
-    let source = syntax::read_with(text, |lines| {
-        let (source, outputs) = mir::read_each(lines, mir::Numbering::AsLlc, |source, function, fields| {
-            print_function(source, function, options, |function, target, out| {
-                write_mir(function, &fields, target, options, out);
-            })
-        });
-        printed = outputs;
-        source
-    });
-    print(source, options, printed)
-}
-
-/// Prints `source`, followed by functions that are `printed` already.
-fn print(source: Source, options: &Options, printed: Vec<Output>) -> Output {
-    let (mut source, diagnostics) = super::machine_code(source, options);
-    let text = String::with_capacity(printed.iter().fold(source.ir.module().len(), |sum, part| sum + part.text.len()));
-    let mut output = Output { text, diagnostics };
-    let mut functions = std::mem::take(&mut source.functions);
-    let mut take = |index: usize| std::mem::take(&mut functions[index]);
-    for piece in &source.pieces {
-        match piece {
-            Piece::Module => output.text.push_str(source.ir.module()),
-            Piece::Function { index, fields } => {
-                output.append(print_function(&source, take(*index), options, |function, target, out| {
-                    write_mir(function, fields, target, options, out);
-                }));
-            }
-            Piece::Assembly { index: None, passages } => asm::write_verbatim(passages, &mut output.text),
-            Piece::Assembly { index: Some(index), passages } => {
-                output.append(print_function(&source, take(*index), options, |function, target, out| {
-                    asm::write_function(function, passages, &target.subtarget, out);
-                }));
-            }
-        }
-    }
-    printed.into_iter().for_each(|part| output.append(part));
-    output.diagnostics.order_by_key(|diagnostic| diagnostic.span.line);
-    output.diagnostics.dedup();
-    output
-}
-
-fn print_function(
-    source: &Source,
-    mut function: Function,
-    options: &Options,
-    write: impl FnOnce(&Function, &Target, &mut String),
-) -> Output {
-    let mut output = Output { text: String::with_capacity(128 * function.id_count()), diagnostics: Vec::new() };
-    if let Some(target) = prepare(source, &mut function, options, &mut output.diagnostics) {
-        for pass in options.passes() {
-            output.diagnostics.extend(pass.run(&mut function, &target.context(source, options), false).1);
-        }
-        write(&function, &target, &mut output.text);
-    }
-    output
-}
-
-fn write_mir(function: &Function, fields: &str, target: &Target, options: &Options, out: &mut String) {
-    let mut printer = mir::Printer::new(function, &target.subtarget);
-    printer.simplify = options.simplify_mir;
-    printer.document(fields, out);
 }

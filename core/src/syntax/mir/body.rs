@@ -2,6 +2,7 @@
 
 use super::cursor::{Cursor, Parsed};
 use super::names::Names;
+use super::recall::Recall;
 use super::successors;
 use crate::ir::{Block, BlockId, Diagnostic, Function, LiveIn, Operand, Position, Span, Successor, Text};
 use crate::llvm_ir::Facts;
@@ -17,6 +18,7 @@ pub struct BodyReader<'a> {
     pub(super) function: Function,
     pub(super) ir: &'a Facts,
     pub(super) names: Names,
+    pub(super) recall: Recall<'a>,
     /// The line that is being read.
     pub(super) line: u32,
     /// Operands are gathered here, so that each instruction allocates once.
@@ -44,6 +46,7 @@ impl<'a> BodyReader<'a> {
             function,
             ir,
             names: Names::default(),
+            recall: Recall::default(),
             line,
             scratch: Vec::new(),
             lines,
@@ -77,6 +80,7 @@ impl<'a> BodyReader<'a> {
                 self.entered = 1;
             }
         }
+        self.function.reserve(lines.clone().count());
         self.lists_successors = vec![false; self.function.block_count()];
         for line in lines {
             self.line = line.number;
@@ -129,7 +133,13 @@ impl<'a> BodyReader<'a> {
                 self.lists_successors[self.block.index()] = true;
                 self.list(cursor, Self::successor)?;
             } else if next == b'l' && cursor.eat_word("liveins") {
-                self.list(cursor, Self::live_in)?;
+                let commas = memchr::memchr_iter(b',', &cursor.line.text.as_bytes()[cursor.at..]).count();
+                self.function[self.block].live_ins.reserve(commas + 1);
+                self.list(cursor, |reader, cursor| {
+                    let live_in = reader.recalled_live_in(cursor)?;
+                    reader.function[reader.block].live_ins.push(live_in);
+                    Ok(())
+                })?;
             } else {
                 let mut inst = self.inst(cursor)?;
                 inst.in_bundle = self.bundle.is_some() && self.function.last(self.block).is_some();
@@ -185,13 +195,12 @@ impl<'a> BodyReader<'a> {
         Ok(())
     }
 
-    fn live_in(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
+    pub(super) fn live_in(&mut self, cursor: &mut Cursor<'a>) -> Parsed<LiveIn> {
         let start = cursor.start();
         let reg = self.register(cursor)?.phys();
         let reg = reg.ok_or_else(|| cursor.error(start, "`liveins` lists physical registers only"))?;
         let lanes = if cursor.eat(":") { Some(cursor.number()?).filter(|&lanes| lanes != u64::MAX) } else { None };
-        self.function[self.block].live_ins.push(LiveIn { reg, lanes });
-        Ok(())
+        Ok(LiveIn { reg, lanes })
     }
 
     pub(super) fn block_reference(&mut self, cursor: &mut Cursor<'a>) -> Parsed<BlockId> {

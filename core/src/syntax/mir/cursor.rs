@@ -13,11 +13,12 @@ pub struct Cursor<'a> {
     pub at: usize,
 }
 
-const fn byte_set(extra: &[u8]) -> [bool; 256] {
+/// Letters, digits and `extra`.
+pub const fn ascii_set(extra: &[u8]) -> [bool; 256] {
     let mut set = [false; 256];
     let mut byte = 0;
     while byte < 256 {
-        set[byte] = (byte as u8).is_ascii_alphanumeric() || byte >= 128;
+        set[byte] = (byte as u8).is_ascii_alphanumeric();
         byte += 1;
     }
     byte = 0;
@@ -28,9 +29,20 @@ const fn byte_set(extra: &[u8]) -> [bool; 256] {
     set
 }
 
-static WORD: [bool; 256] = byte_set(b"_-.$");
+/// The same, and all that is not ASCII.
+const fn name_set(extra: &[u8]) -> [bool; 256] {
+    let mut set = ascii_set(extra);
+    let mut byte = 128;
+    while byte < 256 {
+        set[byte] = true;
+        byte += 1;
+    }
+    set
+}
+
+static WORD: [bool; 256] = name_set(b"_-.$");
 /// A dot after a register starts its sub-register.
-static REGISTER: [bool; 256] = byte_set(b"_-$");
+static REGISTER: [bool; 256] = name_set(b"_-$");
 
 /// The bytes that can start a space or a comment.
 static TRIVIA: [bool; 256] = {
@@ -54,7 +66,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next byte that matters; `None` at the end of the line.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn peek(&mut self) -> Option<u8> {
         match *self.bytes() {
             [byte, ..] if !TRIVIA[usize::from(byte)] => Some(byte),
@@ -99,10 +111,17 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    #[inline]
     pub fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+        if self.eat(text) { Ok(()) } else { Err(self.missing(text)) }
     }
 
+    #[cold]
+    fn missing(&mut self, text: &str) -> Box<Diagnostic> {
+        self.expected(&format!("`{text}`"))
+    }
+
+    #[inline]
     fn run(&mut self, set: &[bool; 256]) -> &'a str {
         let start = self.start();
         self.at += self.bytes().iter().take_while(|&&byte| set[usize::from(byte)]).count();
@@ -186,11 +205,19 @@ impl<'a> Cursor<'a> {
     /// A decimal or `0x` number that fits in a `T`.
     pub fn number<T: TryFrom<i128>>(&mut self) -> Parsed<T> {
         let start = self.start();
+        let value = self.integer()?.and_then(|value| T::try_from(value).ok());
+        value.ok_or_else(|| self.error(start, "this number is out of range"))
+    }
+
+    /// `None` if its magnitude needs more than 64 bits.
+    #[inline]
+    fn integer(&mut self) -> Parsed<Option<i128>> {
+        let start = self.at;
         let negative = self.attached("-");
         let radix = if self.attached("0x") { 16 } else { 10 };
         let first = self.at;
         let mut value = Some(0u64);
-        while let Some(digit) = self.bytes().first().and_then(|&byte| char::from(byte).to_digit(radix)) {
+        for digit in self.bytes().iter().map_while(|&byte| char::from(byte).to_digit(radix)) {
             value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
             self.at += 1;
         }
@@ -198,8 +225,7 @@ impl<'a> Cursor<'a> {
             self.at = start;
             return Err(self.expected("a number"));
         }
-        let value = value.map(|value| if negative { -i128::from(value) } else { i128::from(value) });
-        value.and_then(|value| T::try_from(value).ok()).ok_or_else(|| self.error(start, "this number is out of range"))
+        Ok(value.map(|value| if negative { -i128::from(value) } else { i128::from(value) }))
     }
 
     /// `+ 4` or `- 4`, if one follows.

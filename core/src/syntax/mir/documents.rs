@@ -20,6 +20,13 @@ pub struct FunctionText<'s, 'a> {
     pub body: &'s [Line<'a>],
 }
 
+impl FunctionText<'_, '_> {
+    /// In lines.
+    pub fn size(&self) -> usize {
+        self.fields.len() + self.body.len()
+    }
+}
+
 fn is_start(code: &str) -> bool {
     code.strip_prefix("---").is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '|']))
 }

@@ -2,107 +2,29 @@
 
 use std::borrow::Cow;
 
-use saphyr_parser::{Event, Marker, Parser};
-
 use super::BodyReader;
 use super::indent::{Header, top_level_key};
 use super::names::Names;
+use super::yaml::{self, Scalar};
 use crate::ir::{Diagnostic, FrameIndex, Function, Properties, Span, StackObject};
-use crate::syntax::MAX_NESTING;
 use crate::target::PhysReg;
-
-/// A scalar, with the keys that lead to it and the item of the top-level list that it is in.
-struct Scalar<'t> {
-    /// The top-level key.
-    section: &'static str,
-    item: Option<u32>,
-    /// The keys below the top-level one, joined by dots.
-    path: Cow<'t, str>,
-    value: Cow<'t, str>,
-    start: Marker,
-}
 
 pub struct Fields<'t> {
     header: &'t Header<'t, 't>,
     scalars: Vec<Scalar<'t>>,
 }
 
-/// A mapping or a sequence that is being read.
-enum Open<'t> {
-    Mapping { key: Option<Cow<'t, str>> },
-    Sequence { index: u32 },
-}
-
 pub fn read<'t>(header: &'t Header, diagnostics: &mut Vec<Diagnostic>) -> Fields<'t> {
     let mut fields = Fields { header, scalars: Vec::new() };
-    if let Err((at, message)) = fields.read_all() {
-        diagnostics.push(Diagnostic::error(header.span(at.line(), at.col(), 1), message));
+    if let Err((at, message)) = yaml::flatten(&header.text, &mut fields.scalars) {
+        diagnostics.push(Diagnostic::error(header.span(at.line, at.column, 1), message));
     }
     fields
 }
 
 impl<'t> Fields<'t> {
-    /// A large file is mostly its lists of registers, so one that is just as llc writes it skips the YAML parser.
-    fn read_all(&mut self) -> Result<(), (Marker, String)> {
-        let text = &*self.header.text;
-        if let Some((above, list)) = text.split_once("\nregisters:\n")
-            && self.flatten(above, 0).is_ok()
-        {
-            let mut cursor = ListCursor { rest: list, line: above.matches('\n').count() + 3, column: 0 };
-            let mut item = 0;
-            while let Some(scalars) = cursor.register(item) {
-                self.scalars.extend(scalars);
-                item += 1;
-            }
-            if cursor.column == 0 && (cursor.rest.is_empty() || top_level_key(cursor.rest).is_some()) {
-                return self.flatten(cursor.rest, cursor.line - 1);
-            }
-        }
-        self.scalars.clear();
-        self.flatten(text, 0)
-    }
-
-    /// Reads the part of the header that follows its first `skipped` lines.
-    fn flatten(&mut self, text: &'t str, skipped: usize) -> Result<(), (Marker, String)> {
-        let place = |at: &Marker| Marker::new(0, at.line() + skipped, at.col());
-        let mut open: Vec<Open<'t>> = Vec::new();
-        let mut section = "";
-        for event in Parser::new_from_str(text) {
-            let (event, span) =
-                event.map_err(|error| (place(error.marker()), format!("bad YAML: {}", error.info())))?;
-            match (event, open.as_mut_slice()) {
-                (Event::MappingStart(..) | Event::SequenceStart(..), open) if open.len() == MAX_NESTING => {
-                    return Err((place(&span.start), format!("nested more than {MAX_NESTING} levels deep")));
-                }
-                (Event::MappingStart(..), _) => open.push(Open::Mapping { key: None }),
-                (Event::SequenceStart(..), _) => open.push(Open::Sequence { index: 0 }),
-                (Event::Scalar(text, ..), [outer @ .., Open::Mapping { key: key @ None }]) => {
-                    if outer.is_empty() {
-                        section = super::indent::known_key(&text).unwrap_or("");
-                    }
-                    *key = Some(text);
-                }
-                (Event::Scalar(value, ..), [_, inner @ ..]) => {
-                    let item = if let Some(Open::Sequence { index }) = inner.first() { Some(*index) } else { None };
-                    let keys = inner
-                        .iter()
-                        .filter_map(|open| if let Open::Mapping { key } = open { key.clone() } else { None });
-                    let path = keys.reduce(|outer, inner| format!("{outer}.{inner}").into()).unwrap_or_default();
-                    self.scalars.push(Scalar { section, item, path, value, start: place(&span.start) });
-                    step(&mut open);
-                }
-                (Event::MappingEnd | Event::SequenceEnd, _) => {
-                    open.pop();
-                    step(&mut open);
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
     fn span(&self, scalar: &Scalar) -> Span {
-        self.header.span(scalar.start.line(), scalar.start.col(), scalar.value.chars().count())
+        self.header.span(scalar.start.line, scalar.start.column, scalar.value.chars().count())
     }
 
     /// The items of a top-level list.
@@ -133,7 +55,7 @@ impl<'t> Fields<'t> {
             }
         };
         for Scalar { section, path, value, .. } in self.scalars.iter().filter(|scalar| scalar.item.is_none()) {
-            let key = if path.is_empty() { (*section).to_owned() } else { format!("{section}.{path}") };
+            let key = if path.is_empty() { (*section).to_owned() } else { [section, &**path].join(".") };
             function.properties.set(key, &**value);
         }
         function
@@ -177,62 +99,6 @@ impl<'t> Fields<'t> {
                 reader.function.stack.push(StackObject { index, name, properties });
             }
         }
-    }
-}
-
-/// A place in a list of registers.
-struct ListCursor<'t> {
-    rest: &'t str,
-    line: usize,
-    column: usize,
-}
-
-impl<'t> ListCursor<'t> {
-    fn skip(&mut self, text: &str) -> Option<()> {
-        self.rest = self.rest.strip_prefix(text)?;
-        self.column += text.len();
-        Some(())
-    }
-
-    fn end_line(&mut self) -> Option<()> {
-        self.skip("\n")?;
-        (self.line, self.column) = (self.line + 1, 0);
-        Some(())
-    }
-
-    fn scalar(&mut self, item: u32, key: &'static str, opening: &str) -> Option<Scalar<'t>> {
-        self.skip(opening)?;
-        let start = Marker::new(0, self.line, self.column);
-        let is_plain = |byte: &u8| {
-            byte.is_ascii_alphanumeric() || *byte == b'_' || opening.ends_with('\'') && b"$%".contains(byte)
-        };
-        let value = &self.rest[..self.rest.bytes().take_while(is_plain).count()];
-        self.skip(value)?;
-        Some(Scalar { section: "registers", item: Some(item), path: key.into(), value: value.into(), start })
-    }
-
-    fn register(&mut self, item: u32) -> Option<[Scalar<'t>; 3]> {
-        let id = self.scalar(item, "id", "  - { id: ")?;
-        let class = self.scalar(item, "class", ", class: ")?;
-        let hint = self.scalar(item, "preferred-register", ", preferred-register: '")?;
-        self.skip("'")?;
-        if self.skip(",").is_some() {
-            // llc breaks a long line here.
-            _ = self.skip(" ");
-            _ = self.end_line().and_then(|()| self.skip("      "));
-            self.skip("flags: [  ]")?;
-        }
-        self.skip(" }")?;
-        self.end_line().map(|()| [id, class, hint])
-    }
-}
-
-/// Moves past a value that has been read whole.
-fn step(open: &mut [Open]) {
-    match open.last_mut() {
-        Some(Open::Mapping { key }) => *key = None,
-        Some(Open::Sequence { index }) => *index += 1,
-        None => {}
     }
 }
 

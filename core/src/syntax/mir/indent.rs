@@ -1,5 +1,6 @@
 //! Gives a function's YAML fields their indentation back, from what MIR's keys are known to hold.
 
+use super::cursor::ascii_set;
 use crate::ir::Span;
 use crate::syntax::paste::Line;
 
@@ -16,7 +17,8 @@ const TOP_LEVEL: &[&str] = &[
 
 /// The `key` of `key: value`.
 pub fn key_of(code: &str) -> Option<&str> {
-    let end = code.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_' && byte != b'-')?;
+    static KEY: [bool; 256] = ascii_set(b"_-");
+    let end = code.bytes().position(|byte| !KEY[usize::from(byte)])?;
     (end > 0 && code[end..].trim_ascii_start().starts_with(':')).then(|| &code[..end])
 }
 

@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, Parsed};
 use super::{BodyReader, roles};
-use crate::ir::{Diagnostic, Inst, InstFlags, Operand, RegFlags};
+use crate::ir::{Diagnostic, Inst, InstFlags, Operand};
 use crate::sort::Sorted;
 use crate::target::{Opcode, op};
 
@@ -57,7 +57,7 @@ impl<'a> BodyReader<'a> {
         inst.line = self.line;
         if cursor.starts_register() {
             loop {
-                let def = self.register_operand(cursor, RegFlags::DEF)?;
+                let def = self.recalled_def(cursor)?;
                 self.scratch.push(Operand::Reg(def));
                 if !cursor.eat(",") {
                     break;
@@ -80,7 +80,7 @@ impl<'a> BodyReader<'a> {
                 let operand = match inst.opcode {
                     op::CFI_INSTRUCTION if self.scratch.is_empty() => self.frame_directive(cursor),
                     op::INLINEASM | op::INLINEASM_BR => self.asm_operand(cursor)?,
-                    _ => self.operand(cursor)?,
+                    _ => self.recalled_operand(cursor)?,
                 };
                 self.scratch.push(operand);
             }
@@ -102,6 +102,7 @@ impl<'a> BodyReader<'a> {
         if !inst.is_inline_asm() && !self.scratch.is_sorted_by_key(Operand::is_implicit) {
             self.scratch.order_by_key(Operand::is_implicit);
         }
+        inst.operands.reserve_exact(self.scratch.len());
         inst.operands.append(&mut self.scratch);
         if let Err(message) = roles::assign(&mut inst, &self.function) {
             self.report(Diagnostic::warning(cursor.line.span(name), message));

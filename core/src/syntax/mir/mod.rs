@@ -15,8 +15,10 @@ mod operand;
 mod parallel;
 mod print;
 mod print_memory;
+mod recall;
 mod roles;
 mod successors;
+mod yaml;
 
 use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
@@ -62,7 +64,7 @@ pub fn read_each<T: Send>(
         read_module(module, &mut source);
     }
     let named_waits = survey(&documents.functions, &mut source.ir);
-    let readings = parallel::map(&documents.functions, lines.len(), |text| {
+    let readings = parallel::map(&documents.functions, FunctionText::size, |text| {
         let header = indent::Header::new(&text.fields);
         let (restored, mut diagnostics) = (header.restored, Vec::new());
         let (mut function, fields) = read_function(text, header, numbering, &source.ir, &mut diagnostics);
@@ -94,26 +96,31 @@ pub fn read_each<T: Send>(
 /// names. Returns whether any writes its waits with names, since a function with no wait yet cannot show that.
 fn survey(functions: &[FunctionText], ir: &mut Facts) -> bool {
     let (scope, wait) = (Finder::new("syncscope(\""), Finder::new("S_WAIT"));
-    let mut named_waits = false;
-    for text in functions {
-        if text.fields.iter().any(|line| line.text.ends_with("machineMetadataNodes:")) {
-            let header = indent::Header::new(&text.fields);
-            for (number, node) in fields::read(&header, &mut Vec::new()).metadata_nodes() {
-                ir.define_node(number, node);
-            }
-        }
+    let findings = parallel::map(functions, FunctionText::size, |text| {
+        let (mut scopes, mut named_waits) = (Vec::new(), false);
         for line in text.body {
             let after = |finder: &Finder| {
                 let at = finder.find(line.text.as_bytes()).filter(|&at| !line.text[..at].contains([';', '#']))?;
                 Some(&line.text[at + finder.needle().len()..])
             };
-            let scopes = after(&scope).into_iter().flat_map(|rest| rest.split("syncscope(\""));
-            ir.mention_scopes(scopes.filter_map(|rest| rest.split('"').next()).map(Into::into));
+            if let Some(rest) = after(&scope) {
+                scopes.extend(rest.split("syncscope(\"").filter_map(|rest| rest.split('"').next()));
+            }
             let operand = after(&wait).and_then(|rest| rest.split_once([' ', '\t']));
             named_waits |= operand.is_some_and(|(_, operand)| operand.trim_start().starts_with('.'));
         }
+        (scopes, named_waits, text.fields.iter().any(|line| line.text.ends_with("machineMetadataNodes:")))
+    });
+    for (text, (scopes, _, has_nodes)) in functions.iter().zip(&findings) {
+        if *has_nodes {
+            let header = indent::Header::new(&text.fields);
+            for (number, node) in fields::read(&header, &mut Vec::new()).metadata_nodes() {
+                ir.define_node(number, node);
+            }
+        }
+        ir.mention_scopes(scopes.iter().map(|&scope| scope.into()));
     }
-    named_waits
+    findings.iter().any(|&(_, named_waits, _)| named_waits)
 }
 
 fn read_module(lines: &[Line], source: &mut Source) {

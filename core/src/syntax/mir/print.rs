@@ -33,6 +33,15 @@ pub(super) fn write_number(out: &mut String, number: impl itoa::Integer) {
     out.push_str(itoa::Buffer::new().format(number));
 }
 
+/// `0x`, then each of these bytes as two of the 16 `digits`.
+fn write_hex<const BYTES: usize>(out: &mut String, bytes: [u8; BYTES], digits: &[u8; 16]) {
+    let zeros = bytes.iter().take_while(|&&byte| byte == 0).count();
+    out.push_str(&"0x0000000000000000"[..2 + 2 * zeros]);
+    for byte in &bytes[zeros..] {
+        out.extend([byte >> 4, byte & 15].map(|digit| char::from(digits[usize::from(digit)])));
+    }
+}
+
 pub(super) fn write_metadata(out: &mut String, node: &Metadata) {
     match node {
         Metadata::Numbered(number) => {
@@ -128,12 +137,15 @@ impl<'a> Printer<'a> {
         if implied && self.function.successors(block).eq(successors::guess(self.function, block)) {
             return None;
         }
-        let mut line = String::from("successors:");
+        let mut line = String::with_capacity(16 + 24 * listed.len());
+        line.push_str("successors:");
         for (index, probability) in successors::probabilities(listed).enumerate() {
             line.push_str(if index == 0 { " %bb." } else { ", %bb." });
             write_number(&mut line, listed[index].block.0);
             if !implied {
-                _ = write!(line, "({probability:#010x})");
+                line.push('(');
+                write_hex(&mut line, probability.to_be_bytes(), b"0123456789abcdef");
+                line.push(')');
             }
         }
         Some(line)
@@ -141,12 +153,13 @@ impl<'a> Printer<'a> {
 
     /// The `liveins:` line, if the block has any.
     pub fn live_ins(&self, block: BlockId) -> Option<String> {
-        let mut line = String::new();
+        let mut line = String::with_capacity(64 * self.function[block].live_ins.len());
         for live_in in &self.function[block].live_ins {
             line.push_str(if line.is_empty() { "liveins: " } else { ", " });
             self.phys(live_in.reg, &mut line);
             if let Some(lanes) = live_in.lanes {
-                _ = write!(line, ":{lanes:#018X}");
+                line.push(':');
+                write_hex(&mut line, lanes.to_be_bytes(), b"0123456789ABCDEF");
             }
         }
         (!line.is_empty()).then_some(line)

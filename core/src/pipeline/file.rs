@@ -1,0 +1,92 @@
+//! Runs passes on a whole file as fast as it can, and prints the result as llc does.
+
+use super::runner::{has_error, prepare};
+use super::{Options, Target};
+use crate::ir::{Diagnostic, Function};
+use crate::sort::Sorted;
+use crate::syntax::{self, Piece, Source, asm, mir};
+
+/// What `mirx run` prints.
+#[derive(Default)]
+pub struct Output {
+    /// The functions that have no error.
+    pub text: String,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Output {
+    pub fn failed(&self) -> bool {
+        has_error(&self.diagnostics)
+    }
+}
+
+pub fn run_text(text: &str, options: &Options) -> Output {
+    let mut printed = String::new();
+    let diagnostics = stream_text(text, options, &mut |part| printed.push_str(part));
+    Output { text: printed, diagnostics }
+}
+
+/// As [`run_text`], but hands the result to `print` part by part.
+pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -> Vec<Diagnostic> {
+    // MIR is handled a function at a time, so that a large file's instructions are never all in memory.
+    let mut finished = Vec::new();
+    let source = syntax::read_with(text, |lines| {
+        let (source, outputs) = mir::read_each(lines, mir::Numbering::AsLlc, |source, function, fields| {
+            let output = run_mir(source, function, &fields, options);
+            // It waits for all the others, so it keeps no spare room.
+            Output { text: output.text.as_str().into(), ..output }
+        });
+        finished = outputs;
+        source
+    });
+    let (mut source, mut diagnostics) = super::machine_code(source, options);
+    let mut functions = std::mem::take(&mut source.functions);
+    let mut take = |index: usize| std::mem::take(&mut functions[index]);
+    for piece in &source.pieces {
+        let mut output = Output::default();
+        match piece {
+            Piece::Module => print(source.ir.module()),
+            Piece::Function { index, fields } => output = run_mir(&source, take(*index), fields, options),
+            Piece::Assembly { index: None, passages } => asm::write_verbatim(passages, &mut output.text),
+            Piece::Assembly { index: Some(index), passages } => {
+                let mut function = take(*index);
+                if let Some(target) = run_passes(&source, &mut function, options, &mut diagnostics) {
+                    asm::write_function(&function, passages, &target.subtarget, &mut output.text);
+                }
+            }
+        }
+        print(&output.text);
+        diagnostics.extend(output.diagnostics);
+    }
+    for output in finished {
+        print(&output.text);
+        diagnostics.extend(output.diagnostics);
+    }
+    diagnostics.order_by_key(|diagnostic| diagnostic.span.line);
+    diagnostics.dedup();
+    diagnostics
+}
+
+fn run_mir(source: &Source, mut function: Function, fields: &str, options: &Options) -> Output {
+    let mut output = Output::default();
+    if let Some(target) = run_passes(source, &mut function, options, &mut output.diagnostics) {
+        output.text.reserve(fields.len() + 128 * function.id_count());
+        let mut printer = mir::Printer::new(&function, &target.subtarget);
+        printer.simplify = options.simplify_mir;
+        printer.document(fields, &mut output.text);
+    }
+    output
+}
+
+fn run_passes(
+    source: &Source,
+    function: &mut Function,
+    options: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Target> {
+    let target = prepare(source, function, options, diagnostics)?;
+    for pass in options.passes() {
+        diagnostics.extend(pass.run(function, &target.context(source, options), false).1);
+    }
+    Some(target)
+}

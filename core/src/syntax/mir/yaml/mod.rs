@@ -1,0 +1,92 @@
+//! A function's YAML fields, flattened to their scalars.
+
+mod printed;
+
+use std::borrow::Cow;
+
+use saphyr_parser::{Event, Marker, Parser};
+
+use super::indent::known_key;
+use crate::syntax::MAX_NESTING;
+
+/// A line of the fields, from 1, and a character of it, from 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// A scalar, with the keys that lead to it and the item of the top-level list that it is in.
+#[derive(Debug, PartialEq)]
+pub struct Scalar<'t> {
+    /// The top-level key.
+    pub section: &'static str,
+    pub item: Option<u32>,
+    /// The keys below the top-level one, joined by dots.
+    pub path: Cow<'t, str>,
+    pub value: Cow<'t, str>,
+    pub start: Place,
+}
+
+/// Adds the scalars of `text`, up to its first error.
+pub fn flatten<'t>(text: &'t str, scalars: &mut Vec<Scalar<'t>>) -> Result<(), (Place, String)> {
+    if printed::flatten(text, scalars).is_some() {
+        return Ok(());
+    }
+    scalars.clear();
+    parse(text, scalars)
+}
+
+/// A mapping or a sequence that is being read.
+enum Open<'t> {
+    Mapping { key: Option<Cow<'t, str>> },
+    Sequence { index: u32 },
+}
+
+fn parse<'t>(text: &'t str, scalars: &mut Vec<Scalar<'t>>) -> Result<(), (Place, String)> {
+    let place = |at: &Marker| Place { line: at.line(), column: at.col() };
+    let mut open: Vec<Open<'t>> = Vec::new();
+    let mut section = "";
+    for event in Parser::new_from_str(text) {
+        let (event, span) = event.map_err(|error| (place(error.marker()), format!("bad YAML: {}", error.info())))?;
+        match (event, open.as_mut_slice()) {
+            (Event::MappingStart(..) | Event::SequenceStart(..), open) if open.len() == MAX_NESTING => {
+                return Err((place(&span.start), format!("nested more than {MAX_NESTING} levels deep")));
+            }
+            (Event::MappingStart(..), _) => open.push(Open::Mapping { key: None }),
+            (Event::SequenceStart(..), _) => open.push(Open::Sequence { index: 0 }),
+            (Event::Scalar(text, ..), [outer @ .., Open::Mapping { key: key @ None }]) => {
+                if outer.is_empty() {
+                    section = known_key(&text).unwrap_or("");
+                }
+                *key = Some(text);
+            }
+            (Event::Scalar(value, ..), [_, inner @ ..]) => {
+                let item = if let Some(Open::Sequence { index }) = inner.first() { Some(*index) } else { None };
+                let keys =
+                    inner.iter().filter_map(|open| if let Open::Mapping { key } = open { key.clone() } else { None });
+                scalars.push(Scalar { section, item, path: path(keys), value, start: place(&span.start) });
+                step(&mut open);
+            }
+            (Event::MappingEnd | Event::SequenceEnd, _) => {
+                open.pop();
+                step(&mut open);
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn path<'t>(keys: impl Iterator<Item = Cow<'t, str>>) -> Cow<'t, str> {
+    keys.reduce(|outer, inner| [&*outer, &*inner].join(".").into()).unwrap_or_default()
+}
+
+/// Moves past a value that has been read whole.
+fn step(open: &mut [Open]) {
+    match open.last_mut() {
+        Some(Open::Mapping { key }) => *key = None,
+        Some(Open::Sequence { index }) => *index += 1,
+        None => {}
+    }
+}
