@@ -1,10 +1,10 @@
-// Trunk runs this after it has built the two WebAssembly modules. It adds the scripts, the styles, the manual and the lessons.
+// Trunk runs this after it has built the WebAssembly module. It adds the scripts, the styles, the manual and the lessons.
 
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { Marked } from "marked";
 import { lessons } from "./lessons.js";
@@ -12,40 +12,57 @@ import { lessons } from "./lessons.js";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = process.env.TRUNK_STAGING_DIR ?? join(root, "dist");
 
+const [wasm, glue] = ["page_bg.wasm", "page.js"].map((file) => join(dist, file));
+
 /** Names this build: it keeps caches from mixing files of two builds, and the worker checks it. */
 function buildHash() {
-  const sources = ["web/ts", "static/styles"].flatMap((dir) =>
-    readdirSync(join(root, dir)).map((name) => join(root, dir, name)),
-  );
+  const sources = ["web/ts", "static"]
+    .flatMap((dir) => readdirSync(join(root, dir), { recursive: true }).map((name) => join(root, dir, name)))
+    .filter((file) => statSync(file).isFile());
   const hash = createHash("sha256");
-  for (const file of [join(dist, "page_bg.wasm"), join(dist, "engine_bg.wasm"), ...sources]) {
+  for (const file of [wasm, join(root, "index.html"), join(root, "web/package-lock.json"), ...sources.toSorted()]) {
     hash.update(readFileSync(file));
   }
   return hash.digest("hex").slice(0, 12);
 }
 
+/** The worker runs none of the page's code, so it gets nothing in place of the editor. */
+const withoutBridge = {
+  name: "without-bridge",
+  /** @param {import("esbuild").PluginBuild} plugin */
+  setup(plugin) {
+    plugin.onLoad({ filter: /bridge\.ts$/ }, () => ({ contents: "module.exports = {};" }));
+  },
+};
+
 /** @param {string} hash */
 async function bundle(hash) {
-  const glue = { "wasm-page": join(dist, "page.js"), "wasm-engine": join(dist, "engine.js") };
-  await build({
+  const offlineFiles = [
+    ...["./", "icon.svg", "lessons.json"],
+    ...["page.css", "boot.js", "worker.js", "mirx.wasm.xz"].map((file) => `${file}?${hash}`),
+    ...readdirSync(join(dist, "examples")).map((file) => `examples/${file}`),
+  ];
+  /** @type {import("esbuild").BuildOptions} */
+  const options = {
     absWorkingDir: root,
-    entryPoints: {
-      boot: "web/ts/boot.ts",
-      worker: "web/ts/worker.ts",
-      page: "static/styles/page.css",
-      "manual/manual": "static/styles/manual.css",
-    },
-    alias: { ...glue, bridge: "./web/ts/bridge.ts" },
-    define: { BUILD_HASH: JSON.stringify(hash) },
+    alias: { wasm: glue, bridge: "./web/ts/bridge.ts" },
+    define: { BUILD_HASH: JSON.stringify(hash), OFFLINE_FILES: JSON.stringify(offlineFiles) },
     outdir: dist,
     bundle: true,
     format: "esm",
     minify: true,
     logLevel: "warning",
-  });
-  Object.values(glue).forEach((file) => rmSync(file));
+  };
+  const styles = { page: "static/styles/page.css", "manual/manual": "static/styles/manual.css" };
+  await build({ ...options, entryPoints: { boot: "web/ts/boot.ts", offline: "web/ts/offline/index.ts", ...styles } });
+  await build({ ...options, entryPoints: { worker: "web/ts/worker.ts" }, plugins: [withoutBridge] });
   const index = join(dist, "index.html");
   writeFileSync(index, readFileSync(index, "utf8").replaceAll("?BUILD_HASH", `?${hash}`));
+}
+
+function compress() {
+  const quick = process.env.TRUNK_PROFILE === "release" ? [] : ["--quick"];
+  execFileSync("cargo", ["xtask", "compress", ...quick, wasm, join(dist, "mirx.wasm.xz")], { cwd: root, stdio: "inherit" });
 }
 
 /** Renders docs/ into manual/, with the anchors that GitHub gives to headings. */
@@ -77,18 +94,8 @@ function manual() {
   }
 }
 
-/** Prints the gzipped size of all that a first visit downloads. */
-function reportDownload() {
-  /** @type {{ file: string }[]} */
-  const [first] = JSON.parse(readFileSync(join(dist, "examples/index.json"), "utf8"));
-  const page = ["index.html", "icon.svg", "page.css", "boot.js", "page_bg.wasm", "worker.js", "engine_bg.wasm"];
-  const files = [...page, "examples/index.json", `examples/${first?.file}`];
-  const sizes = files.map((file) => gzipSync(readFileSync(join(dist, file)), { level: 9 }).length / 1000);
-  const parts = files.map((file, at) => `${file} ${sizes[at]?.toFixed(0)}`).join(", ");
-  console.log(`A first visit downloads ${sizes.reduce((a, b) => a + b).toFixed(0)} KB gzipped: ${parts}`);
-}
-
 await bundle(buildHash());
+compress();
 manual();
 writeFileSync(join(dist, "lessons.json"), JSON.stringify(lessons(join(root, "static/lessons"))));
-if (process.env.TRUNK_PROFILE === "release") reportDownload();
+[wasm, glue].forEach((file) => rmSync(file));

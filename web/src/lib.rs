@@ -1,9 +1,11 @@
 //! What the page and its worker share: the queries that the one asks and the other answers.
 //!
-//! Only the worker calls [`Query::answer`], so the linker leaves the engine out of the page.
+//! Both run the same WebAssembly module, but only the worker calls [`Query::answer`].
 
 pub mod queries;
 mod source;
+pub mod wire;
+pub mod worker;
 
 use mirx_core::explore::Explorer;
 use serde::Serialize;

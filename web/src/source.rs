@@ -3,10 +3,34 @@
 
 use js_sys::{JsString, RegExp};
 use mirx_core::explore::Input;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_wasm_bindgen::preserve;
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Text(#[serde(with = "serde_wasm_bindgen::preserve")] pub JsString);
+use crate::wire;
+
+#[derive(Clone, PartialEq)]
+pub struct Text(pub JsString);
+
+// Of our two formats, the one for storage is "readable", and the one for the worker is not.
+impl Serialize for Text {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            return preserve::serialize(&self.0, serializer);
+        }
+        wire::put_text(&self.0);
+        serializer.serialize_unit()
+    }
+}
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(if deserializer.is_human_readable() {
+            preserve::deserialize(deserializer)?
+        } else {
+            wire::take_text()
+        }))
+    }
+}
 
 impl Text {
     /// With line ends as the editor holds them, so that the engine's offsets are the editor's.

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use js_sys::Array;
 use mirx_core::explore::{Explorer, Input};
 use wasm_bindgen::prelude::*;
 
@@ -10,11 +11,12 @@ thread_local! {
 }
 
 #[wasm_bindgen]
-pub fn answer(name: &str, query: JsValue) -> Result<JsValue, JsValue> {
-    EXPLORER.with_borrow_mut(|explorer| mirx_web::queries::dispatch(name, query, explorer))
+pub fn answer(name: &str, query: &Array) -> Result<Array, JsValue> {
+    let answer = EXPLORER.with_borrow_mut(|explorer| crate::queries::dispatch(name, query, explorer));
+    answer.ok_or_else(|| format!("the query {name} could not be read").into())
 }
 
-fn main() {
+pub fn start() {
     // The exception carries the message to the page, which then ends this worker.
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
 }

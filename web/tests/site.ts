@@ -16,7 +16,6 @@ const TYPES: Record<string, string> = {
   ".html": "text/html",
   ".js": "text/javascript",
   ".svg": "image/svg+xml",
-  ".wasm": "application/wasm",
 };
 
 export interface Server {
@@ -46,7 +45,7 @@ export async function startServer(): Promise<Server> {
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PREFIX}`,
     sent,
-    close: async () => void server.close(),
+    close: async () => server.close().closeAllConnections(),
   };
 }
 

@@ -4,12 +4,19 @@ export { Editor } from "./editor";
 
 const newWorker = () => new Worker(`worker.js?${BUILD_HASH}`, { type: "module" });
 
-// The first worker starts with the loader, so that the engine and the page download side by side.
+// The first worker starts with the loader, so that it is ready when the module is.
 let early: Worker | undefined = newWorker();
 early.addEventListener("error", () => (early = undefined));
+
+let module: WebAssembly.Module | undefined;
+
+export function setWorkerModule(compiled: WebAssembly.Module): void {
+  module = compiled;
+}
 
 export function startWorker(): Worker {
   const worker = early ?? newWorker();
   early = undefined;
+  worker.postMessage(module);
   return worker;
 }

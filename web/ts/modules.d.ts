@@ -1,12 +1,8 @@
-// What bundle.js provides: the hash of the build, and wasm-bindgen's glue for the two modules.
+// What bundle.js provides: the hash of the build, and wasm-bindgen's glue.
 
 declare const BUILD_HASH: string;
 
-declare module "wasm-page" {
-  export default function init(options: { module_or_path: string }): Promise<unknown>;
-}
-
-declare module "wasm-engine" {
-  export default function init(options: { module_or_path: string }): Promise<unknown>;
-  export function answer(name: string, query: unknown): unknown;
+declare module "wasm" {
+  export default function init(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+  export function answer(name: string, query: unknown[]): unknown[];
 }

@@ -1,24 +1,29 @@
-// The worker. It answers each `[name, query]` in turn with `[answer]`, or with a sentence on why it cannot go on.
+// The worker. Its first message is the compiled module. It then answers each `[name, query]` in turn, with the answer
+// or with a sentence on why it cannot go on.
 
-import init, { answer } from "wasm-engine";
+import init, { answer } from "wasm";
 
 /** The page names its own build in the worker's address. The two differ if the site was updated under an open page. */
-async function start(): Promise<string | undefined> {
+async function start(module: WebAssembly.Module): Promise<string | undefined> {
   if (location.search !== `?${BUILD_HASH}`) return "mirx has been updated. Reload the page to go on.";
   try {
-    await init({ module_or_path: `engine_bg.wasm?${BUILD_HASH}` });
+    await init({ module_or_path: module });
     return undefined;
   } catch (error) {
     return `The engine could not be loaded (${String(error)}).`;
   }
 }
 
-const started = start();
+let started: Promise<string | undefined> | undefined;
 
-addEventListener("message", async ({ data: [name, query] }: MessageEvent<[string, unknown]>) => {
+addEventListener("message", async ({ data }: MessageEvent<WebAssembly.Module | [string, unknown[]]>) => {
+  if (!Array.isArray(data)) {
+    started = start(data);
+    return;
+  }
   const failure = await started;
   try {
-    postMessage(failure ?? [answer(name, query)]);
+    postMessage(failure ?? answer(...data));
   } catch (error) {
     postMessage(`The engine crashed, which is a bug in mirx (${String(error)}).`);
   }

@@ -22,5 +22,9 @@ mod lessons;
 mod shell;
 
 fn main() {
-    yew::Renderer::<shell::App>::new().render();
+    // The page and its worker are one module, so that what both need is downloaded once.
+    match web_sys::window() {
+        Some(_) => _ = yew::Renderer::<shell::App>::new().render(),
+        None => mirx_web::worker::start(),
+    }
 }

@@ -7,10 +7,10 @@ mod run;
 mod views;
 mod wave;
 
+use js_sys::Array;
 use mirx_core::explore::Explorer;
-use wasm_bindgen::JsValue;
 
-use crate::{Query, Registered};
+use crate::{Query, Registered, wire};
 pub use diff::*;
 pub use link::*;
 pub use repro::*;
@@ -25,10 +25,10 @@ macro_rules! register {
         })*
 
         /// Answers the query of this name. For the worker.
-        pub fn dispatch(name: &str, query: JsValue, explorer: &mut Explorer) -> Result<JsValue, JsValue> {
+        pub fn dispatch(name: &str, query: &Array, explorer: &mut Explorer) -> Option<Array> {
             match name {
-                $($query::NAME => Ok(answer::<$query>(query, explorer)?),)*
-                _ => Err(format!("unknown query {name}").into()),
+                $($query::NAME => answer::<$query>(query, explorer),)*
+                _ => None,
             }
         }
     };
@@ -61,6 +61,6 @@ register![
     EndReduce
 ];
 
-fn answer<Q: Query>(query: JsValue, explorer: &mut Explorer) -> Result<JsValue, serde_wasm_bindgen::Error> {
-    serde_wasm_bindgen::to_value(&serde_wasm_bindgen::from_value::<Q>(query)?.answer(explorer))
+fn answer<Q: Query>(query: &Array, explorer: &mut Explorer) -> Option<Array> {
+    wire::write(&wire::read::<Q>(query)?.answer(explorer))
 }

@@ -10,8 +10,8 @@ use futures_channel::oneshot;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use js_sys::Array;
-use mirx_web::Registered;
 use mirx_web::queries::Run;
+use mirx_web::{Registered, wire};
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Worker};
 
@@ -35,7 +35,7 @@ pub enum Status {
 
 struct Connection {
     worker: Worker,
-    waiting: VecDeque<oneshot::Sender<JsValue>>,
+    waiting: VecDeque<oneshot::Sender<Array>>,
     has_run: bool,
     patience: Option<Timeout>,
     _listeners: [EventListener; 2],
@@ -58,8 +58,12 @@ impl Connection {
 
 /// The engine's answer, or `None` if it stopped first, which the page has then said.
 pub async fn ask<Q: Registered>(query: Q) -> Option<Q::Answer> {
-    let answer = send(Q::NAME, serde_wasm_bindgen::to_value(&query).ok()?).await.ok()?;
-    serde_wasm_bindgen::from_value(answer).inspect_err(|_| stop("The engine's answer could not be read.")).ok()
+    let answer = send(Q::NAME, &wire::write(&query)?).await.ok()?;
+    let answer = wire::read(&answer);
+    if answer.is_none() {
+        stop("The engine's answer could not be read.");
+    }
+    answer
 }
 
 /// Whether the present worker has been given the text.
@@ -75,15 +79,17 @@ pub fn stop(reason: &str) {
     set_status(Status::Stopped(reason.to_owned()));
 }
 
-fn send(name: &str, query: JsValue) -> oneshot::Receiver<JsValue> {
+fn send(name: &str, query: &Array) -> oneshot::Receiver<Array> {
     let (sender, receiver) = oneshot::channel();
+    let is_stopped = matches!(super::get().engine, Status::Stopped(_));
     let restarts = name == Run::NAME && !has_run();
     CONNECTION.with_borrow_mut(|connection| {
         let connection = connection.get_or_insert_with(Connection::open);
-        if connection.worker.post_message(&Array::of2(&name.into(), &query)).is_ok() {
+        if connection.worker.post_message(&Array::of2(&name.into(), query)).is_ok() {
             connection.waiting.push_back(sender);
             connection.has_run |= restarts;
-            if connection.has_run {
+            // After a stop, its reason stays on show until the text is run again.
+            if connection.has_run || !is_stopped {
                 connection.patience.get_or_insert_with(|| Timeout::new(PATIENCE_MS, || set_status(Status::Working)));
             }
         }
@@ -102,7 +108,7 @@ fn receive(message: JsValue) {
         let Some(connection) = connection else { return false };
         if let Some(asker) = connection.waiting.pop_front() {
             // An asker that has gone needs no answer.
-            let _ = asker.send(message.unchecked_into::<Array>().get(0));
+            let _ = asker.send(message.unchecked_into());
         }
         connection.patience.take_if(|_| connection.waiting.is_empty()).is_some()
     });

@@ -1,0 +1,28 @@
+//! Compresses the page's WebAssembly module, as web/ts/boot.ts unpacks it.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use lzma_rust2::{CheckType, XzOptions, XzWriter};
+
+#[derive(clap::Args)]
+pub struct Options {
+    from: PathBuf,
+    to: PathBuf,
+    /// Spend little time on it
+    #[arg(long)]
+    quick: bool,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let mut xz = XzOptions::with_preset(if options.quick { 0 } else { 6 });
+    xz.set_check_sum_type(CheckType::Crc32);
+    // WebAssembly is a stream of bytes with no alignment.
+    xz.lzma_options.pb = 0;
+    let mut writer = XzWriter::new(File::create(&options.to)?, xz)?;
+    writer.write_all(&fs::read(&options.from)?)?;
+    writer.finish()?;
+    Ok(())
+}
