@@ -1,6 +1,8 @@
 //! The project's chores, run as `cargo xtask COMMAND`.
 
+mod bench;
 mod build;
+mod compress;
 mod differential;
 mod fuzz;
 mod setup;
@@ -10,7 +12,6 @@ mod test;
 mod verify;
 
 use std::path::PathBuf;
-
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -36,6 +37,11 @@ enum Task {
         #[command(flatten)]
         profile: Profile,
     },
+    /// Measure speed, memory and the download, beside llc
+    Bench(bench::Options),
+    /// A step of the page's build
+    #[command(hide = true)]
+    Compress(compress::Options),
     /// Compare mirx with llc on random functions, and shrink those on which they differ
     Differential(differential::Options),
     /// Fuzz the readers, and all that lies behind them
@@ -76,6 +82,8 @@ fn run(task: Task) -> Result<()> {
         Task::Serve { profile, port } => build::serve(profile, port),
         Task::Test(options) => test::run(&options),
         Task::Build { profile } => build::all(profile),
+        Task::Bench(options) => bench::run(&options),
+        Task::Compress(options) => compress::run(&options),
         Task::Differential(options) => differential::run(&options),
         Task::Fuzz(options) => fuzz::run(&options),
         Task::Verify(options) => verify::run(&options),

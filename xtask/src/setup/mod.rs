@@ -134,6 +134,17 @@ fn wasm_opt() -> Result<()> {
     .ensure()
 }
 
+/// Reports a command's peak memory.
+pub fn gnu_time() -> Result<()> {
+    Tool {
+        name: "time",
+        present: &|| command("time --version").probe().is_some(),
+        sources: &[Source::Apt("time")],
+        by_hand: "sudo apt-get install time",
+    }
+    .ensure()
+}
+
 /// Node, and web/node_modules as web/package-lock.json describes it.
 pub fn npm_packages() -> Result<()> {
     Tool {

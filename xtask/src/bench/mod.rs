@@ -1,0 +1,86 @@
+//! Measures mirx beside llc, in one run, and prints the tables of docs/performance.md.
+
+mod growth;
+mod measure;
+mod page;
+mod race;
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use mirx_random::scale::{self, Shape, Work};
+
+use crate::build::{self, Profile};
+use crate::setup;
+use crate::shell::{Run, command, root};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Measure only this part
+    part: Option<Part>,
+    /// MIR for gfx900 as it reaches the wait pass, in place of generated code
+    #[arg(long, value_name = "FILE")]
+    waits: Option<PathBuf>,
+    /// MIR for gfx900 as it reaches the scheduler, in place of generated code
+    #[arg(long, value_name = "FILE")]
+    schedule: Option<PathBuf>,
+    #[arg(long, default_value = "llc-22")]
+    llc: PathBuf,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Part {
+    /// Speed and memory of `mirx run`
+    Race,
+    /// Delays and download of the page
+    Page,
+    /// Cost of ten times the input
+    Growth,
+}
+
+/// The instructions in a large input that is generated.
+const LARGE: usize = 100_000;
+
+pub fn run(options: &Options) -> Result<()> {
+    let wanted = |part| options.part.is_none_or(|only| only == part);
+    setup::gnu_time()?;
+    fs::create_dir_all(folder())?;
+    if wanted(Part::Race) || wanted(Part::Growth) {
+        command("cargo build --release --package mirx").run()?;
+    }
+    if wanted(Part::Page) {
+        build::page(Profile::default())?;
+    }
+    let mirx = root().join("target/release/mirx");
+    let large = |given: &Option<PathBuf>, work: Work| match given {
+        Some(file) => Ok(file.canonicalize()?),
+        None => save(&format!("{}.mir", work.name()), &scale::input(work, Shape::Functions, LARGE)),
+    };
+    let waits = large(&options.waits, Work::Waitcnt)?;
+    if wanted(Part::Race) {
+        let schedule = large(&options.schedule, Work::Scheduler)?;
+        race::run(&mirx, &options.llc, &[(Work::Waitcnt, &waits), (Work::Scheduler, &schedule)])?;
+    }
+    if wanted(Part::Page) {
+        page::run(&options.llc, &waits)?;
+    }
+    if wanted(Part::Growth) {
+        growth::run(&mirx, &options.llc)?;
+    }
+    Ok(())
+}
+
+fn folder() -> PathBuf {
+    root().join("target/bench")
+}
+
+fn save(name: &str, text: &str) -> Result<PathBuf> {
+    let file = folder().join(name);
+    fs::write(&file, text)?;
+    Ok(file)
+}
+
+fn print_heading(columns: &[&str]) {
+    println!("\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+}
