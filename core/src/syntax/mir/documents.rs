@@ -46,7 +46,7 @@ fn is_body(code: &str) -> bool {
 
 pub fn split<'s, 'a>(lines: &'s [Line<'a>], source: &mut Source) -> Documents<'s, 'a> {
     let is_yaml = |code: &str| is_start(code) || top_level_key(code).is_some_and(|key| key != "liveins");
-    let is_code = |code: &str| is_yaml(code) || is_body(code);
+    let is_code = |code: &str| is_yaml(code) || is_body(code) && !is_marker(code);
     let Some(first) = lines.iter().position(|line| !is_blank(line) && is_code(line.code())) else {
         if let Some(line) = lines.iter().find(|line| !is_blank(line)) {
             let message = "this is not MIR: expected `---`, `name:`, a block such as `bb.0:`, or an instruction";

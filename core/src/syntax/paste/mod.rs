@@ -130,7 +130,8 @@ impl<'a> Plain<'a> {
         let mut start = 0;
         let ends = memchr::memchr_iter(b'\n', self.text.as_bytes()).chain([self.text.len()]);
         let texts = ends.map(|end| self.text[std::mem::replace(&mut start, end + 1)..end].trim_ascii_end());
-        let lines = texts.zip(1..).map(|(text, number)| Line { text, number, shift: 0 }).collect();
+        let mut lines = Vec::with_capacity(memchr::memchr_iter(b'\n', self.text.as_bytes()).count() + 1);
+        lines.extend(texts.zip(1..).map(|(text, number)| Line { text, number, shift: 0 }));
         let mut repaired = Repaired { lines, repairs: self.repairs.clone() };
         // Wrappers nest in any order, such as a fence inside a quotation, so go round until none is left.
         for _ in 0..margins::STEPS.len() {
