@@ -35,12 +35,12 @@ pub fn pack(registers: &Registers) {
         }
     }
 
-    let unknown = vec!["", "VARIADIC SIDE_EFFECTS MAY_LOAD MAY_STORE", "0", "-", "-", "0"];
+    let unknown = vec!["", "VARIADIC SIDE_EFFECTS MAY_LOAD MAY_STORE", "-", "-", "0"];
     let mut implicit = Pool::default();
     let behaviours = behaviours.iter().chain([&unknown]).map(|row| {
         let props: Prop = list(row[1]).map(|name| Prop::from_name(name).expect(name)).collect();
-        let (defs, uses) = (implicit.add(row[3]), implicit.add(row[4]));
-        format!("Behaviour {{ props: {:#x}, defs: {defs}, uses: {uses}, sched_class: {} }}", props.bits(), row[5])
+        let (defs, uses) = (implicit.add(row[2]), implicit.add(row[3]));
+        format!("Behaviour {{ props: {:#x}, defs: {defs}, uses: {uses}, sched_class: {} }}", props.bits(), row[4])
     });
     out.array("BEHAVIOURS", "Behaviour", behaviours);
     let implicit = implicit

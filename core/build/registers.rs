@@ -103,8 +103,8 @@ pub fn pack() -> Registers {
         format!(
             "Class {{ bits: {}, sgpr: {sgpr}, vgpr: {vgpr}, agpr: {agpr}, lanes: {}, members: {} }}",
             row[1],
-            row[6],
-            set(row[7])
+            row[5],
+            set(row[6])
         )
     });
     out.array("CLASSES", "Class", facts);
@@ -140,7 +140,7 @@ fn pack_specials() -> HashMap<&'static str, (usize, usize, usize)> {
     let mut rows = table::read("special_registers");
     let mut end = rows.iter().map(|row| number(row[1]) + number(row[2])).max().unwrap_or(0);
     for (name, bits) in RETIRED_REGISTERS {
-        rows.push(vec![name, end.to_string().leak(), "2", bits, "0", "0"]);
+        rows.push(vec![name, end.to_string().leak(), "2", bits, "0"]);
         end += 2;
     }
     let base = first_unit("special");
@@ -155,7 +155,7 @@ fn pack_specials() -> HashMap<&'static str, (usize, usize, usize)> {
             "Special {{ register: PhysReg::special{:?}, bits: {}, allocatable: {} }}",
             place(index, row),
             row[3],
-            row[5] == "1"
+            row[4] == "1"
         )
     });
     out.array("SPECIALS", "Special", specials);

@@ -16,7 +16,7 @@ struct MIMGBaseOpcodeInfo {
 };
 const MIMGBaseOpcodeInfo *getMIMGBaseOpcode(unsigned);
 uint8_t getOperandIdxName(uint16_t, int16_t);
-int getMCOpcode(uint16_t, unsigned), getMUBUFElements(unsigned), getMTBUFElements(unsigned);
+int getMCOpcode(uint16_t, unsigned);
 bool getMUBUFIsBufferInv(unsigned), getMUBUFTfe(unsigned), getSMEMIsBuffer(unsigned), isVOPD(unsigned),
     getMAIIsDGEMM(unsigned), getMAIIsGFX940XDL(unsigned), getWMMAIsXDL(unsigned), isTrue16Inst(unsigned),
     isDPMACCInstruction(unsigned), isAsyncStore(unsigned), isTensorStore(unsigned), isGenericAtomic(unsigned);
@@ -166,7 +166,7 @@ int main() {
   Backend llvm;
   Operands operands(llvm);
   Table opcodes("opcodes", "name, behaviour, signature; in LLVM's order");
-  Pool behaviours("behaviours", "properties, buffer elements, implicit defs, implicit uses, scheduling class");
+  Pool behaviours("behaviours", "properties, implicit defs, implicit uses, scheduling class");
   Pool signatures("signatures", "defs, operands as role:type:class[:tiedN][:early]");
   auto names = [&](ArrayRef<MCPhysReg> registers) {
     std::vector<std::string> names;
@@ -176,9 +176,8 @@ int main() {
   };
   for (unsigned opcode = 0; opcode < llvm.instructions->getNumOpcodes(); opcode++) {
     const MCInstrDesc &desc = llvm.instructions->get(opcode);
-    int elements = std::max({0, AMDGPU::getMUBUFElements(opcode), AMDGPU::getMTBUFElements(opcode)});
     opcodes.row(llvm.instructions->getName(opcode).str(),
-                behaviours.add({properties(desc), itostr(elements), names(desc.implicit_defs()),
+                behaviours.add({properties(desc), names(desc.implicit_defs()),
                                 names(desc.implicit_uses()), utostr(desc.SchedClass)}),
                 signatures.add({utostr(desc.NumDefs), operands.describe(desc)}));
   }

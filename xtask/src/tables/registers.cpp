@@ -86,7 +86,7 @@ public:
   }
 
   void write_specials() const {
-    Table table("special_registers", "name, first unit, units, bits, encoding, allocatable");
+    Table table("special_registers", "name, first unit, units, bits, allocatable");
     for (unsigned reg = 1; reg < info.getNumRegs(); reg++) {
       if (!places[reg].is_special())
         continue;
@@ -94,8 +94,7 @@ public:
       for (const TargetRegisterClass *rc : info.regclasses())
         if (rc->contains(reg))
           bits = info.getRegSizeInBits(*rc);
-      table.row(llvm.name(reg), places[reg].first, places[reg].units, bits, info.getEncodingValue(reg) & 0x3ff,
-                info.isInAllocatableClass(reg));
+      table.row(llvm.name(reg), places[reg].first, places[reg].units, bits, info.isInAllocatableClass(reg));
     }
   }
 
@@ -116,12 +115,11 @@ public:
   void write_classes() const {
     // The bits of a class's TSFlags, from SIDefines.h.
     const unsigned VGPR = 4, AGPR = 8, SGPR = 16;
-    Table table("register_classes", "name, bits, SGPR, VGPR, AGPR, allocatable, lanes, members, has disjoint parts; in LLVM's order");
+    Table table("register_classes", "name, bits, SGPR, VGPR, AGPR, lanes, members; in LLVM's order");
     for (const TargetRegisterClass *rc : info.regclasses())
       table.row(info.getRegClassName(rc), unsigned(info.getRegSizeInBits(*rc)), bool(rc->TSFlags & SGPR),
-                bool(rc->TSFlags & VGPR), bool(rc->TSFlags & AGPR), rc->isAllocatable(),
-                "0x" + utohexstr(rc->LaneMask.getAsInteger(), true), runs({rc->begin(), rc->end()}),
-                rc->HasDisjunctSubRegs);
+                bool(rc->TSFlags & VGPR), bool(rc->TSFlags & AGPR),
+                "0x" + utohexstr(rc->LaneMask.getAsInteger(), true), runs({rc->begin(), rc->end()}));
   }
 
   void write_sub_registers() const {
