@@ -120,7 +120,7 @@ impl<'a> BodyReader<'a> {
         } else {
             cursor.bracketed(b'(', b')')?;
             match word {
-                "CustomRegMask" => return Ok(Operand::RegMask(cursor.since(start).into())),
+                "CustomRegMask" => return Ok(Operand::RegMask(cursor.since(start).replace(",)", ")").into())),
                 "target-flags" => {
                     let flags = format!("{} ", cursor.since(start));
                     match cursor.peek() {
