@@ -31,7 +31,7 @@ const withoutBridge = {
   name: "without-bridge",
   /** @param {import("esbuild").PluginBuild} plugin */
   setup(plugin) {
-    plugin.onLoad({ filter: /bridge\.ts$/ }, () => ({ contents: "module.exports = {};" }));
+    plugin.onLoad({ filter: /bridge\.ts$/ }, () => ({ contents: "export let Editor, startWorker;" }));
   },
 };
 

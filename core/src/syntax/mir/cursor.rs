@@ -74,6 +74,7 @@ impl<'a> Cursor<'a> {
                 self.at += 1;
                 Some(byte)
             }
+            [] => None,
             _ => self.skip_trivia(),
         }
     }
@@ -81,6 +82,7 @@ impl<'a> Cursor<'a> {
     fn skip_trivia(&mut self) -> Option<u8> {
         loop {
             match self.bytes() {
+                [b' ', b' ', b' ', b' ', ..] => self.at += 4,
                 [b' ' | b'\t', ..] => self.at += 1,
                 [b'/', b'*', rest @ ..] => {
                     self.at += 2 + memchr::memmem::find(rest, b"*/").map_or(rest.len(), |end| end + 2);
@@ -98,7 +100,7 @@ impl<'a> Cursor<'a> {
         self.at
     }
 
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn eat(&mut self, text: &str) -> bool {
         self.peek().is_some() && self.attached(text)
     }
