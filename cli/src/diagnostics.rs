@@ -8,7 +8,7 @@ use mirx_core::explore::{Diagnostic, Location, Severity};
 use crate::files::Text;
 
 /// More of one severity than this would bury the first.
-const MAX_SHOWN: usize = 20;
+pub const MAX_SHOWN: usize = 20;
 
 /// `texts` are the input and, where two are compared, the other.
 pub fn report(diagnostics: &[Diagnostic], texts: &[&Text]) {

@@ -90,8 +90,13 @@ fn list_checks(out: &mut dyn Write, result: &RunResult) -> io::Result<()> {
 fn explain(file: &Text, result: &RunResult) {
     let mut messages: String =
         result.log.lines().map(|line| format!("{}: {}\n", file.name, Painted(PLAIN, line))).collect();
-    for check in result.checks.iter().filter(|check| check.verdict == Verdict::Failed) {
+    let mut failed = result.checks.iter().filter(|check| check.verdict == Verdict::Failed);
+    for check in failed.by_ref().take(diagnostics::MAX_SHOWN) {
         messages += &(failed_check(file, check) + "\n");
+    }
+    if let more @ 1.. = failed.count() {
+        let words = format!("{more} more failed checks are not shown; -v lists them");
+        messages += &(diagnostics::render(Severity::Note, &words, None, &[]) + "\n");
     }
     // There is nowhere left to say that standard error is closed.
     let _ = write!(anstream::stderr(), "{messages}");

@@ -1,6 +1,6 @@
 //! The explorer as the page uses it.
 
-use mirx_core::explore::{Change, Explorer, Form, Frame, Input, Part, Place, Row, RowKind, Settings, Severity};
+use mirx_core::explore::{Change, Explorer, Form, Frame, Inline, Input, Part, Place, Row, RowKind, Settings, Severity};
 use mirx_random::{Module, Options};
 
 /// llc 22 puts `vmcnt(1)` before line 11, and `vmcnt(0)` before line 12.
@@ -33,6 +33,10 @@ pub fn all_rows(explorer: &Explorer) -> Vec<Row> {
 
 pub fn text_of(row: &Row) -> String {
     row.tokens.iter().map(|token| token.text.as_str()).collect()
+}
+
+pub fn plain(text: &[Inline]) -> String {
+    text.iter().map(Inline::to_string).collect()
 }
 
 fn waits(explorer: &Explorer, frame: Frame) -> Vec<String> {

@@ -1,7 +1,9 @@
 //! What the exec-mask pass and the legalizer say about their work, and what becomes of debug values.
 
-use mirx_core::explore::{Change, Explorer, Frame, Input, Part, Report, Row, Section, Settings, Text};
+use mirx_core::explore::{Change, Explorer, Frame, Input, Part, Report, Section, Settings};
 use mirx_random::{Module, Options};
+
+use crate::explorer::{all_rows, plain, text_of};
 
 const EXEC_MASK: &str = "si-optimize-exec-masking-pre-ra";
 const LEGALIZER: &str = "si-memory-legalizer";
@@ -22,18 +24,10 @@ fn explore(text: &str, function: &str, pass: &str) -> (Explorer, Report) {
     (explorer, report)
 }
 
-fn plain(text: &Text) -> String {
-    text.iter().map(ToString::to_string).collect()
-}
-
-fn text_of(row: &Row) -> String {
-    row.tokens.iter().map(|token| token.text.as_str()).collect()
-}
-
 fn words(section: &Section) -> String {
     let part = |part: &Part| match part {
         Part::Paragraph(text) | Part::Callout(_, text) => plain(text),
-        Part::List { items, .. } | Part::Story { events: items, .. } => items.iter().map(plain).collect(),
+        Part::List { items, .. } | Part::Story { events: items, .. } => items.iter().map(|item| plain(item)).collect(),
         _ => String::new(),
     };
     std::iter::once(plain(&section.headline)).chain(section.parts.iter().map(part)).collect::<Vec<_>>().join("\n")
@@ -42,7 +36,7 @@ fn words(section: &Section) -> String {
 /// Asserts what is said of the last row whose text has `row` in it.
 #[track_caller]
 fn assert_says(explorer: &Explorer, row: &str, expected: &str) {
-    let rows = explorer.rows(Frame::default(), 0, u32::MAX).rows;
+    let rows = all_rows(explorer);
     let key = rows.iter().rfind(|candidate| text_of(candidate).contains(row)).expect("such a row").key;
     let said: String = explorer.explain(Frame::default(), key).unwrap().sections.iter().map(words).collect();
     assert!(said.contains(expected), "`{expected}` is not in:\n{said}");
@@ -90,8 +84,7 @@ fn every_edit_of_random_code_has_a_reason() {
         for function in &module.functions {
             settings.function = Some(function.name.clone());
             explorer.run(&settings);
-            for row in explorer.rows(Frame::default(), 0, u32::MAX).rows.iter().filter(|row| row.change != Change::Same)
-            {
+            for row in all_rows(&explorer).iter().filter(|row| row.change != Change::Same) {
                 let explanation = explorer.explain(Frame::default(), row.key).unwrap();
                 let said = explanation.sections[0].headline.last().unwrap().to_string();
                 assert_ne!(said, format!(" is {}.", row.change.name()), "{}\n{function}", text_of(row));

@@ -1,6 +1,8 @@
 //! RUN lines, exports and reduction, through the public interface.
 
-use mirx_core::explore::{Change, Explorer, Extract, Frame, Input, Report, Row, Settings, Test, Verdict};
+use mirx_core::explore::{Change, Explorer, Extract, Input, Report, Row, Settings, Test, Verdict};
+
+use crate::explorer::{all_rows, text_of};
 
 const RUN: &str = "# RUN: llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=si-insert-waitcnts %s -o -";
 
@@ -58,17 +60,9 @@ fn explore(text: &str) -> (Explorer, Report) {
     (explorer, report)
 }
 
-fn rows(explorer: &Explorer) -> Vec<Row> {
-    explorer.rows(Frame::default(), 0, u32::MAX).rows
-}
-
-fn text_of(row: &Row) -> String {
-    row.tokens.iter().map(|token| token.text.as_str()).collect()
-}
-
 fn reduce(text: &str, around: &str) -> Extract {
     let (explorer, _) = explore(text);
-    let row = rows(&explorer).into_iter().find(|row| text_of(row).contains(around)).unwrap();
+    let row = all_rows(&explorer).into_iter().find(|row| text_of(row).contains(around)).unwrap();
     let mut reducer = explorer.reducer(row.key).unwrap();
     while !reducer.step().is_done {}
     reducer.result().unwrap()
@@ -124,7 +118,7 @@ fn a_function_alone_keeps_only_the_ir_that_it_names() {
 fn a_reduced_wait_keeps_its_count_its_producer_and_its_loop() {
     let Extract { text, selection, .. } = reduce(&format!("{RUN}{LOOP}"), "S_WAITCNT 3953");
     let (explorer, _) = explore(&text);
-    let rows = rows(&explorer);
+    let rows = all_rows(&explorer);
     let opcode =
         |row: &Row| text_of(row).split(' ').find(|word| word.starts_with(char::is_uppercase)).map(String::from);
     let opcodes: Vec<_> = rows.iter().filter_map(opcode).collect();
@@ -159,14 +153,14 @@ fn a_weak_wait_in_assembly_does_not_reduce_to_a_missing_one() {
 #[test]
 fn a_row_with_nothing_to_keep_is_refused() {
     let (explorer, _) = explore(&format!("{RUN}{LOOP}"));
-    let row = rows(&explorer).into_iter().find(|row| text_of(row).contains("S_ADD_U32")).unwrap();
+    let row = all_rows(&explorer).into_iter().find(|row| text_of(row).contains("S_ADD_U32")).unwrap();
     assert!(explorer.reducer(row.key).is_err());
 }
 
 #[test]
 fn a_report_shows_the_change_its_reason_and_the_command() {
     let (explorer, report) = explore(&format!("{RUN}{LOOP}"));
-    let wait = rows(&explorer).into_iter().find(|row| row.change == Change::Inserted).unwrap();
+    let wait = all_rows(&explorer).into_iter().find(|row| row.change == Change::Inserted).unwrap();
     let text = explorer.markdown(&report, Some(wait.key), Some("https://example.org/#1x")).text;
     let parts = ["### `looped` on gfx900", "+   S_WAITCNT 3953  ; vmcnt(1)", "**Why**", "llc -mtriple", "name: looped"];
     assert!(parts.iter().all(|part| text.contains(part)) && text.contains("(<https://example.org/#1x>)"), "{text}");

@@ -1,7 +1,9 @@
 //! The wave stepper. Expected counts and cycles follow from the ISA's rules and the stated latencies.
 
-use mirx_core::explore::{Explorer, Frame, Inline, Input, Latencies, Settings, Severity, Wave};
+use mirx_core::explore::{Explorer, Frame, Input, Latencies, Settings, Severity, Wave};
 use mirx_random::{Module, Options};
+
+use crate::explorer::plain;
 
 fn explorer(text: &str, flags: &[&str]) -> Explorer {
     let mut explorer = Explorer::new(Input::new(text));
@@ -10,10 +12,6 @@ fn explorer(text: &str, flags: &[&str]) -> Explorer {
     settings.preview_virtual = true;
     explorer.run(&settings);
     explorer
-}
-
-fn plain(text: &[Inline]) -> String {
-    text.iter().map(Inline::to_string).collect()
 }
 
 fn labels(wave: &Wave) -> Vec<&str> {
