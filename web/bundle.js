@@ -26,15 +26,6 @@ function buildHash() {
   return hash.digest("hex").slice(0, 12);
 }
 
-/** The worker runs none of the page's code, so it gets nothing in place of the editor. */
-const withoutBridge = {
-  name: "without-bridge",
-  /** @param {import("esbuild").PluginBuild} plugin */
-  setup(plugin) {
-    plugin.onLoad({ filter: /bridge\.ts$/ }, () => ({ contents: "export let Editor, startWorker;" }));
-  },
-};
-
 /** @param {string} hash */
 async function bundle(hash) {
   const offlineFiles = [
@@ -55,7 +46,8 @@ async function bundle(hash) {
   };
   const styles = { page: "static/styles/page.css", "manual/manual": "static/styles/manual.css" };
   await build({ ...options, entryPoints: { boot: "web/ts/boot.ts", offline: "web/ts/offline/index.ts", ...styles } });
-  await build({ ...options, entryPoints: { worker: "web/ts/worker.ts" }, plugins: [withoutBridge] });
+  const alias = { ...options.alias, bridge: "./web/ts/no-bridge.ts" };
+  await build({ ...options, entryPoints: { worker: "web/ts/worker.ts" }, alias });
   const index = join(dist, "index.html");
   writeFileSync(index, readFileSync(index, "utf8").replaceAll("?BUILD_HASH", `?${hash}`));
 }
