@@ -21,6 +21,7 @@ pub fn run(options: &Options) -> Result<()> {
     xz.set_check_sum_type(CheckType::Crc32);
     // WebAssembly is a stream of bytes with no alignment.
     xz.lzma_options.pb = 0;
+    xz.lzma_options.nice_len = if options.quick { 32 } else { 273 };
     let mut writer = XzWriter::new(File::create(&options.to)?, xz)?;
     writer.write_all(&fs::read(&options.from)?)?;
     writer.finish()?;
