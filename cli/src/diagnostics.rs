@@ -2,13 +2,16 @@
 
 use std::io::Write as _;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use mirx_core::explore::{Diagnostic, Location, Severity};
 
 use crate::files::Text;
 
 /// More of one severity than this would bury the first.
 pub const MAX_SHOWN: usize = 20;
+
+/// Drawing a line takes time and memory for each of its characters, though a terminal shows few of them.
+const MAX_COLUMNS: usize = 2000;
 
 /// `texts` are the input and, where two are compared, the other.
 pub fn report(diagnostics: &[Diagnostic], texts: &[&Text]) {
@@ -37,13 +40,25 @@ pub fn render(severity: Severity, message: &str, place: Option<(&Text, Location)
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let snippet = place.map(|(Text { name, text }, at)| {
-        let (start, end) = (at.start_byte as usize, at.end_byte as usize);
-        let from = text[..start].rfind(['\n', '\r']).map_or(0, |newline| newline + 1);
-        let to = text[end..].find(['\n', '\r']).map_or(text.len(), |newline| end + newline);
-        let mark = AnnotationKind::Primary.span(start - from..end - from);
-        Snippet::source(&text[from..to]).path(name).line_start(at.line as usize).annotation(mark)
-    });
+    let snippet = place.map(|(text, at)| excerpt(text, at));
     let footers = footers.iter().map(|footer| Level::NOTE.no_name().message(footer));
     Renderer::styled().render(&[Group::with_title(level.primary_title(message)).elements(snippet).elements(footers)])
+}
+
+/// The line with a mark under the place, or only the place if it is too far along the line to be shown.
+fn excerpt(Text { name, text }: &Text, at: Location) -> Element<'_> {
+    let (line_number, start) = (at.line as usize, at.start_byte as usize);
+    if at.column as usize > MAX_COLUMNS {
+        return Origin::path(name).line(line_number).char_column(at.column as usize).into();
+    }
+    let from = text[..start].rfind(['\n', '\r']).map_or(0, |newline| newline + 1);
+    let rest = clipped(&text[start..]).split(['\n', '\r']).next().unwrap_or_default();
+    let to = start + rest.len();
+    let mark = AnnotationKind::Primary.span(start - from..to.min(at.end_byte as usize) - from);
+    Snippet::source(&text[from..to]).path(name).line_start(line_number).annotation(mark).into()
+}
+
+/// As much of a line as is worth drawing.
+pub fn clipped(line: &str) -> &str {
+    &line[..line.floor_char_boundary(MAX_COLUMNS)]
 }

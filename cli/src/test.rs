@@ -109,6 +109,7 @@ fn failed_check(file: &Text, check: &CheckResult) -> String {
         text: &'a str,
         kind: AnnotationKind,
     ) -> impl Into<annotate_snippets::Element<'a>> {
+        let text = diagnostics::clipped(text);
         let span = text.len() - text.trim_start().len()..text.len();
         Snippet::source(text).path(path).line_start(line as usize).annotation(kind.span(span))
     }

@@ -140,6 +140,15 @@ fn the_audit_names_a_function_that_it_could_not_read() {
 }
 
 #[test]
+fn an_error_in_a_long_line_has_its_column() {
+    for (before, after) in [(3, 9000), (9000, 3)] {
+        let input = format!("bb.0:\nS_NOP{}$what ;{}\n", " ".repeat(before), "é".repeat(after));
+        let done = mirx("run -run-pass=none", &input);
+        assert!(done.err.contains(&format!("<stdin>:2:{}\n", 6 + before)) && done.err.len() < 2000, "{done:?}");
+    }
+}
+
+#[test]
 fn a_warning_is_no_failure() {
     let done = mirx("run -run-pass=none", &LOADS.replace("S_ENDPGM", "S_INVENTED"));
     assert!(done.code == 0 && done.err.starts_with("warning"), "{done:?}");
