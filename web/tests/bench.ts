@@ -7,7 +7,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import type { Page } from "playwright-core";
+import type { ElementHandle, Page } from "playwright-core";
 import { startSite } from "./site";
 
 const KEYSTROKES = 200;
@@ -101,10 +101,23 @@ async function keystrokes(text: string) {
   return times;
 }
 
+interface Target {
+  element: ElementHandle<Element>;
+  x: number;
+  y: number;
+}
+
+/** Looked up beforehand, since Playwright's own searches run on the page's main thread. */
+async function target(page: Page, selector: string): Promise<Target> {
+  const element = await page.waitForSelector(selector);
+  const box = await element.boundingBox();
+  assert.ok(box, `${selector} is not on the screen`);
+  return { element, x: box.x + box.width / 2, y: box.y + box.height / 2 };
+}
+
 /** Turns the wheel over a pane, by a few rows and by many, and then jumps as a drag of its scroll bar would. */
-async function scroll(page: Page, selector: string) {
-  const pane = page.locator(selector);
-  await pane.hover();
+async function scroll(page: Page, { element, x, y }: Target) {
+  await page.mouse.move(x, y);
   for (const pixels of [100, 1000, -300]) {
     for (let turn = 0; turn < 30; turn++) {
       await page.mouse.wheel(0, pixels);
@@ -112,7 +125,7 @@ async function scroll(page: Page, selector: string) {
     }
   }
   for (const share of [0.9, 0.3, 0.6, 1, 0]) {
-    await pane.evaluate((element, to) => element.scrollTo(0, to * element.scrollHeight), share);
+    await element.evaluate((pane, to) => pane.scrollTo(0, to * pane.scrollHeight), share);
     await sleep(200);
   }
 }
@@ -128,10 +141,13 @@ interface TraceEvent {
 
 /** From Chromium's own trace, since a page is told only of tasks over 50 ms. */
 async function longestTask(page: Page) {
+  const diff = await target(page, ".diff-scroller");
+  const editor = await target(page, ".input-pane .cm-scroller");
+  const play = await target(page, "button[aria-label=Play]");
   await site.browser.startTracing(page, { categories: ["disabled-by-default-devtools.timeline"] });
-  await scroll(page, ".diff-scroller");
-  await scroll(page, ".input-pane .cm-scroller");
-  await page.getByRole("button", { name: "Play", exact: true }).click();
+  await scroll(page, diff);
+  await scroll(page, editor);
+  await page.mouse.click(play.x, play.y);
   await sleep(8000);
   const events: TraceEvent[] = JSON.parse(String(await site.browser.stopTracing())).traceEvents;
   const mainThreads = events.filter((event) => event.args.name === "CrRendererMain");

@@ -2,7 +2,7 @@
 //
 // It goes line by line and only over what is on screen, so a huge log costs no more than a small file.
 
-import { RangeSetBuilder } from "@codemirror/state";
+import { Annotation, RangeSetBuilder } from "@codemirror/state";
 import { Decoration, type DecorationSet, type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 
 /** Each class of static/styles/code.css with its pattern. Where two match at one place, the first wins. */
@@ -31,6 +31,7 @@ const TOKENS: [string, RegExp][] = [
 
 const pattern = new RegExp(TOKENS.map(([, token]) => `(${token.source})`).join("|"), "g");
 const marks = TOKENS.map(([name]) => Decoration.mark({ class: `t-${name}` }));
+const catchUp = Annotation.define<true>();
 
 function decorate(view: EditorView): DecorationSet {
   const builder = new RangeSetBuilder<Decoration>();
@@ -47,12 +48,29 @@ function decorate(view: EditorView): DecorationSet {
   return builder.finish();
 }
 
-export const highlighting = ViewPlugin.define(
-  (view) => ({
-    decorations: decorate(view),
-    update(update: ViewUpdate) {
-      if (update.docChanged || update.viewportChanged) this.decorations = decorate(update.view);
-    },
-  }),
-  { decorations: (plugin) => plugin.decorations },
-);
+class Highlighter {
+  decorations: DecorationSet;
+  private pending: number | undefined;
+
+  constructor(view: EditorView) {
+    this.decorations = decorate(view);
+  }
+
+  update({ view, docChanged, viewportChanged, transactions }: ViewUpdate) {
+    if (docChanged || transactions.some((transaction) => transaction.annotation(catchUp))) {
+      this.decorations = decorate(view);
+    } else if (viewportChanged) {
+      // Lines that scroll in are drawn plain first. With their colours, a screenful would make one long task.
+      this.pending ??= setTimeout(() => {
+        this.pending = undefined;
+        view.dispatch({ annotations: catchUp.of(true) });
+      });
+    }
+  }
+
+  destroy() {
+    clearTimeout(this.pending);
+  }
+}
+
+export const highlighting = ViewPlugin.fromClass(Highlighter, { decorations: (plugin) => plugin.decorations });

@@ -60,10 +60,13 @@ impl Motions {
         Self { rows: rows.collect(), leaving: Vec::new(), turn: !self.turn }
     }
 
-    /// From one window to another, each with the index of the row at the top of the screen.
-    pub fn between(&self, (old, old_top): (&Rows, u32), (new, new_top): (&Rows, u32)) -> Self {
-        let rows = on_screen(new, new_top).filter_map(|(row, y)| {
-            let kind = match on_screen(old, old_top).find(|(was, _)| was.key == row.key) {
+    /// From one window to another, each with the index of the row at the top of the screen. A row moves only if
+    /// it is on the screen, of `height` rows, at the start or the end.
+    pub fn between(&self, (old, old_top): (&Rows, u32), (new, new_top): (&Rows, u32), height: u32) -> Self {
+        let is_seen = |y: i32| (0..=height as i32).contains(&y);
+        let rows = placed(new, new_top).filter_map(|(row, y)| {
+            let kind = match placed(old, old_top).find(|(was, _)| was.key == row.key) {
+                before if !is_seen(y) && !before.is_some_and(|(_, old_y)| is_seen(old_y)) => return None,
                 None => arrival(row)?,
                 Some((was, _)) if row.change == Change::Removed && was.change != Change::Removed => Kind::Collapse,
                 Some((_, old_y)) if old_y != y => Kind::Slide((old_y - y).clamp(-FURTHEST, FURTHEST)),
@@ -73,7 +76,7 @@ impl Motions {
             Some((row.key, kind))
         });
         let is_gone = |was: &Row| was.change == Change::Inserted && new.rows.iter().all(|row| row.key != was.key);
-        let leaving = on_screen(old, old_top).filter(|(was, _)| is_gone(was));
+        let leaving = placed(old, old_top).filter(|(was, _)| is_gone(was));
         let leaving = leaving.filter_map(|(_, y)| new_top.checked_add_signed(y)).filter(|&index| index < new.total);
         Self { rows: rows.collect(), leaving: leaving.collect(), turn: !self.turn }
     }
@@ -87,7 +90,7 @@ impl Motions {
 }
 
 /// Each row, with its distance below the top of the screen.
-fn on_screen(window: &Rows, top: u32) -> impl Iterator<Item = (&Row, i32)> {
+fn placed(window: &Rows, top: u32) -> impl Iterator<Item = (&Row, i32)> {
     window.rows.iter().zip(window.start as i32 - top as i32..)
 }
 
@@ -121,10 +124,10 @@ mod tests {
     fn an_insertion_grows_and_pushes_the_later_rows_down() {
         let before = window(&[(1, Change::Same), (2, Change::Same)]);
         let after = window(&[(1, Change::Same), (9, Change::Inserted), (2, Change::Same)]);
-        let forward = Motions::default().between((&before, 0), (&after, 0));
+        let forward = Motions::default().between((&before, 0), (&after, 0), 9);
         assert_eq!(forward.rows, [(RowKey(9), Kind::Grow), (RowKey(2), Kind::Slide(-1))]);
 
-        let back = forward.between((&after, 0), (&before, 0));
+        let back = forward.between((&after, 0), (&before, 0), 9);
         assert_eq!((back.rows, back.leaving), (vec![(RowKey(2), Kind::Slide(1))], vec![1]));
         assert_ne!(back.turn, forward.turn);
     }
@@ -133,6 +136,6 @@ mod tests {
     fn a_row_that_scrolling_keeps_in_place_stands_still() {
         let before = window(&[(1, Change::Same), (2, Change::Same)]);
         let after = window(&[(1, Change::Same), (9, Change::Inserted), (2, Change::Same)]);
-        assert_eq!(Motions::default().between((&before, 1), (&after, 2)).of(RowKey(2)), None);
+        assert_eq!(Motions::default().between((&before, 1), (&after, 2), 9).of(RowKey(2)), None);
     }
 }

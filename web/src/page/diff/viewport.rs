@@ -163,7 +163,7 @@ impl Viewport {
 
         let motions = match (is_same_frame, keys_hold, is_same_function) {
             (true, ..) => old.motions.still_in(&rows),
-            (_, true, _) => old.motions.between((&old.rows, screen.top), (&rows, top)),
+            (_, true, _) => old.motions.between((&old.rows, screen.top), (&rows, top), screen.height),
             (_, _, true) => Motions::default(),
             _ => old.motions.entrance(&rows),
         };
