@@ -62,7 +62,13 @@ pub fn Player() -> Html {
     let is_edit = step.is_some_and(|step| step.change != Change::Same);
     use_effect_with((page.playing, number, is_edit), |&(playing, number, is_edit)| {
         let pause = if is_edit { EDIT_MS } else { PICK_MS };
-        let timer = playing.then(|| Timeout::new(pause, move || go_to(number + 1, true)));
+        // On a busy machine the timer can fire between a click on Pause and the redraw that ends it.
+        let play_on = move || {
+            if state::get().playing {
+                go_to(number + 1, true);
+            }
+        };
+        let timer = playing.then(|| Timeout::new(pause, play_on));
         move || drop(timer)
     });
 
