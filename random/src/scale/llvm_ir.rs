@@ -9,7 +9,7 @@ const MAX_LEVELS: usize = 200;
 
 /// Each takes a value `#` and leaves its result in its last register.
 const RUNS: [&str; 2] = [
-    "%v<r0> = getelementptr i8, ptr addrspace(1) %p, i64 <offset>
+    "%v<r0> = getelementptr i32, ptr addrspace(1) %p, i32 #
     %v<r1> = load i32, ptr addrspace(1) %v<r0>
     %v<r2> = mul i32 %v<r1>, #
     %v<r3> = atomicrmw add ptr addrspace(1) %p, i32 %v<r2> syncscope(\"agent\") acq_rel

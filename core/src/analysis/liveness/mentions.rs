@@ -44,23 +44,22 @@ pub struct Unit {
 
 pub struct Mentions {
     places: Vec<Option<Place>>,
-    /// In layout order, debug instructions included.
-    by_virt: Vec<SmallVec<[InstId; 4]>>,
+    /// Each operand, by its instruction and its position there. In layout order, debug instructions included.
+    by_virt: Vec<SmallVec<[(InstId, u32); 3]>>,
 }
 
 impl Mentions {
     pub fn new(function: &Function) -> Self {
         let mut places = vec![None; function.id_count()];
-        let mut by_virt: Vec<_> = function.virts.iter().map(|_| SmallVec::new()).collect();
+        let mut by_virt: Vec<SmallVec<_>> = function.virts.iter().map(|_| SmallVec::new()).collect();
         for block in function.blocks() {
             let mut last = None;
             for (slot, id) in (0..).zip(function.insts(block)) {
                 last = last.filter(|_| function[id].in_bundle).or(Some(Place { block, slot, head: id }));
                 places[id.index()] = last;
-                for reg in function[id].regs().filter_map(|operand| operand.reg.virt()) {
-                    let insts: &mut SmallVec<_> = &mut by_virt[reg.index()];
-                    if insts.last() != Some(&id) {
-                        insts.push(id);
+                for (index, operand) in (0..).zip(&function[id].operands) {
+                    if let Operand::Reg(RegOperand { reg: Reg::Virt(reg), .. }) = operand {
+                        by_virt[reg.index()].push((id, index));
                     }
                 }
             }
@@ -76,10 +75,10 @@ impl Mentions {
         *self.places.get(id.index())?
     }
 
-    /// Records that an instruction is about to be made to name `reg`.
-    pub fn add(&mut self, function: &Function, reg: Reg, id: InstId) {
-        if let Some(virt) = reg.virt().filter(|_| function[id].regs().all(|operand| operand.reg != reg)) {
-            self.by_virt[virt.index()].push(id);
+    /// Records that an operand is about to be made to name `reg`.
+    pub fn add(&mut self, function: &Function, reg: Reg, id: InstId, index: usize) {
+        if let Some(virt) = reg.virt().filter(|&virt| naming(function, id, index, virt).is_none()) {
+            self.by_virt[virt.index()].push((id, index as u32));
         }
     }
 
@@ -94,39 +93,30 @@ impl Mentions {
         function: &'a Function,
         reg: VirtReg,
     ) -> impl DoubleEndedIterator<Item = (InstId, usize, &'a RegOperand)> + Clone {
-        let insts = self.by_virt[reg.index()].iter().filter(|id| self.places[id.index()].is_some());
-        insts.flat_map(move |&id| {
-            let regs =
-                function[id].operands.iter().enumerate().filter_map(|(index, operand)| Some((index, operand.reg()?)));
-            regs.filter(move |(_, operand)| operand.reg == Reg::Virt(reg))
-                .map(move |(index, operand)| (id, index, operand))
-        })
+        let counted = self.by_virt[reg.index()].iter().filter(|(id, _)| self.places[id.index()].is_some());
+        counted.filter_map(move |&(id, index)| Some((id, index as usize, naming(function, id, index as usize, reg)?)))
     }
 
     /// In layout order.
     pub(super) fn accesses(&self, function: &Function, reg: VirtReg, view: View) -> Accesses {
         let whole = whole_lanes(function, reg);
         let mut accesses = Accesses::new();
-        for &id in &self.by_virt[reg.index()] {
+        for (id, index, operand) in self.operands(function, reg) {
             let inst = &function[id];
-            let Some(own) = self.place(id).filter(|_| !inst.is_debug()) else { continue };
-            for (index, operand) in inst.operands.iter().enumerate() {
-                let Some(operand) = operand.reg().filter(|operand| operand.reg == Reg::Virt(reg)) else { continue };
-                let mut place = own;
-                if inst.opcode == op::PHI && operand.is_use() {
-                    // A PHI reads its operand at the end of the block that it comes from.
-                    let Some(block) = inst.operands.get(index + 1).and_then(Operand::block) else { continue };
-                    place = Place { block, slot: u32::MAX, ..place };
-                }
-                let named = operand.sub.map_or(whole, |sub| sub.lanes() & whole);
-                let given_up = if operand.is_def() && operand.is_undef() { whole & !named } else { 0 };
-                let [reads, writes, clears] = match view {
-                    View::Whole => [operand.reads(), operand.is_def(), given_up != 0].map(LaneMask::from),
-                    View::Lanes(lanes) if operand.is_def() => [0, named & lanes, given_up & lanes],
-                    View::Lanes(lanes) => [if operand.reads() { named & lanes } else { 0 }, 0, 0],
-                };
-                append(&mut accesses, Access { place, reads, writes, clears });
+            let Some(mut place) = self.place(id).filter(|_| !inst.is_debug()) else { continue };
+            if inst.opcode == op::PHI && operand.is_use() {
+                // A PHI reads its operand at the end of the block that it comes from.
+                let Some(block) = inst.operands.get(index + 1).and_then(Operand::block) else { continue };
+                place = Place { block, slot: u32::MAX, ..place };
             }
+            let named = operand.sub.map_or(whole, |sub| sub.lanes() & whole);
+            let given_up = if operand.is_def() && operand.is_undef() { whole & !named } else { 0 };
+            let [reads, writes, clears] = match view {
+                View::Whole => [operand.reads(), operand.is_def(), given_up != 0].map(LaneMask::from),
+                View::Lanes(lanes) if operand.is_def() => [0, named & lanes, given_up & lanes],
+                View::Lanes(lanes) => [if operand.reads() { named & lanes } else { 0 }, 0, 0],
+            };
+            append(&mut accesses, Access { place, reads, writes, clears });
         }
         if !accesses.is_sorted_by_key(|access| access.place) {
             accesses.order_by_key(|access| access.place);
@@ -147,6 +137,11 @@ impl Mentions {
             }
         }
     }
+}
+
+/// The operand at this position, unless a rewrite has made it something else than `reg`.
+fn naming(function: &Function, id: InstId, index: usize, reg: VirtReg) -> Option<&RegOperand> {
+    function[id].operands.get(index)?.reg().filter(|operand| operand.reg == Reg::Virt(reg))
 }
 
 fn whole_lanes(function: &Function, reg: VirtReg) -> LaneMask {

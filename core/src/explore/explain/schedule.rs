@@ -4,13 +4,9 @@ use super::{Doc, Subject, code, counted, liveness, text};
 use crate::explore::{ArrowKind, Change, Text};
 use crate::ir::InstId;
 use crate::passes::scheduler::{
-    Attempt, Boundary, Contest, Dependence, File, Goal, Heuristic, Link, Pick, Placement, Reason, Revert, Side, Stage,
-    Strain, boundary,
+    Attempt, Boundary, Contest, Dependence, File, Goal, Heuristic, Link, Links, Pick, Placement, Reason, Revert, Side,
+    Stage, Strain, boundary,
 };
-use crate::sort::Sorted;
-
-/// A longer list of dependences is cut short.
-const MAX_LINKS: usize = 12;
 
 pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
     // A move to another region says more than the pick that follows it.
@@ -173,11 +169,9 @@ fn strained([own, rival]: [Strain; 2], risk: &str) -> Text {
 }
 
 /// `ends` gives the earlier and the later instruction of a link.
-fn links(doc: &mut Doc, it: &Subject<Reason>, title: &str, links: &[Link], ends: impl Fn(InstId) -> (InstId, InstId)) {
-    let mut links = links.to_vec();
-    links.order_by_key(|link| (!link.kind.is_data(), link.kind.is_artificial(), link.other.0.abs_diff(it.id.0)));
+fn links(doc: &mut Doc, it: &Subject<Reason>, title: &str, links: &Links, ends: impl Fn(InstId) -> (InstId, InstId)) {
     let mut items = Vec::new();
-    for &Link { other, kind, latency } in links.iter().take(MAX_LINKS) {
+    for &Link { other, kind, latency } in &links.listed {
         let name = |reg| it.reg(reg, None);
         let why = match kind {
             Dependence::Data(reg) => text![code(name(reg)), " is written, then read"],
@@ -203,7 +197,7 @@ fn links(doc: &mut Doc, it: &Subject<Reason>, title: &str, links: &[Link], ends:
             _ => doc.arrow(from, to, ArrowKind::Order, ""),
         }
     }
-    items.extend((links.len() > MAX_LINKS).then(|| text!["and ", links.len() - MAX_LINKS, " more"]));
+    items.extend((links.left_out > 0).then(|| text!["and ", links.left_out, " more"]));
     doc.list(title, items);
 }
 

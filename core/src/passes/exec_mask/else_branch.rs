@@ -39,7 +39,7 @@ impl Pass<'_, '_> {
         if let Some(saved) = self.editor[save].reg(Role::Sdst) {
             self.intervals.discard(saved.reg);
         }
-        self.intervals.mention(self.editor, lanes, save);
+        self.intervals.mention(self.editor, lanes, save, result);
         let retarget = |inst: &mut Inst| inst.operands[result].reg_mut().into_iter().for_each(|def| def.reg = lanes);
         self.editor.rewrite(save, retarget, || Reason::ElseFolded(found));
         self.editor.remove(and, || Reason::ElseFolded(found));

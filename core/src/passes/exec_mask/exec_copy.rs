@@ -128,7 +128,7 @@ impl Pass<'_, '_> {
             }
         };
         for id in naming {
-            self.intervals.mention(self.editor, exec.into(), id);
+            self.intervals.note_edit(id);
             self.editor.rewrite(id, replace, reason);
         }
     }

@@ -150,14 +150,15 @@ impl<'a> Intervals<'a> {
         liveness::mark_definitions(editor, &self.mentions, &mut self.flow, reg);
     }
 
-    fn note_edit(&mut self, id: InstId) {
+    /// Records a change to the physical registers that an instruction names.
+    pub(super) fn note_edit(&mut self, id: InstId) {
         self.edited.extend(self.mentions.place(id).map(|place| place.block));
     }
 
-    /// Records that an instruction is about to be made to name `reg`.
-    pub(super) fn mention(&mut self, function: &Function, reg: Reg, id: InstId) {
+    /// Records that an operand is about to be made to name `reg`.
+    pub(super) fn mention(&mut self, function: &Function, reg: Reg, id: InstId, index: usize) {
         self.note_edit(id);
-        self.mentions.add(function, reg, id);
+        self.mentions.add(function, reg, id, index);
     }
 
     /// Records a removal by a fold.

@@ -179,7 +179,9 @@ impl Pass<'_, '_> {
         new.regs_mut().filter(|def| is_scc(def)).for_each(|def| def.flags.set(RegFlags::DEAD, scc_is_dead));
         (new.line, new.origin, new.debug_location) = (old.line, old.origin, old.debug_location.clone());
 
-        self.intervals.mention(self.editor, condition.reg, and);
+        if let Some(index) = new.position(Role::Src1) {
+            self.intervals.mention(self.editor, condition.reg, and, index);
+        }
         self.editor.rewrite(and, |inst| *inst = new, || Reason::Negated(chain.negation));
     }
 

@@ -158,12 +158,20 @@ pub struct Link {
     pub latency: u32,
 }
 
+/// An instruction's dependences in one direction. In a large region it can have hundreds.
+#[derive(Clone, Debug, Default)]
+pub struct Links {
+    /// Data first and artificial ones last, and of each kind the nearest.
+    pub listed: Vec<Link>,
+    pub left_out: usize,
+}
+
 #[derive(Clone, Debug)]
 pub struct Placement {
     /// `None` if the region keeps the order that it came in.
     pub pick: Option<Pick>,
-    pub needs: Vec<Link>,
-    pub needed_by: Vec<Link>,
+    pub needs: Links,
+    pub needed_by: Links,
     /// Every attempt at its region.
     pub attempts: Arc<[Attempt]>,
     pub profile: Arc<Profile>,

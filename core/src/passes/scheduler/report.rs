@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::{Edge, Graph};
+use super::graph::Graph;
 use super::lineup::is_anchored;
-use super::reason::{Attempt, Demand, Link, Pick, Placement, Profile, Reason};
+use super::reason::{Attempt, Demand, Link, Links, Pick, Placement, Profile, Reason, Side};
 use super::region::Region;
 use super::setting::Setting;
 use super::stages::Scheduler;
 use crate::ir::InstId;
+
+/// How many of an instruction's dependences are kept in each direction.
+const LISTED: usize = 12;
 
 /// What has been tried with a region.
 #[derive(Default)]
@@ -19,7 +22,7 @@ pub struct History {
     /// Of the last attempt that was kept.
     picks: Vec<(InstId, Pick)>,
     /// What each instruction needs, and what needs it: in that attempt, or if there is none, in the first.
-    links: FxHashMap<InstId, [Vec<Link>; 2]>,
+    links: FxHashMap<InstId, [Links; 2]>,
 }
 
 impl History {
@@ -30,14 +33,26 @@ impl History {
         } else if !self.links.is_empty() {
             return;
         }
-        let link =
-            |other: usize, Edge { kind, latency, .. }| Some(Link { other: graph.nodes.get(other)?.id, kind, latency });
-        let links = |node: usize| {
-            let needs = graph.above(node).filter_map(|edge| link(edge.from, edge)).collect();
-            (graph.nodes[node].id, [needs, graph.below(node).filter_map(|edge| link(edge.to, edge)).collect()])
-        };
-        self.links = (0..graph.exit).map(links).collect();
+        let both = |node: usize| (graph.nodes[node].id, [Side::Bottom, Side::Top].map(|side| links(graph, node, side)));
+        self.links = (0..graph.exit).map(both).collect();
     }
+}
+
+/// The edges of a node that lead away from one end of the region.
+fn links(graph: &Graph, node: usize, side: Side) -> Links {
+    let id = graph.nodes[node].id;
+    let rank = |link: &Link| (!link.kind.is_data(), link.kind.is_artificial(), link.other.0.abs_diff(id.0));
+    let mut links = Links::default();
+    for edge in graph.onward(node, side) {
+        let Some(other) = graph.nodes.get(side.far_end(&edge)) else { continue };
+        let link = Link { other: other.id, kind: edge.kind, latency: edge.latency };
+        links.listed.insert(links.listed.partition_point(|known| rank(known) <= rank(&link)), link);
+        if links.listed.len() > LISTED {
+            links.listed.pop();
+            links.left_out += 1;
+        }
+    }
+    links
 }
 
 /// For each block, the pressure at each of its instructions.
