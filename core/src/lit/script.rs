@@ -50,7 +50,8 @@ impl Script {
             }
             match keyword {
                 Keyword::Run => {
-                    let expanded = defines.expand(&value);
+                    // Word processors turn the hyphens of flags into dashes.
+                    let expanded = defines.expand(&value.replace(" –", " -").replace(" —", " --"));
                     let pipelines = expanded.clone().and_then(|text| command::parse(&text));
                     script.runs.push(Run { line, text: expanded.unwrap_or(value), pipelines });
                 }

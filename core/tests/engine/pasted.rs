@@ -90,10 +90,16 @@ fn damaged(text: &str) -> Vec<(&'static str, String, &'static str)> {
         ("trailing spaces", each_line(text, |_, line| format!("{line}  \t")), ""),
         ("margin", each_line(text, |_, line| format!("    {line}")), ""),
         ("tabs for indentation", text.replace("  ", "\t"), ""),
-        ("tabs between operands", text.replace(", $", ",\t$").replace(", v", ",\tv"), ""),
+        (
+            "tabs between operands",
+            text.replace(", $", ",\t$").replace(", v", ",\tv").replace("define ", "define\t"),
+            "",
+        ),
         ("spaces for tabs", text.replace('\t', "    "), ""),
         ("no indentation", flattened(text), ""),
         ("curly quotes", curled(text), ""),
+        ("dashes", text.replace(" -mcpu", " –mcpu").replace("-o - ", "-o – "), ""),
+        ("colours", each_line(text, |_, line| format!("\x1b[1;32m{line}\x1b[0m")), "colour"),
         ("non-breaking spaces", text.replace(' ', "\u{a0}"), "on-breaking"),
         ("zero-width spaces", text.replace('\n', "\u{200b}\n"), "invisible"),
         ("fence", format!("See this:\n```yaml\n{text}```\nThanks!"), "fence"),
@@ -139,9 +145,12 @@ fn damage_changes_nothing_but_the_notes() {
 fn accents_change_nothing_but_the_names() {
     for (_, text) in forms() {
         let clean = result(&text).1;
-        for name in ["résumé", "résumé続"] {
+        // macOS writes an accent as a character of its own.
+        for name in ["résumé", "re\u{301}sume\u{301}", "résumé続"] {
             let facts = result(&text.replace("resume", name)).1;
-            let facts: Vec<_> = facts.iter().map(|fact| fact.replace(name, "resume")).collect();
+            // A block's label cannot hold a name that needs quotes, so it names its IR block in brackets.
+            let plain = |fact: &String| fact.replace(name, "resume").replace("(%ir-block.resume.end)", ".resume.end");
+            let facts: Vec<_> = facts.iter().map(plain).collect();
             assert_eq!(first_difference(&facts, &clean), None, "{name}");
         }
     }

@@ -63,7 +63,7 @@ impl Splitter {
     /// Comments between operands stay part of the code.
     fn end_of_code(&mut self, text: &str) -> usize {
         let (mut at, mut end) = (0, 0);
-        while let Some(found) = text[at..].find([';', '/', '"']).map(|offset| at + offset) {
+        while let Some(found) = memchr::memchr3(b';', b'/', b'"', &text.as_bytes()[at..]).map(|offset| at + offset) {
             end = if text[at..found].trim_ascii().is_empty() { end } else { found };
             let rest = &text[found..];
             at = if let Some(inside) = rest.strip_prefix("/*") {

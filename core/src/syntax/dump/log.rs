@@ -64,8 +64,8 @@ impl Body {
 
     /// One side of what `-print-changed=diff` prints: the lines that are not marked `absent`.
     fn of_patch(is_machine_code: bool, lines: &[Line], absent: char) -> Self {
-        let present = lines.iter().map(from_mark).filter(|line| !line.text.starts_with(absent));
-        Self::new(is_machine_code, present.map(|line| line.skip(is_marked(&line).into())))
+        let present = lines.iter().filter(|line| !line.code().starts_with(absent));
+        Self::new(is_machine_code, present.map(|line| line.skip(line.indent() + usize::from(is_marked(line)))))
     }
 
     pub fn line(&self) -> u32 {
@@ -125,14 +125,14 @@ struct Open<'a> {
 
 impl<'a> Indexer<'a> {
     fn read(&mut self, at: usize) {
-        let line = from_mark(&self.lines[at]);
+        let line = &self.lines[at];
         let bare = line.text.trim_start_matches(['+', '-', ' ', '\t']);
         if !bare.starts_with(['#', '*', ';', '}', 'd', 't', 'a']) {
             return;
         }
         if let Some(header) = bare.strip_prefix(HEADER) {
             // A patch has two headers where the function's properties change.
-            if !is_marked(&line) || self.open.as_ref().is_none_or(|open| open.start + 1 != at) {
+            if !is_marked(line) || self.open.as_ref().is_none_or(|open| open.start + 1 != at) {
                 self.close(at);
                 let name = header.split_once(": ").map_or(header.trim_end_matches(':'), |(name, _)| name);
                 self.open = Some(Open { name, start: at, is_machine_code: true });
@@ -178,7 +178,7 @@ impl<'a> Indexer<'a> {
             functions.len() - 1
         });
         let dumps = &mut functions[at].dumps;
-        if self.names_function && lines.iter().any(|line| is_marked(&from_mark(line))) {
+        if self.names_function && lines.iter().any(is_marked) {
             let before = banner.clone().map(|banner| Banner { is_before: true, ..banner });
             dumps.push(Dump { banner: before, body: Some(Body::of_patch(is_machine_code, lines, '+')) });
             dumps.push(Dump { banner, body: Some(Body::of_patch(is_machine_code, lines, '-')) });
@@ -233,14 +233,7 @@ fn defined_name(define: &str) -> Option<&str> {
     }
 }
 
-/// A line without its indentation, and without the colour in which `-print-changed=cdiff` wraps a changed one.
-fn from_mark<'a>(line: &Line<'a>) -> Line<'a> {
-    let code = line.code();
-    let text = code.strip_prefix("\x1b[").and_then(|rest| rest.split_once('m')).map_or(code, |(_, rest)| rest);
-    Line { text: text.trim_end_matches("\x1b[0m"), ..line.skip(line.text.len() - text.len()) }
-}
-
 /// Whether a patch adds or removes this line.
 fn is_marked(line: &Line) -> bool {
-    line.text.starts_with(['+', '-'])
+    line.code().starts_with(['+', '-'])
 }

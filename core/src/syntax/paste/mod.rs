@@ -52,6 +52,7 @@ impl<'a> Line<'a> {
 pub enum Repair {
     UnusualSpaces,
     CurlyQuotes,
+    Colours,
     Fence,
     Quotation,
     NumberColumn,
@@ -70,6 +71,7 @@ impl std::fmt::Display for Repair {
         out.write_str(match self {
             Self::UnusualSpaces => "read non-breaking and invisible spaces as plain ones",
             Self::CurlyQuotes => "read curly quotes as straight ones",
+            Self::Colours => "read a terminal's colour codes as spaces",
             Self::Fence => "read only what is inside the Markdown fence",
             Self::Quotation => "read only what is quoted, without the quotation marks",
             Self::NumberColumn => "removed a column of line numbers above the text",
@@ -102,6 +104,22 @@ fn has_curled_code(text: &str) -> bool {
     })
 }
 
+/// The text with spaces in the place of each `ESC[31m` and the like, if it has any.
+fn without_colours(text: &str) -> Option<String> {
+    let (mut plain, mut copied) = (String::new(), 0);
+    for start in memchr::memchr_iter(0x1b, text.as_bytes()) {
+        let numbers = text[start + 1..].strip_prefix('[').unwrap_or_default();
+        if let Some(rest) =
+            numbers.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix(['m', 'K'])
+        {
+            let end = text.len() - rest.len();
+            plain.extend([&text[copied..start], &" ".repeat(end - start)]);
+            copied = end;
+        }
+    }
+    (copied > 0).then(|| plain + &text[copied..])
+}
+
 impl<'a> Plain<'a> {
     pub fn new(text: &'a str) -> Self {
         let is_unusual = |c: char| !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
@@ -119,6 +137,10 @@ impl<'a> Plain<'a> {
             };
             text = text.chars().map(straight).collect::<String>().into();
             repairs.push(Repair::CurlyQuotes);
+        }
+        if let Some(colourless) = without_colours(&text) {
+            text = colourless.into();
+            repairs.push(Repair::Colours);
         }
         if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
