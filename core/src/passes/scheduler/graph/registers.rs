@@ -45,9 +45,10 @@ impl Lanes {
     /// Ends the search for these lanes, and shows the reads that wanted any. Reads of other lanes, which may pile up,
     /// are mostly passed over.
     fn settle(&mut self, lanes: LaneMask, mut visit: impl FnMut(Read)) {
-        let mut kept = self.reads.partition_point(|read| read.wanted_so_far & lanes == 0);
-        let mut wanted_so_far = self.reads[..kept].last().map_or(0, |last| last.wanted_so_far);
-        for at in kept..self.reads.len() {
+        let first = self.reads.partition_point(|read| read.wanted_so_far & lanes == 0);
+        let mut kept = first;
+        let mut wanted_so_far = self.reads[..first].last().map_or(0, |last| last.wanted_so_far);
+        for at in first..self.reads.len() {
             let read = self.reads[at];
             if read.wanted & lanes != 0 {
                 visit(read);
