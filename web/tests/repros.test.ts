@@ -133,7 +133,7 @@ test("the embed code shows the view in an iframe, and leaves the host's history 
   const host = await mirx.page.context().newPage();
   const body = `<link rel="icon" href="data:,">${await mirx.clipboard()}`;
   await host.route("**/course.html", (route) => route.fulfill({ contentType: "text/html", body }));
-  await host.goto(`${siteUrl()}course.html`);
+  await host.goto(new URL("/course.html", siteUrl()).href);
   const frame = host.frameLocator("iframe");
   await says(frame.getByRole("option", { selected: true }), /49279/);
   assert.equal(await frame.getByRole("textbox", { name: "Input" }).count(), 0);
