@@ -12,12 +12,13 @@ import { lessons } from "./lessons.js";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = process.env.TRUNK_STAGING_DIR ?? join(root, "dist");
 
-const [wasm, glue] = ["page_bg.wasm", "page.js"].map((file) => join(dist, file));
+const wasm = join(dist, "page_bg.wasm");
+const glue = join(dist, "page.js");
 
 /** Names this build: it keeps caches from mixing files of two builds, and the worker checks it. */
 function buildHash() {
   const sources = ["web/ts", "static"]
-    .flatMap((dir) => readdirSync(join(root, dir), { recursive: true }).map((name) => join(root, dir, name)))
+    .flatMap((dir) => readdirSync(join(root, dir), { recursive: true, encoding: "utf8" }).map((name) => join(root, dir, name)))
     .filter((file) => statSync(file).isFile());
   const hash = createHash("sha256");
   for (const file of [wasm, join(root, "index.html"), join(root, "web/package-lock.json"), ...sources.toSorted()]) {

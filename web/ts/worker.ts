@@ -23,7 +23,7 @@ addEventListener("message", async ({ data }: MessageEvent<WebAssembly.Module | [
   }
   const failure = await started;
   try {
-    postMessage(failure ?? answer(...data));
+    postMessage(failure ?? answer(data[0], data[1]));
   } catch (error) {
     postMessage(`The engine crashed, which is a bug in mirx (${String(error)}).`);
   }
