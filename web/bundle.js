@@ -55,7 +55,7 @@ async function bundle(hash) {
 
 function compress() {
   const quick = process.env.TRUNK_PROFILE === "release" ? [] : ["--quick"];
-  execFileSync("cargo", ["xtask", "compress", ...quick, wasm, join(dist, "mirx.wasm.xz")], { cwd: root, stdio: "inherit" });
+  execFileSync(process.env.XTASK ?? "xtask", ["compress", ...quick, wasm, join(dist, "mirx.wasm.xz")]);
 }
 
 /** Renders docs/ into manual/, with the anchors that GitHub gives to headings. */

@@ -19,6 +19,8 @@ impl Profile {
         setup::page(!self.dev)?;
         let mut trunk = command("trunk");
         trunk.arg(subcommand).args((!self.dev).then_some("--release"));
+        // For web/bundle.js. Through Cargo it would have to wait for any other build.
+        trunk.env("XTASK", std::env::current_exe()?);
         Ok(trunk)
     }
 }
