@@ -21,7 +21,7 @@ pub fn detect(lines: &[Line]) -> bool {
     for line in lines {
         let code = line.code().trim_start_matches(['+', '-']);
         // A test in MIR can quote a dump in its comments, but only a line of MIR starts like this.
-        if code.starts_with("body:") || code.starts_with("name:") {
+        if code.starts_with("body:") || code.starts_with("name:") || line.text == "--- |" {
             return false;
         }
         // One dump of LLVM IR is just LLVM IR.

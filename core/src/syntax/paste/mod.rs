@@ -152,15 +152,21 @@ impl<'a> Plain<'a> {
         let mut start = 0;
         let ends = memchr::memchr_iter(b'\n', self.text.as_bytes()).chain([self.text.len()]);
         let texts = ends.map(|end| self.text[std::mem::replace(&mut start, end + 1)..end].trim_ascii_end());
-        let mut lines = Vec::with_capacity(memchr::memchr_iter(b'\n', self.text.as_bytes()).count() + 1);
-        lines.extend(texts.zip(1..).map(|(text, number)| Line { text, number, shift: 0 }));
+        let mut lines = Vec::with_capacity(self.text.len() / 64);
+        // Looking for fences and separators is two more trips through a large text, so note here if there can be any.
+        let mut may_be_ruled = false;
+        for (text, number) in texts.zip(1..) {
+            may_be_ruled |= matches!(text.as_bytes().trim_ascii_start(), [b'`' | b'~' | b'|', ..]);
+            lines.push(Line { text, number, shift: 0 });
+        }
         let mut repaired = Repaired { lines, repairs: self.repairs.clone() };
         // Wrappers nest in any order, such as a fence inside a quotation, so go round until none is left.
         for _ in 0..margins::STEPS.len() {
             let mut changed = false;
             for (repair, step) in margins::STEPS {
-                if step(&mut repaired.lines) {
-                    changed = true;
+                let is_due = may_be_ruled || !matches!(repair, Repair::Fence | Repair::Separators);
+                if is_due && step(&mut repaired.lines) {
+                    (changed, may_be_ruled) = (true, true);
                     if !repaired.repairs.contains(&repair) {
                         repaired.repairs.push(repair);
                     }
