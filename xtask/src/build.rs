@@ -31,7 +31,11 @@ pub fn page(profile: Profile) -> Result<()> {
 
 pub fn all(profile: Profile) -> Result<()> {
     page(profile)?;
-    if profile.dev { Ok(()) } else { command("cargo build --release --package mirx").run() }
+    if profile.dev { Ok(()) } else { cli() }
+}
+
+pub fn cli() -> Result<()> {
+    command("cargo build --release --package mirx").run()
 }
 
 pub fn serve(profile: Profile, port: u16) -> Result<()> {

@@ -1,5 +1,8 @@
 //! The lints, the Rust tests and the browser tests.
 
+use std::path::Path;
+use std::process::Command;
+
 use anyhow::Result;
 
 use crate::build::{self, Profile};
@@ -53,7 +56,6 @@ fn browser(options: &Options) -> Result<()> {
     setup::npm_packages()?;
     let chromium = setup::chromium()?;
     build::page(options.profile)?;
-    command("npm run --silent --prefix web bundle-tests").run()?;
 
     let mut files = Vec::new();
     for entry in root().join("web/tests").read_dir()? {
@@ -64,7 +66,7 @@ fn browser(options: &Options) -> Result<()> {
     anyhow::ensure!(!files.is_empty(), "no file in web/tests matches");
     files.sort();
 
-    let mut node = command("node --test --test-reporter=spec");
+    let mut node = node("--test --test-reporter=spec", &chromium)?;
     let mut left_out = None;
     if let Some(at) = files.iter().position(|file| file == FIREFOX_TESTS) {
         match setup::firefox() {
@@ -76,7 +78,7 @@ fn browser(options: &Options) -> Result<()> {
             }
         }
     }
-    node.args(files).env("CHROMIUM", chromium).run()?;
+    node.args(files).run()?;
     if let Some(error) = left_out {
         eprintln!("\nThe tests in Firefox were left out: {error}");
     }
@@ -89,6 +91,13 @@ pub fn screenshot(arguments: &[String]) -> Result<()> {
     if !root().join("dist/index.html").exists() {
         build::page(Profile::default())?;
     }
+    node("web/build/tests/screenshot.js", &chromium)?.args(arguments).run()
+}
+
+/// Bundles web/tests into web/build/tests, and returns a Node command for what is there.
+pub fn node(arguments: &str, chromium: &Path) -> Result<Command> {
     command("npm run --silent --prefix web bundle-tests").run()?;
-    command("node web/build/tests/screenshot.js").args(arguments).env("CHROMIUM", chromium).run()
+    let mut node = command(&format!("node {arguments}"));
+    node.env("CHROMIUM", chromium);
+    Ok(node)
 }

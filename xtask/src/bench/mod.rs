@@ -13,7 +13,7 @@ use mirx_random::scale::{self, Shape, Work};
 
 use crate::build::{self, Profile};
 use crate::setup;
-use crate::shell::{Run, command, root};
+use crate::shell::root;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -47,7 +47,7 @@ pub fn run(options: &Options) -> Result<()> {
     setup::gnu_time()?;
     fs::create_dir_all(folder())?;
     if wanted(Part::Race) || wanted(Part::Growth) {
-        command("cargo build --release --package mirx").run()?;
+        build::cli()?;
     }
     if wanted(Part::Page) {
         build::page(Profile::default())?;

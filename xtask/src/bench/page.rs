@@ -8,8 +8,7 @@ use anyhow::{Context, Result, ensure};
 use mirx_random::scale::{self, Shape, Work};
 
 use super::measure::{Job, medians};
-use crate::setup;
-use crate::shell::{Run, command};
+use crate::{setup, test};
 
 const TYPED_INSTRUCTIONS: usize = 1000;
 
@@ -19,10 +18,8 @@ pub fn run(llc: &Path, waits: &Path) -> Result<()> {
     let typed = super::save("typed.mir", &(run_line.clone() + &typed))?;
     let pasted = super::save("pasted.mir", &(run_line + &fs::read_to_string(waits)?))?;
 
-    command("npm run --silent --prefix web bundle-tests").run()?;
-    let mut browser = command("node web/build/tests/bench.js");
-    let output =
-        browser.args([&typed, &pasted]).env("CHROMIUM", setup::chromium()?).stderr(Stdio::inherit()).output()?;
+    let mut browser = test::node("web/build/tests/bench.js", &setup::chromium()?)?;
+    let output = browser.args([&typed, &pasted]).stderr(Stdio::inherit()).output()?;
     ensure!(output.status.success(), "the page could not be measured");
     let figures: serde_json::Value = serde_json::from_slice(&output.stdout)?;
     let figure = |name: &str| figures[name].as_f64().with_context(|| format!("no `{name}` in {figures}"));
