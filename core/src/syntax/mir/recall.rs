@@ -1,5 +1,5 @@
 //! Remembers what pieces of a body's text mean. Most operands and live-ins recur many times in a function, and looking
-//! one up takes a quarter of the time that reading it does.
+//! one up is quicker than reading it.
 
 use rustc_hash::FxHashMap;
 
