@@ -169,7 +169,12 @@ impl Machine {
         let detail = |text| Line { indent: 1, ..Line::new(text, self.language) };
         match heading {
             SUCCESSORS => printer.successors(block).map(detail),
-            LIVE_INS => printer.live_ins(block).map(detail),
+            LIVE_INS if self.run.before(version)[block].live_ins.is_empty() => None,
+            LIVE_INS => {
+                let mut text = String::new();
+                printer.live_ins(block, &mut text);
+                Some(detail(text))
+            }
             _ => {
                 let mut text = String::new();
                 printer.label(block, &mut text);

@@ -71,16 +71,22 @@ pub struct StackObject {
 
 /// Scalar fields of MIR's YAML. Nested keys are joined by dots: `machineFunctionInfo.mode.ieee`.
 #[derive(Clone, Debug, Default)]
-pub struct Properties(Vec<(String, String)>);
+pub struct Properties {
+    /// Each key and then its value, with nothing between. A function has about a hundred.
+    text: String,
+    /// Where each key starts, where its value starts, and where that ends.
+    bounds: Vec<[usize; 3]>,
+}
 
 impl Properties {
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.0.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.as_str())
+        let found = self.bounds.iter().rfind(|&&[start, value, _]| self.text.as_bytes()[start..value] == *key.as_bytes());
+        found.map(|&[_, value, end]| &self.text[value..end])
     }
 
     /// Whether any key starts with `prefix`.
     pub fn has_under(&self, prefix: &str) -> bool {
-        self.0.iter().any(|(name, _)| name.starts_with(prefix))
+        self.bounds.iter().any(|&[start, value, _]| self.text[start..value].starts_with(prefix))
     }
 
     pub fn is_true(&self, key: &str) -> bool {
@@ -91,8 +97,10 @@ impl Properties {
         self.get(key)?.parse().ok()
     }
 
-    pub fn set(&mut self, key: impl Into<String>, value: impl Into<String>) {
-        self.0.push((key.into(), value.into()));
+    pub fn set(&mut self, key: &str, value: &str) {
+        let start = self.text.len();
+        self.text.extend([key, value]);
+        self.bounds.push([start, start + key.len(), self.text.len()]);
     }
 }
 

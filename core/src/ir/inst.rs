@@ -180,7 +180,7 @@ impl Inst {
 
     /// Whether any part of `reg` is named as a use, `undef` or not.
     pub fn uses_phys(&self, reg: PhysReg) -> bool {
-        self.uses().any(|operand| operand.reg.phys().is_some_and(|used| used.overlaps(reg)))
+        self.uses().rev().any(|operand| operand.reg.phys().is_some_and(|used| used.overlaps(reg)))
     }
 
     /// Whether any part of `reg` is named as a definition. Register masks do not count.

@@ -70,7 +70,8 @@ pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -
 fn run_mir(source: &Source, mut function: Function, fields: &str, options: &Options) -> Output {
     let mut output = Output::default();
     if let Some(target) = run_passes(source, &mut function, options, &mut output.diagnostics) {
-        output.text.reserve(fields.len() + 128 * function.id_count());
+        let live_ins: usize = function.blocks().map(|block| function[block].live_ins.len()).sum();
+        output.text.reserve(fields.len() + 160 * function.id_count() + 32 * live_ins);
         let mut printer = mir::Printer::new(&function, &target.subtarget);
         printer.simplify = options.simplify_mir;
         printer.document(fields, &mut output.text);

@@ -46,7 +46,8 @@ impl Families {
     /// Those that have an opcode's instruction. `None` for what assembly has no name for, such as a pseudo.
     pub fn having(opcode: Opcode) -> Option<Self> {
         let rows = SPELLINGS.iter().enumerate().filter(|(_, spelling)| spelling.opcode == opcode);
-        let own = rows.flat_map(|(row, _)| &SPELLINGS[ROWS.get(ROWS.holding(row))]);
+        let mnemonics = ROWS.holders();
+        let own = rows.flat_map(|(row, _)| &SPELLINGS[ROWS.get(mnemonics[row].into())]);
         own.map(|spelling| spelling.families).reduce(Self::union)
     }
 

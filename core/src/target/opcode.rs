@@ -1,6 +1,7 @@
 //! Opcodes: their names, properties and implicit operands.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use super::spelling::stem_and_suffix;
 use super::{Operands, PhysReg, Prop, Role};
@@ -61,7 +62,8 @@ impl Opcode {
         if self == Self::UNKNOWN {
             return ["UNKNOWN", ""];
         }
-        [STEMS.get(WITH_STEM.holding(self.index())), SUFFIXES.get(SUFFIX_OF.get(self.index()))]
+        static STEM_OF: LazyLock<Vec<u16>> = LazyLock::new(|| WITH_STEM.holders());
+        [STEMS.get(STEM_OF[self.index()].into()), SUFFIXES.get(SUFFIX_OF.get(self.index()))]
     }
 
     #[inline]

@@ -53,23 +53,27 @@ impl Spans {
         self.0[index].into()..self.0[index + 1].into()
     }
 
-    /// The index of the range that holds `position`.
-    pub fn holding(&self, position: usize) -> usize {
-        self.0.partition_point(|&start| usize::from(start) <= position) - 1
+    /// For each position, the index of the range that holds it.
+    pub fn holders(&self) -> Vec<u16> {
+        let mut holders = Vec::new();
+        for (index, &end) in (0..).zip(&self.0[1..]) {
+            holders.resize(end.into(), index);
+        }
+        holders
     }
 }
 
 /// A list of names, which finds a name by its position and a position by its name.
 pub struct Names {
     list: Vec<&'static str>,
-    positions: FxHashMap<&'static str, usize>,
+    positions: FxHashMap<&'static [u8], usize>,
 }
 
 impl Names {
     /// From names with a space between each two.
     pub fn new(text: &'static str) -> Self {
         let list: Vec<_> = text.split(' ').collect();
-        Self { positions: list.iter().copied().zip(0..).collect(), list }
+        Self { positions: list.iter().map(|name| name.as_bytes()).zip(0..).collect(), list }
     }
 
     #[inline]
@@ -77,7 +81,7 @@ impl Names {
         self.list[index]
     }
 
-    pub fn find(&self, name: &str) -> Option<usize> {
-        self.positions.get(name).copied()
+    pub fn find(&self, name: impl AsRef<[u8]>) -> Option<usize> {
+        self.positions.get(name.as_ref()).copied()
     }
 }

@@ -71,6 +71,7 @@ impl PhysReg {
     }
 
     /// The tuple of `dwords` 32-bit registers from `index` on, if there is one: scalar tuples are aligned.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn new(bank: Bank, index: u32, dwords: u32) -> Option<Self> {
         let aligned = match (bank, dwords) {
             (Bank::Special, _) => false,
@@ -105,25 +106,51 @@ impl PhysReg {
 
     /// Reads a name as MIR spells it, without the `$`.
     pub fn named(name: &str) -> Option<Self> {
-        Self::numbered(name.as_bytes()).or_else(|| SPECIAL_NAMES.find(name).map(|index| SPECIALS[index].register))
+        Self::leading(name.as_bytes()).filter(|(_, rest)| rest.is_empty()).map(|(reg, _)| reg)
     }
 
-    fn numbered(name: &[u8]) -> Option<Self> {
-        let (prefix, rest) = name.split_first_chunk::<4>()?;
-        let bank = Bank::NUMBERED.into_iter().find(|bank| bank.prefix().as_bytes() == prefix)?;
-        let (index, rest) = leading_number(rest)?;
-        if let b"_lo16" | b"_hi16" = rest {
-            return Some(Self { first: Self::new(bank, index, 1)?.first + u16::from(rest == b"_hi16"), shape: 1 });
+    /// The register whose name starts the text, and the rest. The caller must check that the word ends there.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    pub fn leading(text: &[u8]) -> Option<(Self, &[u8])> {
+        match text.split_first_chunk() {
+            // Most instructions name one of these two.
+            Some((b"exec", rest @ ([] | [b',' | b' ', ..]))) => Some((Self::EXEC, rest)),
+            Some((b"mode", rest @ ([] | [b',' | b' ', ..]))) => Some((Self::MODE, rest)),
+            _ => Self::leading_numbered(text).or_else(|| Self::leading_special(text)),
         }
-        if rest.is_empty() {
-            return Self::new(bank, index, 1);
+    }
+
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    fn leading_numbered(text: &[u8]) -> Option<(Self, &[u8])> {
+        let (prefix, rest) = text.split_first_chunk()?;
+        let bank = match prefix {
+            b"vgpr" => Bank::Vgpr,
+            b"sgpr" => Bank::Sgpr,
+            b"agpr" => Bank::Agpr,
+            b"ttmp" => Bank::Ttmp,
+            _ => return None,
+        };
+        let (index, mut rest) = leading_number(rest)?;
+        let mut dwords = 1;
+        while let [b'_', after @ ..] = rest {
+            let (word, after) = after.split_first_chunk()?;
+            if word != prefix {
+                let first = Self::new(bank, index, 1)?.first + u16::from(word == b"hi16");
+                return (dwords == 1 && matches!(word, b"lo16" | b"hi16")).then_some((Self { first, shape: 1 }, after));
+            }
+            (_, rest) = leading_number(after).filter(|&(next, _)| next == index + dwords)?;
+            dwords += 1;
         }
-        let (last, _) = leading_number(&rest[rest.iter().rposition(|byte| !byte.is_ascii_digit())? + 1..])?;
-        Self::new(bank, index, (last + 1).checked_sub(index)?).filter(|tuple| tuple.spelling().as_bytes() == name)
+        Some((Self::new(bank, index, dwords)?, rest))
+    }
+
+    fn leading_special(text: &[u8]) -> Option<(Self, &[u8])> {
+        let (name, rest) = text.split_at(text.iter().take_while(|&&c| c.is_ascii_alphanumeric() || c == b'_').count());
+        Some((SPECIALS[SPECIAL_NAMES.find(name)?].register, rest))
     }
 
     /// The name of a numbered register or tuple; of a half, that of its register.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn spelling(self) -> &'static str {
         let (names, starts) = &*NUMBERED_NAMES;
         let units = self.units();
@@ -131,6 +158,7 @@ impl PhysReg {
     }
 
     /// Appends the name, without the `$`.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn write_name(&self, out: &mut String) {
         if let Some(id) = self.special_id().checked_sub(1) {
             return out.push_str(SPECIAL_NAMES.get(id));
@@ -213,10 +241,14 @@ impl PhysReg {
 }
 
 /// A number of up to four digits with no leading zero, and what follows it.
+#[inline]
 fn leading_number(text: &[u8]) -> Option<(u32, &[u8])> {
-    let (digits, rest) = text.split_at(text.iter().take(4).take_while(|byte| byte.is_ascii_digit()).count());
-    matches!(digits, [_] | [b'1'..=b'9', ..])
-        .then(|| (digits.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0')), rest))
+    let [first @ b'0'..=b'9', rest @ ..] = text else { return None };
+    let (mut number, mut rest) = (u32::from(first - b'0'), rest);
+    while let (1..1000, [digit @ b'0'..=b'9', after @ ..]) = (number, rest) {
+        (number, rest) = (number * 10 + u32::from(digit - b'0'), after);
+    }
+    Some((number, rest))
 }
 
 impl fmt::Display for PhysReg {

@@ -66,7 +66,7 @@ impl Locations {
     }
 
     /// The parts on which accesses to the operand meet other accesses.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn of(&self, operand: &RegOperand) -> Footprint {
         let mut footprint = self.named(operand);
         let Reg::Phys(reg) = operand.reg else { return footprint };

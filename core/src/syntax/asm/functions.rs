@@ -162,7 +162,7 @@ impl<'s, 'a> Cutter<'s, 'a> {
             Some(_) if ends => (true, Some(format!("`{name}` is read as an entry function, since it has `s_endpgm`"))),
             _ => (true, Some("nothing is taken to be in flight before this code".to_owned())),
         };
-        function.properties.set(Function::IS_ENTRY, is_entry.to_string());
+        function.properties.set(Function::IS_ENTRY, &is_entry.to_string());
         message.map(|message| Diagnostic::note(Span::line(function.line), message))
     }
 }

@@ -1,14 +1,15 @@
 //! A function's body: its blocks, their lists and their bundles.
 
+use rustc_hash::FxHashMap;
+
 use super::cursor::{Cursor, Parsed};
 use super::names::Names;
-use super::recall::Recall;
 use super::successors;
 use crate::ir::{Block, BlockId, Diagnostic, Function, LiveIn, Operand, Position, Span, Successor, Text};
 use crate::llvm_ir::Facts;
 use crate::sort::Sorted;
 use crate::syntax::paste::Line;
-use crate::target::PhysReg;
+use crate::target::{Opcode, PhysReg};
 
 /// More diagnostics than this for one function would only bury the first.
 const MAX_DIAGNOSTICS: usize = 100;
@@ -18,7 +19,8 @@ pub struct BodyReader<'a> {
     pub(super) function: Function,
     pub(super) ir: &'a Facts,
     pub(super) names: Names,
-    pub(super) recall: Recall<'a>,
+    /// A function uses few of the opcodes, so this is quicker than their table.
+    pub(super) opcodes: FxHashMap<&'a str, Option<Opcode>>,
     /// The line that is being read.
     pub(super) line: u32,
     /// Operands are gathered here, so that each instruction allocates once.
@@ -46,7 +48,7 @@ impl<'a> BodyReader<'a> {
             function,
             ir,
             names: Names::default(),
-            recall: Recall::default(),
+            opcodes: FxHashMap::default(),
             line,
             scratch: Vec::new(),
             lines,
@@ -66,10 +68,10 @@ impl<'a> BodyReader<'a> {
     }
 
     pub fn read(&mut self) {
-        let lines = self.lines.iter().filter(|line| !is_comment(line));
+        let cursors: Vec<_> = self.lines.iter().filter(|line| !is_comment(line)).copied().map(Cursor::new).collect();
         // Branches go forward too, so blocks are numbered first. Code above the first label is a block of its own.
-        for (index, line) in lines.clone().enumerate() {
-            let mut cursor = Cursor::new(*line);
+        for (index, mut cursor) in cursors.iter().copied().enumerate() {
+            let line = cursor.line;
             if cursor.eat("bb.") {
                 let block = self.function.add_block(Block { line: line.number, ..Block::default() });
                 if cursor.number().is_ok_and(|number| self.names.blocks.insert(number, block).is_some()) {
@@ -80,11 +82,12 @@ impl<'a> BodyReader<'a> {
                 self.entered = 1;
             }
         }
-        self.function.reserve(lines.clone().count());
+        self.function.reserve(cursors.len());
         self.lists_successors = vec![false; self.function.block_count()];
-        for line in lines {
+        for mut cursor in cursors {
+            let line = cursor.line;
             self.line = line.number;
-            if let Err(error) = self.statements(&mut Cursor::new(*line)) {
+            if let Err(error) = self.statements(&mut cursor) {
                 self.report(*error);
                 // Without this, one bad line in a bundle would be followed by an error at its `}`.
                 if line.text.ends_with('{') {
@@ -131,15 +134,10 @@ impl<'a> BodyReader<'a> {
                 self.bundle.take().ok_or_else(|| cursor.error(start, "this `}` closes no bundle"))?;
             } else if next == b's' && cursor.eat_word("successors") {
                 self.lists_successors[self.block.index()] = true;
+                cursor.expect(":")?;
                 self.list(cursor, Self::successor)?;
             } else if next == b'l' && cursor.eat_word("liveins") {
-                let commas = memchr::memchr_iter(b',', &cursor.line.text.as_bytes()[cursor.at..]).count();
-                self.function[self.block].live_ins.reserve(commas + 1);
-                self.list(cursor, |reader, cursor| {
-                    let live_in = reader.recalled_live_in(cursor)?;
-                    reader.function[reader.block].live_ins.push(live_in);
-                    Ok(())
-                })?;
+                self.live_ins(cursor)?;
             } else {
                 let mut inst = self.inst(cursor)?;
                 inst.in_bundle = self.bundle.is_some() && self.function.last(self.block).is_some();
@@ -174,7 +172,6 @@ impl<'a> BodyReader<'a> {
     }
 
     fn list(&mut self, cursor: &mut Cursor<'a>, item: fn(&mut Self, &mut Cursor<'a>) -> Parsed<()>) -> Parsed<()> {
-        cursor.expect(":")?;
         while cursor.peek().is_some() {
             item(self, cursor)?;
             if cursor.peek().is_some() {
@@ -195,12 +192,24 @@ impl<'a> BodyReader<'a> {
         Ok(())
     }
 
-    pub(super) fn live_in(&mut self, cursor: &mut Cursor<'a>) -> Parsed<LiveIn> {
+    fn live_ins(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
+        cursor.expect(":")?;
+        cursor.start();
+        let live_ins = &mut self.function[self.block].live_ins;
+        live_ins.reserve(memchr::memchr_iter(b',', cursor.bytes()).count() + 1);
+        while let Some(live_in) = cursor.plain_live_in() {
+            live_ins.push(live_in);
+        }
+        self.list(cursor, Self::live_in)
+    }
+
+    fn live_in(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
         let start = cursor.start();
         let reg = self.register(cursor)?.phys();
         let reg = reg.ok_or_else(|| cursor.error(start, "`liveins` lists physical registers only"))?;
         let lanes = if cursor.eat(":") { Some(cursor.number()?).filter(|&lanes| lanes != u64::MAX) } else { None };
-        Ok(LiveIn { reg, lanes })
+        self.function[self.block].live_ins.push(LiveIn { reg, lanes });
+        Ok(())
     }
 
     pub(super) fn block_reference(&mut self, cursor: &mut Cursor<'a>) -> Parsed<BlockId> {

@@ -13,17 +13,20 @@ pub struct Cursor<'a> {
     pub at: usize,
 }
 
+pub const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
+    while let [byte, rest @ ..] = bytes {
+        (set[*byte as usize], bytes) = (true, rest);
+    }
+    set
+}
+
 /// Letters, digits and `extra`.
 pub const fn ascii_set(extra: &[u8]) -> [bool; 256] {
-    let mut set = [false; 256];
+    let mut set = byte_set(extra);
     let mut byte = 0;
     while byte < 256 {
-        set[byte] = (byte as u8).is_ascii_alphanumeric();
-        byte += 1;
-    }
-    byte = 0;
-    while byte < extra.len() {
-        set[extra[byte] as usize] = true;
+        set[byte] |= (byte as u8).is_ascii_alphanumeric();
         byte += 1;
     }
     set
@@ -45,18 +48,15 @@ static WORD: [bool; 256] = name_set(b"_-.$");
 static REGISTER: [bool; 256] = name_set(b"_-$");
 
 /// The bytes that can start a space or a comment.
-static TRIVIA: [bool; 256] = {
-    let mut set = [false; 256];
-    (set[b' ' as usize], set[b'\t' as usize], set[b'/' as usize], set[b';' as usize]) = (true, true, true, true);
-    set
-};
+static TRIVIA: [bool; 256] = byte_set(b" \t/;");
 
 impl<'a> Cursor<'a> {
     pub fn new(line: Line<'a>) -> Self {
-        Self { line, at: 0 }
+        Self { line, at: line.indent() }
     }
 
-    fn bytes(&self) -> &'a [u8] {
+    /// The rest of the line.
+    pub fn bytes(&self) -> &'a [u8] {
         &self.line.text.as_bytes()[self.at..]
     }
 

@@ -1,6 +1,7 @@
 //! A function's YAML fields: those that passes need are read, and all are printed as written.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::BodyReader;
 use super::indent::{Header, top_level_key};
@@ -12,14 +13,21 @@ use crate::target::PhysReg;
 pub struct Fields<'t> {
     header: &'t Header<'t, 't>,
     scalars: Vec<Scalar<'t>>,
+    /// The scalars under each top-level key.
+    sections: Vec<Range<usize>>,
 }
 
 pub fn read<'t>(header: &'t Header, diagnostics: &mut Vec<Diagnostic>) -> Fields<'t> {
-    let mut fields = Fields { header, scalars: Vec::new() };
-    if let Err((at, message)) = yaml::flatten(&header.text, &mut fields.scalars) {
+    let mut scalars = Vec::new();
+    if let Err((at, message)) = yaml::flatten(&header.text, &mut scalars) {
         diagnostics.push(Diagnostic::error(header.span(at.line, at.column, 1), message));
     }
-    fields
+    let mut end = 0;
+    let sections = scalars.chunk_by(|a, b| a.section == b.section).map(|section| {
+        end += section.len();
+        end - section.len()..end
+    });
+    Fields { header, sections: sections.collect(), scalars }
 }
 
 impl<'t> Fields<'t> {
@@ -29,8 +37,9 @@ impl<'t> Fields<'t> {
 
     /// The items of a top-level list.
     fn items(&self, section: &str) -> impl Iterator<Item = Item<'_, 't>> {
-        let items = self.scalars.chunk_by(|a, b| a.item == b.item && a.section == b.section);
-        items.filter(move |item| item[0].section == section && item[0].item.is_some()).map(Item)
+        let lists = self.sections.iter().map(|range| &self.scalars[range.clone()]);
+        let items = lists.filter(move |list| list[0].section == section).flat_map(|list| list.chunk_by(|a, b| a.item == b.item));
+        items.filter(|item| item[0].item.is_some()).map(Item)
     }
 
     /// The nodes of `machineMetadataNodes`, which are written `!9 = distinct !{!9}`.
@@ -54,15 +63,18 @@ impl<'t> Fields<'t> {
                 Function::new(format!("(line {first_line})"), first_line)
             }
         };
+        let mut key = String::new();
         for Scalar { section, path, value, .. } in self.scalars.iter().filter(|scalar| scalar.item.is_none()) {
-            let key = if path.is_empty() { (*section).to_owned() } else { [section, &**path].join(".") };
-            function.properties.set(key, &**value);
+            key.clear();
+            key.extend([*section, if path.is_empty() { "" } else { "." }, path]);
+            function.properties.set(&key, value);
         }
         function
     }
 
     /// Declares the registers and stack objects, in the order in which llc numbers them.
     pub fn declare(&self, reader: &mut BodyReader) {
+        reader.names.numbered.reserve(self.items("registers").count());
         for item in self.items("registers") {
             let Some(id) = item.number("id") else {
                 reader.report(Diagnostic::error(self.span(&item.0[0]), "a register needs a numeric `id`"));
@@ -94,7 +106,7 @@ impl<'t> Fields<'t> {
                 let index = FrameIndex { fixed, id: if fixed { count - 1 - place } else { place } };
                 reader.names.stack.insert(FrameIndex { fixed, id: item.number("id").unwrap_or(place) }, index);
                 let mut properties = Properties::default();
-                item.0.iter().for_each(|scalar| properties.set(&*scalar.path, &*scalar.value));
+                item.0.iter().for_each(|scalar| properties.set(&scalar.path, &scalar.value));
                 let name = properties.get("name").filter(|name| !name.is_empty()).map(Into::into);
                 reader.function.stack.push(StackObject { index, name, properties });
             }
@@ -120,10 +132,14 @@ pub fn renumber(text: String, names: &Names) -> String {
         return text;
     }
     let mut out = String::with_capacity(text.len());
-    let mut section = "";
-    for mut line in text.split_inclusive('\n') {
+    let (mut section, mut start) = ("", 0);
+    let keeps_registers = names.keeps_registers();
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
+        let mut line = &text[std::mem::replace(&mut start, end + 1)..=end];
         section = top_level_key(line).unwrap_or(section);
-        while let Some(start) = line.find(|c: char| c.is_ascii_digit()) {
+        // This list can be longer than the body.
+        let is_kept = keeps_registers && section == "registers";
+        while !is_kept && let Some(start) = line.bytes().position(|byte| byte.is_ascii_digit()) {
             let (before, rest) = line.split_at(start);
             let (digits, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
             let is_id = before.trim_end().strip_suffix("id:").is_some_and(|lead| !lead.ends_with('-'));

@@ -1,6 +1,10 @@
 //! Gives a function's YAML fields their indentation back, from what MIR's keys are known to hold.
 
-use super::cursor::ascii_set;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
+use super::cursor::{ascii_set, byte_set};
 use crate::ir::Span;
 use crate::syntax::paste::Line;
 
@@ -23,7 +27,8 @@ pub fn key_of(code: &str) -> Option<&str> {
 }
 
 pub fn known_key(key: &str) -> Option<&'static str> {
-    TOP_LEVEL.iter().copied().find(|&known| known == key)
+    static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| TOP_LEVEL.iter().copied().collect());
+    KNOWN.get(key).copied()
 }
 
 pub fn top_level_key(code: &str) -> Option<&'static str> {
@@ -84,10 +89,11 @@ struct Nesting<'a> {
 
 impl<'a> Nesting<'a> {
     fn indent(&mut self, code: &'a str) -> usize {
+        static MARKS: [bool; 256] = byte_set(b"'#{}[]");
         let continues = self.open > 0 && top_level_key(code).is_none_or(|key| matches!(key, "name" | "alignment"));
         self.open = if continues { self.open } else { 0 };
         let mut quoted = false;
-        for byte in code.bytes() {
+        for byte in code.bytes().filter(|&byte| MARKS[usize::from(byte)]) {
             match byte {
                 b'\'' => quoted = !quoted,
                 b'#' if !quoted => break,
@@ -105,9 +111,9 @@ impl<'a> Nesting<'a> {
             return item_indent;
         }
         let Some(key) = key_of(code) else { return item_indent + 2 };
-        let value = code[code.find(':').unwrap_or(0) + 1..].trim_ascii_start();
+        let value = code[key.len()..].trim_ascii_start()[1..].trim_ascii_start();
         let is_item_key = self.in_item && (key == "alignment" || key == "name" && self.named);
-        if top_level_key(code).is_some() && !is_item_key {
+        if known_key(key).is_some() && !is_item_key {
             *self = Self { open: self.open, named: self.named || key == "name", ..Self::default() };
             return 0;
         }

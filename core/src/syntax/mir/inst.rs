@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, Parsed};
 use super::{BodyReader, roles};
-use crate::ir::{Diagnostic, Inst, InstFlags, Operand};
+use crate::ir::{Diagnostic, Inst, InstFlags, Operand, RegFlags};
 use crate::sort::Sorted;
 use crate::target::{Opcode, op};
 
@@ -57,8 +57,10 @@ impl<'a> BodyReader<'a> {
         inst.line = self.line;
         if cursor.starts_register() {
             loop {
-                let def = self.recalled_def(cursor)?;
-                self.scratch.push(Operand::Reg(def));
+                if !self.plain_register(cursor, RegFlags::DEF) {
+                    let def = self.register_operand(cursor, RegFlags::DEF)?;
+                    self.scratch.push(Operand::Reg(def));
+                }
                 if !cursor.eat(",") {
                     break;
                 }
@@ -66,21 +68,27 @@ impl<'a> BodyReader<'a> {
             cursor.expect("=")?;
         }
         while cursor.peek().is_some_and(|next| next.is_ascii_lowercase()) {
-            let Some((_, flag)) = FLAGS.iter().find(|(name, _)| cursor.attached_word(name)) else { break };
+            let word = cursor.peek_word();
+            let Some((_, flag)) = FLAGS.iter().find(|(name, _)| *name == word) else { break };
+            cursor.at += word.len();
             inst.flags |= *flag;
         }
         let start = cursor.start();
         self.opcode(cursor, &mut inst)?;
         let name = start..cursor.at;
 
+        let is_special = inst.opcode == op::CFI_INSTRUCTION || inst.is_inline_asm();
         while !ends_operands(cursor) {
             if matches!(cursor.peek(), Some(b'c' | b'd' | b'h' | b'm' | b'p')) && is_attachment(cursor.peek_word()) {
                 self.attachment(cursor, &mut inst)?;
-            } else {
+            } else if let Some(digit) = cursor.plain_digit().filter(|_| !is_special) {
+                self.scratch.push(Operand::Imm(digit));
+                cursor.at += 1;
+            } else if is_special || !self.plain_register(cursor, RegFlags::empty()) {
                 let operand = match inst.opcode {
                     op::CFI_INSTRUCTION if self.scratch.is_empty() => self.frame_directive(cursor),
                     op::INLINEASM | op::INLINEASM_BR => self.asm_operand(cursor)?,
-                    _ => self.recalled_operand(cursor)?,
+                    _ => self.operand(cursor)?,
                 };
                 self.scratch.push(operand);
             }
@@ -110,13 +118,21 @@ impl<'a> BodyReader<'a> {
         Ok(inst)
     }
 
+    /// Whether the shortcut has read an operand. Where registers are written `%vcc`, `$vcc` is a symbol.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    fn plain_register(&mut self, cursor: &mut Cursor<'a>, flags: RegFlags) -> bool {
+        let applies = !self.function.dialect.percent_registers && matches!(cursor.peek(), Some(b'$' | b'a'..));
+        let found = applies.then(|| cursor.plain_register(flags)).flatten();
+        found.map(|reg| self.scratch.push(Operand::Reg(reg))).is_some()
+    }
+
     fn opcode(&mut self, cursor: &mut Cursor<'a>, inst: &mut Inst) -> Parsed<()> {
         if !cursor.peek().is_some_and(|next| next.is_ascii_uppercase()) {
             return Err(cursor.expected("an opcode, such as `S_NOP`"));
         }
         let start = cursor.at;
         let name = cursor.word();
-        if let Some(opcode) = Opcode::named(name) {
+        if let Some(opcode) = *self.opcodes.entry(name).or_insert_with(|| Opcode::named(name)) {
             inst.opcode = opcode;
             return Ok(());
         }

@@ -38,8 +38,10 @@ pub fn write(out: &mut String, opcode: Opcode, value: i64, dialect: Dialect, sub
         write_delay(out, value);
         return true;
     }
+    if !dialect.named_waits {
+        return false;
+    }
     let fields: Vec<(&str, u32)> = match WaitLayout::of(opcode, subtarget) {
-        _ if !dialect.named_waits => return false,
         _ if opcode == op::S_WAITCNT_DEPCTR => {
             let field =
                 |(name, shift, max)| Some((name, (value >> shift) as u32 & max)).filter(|(_, count)| *count < max);

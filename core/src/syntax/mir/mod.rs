@@ -15,8 +15,8 @@ mod operand;
 mod parallel;
 mod print;
 mod print_memory;
-mod recall;
 mod roles;
+mod shortcuts;
 mod successors;
 mod yaml;
 
@@ -98,7 +98,8 @@ fn survey(functions: &[FunctionText], ir: &mut Facts) -> bool {
     let (scope, wait) = (Finder::new("syncscope(\""), Finder::new("S_WAIT"));
     let findings = parallel::map(functions, FunctionText::size, |text| {
         let (mut scopes, mut named_waits) = (Vec::new(), false);
-        for line in text.body {
+        // Few lines have a byte of either word, and one search is quicker than two.
+        for line in text.body.iter().filter(|line| memchr::memchr2(b'"', b'W', line.text.as_bytes()).is_some()) {
             let after = |finder: &Finder| {
                 let at = finder.find(line.text.as_bytes()).filter(|&at| !line.text[..at].contains([';', '#']))?;
                 Some(&line.text[at + finder.needle().len()..])

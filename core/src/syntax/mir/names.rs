@@ -18,8 +18,12 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn keeps_numbers(&self) -> bool {
+    pub fn keeps_registers(&self) -> bool {
         self.numbered.iter().all(|(old, new)| *old == new.0)
+    }
+
+    pub fn keeps_numbers(&self) -> bool {
+        self.keeps_registers()
             && self.blocks.iter().all(|(old, new)| *old == new.0)
             && self.stack.iter().all(|(old, new)| old == new)
     }

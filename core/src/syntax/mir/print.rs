@@ -33,12 +33,14 @@ pub(super) fn write_number(out: &mut String, number: impl itoa::Integer) {
     out.push_str(itoa::Buffer::new().format(number));
 }
 
-/// `0x`, then each of these bytes as two of the 16 `digits`.
-fn write_hex<const BYTES: usize>(out: &mut String, bytes: [u8; BYTES], digits: &[u8; 16]) {
-    let zeros = bytes.iter().take_while(|&&byte| byte == 0).count();
-    out.push_str(&"0x0000000000000000"[..2 + 2 * zeros]);
-    for byte in &bytes[zeros..] {
-        out.extend([byte >> 4, byte & 15].map(|digit| char::from(digits[usize::from(digit)])));
+/// `0x`, then `width` of the 16 `digits`.
+fn write_hex(out: &mut String, value: u64, width: usize, digits: &[u8; 16]) {
+    let significant = (u64::BITS - value.leading_zeros()).div_ceil(4) as usize;
+    let zeros_end = out.len() + 2 + width - significant;
+    out.push_str("0x0000000000000000");
+    out.truncate(zeros_end);
+    for place in (0..significant).rev() {
+        out.push(char::from(digits[(value >> (4 * place)) as usize & 15] & 0x7f));
     }
 }
 
@@ -89,23 +91,31 @@ impl<'a> Printer<'a> {
             out.push_str(if block == BlockId::ENTRY { "  " } else { "  \n  " });
             self.label(block, out);
             out.push('\n');
-            let lists = [self.successors(block), self.live_ins(block)];
-            for list in lists.iter().flatten() {
-                out.extend(["    ", list, "\n"]);
+            let after_label = out.len();
+            if let Some(successors) = self.successors(block) {
+                out.extend(["    ", &successors, "\n"]);
             }
-            if lists.iter().any(Option::is_some) && self.function.first(block).is_some() {
+            if !self.function[block].live_ins.is_empty() {
+                out.push_str("    ");
+                self.live_ins(block, out);
+                out.push('\n');
+            }
+            if out.len() > after_label && self.function.first(block).is_some() {
                 out.push_str("  \n");
             }
             for id in self.function.insts(block) {
                 let inst = &self.function[id];
-                out.push_str(if inst.in_bundle { "      " } else { "    " });
+                out.push_str("    ");
+                if inst.in_bundle {
+                    out.push_str("  ");
+                }
                 self.inst(inst, out);
                 let continues = self.function.next(id).is_some_and(|next| self.function[next].in_bundle);
-                out.push_str(match (inst.in_bundle, continues) {
-                    (false, true) => " {\n",
-                    (true, false) => "\n    }\n",
-                    _ => "\n",
-                });
+                match (inst.in_bundle, continues) {
+                    (false, true) => out.push_str(" {\n"),
+                    (true, false) => out.push_str("\n    }\n"),
+                    _ => out.push('\n'),
+                }
             }
         }
         out.push_str("...\n");
@@ -144,25 +154,26 @@ impl<'a> Printer<'a> {
             write_number(&mut line, listed[index].block.0);
             if !implied {
                 line.push('(');
-                write_hex(&mut line, probability.to_be_bytes(), b"0123456789abcdef");
+                write_hex(&mut line, probability.into(), 8, b"0123456789abcdef");
                 line.push(')');
             }
         }
         Some(line)
     }
 
-    /// The `liveins:` line, if the block has any.
-    pub fn live_ins(&self, block: BlockId) -> Option<String> {
-        let mut line = String::with_capacity(64 * self.function[block].live_ins.len());
+    /// The `liveins:` line of a block that has some.
+    pub fn live_ins(&self, block: BlockId, out: &mut String) {
+        out.push_str("liveins:");
         for live_in in &self.function[block].live_ins {
-            line.push_str(if line.is_empty() { "liveins: " } else { ", " });
-            self.phys(live_in.reg, &mut line);
+            out.push(' ');
+            self.phys(live_in.reg, out);
             if let Some(lanes) = live_in.lanes {
-                line.push(':');
-                write_hex(&mut line, lanes.to_be_bytes(), b"0123456789ABCDEF");
+                out.push(':');
+                write_hex(out, lanes, 16, b"0123456789ABCDEF");
             }
+            out.push(',');
         }
-        (!line.is_empty()).then_some(line)
+        out.pop();
     }
 
     /// One instruction, with no indentation and no bundle braces.
@@ -187,8 +198,8 @@ impl<'a> Printer<'a> {
             Some(name) => out.push_str(name),
             None => inst.opcode.write_name(out),
         }
-        let mut separator = " ";
-        let mut separate = |out: &mut String| out.push_str(std::mem::replace(&mut separator, ", "));
+        let mut is_first = true;
+        let mut separate = |out: &mut String| if std::mem::take(&mut is_first) { out.push(' ') } else { out.push_str(", ") };
         for index in leading..inst.operands.len() {
             separate(out);
             self.operand(inst, index, &mut state, out);
@@ -260,12 +271,14 @@ impl<'a> Printer<'a> {
         }
     }
 
+    #[inline]
     fn phys(&self, reg: PhysReg, out: &mut String) {
         out.push(if self.function.dialect.percent_registers { '%' } else { '$' });
         reg.write_name(out);
     }
 
     /// A register with its sub-register, and nothing else: `$vgpr0` or `%5.sub1`.
+    #[inline]
     pub fn register(&self, reg: Reg, sub: Option<SubReg>, out: &mut String) {
         if let (Reg::Phys(reg), Some(_)) = (reg, self.function.assembly) {
             return out.push_str(&asm::spell_register(reg));
@@ -297,19 +310,23 @@ impl<'a> Printer<'a> {
         out: &mut String,
     ) {
         let is_leading = index < state.leading;
-        out.push_str(match (operand.is_implicit(), operand.is_def()) {
-            (true, true) => "implicit-def ",
-            (true, false) => "implicit ",
-            (false, true) if !is_leading => "def ",
-            _ => "",
-        });
+        match (operand.is_implicit(), operand.is_def()) {
+            (true, true) => out.push_str("implicit-def "),
+            (true, false) => out.push_str("implicit "),
+            (false, true) if !is_leading => out.push_str("def "),
+            _ => {}
+        }
         let mut flags = operand.flags - RegFlags::IMPLICIT - RegFlags::DEF;
         let is_fixed = || inst.has(if operand.is_def() { Prop::FIXED_DEFS } else { Prop::FIXED_SOURCES });
         if flags.contains(RegFlags::RENAMABLE) && (operand.reg.phys().is_none() || is_fixed()) {
             flags -= RegFlags::RENAMABLE;
         }
         if !flags.is_empty() {
-            out.extend(REGISTER_FLAGS.iter().filter(|(_, flag)| flags.contains(*flag)).map(|(name, _)| *name));
+            for &(name, flag) in &REGISTER_FLAGS {
+                if flags.contains(flag) {
+                    out.push_str(name);
+                }
+            }
         }
         self.register(operand.reg, operand.sub, out);
 

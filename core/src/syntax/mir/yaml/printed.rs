@@ -2,9 +2,11 @@
 //! them about ten times as fast as parsing YAML.
 
 use super::{Place, Scalar, known_key, path};
+use crate::syntax::mir::cursor::ascii_set;
 
 /// `None` at the first thing that llc would have written otherwise.
 pub fn flatten<'t>(text: &'t str, scalars: &mut Vec<Scalar<'t>>) -> Option<()> {
+    scalars.reserve(memchr::memchr_iter(b':', text.as_bytes()).count());
     let mut reader = Reader { text, at: 0, line: 1, line_start: 0, section: "", item: None, keys: Vec::new(), scalars };
     // For each level of indentation that is open, whether it is a list.
     let mut lists = vec![false];
@@ -56,7 +58,7 @@ impl<'t> Reader<'t, '_> {
         &self.text[start..self.at]
     }
 
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn eat(&mut self, text: &str) -> bool {
         let found = self.text.as_bytes()[self.at..].starts_with(text.as_bytes());
         self.at += if found { text.len() } else { 0 };
@@ -71,8 +73,10 @@ impl<'t> Reader<'t, '_> {
         ends
     }
 
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn word(&mut self) -> Option<&'t str> {
-        Some(self.run(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')))
+        static WORD: [bool; 256] = ascii_set(b"_-.");
+        Some(self.run(|byte| WORD[usize::from(byte)]))
             .filter(|word| word.bytes().any(|byte| byte.is_ascii_alphanumeric()))
     }
 
@@ -110,7 +114,10 @@ impl<'t> Reader<'t, '_> {
         } else {
             self.word()?
         };
-        let path = path(self.keys[1..].iter().map(|&key| key.into()));
+        let path = match &self.keys[1..] {
+            [key] => (*key).into(),
+            keys => path(keys.iter().map(|&key| key.into())),
+        };
         self.scalars.push(Scalar { section: self.section, item: self.item, path, value: value.into(), start });
         Some(())
     }
