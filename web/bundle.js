@@ -1,4 +1,4 @@
-// Trunk runs this after it has built the WebAssembly module. It adds the scripts, the styles, the manual and the lessons.
+// Trunk runs this after it has built the WebAssembly module. It adds the scripts, the styles, the manual, the lessons and the examples.
 
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { Marked } from "marked";
+import { examples } from "./examples.js";
 import { lessons } from "./lessons.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -30,14 +31,15 @@ function buildHash() {
 /** @param {string} hash */
 async function bundle(hash) {
   const offlineFiles = [
-    ...["./", "icon.svg", "lessons.json"],
-    ...["page.css", "boot.js", "worker.js", "mirx.wasm.xz"].map((file) => `${file}?${hash}`),
-    ...readdirSync(join(dist, "examples")).map((file) => `examples/${file}`),
+    ...["./", "icon.svg", "lessons.json", "examples.json"],
+    ...["page.css", "boot.js", "worker.js", "bindings.js", "mirx.wasm.xz"].map((file) => `${file}?${hash}`),
   ];
+  const bindings = { path: `./bindings.js?${hash}`, external: true };
   /** @type {import("esbuild").BuildOptions} */
   const options = {
     absWorkingDir: root,
-    alias: { wasm: glue, bridge: "./web/ts/bridge.ts" },
+    // The page and the worker share one copy of wasm-bindgen's glue.
+    plugins: [{ name: "bindings", setup: (it) => it.onResolve({ filter: /^wasm$/ }, () => bindings) }],
     define: { BUILD_HASH: JSON.stringify(hash), OFFLINE_FILES: JSON.stringify(offlineFiles) },
     outdir: dist,
     bundle: true,
@@ -46,9 +48,8 @@ async function bundle(hash) {
     logLevel: "warning",
   };
   const styles = { page: "static/styles/page.css", "manual/manual": "static/styles/manual.css" };
-  await build({ ...options, entryPoints: { boot: "web/ts/boot.ts", offline: "web/ts/offline/index.ts", ...styles } });
-  const alias = { ...options.alias, bridge: "./web/ts/no-bridge.ts" };
-  await build({ ...options, entryPoints: { worker: "web/ts/worker.ts" }, alias });
+  const scripts = { boot: "web/ts/boot.ts", worker: "web/ts/worker.ts", offline: "web/ts/offline/index.ts" };
+  await build({ ...options, entryPoints: { ...scripts, bindings: glue, ...styles } });
   const index = join(dist, "index.html");
   writeFileSync(index, readFileSync(index, "utf8").replaceAll("?BUILD_HASH", `?${hash}`));
 }
@@ -91,4 +92,5 @@ await bundle(buildHash());
 compress();
 manual();
 writeFileSync(join(dist, "lessons.json"), JSON.stringify(lessons(join(root, "static/lessons"))));
+writeFileSync(join(dist, "examples.json"), JSON.stringify(examples(join(root, "static/examples"))));
 [wasm, glue].forEach((file) => rmSync(file));

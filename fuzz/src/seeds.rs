@@ -87,7 +87,7 @@ fn link_and_state(text: String) -> Vec<String> {
         (settings.preview_virtual, settings.alias_info) = (true, true);
     }
     (link.input.text, link.step, link.selection) = (text, Some(place.clone()), Some(place));
-    link.view.insert("panel".into(), "graph".into());
+    link.view.set("panel", Some("graph"));
     let fragment = link.encode();
     let deflated = URL_SAFE_NO_PAD.decode(&fragment["v1.".len()..]).expect("a link is base64");
     let state = miniz_oxide::inflate::decompress_to_vec_zlib(&deflated).expect("a link is a zlib stream");

@@ -1,6 +1,6 @@
-// All that the Rust side imports.
+// All that the Rust side calls. It finds these on the global `bridge`, so that the worker need not load them.
 
-export { Editor } from "./editor";
+import { Editor } from "./editor";
 
 const newWorker = () => new Worker(`worker.js?${BUILD_HASH}`, { type: "module" });
 
@@ -14,9 +14,11 @@ export function setWorkerModule(compiled: WebAssembly.Module): void {
   module = compiled;
 }
 
-export function startWorker(): Worker {
+function startWorker(): Worker {
   const worker = early ?? newWorker();
   early = undefined;
   worker.postMessage(module);
   return worker;
 }
+
+Object.assign(globalThis, { bridge: { Editor, startWorker } });

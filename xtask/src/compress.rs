@@ -19,8 +19,8 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let mut xz = XzOptions::with_preset(if options.quick { 0 } else { 6 });
     xz.set_check_sum_type(CheckType::Crc32);
-    // WebAssembly is a stream of bytes with no alignment.
-    xz.lzma_options.pb = 0;
+    // WebAssembly is a stream of bytes with no alignment, in which each byte says much of the next.
+    (xz.lzma_options.pb, xz.lzma_options.lc) = (0, 4);
     xz.lzma_options.nice_len = if options.quick { 32 } else { 273 };
     let mut writer = XzWriter::new(File::create(&options.to)?, xz)?;
     writer.write_all(&fs::read(&options.from)?)?;

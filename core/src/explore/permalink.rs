@@ -3,8 +3,6 @@
 //! A fragment is `v1.` and then unpadded URL-safe base64 of a zlib stream. That holds one line of JSON, the
 //! [`Header`], followed by the input as it is. zlib's checksum tells a damaged link, and its end mark a cut-off one.
 
-use std::collections::BTreeMap;
-
 use base64::Engine as _;
 use base64::engine::GeneralPurpose;
 use base64::engine::general_purpose::NO_PAD;
@@ -17,7 +15,7 @@ use miniz_oxide::inflate::core::{DecompressorOxide, TINFL_LZ_DICT_SIZE, decompre
 use serde::{Deserialize, Serialize};
 
 use super::records::is_default;
-use super::{Input, LinkError, MAX_INPUT_BYTES, Permalink, Place, Settings};
+use super::{Input, LinkError, MAX_INPUT_BYTES, Permalink, Place, Settings, ViewState};
 
 const VERSION: u32 = 1;
 const MAX_HEADER_BYTES: usize = 1 << 20;
@@ -36,7 +34,7 @@ struct Header {
     #[serde(skip_serializing_if = "is_default")]
     selection: Option<Place>,
     #[serde(skip_serializing_if = "is_default")]
-    view: BTreeMap<String, String>,
+    view: ViewState,
     /// The byte of the input at which the second text starts.
     #[serde(skip_serializing_if = "is_default")]
     other_at: Option<usize>,
@@ -121,6 +119,12 @@ fn measure(mut deflated: &[u8]) -> Result<usize, TINFLStatus> {
 mod tests {
     use super::*;
 
+    fn view(entries: &[(&str, &str)]) -> ViewState {
+        let mut view = ViewState::default();
+        entries.iter().for_each(|(key, value)| view.set(key, Some(value)));
+        view
+    }
+
     fn sample() -> Permalink {
         Permalink {
             input: Input {
@@ -136,7 +140,7 @@ mod tests {
             },
             step: Some(Place { pass: Some("si-insert-waitcnts".into()), line: 2, nth: 1 }),
             selection: Some(Place { pass: None, line: 2, nth: 0 }),
-            view: [("panel".into(), "graph".into())].into(),
+            view: view(&[("panel", "graph")]),
         }
     }
 
@@ -171,7 +175,7 @@ mod tests {
             },
             step: Some(Place { pass: Some("si-insert-waitcnts".into()), line: 2, nth: 1 }),
             selection: Some(Place { pass: Some("si-memory-legalizer".into()), line: 3, nth: 4 }),
-            view: [("view".into(), "wave".into()), ("wave".into(), "s4f1b0".into())].into(),
+            view: view(&[("view", "wave"), ("wave", "s4f1b0")]),
         };
         assert_eq!(Permalink::decode(&full.encode()).as_ref(), Ok(&full));
         let opened: Vec<_> = include_str!("../../tests/permalink-v1.txt").lines().map(Permalink::decode).collect();

@@ -80,7 +80,8 @@ pub struct Properties {
 
 impl Properties {
     pub fn get(&self, key: &str) -> Option<&str> {
-        let found = self.bounds.iter().rfind(|&&[start, value, _]| self.text.as_bytes()[start..value] == *key.as_bytes());
+        let found =
+            self.bounds.iter().rfind(|&&[start, value, _]| self.text.as_bytes()[start..value] == *key.as_bytes());
         found.map(|&[_, value, end]| &self.text[value..end])
     }
 

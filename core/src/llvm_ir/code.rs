@@ -1,11 +1,11 @@
 //! Modules, functions and instructions of the subset that mirx compiles.
 
-use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::nodes::Nodes;
 use super::{Op, Type, Value};
 use crate::ir::{BlockId, InstFlags, Text, index_by};
 
@@ -233,21 +233,5 @@ pub enum Item {
 pub struct Module {
     pub items: Vec<Item>,
     pub functions: Vec<Function>,
-    /// What stands after the `=` of each metadata node.
-    pub nodes: BTreeMap<u32, Text>,
-}
-
-impl Module {
-    /// Adds a metadata node under a new number.
-    pub fn add_node(&mut self, text: &str) -> u32 {
-        let number = self.nodes.last_key_value().map_or(0, |(last, _)| last + 1);
-        self.nodes.insert(number, text.into());
-        number
-    }
-
-    /// The number of the node with this text, which is added if there is none.
-    pub fn node(&mut self, text: &str) -> u32 {
-        let known = self.nodes.iter().find(|(_, known)| &***known == text).map(|(&number, _)| number);
-        known.unwrap_or_else(|| self.add_node(text))
-    }
+    pub nodes: Nodes,
 }

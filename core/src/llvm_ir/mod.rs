@@ -2,6 +2,7 @@
 
 mod code;
 pub mod facts;
+mod nodes;
 mod operation;
 
 pub use code::{Block, Function, Instruction, Item, Module, ValueId, resolve};

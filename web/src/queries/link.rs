@@ -1,8 +1,6 @@
 //! Permalinks. Deflating a large text takes a while, so this is the worker's job too.
 
-use std::collections::BTreeMap;
-
-use mirx_core::explore::{Explorer, LinkError, Permalink, Settings};
+use mirx_core::explore::{Explorer, LinkError, Permalink, Settings, ViewState};
 use serde::{Deserialize, Serialize};
 
 use super::{Bookmark, Cursor};
@@ -14,14 +12,14 @@ pub struct Document {
     pub source: Source,
     pub settings: Settings,
     /// What the views want restored, each under keys of its own.
-    pub view: BTreeMap<String, String>,
+    pub view: ViewState,
 }
 
 impl Document {
     pub fn new(source: Source) -> Self {
         let mut settings = Settings::default();
         settings.preview_virtual = true;
-        Self { source, settings, view: BTreeMap::new() }
+        Self { source, settings, view: ViewState::default() }
     }
 }
 

@@ -1,10 +1,8 @@
 //! What a permalink holds.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
-use super::{Input, Settings, serialize_tersely};
+use super::{Input, Settings, ViewState, serialize_tersely};
 
 /// All that is needed to reopen a view.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,7 +15,7 @@ pub struct Permalink {
     pub step: Option<Place>,
     pub selection: Option<Place>,
     /// The page's own state, such as the open panel or lesson. The engine only carries it.
-    pub view: BTreeMap<String, String>,
+    pub view: ViewState,
 }
 
 /// Names a row or a step in terms of the input, so that the name outlives changes to mirx.

@@ -10,6 +10,7 @@ mod report;
 mod repro;
 mod request;
 mod rows;
+mod view_state;
 mod views;
 mod wave;
 
@@ -20,6 +21,7 @@ pub use report::*;
 pub use repro::*;
 pub use request::*;
 pub use rows::*;
+pub use view_state::ViewState;
 #[doc(hidden)]
 pub use views::*;
 #[doc(hidden)]

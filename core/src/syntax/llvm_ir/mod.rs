@@ -19,7 +19,7 @@ pub use print::{Printer, print_module};
 
 use super::paste::{self, Line};
 use super::{Form, Source, Unread};
-use crate::ir::{Diagnostic, Text};
+use crate::ir::Diagnostic;
 use crate::llvm_ir::{Attributes, Cast, Facts, Item, Module};
 use tokens::{Read, Tokens, bare, opens_function};
 
@@ -47,7 +47,6 @@ pub fn read(lines: &[Line]) -> Source {
         module: Module::default(),
         types: FxHashMap::default(),
         callees: FxHashMap::default(),
-        node_numbers: FxHashMap::default(),
         merged: FxHashMap::default(),
         diagnostics: Vec::new(),
     };
@@ -86,8 +85,6 @@ struct Reader<'a> {
     module: Module,
     types: FxHashMap<&'a str, types::Named>,
     callees: FxHashMap<&'a str, Callee>,
-    /// The first node with each text. LLVM makes equal nodes one.
-    node_numbers: FxHashMap<Text, u32>,
     /// For each node that is equal to an earlier one, the first.
     merged: FxHashMap<u32, u32>,
     diagnostics: Vec<Diagnostic>,
@@ -123,9 +120,8 @@ impl<'a> Reader<'a> {
             }
             if let Some(number) = numbering::node_number(first).filter(|_| self.tokens.get(start + 1) == "=") {
                 let text = self.tokens.since(start + 2);
-                let first = *self.node_numbers.entry(text.clone()).or_insert(number);
+                let first = self.module.nodes.insert(number, text.clone());
                 self.merged.extend((first != number && !text.starts_with("distinct")).then_some((number, first)));
-                self.module.nodes.insert(number, text);
             }
             starts.push(start);
         }
@@ -183,7 +179,7 @@ impl<'a> Reader<'a> {
 
     /// Checks that the nodes named from `start` to here exist.
     fn check_nodes(&self, start: usize) -> Read<()> {
-        let is_missing = |number| !self.module.nodes.contains_key(&number);
+        let is_missing = |number| self.module.nodes.get(number).is_none();
         match (start..self.tokens.at).find(|&at| numbering::node_number(self.tokens.get(at)).is_some_and(is_missing)) {
             Some(at) => Err(self.tokens.error(at, format!("the metadata `{}` is not defined", self.tokens.get(at)))),
             None => Ok(()),
@@ -202,8 +198,7 @@ impl<'a> Reader<'a> {
         if let Some(number) = named {
             return Ok(self.merged.get(&number).copied().unwrap_or(number));
         }
-        let (text, module) = (self.tokens.since(start), &mut self.module);
-        Ok(*self.node_numbers.entry(text).or_insert_with_key(|text| module.add_node(text)))
+        Ok(self.module.nodes.intern(&self.tokens.since(start)))
     }
 
     /// Reads attributes, and whatever else stands before the token that `ends` accepts.

@@ -108,7 +108,7 @@ impl Numbering {
         }
         used.reverse();
         while let Some(node) = used.pop() {
-            if let Some(text) = module.nodes.get(&node).filter(|_| !numbering.nodes.contains_key(&node)) {
+            if let Some(text) = module.nodes.get(node).filter(|_| !numbering.nodes.contains_key(&node)) {
                 numbering.nodes.insert(node, numbering.order.len() as u32);
                 numbering.order.push(node);
                 let first = used.len();

@@ -1,11 +1,11 @@
 //! Prints LLVM IR as `llc` does.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::numbering::{Numbering, Slots, quoted};
 use crate::ir::{BlockId, InstFlags};
 use crate::llvm_ir::{Access, Function, Instruction, Intrinsic, Item, Module, Op, Type, Value, ValueId, signed};
+use crate::sort::Sorted;
 
 pub(super) const FLAGS: [(&str, InstFlags); 8] = [
     ("inbounds", InstFlags::IN_BOUNDS),
@@ -21,7 +21,7 @@ pub(super) const FLAGS: [(&str, InstFlags); 8] = [
 /// The module, as the first document of a MIR file.
 pub fn print_module(module: &Module, numbering: &Numbering) -> String {
     let mut lines: Vec<String> = Vec::new();
-    let mut intrinsics = BTreeSet::new();
+    let mut intrinsics = Vec::new();
     for item in &module.items {
         let Item::Function(index, _) = item else {
             if let Item::Text(text) | Item::NamedMetadata(text) = item {
@@ -42,15 +42,17 @@ pub fn print_module(module: &Module, numbering: &Numbering) -> String {
                 lines.push(format!("  {}", printer.instruction(id)));
                 if let inst @ Instruction { op: Op::Intrinsic(intrinsic), .. } = &function[id] {
                     let types = joined(inst.operands.iter().map(|&operand| function.type_of(operand).to_string()));
-                    intrinsics.insert(format!("declare {} {}({types})", inst.ty, printer.intrinsic(*intrinsic, inst)));
+                    intrinsics.push(format!("declare {} {}({types})", inst.ty, printer.intrinsic(*intrinsic, inst)));
                 }
             }
         }
         lines.extend(["}".into(), String::new()]);
     }
+    intrinsics.order();
+    intrinsics.dedup();
     lines.extend(intrinsics);
-    let nodes = numbering.order.iter().enumerate();
-    lines.extend(nodes.map(|(number, node)| format!("!{number} = {}", numbering.renumber(&module.nodes[node]))));
+    let nodes = numbering.order.iter().filter_map(|&node| module.nodes.get(node)).enumerate();
+    lines.extend(nodes.map(|(number, text)| format!("!{number} = {}", numbering.renumber(text))));
     format!("--- |\n  {}\n...\n", lines.join("\n  "))
 }
 

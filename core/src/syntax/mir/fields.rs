@@ -38,7 +38,9 @@ impl<'t> Fields<'t> {
     /// The items of a top-level list.
     fn items(&self, section: &str) -> impl Iterator<Item = Item<'_, 't>> {
         let lists = self.sections.iter().map(|range| &self.scalars[range.clone()]);
-        let items = lists.filter(move |list| list[0].section == section).flat_map(|list| list.chunk_by(|a, b| a.item == b.item));
+        let items = lists
+            .filter(move |list| list[0].section == section)
+            .flat_map(|list| list.chunk_by(|a, b| a.item == b.item));
         items.filter(|item| item[0].item.is_some()).map(Item)
     }
 

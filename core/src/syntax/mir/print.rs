@@ -199,7 +199,8 @@ impl<'a> Printer<'a> {
             None => inst.opcode.write_name(out),
         }
         let mut is_first = true;
-        let mut separate = |out: &mut String| if std::mem::take(&mut is_first) { out.push(' ') } else { out.push_str(", ") };
+        let mut separate =
+            |out: &mut String| if std::mem::take(&mut is_first) { out.push(' ') } else { out.push_str(", ") };
         for index in leading..inst.operands.len() {
             separate(out);
             self.operand(inst, index, &mut state, out);

@@ -86,7 +86,8 @@ pub fn ExportView() -> Html {
     let entry = chosen(&page);
     let mut document = page.document.clone();
     // A link should open on the diff, not on its own export.
-    document.view.retain(|key, _| key != KEY && key != "view");
+    document.view.set(KEY, None);
+    document.view.set("view", None);
     (document.source, document.settings) = (page.run.source.clone(), page.run.settings.clone());
     let address = address_before(&['?', '#']);
     let query = entry.map(|entry| Export { format: entry.format, document, cursor: page.cursor, address });

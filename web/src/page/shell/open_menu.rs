@@ -18,7 +18,7 @@ pub fn ExampleList() -> Html {
     };
     let groups = examples.chunk_by(|a, b| a.group == b.group).map(|group| {
         let entries = group.iter().map(|example| {
-            let href = format!("#example={}", example.name());
+            let href = format!("#example={}", example.name);
             html! { <a class="menu-item" {href} title={example.summary.clone()}>{&example.title}</a> }
         });
         html! { <section><h2>{&group[0].group}</h2>{for entries}</section> }

@@ -69,7 +69,7 @@ fn visit() {
             Some(Found::Example(document, aim, example)) => {
                 if fragment.is_empty() {
                     // Going back to this entry must show the example again, even once there is a draft.
-                    let _ = history().replace_state(&example.name().into(), "");
+                    let _ = history().replace_state(&example.name.as_str().into(), "");
                 }
                 super::open(document, aim, |state| state.example = Some(example));
             }
@@ -117,9 +117,9 @@ async fn find(fragment: &str) -> Result<Found, String> {
 async fn find_example(name: Option<&str>) -> Result<Found, String> {
     let failed = |error| format!("The example could not be loaded: {}", describe(&error));
     let examples = examples::list().await.map_err(failed)?;
-    let example = examples.iter().find(|example| name.is_none_or(|name| name == example.name()));
+    let example = examples.iter().find(|example| name.is_none_or(|name| name == example.name));
     let example = example.ok_or("This link names an example that the gallery does not have.")?;
-    let (document, aim) = example.load().await.map_err(failed)?;
+    let (document, aim) = example.open();
     Ok(Found::Example(document, aim, example.clone()))
 }
 

@@ -4,14 +4,13 @@
 //! text. When another tab changes the text of our draft, ours goes on as a new one, and neither is lost.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures_channel::oneshot;
 use gloo::events::EventListener;
 use gloo::utils::window;
 use js_sys::{Array, Date};
-use mirx_core::explore::{Settings, Severity};
+use mirx_core::explore::{Settings, Severity, ViewState};
 use mirx_core::sort::Sorted;
 use mirx_web::queries::Document;
 use serde::{Deserialize, Serialize};
@@ -39,7 +38,7 @@ pub struct Heading {
     /// The function that was shown.
     pub title: String,
     settings: Settings,
-    view: BTreeMap<String, String>,
+    view: ViewState,
 }
 
 /// A stored draft, as we last saw it.

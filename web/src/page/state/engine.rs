@@ -18,7 +18,7 @@ use web_sys::{MessageEvent, Worker};
 /// How long an answer may take before the page says that the engine is working.
 const PATIENCE_MS: u32 = 500;
 
-#[wasm_bindgen(raw_module = "bridge")]
+#[wasm_bindgen(js_namespace = bridge)]
 extern "C" {
     #[wasm_bindgen(js_name = startWorker)]
     fn start_worker() -> Worker;
@@ -58,8 +58,16 @@ impl Connection {
 
 /// The engine's answer, or `None` if it stopped first, which the page has then said.
 pub async fn ask<Q: Registered>(query: Q) -> Option<Q::Answer> {
-    let answer = send(Q::NAME, &wire::write(&query)?).await.ok()?;
-    let answer = wire::read(&answer);
+    read::<Q>(&exchange(Q::NAME, wire::write(&query)?).await?)
+}
+
+/// The engine's answer to a written query, still unread.
+pub(super) async fn exchange(name: &str, query: Array) -> Option<Array> {
+    send(name, &query).await.ok()
+}
+
+pub(super) fn read<Q: Registered>(answer: &Array) -> Option<Q::Answer> {
+    let answer = wire::read(answer);
     if answer.is_none() {
         stop("The engine's answer could not be read.");
     }

@@ -1,4 +1,4 @@
-//! The gallery: the files of static/examples, as its index.json lists them.
+//! The gallery: the files of static/examples, which web/examples.js gathers into one.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -14,13 +14,15 @@ use crate::browser::fetch_text;
 
 #[derive(Clone, PartialEq, Deserialize)]
 pub struct Example {
-    pub file: String,
+    /// Its name in an address: `#example=NAME`.
+    pub name: String,
+    text: String,
     /// The heading that it is listed under.
     pub group: String,
     pub title: String,
     /// What to look at, in a sentence or two.
     pub summary: String,
-    /// The file of a second text, to compare with.
+    /// A second text, to compare with.
     other: Option<String>,
     /// The passes to run, if more than llc could run from its RUN line.
     passes: Option<Vec<String>>,
@@ -37,29 +39,21 @@ pub async fn list() -> Result<Rc<[Example]>, JsValue> {
     if let Some(index) = INDEX.with(|index| index.get().cloned()) {
         return Ok(index);
     }
-    let json = String::from(fetch_text("examples/index.json").await?);
+    let json = String::from(fetch_text("examples.json").await?);
     let examples: Vec<Example> = serde_wasm_bindgen::from_value(JSON::parse(&json)?)?;
     Ok(INDEX.with(|index| index.get_or_init(|| examples.into()).clone()))
 }
 
 impl Example {
-    /// Its name in an address: `#example=NAME`.
-    pub fn name(&self) -> &str {
-        self.file.split('.').next().unwrap_or_default()
-    }
-
-    pub async fn load(&self) -> Result<(Document, Aim), JsValue> {
-        let text = async |file| fetch_text(&format!("examples/{file}")).await.map(|text| Text::with_unix_lines(&text));
-        let mut source = Source { text: text(&self.file).await?, other: None };
-        if let Some(other) = &self.other {
-            source.other = Some(text(other).await?);
-        }
+    pub fn open(&self) -> (Document, Aim) {
+        let text = |text: &str| Text::with_unix_lines(&text.into());
+        let source = Source { text: text(&self.text), other: self.other.as_deref().map(text) };
         let aim = match self.select.clone() {
             None => Aim::FirstChange,
             selection => Aim::Bookmark(Bookmark { step: None, selection }),
         };
         let mut document = Document::new(source);
         document.settings.passes = self.passes.clone();
-        Ok((document, aim))
+        (document, aim)
     }
 }

@@ -50,7 +50,7 @@ pub(super) async fn open(name: &str) -> Result<Document, String> {
     let lesson =
         lessons.iter().find(|lesson| lesson.name == name).ok_or("This link names a lesson that is not here.")?;
     let mut document = Document::new(Source { text: lesson.starting_text(), other: None });
-    document.view.insert(LESSON.to_owned(), name.to_owned());
+    document.view.set(LESSON, Some(name));
     Ok(document)
 }
 

@@ -120,7 +120,7 @@ impl State {
 
     /// A value of the views' own, as [`set_view`] left it.
     pub fn view(&self, key: &str) -> Option<&str> {
-        self.document.view.get(key).map(String::as_str)
+        self.document.view.get(key)
     }
 
     pub fn flag(&self, key: &str) -> bool {
@@ -282,12 +282,7 @@ pub fn toggle_pass(id: &str) {
 
 /// Keeps a value of a view in drafts and permalinks. `None` stands for its default.
 pub fn set_view(key: &str, value: Option<&str>) {
-    change(|state| {
-        match value {
-            Some(value) => state.document.view.insert(key.to_owned(), value.to_owned()),
-            None => state.document.view.remove(key),
-        };
-    });
+    change(|state| state.document.view.set(key, value));
 }
 
 pub fn select(row: RowKey) {

@@ -15,7 +15,7 @@ type OnEdit = Closure<dyn Fn(JsString, u32, bool)>;
 type OnCursor = Closure<dyn Fn(u32)>;
 type MayPaste = Closure<dyn Fn(usize) -> bool>;
 
-#[wasm_bindgen(raw_module = "bridge")]
+#[wasm_bindgen(js_namespace = bridge)]
 extern "C" {
     #[wasm_bindgen(js_name = Editor)]
     type CodeMirror;

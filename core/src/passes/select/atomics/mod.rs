@@ -81,7 +81,7 @@ fn diagnose(function: &Function, module: &Module, id: ValueId) -> Option<Reason>
 }
 
 fn may_be_private(function: &Function, module: &Module, inst: &Instruction) -> bool {
-    let list = inst.attached(EXCLUDED_SPACES).and_then(|node| module.nodes.get(&node)).map_or("", |text| text);
+    let list = inst.attached(EXCLUDED_SPACES).and_then(|node| module.nodes.get(node)).unwrap_or_default();
     let bounds: Vec<u32> = list.split([' ', ',', '}']).filter_map(|word| word.parse().ok()).collect();
     function.type_of(inst.operands[0]) == Type::Ptr(AddressSpace::FLAT)
         && !bounds.chunks_exact(2).any(|range| (range[0]..range[1]).contains(&AddressSpace::PRIVATE.0))
@@ -204,7 +204,7 @@ impl Builder<'_> {
         let shared_result = self.push(atomic, "");
         if let Some(id) = shared_result.id() {
             self.function[id].metadata.retain(|(kind, _)| &**kind != EXCLUDED_SPACES);
-            self.function[id].metadata.push((EXCLUDED_SPACES.into(), module.node("!{i32 5, i32 6}")));
+            self.function[id].metadata.push((EXCLUDED_SPACES.into(), module.nodes.intern("!{i32 5, i32 6}")));
         }
         self.branch(None, &[join]);
 

@@ -89,7 +89,7 @@ fn mark_uniform(function: &mut Function, divergent: &[bool], module: &mut Module
         let id = function.terminator(block);
         if function[id].op == Op::Branch && !divergent[id.index()] && function[id].attached("amdgpu.uniform").is_none()
         {
-            let node = *empty.get_or_insert_with(|| module.node("!{}"));
+            let node = *empty.get_or_insert_with(|| module.nodes.intern("!{}"));
             function[id].metadata.push(("amdgpu.uniform".into(), node));
         }
     }
