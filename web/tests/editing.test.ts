@@ -44,6 +44,19 @@ test("an empty text is ready to be typed into", async (t) => {
   await becomes(mirx.rows, ["same s_endpgm"]);
 });
 
+test("Enter keeps the indentation, and Backspace takes a step of it", async (t) => {
+  const mirx = await visit(t);
+  await mirx.choose("Open", "Empty text");
+  await mirx.page.getByText("No code to show").waitFor();
+  await mirx.page.keyboard.type("    one\ntwo\n");
+  await mirx.page.keyboard.press("Backspace");
+  await mirx.page.keyboard.type("three {}");
+  await mirx.page.keyboard.press("ArrowLeft");
+  await mirx.page.keyboard.type("\nfour");
+  const lines = () => mirx.editor.locator(".cm-line").allTextContents();
+  await becomes(lines, ["    one", "    two", "  three {", "  four", "  }"]);
+});
+
 test("bad input is underlined and listed with its place, and the other functions still show", async (t) => {
   const mirx = await visit(t);
   await mirx.paste(twoLoads + mir("broken", "$vgpr0 = V_MOV_B32_e32 $nothing, implicit $exec"));

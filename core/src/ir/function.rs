@@ -33,8 +33,8 @@ impl Successor {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LiveIn {
     pub reg: PhysReg,
-    /// `None` is the whole register.
-    pub lanes: Option<LaneMask>,
+    /// `LaneMask::MAX` is the whole register.
+    pub lanes: LaneMask,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -29,15 +29,15 @@ pub fn run_text(text: &str, options: &Options) -> Output {
 /// As [`run_text`], but hands the result to `print` part by part.
 pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -> Vec<Diagnostic> {
     // MIR is handled a function at a time, so that a large file's instructions are never all in memory.
-    let mut finished = Vec::new();
+    let mut from_passes = Vec::new();
     let source = syntax::read_with(text, |lines| {
-        let (source, outputs) = mir::read_each(lines, mir::Numbering::AsLlc, |source, function, fields| {
-            let output = run_mir(source, function, &fields, options);
-            // It waits for all the others, so it keeps no spare room.
-            Output { text: output.text.as_str().into(), ..output }
-        });
-        finished = outputs;
-        source
+        let file = mir::File::new(lines);
+        print(file.module());
+        let run = |source: &Source, function, fields: String| run_mir(source, function, &fields, options);
+        file.read_each(mir::Numbering::AsLlc, run, |output| {
+            print(&output.text);
+            from_passes.extend(output.diagnostics);
+        })
     });
     let (mut source, mut diagnostics) = super::machine_code(source, options);
     let mut functions = std::mem::take(&mut source.functions);
@@ -58,10 +58,7 @@ pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -
         print(&output.text);
         diagnostics.extend(output.diagnostics);
     }
-    for output in finished {
-        print(&output.text);
-        diagnostics.extend(output.diagnostics);
-    }
+    diagnostics.extend(from_passes);
     diagnostics.order_by_key(|diagnostic| diagnostic.span.line);
     diagnostics.dedup();
     diagnostics
@@ -71,7 +68,7 @@ fn run_mir(source: &Source, mut function: Function, fields: &str, options: &Opti
     let mut output = Output::default();
     if let Some(target) = run_passes(source, &mut function, options, &mut output.diagnostics) {
         let live_ins: usize = function.blocks().map(|block| function[block].live_ins.len()).sum();
-        output.text.reserve(fields.len() + 160 * function.id_count() + 32 * live_ins);
+        output.text.reserve(fields.len() + 128 * function.id_count() + 24 * live_ins);
         let mut printer = mir::Printer::new(&function, &target.subtarget);
         printer.simplify = options.simplify_mir;
         printer.document(fields, &mut output.text);

@@ -241,7 +241,7 @@ impl PhysReg {
 }
 
 /// A number of up to four digits with no leading zero, and what follows it.
-#[inline]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn leading_number(text: &[u8]) -> Option<(u32, &[u8])> {
     let [first @ b'0'..=b'9', rest @ ..] = text else { return None };
     let (mut number, mut rest) = (u32::from(first - b'0'), rest);

@@ -8,4 +8,5 @@ mod llvm_ir;
 mod pasted;
 mod reasons;
 mod repros;
+mod spacing;
 mod wave;

@@ -57,13 +57,13 @@ pub fn run(options: &Options) -> Result<()> {
         Some(file) => Ok(file.canonicalize()?),
         None => save(&format!("{}.mir", work.name()), &scale::input(work, Shape::Functions, LARGE)),
     };
-    let waits = large(&options.waits, Work::Waitcnt)?;
+    let waits = || large(&options.waits, Work::Waitcnt);
     if wanted(Part::Race) {
         let schedule = large(&options.schedule, Work::Scheduler)?;
-        race::run(&mirx, &options.llc, &[(Work::Waitcnt, &waits), (Work::Scheduler, &schedule)])?;
+        race::run(&mirx, &options.llc, &[(Work::Waitcnt, &waits()?), (Work::Scheduler, &schedule)])?;
     }
     if wanted(Part::Page) {
-        page::run(&options.llc, &waits)?;
+        page::run(&options.llc, &waits()?)?;
     }
     if wanted(Part::Growth) {
         growth::run(&mirx, &options.llc)?;

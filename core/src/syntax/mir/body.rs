@@ -9,7 +9,7 @@ use crate::ir::{Block, BlockId, Diagnostic, Function, LiveIn, Operand, Position,
 use crate::llvm_ir::Facts;
 use crate::sort::Sorted;
 use crate::syntax::paste::Line;
-use crate::target::{Opcode, PhysReg};
+use crate::target::{LaneMask, Opcode, PhysReg};
 
 /// More diagnostics than this for one function would only bury the first.
 const MAX_DIAGNOSTICS: usize = 100;
@@ -207,7 +207,7 @@ impl<'a> BodyReader<'a> {
         let start = cursor.start();
         let reg = self.register(cursor)?.phys();
         let reg = reg.ok_or_else(|| cursor.error(start, "`liveins` lists physical registers only"))?;
-        let lanes = if cursor.eat(":") { Some(cursor.number()?).filter(|&lanes| lanes != u64::MAX) } else { None };
+        let lanes = if cursor.eat(":") { cursor.number()? } else { LaneMask::MAX };
         self.function[self.block].live_ins.push(LiveIn { reg, lanes });
         Ok(())
     }

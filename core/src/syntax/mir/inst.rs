@@ -55,12 +55,16 @@ impl<'a> BodyReader<'a> {
         self.scratch.clear();
         let mut inst = Inst::bare(Opcode::UNKNOWN, Vec::new());
         inst.line = self.line;
+        // Where registers are written `%vcc`, `$vcc` is a symbol.
+        let takes_shortcuts = !self.function.dialect.percent_registers;
         if cursor.starts_register() {
             loop {
-                if !self.plain_register(cursor, RegFlags::DEF) {
-                    let def = self.register_operand(cursor, RegFlags::DEF)?;
-                    self.scratch.push(Operand::Reg(def));
-                }
+                cursor.start();
+                let def = match takes_shortcuts.then(|| cursor.plain_def()).flatten() {
+                    Some(def) => def,
+                    None => self.register_operand(cursor, RegFlags::DEF)?,
+                };
+                self.scratch.push(Operand::Reg(def));
                 if !cursor.eat(",") {
                     break;
                 }
@@ -77,14 +81,17 @@ impl<'a> BodyReader<'a> {
         self.opcode(cursor, &mut inst)?;
         let name = start..cursor.at;
 
-        let is_special = inst.opcode == op::CFI_INSTRUCTION || inst.is_inline_asm();
+        let takes_shortcuts = takes_shortcuts && inst.opcode != op::CFI_INSTRUCTION && !inst.is_inline_asm();
         while !ends_operands(cursor) {
+            if takes_shortcuts {
+                cursor.plain_operands(&mut self.scratch);
+                if ends_operands(cursor) {
+                    break;
+                }
+            }
             if matches!(cursor.peek(), Some(b'c' | b'd' | b'h' | b'm' | b'p')) && is_attachment(cursor.peek_word()) {
                 self.attachment(cursor, &mut inst)?;
-            } else if let Some(digit) = cursor.plain_digit().filter(|_| !is_special) {
-                self.scratch.push(Operand::Imm(digit));
-                cursor.at += 1;
-            } else if is_special || !self.plain_register(cursor, RegFlags::empty()) {
+            } else {
                 let operand = match inst.opcode {
                     op::CFI_INSTRUCTION if self.scratch.is_empty() => self.frame_directive(cursor),
                     op::INLINEASM | op::INLINEASM_BR => self.asm_operand(cursor)?,
@@ -116,14 +123,6 @@ impl<'a> BodyReader<'a> {
             self.report(Diagnostic::warning(cursor.line.span(name), message));
         }
         Ok(inst)
-    }
-
-    /// Whether the shortcut has read an operand. Where registers are written `%vcc`, `$vcc` is a symbol.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    fn plain_register(&mut self, cursor: &mut Cursor<'a>, flags: RegFlags) -> bool {
-        let applies = !self.function.dialect.percent_registers && matches!(cursor.peek(), Some(b'$' | b'a'..));
-        let found = applies.then(|| cursor.plain_register(flags)).flatten();
-        found.map(|reg| self.scratch.push(Operand::Reg(reg))).is_some()
     }
 
     fn opcode(&mut self, cursor: &mut Cursor<'a>, inst: &mut Inst) -> Parsed<()> {

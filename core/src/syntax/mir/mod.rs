@@ -43,61 +43,88 @@ pub enum Numbering {
 }
 
 pub fn read(lines: &[Line], numbering: Numbering) -> Source {
-    let (mut source, functions) = read_each(lines, numbering, |_, function, fields| (function, fields));
-    for (function, fields) in functions {
+    let mut read = Vec::new();
+    let mut source =
+        File::new(lines).read_each(numbering, |_, function, fields| (function, fields), |it| read.push(it));
+    source.pieces.extend((!source.ir.module().is_empty()).then_some(Piece::Module));
+    for (function, fields) in read {
         source.pieces.push(Piece::Function { index: source.functions.len(), fields });
         source.functions.push(function);
     }
     source
 }
 
-/// Hands each function that has no error to `each`, with its YAML fields, and keeps only what that returns.
-/// The source holds all else. The functions of a large file are shared among the processor's cores.
-pub fn read_each<T: Send>(
-    lines: &[Line],
-    numbering: Numbering,
-    each: impl Fn(&Source, Function, String) -> T + Sync,
-) -> (Source, Vec<T>) {
-    let mut source = Source::default();
-    let documents = documents::split(lines, &mut source);
-    if let Some(module) = documents.module {
-        read_module(module, &mut source);
-    }
-    let named_waits = survey(&documents.functions, &mut source.ir);
-    let readings = parallel::map(&documents.functions, FunctionText::size, |text| {
-        let header = indent::Header::new(&text.fields);
-        let (restored, mut diagnostics) = (header.restored, Vec::new());
-        let (mut function, fields) = read_function(text, header, numbering, &source.ir, &mut diagnostics);
-        function.dialect.named_waits = named_waits;
-        let place = Unread { name: function.name.clone(), line: function.line };
-        let is_whole = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
-        (is_whole.then(|| each(&source, function, fields)), place, diagnostics, restored)
-    });
+/// A file whose functions are found, but not yet read.
+pub struct File<'s, 'a> {
+    source: Source,
+    functions: Vec<FunctionText<'s, 'a>>,
+}
 
-    source.repairs.extend(readings.iter().any(|&(.., restored)| restored).then_some(Repair::Indentation));
-    let mut names = FxHashSet::default();
-    let mut results = Vec::new();
-    for (mut result, place, diagnostics, _) in readings {
-        source.diagnostics.extend(diagnostics);
-        if !place.name.is_empty() && !names.insert(place.name.clone()) {
-            let message = format!("there is already a function named `{}`; rename one", place.name);
-            source.diagnostics.push(Diagnostic::error(Span::line(place.line), message));
-            result = None;
-        }
-        match result {
-            Some(result) => results.push(result),
-            None => source.unread.push(place),
-        }
+impl<'s, 'a> File<'s, 'a> {
+    pub fn new(lines: &'s [Line<'a>]) -> Self {
+        let mut source = Source::default();
+        let documents = documents::split(lines, &mut source);
+        source.ir = documents.module.map(read_module).unwrap_or_default();
+        Self { source, functions: documents.functions }
     }
-    (source, results)
+
+    /// The document of embedded IR; empty if there is none.
+    pub fn module(&self) -> &str {
+        self.source.ir.module()
+    }
+
+    /// Hands each function that has no error to `work`, with its YAML fields, and the results to `take`, in order.
+    /// The source holds all else, and no pieces. The functions of a large file are shared among the processor's cores.
+    pub fn read_each<T: Send>(
+        self,
+        numbering: Numbering,
+        work: impl Fn(&Source, Function, String) -> T + Sync,
+        mut take: impl FnMut(T),
+    ) -> Source {
+        let Self { mut source, functions } = self;
+        let named_waits = survey(&functions, &mut source.ir);
+        let read = |text: &FunctionText| {
+            let header = indent::Header::new(&text.fields);
+            let (restored, mut diagnostics) = (header.restored, Vec::new());
+            let (mut function, fields) = read_function(text, header, numbering, &source.ir, &mut diagnostics);
+            function.dialect.named_waits = named_waits;
+            let place = Unread { name: function.name.clone(), line: function.line };
+            let is_whole = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
+            (is_whole.then(|| work(&source, function, fields)), place, diagnostics, restored)
+        };
+        let (mut names, mut unread, mut found, mut any_restored) =
+            (FxHashSet::default(), Vec::new(), Vec::new(), false);
+        parallel::each(&functions, FunctionText::size, read, |(mut result, place, diagnostics, restored)| {
+            found.extend(diagnostics);
+            any_restored |= restored;
+            if !place.name.is_empty() && !names.insert(place.name.clone()) {
+                let message = format!("there is already a function named `{}`; rename one", place.name);
+                found.push(Diagnostic::error(Span::line(place.line), message));
+                result = None;
+            }
+            match result {
+                Some(result) => take(result),
+                None => unread.push(place),
+            }
+        });
+        source.repairs.extend(any_restored.then_some(Repair::Indentation));
+        source.diagnostics.extend(found);
+        Source { unread, ..source }
+    }
 }
 
 /// Gathers what one function's text means for the others: the metadata that it defines and the scopes that it
 /// names. Returns whether any writes its waits with names, since a function with no wait yet cannot show that.
 fn survey(functions: &[FunctionText], ir: &mut Facts) -> bool {
     let (scope, wait) = (Finder::new("syncscope(\""), Finder::new("S_WAIT"));
-    let findings = parallel::map(functions, FunctionText::size, |text| {
-        let (mut scopes, mut named_waits) = (Vec::new(), false);
+    let mut named_waits = false;
+    for text in functions {
+        if text.fields.iter().any(|line| line.text.ends_with("machineMetadataNodes:")) {
+            let header = indent::Header::new(&text.fields);
+            for (number, node) in fields::read(&header, &mut Vec::new()).metadata_nodes() {
+                ir.define_node(number, node);
+            }
+        }
         // Few lines have a byte of either word, and one search is quicker than two.
         for line in text.body.iter().filter(|line| memchr::memchr2(b'"', b'W', line.text.as_bytes()).is_some()) {
             let after = |finder: &Finder| {
@@ -105,26 +132,16 @@ fn survey(functions: &[FunctionText], ir: &mut Facts) -> bool {
                 Some(&line.text[at + finder.needle().len()..])
             };
             if let Some(rest) = after(&scope) {
-                scopes.extend(rest.split("syncscope(\"").filter_map(|rest| rest.split('"').next()));
+                ir.mention_scopes(rest.split("syncscope(\"").filter_map(|rest| Some(rest.split('"').next()?.into())));
             }
             let operand = after(&wait).and_then(|rest| rest.split_once([' ', '\t']));
             named_waits |= operand.is_some_and(|(_, operand)| operand.trim_start().starts_with('.'));
         }
-        (scopes, named_waits, text.fields.iter().any(|line| line.text.ends_with("machineMetadataNodes:")))
-    });
-    for (text, (scopes, _, has_nodes)) in functions.iter().zip(&findings) {
-        if *has_nodes {
-            let header = indent::Header::new(&text.fields);
-            for (number, node) in fields::read(&header, &mut Vec::new()).metadata_nodes() {
-                ir.define_node(number, node);
-            }
-        }
-        ir.mention_scopes(scopes.iter().map(|&scope| scope.into()));
     }
-    findings.iter().any(|&(_, named_waits, _)| named_waits)
+    named_waits
 }
 
-fn read_module(lines: &[Line], source: &mut Source) {
+fn read_module(lines: &[Line]) -> Facts {
     let margin = lines.iter().filter(|line| !line.text.is_empty()).map(Line::indent).min().unwrap_or(0);
     let size = lines.iter().map(|line| line.text.len() + 3).sum::<usize>();
     let mut text = String::with_capacity(size + 16);
@@ -135,8 +152,7 @@ fn read_module(lines: &[Line], source: &mut Source) {
         text.push('\n');
     }
     text.push_str("...\n");
-    source.ir = Facts::new(text);
-    source.pieces.push(Piece::Module);
+    Facts::new(text)
 }
 
 /// Returns the function, and its YAML fields with the numbers that reading has changed.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{inline_asm, inst, mnemonics, successors};
 use crate::ir::{BlockId, FrameIndex, Function, Inst, Metadata, Operand, Reg, RegFlags, RegOperand, Text};
 use crate::syntax::asm;
-use crate::target::{PhysReg, Prop, RegClass, SubReg, Subtarget, op};
+use crate::target::{LaneMask, PhysReg, Prop, RegClass, SubReg, Subtarget, op};
 
 pub struct Printer<'a> {
     function: &'a Function,
@@ -167,9 +167,9 @@ impl<'a> Printer<'a> {
         for live_in in &self.function[block].live_ins {
             out.push(' ');
             self.phys(live_in.reg, out);
-            if let Some(lanes) = live_in.lanes {
+            if live_in.lanes != LaneMask::MAX {
                 out.push(':');
-                write_hex(out, lanes, 16, b"0123456789ABCDEF");
+                write_hex(out, live_in.lanes, 16, b"0123456789ABCDEF");
             }
             out.push(',');
         }

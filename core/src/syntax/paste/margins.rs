@@ -4,15 +4,36 @@ use super::{Line, Repair};
 
 type Step = fn(&mut Vec<Line>) -> bool;
 
-pub(super) const STEPS: [(Repair, Step); 7] = [
-    (Repair::Quotation, quotation_marks),
-    (Repair::Quotation, block_quote),
-    (Repair::Fence, fences),
-    (Repair::NumberColumn, number_column),
-    (Repair::LineNumbers, line_numbers),
-    (Repair::Separators, table_borders),
-    (Repair::Separators, separator_lines),
+const DIGITS: &str = "0123456789";
+
+/// Each step, after the characters of which one must start some line for it to apply. That spares a large text most
+/// trips through its lines.
+pub(super) const STEPS: [(Repair, &str, Step); 7] = [
+    (Repair::Quotation, "\"'“‘„«`", quotation_marks),
+    (Repair::Quotation, ">", block_quote),
+    (Repair::Fence, "`~", fences),
+    (Repair::NumberColumn, DIGITS, number_column),
+    (Repair::LineNumbers, DIGITS, line_numbers),
+    (Repair::Separators, "|", table_borders),
+    (Repair::Separators, "|", separator_lines),
 ];
+
+/// The bytes that some line's code starts with, as bits.
+#[derive(Default)]
+pub(super) struct Starts([u64; 4]);
+
+impl Starts {
+    #[inline]
+    pub fn add(&mut self, line: &Line) {
+        if let Some(byte) = line.code().bytes().next() {
+            self.0[usize::from(byte / 64)] |= 1 << (byte % 64);
+        }
+    }
+
+    pub fn include_any(&self, marks: &str) -> bool {
+        marks.bytes().any(|byte| self.0[usize::from(byte / 64)] >> (byte % 64) & 1 != 0)
+    }
+}
 
 /// How far down the numbering may start, below a page's heading.
 const TITLE_LINES: usize = 64;

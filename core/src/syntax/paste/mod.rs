@@ -138,11 +138,12 @@ impl<'a> Plain<'a> {
             text = text.chars().map(straight).collect::<String>().into();
             repairs.push(Repair::CurlyQuotes);
         }
-        if let Some(colourless) = without_colours(&text) {
+        let has_controls = memchr::memchr2(0x1b, b'\r', text.as_bytes()).is_some();
+        if has_controls && let Some(colourless) = without_colours(&text) {
             text = colourless.into();
             repairs.push(Repair::Colours);
         }
-        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        if has_controls && text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
         Self { text, repairs }
@@ -153,20 +154,20 @@ impl<'a> Plain<'a> {
         let ends = memchr::memchr_iter(b'\n', self.text.as_bytes()).chain([self.text.len()]);
         let texts = ends.map(|end| self.text[std::mem::replace(&mut start, end + 1)..end].trim_ascii_end());
         let mut lines = Vec::with_capacity(self.text.len() / 64);
-        // Looking for fences and separators is two more trips through a large text, so note here if there can be any.
-        let mut may_be_ruled = false;
+        let mut starts = margins::Starts::default();
         for (text, number) in texts.zip(1..) {
-            may_be_ruled |= matches!(text.as_bytes().trim_ascii_start(), [b'`' | b'~' | b'|', ..]);
-            lines.push(Line { text, number, shift: 0 });
+            let line = Line { text, number, shift: 0 };
+            starts.add(&line);
+            lines.push(line);
         }
         let mut repaired = Repaired { lines, repairs: self.repairs.clone() };
         // Wrappers nest in any order, such as a fence inside a quotation, so go round until none is left.
         for _ in 0..margins::STEPS.len() {
             let mut changed = false;
-            for (repair, step) in margins::STEPS {
-                let is_due = may_be_ruled || !matches!(repair, Repair::Fence | Repair::Separators);
-                if is_due && step(&mut repaired.lines) {
-                    (changed, may_be_ruled) = (true, true);
+            for (repair, marks, step) in margins::STEPS {
+                if starts.include_any(marks) && step(&mut repaired.lines) {
+                    changed = true;
+                    repaired.lines.iter().for_each(|line| starts.add(line));
                     if !repaired.repairs.contains(&repair) {
                         repaired.repairs.push(repair);
                     }

@@ -23,7 +23,7 @@ use crate::analysis::Cfg;
 use crate::ir::{self, BlockId, Diagnostic, Inst, LiveIn, Metadata, Operand, Position, Successor, VirtInfo, VirtReg};
 use crate::llvm_ir::{Function, Intrinsic, Op, Predicate, Type, Value, ValueId};
 use crate::syntax::llvm_ir::{Numbering, Printer, Slots};
-use crate::target::{Feature, Generation, Opcode, PhysReg, RegClass, Subtarget, op};
+use crate::target::{Feature, Generation, LaneMask, Opcode, PhysReg, RegClass, Subtarget, op};
 use dag::{Dag, Width};
 
 /// What a machine instruction does for the IR instruction that it was made from.
@@ -259,7 +259,7 @@ impl Code {
         let name = function[block].name.clone().filter(|name| **name == spelled);
         let attributes = name.is_none().then(|| format!("%ir-block.{spelled}").into()).into_iter().collect();
         let live_ins = self.function.live_ins.iter().filter(|_| block == BlockId::ENTRY);
-        let live_ins = live_ins.map(|&(reg, _)| LiveIn { reg, lanes: None }).collect();
+        let live_ins = live_ins.map(|&(reg, _)| LiveIn { reg, lanes: LaneMask::MAX }).collect();
         let (successors, line) = (successors.collect(), function[block].line);
         self.function.add_block(ir::Block { name, attributes, successors, live_ins, line });
     }
