@@ -115,7 +115,7 @@ impl Mnemonic {
             }
         }
         let index = match name.strip_prefix("v_dual_") {
-            Some(half) => NAMES.find(&format!("v_{half}")),
+            Some(half) => NAMES.find(format!("v_{half}")),
             None => NAMES.find(name),
         };
         Some(Self { spellings: &SPELLINGS[ROWS.get(index?)], words })

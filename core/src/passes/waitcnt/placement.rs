@@ -38,7 +38,21 @@ pub struct Placer {
 
 impl Placer {
     /// Makes the waits in a gap cover `needs`. Returns whether it inserted any.
+    #[inline]
     pub fn place(
+        &mut self,
+        editor: &mut Editor<Reason>,
+        board: &mut Scoreboard,
+        gap: Gap,
+        existing: &[Existing],
+        needs: Needs,
+    ) -> bool {
+        // Most gaps call for nothing.
+        let is_due = !needs.counts.is_empty() || !existing.is_empty() || self.weakened.contains_key(&gap);
+        is_due && self.plan_and_apply(editor, board, gap, existing, needs)
+    }
+
+    fn plan_and_apply(
         &mut self,
         editor: &mut Editor<Reason>,
         board: &mut Scoreboard,
@@ -46,9 +60,6 @@ impl Placer {
         existing: &[Existing],
         mut needs: Needs,
     ) -> bool {
-        if needs.counts.is_empty() && existing.is_empty() && !self.weakened.contains_key(&gap) {
-            return false;
-        }
         let backlogs = board.backlogs();
         let before_interpolation = gap.next.is_some_and(|next| editor[next].has(Prop::VINTERP));
         let steps = Plan::make(board, &mut needs, existing, before_interpolation);

@@ -144,6 +144,9 @@ fn by_kind(board: &Scoreboard, needs: &mut Needs, site: Site) {
 }
 
 fn operands(board: &mut Scoreboard, needs: &mut Needs, site: Site) {
+    if board.state.holds.is_empty() {
+        return;
+    }
     for (index, operand) in site.operands.iter().enumerate() {
         let Some(operand) = operand.reg() else { continue };
         let footprint = board.locations.of(operand);

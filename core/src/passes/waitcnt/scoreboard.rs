@@ -42,7 +42,10 @@ impl<'a> Scoreboard<'a> {
             self.state.scc_writer = incoming.scc_writer;
             self.state.lds_writers.clone_from(&incoming.lds_writers);
             self.state.provenance.clone_from(&incoming.provenance);
-            incoming.holds.iter().for_each(|holds| *self.holds_mut(holds.location) = *holds);
+            self.state.holds.extend_from_slice(&incoming.holds);
+            for (position, holds) in (1..).zip(&incoming.holds) {
+                self.positions[holds.location as usize] = position;
+            }
         }
         if self.history.is_some() {
             self.state.provenance.get_or_insert_default();

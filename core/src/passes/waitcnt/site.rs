@@ -47,7 +47,7 @@ impl<'a> Site<'a> {
             props.set(Prop::MAY_LOAD, inst.may_load());
             props.set(Prop::MAY_STORE, inst.may_store());
         }
-        if !inst.in_bundle {
+        if !inst.in_bundle && function.next(id).is_some_and(|next| function[next].in_bundle) {
             for member in function.bundle(id).skip(1) {
                 props |= function[member].opcode.props() & (MEMORY | Prop::CALL | Prop::TERMINATOR);
             }
