@@ -65,17 +65,18 @@ pub struct Module {
 impl Module {
     /// The same arguments always give the same module. Its functions are named `f0`, `f1`, ...
     pub fn random(seed: u64, functions: usize, options: &Options) -> Self {
-        let mut rng = Rng::with_seed(seed);
-        let gpu = Gpu::random(&mut rng, options);
-        let functions = (0..functions).map(|i| Function::random(format!("f{i}"), &mut rng, &gpu, options)).collect();
-        Self { gpu, functions }
+        Self::of(seed, functions, options, |name, rng, gpu| Function::random(name, rng, gpu, options))
     }
 
     /// Like [`Self::random`], but full of lane masks, partial writes and the patterns of the exec-mask pass.
     pub fn with_masks(seed: u64, functions: usize, options: &Options) -> Self {
+        Self::of(seed, functions, options, Function::with_masks)
+    }
+
+    fn of(seed: u64, functions: usize, options: &Options, make: impl Fn(String, &mut Rng, &Gpu) -> Function) -> Self {
         let mut rng = Rng::with_seed(seed);
         let gpu = Gpu::random(&mut rng, options);
-        let functions = (0..functions).map(|i| Function::with_masks(format!("f{i}"), &mut rng, &gpu)).collect();
+        let functions = (0..functions).map(|i| make(format!("f{i}"), &mut rng, &gpu)).collect();
         Self { gpu, functions }
     }
 

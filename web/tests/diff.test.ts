@@ -31,7 +31,7 @@ test("the editor's cursor selects its row, also in another function", async (t) 
   await says(mirx.selected, /S_LOAD_DWORD_IMM/);
   await clickLine("S_SLEEP");
   await says(mirx.selected, /S_SLEEP/);
-  assert.equal(await mirx.picker("Function").inputValue(), "second");
+  assert.equal(await mirx.functionName(), "second");
 });
 
 test("an arrow whose end is off screen has a signpost that leads there", async (t) => {
@@ -83,7 +83,7 @@ test("the diff and the menus work by keyboard", async (t) => {
   await mirx.button("Examples").press("Enter");
   await mirx.page.locator(".gallery").waitFor();
   for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await mirx.page.keyboard.press(key);
-  await becomes(() => mirx.picker("Function").inputValue(), "three_kinds");
+  await becomes(mirx.functionName, "three_kinds");
   assert.equal(await mirx.button("Examples").getAttribute("aria-expanded"), "false");
 });
 

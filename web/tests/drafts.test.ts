@@ -6,7 +6,6 @@ import { test } from "node:test";
 import { becomes, eventually, says, siteUrl, Visit, visit } from "./driver";
 import { deadTail, lateLoad, twoLoads, WAITS } from "./inputs";
 
-const functionOf = (mirx: Visit) => () => mirx.picker("Function").inputValue();
 const draftOf = (mirx: Visit) => mirx.page.evaluate(() => history.state as number);
 
 /** The draft is written once the history names it. */
@@ -32,7 +31,7 @@ test("a draft survives a reload, a link and a damaged link", async (t) => {
   await mirx.paste(twoLoads);
   await saved(mirx);
   await mirx.page.reload();
-  await becomes(functionOf(mirx), "two_loads");
+  await becomes(mirx.functionName, "two_loads");
 
   const middle = link.length - 100;
   const damaged = link.slice(0, middle) + (link[middle] === "A" ? "B" : "A") + link.slice(middle + 1);
@@ -44,14 +43,14 @@ test("a draft survives a reload, a link and a damaged link", async (t) => {
     await says(mirx.page.getByRole("alert"), complaint);
     await mirx.page.reload();
     await says(mirx.page.getByRole("alert"), complaint);
-    await becomes(functionOf(mirx), "two_loads");
+    await becomes(mirx.functionName, "two_loads");
   }
 
   await mirx.page.goto(link);
-  await becomes(functionOf(mirx), "axpy");
+  await becomes(mirx.functionName, "axpy");
   await mirx.pass(WAITS).uncheck();
   await mirx.page.goto(siteUrl());
-  await becomes(functionOf(mirx), "two_loads");
+  await becomes(mirx.functionName, "two_loads");
 });
 
 test("two tabs that edit one draft each keep their text", async (t) => {
@@ -59,7 +58,7 @@ test("two tabs that edit one draft each keep their text", async (t) => {
   await first.paste(twoLoads);
   await saved(first);
   const second = await anotherTab(first);
-  await becomes(functionOf(second), "two_loads");
+  await becomes(second.functionName, "two_loads");
 
   await second.paste(deadTail);
   await first.page.bringToFront();
@@ -71,11 +70,11 @@ test("two tabs that edit one draft each keep their text", async (t) => {
   ] as const) {
     await tab.page.bringToFront();
     await tab.page.reload();
-    await becomes(functionOf(tab), name);
+    await becomes(tab.functionName, name);
   }
 
   await first.choose("Open", "dead_tail");
-  await becomes(functionOf(first), "dead_tail");
+  await becomes(first.functionName, "dead_tail");
 });
 
 test("without storage the page works, and says that the text is not saved", async (t) => {
@@ -114,9 +113,9 @@ test("a text that is pasted over stays among the drafts", async (t) => {
   await mirx.paste(twoLoads);
   await mirx.choose("Open", "two_loads");
   await mirx.paste(deadTail);
-  await becomes(functionOf(mirx), "dead_tail");
+  await becomes(mirx.functionName, "dead_tail");
   await mirx.choose("Open", "two_loads");
-  await becomes(functionOf(mirx), "two_loads");
+  await becomes(mirx.functionName, "two_loads");
 });
 
 test("full storage is reported until there is room again", async (t) => {
@@ -133,7 +132,7 @@ test("full storage is reported until there is room again", async (t) => {
   await becomes(() => mirx.page.getByRole("alert").count(), 0);
   await saved(mirx);
   await mirx.page.reload();
-  await becomes(functionOf(mirx), "two_loads");
+  await becomes(mirx.functionName, "two_loads");
 });
 
 test("a draft is saved again after the site's data is cleared", async (t) => {
@@ -147,5 +146,5 @@ test("a draft is saved again after the site's data is cleared", async (t) => {
     await append(mirx, "#");
     assert.notEqual(await draftOf(mirx), cleared);
   });
-  await becomes(functionOf(await anotherTab(mirx)), "two_loads");
+  await becomes((await anotherTab(mirx)).functionName, "two_loads");
 });

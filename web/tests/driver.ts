@@ -56,6 +56,8 @@ export class Visit {
     return this.page.getByRole("combobox", { name });
   }
 
+  functionName = () => this.picker("Function").inputValue();
+
   row(text: string | RegExp) {
     return this.diff.getByRole("option").filter({ hasText: text });
   }

@@ -32,7 +32,7 @@ test("a file can be picked or dropped", async (t) => {
     mir("dropped", "S_ENDPGM 0"),
   );
   await mirx.editor.dispatchEvent("drop", { dataTransfer });
-  await becomes(() => mirx.picker("Function").inputValue(), "dropped");
+  await becomes(mirx.functionName, "dropped");
   assert.doesNotMatch(await mirx.editor.innerText(), /two_loads/);
 });
 

@@ -23,7 +23,7 @@ test("a paste that is too large is refused, and the next one works", async (t) =
     await editor.press("ControlOrMeta+v");
   });
   await mirx.paste(twoLoads.replace("two_loads", "next"));
-  await becomes(() => mirx.picker("Function").inputValue(), "next");
+  await becomes(mirx.functionName, "next");
 });
 
 test("a file that is too large is refused", async (t) => {

@@ -5,13 +5,11 @@ import { test } from "node:test";
 import { becomes, eventually, says, type Visit, visit } from "./driver";
 import { deadTail, lateLoad, twoLoads, WAITS } from "./inputs";
 
-const functionOf = (mirx: Visit) => () => mirx.picker("Function").inputValue();
-
 test("a permalink opens on the same view in a new profile", async (t) => {
   const view = async (mirx: Visit) => ({
     text: await mirx.editor.innerText(),
     gpu: await mirx.picker("GPU").inputValue(),
-    function: await functionOf(mirx)(),
+    function: await mirx.functionName(),
     passes: await mirx.page.getByRole("checkbox").evaluateAll((boxes) => boxes.map((box) => box.matches(":checked"))),
     rows: await mirx.rows(),
     step: await mirx.page.locator(".position").innerText(),
@@ -40,7 +38,7 @@ test("a permalink opens on the same view in a new profile", async (t) => {
 test("back and forward move between examples and shared views", async (t) => {
   const mirx = await visit(t);
   await mirx.choose("Examples", "A call that would clobber");
-  await becomes(functionOf(mirx), "caller");
+  await becomes(mirx.functionName, "caller");
   await mirx.paste(twoLoads);
   await mirx.share();
   await mirx.pass(WAITS).uncheck();
@@ -49,11 +47,11 @@ test("back and forward move between examples and shared views", async (t) => {
   await mirx.page.goBack();
   await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
   await mirx.page.goBack();
-  await becomes(functionOf(mirx), "caller");
+  await becomes(mirx.functionName, "caller");
   await mirx.page.goBack();
-  await becomes(functionOf(mirx), "axpy");
+  await becomes(mirx.functionName, "axpy");
   for (let entry = 0; entry < 3; entry++) await mirx.page.goForward();
-  await becomes(functionOf(mirx), "two_loads");
+  await becomes(mirx.functionName, "two_loads");
   await becomes(() => mirx.pass(WAITS).isChecked(), false);
 });
 
@@ -62,6 +60,6 @@ test("the address stays a true link while an example is explored", async (t) => 
   await mirx.pass(WAITS).uncheck();
   await eventually(async () => assert.doesNotMatch(mirx.page.url(), /example=/));
   const reader = await visit(t, { address: mirx.page.url() });
-  assert.equal(await functionOf(reader)(), "axpy");
+  assert.equal(await reader.functionName(), "axpy");
   assert.equal(await reader.pass(WAITS).isChecked(), false);
 });

@@ -123,12 +123,6 @@ fn a_flood_of_errors_is_cut_short() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     /// Valid functions with words dropped, swapped or replaced. Most still read, so the passes see them too.
     #[test]
     fn mangled_functions_give_a_result_or_an_error(

@@ -4,7 +4,6 @@ use mirx_core::explore::{Change, Explorer, Form, Frame, Inline, Input, LlcComman
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngSeed};
 
 use crate::explorer::{all_rows, text_of, with_flags};
 
@@ -161,7 +160,7 @@ fn llvm_6_names_passes_by_title() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(ProptestConfig::with_cases(64))]
 
     #[test]
     fn a_mangled_log_gives_rows_or_an_error(

@@ -2,12 +2,10 @@
 
 use mirx_core::explore::{Change, Explorer, Form, Frame, Input, Row, Settings, Severity};
 
+use crate::explorer::{all_rows, text_of};
+
 const TAGGED: &str = include_str!("../../../static/examples/tagged-fence.ll");
 const BYTE: &str = include_str!("../../../static/examples/byte-atomic.ll");
-
-fn text(row: &Row) -> String {
-    row.tokens.iter().map(|token| token.text.as_str()).collect()
-}
 
 /// The rows that are marked when the IR instruction at this line is selected, but for those that are removed again.
 fn made_from(source: &str, line: u32) -> Vec<String> {
@@ -15,8 +13,8 @@ fn made_from(source: &str, line: u32) -> Vec<String> {
     explorer.run(&Settings::default());
     let explanation = explorer.explain(Frame::default(), explorer.row_at_line(line).unwrap()).unwrap();
     let is_marked = |row: &&Row| explanation.arrows.iter().any(|arrow| arrow.to.key == row.key);
-    let rows = explorer.rows(Frame::default(), 0, 1000).rows;
-    rows.iter().filter(is_marked).filter(|row| row.change != Change::Removed).map(text).collect()
+    let rows = all_rows(&explorer);
+    rows.iter().filter(is_marked).filter(|row| row.change != Change::Removed).map(text_of).collect()
 }
 
 #[test]

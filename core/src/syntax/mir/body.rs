@@ -68,21 +68,23 @@ impl<'a> BodyReader<'a> {
     }
 
     pub fn read(&mut self) {
-        let cursors: Vec<_> = self.lines.iter().filter(|line| !is_comment(line)).copied().map(Cursor::new).collect();
+        let cursors = self.lines.iter().filter(|line| !is_comment(line)).copied().map(Cursor::new);
+        let mut count = 0;
         // Branches go forward too, so blocks are numbered first. Code above the first label is a block of its own.
-        for (index, mut cursor) in cursors.iter().copied().enumerate() {
+        for mut cursor in cursors.clone() {
+            count += 1;
             let line = cursor.line;
             if cursor.eat("bb.") {
                 let block = self.function.add_block(Block { line: line.number, ..Block::default() });
                 if cursor.number().is_ok_and(|number| self.names.blocks.insert(number, block).is_some()) {
                     self.report(*cursor.error(line.indent(), "there is already a block with this number"));
                 }
-            } else if index == 0 && cursor.peek().is_some() {
+            } else if count == 1 && cursor.peek().is_some() {
                 self.function.add_block(Block { line: line.number, ..Block::default() });
                 self.entered = 1;
             }
         }
-        self.function.reserve(cursors.len());
+        self.function.reserve(count);
         self.lists_successors = vec![false; self.function.block_count()];
         for mut cursor in cursors {
             let line = cursor.line;

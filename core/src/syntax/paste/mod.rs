@@ -153,7 +153,7 @@ impl<'a> Plain<'a> {
         let mut start = 0;
         let ends = memchr::memchr_iter(b'\n', self.text.as_bytes()).chain([self.text.len()]);
         let texts = ends.map(|end| self.text[std::mem::replace(&mut start, end + 1)..end].trim_ascii_end());
-        let mut lines = Vec::with_capacity(self.text.len() / 64);
+        let mut lines = Vec::with_capacity(memchr::memchr_iter(b'\n', self.text.as_bytes()).count() + 1);
         let mut starts = margins::Starts::default();
         for (text, number) in texts.zip(1..) {
             let line = Line { text, number, shift: 0 };

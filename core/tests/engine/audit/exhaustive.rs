@@ -193,7 +193,7 @@ fn with_waits(program: &[Op], at: usize, waits: &[(Unit, u8)]) -> Vec<Op> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig::with_cases(1500))]
 
     #[test]
     fn errors_are_the_races_of_some_run_and_fixes_are_the_weakest((gpu, program) in programs()) {
