@@ -1,4 +1,5 @@
-// Trunk runs this after it has built the WebAssembly module. It adds the scripts, the styles, the manual, the lessons and the examples.
+// Trunk runs this after it has built the WebAssembly module. It adds the scripts, the styles, the manual, the lessons
+// and the examples.
 
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";

@@ -11,7 +11,7 @@ const TOKENS: [string, RegExp][] = [
   ["directive", /(?:#|;|\/\/)\s*(?:RUN|[A-Z][A-Z\d-]*):.*/],
   ["comment", /(?:#|;|\/\/).*|\/\*.*?\*\/|^\d+B\b|^```.*|^(?:---|\.\.\.)/],
   // Dimmed, as in the diff. One element for most of a long line also keeps scrolling quick.
-  ["aside", /, (?:implicit|debug-location)\b[^;]*| :: \([^;]*/],
+  ["aside", /, (?:implicit|debug-location)\b[^;]*| :: \([^;]*|^\s*(?:liveins|successors): [$%][^;]*/],
   ["symbol", /"[^"]*"|[@&][\w.$]+|![\w.]+|%ir(?:-block)?\.[\w.]+/],
   ["block", /%?\bbb\.\d+[\w.-]*|\.L[\w.$]+(?=:|\s*$)(?<!cnt_\d+)/],
   [

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::Query;
 
 /// How many rows a window has beyond each edge of the screen, so that scrolling seldom waits.
-pub const OVERSCAN: u32 = 12;
+pub const OVERSCAN: u32 = 10;
 
 /// A row to bring on screen.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,8 @@ use mirx_random::scale::Work;
 
 use super::measure::{Job, medians};
 
-const RUNS: usize = 9;
+/// Many, since the time that the kernel takes to hand out memory can double a short run.
+const RUNS: usize = 25;
 
 pub fn run(mirx: &Path, llc: &Path, cases: &[(Work, &Path)]) -> Result<()> {
     super::print_heading(&["`mirx run`", "Time: mirx, llc", "Times as fast", "Memory: mirx, llc", "Share"]);

@@ -11,7 +11,7 @@ use yew::prelude::*;
 use super::motion::Motion;
 use super::viewport::Shown;
 use crate::state::engine;
-use crate::widgets::{severity_icon, tokens};
+use crate::widgets::{plain_tokens, severity_icon, tokens};
 
 /// One of the rows that are shown.
 pub struct Listed {
@@ -66,6 +66,7 @@ pub fn RowView(props: &Props) -> Html {
     // A row with a problem shows that in place of its line number.
     let line = if row.is_input { row.line } else { row.other_line }.filter(|_| props.severity.is_none());
     let relation = props.relation.clone().filter(|label| !label.is_empty());
+    let code = if row.kind == RowKind::Detail { plain_tokens(&row.tokens) } else { tokens(&row.tokens) };
     html! {
         <div
             id={element_id(row.key)}
@@ -80,7 +81,7 @@ pub fn RowView(props: &Props) -> Html {
             <span class="line" aria-hidden="true" data-line={line.map(|line| line.to_string())} />
             {props.severity.map(severity_icon)}
             {sign(row)}
-            <code style={format!("--indent:{}", row.indent)} onmouseenter={describe_on_hover(row.key)}>{tokens(&row.tokens)}</code>
+            <code style={format!("--indent:{}", row.indent)} onmouseenter={describe_on_hover(row.key)}>{code}</code>
             {earlier_text(row)}
             if row.wait.is_some() || row.remark.is_some() || relation.is_some() {
                 <span class="notes">

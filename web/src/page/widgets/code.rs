@@ -3,12 +3,23 @@
 use mirx_core::explore::{Counts, Token, TokenKind};
 use yew::prelude::*;
 
+type Colour = fn(&Token) -> Option<&'static str>;
+
+pub fn tokens(tokens: &[Token]) -> Html {
+    runs(tokens, colour)
+}
+
+/// Only what has changed stands out.
+pub fn plain_tokens(tokens: &[Token]) -> Html {
+    runs(tokens, |_| None)
+}
+
 /// Neighbours that look alike share an element, since the browser's work grows with the number of those.
-pub fn tokens(mut tokens: &[Token]) -> Html {
+fn runs(mut tokens: &[Token], colour: Colour) -> Html {
     let mut runs = Vec::new();
     while let [first, rest @ ..] = tokens {
         let run;
-        (run, tokens) = tokens.split_at(1 + rest.iter().take_while(|next| joins(first, next)).count());
+        (run, tokens) = tokens.split_at(1 + rest.iter().take_while(|next| joins(first, next, colour)).count());
         let text: String = run.iter().map(|token| &*token.text).collect();
         let class = classes!(colour(first), first.changed.then_some("changed"));
         runs.push(if class.is_empty() { html!(text) } else { html!(<span {class}>{text}</span>) });
@@ -16,7 +27,7 @@ pub fn tokens(mut tokens: &[Token]) -> Html {
     runs.into_iter().collect()
 }
 
-fn joins(first: &Token, next: &Token) -> bool {
+fn joins(first: &Token, next: &Token, colour: Colour) -> bool {
     let is_gap = next.text == " " && first.aside.is_none() && next.aside.is_none();
     first.changed == next.changed && (is_gap || colour(first) == colour(next))
 }

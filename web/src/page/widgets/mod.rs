@@ -8,7 +8,7 @@ mod icon;
 mod memo;
 mod menu;
 
-pub use code::{count_badges, tokens};
+pub use code::{count_badges, plain_tokens, tokens};
 pub use controls::{checkbox, gpu_options, picked, tab, use_selected, view_flag};
 pub use icon::{Icon, fine_icon, icon, icon_button, severity_icon};
 pub use memo::memo;
