@@ -40,6 +40,7 @@ fn write_hex(out: &mut String, value: u64, width: usize, digits: &[u8; 16]) {
     out.push_str("0x0000000000000000");
     out.truncate(zeros_end);
     for place in (0..significant).rev() {
+        // The mask tells the compiler that the character is one byte long.
         out.push(char::from(digits[(value >> (4 * place)) as usize & 15] & 0x7f));
     }
 }

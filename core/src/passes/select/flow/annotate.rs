@@ -84,12 +84,11 @@ fn is_else(function: &Function, condition: Value, earlier: &Region) -> bool {
 
 /// The mark takes a metadata number, and so moves those of the MMRA tags.
 fn mark_uniform(function: &mut Function, divergent: &[bool], module: &mut Module) {
-    let mut empty = None;
     for block in function.layout.clone() {
         let id = function.terminator(block);
         if function[id].op == Op::Branch && !divergent[id.index()] && function[id].attached("amdgpu.uniform").is_none()
         {
-            let node = *empty.get_or_insert_with(|| module.nodes.intern("!{}"));
+            let node = module.nodes.intern("!{}");
             function[id].metadata.push(("amdgpu.uniform".into(), node));
         }
     }

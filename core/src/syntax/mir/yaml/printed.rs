@@ -114,10 +114,7 @@ impl<'t> Reader<'t, '_> {
         } else {
             self.word()?
         };
-        let path = match &self.keys[1..] {
-            [key] => (*key).into(),
-            keys => path(keys.iter().map(|&key| key.into())),
-        };
+        let path = path(self.keys[1..].iter().map(|&key| key.into()));
         self.scalars.push(Scalar { section: self.section, item: self.item, path, value: value.into(), start });
         Some(())
     }
