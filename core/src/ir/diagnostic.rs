@@ -32,18 +32,25 @@ pub struct Diagnostic {
     pub span: Span,
     /// What is wrong and what to do, in lower case with no final stop.
     pub message: String,
+    /// Whether text at `span` was skipped or not understood, so that no verdict covers it.
+    pub is_gap: bool,
 }
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, span, message: message.into() }
+        Self { severity: Severity::Error, span, message: message.into(), is_gap: true }
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, span, message: message.into() }
+        Self { severity: Severity::Warning, span, message: message.into(), is_gap: false }
+    }
+
+    /// A warning about text that may be code, but was skipped or not understood.
+    pub fn gap(span: Span, message: impl Into<String>) -> Self {
+        Self { is_gap: true, ..Self::warning(span, message) }
     }
 
     pub fn note(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Note, span, message: message.into() }
+        Self { severity: Severity::Note, span, message: message.into(), is_gap: false }
     }
 }

@@ -98,7 +98,7 @@ impl<'s, 'a> Cutter<'s, 'a> {
         lost_jumps.retain(|code| function.is_entry_function() || code.inst.opcode != op::S_SETPC_B64);
         diagnostics.extend(lost_jumps.into_iter().map(|code| {
             let message = "the target of this jump is not in the text, so what is in flight is not followed there";
-            Diagnostic::warning(Span::line(code.inst.line), message)
+            Diagnostic::gap(Span::line(code.inst.line), message)
         }));
         Some((function, Passage::cut(self.lines, extent.lines.clone(), anchors)))
     }

@@ -144,9 +144,9 @@ impl<'a> Scanner<'a> {
             self.instruction(index, parts, line.number, span);
         } else if mnemonic_of(parts.code.trim_start_matches(|c: char| !c.is_ascii_alphabetic())).is_some() {
             let message = "this instruction is skipped because of the marks before it; remove them";
-            self.out.diagnostics.push(Diagnostic::warning(span(), message));
+            self.out.diagnostics.push(Diagnostic::gap(span(), message));
         } else if self.is_running {
-            self.out.diagnostics.push(Diagnostic::warning(span(), "this is no instruction, and is skipped"));
+            self.out.diagnostics.push(Diagnostic::gap(span(), "this is no instruction, and is skipped"));
         }
     }
 
@@ -170,11 +170,11 @@ impl<'a> Scanner<'a> {
             ".amdgcn_target" | ".amd_amdgpu_isa" => self.gpu = super::hints::mentions(rest).next(),
             ".section" | ".size" | ".data" | ".rodata" => self.is_running = false,
             ".long" | ".int" | ".quad" | ".short" | ".byte" if self.is_running => {
-                self.say(Diagnostic::warning(span, "data among the instructions is skipped, though it may be one"));
+                self.say(Diagnostic::gap(span, "data among the instructions is skipped, though it may be one"));
             }
             ".rept" | ".irp" | ".irpc" | ".include" | ".if" | ".ifdef" | ".ifndef" => {
                 let message = format!("`{name}` is not expanded: each line is read once. Paste a disassembly instead");
-                self.say(Diagnostic::warning(span, message));
+                self.say(Diagnostic::gap(span, message));
             }
             _ => {}
         }
@@ -186,18 +186,18 @@ impl<'a> Scanner<'a> {
         if let Some(field) = decoded.unread {
             let message =
                 format!("`{field}` is no register that is known, so it is not checked; a name needs its `.set`");
-            self.say(Diagnostic::warning(span(), message));
+            self.say(Diagnostic::gap(span(), message));
         }
         if is_indexed(&inst) {
             let message = "this picks registers by an index; only those that are written out are checked";
-            self.say(Diagnostic::warning(span(), message));
+            self.say(Diagnostic::gap(span(), message));
         }
         // Before gfx10, which added `dim`, the encoding does not hold the number of address registers.
         if parts.address.is_some() && inst.has(Prop::MIMG) && !inst.has(Prop::IMAGE_BVH) && !parts.code.contains("dim:")
         {
             let message =
                 "a listing may show too few of an image instruction's address registers; only those are checked";
-            self.say(Diagnostic::warning(span(), message));
+            self.say(Diagnostic::gap(span(), message));
         }
         let names_exec = inst.regs().any(|operand| !operand.is_implicit() && operand.reg.phys() == Some(PhysReg::EXEC));
         self.out.is_wave64 |= decoded.is_wave64 || names_exec;
