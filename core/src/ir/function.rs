@@ -139,6 +139,8 @@ pub struct Function {
     pub line: u32,
     pub dialect: Dialect,
     pub assembly: Option<Assembly>,
+    /// Whether some of its text was skipped or not understood. What is missing may need any of its waits.
+    pub has_gap: bool,
     pub properties: Properties,
     /// The function's arguments: each register, and the virtual register that receives it.
     pub live_ins: Vec<(PhysReg, Option<VirtReg>)>,

@@ -56,6 +56,7 @@ pub(super) fn prepare(
     } else {
         asm::bind(function, &target.subtarget, diagnostics);
     }
+    function.has_gap |= diagnostics[first..].iter().any(|diagnostic| diagnostic.is_gap);
     (!has_error(&diagnostics[first..])).then_some(target)
 }
 

@@ -46,6 +46,7 @@ pub fn read_with(text: &str, read_mir: impl FnOnce(&[paste::Line]) -> Source) ->
     repairs.append(&mut source.repairs);
     source.repairs = repairs;
     source.diagnostics.order_by_key(|diagnostic| diagnostic.span.line);
+    source.mark_gaps();
     shorten(&mut source.diagnostics);
     source
 }

@@ -1,5 +1,7 @@
 //! What a reader returns.
 
+use rustc_hash::FxHashSet;
+
 use super::paste::Repair;
 use super::{asm, dump};
 use crate::ir::{Diagnostic, Function};
@@ -53,5 +55,19 @@ impl Source {
     /// A text of which nothing is read.
     pub(super) fn refused(form: Form, error: Diagnostic) -> Self {
         Self { form, diagnostics: vec![error], ..Self::default() }
+    }
+
+    /// Marks each function that has a gap between its first line and the next function's. A gap above the first
+    /// function may bear on any of them.
+    pub(super) fn mark_gaps(&mut self) {
+        let mut starts: Vec<u32> = self.functions.iter().map(|function| function.line).collect();
+        starts.extend(self.unread.iter().map(|unread| unread.line));
+        starts.sort_unstable();
+        let owner = |line: u32| starts[..starts.partition_point(|&start| start <= line)].last().copied();
+        let gaps = self.diagnostics.iter().filter(|diagnostic| diagnostic.is_gap);
+        let owners: FxHashSet<Option<u32>> = gaps.map(|gap| owner(gap.span.line)).collect();
+        for function in &mut self.functions {
+            function.has_gap |= owners.contains(&Some(function.line)) || owners.contains(&None);
+        }
     }
 }
