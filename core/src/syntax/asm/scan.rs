@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::decode::Decoder;
-use super::expression::{evaluate, split_name, too_deep_at};
+use super::expression::{parse, split_name, too_deep_at};
 use super::line::{Parts, Splitter, without_comments};
 use super::statement::mnemonic_of;
 use crate::ir::{Diagnostic, Inst, Operand, Span};
@@ -151,10 +151,9 @@ impl<'a> Scanner<'a> {
     }
 
     fn define(&mut self, name: &str, value: &str) {
-        match evaluate(&without_comments(value), &self.decoder.symbols) {
-            Some(value) => self.decoder.symbols.insert(name.to_owned(), value),
-            None => self.decoder.symbols.remove(name),
-        };
+        if let Ok((value, _)) = parse(&without_comments(value), &self.decoder.symbols) {
+            self.decoder.symbols.set(name, value);
+        }
     }
 
     fn directive(&mut self, name: &str, rest: &'a str, span: Span) {
