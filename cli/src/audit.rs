@@ -13,13 +13,16 @@ pub struct Args {
     /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// Exit with 1 on a warning too, and so on any code that was not checked
+    #[arg(long)]
+    strict: bool,
     /// Assembly, a disassembly, MIR or a dump. No file, or `-`, is standard input
     file: Option<String>,
     #[command(flatten)]
     flags: Flags,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     Text,
     Json,
@@ -29,7 +32,9 @@ pub fn run(args: &Args) -> Outcome {
     let flags = args.flags.settings()?.flags.unwrap_or_default();
     let input = files::read(args.file.as_deref())?;
     let audit = LlcCommand::parse(&flags)?.audit(&input.text);
-    diagnostics::report(&audit.diagnostics, &[&input]);
+    // The text has the warnings about gaps among its findings.
+    let is_apart = |said: &&Diagnostic| args.format == Format::Json || said.is_error() || !said.is_gap;
+    diagnostics::report(&audit.diagnostics.iter().filter(is_apart).cloned().collect::<Vec<_>>(), &[&input]);
     match args.format {
         Format::Text => files::print(|out| out.write_all(as_text(&audit, &input).as_bytes()))?,
         Format::Json => files::write(None, |print| print(&format!("{:#}\n", as_json(&audit))))?,
@@ -37,8 +42,10 @@ pub fn run(args: &Args) -> Outcome {
     if let Some(question) = &audit.question {
         return Err(Failure::Usage(format!("{question} Name it with -mcpu.")));
     }
-    let has_race = audit.findings.iter().any(|finding| finding.severity == Severity::Error);
-    if has_race || audit.diagnostics.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { Ok(()) }
+    let failing = if args.strict { Severity::Warning } else { Severity::Error };
+    let severities = audit.findings.iter().map(|finding| finding.severity);
+    let worst = severities.chain(audit.diagnostics.iter().map(|diagnostic| diagnostic.severity)).max();
+    if worst >= Some(failing) { Err(Failure::Reported) } else { Ok(()) }
 }
 
 fn path(finding: &Finding) -> &[RowRef] {
@@ -69,12 +76,19 @@ fn as_json(audit: &FileAudit) -> Value {
         })
     };
     let findings: Value = audit.findings.iter().map(finding).collect();
-    json!({ "findings": findings, "not_checked": audit.not_checked, "question": audit.question })
+    json!({
+        "findings": findings,
+        "complete": audit.complete,
+        "not_checked": audit.not_checked,
+        "question": audit.question,
+    })
 }
 
 fn as_text(audit: &FileAudit, input: &Text) -> String {
     let mut out = String::new();
-    for finding in &audit.findings {
+    // An error of reading is on standard error already.
+    let is_said = |finding: &Finding| finding.severity == Severity::Error && finding.rule == "skipped-text";
+    for finding in audit.findings.iter().filter(|finding| !is_said(finding)) {
         let route = path(finding).iter().map(|block| block.label.as_str()).collect::<Vec<_>>().join(" -> ");
         let route = (!route.is_empty()).then(|| format!("path: {route}"));
         let fix = finding.fix.as_ref().map(|fix| format!("fix: {}", fix.title.to_lowercase()));
@@ -84,12 +98,20 @@ fn as_text(audit: &FileAudit, input: &Text) -> String {
         out += &diagnostics::render(finding.severity, &finding.message, place, &footers);
         out += "\n\n";
     }
-    let counts = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "note")].map(
-        |(severity, noun)| {
-            let count = audit.findings.iter().filter(|finding| finding.severity == severity).count();
-            format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-        },
-    );
     let caveats: String = audit.not_checked.iter().map(|caveat| format!("{}\n", Painted(PLAIN, caveat))).collect();
-    out + &counts.join(", ") + ".\n" + &caveats
+    out + &summary(audit) + &caveats
+}
+
+fn summary(audit: &FileAudit) -> String {
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let count = |severity| audit.findings.iter().filter(|finding| finding.severity == severity).count();
+    let counts = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "note")];
+    let counts = counts.map(|(severity, noun)| counted(count(severity), noun)).join(", ");
+    let functions = counted(audit.functions as usize, "function");
+    let verdict = match (audit.complete, count(Severity::Error)) {
+        (false, _) => "The audit is incomplete: some code was skipped or not understood.".to_owned(),
+        (true, 0) => format!("There is no error in {functions}."),
+        (true, _) => format!("The audit covers {functions}."),
+    };
+    format!("{counts}.\n{verdict}\n")
 }

@@ -74,6 +74,10 @@ pub fn run(args: &Args) -> Outcome {
                 args.function(out, &mut explorer, &settings, &report)?;
             }
         }
+        if found.iter().any(|diagnostic| diagnostic.is_gap) {
+            let message = "This result is incomplete: some code was skipped or not understood.";
+            writeln!(out, "\n{}: {message}", draw::severity(Severity::Warning))?;
+        }
         Ok(())
     })?;
     diagnostics::report(&found, &texts.iter().collect::<Vec<_>>());
@@ -132,7 +136,10 @@ impl Args {
         } else if passes.is_empty() {
             writeln!(out, "{}", Painted(DIM, "No pass runs. Name some with -run-pass."))?;
         } else {
-            writeln!(out, "{}", passes.iter().map(|pass| summary(pass)).collect::<Vec<_>>().join("  ›  "))?;
+            writeln!(out, "{}", passes.iter().map(|pass| summary(pass, report)).collect::<Vec<_>>().join("  ›  "))?;
+        }
+        if let (Form::Comparison, [comparison]) = (report.form, &passes[..]) {
+            writeln!(out, "{}", Painted(DIM, &comparison.title))?;
         }
         if !passes.is_empty() || self.all || !self.line.is_empty() {
             self.rows(out, explorer, &passes)?;
@@ -166,9 +173,9 @@ impl Args {
                     .collect();
                 writeln!(out, "\n{}", draw::wrapped(DIM, &format!("No change: {}", ids.join(", "))))?;
             } else {
-                writeln!(out, "\n{}  {}", summary(group[0]), Painted(DIM, &group[0].title))?;
                 settings.only = Some(group[0].id.clone());
-                explorer.run_briefly(&settings);
+                let report = explorer.run_briefly(&settings);
+                writeln!(out, "\n{}  {}", summary(group[0], &report), Painted(DIM, &group[0].title))?;
                 self.rows(out, explorer, group)?;
             }
         }
@@ -273,9 +280,10 @@ fn rows_in(explorer: &Explorer, places: Range<usize>) -> impl Iterator<Item = Ro
     (places.start..places.end).step_by(AT_ONCE).flat_map(move |start| window(start).rows)
 }
 
-fn summary(pass: &Pass) -> String {
+fn summary(pass: &Pass, report: &Report) -> String {
     let counts = match pass.counts.filter(|counts| counts.total() > 0) {
         Some(counts) => Painted(BOLD, counts.to_string()),
+        None if report.is_incomplete => Painted(BOLD, "incomplete".to_owned()),
         None => Painted(DIM, if pass.changed { "flags only" } else { "no change" }.to_owned()),
     };
     let beyond =

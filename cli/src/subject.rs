@@ -62,7 +62,7 @@ impl Subject {
 
 /// The function whose text has this line. In a log, the texts of the functions are interleaved.
 pub fn function_at(report: &Report, line: u32) -> Option<&str> {
-    let earlier = &report.functions[..report.functions.partition_point(|function| function.line <= line)];
+    let earlier = &report.functions[..report.functions.partition_point(|it| !it.in_other && it.line <= line)];
     earlier.last().filter(|_| report.form != Form::Timeline).map(|function| function.name.as_str())
 }
 

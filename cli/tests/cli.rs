@@ -231,3 +231,44 @@ fn test_fails_only_for_a_failed_run_line() {
     assert!(wrong.err.contains("<stdin>:3:") && wrong.err.contains("S_WAITCNT 3953"), "{}", wrong.err);
     assert_eq!(mirx("test -", LOADS).code, 1);
 }
+
+const SKIPS_A_LINE: &str = "k:\n  ds_read_b32 v1, v0\n  what now?\n  s_endpgm\n";
+
+#[test]
+fn an_audit_says_what_it_covers() {
+    let skipped = mirx("audit -mcpu=gfx942", SKIPS_A_LINE);
+    assert!(skipped.out.contains("0 errors, 1 warning, 0 notes.\nThe audit is incomplete"), "{skipped:?}");
+    assert_eq!((skipped.code, mirx("audit -mcpu=gfx942 --strict", SKIPS_A_LINE).code), (0, 1));
+    let json: serde_json::Value =
+        serde_json::from_str(&mirx("audit -mcpu=gfx942 --format=json", SKIPS_A_LINE).out).unwrap();
+    assert_eq!((&json["complete"], &json["findings"][0]["line"]), (&false.into(), &3.into()));
+
+    let whole = mirx("audit -mcpu=gfx942 --strict", "a:\n  s_endpgm\nb:\n  s_endpgm\n");
+    assert!(whole.code == 0 && whole.out.contains("no error in 2 functions"), "{whole:?}");
+}
+
+#[test]
+fn a_diff_of_what_was_not_understood_is_not_called_no_change() {
+    let done = mirx("diff -mcpu=gfx942 -run-pass=si-insert-waitcnts", SKIPS_A_LINE);
+    assert!(done.out.contains("si-insert-waitcnts incomplete") && !done.out.contains("no change"), "{done:?}");
+}
+
+#[test]
+fn the_debug_check_names_its_passes() {
+    let done =
+        mirx("diff -mcpu=gfx900 --check-debug", &LOADS.replace("S_ENDPGM", "DBG_VALUE $vgpr4, $noreg\n    S_ENDPGM"));
+    assert!(done.out.contains("After si-insert-waitcnts, the code is the same"), "{done:?}");
+}
+
+#[test]
+fn a_run_fails_without_a_function_and_then_leaves_its_output_alone() {
+    for input in
+        ["", "# only a comment\n", "--- |\n  declare void @f()\n...\n", &LOADS.replace("S_ENDPGM 0", "S_ENDPGM (")]
+    {
+        std::fs::write(scratch("kept.mir"), "precious").unwrap();
+        let done = mirx("run -mcpu=gfx900 -run-pass=none -o kept.mir", input);
+        assert_eq!((done.code, std::fs::read_to_string(scratch("kept.mir")).unwrap().as_str()), (1, "precious"));
+    }
+    assert_eq!(mirx("run -mcpu=gfx900 -run-pass=none -o kept.mir", LOADS).code, 0);
+    assert!(std::fs::read_to_string(scratch("kept.mir")).unwrap().contains("S_ENDPGM 0"));
+}

@@ -61,6 +61,11 @@ pub enum Need {
 }
 
 impl Finding {
+    /// Whether it says that a step was not checked.
+    pub fn is_gap(&self) -> bool {
+        matches!(self.kind, Kind::Unknown | Kind::HiddenBranch)
+    }
+
     pub fn severity(&self) -> Severity {
         match &self.kind {
             Kind::Race(Race { doubt: None, .. }) => Severity::Error,

@@ -61,7 +61,9 @@ impl Audit {
         let program = Program::new(function, subtarget, fences);
         let (mut findings, trails) = races::find(&program, subtarget);
         // While a wait is missing, advice on the others would not outlast its fix.
-        if findings.iter().all(|finding| finding.severity() != Severity::Error) {
+        // And code that was not understood may need any wait.
+        let is_understood = !function.has_gap && !findings.iter().any(Finding::is_gap);
+        if is_understood && findings.iter().all(|finding| finding.severity() != Severity::Error) {
             findings.extend(slack::find(&program, subtarget));
             findings.order_by_key(|finding| finding.step);
         }

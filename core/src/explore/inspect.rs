@@ -42,11 +42,6 @@ pub fn inst_text(printer: &Printer, inst: &Inst) -> String {
     text
 }
 
-pub fn has_virtual_registers(function: &Function) -> bool {
-    !function.virts.is_empty()
-        && function.all_insts().any(|id| function[id].regs().any(|operand| operand.reg.virt().is_some()))
-}
-
 /// A copy without the debug instructions, and how many there were.
 pub fn without_debug(function: &Function) -> (Function, usize) {
     let mut bare = function.clone();
@@ -70,4 +65,8 @@ pub fn fences(run: &Run, version: usize) -> Vec<Fence> {
     fences.order_by_key(|fence| fence.wait);
     fences.dedup_by_key(|fence| fence.wait);
     fences
+}
+
+pub fn has_virtual_registers(function: &Function) -> bool {
+    function.has_virtual_registers()
 }

@@ -84,6 +84,7 @@ impl<'a> Locator<'a> {
             severity: diagnostic.severity.into(),
             message: diagnostic.message.clone(),
             location: self.locate(&diagnostic.span),
+            is_gap: diagnostic.is_gap,
         };
         in_order(diagnostics.iter().map(convert).collect())
     }

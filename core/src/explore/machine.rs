@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::diff::{Edits, Entry, Language, Line};
 use super::explain::{Doc, Index, LogIndex, Reasons, debug, decoded, immediate_of, select};
-use super::inspect::{fences, has_virtual_registers, inst_text};
+use super::inspect::{fences, inst_text};
 use super::selection::Selection;
 use super::{Change, RowKey, RowKind};
 use crate::audit::Program;
@@ -67,7 +67,7 @@ impl Machine {
     pub fn program(&self, version: usize) -> &Program {
         self.programs[version].get_or_init(|| {
             let function = self.run.before(version);
-            let fences = if has_virtual_registers(function) { Vec::new() } else { fences(&self.run, version) };
+            let fences = if function.has_virtual_registers() { Vec::new() } else { fences(&self.run, version) };
             Program::new(function, &self.run.target.subtarget, &fences)
         })
     }

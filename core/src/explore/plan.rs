@@ -1,12 +1,11 @@
 //! From settings to what the engine runs, and from that to words: the GPU and why, the passes, llc's command.
 
-use super::inspect::has_virtual_registers;
 use super::{GpuChoice, GpuInfo, Pass as PassInfo, Settings};
 use crate::ir::{Diagnostic, Function, Span};
 use crate::lit::Script;
 use crate::pipeline::{Basis, Options, Pass, Target, gpu_named, known_gpus};
 use crate::sort::Sorted;
-use crate::target::{Gpu, op};
+use crate::target::Gpu;
 
 /// The GPUs that can be picked, oldest first.
 pub fn gpus() -> Vec<GpuInfo> {
@@ -36,6 +35,7 @@ impl Plan {
             Some(line) => Diagnostic::warning(Span::line(line), format!("part of this RUN line is left out: {error}")),
             None => refused(error.to_string()),
         }));
+        options.picks_passes = true;
         options.preview_virtual |= settings.preview_virtual;
         options.alias_info |= settings.alias_info;
         options.gpu_override =
@@ -51,20 +51,7 @@ impl Plan {
 
     /// Unless passes were asked for, chooses those that llc has yet to run on such code.
     pub fn suit(&mut self, function: &Function) {
-        if self.options.passes.is_some() {
-            return;
-        }
-        let insts = || function.all_insts().map(|id| &function[id]);
-        let is_virtual = has_virtual_registers(function);
-        let is_legalized = insts().any(|inst| inst.opcode.is_soft_wait() || inst.opcode == op::S_WAITCNT);
-        let is_atomic = insts().flat_map(|inst| &inst.memory).any(|memory| memory.ordering.is_some());
-        let suits = |pass: &Pass| match pass {
-            _ if function.assembly.is_some() => false,
-            Pass::Scheduler | Pass::ExecMask => is_virtual,
-            Pass::Legalizer => insts().any(|inst| inst.opcode == op::ATOMIC_FENCE) || (is_atomic && !is_legalized),
-            Pass::Waitcnt => !is_virtual || self.options.preview_virtual,
-        };
-        self.options.passes = Some(Pass::ALL.into_iter().filter(suits).collect());
+        self.options.passes = Some(self.options.passes_for(function));
     }
 
     /// Unless passes were asked for, shows what the atomics of LLVM IR cost. Its MIR has only virtual registers.
@@ -118,7 +105,7 @@ impl Plan {
     }
 
     fn beyond_llc(&self, pass: Pass, function: &Function) -> Option<String> {
-        let previews = self.options.preview_virtual && has_virtual_registers(function);
+        let previews = self.options.preview_virtual && function.has_virtual_registers();
         let ways = [
             (function.assembly.is_some(), "on assembly"),
             (previews, "a preview on virtual registers"),
@@ -153,7 +140,7 @@ impl Plan {
     /// The command that confirms the result, with a comment on what it cannot.
     pub fn llc_command(&self, target: &Target, function: &Function, was_repaired: bool) -> String {
         let previewed =
-            |pass: &Pass| *pass == Pass::Waitcnt && self.options.preview_virtual && has_virtual_registers(function);
+            |pass: &Pass| *pass == Pass::Waitcnt && self.options.preview_virtual && function.has_virtual_registers();
         let (skipped, passes): (Vec<_>, Vec<_>) = self.options.passes().iter().partition(|pass| previewed(pass));
         let flags: Vec<_> = self.flags(target, &passes).iter().map(|flag| shell_word(flag)).collect();
         let caveats = [

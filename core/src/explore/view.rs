@@ -1,8 +1,12 @@
 //! The diff that is shown: some stages of one function, and what can be said of their rows.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
+use super::audit::flagged_rows;
 use super::diff::{Diff, Entry, Line, Versions};
 use super::explain::{Doc, bits, code, generic, immediate_of, select, text};
 use super::listing::{Texts, immediate};
@@ -64,11 +68,13 @@ pub struct Window {
     pub stages: Range<usize>,
     pub diff: Diff,
     pub places: Places,
+    /// Only a folded frame needs these, and finding them takes an audit.
+    flagged: OnceCell<FxHashSet<RowKey>>,
 }
 
 impl Window {
     pub fn new(code: &Code, stages: Range<usize>) -> Self {
-        Self { diff: code.diff(stages.clone()), stages, places: Places::default() }
+        Self { diff: code.diff(stages.clone()), stages, places: Places::default(), flagged: OnceCell::new() }
     }
 }
 
@@ -94,6 +100,11 @@ impl Versions for View<'_> {
 
     fn pass(&self, stage: usize) -> &str {
         &self.ids[self.absolute(stage)]
+    }
+
+    fn is_flagged(&self, key: RowKey) -> bool {
+        let Code::Machine(machine) = self.code else { return false };
+        self.window.flagged.get_or_init(|| flagged_rows(machine)).contains(&key)
     }
 }
 

@@ -163,6 +163,15 @@ impl Function {
         self.properties.is_true(Self::IS_ENTRY)
     }
 
+    /// Whether all of its text was read, and each of its instructions is known.
+    pub fn is_understood(&self) -> bool {
+        !self.has_gap && !self.all_insts().any(|id| self[id].is_unknown())
+    }
+
+    pub fn has_virtual_registers(&self) -> bool {
+        !self.virts.is_empty() && self.all_insts().any(|id| self[id].regs().any(|operand| operand.reg.virt().is_some()))
+    }
+
     pub fn add_block(&mut self, block: Block) -> BlockId {
         self.blocks.push(block);
         self.layout.ends.push(Ends::default());

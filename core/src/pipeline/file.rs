@@ -2,7 +2,7 @@
 
 use super::runner::{has_error, prepare};
 use super::{Options, Target};
-use crate::ir::{Diagnostic, Function};
+use crate::ir::{Diagnostic, Function, Span};
 use crate::sort::Sorted;
 use crate::syntax::{self, Piece, Source, asm, mir};
 
@@ -29,17 +29,21 @@ pub fn run_text(text: &str, options: &Options) -> Output {
 /// As [`run_text`], but hands the result to `print` part by part.
 pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -> Vec<Diagnostic> {
     // MIR is handled a function at a time, so that a large file's instructions are never all in memory.
-    let mut from_passes = Vec::new();
+    let (mut from_passes, mut has_mir) = (Vec::new(), false);
     let source = syntax::read_with(text, |lines| {
         let file = mir::File::new(lines);
         print(file.module());
         let run = |source: &Source, function, fields: String| run_mir(source, function, &fields, options);
         file.read_each(mir::Numbering::AsLlc, run, |output| {
+            has_mir = true;
             print(&output.text);
             from_passes.extend(output.diagnostics);
         })
     });
     let (mut source, mut diagnostics) = super::machine_code(source, options);
+    if !has_mir && source.functions.is_empty() && !has_error(&diagnostics) {
+        diagnostics.push(Diagnostic::error(Span::default(), "the input has no function"));
+    }
     let mut functions = std::mem::take(&mut source.functions);
     let mut take = |index: usize| std::mem::take(&mut functions[index]);
     for piece in &source.pieces {
@@ -82,8 +86,9 @@ fn run_passes(
     options: &Options,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Target> {
+    let passes = options.passes_for(function);
     let target = prepare(source, function, options, diagnostics)?;
-    for pass in options.passes() {
+    for pass in passes {
         diagnostics.extend(pass.run(function, &target.context(source, options), false).1);
     }
     Some(target)

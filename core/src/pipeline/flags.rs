@@ -1,6 +1,7 @@
 //! llc's flags, in each spelling that llc takes: one dash or two, and the value after `=` or as the next word.
 
 use super::{Pass, Triple, gpu_named};
+use crate::ir::Function;
 use crate::target::Gpu;
 use FlagError::{Malformed, Unsupported};
 
@@ -17,6 +18,8 @@ pub struct Options {
     pub features: String,
     /// In the order given. `None` if no flag names any; empty for `-run-pass=none`.
     pub passes: Option<Vec<Pass>>,
+    /// Whether, with no `passes`, each function gets those that suit it. No flag sets it; llc would run none.
+    pub picks_passes: bool,
     /// `-stop-after=finalize-isel`.
     pub select: bool,
     pub simplify_mir: bool,
@@ -137,6 +140,14 @@ impl Options {
             _ => return Err(Unsupported(format!("unknown flag `-{name}`; the known flags are {KNOWN}"))),
         }
         Ok(())
+    }
+
+    /// The passes to run on this function.
+    pub fn passes_for(&self, function: &Function) -> Vec<Pass> {
+        if self.passes.is_none() && self.picks_passes {
+            return Pass::ALL.into_iter().filter(|pass| pass.suits(function, self)).collect();
+        }
+        self.passes().to_vec()
     }
 
     pub fn passes(&self) -> &[Pass] {

@@ -4,7 +4,6 @@ mod file;
 mod flags;
 mod gpu;
 mod pass;
-mod recompute;
 mod runner;
 mod select;
 mod triple;

@@ -1,7 +1,9 @@
 //! The passes that mirx has.
 
+use super::Options;
 use crate::ir::{Diagnostic, Editor, Function, Log};
 use crate::passes::{Context, exec_mask, legalizer, scheduler, waitcnt};
+use crate::target::op;
 
 /// In the order of llc's pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,6 +43,21 @@ impl Pass {
         })
     }
 
+    /// Whether llc has yet to run it on such code.
+    pub(super) fn suits(self, function: &Function, options: &Options) -> bool {
+        let insts = || function.all_insts().map(|id| &function[id]);
+        match self {
+            _ if function.assembly.is_some() => false,
+            Self::Scheduler | Self::ExecMask => function.has_virtual_registers(),
+            Self::Legalizer => {
+                let is_legalized = insts().any(|inst| inst.opcode.is_soft_wait() || inst.opcode == op::S_WAITCNT);
+                let is_atomic = insts().flat_map(|inst| &inst.memory).any(|memory| memory.ordering.is_some());
+                insts().any(|inst| inst.opcode == op::ATOMIC_FENCE) || (is_atomic && !is_legalized)
+            }
+            Self::Waitcnt => options.preview_virtual || !function.has_virtual_registers(),
+        }
+    }
+
     /// Runs the pass. The log is empty unless `explain` is set.
     pub(super) fn run(self, function: &mut Function, context: &Context, explain: bool) -> (PassLog, Vec<Diagnostic>) {
         macro_rules! run {
@@ -56,7 +73,7 @@ impl Pass {
             Self::ExecMask => run!(exec_mask, ExecMask),
             Self::Legalizer => run!(legalizer, Legalizer),
             Self::Waitcnt if function.assembly.is_some() => {
-                let (log, diagnostics) = super::recompute::run(function, context, explain);
+                let (log, diagnostics) = waitcnt::recompute::run(function, context, explain);
                 (PassLog::Waitcnt(log), diagnostics)
             }
             Self::Waitcnt => run!(waitcnt, Waitcnt),

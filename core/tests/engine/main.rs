@@ -9,4 +9,5 @@ mod pasted;
 mod reasons;
 mod repros;
 mod spacing;
+mod verdict;
 mod wave;

@@ -159,7 +159,7 @@ fn a_row_with_nothing_to_keep_is_refused() {
 
 #[test]
 fn a_report_shows_the_change_its_reason_and_the_command() {
-    let (explorer, report) = explore(&format!("{RUN}{LOOP}"));
+    let (mut explorer, report) = explore(&format!("{RUN}{LOOP}"));
     let wait = all_rows(&explorer).into_iter().find(|row| row.change == Change::Inserted).unwrap();
     let text = explorer.markdown(&report, Some(wait.key), Some("https://example.org/#1x")).text;
     let parts = ["### `looped` on gfx900", "+   S_WAITCNT 3953  ; vmcnt(1)", "**Why**", "llc -mtriple", "name: looped"];

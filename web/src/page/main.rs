@@ -7,6 +7,8 @@ mod state;
 
 mod widgets;
 
+mod verdict;
+
 mod views;
 
 mod why;

@@ -44,6 +44,7 @@ register![
     StepAt,
     Explain,
     AuditWaits,
+    Judge,
     Encode,
     Decode,
     WaveAt,

@@ -1,6 +1,9 @@
 //! Reading the input and running the passes. Every other query is about the last run.
 
-use mirx_core::explore::{self, DebugCheck, Explorer, Frame, GpuInfo, Place, Report, RowKey, Rows, Settings};
+use js_sys::Date;
+use mirx_core::explore::{
+    self, DebugCheck, Explorer, FileVerdict, Frame, GpuInfo, Place, Report, RowKey, Rows, Settings,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{Reveal, Window};
@@ -79,6 +82,24 @@ impl Query for Run {
         let step = bookmark.step.and_then(|place| explorer.find_step(&place)).filter(|&step| step < report.steps);
         let window = self.window.map(|window| Window { reveal: row.map(Reveal::Row), ..window });
         (report, Cursor { step, row }, window.map(|window| (window, window.answer(explorer))))
+    }
+}
+
+/// Goes on through the functions for a moment. Until there is a verdict, the answer is how many are done.
+#[derive(Serialize, Deserialize)]
+pub struct Judge {
+    /// Whether to audit the text, rather than what the passes made of it.
+    pub as_written: bool,
+}
+
+impl Query for Judge {
+    type Answer = Result<FileVerdict, u32>;
+
+    fn answer(self, explorer: &mut Explorer) -> Self::Answer {
+        /// A keystroke may have to wait this long, and for the function that is then under way.
+        const SLICE_MS: f64 = 25.0;
+        let deadline = Date::now() + SLICE_MS;
+        explorer.verdict(self.as_written, &|| Date::now() >= deadline)
     }
 }
 

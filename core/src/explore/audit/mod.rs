@@ -1,21 +1,30 @@
 //! The audit's findings as records: for a whole file, and for the function that is shown.
 
+mod file;
 mod fix;
-mod question;
+pub(super) mod gaps;
+pub(super) mod question;
 mod words;
 
-use super::explain::{Doc, backquoted, debug};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+pub(super) use self::file::of_file;
+use super::explain::{Doc, backquoted};
+use super::explorer::Session;
 use super::inspect::{block_name, fences, inst_name};
 use super::locate::Locator;
+use super::machine::Machine;
 use super::view::Code;
-use super::{Audit, Explorer, FileAudit, Finding, Findings, Frame, Inline, RowKey, RowRef, Section, Severity};
+use super::{Audit, Diagnostic, Explorer, Finding, Findings, Frame, Inline, RowKey, RowRef, Severity};
 use crate::audit::{self, Kind};
-use crate::ir::{Diagnostic, Function, InstId, Span};
-use crate::pipeline::{self, Options, Pass, Run};
-use crate::syntax;
+use crate::ir::{self, Function, InstId, Span};
+use crate::pipeline::{Pass, Run};
 use crate::syntax::mir::Printer;
 use crate::target::Subtarget;
 
+const HAS_ERROR: &str = "The text has an error. Mend that first.";
 const NEVER_CHECKED: &str =
     "Races between waves, and the hazards that s_nop, s_delay_alu and s_wait_alu cover, are not checked.";
 const SEVERAL_TEXTS: &str = "A timeline or a comparison is not audited. Paste one dump, or one text.";
@@ -78,7 +87,7 @@ impl<'a> Checked<'a> {
         doc.resolve(&find);
         let row = |step| find(self.audit.program[step].inst.into());
         let race = if let Kind::Race(race) | Kind::Capacity(race) = &found.kind { Some(race) } else { None };
-        let line = self.function[self.audit.program[found.step].inst].line;
+        let line = self.line_of(found);
         Finding {
             severity: found.severity().into(),
             rule: summary.rule.to_owned(),
@@ -95,18 +104,74 @@ impl<'a> Checked<'a> {
         }
     }
 
-    fn findings(&self, text: &Locator, find: &dyn Fn(RowKey) -> Option<RowRef>) -> Findings {
-        let of = |severity| self.audit.findings.iter().filter(move |found| severity == found.severity().into());
-        let worst_first = [Severity::Error, Severity::Warning, Severity::Note];
-        let [errors, warnings, notes] = worst_first.map(|severity| of(severity).count() as u32);
-        let listed = worst_first.into_iter().flat_map(of).take(Findings::MAX_LISTED);
-        Findings {
-            errors,
-            warnings,
-            notes,
-            listed: listed.map(|found| self.record(found, false, text, find)).collect(),
-        }
+    pub fn count(&self, severity: Severity) -> u32 {
+        self.audit.findings.iter().filter(|found| severity == found.severity().into()).count() as u32
     }
+
+    pub fn is_complete(&self) -> bool {
+        !self.function.has_gap && !self.audit.findings.iter().any(audit::Finding::is_gap)
+    }
+
+    /// The instruction at a line, or else the next one, or else the last.
+    fn row_near(&self, line: u32) -> Option<RowKey> {
+        let insts = || self.input.all_insts();
+        insts().find(|&id| self.input[id].line >= line).or_else(|| insts().last()).map(RowKey::from)
+    }
+
+    /// Its own findings, and one for each gap in `diagnostics`.
+    fn findings(
+        &self,
+        diagnostics: &[&Diagnostic],
+        text: &Locator,
+        find: &dyn Fn(RowKey) -> Option<RowRef>,
+    ) -> Findings {
+        let unknown = self.audit.findings.iter().filter(|found| found.is_gap());
+        let unknown: FxHashSet<u32> = unknown.map(|found| self.line_of(found)).collect();
+        let gaps: Vec<_> = gaps::not_among(diagnostics.iter().copied(), &unknown).collect();
+        let (mut counts, mut listed) = (Vec::new(), Vec::new());
+        for severity in [Severity::Error, Severity::Warning, Severity::Note] {
+            let gaps = gaps.iter().filter(|gap| gap.severity == severity);
+            counts.push(self.count(severity) + gaps.clone().count() as u32);
+            let gaps = gaps.map(|gap| {
+                let finding = gaps::finding(gap, gaps::RULE, &self.function.name);
+                Finding { row: self.row_near(finding.line).and_then(find).unwrap_or_default(), ..finding }
+            });
+            let own = self.audit.findings.iter().filter(|found| severity == found.severity().into());
+            let own = own.map(|found| self.record(found, false, text, find));
+            listed.extend(gaps.chain(own).take(Findings::MAX_LISTED - listed.len()));
+        }
+        let complete = self.is_complete() && gaps.is_empty();
+        Findings { errors: counts[0], warnings: counts[1], notes: counts[2], complete, listed }
+    }
+
+    fn line_of(&self, found: &audit::Finding) -> u32 {
+        self.function[self.audit.program[found.step].inst].line
+    }
+}
+
+/// The rows that have a finding, as written or in the result, or a warning of any other kind.
+pub(super) fn flagged_rows(machine: &Machine) -> FxHashSet<RowKey> {
+    let run = &machine.run;
+    let mut rows = FxHashSet::default();
+    for stage in [0].into_iter().chain((!run.stages.is_empty()).then_some(run.stages.len())) {
+        let Ok(Checked { audit, .. }) = Checked::new(run, stage) else { continue };
+        rows.extend(audit.findings.iter().map(|found| RowKey::from(audit.program[found.step].inst)));
+    }
+    let lost_values = machine.debug.diagnostics(&machine.source, run);
+    let of_passes = run.stages.iter().flat_map(|stage| &stage.diagnostics);
+    let said = machine.source.diagnostics.iter().chain(&run.diagnostics).chain(of_passes).chain(&lost_values);
+    let serious = said.filter(|diagnostic| diagnostic.severity > ir::Severity::Note);
+    let lines: BTreeSet<u32> = serious.map(|diagnostic| diagnostic.span.line).collect();
+    // A line that was skipped has no row, so the next instruction stands for it.
+    let mut previous = run.input.line;
+    for id in run.input.all_insts() {
+        let line = run.input[id].line;
+        if lines.range(line.min(previous + 1)..=line).next().is_some() {
+            rows.insert(id.into());
+        }
+        previous = line;
+    }
+    rows
 }
 
 /// In lower case with no final stop.
@@ -122,87 +187,32 @@ impl Explorer {
     /// Audits the function that is shown, before the passes and after them. The frame only gives the indices of rows.
     #[doc(hidden)]
     pub fn audit(&self, frame: Frame) -> Audit {
-        let Some(view) = self.view() else { return Audit::default() };
+        self.session.as_ref().map(|session| self.audit_of(session, frame)).unwrap_or_default()
+    }
+
+    pub(super) fn audit_of(&self, session: &Session, frame: Frame) -> Audit {
+        let Some(view) = session.view() else {
+            return Audit { not_checked: vec![HAS_ERROR.to_owned()], ..Audit::default() };
+        };
         let Code::Machine(machine) = view.code else {
             return Audit { not_checked: vec![SEVERAL_TEXTS.to_owned()], ..Audit::default() };
         };
         let run = &machine.run;
         let (input, result) =
             (Checked::new(run, 0), (!run.stages.is_empty()).then(|| Checked::new(run, run.stages.len())));
-        let findings = |checked: &Checked| checked.findings(&self.input.locator, &|key| view.reference(frame, key));
+        let diagnostics: Vec<_> = self.diagnostics_of(session).collect();
+        let findings =
+            |checked: &Checked| checked.findings(&diagnostics, &self.input.locator, &|key| view.reference(frame, key));
         let last = result.as_ref().unwrap_or(&input).as_ref();
-        // MIR has a default GPU, llc's, which the report already names.
-        let assembly = Some(machine.as_read()).filter(|read| read.assembly.is_some());
-        let options = Options { passes: None, ..machine.options.clone() };
-        let ask = |(function, checked)| question::about_gpu(&machine.source, function, &options, run, checked);
         Audit {
             input: input.as_ref().ok().map(findings),
             result: result.as_ref().and_then(|result| result.as_ref().ok()).map(findings),
             not_checked: last
                 .map_or_else(|why| vec![why.clone()], |checked| not_checked(checked.knows_fences).collect()),
-            question: assembly.zip(input.as_ref().ok()).and_then(ask),
         }
     }
 }
 
 fn not_checked(knows_fences: bool) -> impl Iterator<Item = String> {
     (!knows_fences).then_some(NO_FENCES).into_iter().chain([NEVER_CHECKED]).map(str::to_owned)
-}
-
-/// The page shows these with the passes' other warnings; a file's audit lists them too.
-fn debug_value(lost: Diagnostic, function: &Function, text: &Locator) -> Finding {
-    Finding {
-        severity: lost.severity.into(),
-        rule: "debug-values".to_owned(),
-        function: function.name.clone(),
-        line: lost.span.line,
-        location: text.locate(&lost.span),
-        section: Section { headline: vec![Inline::Words(lost.message.clone())], ..Section::default() },
-        message: lost.message,
-        row: RowRef::default(),
-        producer: None,
-        wait: None,
-        fix: None,
-        arrows: Vec::new(),
-    }
-}
-
-/// Audits what the passes of `options` make of each function.
-pub(super) fn of_file(text: &str, options: &Options) -> FileAudit {
-    let (source, mut diagnostics) = pipeline::machine_code(syntax::read(text), options);
-    let (mut result, place, mut knows_fences) = (FileAudit::default(), Locator::new(text, false), true);
-    let skipped = |name: &str| format!("{name} was not checked: it has an error.");
-    result.not_checked.extend(source.unread.iter().map(|unread| skipped(&unread.name)));
-    // "No errors" must not be said of a file that turned out empty.
-    if source.functions.is_empty() && diagnostics.iter().all(|known| known.severity != crate::ir::Severity::Error) {
-        diagnostics.push(Diagnostic::error(Span::default(), "there is no code to audit"));
-    }
-    for function in &source.functions {
-        let run = match pipeline::run_function(&source, function, options) {
-            Ok(run) => run,
-            Err(errors) => {
-                diagnostics.extend(errors);
-                result.not_checked.push(skipped(&function.name));
-                continue;
-            }
-        };
-        diagnostics
-            .extend(run.diagnostics.iter().chain(run.stages.iter().flat_map(|stage| &stage.diagnostics)).cloned());
-        let lost = debug::Trail::new(&run).diagnostics(&source, &run);
-        result.findings.extend(lost.into_iter().map(|lost| debug_value(lost, function, &place)));
-        match Checked::new(&run, run.stages.len()) {
-            Ok(checked) => {
-                let found = checked.audit.findings.iter().enumerate();
-                let record = |(at, found)| checked.record(found, at >= Findings::MAX_LISTED, &place, &|_| None);
-                result.findings.extend(found.map(record));
-                result.question =
-                    result.question.or_else(|| question::about_gpu(&source, function, options, &run, &checked));
-                knows_fences &= checked.knows_fences;
-            }
-            Err(why) => result.not_checked.push(why),
-        }
-    }
-    result.not_checked.extend(not_checked(knows_fences));
-    result.diagnostics = place.diagnostics(&diagnostics);
-    result
 }

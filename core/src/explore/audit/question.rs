@@ -2,10 +2,21 @@
 
 use super::Checked;
 use crate::audit::Kind;
+use crate::explore::machine::Machine;
 use crate::ir::{Function, Severity};
 use crate::pipeline::{self, Basis, Options, Run};
 use crate::syntax::{Source, asm};
 use crate::target::Families;
+
+/// The question for a function as it is written. MIR has a default GPU, llc's, which the report already names.
+pub fn about_assembly(machine: &Machine) -> Option<String> {
+    let function = machine.as_read();
+    if function.assembly.is_none() || machine.run.target.basis != Basis::Default {
+        return None;
+    }
+    let options = Options { passes: Some(Vec::new()), ..machine.options.clone() };
+    about_gpu(&machine.source, function, &options, &machine.run, &Checked::new(&machine.run, 0).ok()?)
+}
 
 /// `checked` is of what `options` make of `function`, on the GPU of `run`.
 pub fn about_gpu(
@@ -31,8 +42,7 @@ pub fn about_gpu(
 fn verdict(checked: &Checked) -> Vec<(u32, Severity, Vec<u32>)> {
     let races = checked.audit.findings.iter().filter_map(|found| {
         let Kind::Race(race) = &found.kind else { return None };
-        let line = checked.function[checked.audit.program[found.step].inst].line;
-        Some((line, found.severity(), race.fix.iter().map(|(_, count)| count).collect()))
+        Some((checked.line_of(found), found.severity(), race.fix.iter().map(|(_, count)| count).collect()))
     });
     races.collect()
 }

@@ -35,6 +35,9 @@ pub trait Versions {
 
     /// The id of the pass that leads from version `stage` to the next.
     fn pass(&self, stage: usize) -> &str;
+
+    /// Whether the row has a finding or a warning, and so is never folded away.
+    fn is_flagged(&self, key: RowKey) -> bool;
 }
 
 /// The frame that was asked for last, since scrolling asks for it again and again.
@@ -66,7 +69,7 @@ struct Listed {
 
 impl Diff {
     pub fn rows(&self, versions: &dyn Versions, frame: Frame, start: u32, count: u32) -> Rows {
-        let cache = self.frame(frame);
+        let cache = self.frame(versions, frame);
         let total = cache.listed.len() as u32;
         let window = start.min(total) as usize..start.saturating_add(count).min(total) as usize;
         let row = |&listed: &Listed| match listed.hidden {
@@ -76,8 +79,8 @@ impl Diff {
         Rows { start: window.start as u32, total, rows: cache.listed[window].iter().map(row).collect() }
     }
 
-    pub fn index_of(&self, frame: Frame, key: RowKey) -> Option<u32> {
-        let cache = self.frame(frame);
+    pub fn index_of(&self, versions: &dyn Versions, frame: Frame, key: RowKey) -> Option<u32> {
+        let cache = self.frame(versions, frame);
         let slot = cache.open_slots[self.number(key)?]?;
         let at = cache.listed.binary_search_by_key(&slot, |listed| listed.slot).ok()?;
         (cache.listed[at].hidden == 0).then_some(at as u32)
@@ -105,7 +108,12 @@ impl Diff {
             line.text.trim_start_matches([';', ' ', '%']).split([' ', ':']).next().unwrap_or_default()
         });
         let label = label.to_owned();
-        Some(RowRef { key, label, line: line.line.filter(|_| line.is_input), index: self.index_of(frame, key) })
+        Some(RowRef {
+            key,
+            label,
+            line: line.line.filter(|_| line.is_input),
+            index: self.index_of(versions, frame, key),
+        })
     }
 
     /// The first version that has the row.
@@ -154,15 +162,15 @@ impl Diff {
         if slot < first { from(slot + 1) - from(first) } else { from(slot) - from(first) }
     }
 
-    fn frame(&self, frame: Frame) -> Ref<'_, Cache> {
+    fn frame(&self, versions: &dyn Versions, frame: Frame) -> Ref<'_, Cache> {
         let frame = Frame::new(Some(self.played(frame)), frame.context);
         if self.cache.borrow().frame != Some(frame) {
-            self.cache.replace(self.lay_out(frame));
+            self.cache.replace(self.lay_out(versions, frame));
         }
         self.cache.borrow()
     }
 
-    fn lay_out(&self, frame: Frame) -> Cache {
+    fn lay_out(&self, versions: &dyn Versions, frame: Frame) -> Cache {
         let mut cache = Cache {
             frame: Some(frame),
             listed: Vec::with_capacity(self.row_count()),
@@ -192,20 +200,20 @@ impl Diff {
         }
         cache.above.push(above);
         if let Some(context) = frame.context {
-            cache.listed = self.folded(&cache.listed, context as usize);
+            cache.listed = self.folded(versions, &cache.listed, context as usize);
         }
         cache
     }
 
     /// Folds by where changes ever happen, so that the same rows are hidden at every step.
-    fn folded(&self, listed: &[Listed], context: usize) -> Vec<Listed> {
+    fn folded(&self, versions: &dyn Versions, listed: &[Listed], context: usize) -> Vec<Listed> {
         let mut shown = vec![false; self.slots.len()];
         let (mut label, mut shown_until) = (None, 0);
         for (at, slot) in self.slots.iter().enumerate() {
             if slot.entry.kind == RowKind::Label {
                 label = Some(at);
             }
-            if !self.histories[slot.row].is_empty() {
+            if !self.histories[slot.row].is_empty() || versions.is_flagged(slot.entry.key) {
                 let end = at.saturating_add(context).saturating_add(1).min(shown.len());
                 shown[at.saturating_sub(context).max(shown_until)..end].fill(true);
                 shown_until = end;

@@ -24,6 +24,10 @@ impl Versions for Letters {
     fn pass(&self, _: usize) -> &str {
         "pass"
     }
+
+    fn is_flagged(&self, _: RowKey) -> bool {
+        false
+    }
 }
 
 fn diff(versions: &[&str]) -> Diff {
@@ -94,7 +98,7 @@ fn folds_keep_the_label_and_the_context() {
     let diff = diff(&["0abcdefg", "0abcdwefg"]);
     let folded = Frame::new(None, Some(1));
     assert_eq!(shown(&diff, folded), "0 3 unchanged lines d +w e 2 unchanged lines");
-    assert_eq!(['a', 'b', 'w'].map(|c| diff.index_of(folded, RowKey(c as u32))), [None, None, Some(3)]);
+    assert_eq!(['a', 'b', 'w'].map(|c| diff.index_of(&Letters, folded, RowKey(c as u32))), [None, None, Some(3)]);
 }
 
 fn matched(before: &[&str], after: &[&str]) -> Vec<Option<usize>> {

@@ -112,6 +112,15 @@ pub fn listed(items: impl IntoIterator<Item = impl Phrase>) -> Text {
     join(items.into_iter().map(|item| text![item]).collect())
 }
 
+/// A phrase with a capital and a full stop.
+pub fn sentence(phrase: &str) -> String {
+    let mut sentence = format!("{phrase}.");
+    if let Some(first) = sentence.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    sentence
+}
+
 /// "1 load", "2 loads".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

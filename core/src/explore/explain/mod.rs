@@ -19,6 +19,6 @@ mod waits;
 
 pub(crate) use bits::{bits, decoded, immediate_of};
 pub(crate) use dispatch::{Reasons, generic};
-pub(crate) use doc::{Doc, Phrase, backquoted, code, counted, listed, manual, plain, reference, text};
+pub(crate) use doc::{Doc, Phrase, backquoted, code, counted, listed, manual, plain, reference, sentence, text};
 pub(crate) use index::{Index, LogIndex};
 pub(crate) use subject::Subject;

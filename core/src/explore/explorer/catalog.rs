@@ -16,14 +16,14 @@ pub struct Catalog {
 
 pub struct Listed {
     pub info: FunctionInfo,
-    /// Its place in the source or the log. `None` if it has an error.
+    /// Its place in the source or the log that has it. `None` if it has an error.
     pub index: Option<usize>,
     has_code: bool,
 }
 
 impl Listed {
     fn new(name: &str, line: u32, index: Option<usize>, has_code: bool) -> Self {
-        Self { info: FunctionInfo { name: name.to_owned(), line }, index, has_code }
+        Self { info: FunctionInfo { name: name.to_owned(), line, in_other: false }, index, has_code }
     }
 }
 
@@ -60,6 +60,25 @@ impl Catalog {
         by_name.order_by_key(|&at| listed[at].info.name.as_str());
         let first = listed.iter().position(|it| it.has_code).or((!listed.is_empty()).then_some(0));
         Self { listed, by_name, first }
+    }
+
+    /// Adds, after its own, the functions that only the second text of a comparison has. If each text has one
+    /// function, those two are compared whatever their names.
+    pub fn add_missing(&mut self, other: &Self) {
+        if self.listed.len() == 1 && other.listed.len() == 1 {
+            return;
+        }
+        let missing = other.listed.iter().filter(|it| self.find(&it.info.name).is_none());
+        let missing = missing.map(|it| Listed { info: FunctionInfo { in_other: true, ..it.info.clone() }, ..*it });
+        let missing: Vec<_> = missing.collect();
+        let own = std::mem::take(&mut self.listed);
+        *self = Self::new(own.into_iter().chain(missing).collect());
+    }
+
+    /// The function in whose text a line is. What stands above the first function counts as part of it.
+    pub fn at_line(&self, line: u32) -> Option<usize> {
+        let after = self.listed.partition_point(|it| !it.info.in_other && it.info.line <= line);
+        (!self.listed.is_empty()).then(|| after.saturating_sub(1))
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {

@@ -2,8 +2,9 @@
 
 use super::Explorer;
 use crate::explore::diff::common_subsequence;
-use crate::explore::explain::{Doc, code, counted, text};
+use crate::explore::explain::{Doc, code, counted, listed, text};
 use crate::explore::inspect::{inst_text, without_debug, without_liveness};
+use crate::explore::machine::Machine;
 use crate::explore::{DebugCheck, Frame, Text};
 use crate::ir::{BlockId, Function, Inst, InstId};
 use crate::pipeline::{Run, run_function};
@@ -17,29 +18,68 @@ impl Explorer {
     /// own, as for a timeline. The frame only gives the indices of the rows that are named.
     pub fn check_debug(&self, frame: Frame) -> Option<DebugCheck> {
         let (view, machine) = (self.view()?, self.machine()?);
-        let with = &machine.run;
-        let (bare, count) = without_debug(&with.input);
         let mut doc = Doc::default();
-        let mut differs_from = None;
-        if count == 0 {
-            doc.headline(text!["The function has no debug instructions."]);
-        } else {
-            let without = run_function(&machine.source, &bare, &machine.options).ok()?;
-            let differences = |version| differences([with, &without], version);
-            let last = differences(with.stages.len());
-            let first = (0..with.stages.len()).find(|stage| !last.is_empty() && !differences(stage + 1).is_empty());
-            differs_from = first.map(|stage| with.stages[stage].pass.name().to_owned());
-            verdict(&mut doc, count, differs_from.as_deref(), last);
+        let comparison = Comparison::of(machine);
+        let differs_from = comparison.as_ref().and_then(Comparison::first_differing_pass);
+        match &comparison {
+            _ if machine.run.stages.is_empty() => doc.headline(text!["No pass ran, so there is nothing to compare."]),
+            None => {
+                doc.headline(text!["The function has no debug instructions for ", passes(&machine.run), " to see."])
+            }
+            Some(comparison) => verdict(&mut doc, comparison, differs_from),
         }
         doc.resolve(&|key| view.reference(frame, key));
-        Some(DebugCheck { differs_from, section: doc.section })
+        Some(DebugCheck { differs_from: differs_from.map(str::to_owned), section: doc.section })
     }
 }
 
-fn verdict(doc: &mut Doc, count: usize, pass: Option<&str>, differences: Vec<(BlockId, Text)>) {
-    let debug = counted(count, "debug instruction");
-    let Some(pass) = pass else { return doc.headline(text!["The code is the same without its ", debug, "."]) };
+/// The name of the first pass that makes other code without the debug instructions, if the results differ.
+pub(super) fn first_differing_pass(machine: &Machine) -> Option<&'static str> {
+    Comparison::of(machine)?.first_differing_pass()
+}
+
+/// The same passes, run on a function with and without its debug instructions.
+struct Comparison<'a> {
+    with: &'a Run,
+    without: Run,
+    debug_instructions: usize,
+}
+
+impl<'a> Comparison<'a> {
+    /// `None` if there is no debug instruction.
+    fn of(machine: &'a Machine) -> Option<Self> {
+        let with = &machine.run;
+        with.input.all_insts().find(|&id| with.input[id].is_debug())?;
+        let (bare, debug_instructions) = without_debug(&with.input);
+        let without = run_function(&machine.source, &bare, &machine.options).ok()?;
+        Some(Self { with, without, debug_instructions })
+    }
+
+    fn differences(&self, version: usize) -> Vec<(BlockId, Text)> {
+        differences([self.with, &self.without], version)
+    }
+
+    fn first_differing_pass(&self) -> Option<&'static str> {
+        let stages = &self.with.stages;
+        if self.differences(stages.len()).is_empty() {
+            return None;
+        }
+        (0..stages.len()).find(|stage| !self.differences(stage + 1).is_empty()).map(|stage| stages[stage].pass.name())
+    }
+}
+
+fn passes(run: &Run) -> Text {
+    listed(run.stages.iter().map(|stage| code(stage.pass.name())))
+}
+
+fn verdict(doc: &mut Doc, comparison: &Comparison, pass: Option<&str>) {
+    let (debug, ran) = (counted(comparison.debug_instructions, "debug instruction"), passes(comparison.with));
+    let Some(pass) = pass else {
+        return doc.headline(text!["After ", ran, ", the code is the same without its ", debug, "."]);
+    };
     doc.headline(text!["The code differs without its ", debug, ", from ", code(pass), " on."]);
+    doc.say(text!["The check ran ", ran, "."]);
+    let differences = comparison.differences(comparison.with.stages.len());
     for block in differences[..differences.len().min(MAX_LINES)].chunk_by(|a, b| a.0 == b.0) {
         doc.list(format!("In bb.{}", block[0].0.0), block.iter().map(|(_, line)| line.clone()));
     }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Explorer;
 use super::catalog::Catalog;
+use crate::explore::explain::sentence;
 use crate::explore::locate::in_order;
 use crate::explore::plan::Plan;
 use crate::explore::{Diagnostic, Form, Settings};
@@ -46,7 +47,10 @@ impl File {
     pub fn new(explorer: &Explorer, settings: &Settings) -> Self {
         let Explorer { input, other, test, .. } = explorer;
         let mut found = Vec::new();
-        let plan = Plan::new(settings, &test.script, &mut found);
+        let mut plan = Plan::new(settings, &test.script, &mut found);
+        if input.source.form == syntax::Form::LlvmIr {
+            plan.suit_llvm_ir();
+        }
         let mut main = Unit::new(&input.source, &plan.options);
         let form = match (input.source.form, &input.source.log) {
             _ if other.is_some() => Form::Comparison,
@@ -66,11 +70,25 @@ impl File {
         let mut diagnostics = input.locator.diagnostics(&found);
         let other = other.as_ref().map(|other| {
             let unit = Unit::new(&other.source, &plan.options);
+            main.catalog.add_missing(&unit.catalog);
             diagnostics.extend(other.locator.diagnostics(&unit.source.diagnostics));
             unit
         });
         let notes = input.source.repairs.iter().map(|repair| sentence(&repair.to_string())).collect();
         Self { settings: shared(settings), plan, form, main, other, notes, diagnostics: in_order(diagnostics) }
+    }
+
+    /// The diagnostics of reading that are about a function of the first text, by its place in the catalog. Those
+    /// about the input as a whole are about each.
+    pub fn diagnostics_of(&self, function: usize) -> impl Iterator<Item = &Diagnostic> {
+        let owner = |diagnostic: &Diagnostic| match diagnostic.location? {
+            at if at.in_other => Some(usize::MAX),
+            at => self.main.catalog.at_line(at.line),
+        };
+        let general = &self.diagnostics[..self.diagnostics.partition_point(|it| owner(it).is_none())];
+        let start = self.diagnostics.partition_point(|it| owner(it) < Some(function));
+        let end = self.diagnostics.partition_point(|it| owner(it) <= Some(function));
+        general.iter().chain(&self.diagnostics[start..end])
     }
 
     /// Whether these settings differ at most in which function and which stages they show.
@@ -81,12 +99,4 @@ impl File {
 
 fn shared(settings: &Settings) -> Settings {
     Settings { function: None, only: None, ..settings.clone() }
-}
-
-fn sentence(phrase: &str) -> String {
-    let mut sentence = format!("{phrase}.");
-    if let Some(first) = sentence.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    sentence
 }

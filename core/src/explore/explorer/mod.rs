@@ -4,17 +4,20 @@ mod catalog;
 mod debug_check;
 mod file;
 mod session;
+mod verdict;
 
 use std::rc::Rc;
 
+pub(super) use self::catalog::Catalog;
 use self::file::File;
-use self::session::Session;
+pub(super) use self::session::Session;
+use self::verdict::Survey;
 use super::diff::Versions;
 use super::explain::{Doc, plain};
 use super::locate::{Locator, in_order, worst_at};
 use super::machine::Machine;
-use super::view::{Code, View};
-use super::{Change, Explanation, Frame, Input, Place, Report, RowKey, Rows, Settings, Step, Test};
+use super::view::View;
+use super::{Change, Diagnostic, Explanation, Frame, Input, Place, Report, RowKey, Rows, Settings, Step, Test};
 use crate::pipeline;
 use crate::syntax::{self, Source};
 
@@ -37,6 +40,7 @@ pub struct Explorer {
     /// Of the last run.
     file: Option<File>,
     pub(super) session: Option<Session>,
+    survey: Survey,
 }
 
 /// A text, and what was read from it.
@@ -60,7 +64,7 @@ impl Explorer {
     pub fn new(Input { text, other }: Input) -> Self {
         let test = Test::new(&text);
         let (input, other) = (Reading::new(text, false), other.map(|other| Reading::new(other, true)));
-        Self { input, other, test, file: None, session: None }
+        Self { input, other, test, file: None, session: None, survey: Survey::default() }
     }
 
     /// Runs the passes on one function. The other methods then answer for this run.
@@ -79,6 +83,9 @@ impl Explorer {
     pub fn run_briefly(&mut self, settings: &Settings) -> Report {
         let kept_file = self.file.take().filter(|file| file.suits(settings));
         let kept = self.session.take().filter(|_| kept_file.is_some());
+        if kept_file.is_none() {
+            self.survey = Survey::default();
+        }
         let file = kept_file.unwrap_or_else(|| File::new(self, settings));
         let chosen = file.main.catalog.choose(settings.function.as_deref());
         let kept = kept.filter(|session| session.report.function == chosen.map(|at| at as u32));
@@ -93,7 +100,19 @@ impl Explorer {
 
     /// The run of the function that is shown. A timeline or a comparison has none.
     pub(super) fn machine(&self) -> Option<&Machine> {
-        if let Code::Machine(machine) = self.view()?.code { Some(machine) } else { None }
+        self.session.as_ref()?.machine()
+    }
+
+    /// The diagnostics that are about a function: those of reading it, and those of its run.
+    pub(super) fn diagnostics_of<'a>(&'a self, session: &'a Session) -> impl Iterator<Item = &'a Diagnostic> {
+        let function = self.file.as_ref().zip(session.report.function);
+        let of_reading = function.into_iter().flat_map(|(file, function)| file.diagnostics_of(function as usize));
+        of_reading.chain(&session.report.diagnostics)
+    }
+
+    /// Runs a function, by its place in the catalog, without showing it.
+    pub(super) fn run_aside(&self, function: usize) -> Option<Session> {
+        Some(Session::new(self, self.file.as_ref()?, Some(function)))
     }
 
     pub(super) fn function_name(&self) -> Option<&str> {
@@ -118,7 +137,8 @@ impl Explorer {
     /// Where a row is in a frame. `None` if it is yet to be inserted, or is folded away.
     #[doc(hidden)]
     pub fn index_of(&self, frame: Frame, key: RowKey) -> Option<u32> {
-        self.view()?.window.diff.index_of(frame, key)
+        let view = self.view()?;
+        view.window.diff.index_of(&view, frame, key)
     }
 
     /// The row that the input has at this line, if it is in the function that is shown.
@@ -189,7 +209,7 @@ impl Explorer {
     /// Every function after the passes of the last run, as `mirx run` prints it.
     #[doc(hidden)]
     pub fn output(&self) -> String {
-        let options = self.session.as_ref().map(|session| session.plan.options.clone()).unwrap_or_default();
+        let options = self.file.as_ref().map(|file| file.plan.options.clone()).unwrap_or_default();
         pipeline::run_text(self.input.text(), &options).text
     }
 }

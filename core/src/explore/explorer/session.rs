@@ -13,8 +13,8 @@ use crate::explore::plan::Plan;
 use crate::explore::selection::Selection;
 use crate::explore::timeline::Timeline;
 use crate::explore::view::{Code, View, Window};
-use crate::explore::{Form, Pass, Report, RowKind};
-use crate::ir::{Diagnostic, Function, Span};
+use crate::explore::{Counts, Form, GpuChoice, OnlyIn, Pass, Report, RowKind};
+use crate::ir::{Diagnostic, Function};
 use crate::pipeline::{Basis, Options, Pass as Engine, Target};
 
 const MATCHED_BY_TEXT: &str = "A dump has no ids, so instructions are matched from one to the next by their text.";
@@ -29,6 +29,10 @@ pub struct Session {
     /// The stages that make up the whole pipeline.
     whole: Range<usize>,
     window: Option<Window>,
+    /// The net changes of the whole pipeline.
+    pub changes: Counts,
+    /// In a comparison, the text that has the function, if only one does.
+    pub only_in: Option<OnlyIn>,
     /// Without what the [`File`] knows, and what depends on which stages are shown.
     pub report: Report,
 }
@@ -37,8 +41,16 @@ impl Session {
     /// `chosen` is the function's place in the catalog.
     pub fn new(explorer: &Explorer, file: &File, chosen: Option<usize>) -> Self {
         let report = Report { form: file.form, function: chosen.map(|at| at as u32), ..Report::default() };
-        let mut session =
-            Self { plan: file.plan.clone(), code: None, ids: Vec::new(), whole: 0..0, window: None, report };
+        let mut session = Self {
+            plan: file.plan.clone(),
+            code: None,
+            ids: Vec::new(),
+            whole: 0..0,
+            window: None,
+            changes: Counts::default(),
+            only_in: None,
+            report,
+        };
         let (mut found, mut found_in_other) = (Vec::new(), Vec::new());
         session.code = match (file.form, &file.other) {
             (_, Some(other)) => session.compare([&file.main, other], [&mut found, &mut found_in_other]),
@@ -50,6 +62,11 @@ impl Session {
         let mut diagnostics = explorer.input.locator.diagnostics(&found);
         diagnostics.extend(explorer.other.iter().flat_map(|other| other.locator.diagnostics(&found_in_other)));
         session.report.diagnostics = in_order(diagnostics);
+        if session.code.is_none() {
+            let own = chosen.into_iter().flat_map(|chosen| file.diagnostics_of(chosen));
+            let mut said = session.report.diagnostics.iter().chain(own).chain(&file.diagnostics);
+            session.report.error = said.find(|diagnostic| diagnostic.is_error()).cloned();
+        }
         session
     }
 
@@ -71,6 +88,11 @@ impl Session {
         Some(View { code: self.code.as_ref()?, ids: &self.ids, window: self.window.as_ref()? })
     }
 
+    /// The run of our own passes. A timeline or a comparison has none.
+    pub fn machine(&self) -> Option<&Machine> {
+        if let Code::Machine(machine) = self.code.as_ref()? { Some(machine) } else { None }
+    }
+
     /// The function's place in the source or the log. `None` if there is none, or if it has an error.
     fn index_in(&self, unit: &Unit) -> Option<usize> {
         unit.catalog.listed[self.report.function? as usize].index
@@ -81,7 +103,11 @@ impl Session {
         let function = index.map_or(&empty, |index| &source.functions[index]);
         self.plan.suit(function);
         self.report.passes = self.plan.passes(function);
-        let machine = run(unit, index?, self.plan.options.clone(), found)?;
+        let Some(machine) = index.and_then(|index| run(unit, index, self.plan.options.clone(), found)) else {
+            self.report.gpu = self.named_gpu(unit);
+            return None;
+        };
+        self.report.is_incomplete = !machine.run.input.is_understood();
         found.extend(machine.debug.diagnostics(source, &machine.run));
         self.report.gpu = Some(self.plan.gpu(&machine.run.target, function));
         if self.report.form == Form::Mir {
@@ -94,9 +120,17 @@ impl Session {
         Some(machine)
     }
 
+    /// The GPU of a function that has an error, if something other than its code names one.
+    fn named_gpu(&self, unit: &Unit) -> Option<GpuChoice> {
+        let listed = &unit.catalog.listed[self.report.function? as usize].info;
+        let header = Function::new(&listed.name, listed.line);
+        let function = self.index_in(unit).map_or(&header, |index| &unit.source.functions[index]);
+        let target = Target::choose(&unit.source, function, &self.plan.options, &mut Vec::new())?;
+        (target.basis != Basis::Default).then(|| self.plan.gpu(&target, function))
+    }
+
     /// Runs the passes on what LLVM IR was compiled to.
     fn follow_selection(&mut self, unit: &Unit, found: &mut Vec<Diagnostic>) -> Option<Machine> {
-        self.plan.suit_llvm_ir();
         let machine = self.run_passes(unit, found);
         // llc runs the other passes only once the phis are gone.
         let follows_selection = [Engine::Legalizer, Engine::Waitcnt].map(Engine::name);
@@ -131,24 +165,38 @@ impl Session {
     }
 
     fn compare(&mut self, [main, other]: [&Unit; 2], [found, in_other]: [&mut Vec<Diagnostic>; 2]) -> Option<Code> {
-        let options = Options { passes: None, ..self.plan.options.clone() };
-        let before = run(main, self.index_in(main)?, options.clone(), found);
-        let name = &main.catalog.listed[self.report.function? as usize].info.name;
+        let options = Options { passes: Some(Vec::new()), ..self.plan.options.clone() };
+        let listed_function = &main.catalog.listed[self.report.function? as usize];
         let are_alone = main.catalog.listed.len() == 1 && other.catalog.listed.len() == 1;
-        let partner = other.catalog.find(name).or(are_alone.then_some(0));
-        if partner.is_none() && other.source.unread.is_empty() {
-            in_other
-                .push(Diagnostic::error(Span::default(), format!("the second text has no function named `{name}`")));
-        }
-        let after = run(other, other.catalog.listed[partner?].index?, options, in_other)?;
-        let before = before?;
+        let first = (!listed_function.info.in_other).then_some(listed_function);
+        let second = other.catalog.find(&listed_function.info.name).or(are_alone.then_some(0));
+        let second = second.map(|at| &other.catalog.listed[at]);
+        // Each is `None` if its text lacks the function, and `Some(None)` if the function has an error there.
+        let before = first.map(|function| run(main, function.index?, options.clone(), found));
+        let after = second.map(|function| run(other, function.index?, options, in_other));
+        let (before, after) = match (before, after) {
+            (Some(None), _) | (_, Some(None)) => return None,
+            (before, after) => (before.flatten(), after.flatten()),
+        };
+        self.only_in = match (&before, &after) {
+            (_, None) => Some(OnlyIn::First),
+            (None, _) => Some(OnlyIn::Second),
+            _ => None,
+        };
+        self.report.is_incomplete = before.iter().chain(&after).any(|machine| machine.run.input.has_gap);
 
-        self.report.gpu = Some(self.plan.gpu(&before.run.target, &before.run.input));
-        let title = "From the first text to the second".to_owned();
+        let either = &before.as_ref().or(after.as_ref())?.run;
+        self.report.gpu = Some(self.plan.gpu(&either.target, &either.input));
+        let title = match self.only_in {
+            Some(OnlyIn::First) => "Only the first text has this function",
+            Some(OnlyIn::Second) => "Only the second text has this function",
+            None => "From the first text to the second",
+        };
+        let title = title.to_owned();
         self.report.passes = vec![Pass { id: "comparison".to_owned(), title, enabled: true, ..Pass::default() }];
         let mut tracker = Tracker::default();
-        let mut texts = Texts { versions: vec![tracker.follow(listed(&before)).0], ..Texts::default() };
-        let mut lines = listed(&after);
+        let [before, mut lines] = [before, after].map(|side| side.as_ref().map(listed).unwrap_or_default());
+        let mut texts = Texts { versions: vec![tracker.follow(before).0], ..Texts::default() };
         lines.iter_mut().for_each(|(_, line)| line.other_line = line.line.take());
         let (listing, edits) = tracker.follow(lines);
         texts.push(listing, Some(edits));
@@ -166,6 +214,7 @@ impl Session {
             pass.counts = Some(counts);
             pass.changed |= counts.total() > 0;
         }
+        self.changes = whole.diff.counts();
         self.window = Some(whole);
     }
 }

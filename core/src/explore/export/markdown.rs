@@ -1,21 +1,26 @@
 //! A bug report: what the passes do, why, what the audit finds, and how to see it again.
 
+use std::cmp::Reverse;
 use std::fmt::Write;
 
+use crate::explore::audit::gaps;
+use crate::explore::explain::counted;
 use crate::explore::{
-    Change, Explorer, Export, Frame, Inline, LLVM_VERSION, Part, Report, Row, RowKey, RowKind, Section, Severity, Token,
+    Change, Coverage, Explorer, Export, FileVerdict, Form, Frame, FunctionVerdict, Inline, LLVM_VERSION, Part, Report,
+    Row, RowKey, RowKind, Section, Severity, Token,
 };
 
 const CONTEXT_ROWS: u32 = 3;
 const MAX_ROWS: u32 = 400;
 const MAX_FINDINGS: usize = 10;
+const MAX_FUNCTIONS: usize = 20;
 /// GitHub's limit for an issue, in characters.
 const MAX_ISSUE: usize = 65_536;
 
 impl Explorer {
     /// The last run as GitHub's Markdown. `report` is what that run returned, and `link` a permalink to it.
     #[doc(hidden)]
-    pub fn markdown(&self, report: &Report, selection: Option<RowKey>, link: Option<&str>) -> Export {
+    pub fn markdown(&mut self, report: &Report, selection: Option<RowKey>, link: Option<&str>) -> Export {
         let mut text = heading(report);
         let frame = Frame::new(None, Some(CONTEXT_ROWS));
         if report.counts.total() > 0 {
@@ -31,16 +36,11 @@ impl Explorer {
             text.extend(reasons.map(|section| paragraphs(&Inline::Row(explanation.row.clone()), section)));
         }
 
-        let audit = self.audit(frame);
-        let findings = audit.result.or(audit.input).map(|findings| findings.listed).unwrap_or_default();
-        let serious = findings.iter().filter(|finding| finding.severity > Severity::Note);
-        for finding in serious.take(MAX_FINDINGS) {
-            let kind = if finding.severity == Severity::Error { "error" } else { "warning" };
-            _ = write!(text, "**Audit {kind}, line {}:** {}\n\n", finding.line, inlines(&finding.section.headline));
-        }
+        text += &self.whole_input(report);
 
         if let Some(command) = &report.llc_command {
-            _ = write!(text, "To reproduce, save the input as `input.mir`:\n\n{}", fenced("sh", command));
+            let file = if report.form == Form::LlvmIr { "input.ll" } else { "input.mir" };
+            _ = write!(text, "To reproduce, save the input as `{file}`:\n\n{}", fenced("sh", command));
         }
         for (title, input) in [("Input", Some(&self.input)), ("Second input", self.other.as_ref())] {
             let Some(input) = input else { continue };
@@ -55,6 +55,61 @@ impl Explorer {
             Vec::from_iter(too_long.then(|| "It is too long for a GitHub issue: reduce the input first.".into()));
         Export { file_name: self.file_name("md"), text, caveats }
     }
+
+    /// What changes in the other functions, and what the audit finds in all of them.
+    fn whole_input(&mut self, report: &Report) -> String {
+        let mut text = String::new();
+        let Ok(verdict) = self.verdict(false, &|| false) else { return text };
+        let runs_passes = report.passes.iter().any(|pass| pass.enabled) || !verdict.changes.functions.is_empty();
+        if (verdict.functions.len() > 1 && runs_passes) || report.form == Form::Comparison {
+            _ = write!(text, "**The whole input:** {}.\n\n", escape(&verdict.changes.phrase));
+            let of_note = &verdict.changes.functions;
+            for function in of_note.iter().take(MAX_FUNCTIONS).map(|&at| &verdict.functions[at as usize]) {
+                _ = writeln!(text, "- {}: {}", code(&function.name), escape(&function.mark()));
+            }
+            if of_note.len() > MAX_FUNCTIONS {
+                _ = writeln!(text, "- and {} more", of_note.len() - MAX_FUNCTIONS);
+            }
+            text.extend((!of_note.is_empty()).then_some('\n'));
+        }
+        if !verdict.functions.is_empty() && report.form != Form::Comparison {
+            _ = write!(text, "**Audit:** {}.\n\n{}", escape(&verdict.audit.phrase), self.findings(&verdict));
+        }
+        text
+    }
+
+    /// The first errors and warnings of all functions, errors first, and how many more there are.
+    fn findings(&self, verdict: &FileVerdict) -> String {
+        let (mut total, mut serious) = (0, Vec::new());
+        let has_findings = |function: &FunctionVerdict| {
+            function.errors + function.warnings > 0 || matches!(function.coverage, Coverage::Partial | Coverage::Unread)
+        };
+        for (at, function) in verdict.functions.iter().enumerate().filter(|(_, function)| has_findings(function)) {
+            let Some(session) = self.run_aside(at) else { continue };
+            let audit = self.audit_of(&session, Frame::default());
+            let findings = audit.result.or(audit.input).unwrap_or_default();
+            total += (findings.errors + findings.warnings) as usize;
+            serious.extend(findings.listed.into_iter().filter(|finding| finding.severity > Severity::Note));
+            if let Some(error) = &session.report.error {
+                total += 1;
+                serious.push(gaps::finding(error, gaps::RULE, &function.name));
+            }
+            serious.sort_by_key(|finding| Reverse(finding.severity));
+            serious.truncate(MAX_FINDINGS);
+        }
+        let mut text = String::new();
+        for finding in &serious {
+            let kind = if finding.severity == Severity::Error { "error" } else { "warning" };
+            let function =
+                if verdict.functions.len() > 1 { format!(" in {}", code(&finding.function)) } else { String::new() };
+            let headline = inlines(&finding.section.headline);
+            _ = write!(text, "**Audit {kind}{function}, line {}:** {headline}\n\n", finding.line);
+        }
+        if total > serious.len() {
+            _ = write!(text, "This leaves out {}.\n\n", counted(total - serious.len(), "more finding"));
+        }
+        text
+    }
 }
 
 fn heading(report: &Report) -> String {
@@ -67,10 +122,14 @@ fn heading(report: &Report) -> String {
         report.passes.iter().filter(|pass| pass.enabled && is_shown(&pass.id) && (pass.changed || pass.can_toggle));
     let mut list = String::new();
     for pass in passes {
-        let counts =
-            pass.counts.map(|counts| if counts.total() == 0 { ": no change".into() } else { format!(": {counts}") });
+        let counts = match pass.counts {
+            None => ": not run".to_owned(),
+            Some(counts) if counts.total() > 0 => format!(": {counts}"),
+            Some(_) if report.is_incomplete => ": incomplete".to_owned(),
+            Some(_) => ": no change".to_owned(),
+        };
         let beyond = pass.beyond_llc.as_ref().map(|how| format!(" ({how})"));
-        _ = writeln!(list, "- {}{}{}", code(&pass.id), counts.unwrap_or_default(), beyond.unwrap_or_default());
+        _ = writeln!(list, "- {}{counts}{}", code(&pass.id), beyond.unwrap_or_default());
     }
     if list.is_empty() { text } else { text + &list + "\n" }
 }

@@ -15,8 +15,6 @@ pub struct Audit {
     pub result: Option<Findings>,
     /// Sentences on what these findings do not cover.
     pub not_checked: Vec<String>,
-    /// Set if nothing names the GPU, and another that fits the text would give other findings.
-    pub question: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +24,8 @@ pub struct Findings {
     pub errors: u32,
     pub warnings: u32,
     pub notes: u32,
+    /// Whether all of the function was read and checked.
+    pub complete: bool,
     /// Errors first, then warnings, then notes, each in the order of the code. At most [`Findings::MAX_LISTED`].
     pub listed: Vec<Finding>,
 }
@@ -83,7 +83,11 @@ impl Fix {
 pub struct FileAudit {
     /// In the order of the code. Past 200 in one function, explanations are only their headlines.
     pub findings: Vec<Finding>,
-    /// Those of reading and of the passes.
+    /// Whether all of the code was read and checked. If not, a finding stands at each place that was not.
+    pub complete: bool,
+    /// How many functions were checked.
+    pub functions: u32,
+    /// Those of reading and of the passes. The ones about a gap are among the findings too.
     pub diagnostics: Vec<Diagnostic>,
     /// Sentences on what these findings do not cover.
     pub not_checked: Vec<String>,

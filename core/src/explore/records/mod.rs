@@ -10,6 +10,7 @@ mod report;
 mod repro;
 mod request;
 mod rows;
+mod verdict;
 mod view_state;
 mod views;
 mod wave;
@@ -21,6 +22,8 @@ pub use report::*;
 pub use repro::*;
 pub use request::*;
 pub use rows::*;
+#[doc(hidden)]
+pub use verdict::*;
 pub use view_state::ViewState;
 #[doc(hidden)]
 pub use views::*;

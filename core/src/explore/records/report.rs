@@ -30,6 +30,10 @@ pub struct Report {
     pub steps: u32,
     /// The shell command that has llc confirm the result, given the input saved as `input.mir`.
     pub llc_command: Option<String>,
+    /// The error that keeps the shown function, or the whole input, from having a diff.
+    pub error: Option<Diagnostic>,
+    /// Whether some of the shown function was skipped or not understood, so that the diff does not cover it.
+    pub is_incomplete: bool,
 }
 
 /// The form in which the input was written.
@@ -63,6 +67,8 @@ pub struct Diagnostic {
     pub message: String,
     /// `None` if it is about the settings, or about the input as a whole.
     pub location: Option<Location>,
+    /// Whether it is about text that was skipped or not understood. Every error is.
+    pub is_gap: bool,
 }
 
 /// A stretch of the text as it was given, before any repair.
@@ -89,6 +95,8 @@ pub struct FunctionInfo {
     pub name: String,
     /// The input line where it starts.
     pub line: u32,
+    /// Whether only [`Input::other`](super::Input::other) has it. `line` is then a line of that text.
+    pub in_other: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

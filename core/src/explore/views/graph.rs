@@ -3,7 +3,7 @@
 use crate::analysis::{Cfg, Loops};
 use crate::audit::hardware::Place;
 use crate::audit::{Pending, Program, in_flight_at_exits};
-use crate::explore::inspect::{block_name, has_virtual_registers, inst_name, register_name};
+use crate::explore::inspect::{block_name, inst_name, register_name};
 use crate::explore::machine::Machine;
 use crate::explore::{Change, Counts, Explorer, Graph, GraphBlock};
 use crate::ir::{BlockId, InstId};
@@ -62,7 +62,7 @@ impl Explorer {
         Some(Graph {
             blocks: function.blocks().take(MAX_BLOCKS).map(record).collect(),
             omitted: function.block_count().saturating_sub(MAX_BLOCKS) as u32,
-            is_approximate: has_virtual_registers(function),
+            is_approximate: function.has_virtual_registers(),
         })
     }
 }

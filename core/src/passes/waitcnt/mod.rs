@@ -31,6 +31,7 @@ mod placement;
 mod plan;
 mod preheader;
 mod reason;
+pub mod recompute;
 mod requirements;
 mod scalar_loads;
 mod scoreboard;

@@ -1,6 +1,6 @@
 //! The forms in which assembly is pasted.
 
-use mirx_core::explore::{Explorer, Form, Frame, Input, Settings, Severity};
+use mirx_core::explore::{Explorer, Form, Input, Settings, Severity};
 
 use super::{audit, command, errors, races};
 
@@ -132,7 +132,7 @@ fn the_gpu_is_asked_for_only_if_it_matters() {
 
     let mut explorer = Explorer::new(Input::new(depends));
     explorer.run(&Settings::default());
-    assert!(explorer.audit(Frame::default()).question.is_some());
+    assert!(explorer.verdict(false, &|| false).unwrap().question.is_some());
 }
 
 #[test]
@@ -163,7 +163,7 @@ fn no_cut_or_gap_in_assembly_makes_the_engine_panic() {
         for (at, _) in text.char_indices().step_by(5) {
             let rest = &text[text.ceil_char_boundary(at + 3)..];
             for damaged in [text[..at].to_owned(), text[at..].to_owned(), format!("{}{rest}", &text[..at])] {
-                let lines = damaged.lines().count() as u32;
+                let lines = damaged.lines().count().max(1) as u32;
                 assert!(recompute.audit(&damaged).findings.iter().all(|finding| finding.line <= lines));
                 recompute.run(&damaged);
             }

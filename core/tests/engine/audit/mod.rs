@@ -1,9 +1,11 @@
 //! The audit, and the reading of assembly.
 
 mod cases;
+mod coverage;
 mod exhaustive;
 mod forms;
 mod passes;
+mod recompute;
 
 use mirx_core::explore::{FileAudit, Finding, LlcCommand, Severity};
 

@@ -129,7 +129,7 @@ fn memory_operands_say_where_a_flat_load_goes() {
 fn virtual_registers_are_not_audited_and_that_is_said() {
     let found =
         audit("-mcpu=gfx942", &kernel("bb.0:\n%0:sreg_32 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0\nS_NOP 0, implicit %0"));
-    assert!(found.findings.is_empty() && found.not_checked[0].contains("virtual registers"));
+    assert!(!found.complete && found.not_checked[0].contains("virtual registers"));
 }
 
 #[test]

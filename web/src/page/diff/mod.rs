@@ -6,13 +6,15 @@ mod player;
 mod row;
 mod viewport;
 
-use mirx_core::explore::{Arrow, RowKey, RowKind};
+use mirx_core::explore::{Arrow, Diagnostic, Form, RowKey, RowKind, Severity};
 use yew::prelude::*;
 
 use crate::browser::closest;
 use crate::state::{self, State, use_page};
+use crate::verdict::{Judged, use_verdict};
 use crate::why::{use_arrows, use_audit};
-use crate::widgets::view_flag;
+use crate::widgets::document::message;
+use crate::widgets::{severity_icon, view_flag};
 use viewport::{ROW_HEIGHT, Shown, use_viewport};
 
 #[component]
@@ -20,6 +22,7 @@ pub fn Diff() -> Html {
     let page = use_page();
     let arrows = use_arrows();
     let audited = use_audit();
+    let judged = use_verdict();
     let viewport = use_viewport();
     let shown = viewport.shown();
     let screen = state::SCREEN.get();
@@ -48,12 +51,14 @@ pub fn Diff() -> Html {
         let shown = shown.clone();
         move |event| on_key(&event, &shown, screen.top)
     };
-    let is_empty = page.run.number > 0 && page.report().function.is_none();
+    let error = page.report().error.as_ref().filter(|_| page.run.source.text.0.length() > 0);
+    let is_empty = page.run.number > 0 && page.report().function.is_none() && error.is_none();
 
     html! {
         <>
-            {gpu_question(&page, audited.audit.question.as_deref())}
-            <div class={classes!("diff", page.flag("brief").then_some("brief"))}>
+            {gpu_question(&page, judged.latest.question.as_deref())}
+            {whole_input(&page, &judged)}
+            <div class={classes!("diff", page.flag("brief").then_some("brief"), error.map(|_| "stale"))}>
                 <div
                     class="diff-scroller"
                     ref={viewport.scroller()}
@@ -61,6 +66,7 @@ pub fn Diff() -> Html {
                     aria-label="Diff"
                     aria-activedescendant={active}
                     tabindex="0"
+                    inert={error.is_some()}
                     {onscroll}
                     {onkeydown}
                 >
@@ -71,6 +77,7 @@ pub fn Diff() -> Html {
                     </div>
                 </div>
                 {arrows::signposts(&arrows, &shown, screen)}
+                {error.map(|error| error_card(error, !shown.rows.rows.is_empty()))}
                 if is_empty { <p class="empty">{"No code to show. Paste some, or pick an example."}</p> }
             </div>
             <div class="diff-foot">
@@ -81,6 +88,29 @@ pub fn Diff() -> Html {
                 </div>
             </div>
         </>
+    }
+}
+
+/// What the diff of one function does not show: whether the others change. A comparison always says so.
+fn whole_input(state: &State, judged: &Judged) -> Html {
+    let report = state.report();
+    let is_alone = report.functions.len() <= 1;
+    let is_wanted = match report.form {
+        Form::Timeline | Form::Assembly if !report.passes.iter().any(|pass| pass.enabled && pass.can_toggle) => false,
+        Form::Comparison => !report.functions.is_empty(),
+        _ => !is_alone,
+    };
+    html! { if is_wanted { <div class="caption">{judged.summary(state, |verdict| &verdict.changes)}</div> } }
+}
+
+fn error_card(error: &Diagnostic, is_over_rows: bool) -> Html {
+    let place =
+        error.location.map(|at| format!("Line {}{}: ", at.line, if at.in_other { " of the second text" } else { "" }));
+    html! {
+        <div class="diff-error" role="status">
+            <p>{severity_icon(Severity::Error)}<span><b>{place}</b>{message(&error.message)}</span></p>
+            if is_over_rows { <small>{"Below is the last diff from before this error."}</small> }
+        </div>
     }
 }
 

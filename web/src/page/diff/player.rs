@@ -96,6 +96,8 @@ pub fn Player() -> Html {
         slider.cast::<HtmlInputElement>().iter().for_each(|slider| slider.set_value_as_number(f64::from(*number)));
     });
     let caption = match step {
+        _ if page.report().error.is_some() => "Nothing ran, because of the error.",
+        _ if steps == 0 && page.report().is_incomplete => "No edits in what was understood.",
         _ if steps == 0 => "No edits.",
         Some(step) if number == steps && page.cursor.row != Some(step.row.key) => {
             "The result. Play, or step back, to see it come about."

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use mirx_core::explore::{Change, Frame, RowKey, Rows};
-use mirx_web::queries::{OVERSCAN, Window};
+use mirx_web::queries::{Aim, OVERSCAN, Window};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, ResizeObserver};
 use yew::prelude::*;
@@ -150,6 +150,11 @@ impl Viewport {
 
         let is_same_function =
             old.run.opened == state.run.opened && old.run.function_name() == state.run.function_name();
+        // While an edit has left the function with an error, its last diff stays.
+        let is_edit = old.run.opened == state.run.opened && state.run.aim != Aim::FirstChange;
+        if state.report().error.is_some() && is_edit && (is_same_function || state.report().function.is_none()) {
+            return None;
+        }
         // Keys are given out in the order of the text, so after an edit they say nothing of what moved.
         let keys_hold = is_same_function && old.run.source == state.run.source;
         let is_step = is_same_run && old.frame.context == frame.context;

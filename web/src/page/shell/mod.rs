@@ -14,6 +14,7 @@ use yew::prelude::*;
 
 use crate::browser::embedding;
 use crate::state::{self, address};
+use crate::verdict::Judging;
 use crate::why::Explained;
 use crate::{input, repro};
 
@@ -28,11 +29,13 @@ pub fn App() -> Html {
     let is_embedded = embedding().is_some();
     html! {
         <ContextProvider<state::Page> context={state::Page(state::get())}>
-            if is_embedded { <embed::EmbedBar /> } else { <header::Header /> }
-            <pipeline::Pipeline />
-            <messages::Messages />
-            <repro::ShrinkingBanner />
-            <Explained><panes::Panes /></Explained>
+            <Judging>
+                if is_embedded { <embed::EmbedBar /> } else { <header::Header /> }
+                <pipeline::Pipeline />
+                <messages::Messages />
+                <repro::ShrinkingBanner />
+                <Explained><panes::Panes /></Explained>
+            </Judging>
             if !is_embedded { <status::StatusBar /> }
         </ContextProvider<state::Page>>
     }

@@ -8,6 +8,7 @@ use super::registry::VIEWS;
 use crate::input::InputPane;
 use crate::lessons::LessonPane;
 use crate::state::{self, use_page};
+use crate::verdict::use_verdict;
 use crate::widgets::tab;
 
 /// The widths of the outer panes, in percent of the page.
@@ -20,11 +21,12 @@ const KEY_STEP: f64 = 2.0;
 #[component]
 pub fn Panes() -> Html {
     let (left, right) = (use_state(|| LEFT), use_state(|| RIGHT));
-    let is_current = use_page().is_current();
+    let (page, judged) = (use_page(), use_verdict());
+    let is_busy = !page.is_current() || judged.is_opening(&page);
     // Thousandths, since formatting a float would add a good deal to the download.
     let style = format!("--left:{};--right:{}", (*left * 10.0) as u32, (*right * 10.0) as u32);
     html! {
-        <main class="panes" {style} aria-busy={(!is_current).to_string()}>
+        <main class="panes" {style} aria-busy={is_busy.to_string()}>
             <InputPane />
             {handle("Width of the editor", &left, *right, 1.0)}
             <ViewPane />

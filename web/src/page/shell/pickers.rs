@@ -1,10 +1,13 @@
 //! The choice of GPU and of function.
 
-use mirx_core::explore::Form;
+use std::rc::Rc;
+
+use mirx_core::explore::{Form, FunctionInfo, FunctionVerdict};
 use mirx_web::queries::{Aim, Gpus};
 use yew::prelude::*;
 
 use crate::state::{self, use_page, use_query};
+use crate::verdict::use_verdict;
 use crate::widgets::{gpu_options, memo, picked, use_selected};
 
 #[component]
@@ -40,11 +43,15 @@ pub fn GpuPicker() -> Html {
 pub fn FunctionPicker() -> Html {
     let page = use_page();
     let functions = &page.report().functions;
-    let options = use_memo(page.run.number, |_| -> Html {
-        functions
-            .iter()
-            .map(|function| html!(<option value={function.name.clone()}>{&function.name}</option>))
-            .collect()
+    let judged = use_verdict();
+    // The marks of the last verdict stay until the next, so that they do not flicker as the user types.
+    let options = use_memo((page.run.number, Rc::as_ptr(&judged.latest)), |_| -> Html {
+        let option = |(at, function): (usize, &FunctionInfo)| {
+            let verdict = judged.latest.functions.get(at).filter(|it| functions.len() > 1 && it.name == function.name);
+            let mark = verdict.map(FunctionVerdict::mark).filter(|mark| !mark.is_empty());
+            html! { <option value={function.name.clone()}>{&function.name}{mark.map(|mark| format!(" · {mark}"))}</option> }
+        };
+        functions.iter().enumerate().map(option).collect()
     });
     let select = use_selected(page.run.function_name().unwrap_or_default().to_owned());
     let is_timeline = page.report().form == Form::Timeline;

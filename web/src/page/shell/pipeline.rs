@@ -24,7 +24,7 @@ pub fn Pipeline() -> Html {
         let is_listed = |pass: &&Pass| pass.changed || !hides_unchanged;
         let stage = |pass: &Pass| {
             let (is_on, is_shown) = (page.is_enabled(pass), report.only.as_ref() == Some(&pass.id));
-            html! { <Stage key={&*pass.id} pass={pass.clone()} {is_on} {is_shown} /> }
+            html! { <Stage key={&*pass.id} pass={pass.clone()} {is_on} {is_shown} is_incomplete={report.is_incomplete} /> }
         };
         report.passes.iter().filter(is_listed).map(stage).collect()
     });
@@ -75,11 +75,12 @@ struct StageProps {
     pass: Pass,
     is_on: bool,
     is_shown: bool,
+    is_incomplete: bool,
 }
 
 /// A component, so that picking one pass of a log redraws two entries and not hundreds.
 #[component]
-fn Stage(&StageProps { ref pass, is_on, is_shown }: &StageProps) -> Html {
+fn Stage(&StageProps { ref pass, is_on, is_shown, is_incomplete }: &StageProps) -> Html {
     let class = classes!("stage", (!is_on || !pass.changed).then_some("idle"), is_shown.then_some("shown"));
     let focus = {
         let id = pass.id.clone();
@@ -90,7 +91,9 @@ fn Stage(&StageProps { ref pass, is_on, is_shown }: &StageProps) -> Html {
         Some(counts) if counts.total() > 0 => count_badges(counts),
         Some(_) if pass.changed => html!("flags"),
         None if pass.changed => html!("changed"),
-        _ => html!("no change"),
+        None => html!("not run"),
+        Some(_) if is_incomplete => html!("incomplete"),
+        Some(_) => html!("no change"),
     };
     let title = [Some(&pass.title), pass.beyond_llc.as_ref(), pass.agreement.as_ref()];
     let title = title.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join("\n");

@@ -9,6 +9,7 @@ use yew::prelude::*;
 
 use crate::browser::manual_url;
 use crate::state::{self, Latest, Run, State, engine, use_page};
+use crate::verdict::use_verdict;
 use crate::widgets::{document, fine_icon, severity_icon, tab};
 
 /// The audit is asked for this long after a run, so that the diff gets its rows first.
@@ -114,16 +115,25 @@ fn fix_button(audited: &Audited, fix: &Fix) -> Html {
 pub fn AuditPanel() -> Html {
     let page = use_page();
     let audited = super::use_audit();
+    let judged = use_verdict();
     let Audit { input, result, not_checked, .. } = &audited.audit;
     if page.report().function.is_none() || audited.run.number == 0 {
         return Html::default();
     }
     let shows_input = audited.shows_input(&page);
+    let is_alone = page.report().functions.len() == 1;
+    let others_are_clean = is_alone || judged.verdict(&page).is_some_and(|verdict| verdict.audit.severity.is_none());
+    let whole_input = match page.report().form {
+        Form::Timeline | Form::Comparison => Html::default(),
+        _ if is_alone => Html::default(),
+        _ => judged.summary(&page, |verdict| &verdict.audit),
+    };
     let tab = |label: &'static str, findings: &Option<Findings>, is_input: bool| {
         let onclick = move |_| state::set_view("audit", is_input.then_some("input"));
-        findings
-            .as_ref()
-            .map(|findings| tab(html!(<>{label}{tally(findings)}</>), is_input == shows_input, Callback::from(onclick)))
+        let is_shown = is_input == shows_input;
+        // The verdict on the other functions is about the tab that is shown.
+        let tally = tally(findings.as_ref()?, is_alone || (is_shown && others_are_clean));
+        Some(tab(html!(<>{label}{tally}</>), is_shown, Callback::from(onclick)))
     };
     let entries = audited.findings(&page).iter().map(|finding| {
         let key = finding.row.key;
@@ -145,7 +155,10 @@ pub fn AuditPanel() -> Html {
     let Some(shown) = audited.shown(&page) else {
         return html! {
             <section class="audit" aria-label="Audit">
-                <details class="audit-body"><summary>{"This code is not audited"}</summary>{caveats}</details>
+                <div class="audit-body">
+                    {whole_input}
+                    <details><summary>{"This code is not audited"}</summary>{caveats}</details>
+                </div>
             </section>
         };
     };
@@ -158,7 +171,14 @@ pub fn AuditPanel() -> Html {
                 {tab("As written", input, true)}
             </div>
             <div class="audit-body">
-                if shown.errors == 0 { <p>{"No missing wait was found."}</p> }
+                {whole_input}
+                if !shown.complete {
+                    <p>{"The audit is incomplete: some of this function was skipped or not understood."}</p>
+                } else if shown.errors == 0 && is_alone {
+                    <p>{"No missing wait was found."}</p>
+                } else if shown.errors == 0 && !others_are_clean {
+                    <p>{"This function has no missing wait."}</p>
+                }
                 <ul>{for entries}</ul>
                 if unlisted > 0 { <p>{format!("And {unlisted} more.")}</p> }
                 {recompute_button(&page)}
@@ -168,13 +188,17 @@ pub fn AuditPanel() -> Html {
     }
 }
 
-fn tally(findings: &Findings) -> Html {
+fn tally(findings: &Findings, others_are_clean: bool) -> Html {
     let counts =
         [(Severity::Error, findings.errors), (Severity::Warning, findings.warnings), (Severity::Note, findings.notes)];
     let counts = counts.into_iter().filter(|&(_, count)| count > 0);
     html! {
         <>
-            if findings.errors == 0 { {fine_icon("no error")} }
+            if !findings.complete {
+                <span class="incomplete">{"incomplete"}</span>
+            } else if findings.errors == 0 && others_are_clean {
+                {fine_icon("no error")}
+            }
             {for counts.map(|(severity, count)| html!(<span class="tally">{severity_icon(severity)}{count}</span>))}
         </>
     }

@@ -26,9 +26,8 @@ pub fn explain(doc: &mut Doc, it: &Waits, reason: &Reason) {
         Reason::Recomputed if it.entries().any(|entry| entry.action == Action::Remove) => {
             doc.headline(text!["No register needs this wait. If it is there to order memory, keep it."]);
         }
-        Reason::Recomputed => {
-            doc.headline(text!["Kept as written: it stands next to an instruction that orders memory."])
-        }
+        Reason::Recomputed => doc
+            .headline(text!["Kept as written: it waits for a store, or stands next to an access that orders memory."]),
         Reason::RefreshVccz { branch, culprit } => {
             let (vcc, vccz) = (code("$vcc"), code("vccz"));
             doc.headline(text![

@@ -2,27 +2,34 @@
 //!
 //! The user's waits are taken out, the pass runs, and a new wait that stands where an old one stood takes that one's
 //! identity. So the diff shows waits that stay, change, come and go. Assembly does not say which waits belong to a
-//! fence, so those that may are left in.
+//! fence, so those that may are left in ([`ordering`]). A function that was not wholly understood is left alone.
+
+mod ordering;
 
 use rustc_hash::FxHashMap;
 
+use super::Reason;
 use crate::analysis::Cfg;
 use crate::ir::{Action, BlockId, Diagnostic, Editor, Function, Inst, InstId, Log, Position, Span};
 use crate::passes::Context;
-use crate::passes::waitcnt::{self, Reason};
-use crate::target::{Counter, Opcode, Prop, Subtarget, Wait, WaitLayout, op};
+use crate::target::{Opcode, Subtarget, Wait, WaitLayout, op};
 
 /// A place for waits: before this instruction of the input, or at the end of the block.
 type Gap = (BlockId, Option<InstId>);
 
 pub fn run(function: &mut Function, context: &Context, explain: bool) -> (Log<Reason>, Vec<Diagnostic>) {
     let (subtarget, written) = (context.subtarget, function.id_count());
+    if !function.is_understood() {
+        let message = format!("some of `{}` was not understood, so its waits are left as written", function.name);
+        return (Log::new(), vec![Diagnostic::note(Span::line(function.line), message)]);
+    }
+    let ordering = ordering::waits_that_may_order_memory(function, subtarget);
     let mut editor = Editor::new(function, explain);
     let mut taken_out: FxHashMap<(Gap, Opcode), InstId> = FxHashMap::default();
     let mut asked = Vec::new();
     for &block in Cfg::new(&editor).reverse_post_order() {
         for (id, gap) in gaps(&editor, block, written, subtarget) {
-            if may_order_memory(&editor, id, subtarget) {
+            if ordering.contains(&id) {
                 editor.note(id, || Reason::Recomputed);
             } else {
                 taken_out.insert((gap, editor[id].opcode), id);
@@ -31,7 +38,7 @@ pub fn run(function: &mut Function, context: &Context, explain: bool) -> (Log<Re
             }
         }
     }
-    waitcnt::run(&mut editor, context);
+    super::run(&mut editor, context);
     let (log, mut diagnostics) = editor.finish();
 
     // What became of each instruction that the pass inserted and that is no longer there.
@@ -101,33 +108,6 @@ fn prefixes_before(function: &Function, id: InstId) -> impl Iterator<Item = Inst
 fn place_of(function: &Function, wait: InstId, block: BlockId, written: usize) -> Position {
     let next = (wait.0..written as u32).map(InstId).find(|&id| function.block_of(id).is_some());
     next.filter(|&next| function.block_of(next) == Some(block)).map_or(Position::End(block), Position::Before)
-}
-
-/// How far from a wait the instruction that it serves is looked for.
-const REACH: usize = 32;
-
-/// Whether it waits for stores, which no register needs, or the nearest memory instruction on either side is one that
-/// waves communicate by.
-fn may_order_memory(function: &Function, wait: InstId, subtarget: &Subtarget) -> bool {
-    let is_barrier = |inst: &Inst| {
-        matches!(inst.opcode, op::S_BARRIER | op::S_BARRIER_SIGNAL_IMM | op::S_BARRIER_SIGNAL_M0)
-            || matches!(inst.opcode, op::S_BARRIER_SIGNAL_ISFIRST_IMM | op::S_BARRIER_SIGNAL_ISFIRST_M0 | op::S_SENDMSG)
-    };
-    let is_memory = |inst: &Inst| inst.has(Prop::VM_CNT | Prop::LGKM_CNT);
-    // A cache operation is counted as memory is, but neither loads nor stores.
-    let communicates = |inst: &Inst| {
-        // LLVM marks plain LDS stores as atomics too, but they do not load.
-        (inst.has(Prop::ATOMIC_RET | Prop::ATOMIC_NO_RET) && inst.may_load())
-            || inst.has(Prop::GWS)
-            || (is_memory(inst) && !inst.has(Prop::MAY_LOAD | Prop::MAY_STORE) && inst.opcode.num_defs() == 0)
-    };
-    let nearest = |step: fn(&Function, InstId) -> Option<InstId>| {
-        let insts = std::iter::successors(step(function, wait), |&id| step(function, id)).map(|id| &function[id]);
-        insts.take(REACH).find(|inst| is_memory(inst) || is_barrier(inst))
-    };
-    wait_of(&function[wait], subtarget).is_some_and(|wait| wait.get(Counter::Store).is_some())
-        || nearest(Function::next).is_some_and(|inst| is_barrier(inst) || communicates(inst))
-        || nearest(Function::prev).is_some_and(communicates)
 }
 
 /// Warns, at the first, of the user's waits that are now weaker or gone.
