@@ -37,9 +37,7 @@ pub fn read(path: Option<&str>) -> Result<Text, Failure> {
     if reader.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? > MAX_INPUT_BYTES {
         return Err(too_large());
     }
-    let text =
-        String::from_utf8(bytes).map_err(|error| Failure::Input(format!("{name} is not UTF-8 text: {error}")))?;
-    Ok(Text { name, text })
+    Ok(Text { name, text: String::from_utf8_lossy(&bytes).into_owned() })
 }
 
 /// Writes to standard output, with colour if that is a terminal.

@@ -202,6 +202,14 @@ fn diff_compares_two_files() {
 }
 
 #[test]
+fn bytes_that_are_not_utf_8_refuse_nothing() {
+    let run = |input: &[u8]| finish(start(Path::new(MIRX), &["run", "-mcpu=gfx900", "-run-pass=none"], input));
+    assert_eq!(run(&[b"# caf\xe9\n", LOADS.as_bytes()].concat()), run(LOADS.as_bytes()));
+    let refused = run(b"BC\xc0\xde\x35\x14\0\0");
+    assert!(refused.code != 0 && refused.err.contains("llvm-dis"), "{refused:?}");
+}
+
+#[test]
 fn text_from_the_input_cannot_drive_the_terminal() {
     std::fs::write(scratch("bell.mir"), LOADS.replace("loads", "'a\x07\x1b[2Jb'")).unwrap();
     let output = Command::new(MIRX).arg("diff").arg(scratch("bell.mir")).env("CLICOLOR_FORCE", "1").output().unwrap();

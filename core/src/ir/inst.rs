@@ -28,6 +28,8 @@ bitflags::bitflags! {
         const NUSW = 1 << 18;
         const SAME_SIGN = 1 << 19;
         const IN_BOUNDS = 1 << 20;
+        /// On a copy that splits a live range. MIR spells it only after LLVM 22.
+        const LR_SPLIT = 1 << 21;
     }
 }
 

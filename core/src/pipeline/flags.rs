@@ -120,7 +120,10 @@ impl Options {
             ("mtriple", triple) => self.triple = Some(Triple::parse(triple).map_err(Unsupported)?),
             ("march", arch) => _ = Triple::parse(arch).map_err(Unsupported)?,
             ("mcpu", "") => self.gpu = None,
-            ("mcpu", name) => {
+            ("mcpu", target_id) => {
+                let (name, features) = super::gpu::split_target_id(target_id).map_err(Malformed)?;
+                // `-mattr` has the last word, wherever it stands.
+                self.features = [&*features, &self.features].join(",").trim_matches(',').to_owned();
                 self.gpu = Some(gpu_named(name).map_err(Unsupported)?);
                 self.gpu_is_retired = super::gpu::is_retired(name);
             }

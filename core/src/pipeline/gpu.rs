@@ -53,6 +53,20 @@ pub fn gpu_named(name: &str) -> Result<Gpu, String> {
     Gpu::named(if is_retired(name) { "gfx942" } else { name }).ok_or_else(|| unknown_gpu(name))
 }
 
+/// Takes a target ID such as `gfx942:sramecc+:xnack-` apart: the GPU's name, and the features as `-mattr` lists them.
+pub(super) fn split_target_id(target_id: &str) -> Result<(&str, String), String> {
+    let mut parts = target_id.split(':');
+    let name = parts.next().unwrap_or_default();
+    let feature = |part: &str| match part {
+        "xnack+" | "xnack-" | "sramecc+" | "sramecc-" => {
+            let (feature, sign) = part.split_at(part.len() - 1);
+            Ok(format!("{sign}{feature}"))
+        }
+        _ => Err(format!("`{part}` in `{target_id}` is not one of `xnack+`, `xnack-`, `sramecc+` and `sramecc-`")),
+    };
+    Ok((name, parts.map(feature).collect::<Result<Vec<_>, _>>()?.join(",")))
+}
+
 impl Target {
     /// Reports why, if there is none.
     pub fn choose(

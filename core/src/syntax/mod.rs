@@ -2,6 +2,7 @@
 
 pub mod asm;
 pub mod dump;
+mod foreign;
 pub mod llvm_ir;
 pub mod mir;
 pub mod paste;
@@ -18,7 +19,7 @@ pub const MAX_INPUT_BYTES: usize = 64 << 20;
 /// The deepest nesting of brackets or YAML that is read.
 pub const MAX_NESTING: usize = 256;
 
-/// The most messages of one severity that reading gives. A text that is not code at all has one for each line.
+/// The most messages of one kind that reading gives. A text that is not code at all has one for each line.
 const MAX_DIAGNOSTICS: usize = 1000;
 
 /// Reads as much of `text` as it can. What it cannot read is in the result's diagnostics.
@@ -28,21 +29,33 @@ pub fn read(text: &str) -> Source {
 
 /// As [`read`], with the caller's own way of reading the lines if they turn out to be MIR.
 pub fn read_with(text: &str, read_mir: impl FnOnce(&[paste::Line]) -> Source) -> Source {
+    if let Some(error) = foreign::binary(text) {
+        return Source::refused(Form::Mir, error);
+    }
     if text.len() > MAX_INPUT_BYTES {
         let message = format!("the input is over {} MiB; cut it down to the functions you need", MAX_INPUT_BYTES >> 20);
         return Source::refused(Form::Mir, Diagnostic::error(Span::default(), message));
     }
     let plain = paste::Plain::new(text);
-    let paste::Repaired { lines, mut repairs } = plain.repair();
+    let paste::Repaired { lines, mut repairs, mut diagnostics } = plain.repair();
     let mut source = if asm::detect(&lines) {
         asm::read(&lines, text)
     } else if dump::detect(&lines) {
         dump::read(&lines)
     } else if llvm_ir::detect(&lines) {
         llvm_ir::read(&lines)
+    } else if let Some(error) = foreign::source(&lines) {
+        Source::refused(Form::Mir, error)
     } else {
         read_mir(&lines)
     };
+    if let Some(log) = &mut source.log {
+        log.gaps.extend_from_slice(&diagnostics);
+        log.gaps.iter_mut().for_each(|gap| plain.restore(&mut gap.span));
+        shorten(&mut log.gaps);
+    }
+    source.diagnostics.append(&mut diagnostics);
+    source.diagnostics.iter_mut().for_each(|diagnostic| plain.restore(&mut diagnostic.span));
     repairs.append(&mut source.repairs);
     source.repairs = repairs;
     source.diagnostics.order_by_key(|diagnostic| diagnostic.span.line);
@@ -51,15 +64,19 @@ pub fn read_with(text: &str, read_mir: impl FnOnce(&[paste::Line]) -> Source) ->
     source
 }
 
+/// Gaps are counted apart from other warnings. If some are dropped, the message that says so is a gap itself.
 fn shorten(diagnostics: &mut Vec<Diagnostic>) {
-    let (total, mut counts) = (diagnostics.len(), [0; 3]);
+    let (total, mut counts, mut drops_gap) = (diagnostics.len(), [[0; 2]; 3], false);
     diagnostics.retain(|diagnostic| {
-        counts[diagnostic.severity as usize] += 1;
-        counts[diagnostic.severity as usize] <= MAX_DIAGNOSTICS
+        let count = &mut counts[diagnostic.severity as usize][usize::from(diagnostic.is_gap)];
+        *count += 1;
+        drops_gap |= *count > MAX_DIAGNOSTICS && diagnostic.is_gap;
+        *count <= MAX_DIAGNOSTICS
     });
     if let more @ 1.. = total - diagnostics.len() {
         let message = format!("only the first {MAX_DIAGNOSTICS} messages of each kind are kept; there are {more} more");
-        diagnostics.insert(0, Diagnostic::note(Span::default(), message));
+        let summary = if drops_gap { Diagnostic::gap } else { Diagnostic::note };
+        diagnostics.insert(0, summary(Span::default(), message));
     }
 }
 

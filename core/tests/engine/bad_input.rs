@@ -161,3 +161,42 @@ fn a_long_chain_of_early_returns_is_refused() {
     let output = run(&["-mcpu=gfx900", "-stop-after=finalize-isel"], &text);
     assert!(output.diagnostics[0].message.contains("over 256"), "{:?}", output.diagnostics);
 }
+
+#[test]
+fn what_is_no_machine_code_is_named_with_a_command() {
+    let utf16: Vec<u8> = "\u{feff}s_endpgm\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let cases: [(&[u8], &str, &str); 10] = [
+        (b"\x7fELF\x02\x01\x01\x40\x04\0\0\0\0\0\0\0\x01\0\xe0\0", "ELF code object", "llvm-objdump -d"),
+        (b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x01\0\x3e\0", "ELF file", "llvm-objdump --offloading"),
+        (b"__CLANG_OFFLOAD_BUNDLE__\x02\0\0\0", "offload bundle", "clang-offload-bundler --unbundle"),
+        (b"CCOB\x03\0\x01\0", "offload bundle", "clang-offload-bundler --unbundle"),
+        (b"BC\xc0\xde\x35\x14\0\0", "bitcode", "llvm-dis"),
+        (&utf16, "UTF-16", "iconv"),
+        (b"\x1f\x8b\x08\0\0\0", "binary file", "mirx reads"),
+        (b"__global__ void k(int *p) {\n  int i = p[0] % 2;\n}\n", "HIP source", "--cuda-device-only"),
+        (b"kernel void k(global int *p) { *p = 1; }\n", "OpenCL source", "clang -x cl"),
+        (b"int twice(int x) {\n  return 2 * x;\n}\n", "C++ source", "clang -x c++"),
+    ];
+    for (bytes, kind, command) in cases {
+        let diagnostics = run(&["-run-pass=none"], &String::from_utf8_lossy(bytes)).diagnostics;
+        let names_it = |message: &str| message.contains(kind) && message.contains(command);
+        assert!(diagnostics.iter().any(|it| it.is_error() && names_it(&it.message)), "{kind}: {diagnostics:?}");
+    }
+}
+
+#[test]
+fn spellings_from_after_llvm_22_are_read_and_kept() {
+    let lds_load = "GLOBAL_LOAD_LDS_DWORD $vgpr0_vgpr1, 0, 0, 0, implicit $m0, implicit $exec";
+    for line in ["$vgpr4 = lr-split COPY $vgpr5", lds_load] {
+        let output = run(&["-mcpu=gfx942", "-run-pass=none"], &with_line(line));
+        assert!(output.diagnostics.is_empty() && output.text.contains(line), "{output:?}");
+    }
+}
+
+#[test]
+fn a_target_id_sets_its_features() {
+    let options = |flags: &[&str]| format!("{:?}", LlcCommand::parse(flags).unwrap());
+    assert_eq!(options(&["-mcpu=gfx942:sramecc+:xnack-"]), options(&["-mcpu=gfx942", "-mattr=+sramecc,-xnack"]));
+    assert_eq!(options(&["-mattr=+xnack", "-mcpu=gfx942:xnack-"]), options(&["-mcpu=gfx942", "-mattr=-xnack,+xnack"]));
+    assert!(LlcCommand::parse(&["-mcpu=gfx942:xnack"]).unwrap_err().to_string().contains("`xnack-`"));
+}

@@ -159,6 +159,24 @@ fn llvm_6_names_passes_by_title() {
     assert_eq!(all_rows(&explorer).iter().filter(|row| row.kind == RowKind::Label).count(), 3);
 }
 
+#[test]
+fn no_pass_is_blamed_for_the_lines_that_a_cut_log_lacks() {
+    let whole = summary(&timeline(PASSES, "", None).1);
+    let (start, end) = (PASSES.rfind("# *** IR Dump").unwrap(), PASSES.rfind("# End machine code").unwrap());
+    for at in (start + 1..end).step_by(23) {
+        let (_, report) = timeline(&PASSES[..at], "", None);
+        assert!(whole.starts_with(&summary(&report)), "{at}: {:?}", summary(&report));
+        let audit = LlcCommand::parse(&["-mcpu=gfx1100"]).unwrap().audit(&PASSES[..at]);
+        assert!(audit.diagnostics.iter().any(|it| it.is_gap && it.message.contains("cut off")), "{at}");
+    }
+}
+
+#[test]
+fn dumps_that_lack_only_their_last_line_still_make_a_timeline() {
+    let log = PASSES.replace("# End machine code for function k.", "");
+    assert_eq!(summary(&timeline(&log, "", None).1), summary(&timeline(PASSES, "", None).1));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(64))]
 

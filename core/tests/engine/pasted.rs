@@ -81,6 +81,7 @@ fn curled(text: &str) -> String {
 fn damaged(text: &str) -> Vec<(&'static str, String, &'static str)> {
     let column = each_line(text, |number, _| number.to_string());
     let quoted = |text: &str| each_line(text, |_, line| format!("> {line}"));
+    let prefixed = |prefix: &str| each_line(text, |_, line| format!("{prefix}{line}"));
     let numbered = each_line(text, |number, line| format!("{number:>4}\t{line}"));
     vec![
         ("CRLF", text.replace('\n', "\r\n"), ""),
@@ -100,6 +101,16 @@ fn damaged(text: &str) -> Vec<(&'static str, String, &'static str)> {
         ("curly quotes", curled(text), ""),
         ("dashes", text.replace(" -mcpu", " –mcpu").replace("-o - ", "-o – "), ""),
         ("colours", each_line(text, |_, line| format!("\x1b[1;32m{line}\x1b[0m")), "colour"),
+        ("colours in words", text.replace("_L", "_\x1b[01;31m\x1b[KL\x1b[m").replace("_b", "_\x1b[1mb"), ""),
+        ("GitHub's times", prefixed("2025-11-30T23:59:01.1234567Z "), "timestamps"),
+        ("times after a step", prefixed("build\tRun llc\t2025-11-30T23:59:01.1234567Z "), "timestamps"),
+        ("times of a job's page", prefixed("Sun, 30 Nov 2025 23:59:01 GMT "), "timestamps"),
+        ("GitLab's times", prefixed("2025-11-30T23:59:01.123456Z 01E "), "timestamps"),
+        ("times in brackets", prefixed("[2025-11-30 23:59:01,123] "), "timestamps"),
+        ("times of day", prefixed("23:59:01  "), "timestamps"),
+        ("lit", format!("# executed command: llc\n# .---command stdout---\n{}# `---\n", prefixed("# | ")), "lit"),
+        ("lit in CI", prefixed("[23:59:01] # | "), "lit"),
+        ("new file in a patch", format!("@@ -0,0 +1,{} @@\n{}", text.lines().count(), prefixed("+")), "patch"),
         ("non-breaking spaces", text.replace(' ', "\u{a0}"), "on-breaking"),
         ("zero-width spaces", text.replace('\n', "\u{200b}\n"), "invisible"),
         ("fence", format!("See this:\n```yaml\n{text}```\nThanks!"), "fence"),
@@ -184,6 +195,7 @@ fn errors_point_into_the_text_as_it_was_given() {
             let diagnostics = explore(&text).1.diagnostics;
             let at = diagnostics.iter().find(|it| it.severity > Severity::Note).expect(damage).location.unwrap();
             let found = text[at.start_byte as usize..at.end_byte as usize].replace(char::is_whitespace, " ");
+            let found = found.replace("\x1b[1m", "");
             assert_eq!(found, marked, "{damage}");
         }
     }

@@ -1,7 +1,8 @@
 //! Sorts the lines of one dump into labels, instructions and the rest.
 
+use super::cuts::is_elision;
 use super::log::{Body, HEADER};
-use crate::syntax::paste::Line;
+use crate::syntax::paste::{Line, is_mir};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineKind {
@@ -46,7 +47,8 @@ impl Body {
 fn machine_kind(text: &str) -> Option<LineKind> {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| text.starts_with(prefix));
     Some(match text {
-        "" | "..." | "}" => return None,
+        "" | "}" => return None,
+        _ if is_elision(text) => return None,
         _ if starts(&[";", "Predecessors according to CFG:"]) => return None,
         _ if starts(&["#"]) => LineKind::Preamble,
         _ if starts(&["bb.", "%bb.", "BB#"]) => LineKind::Label,
@@ -59,7 +61,9 @@ fn machine_kind(text: &str) -> Option<LineKind> {
 /// An excerpt can go from the header straight to an instruction.
 fn is_surely_code(text: &str) -> bool {
     let first_word = text.split(' ').next().unwrap_or(text);
-    text.contains(" = ") || (first_word.starts_with(|c: char| c.is_ascii_uppercase()) && first_word.contains('_'))
+    text.contains(" = ")
+        || is_mir(text)
+        || (first_word.starts_with(|c: char| c.is_ascii_uppercase()) && first_word.contains('_'))
 }
 
 fn ir_kind(text: &str) -> Option<LineKind> {

@@ -1,15 +1,19 @@
 //! Finds the dumps in what llc writes to standard error, without reading their instructions.
 //!
 //! A dump is a banner, which names the pass, and then a machine function, or some LLVM IR in which each
-//! `define` is a dump. Whatever else the log holds is passed over.
+//! `define` is a dump. Whatever else the log holds is passed over, with a gap where that is machine code.
 
 use rustc_hash::FxHashMap;
 
-use crate::syntax::paste::Line;
+use super::cuts::{self, Ending};
+use crate::ir::Diagnostic;
+use crate::syntax::paste::{Line, is_mir};
 
 #[derive(Debug, Default)]
 pub struct Log {
     pub functions: Vec<History>,
+    /// Where the log is cut off, and the code that is in no dump.
+    pub gaps: Vec<Diagnostic>,
     /// From the last dump of the whole IR module: its triple, its attributes and its functions without their code.
     pub(super) outline: Vec<String>,
 }
@@ -40,6 +44,8 @@ pub struct Banner {
 #[derive(Debug)]
 pub struct Body {
     pub is_machine_code: bool,
+    /// Whether lines of it may be missing.
+    pub(super) is_partial: bool,
     /// With a space for each tab.
     pub text: String,
     /// The number and shift of each line.
@@ -47,10 +53,11 @@ pub struct Body {
 }
 
 pub(super) const HEADER: &str = "# Machine code for function ";
+const FOOTER: &str = "# End machine code";
 
 impl Body {
     fn new<'a>(is_machine_code: bool, lines: impl Iterator<Item = Line<'a>>) -> Self {
-        let mut body = Self { is_machine_code, text: String::new(), origins: Vec::new() };
+        let mut body = Self { is_machine_code, is_partial: false, text: String::new(), origins: Vec::new() };
         for line in lines {
             let mut start = 0;
             for tab in memchr::memchr_iter(b'\t', line.text.as_bytes()) {
@@ -87,9 +94,21 @@ impl Log {
     pub fn index(lines: &[Line]) -> Self {
         let mut indexer = Indexer { lines, ..Indexer::default() };
         (0..lines.len()).for_each(|at| indexer.read(at));
-        indexer.close(lines.len());
-        let mut log = indexer.log;
-        if log.functions.is_empty() {
+        let is_between_dumps = indexer.open.is_none();
+        indexer.close(lines.len(), Ending::Missing);
+        let Indexer { mut log, mut strays, .. } = indexer;
+        if is_between_dumps {
+            log.gaps.extend(cuts::before_a_dump(lines));
+        }
+        log.functions.iter_mut().for_each(cuts::drop_partial_dumps);
+        if log.functions.len() > 1 {
+            // A header that is cut in its name is no function of its own.
+            log.functions.pop_if(|last| last.bodies().all(|body| body.is_partial && body.missing_code().is_some()));
+        }
+        if !log.functions.is_empty() {
+            log.gaps.append(&mut strays);
+        } else {
+            log.gaps.extend(cuts::elisions(lines));
             // An excerpt from the middle of a dump.
             let code = lines.iter().copied().filter(|line| banner(line.code()).is_none());
             let dump = Dump { banner: None, body: Some(Body::new(true, code)) };
@@ -114,6 +133,9 @@ struct Indexer<'a> {
     names_function: bool,
     in_module: bool,
     open: Option<Open<'a>>,
+    /// The first line of each run of machine code that is in no dump.
+    strays: Vec<Diagnostic>,
+    in_stray_code: bool,
 }
 
 /// The body that is being passed over.
@@ -127,21 +149,32 @@ impl<'a> Indexer<'a> {
     fn read(&mut self, at: usize) {
         let line = &self.lines[at];
         let bare = line.text.trim_start_matches(['+', '-', ' ', '\t']);
+        if self.open.is_none() && !self.in_stray_code && is_mir(bare) {
+            let message = "this code is in no dump, and is skipped; a dump starts with `# Machine code for function`";
+            self.strays.push(Diagnostic::gap(line.whole(), message));
+            self.in_stray_code = true;
+        }
         if !bare.starts_with(['#', '*', ';', '}', 'd', 't', 'a']) {
             return;
         }
         if let Some(header) = bare.strip_prefix(HEADER) {
             // A patch has two headers where the function's properties change.
             if !is_marked(line) || self.open.as_ref().is_none_or(|open| open.start + 1 != at) {
-                self.close(at);
+                self.close(at, Ending::Missing);
                 let name = header.split_once(": ").map_or(header.trim_end_matches(':'), |(name, _)| name);
                 self.open = Some(Open { name, start: at, is_machine_code: true });
             }
-        } else if bare.starts_with("# End machine code") {
-            self.close(at);
+        } else if let Some(footer) = bare.strip_prefix(FOOTER) {
+            let name = footer.trim_start().trim_start_matches("for function").trim_start().trim_end_matches('.');
+            let is_own = self.open.as_ref().is_some_and(|open| open.is_machine_code && open.name.starts_with(name));
+            if self.open.is_none() {
+                let message = "this ends a dump whose start is cut off; include its `# Machine code for function` line";
+                self.log.gaps.push(Diagnostic::gap(line.whole(), message));
+            }
+            self.close(at, if is_own { Ending::Present } else { Ending::OfAnother });
             self.banner = None;
         } else if let Some((banner, subject)) = banner(bare) {
-            self.close(at);
+            self.close(at, Ending::Missing);
             if let Some(&function) = self.by_name.get(subject).filter(|_| bare.contains(OMITTED)) {
                 self.log.functions[function].dumps.push(Dump { banner: Some(banner.clone()), body: None });
             }
@@ -149,7 +182,7 @@ impl<'a> Indexer<'a> {
         } else if self.open.is_none() && self.banner.is_some() {
             self.read_ir(bare, at);
         } else if bare == "}" && self.open.as_ref().is_some_and(|open| !open.is_machine_code) {
-            self.close(at);
+            self.close(at, Ending::Present);
         }
     }
 
@@ -168,7 +201,8 @@ impl<'a> Indexer<'a> {
         }
     }
 
-    fn close(&mut self, end: usize) {
+    fn close(&mut self, end: usize, ending: Ending) {
+        self.in_stray_code = false;
         let Some(Open { name, start, is_machine_code }) = self.open.take() else { return };
         let (lines, banner, functions) = (&self.lines[start..end], self.banner.clone(), &mut self.log.functions);
         let known = self.by_name.get(name).copied().filter(|&at| !is_another_function(&functions[at], &banner));
@@ -178,12 +212,21 @@ impl<'a> Indexer<'a> {
             functions.len() - 1
         });
         let dumps = &mut functions[at].dumps;
+        let earlier = dumps.len();
         if self.names_function && lines.iter().any(is_marked) {
             let before = banner.clone().map(|banner| Banner { is_before: true, ..banner });
             dumps.push(Dump { banner: before, body: Some(Body::of_patch(is_machine_code, lines, '+')) });
             dumps.push(Dump { banner, body: Some(Body::of_patch(is_machine_code, lines, '-')) });
         } else {
             dumps.push(Dump { banner, body: Some(Body::new(is_machine_code, lines.iter().copied())) });
+        }
+        let elisions: Vec<_> = cuts::elisions(lines).collect();
+        for body in dumps[earlier..].iter_mut().filter_map(|dump| dump.body.as_mut()) {
+            body.is_partial = !elisions.is_empty() || !cuts::has_all_its_code(body, ending);
+        }
+        self.log.gaps.extend(elisions);
+        if ending != Ending::Present {
+            self.log.gaps.extend(cuts::in_a_dump(lines));
         }
     }
 }
@@ -195,10 +238,10 @@ fn is_another_function(known: &History, banner: &Option<Banner>) -> bool {
 
 /// Each dump under a banner has a copy of it.
 const MAX_TITLE_BYTES: usize = 1000;
-const OMITTED: &str = " omitted because no change";
+pub(super) const OMITTED: &str = " omitted because no change";
 
 /// Reads a banner, and the name of the function if it gives one.
-fn banner(line: &str) -> Option<(Banner, &str)> {
+pub(super) fn banner(line: &str) -> Option<(Banner, &str)> {
     let line = line.trim_start_matches([';', ' ']);
     let rest = match line.trim_start_matches(['#', ' ']).strip_prefix("*** IR Dump ") {
         Some(rest) => rest.trim_end_matches([':', '*', ' ']),

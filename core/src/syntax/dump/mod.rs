@@ -3,6 +3,7 @@
 //! The log is only indexed. The last dump of each function is then respelled as MIR and read as that; a timeline
 //! works from the text of the others.
 
+mod cuts;
 mod document;
 mod line;
 mod log;
@@ -37,7 +38,8 @@ pub fn read(lines: &[Line]) -> Source {
     let log = Log::index(lines);
     let last = |history| Some((history, History::bodies(history).rfind(|body| body.is_machine_code)?));
     let dumps: Vec<_> = log.functions.iter().filter_map(last).collect();
-    let source = if dumps.is_empty() { without_machine_code() } else { log.read(&dumps) };
+    let mut source = if dumps.is_empty() { without_machine_code() } else { log.read(&dumps) };
+    source.diagnostics.extend_from_slice(&log.gaps);
     Source { form: Form::Dump, log: Some(log), ..source }
 }
 

@@ -38,7 +38,7 @@ pub fn read(lines: &[Line]) -> Source {
         [";", "target ", "target\t", "source_filename", "attributes ", "attributes\t", "@", "%", "!"];
     let mut source = Source { form: Form::LlvmIr, ..Source::default() };
     let starts_code = |code: &str| starts_function(code) || STARTS.iter().any(|it| code.starts_with(it));
-    let tokens = match Tokens::new(paste::skip_title(lines, starts_code, &mut source.repairs)) {
+    let tokens = match Tokens::new(paste::skip_title(lines, starts_code, &mut source)) {
         Ok(tokens) => tokens,
         Err(error) => return Source::refused(Form::LlvmIr, error),
     };
@@ -68,7 +68,7 @@ pub fn read(lines: &[Line]) -> Source {
         Item::NamedMetadata(_) => None,
     });
     source.ir = Facts::new(text.collect());
-    source.diagnostics = reader.diagnostics;
+    source.diagnostics.append(&mut reader.diagnostics);
     source.code = Some(reader.module);
     source
 }

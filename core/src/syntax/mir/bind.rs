@@ -5,10 +5,10 @@ use crate::ir::{Diagnostic, Function, Inst, InstId, Operand, Reg, Span};
 use crate::target::{PhysReg, Prop, Subtarget};
 
 /// Turns named waits into numbers, and an implicit `$vcc` into `$vcc_lo` in wave32 code outside bundles, as llc does.
-/// Warns of the first instruction that lacks an implicit operand, since passes go by what is written.
+/// Reports an instruction that lacks an implicit operand, since passes go by what is written.
 pub fn bind(function: &mut Function, subtarget: &Subtarget, diagnostics: &mut Vec<Diagnostic>) {
-    let mut warned = false;
-    for id in (0..function.id_count() as u32).map(InstId) {
+    let (mut warned, count) = (false, function.id_count() as u32);
+    for id in (0..count).map(InstId) {
         let inst = &mut function[id];
         let narrows = subtarget.is_wave32() && !inst.is_inline_asm() && !inst.in_bundle;
         for operand in &mut inst.operands {
@@ -25,13 +25,25 @@ pub fn bind(function: &mut Function, subtarget: &Subtarget, diagnostics: &mut Ve
                 _ => {}
             }
         }
-        if let Some(missing) = (!warned).then(|| missing_implicit(inst)).flatten() {
-            warned = true;
+        // A load can write `$vcc`, so a race may hide behind it. The last instruction may have been cut short.
+        let is_last = id.0 + 1 == count;
+        let names_vcc = || inst.opcode.implicit_uses().iter().chain(inst.opcode.implicit_defs()).any(is_vcc);
+        if (!warned || is_last || names_vcc())
+            && let Some(missing) = missing_implicit(inst)
+        {
             let message =
                 format!("`{}` lacks `{missing}`, which llc 22 requires; passes see only what is written", inst.opcode);
-            diagnostics.push(Diagnostic::warning(Span::line(inst.line), message));
+            if is_last || missing.contains("$vcc") {
+                diagnostics.push(Diagnostic::gap(Span::line(inst.line), message));
+            } else if !std::mem::replace(&mut warned, true) {
+                diagnostics.push(Diagnostic::warning(Span::line(inst.line), message));
+            }
         }
     }
+}
+
+fn is_vcc(reg: &PhysReg) -> bool {
+    reg.overlaps(PhysReg::VCC)
 }
 
 fn missing_implicit(inst: &Inst) -> Option<String> {

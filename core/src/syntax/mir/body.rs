@@ -30,6 +30,8 @@ pub struct BodyReader<'a> {
     block: BlockId,
     /// How many blocks have been entered.
     entered: u32,
+    /// Whether the block has one, as all but the first must.
+    has_label: bool,
     /// Whether each block has a `successors:` line.
     lists_successors: Vec<bool>,
     /// The `{` of the bundle that is open.
@@ -55,13 +57,14 @@ impl<'a> BodyReader<'a> {
             diagnostics: Vec::new(),
             block: BlockId::ENTRY,
             entered: 0,
+            has_label: false,
             lists_successors: Vec::new(),
             bundle: None,
         }
     }
 
     pub(super) fn report(&mut self, diagnostic: Diagnostic) {
-        let outranks = |kept: &Diagnostic| diagnostic.severity > kept.severity;
+        let outranks = |kept: &Diagnostic| (diagnostic.severity, diagnostic.is_gap) > (kept.severity, kept.is_gap);
         if self.diagnostics.len() < MAX_DIAGNOSTICS || self.diagnostics.iter().all(outranks) {
             self.diagnostics.push(diagnostic);
         }
@@ -102,6 +105,9 @@ impl<'a> BodyReader<'a> {
 
     pub fn finish(mut self, diagnostics: &mut Vec<Diagnostic>) -> Function {
         successors::complete(&mut self.function, &self.lists_successors);
+        if let Some(gap) = successors::unlisted_target(&self.function) {
+            self.report(gap);
+        }
         let classless = self
             .function
             .virts
@@ -126,6 +132,7 @@ impl<'a> BodyReader<'a> {
             self.close_block();
             self.block = BlockId(self.entered);
             self.entered += 1;
+            self.has_label = true;
             self.label(cursor)?;
         }
         while let Some(next) = cursor.peek() {
@@ -137,6 +144,11 @@ impl<'a> BodyReader<'a> {
             } else if next == b's' && cursor.eat_word("successors") {
                 self.lists_successors[self.block.index()] = true;
                 cursor.expect(":")?;
+                // It would make the code after it unreachable. A dump of LLVM 6 has the list last, but never empty.
+                let follows_label = self.has_label && self.function.last(self.block).is_none();
+                if cursor.peek().is_none() && !follows_label {
+                    return Err(cursor.error(start, "an empty `successors:` must come right after a block's label"));
+                }
                 self.list(cursor, Self::successor)?;
             } else if next == b'l' && cursor.eat_word("liveins") {
                 self.live_ins(cursor)?;

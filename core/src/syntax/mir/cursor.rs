@@ -84,9 +84,7 @@ impl<'a> Cursor<'a> {
             match self.bytes() {
                 [b' ', b' ', b' ', b' ', ..] => self.at += 4,
                 [b' ' | b'\t', ..] => self.at += 1,
-                [b'/', b'*', rest @ ..] => {
-                    self.at += 2 + memchr::memmem::find(rest, b"*/").map_or(rest.len(), |end| end + 2);
-                }
+                [b'/', b'*', rest @ ..] if let Some(end) = memchr::memmem::find(rest, b"*/") => self.at += end + 4,
                 [] | [b';', ..] => return None,
                 [byte, ..] => return Some(*byte),
             }
@@ -252,6 +250,9 @@ impl<'a> Cursor<'a> {
         let Some(next) = self.peek() else {
             return self.error(start, format!("expected {what}, but the line ends"));
         };
+        if self.bytes().starts_with(b"/*") {
+            return Self { at: start + 2, ..*self }.error(start, "this comment is not closed on its line");
+        }
         let mut after = *self;
         after.at += usize::from(!WORD[usize::from(next)]);
         after.at += after.bytes().iter().take_while(|&&byte| WORD[usize::from(byte)]).count();

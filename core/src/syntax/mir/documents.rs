@@ -5,7 +5,7 @@
 use super::indent::{key_of, top_level_key};
 use crate::ir::Diagnostic;
 use crate::syntax::Source;
-use crate::syntax::paste::{Line, Repair, skip_title};
+use crate::syntax::paste::{Line, Repair, is_mir, skip_title};
 
 #[derive(Default)]
 pub struct Documents<'s, 'a> {
@@ -18,6 +18,8 @@ pub struct FunctionText<'s, 'a> {
     /// Without comments and empty lines.
     pub fields: Vec<Line<'a>>,
     pub body: &'s [Line<'a>],
+    /// About lines that are neither.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 impl FunctionText<'_, '_> {
@@ -56,7 +58,7 @@ pub fn split<'s, 'a>(lines: &'s [Line<'a>], source: &mut Source) -> Documents<'s
     };
     let title: Vec<Line> =
         lines[..=first].iter().filter(|line| !is_blank(line) && !line.code().starts_with("...")).copied().collect();
-    skip_title(&title, is_code, &mut source.repairs);
+    skip_title(&title, is_code, source);
 
     let mut rest = &lines[first..];
     let mut documents = Documents::default();
@@ -64,14 +66,21 @@ pub fn split<'s, 'a>(lines: &'s [Line<'a>], source: &mut Source) -> Documents<'s
         let (body, after) = until(rest, is_marker);
         source.repairs.push(Repair::Envelope);
         let fields = vec![Line { text: "name: pasted", ..body[0] }];
-        documents.functions.push(FunctionText { line: body[0].number, fields, body });
+        documents.functions.push(FunctionText { line: body[0].number, fields, body, diagnostics: Vec::new() });
         rest = after;
     }
     while let Some((line, after)) = rest.split_first() {
         let code = line.code();
+        source.diagnostics.extend(after_marker(line));
         rest = if is_start(code) && code[3..].trim_ascii_start().starts_with('|') {
             let (module, after) = until(after, is_marker);
-            if documents.module.is_none() && documents.functions.is_empty() {
+            if let Some(body) =
+                module.iter().find(|line| line.text.ends_with('|') && key_of(line.code()) == Some("body"))
+            {
+                let message =
+                    "this function is inside the IR module; end the module with `...`, and start it with `---`";
+                source.diagnostics.push(Diagnostic::error(body.whole(), message));
+            } else if documents.module.is_none() && documents.functions.is_empty() {
                 documents.module = Some(module);
             } else {
                 let message = "the IR module must be the first document; keep one file's text only";
@@ -93,6 +102,19 @@ pub fn split<'s, 'a>(lines: &'s [Line<'a>], source: &mut Source) -> Documents<'s
     documents
 }
 
+/// The gap for words that follow `---` or `...` on their line.
+fn after_marker(line: &Line) -> Option<Diagnostic> {
+    let code = without_comment(line.code());
+    let has_words = is_marker(code) && code.contains(char::is_alphabetic);
+    has_words.then(|| Diagnostic::gap(line.whole(), "the text after this marker is skipped; give it a line of its own"))
+}
+
+/// Whether nothing but the sign of a block of text follows `body:`, such as `|` or `|-`.
+fn opens_block(line: &Line) -> bool {
+    let value = without_comment(line.code()).split_once(':').map_or("", |(_, value)| value.trim_ascii());
+    matches!(value, "''" | "\"\"") || value.bytes().all(|byte| b"|+-".contains(&byte) || byte.is_ascii_digit())
+}
+
 /// Empty, or a comment of YAML or of a body.
 fn is_blank(line: &Line) -> bool {
     line.text.is_empty() || line.code().starts_with(['#', ';'])
@@ -108,10 +130,15 @@ fn until<'s, 'a>(lines: &'s [Line<'a>], stop: impl Fn(&str) -> bool) -> (&'s [Li
     lines.split_at(lines.iter().position(|line| stop(line.code())).unwrap_or(lines.len()))
 }
 
+/// `liveins` is a key of a function, and also a list of a block.
+fn ends_body(code: &str) -> bool {
+    is_marker(code) || top_level_key(code).is_some_and(|key| key != "liveins")
+}
+
 /// The function that starts at the first line, and the lines after it.
 fn function<'s, 'a>(lines: &'s [Line<'a>]) -> (FunctionText<'s, 'a>, &'s [Line<'a>]) {
     let mut fields: Vec<Line> = Vec::new();
-    let mut body = None;
+    let (mut body, mut diagnostics) = (None, Vec::new());
     let mut rest = lines;
     while let Some((line, after)) = rest.split_first() {
         let key = top_level_key(line.code());
@@ -121,12 +148,29 @@ fn function<'s, 'a>(lines: &'s [Line<'a>]) -> (FunctionText<'s, 'a>, &'s [Line<'
         }
         rest = after;
         if key == Some("body") {
-            let ends = |code: &str| is_marker(code) || top_level_key(code).is_some_and(|key| key != "liveins");
-            let (code, after) = until(after, ends);
+            if !opens_block(line) {
+                diagnostics
+                    .push(Diagnostic::error(line.whole(), "write `body: |`, and the code on the lines below it"));
+            }
+            let (code, after) = until(after, ends_body);
             (body, rest) = (Some(code), after);
-        } else if !line.text.is_empty() && !line.code().starts_with('#') {
+        } else if key.is_none() && is_stray_code(line) {
+            let message = "this code is outside the function's body; put it under `body: |`";
+            diagnostics.push(Diagnostic::error(line.whole(), message));
+            rest = until(after, ends_body).1;
+        } else if !is_blank(line) {
             fields.push(Line { text: without_comment(line.text), ..*line });
         }
     }
-    (FunctionText { line: lines[0].number, fields, body: body.unwrap_or_default() }, rest)
+    if body.is_none() && diagnostics.is_empty() {
+        let message = "this function has no `body:`, so there is no code to check; is the text cut off?";
+        diagnostics.push(Diagnostic::gap(lines[0].whole(), message));
+    }
+    (FunctionText { line: lines[0].number, fields, body: body.unwrap_or_default(), diagnostics }, rest)
+}
+
+/// Whether a line among the fields is a label or an instruction, which YAML would take as part of some value.
+fn is_stray_code(line: &Line) -> bool {
+    let code = line.code();
+    !code.starts_with('-') && key_of(code).is_none() && is_mir(code)
 }

@@ -7,7 +7,7 @@ use super::BodyReader;
 use super::indent::{Header, top_level_key};
 use super::names::Names;
 use super::yaml::{self, Scalar};
-use crate::ir::{Diagnostic, FrameIndex, Function, Properties, Span, StackObject};
+use crate::ir::{Diagnostic, FrameIndex, Function, Properties, Severity, Span, StackObject};
 use crate::target::PhysReg;
 
 pub struct Fields<'t> {
@@ -18,10 +18,12 @@ pub struct Fields<'t> {
 }
 
 pub fn read<'t>(header: &'t Header, diagnostics: &mut Vec<Diagnostic>) -> Fields<'t> {
-    let mut scalars = Vec::new();
-    if let Err((at, message)) = yaml::flatten(&header.text, &mut scalars) {
-        diagnostics.push(Diagnostic::error(header.span(at.line, at.column, 1), message));
+    let mut flat = yaml::Flat::default();
+    match yaml::flatten(&header.text, &mut flat) {
+        Ok(()) => yaml::check(&mut flat, header, diagnostics),
+        Err((at, message)) => diagnostics.push(Diagnostic::error(header.span(at.line, at.column, 1), message)),
     }
+    let scalars = flat.scalars;
     let mut end = 0;
     let sections = scalars.chunk_by(|a, b| a.section == b.section).map(|section| {
         end += section.len();
@@ -58,7 +60,7 @@ impl<'t> Fields<'t> {
         let mut function = match name {
             Some(name) => Function::new(&*name.value, self.span(name).line),
             None => {
-                if diagnostics.last().is_none_or(|error| error.span.line < first_line) {
+                if diagnostics.iter().all(|known| known.severity != Severity::Error) {
                     diagnostics
                         .push(Diagnostic::error(Span::line(first_line), "this function has no `name:`; add one"));
                 }
@@ -93,7 +95,10 @@ impl<'t> Fields<'t> {
             }
         }
         for item in self.items("liveins") {
-            let Some(name) = item.get("reg") else { continue };
+            let Some(name) = item.get("reg") else {
+                reader.report(Diagnostic::error(self.span(&item.0[0]), "a live-in needs a `reg`"));
+                continue;
+            };
             let virt = item.get("virtual-reg").and_then(|virt| virt.value.strip_prefix('%'));
             let virt = virt.map(|name| reader.virt(name));
             match PhysReg::named(name.value.trim_start_matches(['$', '%'])) {

@@ -5,19 +5,9 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 
 use super::cursor::{ascii_set, byte_set};
+use super::yaml::{is_nested_key, schema};
 use crate::ir::Span;
 use crate::syntax::paste::Line;
-
-/// The keys of a function, in any LLVM release.
-#[rustfmt::skip]
-const TOP_LEVEL: &[&str] = &[
-    "name", "alignment", "exposesReturnsTwice", "legalized", "regBankSelected", "selected", "failedISel",
-    "tracksRegLiveness", "hasWinCFI", "noPhis", "isSSA", "noVRegs", "hasFakeUses", "callsEHReturn", "callsUnwindInit",
-    "hasEHCatchret", "hasEHContTarget", "hasEHScopes", "hasEHFunclets", "isOutlined", "debugInstrRef",
-    "failsVerification", "tracksDebugUserValues", "registers", "liveins", "calleeSavedRegisters", "frameInfo",
-    "fixedStack", "stack", "entry_values", "callSites", "debugValueSubstitutions", "constants", "machineFunctionInfo",
-    "jumpTable", "machineMetadataNodes", "calledGlobals", "prefetch-targets", "body",
-];
 
 /// The `key` of `key: value`.
 pub fn key_of(code: &str) -> Option<&str> {
@@ -27,7 +17,7 @@ pub fn key_of(code: &str) -> Option<&str> {
 }
 
 pub fn known_key(key: &str) -> Option<&'static str> {
-    static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| TOP_LEVEL.iter().copied().collect());
+    static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| schema::FUNCTION.iter().map(|(key, _)| *key).collect());
     KNOWN.get(key).copied()
 }
 
@@ -50,7 +40,10 @@ impl<'s, 'a> Header<'s, 'a> {
         let margin = lines.first().map_or(0, Line::indent);
         let written = |line: &Line| line.indent().saturating_sub(margin);
         let mut nesting = Nesting::default();
-        let mut indents: Vec<usize> = lines.iter().map(|line| nesting.indent(line.code())).collect();
+        let has_indentation = lines.iter().any(|line| written(line) > 0);
+        let is_at_margin = |line: &Line| has_indentation && written(line) == 0;
+        let mut indents: Vec<usize> =
+            lines.iter().map(|line| nesting.indent(line.code(), is_at_margin(line))).collect();
         // Any depth is fine, as long as what is nested is indented, with spaces.
         let restored = lines.iter().zip(&indents).any(|(line, &indent)| {
             (indent > 0) != (written(line) > 0) || line.text[margin.min(line.indent())..line.indent()].contains('\t')
@@ -85,10 +78,13 @@ struct Nesting<'a> {
     /// Whether the last item of a list was a mapping without braces, which more keys may continue.
     in_item: bool,
     named: bool,
+    /// Whether the last top-level key has no value on its line, so that later lines may belong to it.
+    in_section: bool,
 }
 
 impl<'a> Nesting<'a> {
-    fn indent(&mut self, code: &'a str) -> usize {
+    /// `is_at_margin` if the line has no indentation though others have theirs.
+    fn indent(&mut self, code: &'a str, is_at_margin: bool) -> usize {
         static MARKS: [bool; 256] = byte_set(b"'#{}[]");
         let continues = self.open > 0 && top_level_key(code).is_none_or(|key| matches!(key, "name" | "alignment"));
         self.open = if continues { self.open } else { 0 };
@@ -113,8 +109,17 @@ impl<'a> Nesting<'a> {
         let Some(key) = key_of(code) else { return item_indent + 2 };
         let value = code[key.len()..].trim_ascii_start()[1..].trim_ascii_start();
         let is_item_key = self.in_item && (key == "alignment" || key == "name" && self.named);
-        if known_key(key).is_some() && !is_item_key {
-            *self = Self { open: self.open, named: self.named || key == "name", ..Self::default() };
+        let is_top_level = match known_key(key) {
+            Some(_) => !is_item_key,
+            None => !self.in_section || is_at_margin && !is_nested_key(key),
+        };
+        if is_top_level {
+            *self = Self {
+                open: self.open,
+                named: self.named || key == "name",
+                in_section: value.is_empty(),
+                ..Self::default()
+            };
             return 0;
         }
         let in_group = match self.group {

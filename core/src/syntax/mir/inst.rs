@@ -7,7 +7,7 @@ use crate::sort::Sorted;
 use crate::target::{Opcode, op};
 
 /// In the order in which llc prints them.
-pub const FLAGS: [(&str, InstFlags); 21] = [
+pub const FLAGS: [(&str, InstFlags); 22] = [
     ("frame-setup", InstFlags::FRAME_SETUP),
     ("frame-destroy", InstFlags::FRAME_DESTROY),
     ("nnan", InstFlags::NNAN),
@@ -29,6 +29,7 @@ pub const FLAGS: [(&str, InstFlags); 21] = [
     ("nusw", InstFlags::NUSW),
     ("samesign", InstFlags::SAME_SIGN),
     ("inbounds", InstFlags::IN_BOUNDS),
+    ("lr-split", InstFlags::LR_SPLIT),
 ];
 
 fn is_attachment(word: &str) -> bool {
@@ -44,6 +45,16 @@ fn is_attachment(word: &str) -> bool {
             | "deactivation-symbol"
             | "debug-instr-number"
     )
+}
+
+fn unknown_opcode(name: &str) -> String {
+    match name {
+        "ASYNCMARK" | "WAIT_ASYNCMARK" => format!(
+            "`{name}` came after LLVM 22, and mirx does not follow which asynchronous loads a mark stands for; \
+             passes treat it as a barrier, so waits here differ from llc's"
+        ),
+        _ => format!("LLVM 22 has no opcode `{name}`; passes treat it as a barrier"),
+    }
 }
 
 fn ends_operands(cursor: &mut Cursor) -> bool {
@@ -120,7 +131,7 @@ impl<'a> BodyReader<'a> {
         inst.operands.reserve_exact(self.scratch.len());
         inst.operands.append(&mut self.scratch);
         if let Err(message) = roles::assign(&mut inst, &self.function) {
-            self.report(Diagnostic::warning(cursor.line.span(name), message));
+            self.report(Diagnostic::gap(cursor.line.span(name), message));
         }
         Ok(inst)
     }
@@ -138,10 +149,7 @@ impl<'a> BodyReader<'a> {
         inst.rare_mut().name = Some(self.names.intern(name));
         match roles::renamed(name) {
             Some(opcode) => inst.opcode = opcode,
-            None => {
-                let message = format!("LLVM 22 has no opcode `{name}`; passes treat it as a barrier");
-                self.report(Diagnostic::warning(cursor.line.span(start..cursor.at), message));
-            }
+            None => self.report(Diagnostic::gap(cursor.line.span(start..cursor.at), unknown_opcode(name))),
         }
         Ok(())
     }

@@ -85,7 +85,7 @@ impl<'s, 'a> File<'s, 'a> {
         let named_waits = survey(&functions, &mut source.ir);
         let read = |text: &FunctionText| {
             let header = indent::Header::new(&text.fields);
-            let (restored, mut diagnostics) = (header.restored, Vec::new());
+            let (restored, mut diagnostics) = (header.restored, text.diagnostics.clone());
             let (mut function, fields) = read_function(text, header, numbering, &source.ir, &mut diagnostics);
             function.dialect.named_waits = named_waits;
             let place = Unread { name: function.name.clone(), line: function.line };

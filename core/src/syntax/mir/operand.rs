@@ -7,6 +7,19 @@ use super::cursor::{Cursor, Parsed};
 use crate::ir::{Diagnostic, FrameIndex, Metadata, Operand, Reg, RegFlags, RegOperand};
 use crate::target::{PhysReg, RegMask, SubReg};
 
+/// The operands written `word(...)` that no pass looks into.
+const BRACKETED: [&str; 9] = [
+    "blockaddress",
+    "dbg-instr-ref",
+    "floatpred",
+    "intpred",
+    "intrinsic",
+    "lanemask",
+    "liveout",
+    "shufflemask",
+    "target-index",
+];
+
 impl Cursor<'_> {
     /// Takes one of the words that stand before a register. These are a third of all words, so they are matched in
     /// place, without first finding where the word ends.
@@ -129,7 +142,11 @@ impl<'a> BodyReader<'a> {
                         _ => _ = self.operand(cursor)?,
                     }
                 }
-                _ => _ = cursor.offset()?,
+                _ if BRACKETED.contains(&word) => _ = cursor.offset()?,
+                _ => {
+                    let message = format!("LLVM 22 has no operand `{word}(...)`; passes do not look into it");
+                    self.report(Diagnostic::gap(cursor.line.span(start..cursor.at), message));
+                }
             }
         }
         Ok(self.other(cursor, start))

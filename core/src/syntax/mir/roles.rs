@@ -28,7 +28,7 @@ pub fn renamed(name: &str) -> Option<Opcode> {
     replaced.chain([format!("{name}_e64")]).find_map(|name| Opcode::named(&name))
 }
 
-/// Gives each operand its role. The error is a warning for the user: some operand has none.
+/// Gives each operand its role. The error is for the user: some operand has none.
 pub fn assign(inst: &mut Inst, function: &Function) -> Result<(), String> {
     // These two names were reused for the forms without a carry.
     if matches!(inst.opcode, op::V_ADD_I32_e64 | op::V_SUB_I32_e64)
@@ -42,6 +42,9 @@ pub fn assign(inst: &mut Inst, function: &Function) -> Result<(), String> {
     let is_explicit = |operand: &&Operand| !operand.is_implicit() && !matches!(operand, Operand::RegMask(_));
     let written = &inst.operands[..inst.operands.iter().take_while(is_explicit).count()];
     let is_free = inst.has(Prop::VARIADIC | Prop::META | Prop::PRE_ISEL);
+    if inst.opcode == op::COPY && written.len() != declared.len() {
+        return Err("`COPY` takes one result and one source; passes may misread these operands".to_owned());
+    }
     if is_free || written.len() == declared.len() && fits(declared.iter(), written) {
         for (operand, _) in inst.operands.iter_mut().zip(declared.iter()).filter(|(_, info)| info.early_clobber) {
             if let Operand::Reg(reg) = operand {
@@ -102,6 +105,11 @@ fn longer(inst: &Inst, written: &[Operand], function: &Function) -> Option<Vec<S
     // These had a `gds` operand, which was always set.
     if inst.has(Prop::GWS) && surplus == 1 {
         return Some([slots, vec![Slot::Other]].concat());
+    }
+    // After LLVM 22, a load into LDS ends with whether it is asynchronous. Those that are cannot be modelled.
+    if inst.opcode.name().contains("_LDS_") && inst.defs().all(|def| def.is_implicit()) {
+        let is_synchronous = surplus == 1 && written[declared.len()].imm() == Some(0);
+        return (is_synchronous && fits(declared.iter(), written)).then(|| [slots, vec![Slot::Other]].concat());
     }
     let policy = inst.opcode.operand_index(Role::Cpol)?;
     let after_policy = slots.split_off(policy).split_off(1);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{BlockId, Function, Operand, Successor};
+use crate::ir::{BlockId, Diagnostic, Function, Operand, Span, Successor};
 use crate::target::{Prop, op};
 
 /// Every block that an instruction names, then the next block if the last instruction can fall through.
@@ -32,6 +32,20 @@ pub fn complete(function: &mut Function, listed: &[bool]) {
             *probability = ((part * u64::from(Successor::CERTAIN) + whole / 2) / whole) as u32;
         }
     }
+}
+
+/// The gap for the first branch to a block that `successors:` does not list, since no analysis follows it.
+pub fn unlisted_target(function: &Function) -> Option<Diagnostic> {
+    function.blocks().find_map(|block| {
+        let listed: FxHashSet<_> = function.successors(block).collect();
+        let terminators = function.insts_rev(block).map(|id| &function[id]).take_while(|it| it.has(Prop::TERMINATOR));
+        let mut branches = terminators.filter(|inst| inst.has(Prop::BRANCH));
+        let branch =
+            branches.find(|it| it.operands.iter().filter_map(Operand::block).any(|to| !listed.contains(&to)))?;
+        let message =
+            "this branch's target is not among its block's `successors`, so that path is not followed; add it";
+        Some(Diagnostic::gap(Span::line(branch.line), message))
+    })
 }
 
 /// Each successor's probability; those without one share what the others leave.

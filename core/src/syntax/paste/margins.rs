@@ -1,21 +1,27 @@
 //! The things that get wrapped round pasted code. Each step returns whether it found its kind.
 
-use super::{Line, Repair};
+use super::markdown::{block_quote, fences, is_fence};
+use super::{Line, Repair, Repaired, logs, patch};
+use crate::ir::Diagnostic;
 
-type Step = fn(&mut Vec<Line>) -> bool;
+type Step = fn(&mut Repaired) -> bool;
 
 const DIGITS: &str = "0123456789";
+const ANY: &str = "";
 
 /// Each step, after the characters of which one must start some line for it to apply. That spares a large text most
 /// trips through its lines.
-pub(super) const STEPS: [(Repair, &str, Step); 7] = [
+pub(super) const STEPS: [(Repair, &str, Step); 10] = [
+    (Repair::Timestamps, ANY, logs::timestamps),
     (Repair::Quotation, "\"'“‘„«`", quotation_marks),
     (Repair::Quotation, ">", block_quote),
     (Repair::Fence, "`~", fences),
+    (Repair::LitOutput, "#", logs::lit_output),
     (Repair::NumberColumn, DIGITS, number_column),
     (Repair::LineNumbers, DIGITS, line_numbers),
     (Repair::Separators, "|", table_borders),
     (Repair::Separators, "|", separator_lines),
+    (Repair::Patch, "+-@", patch::new_side),
 ];
 
 /// The bytes that some line's code starts with, as bits.
@@ -31,26 +37,26 @@ impl Starts {
     }
 
     pub fn include_any(&self, marks: &str) -> bool {
-        marks.bytes().any(|byte| self.0[usize::from(byte / 64)] >> (byte % 64) & 1 != 0)
+        marks == ANY || marks.bytes().any(|byte| self.0[usize::from(byte / 64)] >> (byte % 64) & 1 != 0)
     }
 }
 
 /// How far down the numbering may start, below a page's heading.
-const TITLE_LINES: usize = 64;
+pub(super) const TITLE_LINES: usize = 64;
 
-/// How many lines decide whether a text is numbered.
-const SAMPLE_LINES: usize = 1000;
+/// How many lines decide whether a text has numbers or times down its side.
+pub(super) const SAMPLE_LINES: usize = 1000;
 
 fn filled<'s, 'a>(lines: &'s mut [Line<'a>]) -> impl Iterator<Item = &'s mut Line<'a>> {
     lines.iter_mut().filter(|line| !line.text.is_empty())
 }
 
-fn cut_end(line: &mut Line, suffix: &str) {
+pub(super) fn cut_end(line: &mut Line, suffix: &str) {
     line.text = line.text[..line.text.len() - suffix.len()].trim_ascii_end();
 }
 
 /// Cuts a mark, and one space after it, from the start of each line that has it. Readers ignore any margin that is left.
-fn cut_margin(lines: &mut [Line], mark: char) {
+pub(super) fn cut_margin(lines: &mut [Line], mark: &str) {
     for line in lines {
         if let Some(rest) = line.code().strip_prefix(mark) {
             *line = line.skip(line.text.len() - rest.strip_prefix(' ').unwrap_or(rest).len());
@@ -58,7 +64,7 @@ fn cut_margin(lines: &mut [Line], mark: char) {
     }
 }
 
-fn quotation_marks(lines: &mut Vec<Line>) -> bool {
+fn quotation_marks(Repaired { lines, .. }: &mut Repaired) -> bool {
     const PAIRS: [(&str, &str); 9] = [
         ("\"\"\"", "\"\"\""),
         ("'''", "'''"),
@@ -87,42 +93,8 @@ fn quotation_marks(lines: &mut Vec<Line>) -> bool {
     encloses
 }
 
-/// Most lines start with `>`. A mail program may have wrapped some, so only whole paragraphs round them are dropped.
-fn block_quote(lines: &mut Vec<Line>) -> bool {
-    let is_quoted = |line: &Line| line.code().starts_with('>');
-    let Some(first) = lines.iter().take(TITLE_LINES).position(is_quoted) else { return false };
-    let quoted = lines.iter().filter(|line| is_quoted(line)).count();
-    if 2 * quoted <= filled(lines).count() {
-        return false;
-    }
-    let is_blank = |line: &Line| line.text.is_empty();
-    let last = lines.iter().rposition(is_quoted).unwrap_or(first);
-    lines.truncate(lines[last..].iter().position(is_blank).map_or(lines.len(), |length| last + length));
-    lines.drain(..lines[..first].iter().rposition(is_blank).unwrap_or(0));
-    cut_margin(lines, '>');
-    true
-}
-
-fn is_fence(line: &Line) -> bool {
-    let code = line.code();
-    code.starts_with("```") || code.strip_prefix("~~~").is_some_and(|rest| !rest.contains(['~', '^']))
-}
-
-/// Keeps what is between fences. With an odd number of them, inside cannot be told from outside: all text is kept.
-fn fences(lines: &mut Vec<Line>) -> bool {
-    let count = lines.iter().filter(|line| is_fence(line)).count();
-    let mut inside = false;
-    if count > 0 {
-        lines.retain(|line| {
-            inside ^= is_fence(line);
-            !is_fence(line) && (inside || count % 2 == 1)
-        });
-    }
-    count > 0
-}
-
 /// A page that puts its line numbers in one table cell gives them all first, one to a line.
-fn number_column(lines: &mut Vec<Line>) -> bool {
+fn number_column(Repaired { lines, .. }: &mut Repaired) -> bool {
     let number = |line: &Line| line.code().parse::<usize>().ok();
     let Some(start) = lines.iter().take(TITLE_LINES).position(|line| number(line).is_some()) else { return false };
     let mut expected = number(&lines[start]);
@@ -167,7 +139,7 @@ fn is_label(line: &Line) -> bool {
 }
 
 /// Numbers that go up by one down the side of the text. Addresses in a listing go up by four or more.
-fn line_numbers(lines: &mut Vec<Line>) -> bool {
+fn line_numbers(Repaired { lines, diagnostics, .. }: &mut Repaired) -> bool {
     let Some(start) = lines.iter().take(TITLE_LINES).position(|line| numbered(line).is_some()) else { return false };
     let rest = || lines[start..].iter().take(SAMPLE_LINES).filter(|line| !line.text.is_empty());
     let numbers: Vec<usize> = rest().filter_map(numbered).map(|(number, _)| number).collect();
@@ -179,25 +151,34 @@ fn line_numbers(lines: &mut Vec<Line>) -> bool {
     {
         return false;
     }
+    // The number in the margin and the number in the user's text, of the last line that had both.
+    let mut previous: Option<(usize, u32)> = None;
     for line in &mut lines[start..] {
-        *line = line.skip(numbered(line).map_or(0, |(_, length)| length));
+        let Some((number, length)) = numbered(line) else { continue };
+        if let Some((earlier, place)) = previous.replace((number, line.number))
+            && number.saturating_sub(earlier) > (line.number - place) as usize
+        {
+            let message = format!("the line numbers jump from {earlier} to {number}, so code may be left out here");
+            diagnostics.push(Diagnostic::gap(line.whole(), message));
+        }
+        *line = line.skip(length);
     }
     true
 }
 
 /// `| code |` on every line.
-fn table_borders(lines: &mut Vec<Line>) -> bool {
+fn table_borders(Repaired { lines, .. }: &mut Repaired) -> bool {
     if filled(lines).next().is_none() || !filled(lines).all(|line| line.code().starts_with('|')) {
         return false;
     }
-    cut_margin(lines, '|');
+    cut_margin(lines, "|");
     if filled(lines).all(|line| line.text.ends_with('|')) {
         filled(lines).for_each(|line| cut_end(line, "|"));
     }
     true
 }
 
-fn separator_lines(lines: &mut Vec<Line>) -> bool {
+fn separator_lines(Repaired { lines, .. }: &mut Repaired) -> bool {
     let count = lines.len();
     lines.retain(|line| line.code() != "|");
     lines.len() < count

@@ -1,12 +1,22 @@
 //! Undoes what editors, web pages and chat programs do to text, so that every reader sees clean lines.
 //!
-//! Repairs only drop lines, cut their ends or put one character for another, so each line still knows its place in what the user gave.
+//! Repairs drop lines, cut their ends or put one character for another, so each line still knows its place in what the
+//! user gave. Only colour codes are taken from inside a line; [`Plain::restore`] makes up for that. A repair that drops
+//! a line which looks like code reports a gap there.
 
+mod code;
+mod colours;
+mod logs;
 mod margins;
+mod markdown;
+mod patch;
 
 use std::borrow::Cow;
 
-use crate::ir::Span;
+pub use self::code::{is_mir, skipped};
+use self::colours::Colours;
+use super::Source;
+use crate::ir::{Diagnostic, Span};
 
 /// A line of the input, without its line break and trailing spaces.
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +63,9 @@ pub enum Repair {
     UnusualSpaces,
     CurlyQuotes,
     Colours,
+    Timestamps,
+    LitOutput,
+    Patch,
     Fence,
     Quotation,
     NumberColumn,
@@ -71,7 +84,10 @@ impl std::fmt::Display for Repair {
         out.write_str(match self {
             Self::UnusualSpaces => "read non-breaking and invisible spaces as plain ones",
             Self::CurlyQuotes => "read curly quotes as straight ones",
-            Self::Colours => "read a terminal's colour codes as spaces",
+            Self::Colours => "removed a terminal's colour codes",
+            Self::Timestamps => "removed a log's timestamps",
+            Self::LitOutput => "read only the output that lit shows behind `# |`",
+            Self::Patch => "read the new side of a patch, without the lines marked `-`",
             Self::Fence => "read only what is inside the Markdown fence",
             Self::Quotation => "read only what is quoted, without the quotation marks",
             Self::NumberColumn => "removed a column of line numbers above the text",
@@ -89,11 +105,14 @@ impl std::fmt::Display for Repair {
 pub struct Plain<'a> {
     text: Cow<'a, str>,
     repairs: Vec<Repair>,
+    colours: Colours,
 }
 
 pub struct Repaired<'a> {
     pub lines: Vec<Line<'a>>,
     pub repairs: Vec<Repair>,
+    /// About code that the repairs left out.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 /// Whether a word processor has curled the quotes of the code, and not only those of its comments.
@@ -102,22 +121,6 @@ fn has_curled_code(text: &str) -> bool {
         let (before, after) = (text[..at].trim_end_matches(' '), &text[at + quote.len()..]);
         before.ends_with(['=', '(', '$', '&', '!', '@']) || before.ends_with("target") || after.starts_with(['=', '$'])
     })
-}
-
-/// The text with spaces in the place of each `ESC[31m` and the like, if it has any.
-fn without_colours(text: &str) -> Option<String> {
-    let (mut plain, mut copied) = (String::new(), 0);
-    for start in memchr::memchr_iter(0x1b, text.as_bytes()) {
-        let numbers = text[start + 1..].strip_prefix('[').unwrap_or_default();
-        if let Some(rest) =
-            numbers.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix(['m', 'K'])
-        {
-            let end = text.len() - rest.len();
-            plain.extend([&text[copied..start], &" ".repeat(end - start)]);
-            copied = end;
-        }
-    }
-    (copied > 0).then(|| plain + &text[copied..])
 }
 
 impl<'a> Plain<'a> {
@@ -138,15 +141,20 @@ impl<'a> Plain<'a> {
             text = text.chars().map(straight).collect::<String>().into();
             repairs.push(Repair::CurlyQuotes);
         }
-        let has_controls = memchr::memchr2(0x1b, b'\r', text.as_bytes()).is_some();
-        if has_controls && let Some(colourless) = without_colours(&text) {
-            text = colourless.into();
-            repairs.push(Repair::Colours);
-        }
-        if has_controls && text.contains('\r') {
+        if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
-        Self { text, repairs }
+        let mut colours = Colours::default();
+        if let Some((colourless, removed)) = Colours::remove(&text) {
+            (text, colours) = (colourless.into(), removed);
+            repairs.push(Repair::Colours);
+        }
+        Self { text, repairs, colours }
+    }
+
+    /// Moves a span that a [`Line`] gave past the colour codes of the user's text.
+    pub fn restore(&self, span: &mut Span) {
+        self.colours.restore(span);
     }
 
     pub fn repair(&self) -> Repaired<'_> {
@@ -160,12 +168,12 @@ impl<'a> Plain<'a> {
             starts.add(&line);
             lines.push(line);
         }
-        let mut repaired = Repaired { lines, repairs: self.repairs.clone() };
+        let mut repaired = Repaired { lines, repairs: self.repairs.clone(), diagnostics: Vec::new() };
         // Wrappers nest in any order, such as a fence inside a quotation, so go round until none is left.
         for _ in 0..margins::STEPS.len() {
             let mut changed = false;
             for (repair, marks, step) in margins::STEPS {
-                if starts.include_any(marks) && step(&mut repaired.lines) {
+                if starts.include_any(marks) && step(&mut repaired) {
                     changed = true;
                     repaired.lines.iter().for_each(|line| starts.add(line));
                     if !repaired.repairs.contains(&repair) {
@@ -186,12 +194,13 @@ impl<'a> Plain<'a> {
 pub fn skip_title<'s, 'a>(
     lines: &'s [Line<'a>],
     starts_code: impl Fn(&str) -> bool,
-    repairs: &mut Vec<Repair>,
+    source: &mut Source,
 ) -> &'s [Line<'a>] {
     let (title, code) = lines.split_at(lines.iter().position(|line| starts_code(line.code())).unwrap_or(0));
     match title.iter().filter(|line| !line.text.is_empty()).count() {
         0 => {}
-        lines => repairs.push(Repair::Title { lines }),
+        lines => source.repairs.push(Repair::Title { lines }),
     }
+    source.diagnostics.extend(skipped(title, "above the start of the file", "remove it, or move it into a function"));
     code
 }

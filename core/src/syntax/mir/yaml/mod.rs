@@ -1,11 +1,14 @@
-//! A function's YAML fields, flattened to their scalars.
+//! A function's YAML fields, flattened to their keys and scalars.
 
+mod check;
 mod printed;
+pub mod schema;
 
 use std::borrow::Cow;
 
 use saphyr_parser::{Event, Marker, Parser};
 
+pub use self::check::{check, is_nested_key};
 use super::indent::known_key;
 use crate::syntax::MAX_NESTING;
 
@@ -28,13 +31,32 @@ pub struct Scalar<'t> {
     pub start: Place,
 }
 
-/// Adds the scalars of `text`, up to its first error.
-pub fn flatten<'t>(text: &'t str, scalars: &mut Vec<Scalar<'t>>) -> Result<(), (Place, String)> {
-    if printed::flatten(text, scalars).is_some() {
+#[derive(Debug, PartialEq)]
+pub struct Key<'t> {
+    pub name: Cow<'t, str>,
+    /// How many keys it is under.
+    pub depth: usize,
+    /// Whether it is the first key of an item of a list.
+    pub starts_item: bool,
+    /// Its own scalars follow these, up to the next key's.
+    pub scalars_before: usize,
+    pub start: Place,
+}
+
+/// Both lists are in the order of the text.
+#[derive(Debug, Default, PartialEq)]
+pub struct Flat<'t> {
+    pub keys: Vec<Key<'t>>,
+    pub scalars: Vec<Scalar<'t>>,
+}
+
+/// Adds the keys and scalars of `text`, up to its first error.
+pub fn flatten<'t>(text: &'t str, flat: &mut Flat<'t>) -> Result<(), (Place, String)> {
+    if printed::flatten(text, flat).is_some() {
         return Ok(());
     }
-    scalars.clear();
-    parse(text, scalars)
+    *flat = Flat::default();
+    parse(text, flat)
 }
 
 /// A mapping or a sequence that is being read.
@@ -43,22 +65,32 @@ enum Open<'t> {
     Sequence { index: u32 },
 }
 
-fn parse<'t>(text: &'t str, scalars: &mut Vec<Scalar<'t>>) -> Result<(), (Place, String)> {
+fn parse<'t>(text: &'t str, Flat { keys, scalars }: &mut Flat<'t>) -> Result<(), (Place, String)> {
     let place = |at: &Marker| Place { line: at.line(), column: at.col() };
     let mut open: Vec<Open<'t>> = Vec::new();
-    let mut section = "";
+    let (mut section, mut starts_item) = ("", false);
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| (place(error.marker()), format!("bad YAML: {}", error.info())))?;
         match (event, open.as_mut_slice()) {
             (Event::MappingStart(..) | Event::SequenceStart(..), open) if open.len() == MAX_NESTING => {
                 return Err((place(&span.start), format!("nested more than {MAX_NESTING} levels deep")));
             }
-            (Event::MappingStart(..), _) => open.push(Open::Mapping { key: None }),
+            (Event::MappingStart(..), outer) => {
+                starts_item = matches!(outer.last(), Some(Open::Sequence { .. }));
+                open.push(Open::Mapping { key: None });
+            }
             (Event::SequenceStart(..), _) => open.push(Open::Sequence { index: 0 }),
             (Event::Scalar(text, ..), [outer @ .., Open::Mapping { key: key @ None }]) => {
                 if outer.is_empty() {
                     section = known_key(&text).unwrap_or("");
                 }
+                keys.push(Key {
+                    name: text.clone(),
+                    depth: outer.iter().filter(|open| matches!(open, Open::Mapping { .. })).count(),
+                    starts_item: std::mem::take(&mut starts_item),
+                    scalars_before: scalars.len(),
+                    start: place(&span.start),
+                });
                 *key = Some(text);
             }
             (Event::Scalar(value, ..), [_, inner @ ..]) => {
@@ -71,6 +103,9 @@ fn parse<'t>(text: &'t str, scalars: &mut Vec<Scalar<'t>>) -> Result<(), (Place,
             (Event::MappingEnd | Event::SequenceEnd, _) => {
                 open.pop();
                 step(&mut open);
+            }
+            (Event::Alias(_), _) => {
+                return Err((place(&span.start), "llc reads no YAML alias; write the value".into()));
             }
             _ => {}
         }

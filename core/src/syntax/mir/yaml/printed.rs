@@ -1,13 +1,15 @@
 //! Fields in the very layout that llc prints. They can be half of a large file, and knowing the layout makes reading
 //! them about ten times as fast as parsing YAML.
 
-use super::{Place, Scalar, known_key, path};
+use super::{Flat, Key, Place, Scalar, known_key, path};
 use crate::syntax::mir::cursor::ascii_set;
 
 /// `None` at the first thing that llc would have written otherwise.
-pub fn flatten<'t>(text: &'t str, scalars: &mut Vec<Scalar<'t>>) -> Option<()> {
-    scalars.reserve(memchr::memchr_iter(b':', text.as_bytes()).count());
-    let mut reader = Reader { text, at: 0, line: 1, line_start: 0, section: "", item: None, keys: Vec::new(), scalars };
+pub fn flatten<'t>(text: &'t str, flat: &mut Flat<'t>) -> Option<()> {
+    let colons = memchr::memchr_iter(b':', text.as_bytes()).count();
+    flat.keys.reserve(colons);
+    flat.scalars.reserve(colons);
+    let mut reader = Reader { text, at: 0, line: 1, line_start: 0, section: "", item: None, keys: Vec::new(), flat };
     // For each level of indentation that is open, whether it is a list.
     let mut lists = vec![false];
     let mut opens = false;
@@ -24,7 +26,7 @@ pub fn flatten<'t>(text: &'t str, scalars: &mut Vec<Scalar<'t>>) -> Option<()> {
         }
         reader.keys.truncate(depth);
         if !is_item {
-            let key = reader.key()?;
+            let key = reader.key(false)?;
             if depth == 0 {
                 (reader.section, reader.item) = (known_key(key).unwrap_or(""), None);
             }
@@ -33,7 +35,7 @@ pub fn flatten<'t>(text: &'t str, scalars: &mut Vec<Scalar<'t>>) -> Option<()> {
         }
         opens = !is_item && depth < 3 && reader.end_line();
         if !opens {
-            reader.value()?;
+            reader.value(is_item)?;
             reader.end_line().then_some(())?;
         }
     }
@@ -48,7 +50,7 @@ struct Reader<'t, 's> {
     section: &'static str,
     item: Option<u32>,
     keys: Vec<&'t str>,
-    scalars: &'s mut Vec<Scalar<'t>>,
+    flat: &'s mut Flat<'t>,
 }
 
 impl<'t> Reader<'t, '_> {
@@ -80,19 +82,22 @@ impl<'t> Reader<'t, '_> {
             .filter(|word| word.bytes().any(|byte| byte.is_ascii_alphanumeric()))
     }
 
-    fn key(&mut self) -> Option<&'t str> {
+    fn key(&mut self, starts_item: bool) -> Option<&'t str> {
+        let start = Place { line: self.line, column: self.at - self.line_start };
         let key = self.word().filter(|_| self.eat(":"))?;
+        let (depth, scalars_before) = (self.keys.len(), self.flat.scalars.len());
+        self.flat.keys.push(Key { name: key.into(), depth, starts_item, scalars_before, start });
         self.keys.push(key);
         (!self.run(|byte| byte == b' ').is_empty() || self.text[self.at..].starts_with('\n')).then_some(key)
     }
 
     /// A scalar, or `{ key: scalar, key: scalar }`, which may be broken after a comma.
-    fn value(&mut self) -> Option<()> {
+    fn value(&mut self, mut starts_item: bool) -> Option<()> {
         if !self.eat("{ ") {
             return self.scalar();
         }
         loop {
-            self.key()?;
+            self.key(std::mem::take(&mut starts_item))?;
             self.scalar()?;
             self.keys.pop();
             if self.eat(" }") {
@@ -115,7 +120,7 @@ impl<'t> Reader<'t, '_> {
             self.word()?
         };
         let path = path(self.keys[1..].iter().map(|&key| key.into()));
-        self.scalars.push(Scalar { section: self.section, item: self.item, path, value: value.into(), start });
+        self.flat.scalars.push(Scalar { section: self.section, item: self.item, path, value: value.into(), start });
         Some(())
     }
 }
@@ -145,7 +150,7 @@ machineFunctionInfo:
 
     /// Whether the text was read here. If so, it was read as the YAML parser reads it.
     fn is_read_alike(text: &str) -> bool {
-        let (mut quick, mut parsed) = (Vec::new(), Vec::new());
+        let (mut quick, mut parsed) = (super::Flat::default(), super::Flat::default());
         let is_read = super::flatten(text, &mut quick).is_some();
         if is_read {
             assert_eq!(super::super::parse(text, &mut parsed), Ok(()), "{text}");
