@@ -1,16 +1,20 @@
 //! llc's flags beside our own. They have one dash and long names, which clap cannot parse.
 
-use mirx_core::explore::{LlcCommand, Settings};
+use mirx_core::explore::{LlcCommand, Settings, passes};
 
 use crate::Failure;
 
-pub const HELP: &str = "\
+pub fn help() -> String {
+    let passes = passes().into_iter().map(|pass| format!("\n  {:<34}as in LLVM's {}", pass.name, pass.llvm_file));
+    format!("{FLAGS}\n\nPasses, in llc's order:{}", passes.collect::<String>())
+}
+
+const FLAGS: &str = "\
 llc's flags, with one dash or two, and the value after `=` or as the next word:
   -mcpu=GPU             The GPU of functions that have no target-cpu attribute
   -mtriple=TRIPLE       Such as amdgcn-amd-amdhsa; -march is accepted too
   -mattr=+A,-B          Features to turn on or off
-  -run-pass=PASS,...    machine-scheduler, si-optimize-exec-masking-pre-ra,
-                        si-memory-legalizer, si-insert-waitcnts, or none
+  -run-pass=PASS,...    Some of the passes below, or none
   -stop-after=finalize-isel
                         Compile LLVM IR to MIR
   -amdgpu-expert-scheduling-mode
@@ -24,7 +28,7 @@ Beyond llc:
 
 /// Flatten this into a subcommand's arguments to give it llc's flags.
 #[derive(clap::Args)]
-#[command(after_help = HELP)]
+#[command(after_help = help())]
 pub struct Flags {
     #[arg(long = "llc", hide = true, allow_hyphen_values = true)]
     words: Vec<String>,

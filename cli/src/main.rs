@@ -31,7 +31,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Print what llc prints
-    #[command(after_help = flags::HELP, override_usage = "mirx run [FLAGS] [FILE] [-o OUTPUT]")]
+    #[command(after_help = flags::help(), override_usage = "mirx run [FLAGS] [FILE] [-o OUTPUT]")]
     Run {
         /// llc's flags, and the input. No file, or `-`, is standard input
         #[arg(value_name = "FLAGS", allow_hyphen_values = true, trailing_var_arg = true)]

@@ -53,9 +53,15 @@ mod analysis;
 
 mod passes;
 
-mod pipeline;
-
 mod audit;
+
+mod records;
+
+mod diff;
+
+mod explain;
+
+mod pipeline;
 
 mod lit;
 

@@ -3,7 +3,8 @@
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use mirx_core::explore::{
-    Change, Diagnostic, Explorer, Form, Frame, Input, Latencies, LlcCommand, Permalink, Report, Settings, Test, harness,
+    Change, Diagnostic, Explorer, Form, Frame, Input, KnownPass, Latencies, LlcCommand, Permalink, Report, Settings,
+    Test, harness,
 };
 
 use crate::Reader;
@@ -11,8 +12,6 @@ use crate::Reader;
 /// `None` leaves the choice to the text.
 const GPUS: [Option<&str>; 7] =
     [None, Some("gfx1250"), Some("gfx600"), Some("gfx942"), Some("gfx1030"), Some("gfx1100"), Some("gfx1201")];
-const PASSES: [&str; 4] =
-    ["machine-scheduler", "si-optimize-exec-masking-pre-ra", "si-memory-legalizer", "si-insert-waitcnts"];
 /// How many rows and steps are explained. More would only slow the search.
 const EXPLAINED: usize = 8;
 
@@ -36,9 +35,10 @@ impl Reader {
 fn explore(text: &str, variant: usize) -> Form {
     let mut settings = Settings::default();
     settings.gpu = GPUS[variant % GPUS.len()].map(Into::into);
-    let passes = [&[], &PASSES[..], &PASSES[2..]][variant % 3];
+    let all = mirx_core::explore::passes();
+    let passes = [&[], &all[..], &all[all.partition_point(|pass| pass.is_before_allocation)..]][variant % 3];
     if !passes.is_empty() {
-        settings.passes = Some(passes.iter().map(|&pass| pass.into()).collect());
+        settings.passes = Some(passes.iter().map(|pass| pass.name.into()).collect());
         (settings.preview_virtual, settings.alias_info) = (true, true);
     }
     let mut explorer = Explorer::new(Input::new(text));
@@ -93,12 +93,12 @@ fn read_diff(explorer: &Explorer, report: &Report) {
     }
 }
 
-fn in_terminal(text: &str, report: &Report, passes: &[&str]) {
+fn in_terminal(text: &str, report: &Report, passes: &[KnownPass]) {
     let gpu = format!("-mcpu={}", report.gpu.as_ref().map_or("gfx900", |gpu| &gpu.name));
     let work = match report.form {
         Form::LlvmIr => "-stop-after=finalize-isel".into(),
         _ if passes.is_empty() => "-run-pass=none".into(),
-        _ => format!("-run-pass={}", passes.join(",")),
+        _ => format!("-run-pass={}", passes.iter().map(|pass| pass.name).collect::<Vec<_>>().join(",")),
     };
     let Ok(command) = LlcCommand::parse(&[gpu, work]) else { return };
     point_into(text, &command.run(text).diagnostics);

@@ -1,12 +1,13 @@
 //! What several views ask of machine code: the names of its parts, facts about it, and copies with less in them.
 
 use crate::audit::Fence;
-use crate::ir::{BlockId, Editor, Function, Inst, Reg, RegFlags};
+pub(crate) use crate::explain::register_name;
+use crate::ir::{BlockId, Editor, Function, Inst, RegFlags};
 use crate::pipeline::Run;
 use crate::sort::Sorted;
 use crate::syntax::asm;
 use crate::syntax::mir::Printer;
-use crate::target::{SubReg, Subtarget};
+use crate::target::Subtarget;
 
 /// What to call a block: `bb.2`, or in assembly its label or its line.
 pub fn block_name(function: &Function, block: BlockId) -> String {
@@ -27,13 +28,6 @@ pub fn inst_name(inst: &Inst, subtarget: &Subtarget) -> String {
         Some(rare) if rare.spelling.is_some() => asm::spell(inst, subtarget).split_whitespace().take(1).collect(),
         rare => rare.and_then(|rare| rare.name.as_deref()).map_or_else(|| inst.opcode.name(), str::to_owned),
     }
-}
-
-/// A register as the input's dialect spells it.
-pub fn register_name(printer: &Printer, reg: Reg, sub: Option<SubReg>) -> String {
-    let mut name = String::new();
-    printer.register(reg, sub, &mut name);
-    name
 }
 
 pub fn inst_text(printer: &Printer, inst: &Inst) -> String {

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::diff::{Edits, Entry, Line, TextRow, match_rows, pieces};
-use super::explain::decoded;
 use super::rerun::Rerun;
 use super::{RowKey, RowKind, TokenKind};
+use crate::diff::{Edits, Entry, Line, TextRow, match_rows, pieces};
+use crate::explain::decoded;
 use crate::target::{Opcode, Subtarget};
 
 /// One version of a function.

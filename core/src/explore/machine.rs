@@ -3,14 +3,15 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::diff::{Edits, Entry, Language, Line};
-use super::explain::{Doc, Index, LogIndex, Reasons, debug, decoded, immediate_of, select};
+use super::debug_values;
 use super::inspect::{fences, inst_text};
-use super::selection::Selection;
+use super::selection::{self, Selection};
 use super::{Change, RowKey, RowKind};
 use crate::audit::Program;
-use crate::ir::{Action, BlockId, Diagnostic, Function, Inst, InstId, Log};
-use crate::pipeline::{Options, Pass, PassLog, Run, run_function};
+use crate::diff::{Edits, Entry, Language, Line};
+use crate::explain::{Doc, Index, decoded, immediate_of};
+use crate::ir::{Action, BlockId, Diagnostic, Function, Inst, InstId};
+use crate::pipeline::{Options, Run, Stage, Surroundings, Trait, run_function};
 use crate::syntax::Source;
 use crate::syntax::mir::{Printer, Survey};
 use crate::target::WaitLayout;
@@ -22,11 +23,9 @@ pub struct Machine {
     pub index: usize,
     pub run: Run,
     pub options: Options,
-    pub debug: debug::Trail,
+    pub debug: debug_values::Trail,
     /// How the run's input came from LLVM IR. Its stages come before the passes.
     pub selection: Option<Selection>,
-    /// By stage.
-    logs: Vec<OnceCell<LogIndex>>,
     /// By version.
     surveys: Vec<Survey>,
     programs: Vec<OnceCell<Program>>,
@@ -46,9 +45,8 @@ impl Machine {
         Ok(Self {
             source: Rc::clone(source),
             index,
-            debug: debug::Trail::new(&run),
+            debug: debug_values::Trail::new(&run),
             selection: None,
-            logs: run.stages.iter().map(|_| OnceCell::new()).collect(),
             surveys: versions.clone().map(|version| Survey::new(run.before(version))).collect(),
             programs: versions.clone().map(|_| OnceCell::new()).collect(),
             costs: versions.map(|_| OnceCell::new()).collect(),
@@ -107,16 +105,18 @@ impl Machine {
 
     pub fn edits(&self, stage: usize) -> Edits {
         let (before, after) = (self.run.before(stage), self.run.before(stage + 1));
-        let mut edits = Edits { are_picks: self.run.stages[stage].pass == Pass::Scheduler, ..Edits::default() };
-        for (id, action) in actions(&self.run.stages[stage].log) {
+        let mut edits = Edits { are_picks: self.run.stages[stage].pass.has(Trait::Reorders), ..Edits::default() };
+        for (id, action) in self.run.stages[stage].log.actions() {
             let survives = before.block_of(id).is_some() && after.block_of(id).is_some();
             match action {
                 Action::Rewrite if survives && before[id] != after[id] => edits.rewritten.push(id.into()),
                 Action::Move => edits.moved.push(id.into()),
                 _ => {}
             }
+            // A scheduler's steps are its picks, which it logs as notes. Any other pass's steps are its edits.
             let is_pick = action == Action::Note && survives && !after[id].is_debug();
-            if if edits.are_picks { is_pick } else { action != Action::Note } {
+            let is_step = if edits.are_picks { is_pick } else { action != Action::Note };
+            if is_step {
                 edits.order.push(id.into());
             }
         }
@@ -159,7 +159,7 @@ impl Machine {
             line: Some(inst.line).filter(|&line| line > 0),
             is_input: id.index() < self.run.input.id_count() && self.selection.is_none(),
             wait: wait.filter(|wait| !text.contains(wait)),
-            remark: inst.is_debug().then(|| debug::remark(&self.source, function, id)).flatten(),
+            remark: inst.is_debug().then(|| debug_values::remark(&self.source, function, id)).flatten(),
             ..Line::new(text, self.language)
         })
     }
@@ -184,50 +184,35 @@ impl Machine {
         }
     }
 
-    fn log(&self, stage: usize) -> &LogIndex {
-        self.logs[stage]
-            .get_or_init(|| LogIndex::new(actions(&self.run.stages[stage].log).into_iter().map(|(id, _)| id)))
-    }
-
     /// Whether a stage logged a decision about the row, other than to pick it or to wait for its sake.
     pub fn is_noted(&self, stage: usize, key: RowKey) -> bool {
         let Some((id, inst)) = self.inst(stage + 1, key) else { return false };
-        let is_decision = match self.run.stages[stage].pass {
-            Pass::Scheduler => false,
-            Pass::Waitcnt => WaitLayout::of(inst.opcode, &self.run.target.subtarget).is_some(),
-            Pass::ExecMask | Pass::Legalizer => true,
-        };
-        is_decision && self.log(stage).of(id).next().is_some()
+        let Stage { pass, log, .. } = &self.run.stages[stage];
+        let is_wait = || WaitLayout::of(inst.opcode, &self.run.target.subtarget).is_some();
+        !pass.has(Trait::Reorders) && (!pass.has(Trait::PlacesWaits) || is_wait()) && log.mentions(id)
     }
 
     /// Ties a row to the LLVM IR that it came from, or to the machine code that came of it.
     pub fn trace(&self, doc: &mut Doc, version: usize, key: RowKey) {
         let Some(selection) = &self.selection else { return };
         let function = self.run.before(version);
-        select::trace(doc, selection, function, self.costs[version].get_or_init(|| selection.costs(function)), key);
+        selection::words::trace(
+            doc,
+            selection,
+            function,
+            self.costs[version].get_or_init(|| selection.costs(function)),
+            key,
+        );
     }
 
     pub fn explain(&self, doc: &mut Doc, stage: usize, key: RowKey, change: Change) {
         let Some((id, _)) = self.inst(stage + 1, key) else { return };
-        let reasons = Reasons {
+        let around = Surroundings {
             before: self.run.before(stage),
-            stage: &self.run.stages[stage],
+            after: self.run.before(stage + 1),
             context: self.run.target.context(&self.source, &self.options),
             printer: &self.printer(stage + 1),
-            index: self.log(stage),
         };
-        reasons.explain(doc, id, change);
-    }
-}
-
-fn actions(log: &PassLog) -> Vec<(InstId, Action)> {
-    fn of<R>(log: &Log<R>) -> Vec<(InstId, Action)> {
-        log.iter().map(|entry| (entry.inst, entry.action)).collect()
-    }
-    match log {
-        PassLog::Scheduler(log) => of(log),
-        PassLog::ExecMask(log) => of(log),
-        PassLog::Legalizer(log) => of(log),
-        PassLog::Waitcnt(log) => of(log),
+        self.run.stages[stage].log.explain(doc, around, id, change);
     }
 }

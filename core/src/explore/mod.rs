@@ -9,13 +9,11 @@
 
 mod audit;
 mod command;
-mod diff;
-mod explain;
+mod debug_values;
 mod explorer;
 mod export;
 mod grade;
 mod inspect;
-mod keys;
 mod listing;
 mod lit;
 mod locate;
@@ -23,7 +21,6 @@ mod machine;
 mod permalink;
 mod places;
 mod plan;
-mod records;
 mod reduce;
 mod rerun;
 mod selection;
@@ -35,6 +32,8 @@ mod wave;
 pub use command::{LlcCommand, Output, UsageError};
 pub use explorer::Explorer;
 pub use lit::Test;
-pub use records::*;
+pub use plan::passes;
+
+pub use crate::records::*;
 #[doc(hidden)]
 pub use {grade::grade, lit::harness, plan::gpus, reduce::Reducer, views::calculate_wait};

@@ -14,8 +14,8 @@ use miniz_oxide::inflate::core::inflate_flags::{
 use miniz_oxide::inflate::core::{DecompressorOxide, TINFL_LZ_DICT_SIZE, decompress};
 use serde::{Deserialize, Serialize};
 
-use super::records::is_default;
 use super::{Input, LinkError, MAX_INPUT_BYTES, Permalink, Place, Settings, ViewState};
+use crate::records::is_default;
 
 const VERSION: u32 = 1;
 const MAX_HEADER_BYTES: usize = 1 << 20;

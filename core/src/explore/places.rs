@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::diff::Versions;
 use super::view::{Code, View};
 use super::{Place, RowKey, RowKind};
+use crate::diff::Versions;
 
 /// A [`Place`] with its pass as a stage of the shown diff.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,11 +1,21 @@
 //! From settings to what the engine runs, and from that to words: the GPU and why, the passes, llc's command.
 
-use super::{GpuChoice, GpuInfo, Pass as PassInfo, Settings};
+use super::{GpuChoice, GpuInfo, KnownPass, Pass as PassInfo, Settings};
 use crate::ir::{Diagnostic, Function, Span};
 use crate::lit::Script;
-use crate::pipeline::{Basis, Options, Pass, Target, gpu_named, known_gpus};
+use crate::pipeline::{Basis, Options, Pass, Target, Trait, agreement, gpu_named, known_gpus};
 use crate::sort::Sorted;
 use crate::target::Gpu;
+
+/// The passes that mirx has, in llc's order.
+pub fn passes() -> Vec<KnownPass> {
+    let known = |pass: Pass| KnownPass {
+        name: pass.name,
+        llvm_file: pass.llvm_file,
+        is_before_allocation: pass.is_before_allocation,
+    };
+    Pass::all().map(known).collect()
+}
 
 /// The GPUs that can be picked, oldest first.
 pub fn gpus() -> Vec<GpuInfo> {
@@ -57,7 +67,9 @@ impl Plan {
     /// Unless passes were asked for, shows what the atomics of LLVM IR cost. Its MIR has only virtual registers.
     pub fn suit_llvm_ir(&mut self) {
         self.options.preview_virtual = true;
-        self.options.passes.get_or_insert_with(|| vec![Pass::Legalizer, Pass::Waitcnt]);
+        self.options
+            .passes
+            .get_or_insert_with(|| Pass::all().filter(|pass| pass.has(Trait::FollowsSelection)).collect());
     }
 
     pub fn gpu(&self, target: &Target, function: &Function) -> GpuChoice {
@@ -85,15 +97,15 @@ impl Plan {
 
     /// Each pass that runs, in order, with each that could but does not at its place in llc's order.
     pub fn passes(&self, function: &Function) -> Vec<PassInfo> {
-        let offered = if function.assembly.is_some() { &[Pass::Waitcnt][..] } else { &Pass::ALL };
+        let offered = Pass::all().filter(|pass| pass.on(function).is_some());
         let running = self.options.passes();
         let mut all: Vec<_> = running.iter().map(|&pass| (pass, true)).collect();
-        for &off in offered.iter().filter(|pass| !running.contains(pass)) {
+        for off in offered.filter(|pass| !running.contains(pass)) {
             all.insert(all.iter().position(|&(pass, _)| pass > off).unwrap_or(all.len()), (off, false));
         }
         let info = |(at, &(pass, enabled)): (usize, &(Pass, bool))| PassInfo {
             id: numbered(pass.name(), 1 + all[..at].iter().filter(|(earlier, _)| *earlier == pass).count()),
-            title: title(pass, function).to_owned(),
+            title: pass.on(function).map_or(pass.title, |(title, _)| title).to_owned(),
             enabled,
             can_toggle: true,
             has_reasons: true,
@@ -112,7 +124,7 @@ impl Plan {
             (self.options.alias_info, "with alias information"),
         ];
         let ways: Vec<_> = ways.into_iter().filter_map(|(applies, way)| applies.then_some(way)).collect();
-        (pass == Pass::Waitcnt && !ways.is_empty()).then(|| ways.join(", "))
+        (pass.has(Trait::PlacesWaits) && !ways.is_empty()).then(|| ways.join(", "))
     }
 
     /// llc's flags for this GPU and these passes.
@@ -139,8 +151,9 @@ impl Plan {
 
     /// The command that confirms the result, with a comment on what it cannot.
     pub fn llc_command(&self, target: &Target, function: &Function, was_repaired: bool) -> String {
-        let previewed =
-            |pass: &Pass| *pass == Pass::Waitcnt && self.options.preview_virtual && function.has_virtual_registers();
+        let previewed = |pass: &Pass| {
+            pass.has(Trait::PlacesWaits) && self.options.preview_virtual && function.has_virtual_registers()
+        };
         let (skipped, passes): (Vec<_>, Vec<_>) = self.options.passes().iter().partition(|pass| previewed(pass));
         let flags: Vec<_> = self.flags(target, &passes).iter().map(|flag| shell_word(flag)).collect();
         let caveats = [
@@ -150,7 +163,10 @@ impl Plan {
                 "first remove the target-cpu and target-features attributes",
             ),
             (!skipped.is_empty(), "llc places no waits on virtual registers"),
-            (self.options.alias_info && passes.contains(&Pass::Waitcnt), "-run-pass has no alias information"),
+            (
+                self.options.alias_info && passes.iter().any(|pass: &Pass| pass.has(Trait::PlacesWaits)),
+                "-run-pass has no alias information",
+            ),
         ];
         let caveats: Vec<_> = caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat)).collect();
         let comment = if caveats.is_empty() { String::new() } else { format!("  # {}", caveats.join(", and ")) };
@@ -165,21 +181,6 @@ pub fn numbered(name: &str, count: usize) -> String {
 
 pub fn unnumbered(id: &str) -> &str {
     id.split('#').next().unwrap_or(id)
-}
-
-fn title(pass: Pass, function: &Function) -> &'static str {
-    match pass {
-        Pass::Scheduler => "Orders instructions for latency and register pressure",
-        Pass::ExecMask => "Folds and removes code that masks lanes",
-        Pass::Legalizer => "Turns fences and atomic orderings into waits and cache operations",
-        Pass::Waitcnt if function.assembly.is_some() => "Recompute waits, and compare them with those written",
-        Pass::Waitcnt => "Waits for results that are still in flight",
-    }
-}
-
-pub fn agreement(pass: &str) -> Option<String> {
-    let mut rows = include_str!("agreement.tsv").lines().filter_map(|row| row.split_once('\t'));
-    rows.find(|&(name, _)| name == pass).map(|(_, figure)| figure.to_owned())
 }
 
 /// A word that a POSIX shell reads as itself.

@@ -6,13 +6,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::diff::{Language, opcode};
-use super::explain::{Doc, immediate_of};
 use super::listing::{Listing, immediate};
 use super::machine::Machine;
 use super::{Change, RowKey, RowKind};
+use crate::diff::{Language, opcode};
+use crate::explain::{Doc, immediate_of};
 use crate::ir::Function;
-use crate::pipeline::{Options, Pass};
+use crate::pipeline::{Options, Pass, Trait};
 use crate::syntax::Source;
 use crate::target::{Subtarget, WaitLayout};
 
@@ -34,12 +34,12 @@ impl Rerun {
         let (mut ours, mut theirs) = (FxHashMap::default(), FxHashMap::default());
         for &(their_key, our_key) in old.iter().chain(&new) {
             // Equal opcodes do not show that a scheduler put the same instruction in each place.
-            if ours.insert(their_key, our_key).is_some_and(|other| other != our_key) && pass == Pass::Scheduler {
+            if ours.insert(their_key, our_key).is_some_and(|other| other != our_key) && pass.has(Trait::Reorders) {
                 return None;
             }
             theirs.insert(our_key, their_key);
         }
-        let keeps_rows = pass != Pass::Scheduler || ours.len() == new.len();
+        let keeps_rows = !pass.has(Trait::Reorders) || ours.len() == new.len();
         keeps_rows.then_some(Self { machine, ours, theirs })
     }
 

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::diff::{Language, Line, opcode};
 use super::listing::{Texts, Tracker};
 use super::plan::{numbered, unnumbered};
 use super::rerun::Rerun;
 use super::{Pass, RowKind};
+use crate::diff::{Language, Line, opcode};
 use crate::pipeline::{self, Options};
 use crate::syntax::dump::{Banner, Body, Dump, History, LineKind, Log, Statement, without_comment};
 

@@ -7,13 +7,13 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::audit::flagged_rows;
-use super::diff::{Diff, Entry, Line, Versions};
-use super::explain::{Doc, bits, code, generic, immediate_of, select, text};
 use super::listing::{Texts, immediate};
 use super::machine::Machine;
 use super::places::Places;
-use super::selection::Selection;
+use super::selection::{self, Selection};
 use super::{Change, Frame, RowKey, RowRef};
+use crate::diff::{Diff, Entry, Line, Versions};
+use crate::explain::{Doc, bits, code, immediate_of, text};
 
 /// The versions of one function.
 pub enum Code {
@@ -144,7 +144,9 @@ impl View<'_> {
         match self.code {
             Code::Machine(machine) => match (machine.own(self.absolute(stage)), &machine.selection) {
                 (Some(own), _) => machine.explain(&mut doc, own, key, change),
-                (None, Some(selection)) => select::explain(&mut doc, selection, self.absolute(stage), key, change),
+                (None, Some(selection)) => {
+                    selection::words::explain(&mut doc, selection, self.absolute(stage), key, change)
+                }
                 (None, None) => {}
             },
             Code::Texts(texts) if let Some(rerun) = &texts.reruns[self.absolute(stage)] => {
@@ -160,7 +162,9 @@ impl View<'_> {
             }
             Code::Texts(_) => {}
         }
-        generic(&mut doc, key, change);
+        if doc.section.headline.is_empty() && change != Change::Same {
+            doc.headline(text![key, " is ", change.name(), "."]);
+        }
         doc
     }
 

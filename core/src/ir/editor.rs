@@ -32,6 +32,15 @@ impl<'a, R> Editor<'a, R> {
         (self.log.unwrap_or_default(), self.diagnostics)
     }
 
+    /// Lends the function to work that has editors of its own, and takes over what that logs and reports.
+    pub fn delegate(&mut self, work: impl FnOnce(&mut Function) -> (Log<R>, Vec<Diagnostic>)) {
+        let (entries, diagnostics) = work(self.function);
+        if let Some(log) = &mut self.log {
+            log.extend(entries);
+        }
+        self.diagnostics.extend(diagnostics);
+    }
+
     /// Whether reasons are kept. If not, a pass can skip the work that only they need.
     pub fn explains(&self) -> bool {
         self.log.is_some()

@@ -1,6 +1,6 @@
 //! Runs passes on a whole file as fast as it can, and prints the result as llc does.
 
-use super::runner::{has_error, prepare};
+use super::runner::{has_error, prepare, run_pass};
 use super::{Options, Target};
 use crate::ir::{Diagnostic, Function, Span};
 use crate::sort::Sorted;
@@ -89,7 +89,7 @@ fn run_passes(
     let passes = options.passes_for(function);
     let target = prepare(source, function, options, diagnostics)?;
     for pass in passes {
-        diagnostics.extend(pass.run(function, &target.context(source, options), false).1);
+        diagnostics.extend(run_pass(pass, function, &target.context(source, options), false).1);
     }
     Some(target)
 }

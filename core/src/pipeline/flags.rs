@@ -148,7 +148,8 @@ impl Options {
     /// The passes to run on this function.
     pub fn passes_for(&self, function: &Function) -> Vec<Pass> {
         if self.passes.is_none() && self.picks_passes {
-            return Pass::ALL.into_iter().filter(|pass| pass.suits(function, self)).collect();
+            let suits = |pass: &Pass| function.assembly.is_none() && (pass.suits)(function, self.preview_virtual);
+            return Pass::all().filter(suits).collect();
         }
         self.passes().to_vec()
     }

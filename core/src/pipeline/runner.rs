@@ -1,6 +1,7 @@
 //! Runs passes on one function, and keeps every stage and every reason.
 
-use super::{Options, Pass, PassLog, Target};
+use super::descriptor::PassLog;
+use super::{Options, Pass, Target};
 use crate::ir::{Diagnostic, Function, Severity, Span};
 use crate::passes::Context;
 use crate::syntax::{Source, asm, mir};
@@ -10,7 +11,7 @@ pub struct Stage {
     pub pass: Pass,
     /// The function after the pass.
     pub function: Function,
-    pub log: PassLog,
+    pub log: Box<dyn PassLog>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -50,8 +51,9 @@ pub(super) fn prepare(
     function.dialect.named_waits |= target.triple.as_ref().is_some_and(|triple| triple.is_after_22());
     if function.assembly.is_none() {
         mir::bind(function, &target.subtarget, diagnostics);
-    } else if let Some(pass) = options.passes().iter().find(|&&pass| pass != Pass::Waitcnt) {
-        let message = format!("{} needs MIR; only {} runs on assembly", pass.name(), Pass::Waitcnt.name());
+    } else if let Some(pass) = options.passes().iter().find(|pass| pass.on_assembly.is_none()) {
+        let able: Vec<_> = Pass::all().filter(|pass| pass.on_assembly.is_some()).map(Pass::name).collect();
+        let message = format!("{} needs MIR; only {} runs on assembly", pass.name, able.join(" or "));
         diagnostics.push(Diagnostic::error(Span::default(), message));
     } else {
         asm::bind(function, &target.subtarget, diagnostics);
@@ -67,6 +69,16 @@ impl Target {
     }
 }
 
+/// [`prepare`] has seen to it that the pass can run on this function.
+pub(super) fn run_pass(
+    pass: Pass,
+    function: &mut Function,
+    context: &Context,
+    explain: bool,
+) -> (Box<dyn PassLog>, Vec<Diagnostic>) {
+    pass.on(function).map_or(pass.on_mir, |(_, engine)| engine).run(function, context, explain)
+}
+
 /// Runs the passes on a copy of `function`, which is one of `source`'s or made from one.
 pub fn run_function(source: &Source, function: &Function, options: &Options) -> Result<Run, Vec<Diagnostic>> {
     let mut input = function.clone();
@@ -75,7 +87,7 @@ pub fn run_function(source: &Source, function: &Function, options: &Options) -> 
     let mut run = Run { target, input, stages: Vec::new(), diagnostics };
     for &pass in options.passes() {
         let mut function = run.result().clone();
-        let (log, diagnostics) = pass.run(&mut function, &run.target.context(source, options), true);
+        let (log, diagnostics) = run_pass(pass, &mut function, &run.target.context(source, options), true);
         run.stages.push(Stage { pass, function, log, diagnostics });
     }
     Ok(run)

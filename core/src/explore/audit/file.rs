@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Checked, gaps, not_checked, question};
-use crate::explore::explain::debug;
+use crate::explore::debug_values;
 use crate::explore::explorer::Catalog;
 use crate::explore::locate::Locator;
 use crate::explore::{FileAudit, Findings};
@@ -36,7 +36,7 @@ pub fn of_file(text: &str, options: &Options) -> FileAudit {
         diagnostics
             .extend(run.diagnostics.iter().chain(run.stages.iter().flat_map(|stage| &stage.diagnostics)).cloned());
         // The page shows these with the passes' other warnings.
-        let lost = locator.diagnostics(&debug::Trail::new(&run).diagnostics(&source, &run));
+        let lost = locator.diagnostics(&debug_values::Trail::new(&run).diagnostics(&source, &run));
         result.findings.extend(lost.iter().map(|lost| gaps::finding(lost, "debug-values", &function.name)));
         match Checked::new(&run, run.stages.len()) {
             Ok(checked) => {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::explore::explain::{Doc, code, manual, text};
+use crate::explain::{Doc, code, manual, text};
 use crate::explore::{Diagnostic, Finding, RowRef, Text};
 
 /// The anchor in `docs/hardware.md`.
@@ -40,7 +40,7 @@ pub fn finding(diagnostic: &Diagnostic, rule: &str, function: &str) -> Finding {
 
 /// A message, which has its code in backquotes, as a sentence.
 fn sentence(message: &str) -> Text {
-    let message = crate::explore::explain::sentence(message);
+    let message = crate::explain::sentence(message);
     let piece = |(at, piece): (usize, &str)| if at % 2 == 1 { text![code(piece)] } else { text![piece] };
     message.split('`').enumerate().flat_map(piece).collect()
 }

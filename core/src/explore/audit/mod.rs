@@ -11,7 +11,6 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 pub(super) use self::file::of_file;
-use super::explain::{Doc, backquoted};
 use super::explorer::Session;
 use super::inspect::{block_name, fences, inst_name};
 use super::locate::Locator;
@@ -19,8 +18,9 @@ use super::machine::Machine;
 use super::view::Code;
 use super::{Audit, Diagnostic, Explorer, Finding, Findings, Frame, Inline, RowKey, RowRef, Severity};
 use crate::audit::{self, Kind};
+use crate::explain::{Doc, backquoted};
 use crate::ir::{self, Function, InstId, Span};
-use crate::pipeline::{Pass, Run};
+use crate::pipeline::{Run, Trait};
 use crate::syntax::mir::Printer;
 use crate::target::Subtarget;
 
@@ -54,9 +54,9 @@ impl<'a> Checked<'a> {
                 function.name
             )
         })?;
-        let ran = |pass| run.stages[..stage].iter().any(|stage| stage.pass == pass);
-        let knows_fences = !fences.is_empty() || ran(Pass::Legalizer);
-        let keeps_order = !ran(Pass::Scheduler) && (stage == 0 || function.assembly.is_none());
+        let ran = |wanted| run.stages[..stage].iter().any(|stage| stage.pass.has(wanted));
+        let knows_fences = !fences.is_empty() || ran(Trait::LowersFences);
+        let keeps_order = !ran(Trait::Reorders) && (stage == 0 || function.assembly.is_none());
         let printer = Printer::new(function, subtarget);
         Ok(Self { function, input: &run.input, subtarget, printer, audit, knows_fences, keeps_order })
     }

@@ -3,7 +3,7 @@
 use super::Checked;
 use crate::audit::hardware::{Access, Doubt, Hold, Place, Stream};
 use crate::audit::{Finding, Kind, Need, Race, Slack, StepId};
-use crate::explore::explain::{Doc, code, counted, listed, manual, text};
+use crate::explain::{Doc, code, counted, listed, manual, text};
 use crate::explore::inspect::{inst_name, register_name};
 use crate::explore::{ArrowKind, Fate, Queue, QueueEntry, Text};
 use crate::ir::Inst;

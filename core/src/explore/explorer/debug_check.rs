@@ -1,8 +1,8 @@
 //! Runs the passes again without the debug instructions, and compares the code. It should never differ.
 
 use super::Explorer;
-use crate::explore::diff::common_subsequence;
-use crate::explore::explain::{Doc, code, counted, listed, text};
+use crate::diff::common_subsequence;
+use crate::explain::{Doc, code, counted, listed, text};
 use crate::explore::inspect::{inst_text, without_debug, without_liveness};
 use crate::explore::machine::Machine;
 use crate::explore::{DebugCheck, Frame, Text};

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Explorer;
 use super::catalog::Catalog;
-use crate::explore::explain::sentence;
+use crate::explain::sentence;
 use crate::explore::locate::in_order;
 use crate::explore::plan::Plan;
 use crate::explore::{Diagnostic, Form, Settings};

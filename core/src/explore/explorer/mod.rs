@@ -12,12 +12,12 @@ pub(super) use self::catalog::Catalog;
 use self::file::File;
 pub(super) use self::session::Session;
 use self::verdict::Survey;
-use super::diff::Versions;
-use super::explain::{Doc, plain};
 use super::locate::{Locator, in_order, worst_at};
 use super::machine::Machine;
 use super::view::View;
 use super::{Change, Diagnostic, Explanation, Frame, Input, Place, Report, RowKey, Rows, Settings, Step, Test};
+use crate::diff::Versions;
+use crate::explain::{Doc, plain};
 use crate::pipeline;
 use crate::syntax::{self, Source};
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Explorer;
 use super::file::{File, Unit};
-use crate::explore::diff::{Entry, Line};
+use crate::diff::{Entry, Line};
 use crate::explore::listing::{Texts, Tracker};
 use crate::explore::locate::in_order;
 use crate::explore::machine::Machine;
@@ -15,7 +15,7 @@ use crate::explore::timeline::Timeline;
 use crate::explore::view::{Code, View, Window};
 use crate::explore::{Counts, Form, GpuChoice, OnlyIn, Pass, Report, RowKind};
 use crate::ir::{Diagnostic, Function};
-use crate::pipeline::{Basis, Options, Pass as Engine, Target};
+use crate::pipeline::{self, Basis, Options, Target, Trait};
 
 const MATCHED_BY_TEXT: &str = "A dump has no ids, so instructions are matched from one to the next by their text.";
 const NO_GPU: &str = "The log does not name its GPU. Choose one to have its waits decoded and explained.";
@@ -133,8 +133,9 @@ impl Session {
     fn follow_selection(&mut self, unit: &Unit, found: &mut Vec<Diagnostic>) -> Option<Machine> {
         let machine = self.run_passes(unit, found);
         // llc runs the other passes only once the phis are gone.
-        let follows_selection = [Engine::Legalizer, Engine::Waitcnt].map(Engine::name);
-        self.report.passes.retain(|pass| pass.enabled || follows_selection.contains(&pass.id.as_str()));
+        let follows_selection =
+            |id: &str| pipeline::Pass::named(id).is_ok_and(|pass| pass.has(Trait::FollowsSelection));
+        self.report.passes.retain(|pass| pass.enabled || follows_selection(&pass.id));
         self.report.passes = Selection::passes().into_iter().chain(self.report.passes.drain(..)).collect();
         let mut machine = machine?;
         self.report.llc_command = Some(self.plan.llc_20_command(&machine.run.target));

@@ -2,8 +2,8 @@
 
 use super::debug_check::first_differing_pass;
 use super::{Explorer, Session};
+use crate::explain::counted;
 use crate::explore::audit::{Checked, question};
-use crate::explore::explain::counted;
 use crate::explore::{Coverage, FileVerdict, Form, FunctionVerdict, OnlyIn, Severity, Summary};
 
 /// The functions that have been gone through with the present settings.

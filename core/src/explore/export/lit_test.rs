@@ -8,7 +8,7 @@ use crate::explore::{Explorer, Export, LLVM_VERSION};
 use crate::ir::{Function, Severity};
 use crate::lit::Script;
 use crate::lit::generate::{self, Output, Style};
-use crate::pipeline::{self, Options, Pass};
+use crate::pipeline::{self, Options, Trait};
 use crate::syntax::Form;
 
 const NEEDS_MIR: &str = "A lit test needs MIR, or one dump, for llc to read.";
@@ -21,7 +21,7 @@ impl Explorer {
         let (machine, function) = self.shown().map_err(|_| NEEDS_MIR)?;
         let is_virtual = has_virtual_registers(function);
         let mut passes = machine.options.passes().to_vec();
-        passes.retain(|&pass| !(pass == Pass::Waitcnt && is_virtual));
+        passes.retain(|&pass| !(pass.has(Trait::PlacesWaits) && is_virtual));
         let excerpt = self.excerpt(machine, &passes);
         let body = match self.input.source.form {
             Form::Mir => self.clean_mir(&excerpt),

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::fmt::Write;
 
+use crate::explain::counted;
 use crate::explore::audit::gaps;
-use crate::explore::explain::counted;
 use crate::explore::{
     Change, Coverage, Explorer, Export, FileVerdict, Form, Frame, FunctionVerdict, Inline, LLVM_VERSION, Part, Report,
     Row, RowKey, RowKind, Section, Severity, Token,

@@ -7,7 +7,7 @@ use crate::explore::audit::Checked;
 use crate::explore::inspect::without_liveness;
 use crate::ir::{Function, InstId, Operand, Severity};
 use crate::passes::waitcnt::{Cause, Reason, Rule};
-use crate::pipeline::{PassLog, Run};
+use crate::pipeline::Run;
 use crate::target::{Opcode, Wait};
 
 pub struct Symptom {
@@ -101,7 +101,7 @@ fn change_facts(run: &Run, stage: usize, id: InstId) -> Option<Facts> {
         return None;
     }
     let mut causes = Vec::new();
-    if let PassLog::Waitcnt(log) = &run.stages[stage].log
+    if let Some(log) = run.stages[stage].log.entries().downcast_ref::<crate::ir::Log<Reason>>()
         && let Some(Reason::Wait(decision)) = log.iter().rfind(|entry| entry.inst == id).map(|entry| &entry.reason)
     {
         causes.extend(decision.demands.iter().filter_map(|demand| match &demand.cause {

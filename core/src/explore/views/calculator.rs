@@ -1,6 +1,6 @@
 //! From a wait's immediate to its counts, and back, on each generation.
 
-use crate::explore::explain::{Doc, bits, code, text};
+use crate::explain::{Doc, bits, code, text};
 use crate::explore::{Section, Severity};
 use crate::syntax::asm;
 use crate::target::{Counter, Generation, Gpu, Os, Subtarget, Wait, op};

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::explore::diff::{essential_tokens, staying};
+use crate::diff::{essential_tokens, staying};
 use crate::explore::machine::Machine;
 use crate::explore::{Explorer, GpuComparison, PairedRow, RowKey, RowKind, Side};
 use crate::pipeline::{Options, gpu_named};

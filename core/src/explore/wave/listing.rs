@@ -5,7 +5,7 @@ use super::words::Words;
 use crate::audit::StepId;
 use crate::audit::hardware::Hold;
 use crate::audit::stepper::Wave;
-use crate::explore::diff::{Language, Line, essential_tokens};
+use crate::diff::{Language, Line, essential_tokens};
 use crate::explore::{RowKey, TokenKind, WaveRow};
 use crate::ir::{BlockId, Reg};
 use crate::syntax::asm;

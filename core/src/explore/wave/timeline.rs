@@ -3,7 +3,7 @@
 use super::Course;
 use super::words::Words;
 use crate::audit::stepper::{Script, timing};
-use crate::explore::explain::plain;
+use crate::explain::plain;
 use crate::explore::{Activity, Explorer, Latencies, TimeSpan, Timeline};
 
 impl Explorer {

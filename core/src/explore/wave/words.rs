@@ -4,7 +4,7 @@ use super::Course;
 use crate::audit::StepId;
 use crate::audit::hardware::{Access, Hold, Stream};
 use crate::audit::stepper::{Collision, Operation, Queue, Status, Wave};
-use crate::explore::explain::{code, text};
+use crate::explain::{code, text};
 use crate::explore::inspect::{block_name, inst_name, register_name};
 use crate::explore::{Severity, Text};
 use crate::ir::{BlockId, Reg};

@@ -14,7 +14,6 @@ use crate::widgets::{document, fine_icon, severity_icon, tab};
 
 /// The audit is asked for this long after a run, so that the diff gets its rows first.
 const DELAY_MS: u32 = 40;
-const WAIT_PASS: &str = "si-insert-waitcnts";
 
 /// An audit, with the run that it is of.
 #[derive(Default)]
@@ -206,11 +205,12 @@ fn tally(findings: &Findings, others_are_clean: bool) -> Html {
 
 fn recompute_button(state: &State) -> Html {
     let report = state.report();
-    let pass = report.passes.iter().find(|pass| pass.id == WAIT_PASS && report.form == Form::Assembly);
+    let pass = report.passes.first().filter(|_| report.form == Form::Assembly);
     let Some(pass) = pass else { return Html::default() };
+    let id = pass.id.clone();
     html! {
         <p>
-            <button title="Run LLVM's wait pass, and show the diff against your own waits" onclick={|_| state::toggle_pass(WAIT_PASS)}>
+            <button title="Run LLVM's wait pass, and show the diff against your own waits" onclick={move |_| state::toggle_pass(&id)}>
                 {if pass.enabled { "Show my own waits" } else { "Recompute waits" }}
             </button>
         </p>

@@ -17,7 +17,12 @@ use crate::target::{Opcode, Subtarget, Wait, WaitLayout, op};
 /// A place for waits: before this instruction of the input, or at the end of the block.
 type Gap = (BlockId, Option<InstId>);
 
-pub fn run(function: &mut Function, context: &Context, explain: bool) -> (Log<Reason>, Vec<Diagnostic>) {
+pub fn run(editor: &mut Editor<Reason>, context: &Context) {
+    let explain = editor.explains();
+    editor.delegate(|function| recompute(function, context, explain));
+}
+
+fn recompute(function: &mut Function, context: &Context, explain: bool) -> (Log<Reason>, Vec<Diagnostic>) {
     let (subtarget, written) = (context.subtarget, function.id_count());
     if !function.is_understood() {
         let message = format!("some of `{}` was not understood, so its waits are left as written", function.name);

@@ -1,0 +1,20 @@
+//! Turns the passes' typed reasons into documents. All sentences about a pass are made here.
+//!
+//! Each pass has an `explain` function. It is called for any instruction that is selected, changed or not, and may
+//! leave the document empty.
+
+mod bits;
+mod doc;
+pub mod exec_mask;
+mod index;
+pub mod legalizer;
+mod liveness;
+mod pressure;
+pub mod schedule;
+mod subject;
+pub mod waits;
+
+pub(crate) use bits::{bits, decoded, immediate_of};
+pub(crate) use doc::{Doc, Phrase, backquoted, code, counted, listed, manual, plain, reference, sentence, text};
+pub(crate) use index::Index;
+pub(crate) use subject::{Subject, register_name};

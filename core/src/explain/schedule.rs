@@ -1,0 +1,228 @@
+//! Sentences about `machine-scheduler`.
+
+use std::cell::RefCell;
+
+use super::pressure::Pressure;
+use super::{Doc, Subject, code, counted, liveness, text};
+use crate::ir::InstId;
+use crate::passes::scheduler::{
+    Attempt, Boundary, Contest, Dependence, File, Goal, Heuristic, Link, Links, Pick, Placement, Reason, Revert, Side,
+    Stage, Strain, boundary,
+};
+use crate::records::{ArrowKind, Change, Text};
+
+pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
+    // A move to another region says more than the pick that follows it.
+    match it
+        .entries()
+        .rev()
+        .map(|entry| &entry.reason)
+        .find(|reason| matches!(reason, Reason::Sunk { .. } | Reason::Returned { .. }))
+    {
+        Some(&Reason::Sunk { user, goal }) => {
+            let aim = match goal {
+                Goal::Waves(waves) => format!("reach {}", counted(waves as usize, "wave")),
+                Goal::FewerSpills => "spill less".to_owned(),
+            };
+            doc.headline(text![it.id, " sinks to its only user, ", user, ", to ", aim, "."]);
+            doc.say(text!["It is cheap and can run anywhere. There, its result takes no register on the way."]);
+            doc.arrow(it.id, user, ArrowKind::Data, "");
+        }
+        Some(&Reason::Returned { waves }) => {
+            doc.headline(text![it.id, " goes to the end of its region."]);
+            doc.say(text![
+                "It was sunk to its user to reach ",
+                counted(waves as usize, "wave"),
+                ", and put back when that failed."
+            ]);
+        }
+        _ => {}
+    }
+    for entry in it.entries().rev() {
+        match &entry.reason {
+            Reason::Placed(placement) => placed(doc, it, placement),
+            Reason::Anchored { anchor: Some(anchor) } => {
+                doc.headline(text![it.id, " is not scheduled: it goes back behind ", *anchor, ", which it followed."]);
+            }
+            Reason::Anchored { anchor: None } => {
+                doc.headline(text![it.id, " is not scheduled: it opened its region, and stays at the top."]);
+            }
+            Reason::Unanchored => {
+                doc.headline(text![it.id, " is not scheduled and follows nothing: the instructions move round it."]);
+            }
+            Reason::Renamed(renamed) => liveness::renamed(doc, it, renamed),
+            Reason::Reordered | Reason::Sunk { .. } | Reason::Returned { .. } => {}
+        }
+    }
+    let head = std::iter::successors(Some(it.id), |&id| it.after.prev(id)).find(|&id| !it.after[id].in_bundle);
+    match head.map(|head| (head, boundary(it.after, head))) {
+        Some((head, _)) if head != it.id => doc.headline(text![it.id, " is scheduled with its bundle, ", head, "."]),
+        Some((_, Some(kind))) => doc.headline(text!["Nothing moves across ", it.id, ": ", stops(kind), "."]),
+        _ => {}
+    }
+    liveness::flags(doc, it);
+}
+
+fn stops(boundary: Boundary) -> Text {
+    match boundary {
+        Boundary::Terminator => text!["it ends the block"],
+        Boundary::Call => text!["it is a call"],
+        Boundary::Exec => text!["it writes ", code("exec"), ", which changes the lanes that run"],
+        Boundary::Mode => text!["it changes a mode of the wave"],
+        Boundary::Directive => text!["its mask lets no kind of instruction pass"],
+        Boundary::Marker => text!["it marks a place in the code"],
+        Boundary::Unknown => text!["mirx does not know what it does"],
+    }
+}
+
+fn placed(doc: &mut Doc, it: &Subject<Reason>, placement: &Placement) {
+    let Placement { pick, needs, needed_by, attempts, profile } = placement;
+    match (pick, attempts.first().and_then(|attempt| attempt.reverted)) {
+        (Some(pick), _) => picked(doc, it, pick),
+        (None, Some(revert)) => {
+            doc.headline(text![it.id, " keeps its place: its region's new order ", failing(revert), "."])
+        }
+        (None, None) if attempts.is_empty() => doc.headline(text![it.id, " is alone in its region."]),
+        (None, None) => {}
+    }
+    if doc.brief {
+        return;
+    }
+    links(doc, it, "It comes after", needs, |other| (other, it.id));
+    links(doc, it, "It comes before", needed_by, |other| (it.id, other));
+    if attempts.len() > 1 || attempts.iter().any(|attempt| attempt.reverted.is_some()) {
+        doc.story("Attempts at its region", attempts.iter().map(attempted));
+    }
+    it.kept(RefCell::<Pressure>::default).borrow_mut().draw(doc, it.id, profile);
+}
+
+fn end(side: Side) -> &'static str {
+    if side == Side::Top { "top" } else { "bottom" }
+}
+
+fn picked(doc: &mut Doc, it: &Subject<Reason>, pick: &Pick) {
+    let lead = text!["Pick ", pick.number, " puts ", it.id, " at the ", end(pick.side)];
+    match &pick.contest {
+        None => doc.headline(text![lead, ": nothing else is ready there."]),
+        Some(contest) => {
+            doc.headline(text![lead, ", ahead of ", contest.rival, ": ", merit(contest, pick.side), "."]);
+            if contest.rival_side != pick.side {
+                doc.say(text![contest.rival, " was the best at the ", end(contest.rival_side), "."]);
+            }
+        }
+    }
+    if let Some(partner) = pick.drawn_to {
+        doc.say(text!["It was then moved next to ", partner, ", to keep the life of their physical register short."]);
+    }
+    let fate = (it.change == Change::Same).then_some(" It does not count as moved: the others move round it.");
+    doc.say(text![
+        "The region is filled from both ends. This issues at cycle ",
+        pick.cycle,
+        " from the ",
+        end(pick.side),
+        ".",
+        fate
+    ]);
+}
+
+/// What the winner has that its rival lacks.
+fn merit(contest: &Contest, side: Side) -> Text {
+    let [own, rival] = contest.costs.map(i64::unsigned_abs);
+    let cycles = |count: u64| counted(count as usize, "cycle");
+    let unit = || code(contest.unit.unwrap_or_default());
+    match contest.heuristic {
+        None => text!["no heuristic favours the other"],
+        Some(Heuristic::PhysicalRegister) => text!["this keeps the life of a physical register short"],
+        Some(Heuristic::Excess) => strained(contest.strains, "spilling"),
+        Some(Heuristic::Critical) => strained(contest.strains, "losing a wave"),
+        Some(Heuristic::Stall) if own == 0 => text!["it can issue now, and the other would stall for ", cycles(rival)],
+        Some(Heuristic::Stall) => text!["it stalls for ", cycles(own), ", and the other would for ", rival],
+        Some(Heuristic::Cluster) => text!["it is in a cluster with the last pick at that end"],
+        Some(Heuristic::ClusterOrder) => text!["the other should wait for its cluster"],
+        Some(Heuristic::BusyUnit) => text!["it takes less of the ", unit(), " unit, which is overloaded here"],
+        Some(Heuristic::NeededUnit) => {
+            text!["it uses the ", unit(), " unit, which the rest of the region would overload"]
+        }
+        Some(Heuristic::Depth) => {
+            text!["the other is ", cycles(rival), " of latency from the ", end(side), ", which is not yet covered"]
+        }
+        Some(Heuristic::Path) => text!["it has the longer path still to run, ", cycles(own), " against ", rival],
+        Some(Heuristic::SlowLoad) => text!["a slow load goes early"],
+        Some(Heuristic::Order) => text!["nothing else tells them apart, so they keep their order"],
+    }
+}
+
+fn strained([own, rival]: [Strain; 2], risk: &str) -> Text {
+    let over = |(file, over): (File, u32)| {
+        let name = if file == File::Sgpr { "SGPR" } else { "VGPR" };
+        if over == 0 {
+            format!("at the {name} limit")
+        } else {
+            format!("{} over the limit", counted(over as usize, name))
+        }
+    };
+    let own = own.map_or("under the limit".to_owned(), over);
+    text![
+        "it leaves pressure ",
+        own,
+        " that guards against ",
+        risk,
+        rival.map(|rival| text![", and the other ", over(rival)])
+    ]
+}
+
+/// `ends` gives the earlier and the later instruction of a link.
+fn links(doc: &mut Doc, it: &Subject<Reason>, title: &str, links: &Links, ends: impl Fn(InstId) -> (InstId, InstId)) {
+    let mut items = Vec::new();
+    for &Link { other, kind, latency } in &links.listed {
+        let name = |reg| it.reg(reg, None);
+        let why = match kind {
+            Dependence::Data(reg) => text![code(name(reg)), " is written, then read"],
+            Dependence::Anti(reg) => text![code(name(reg)), " is read, then overwritten"],
+            Dependence::Output(reg) => text!["both write ", code(name(reg))],
+            Dependence::Memory => text!["they may touch the same memory"],
+            Dependence::Barrier => text!["one has side effects, or may be volatile or atomic"],
+            Dependence::LiveOut => text!["the result should be ready by the end of the region"],
+            Dependence::Cluster => text!["they are clustered, to issue back to back if they can"],
+            Dependence::Together => text!["this keeps a cluster in one piece"],
+            Dependence::Directive => text!["a scheduling directive asks for it"],
+        };
+        items.push(text![
+            other,
+            ": ",
+            why,
+            (latency > 0).then(|| text![" (", counted(latency as usize, "cycle"), ")"])
+        ]);
+        let (from, to) = ends(other);
+        match kind {
+            Dependence::Data(reg) => doc.arrow(from, to, ArrowKind::Data, name(reg)),
+            _ if kind.is_artificial() => {}
+            _ => doc.arrow(from, to, ArrowKind::Order, ""),
+        }
+    }
+    items.extend((links.left_out > 0).then(|| text!["and ", links.left_out, " more"]));
+    doc.list(title, items);
+}
+
+fn failing(revert: Revert) -> &'static str {
+    match revert {
+        Revert::FewerWaves => "would allow fewer waves",
+        Revert::MoreSpills => "would spill no less",
+        Revert::Slower => "would lose more in stalls than it gains in waves",
+        Revert::GoalMissed => "would miss the occupancy that was aimed at",
+    }
+}
+
+fn attempted(attempt: &Attempt) -> Text {
+    let Attempt { stage, target_waves, before, after, reverted } = *attempt;
+    let name = match stage {
+        Stage::Initial => "The first order",
+        Stage::Unclustered => "An order without clusters",
+        Stage::Relaxed => "An order with more room",
+        Stage::Sunk => "An order after sinking",
+    };
+    let fate = reverted.map_or(text!["It is kept."], |revert| text!["It is reverted: it ", failing(revert), "."]);
+    let registers =
+        text![after.vgprs, " VGPRs and ", after.sgprs, " SGPRs, against ", before.vgprs, " and ", before.sgprs];
+    text![name, ", aiming at ", counted(target_waves as usize, "wave"), ", takes ", registers, ". ", fate]
+}

@@ -1,0 +1,275 @@
+//! Why a count is that number: the queue of operations in flight, and the path that they came by.
+
+use super::causes::register;
+use super::{Waits, count};
+use crate::explain::{Doc, code, counted, listed, text};
+use crate::passes::waitcnt::{Backlog, Cause, Decision, Demand, Dependence, Event, Gauge, Limit, Operation};
+use crate::records::{Fate, Queue, QueueEntry, Text};
+use crate::target::Prop;
+
+/// A sentence names at most this many operations; the queue shows more.
+const NAMED: usize = 3;
+
+/// Why `demand` asks for its count.
+pub fn why(it: &Waits, decision: &Decision, demand: &Demand) -> Option<Text> {
+    let backlog = decision.backlog(demand.gauge);
+    match &demand.cause {
+        Cause::Dependence(dependence) => Some(number(it, demand, dependence)),
+        Cause::Existing { .. } if backlog.is_none_or(|backlog| backlog.count <= demand.count) => {
+            let waited = count(it, demand.gauge, demand.count);
+            Some(text![
+                waited,
+                " never stalls here, as far as the pass can see: ",
+                in_flight(it, demand.gauge, backlog),
+                "."
+            ])
+        }
+        _ => None,
+    }
+}
+
+/// Draws the queue and the path. `demand` sets the count of its gauge; `all` are those that the wait meets.
+pub fn draw(doc: &mut Doc, it: &Waits, decision: &Decision, demand: &Demand, all: &[&Demand]) {
+    let backlog = decision.backlog(demand.gauge);
+    let Cause::Dependence(dependence) = &demand.cause else {
+        if let Some(backlog) = backlog.filter(|backlog| backlog.count > demand.count) {
+            doc.queue(queue(it, backlog, demand.count, Vec::from_iter(whole(backlog)), |_| true));
+        }
+        return;
+    };
+    let journey = &dependence.journey;
+    if let Some(backlog) = backlog.filter(|_| !demand.outdated) {
+        let is_needed = |operation: Operation| {
+            all.iter()
+                .any(|each| matches!(&each.cause, Cause::Dependence(other) if other.journey.producer == operation))
+        };
+        doc.queue(queue(it, backlog, demand.count, along(dependence, backlog), is_needed));
+    }
+    if !journey.path.is_empty() {
+        let blocks: Vec<_> = journey.path.iter().copied().chain([decision.block]).collect();
+        let title = match () {
+            () if journey.cut => "The end of the path that sets the count",
+            () if journey.path.contains(&decision.block) => "The path that sets the count goes round the loop",
+            () => "The path that sets the count",
+        };
+        doc.path(title, blocks);
+    }
+}
+
+fn number(it: &Waits, demand: &Demand, dependence: &Dependence) -> Text {
+    let (name, waited) = (code(demand.gauge.name(it.context.subtarget)), count(it, demand.gauge, demand.count));
+    let journey = &dependence.journey;
+    let on_path = (!journey.path.is_empty()).then_some(" on the path with the fewest");
+    match &dependence.limit {
+        Limit::Younger if journey.age == 0 => {
+            let on_path = on_path.map(|_| " on at least one path");
+            text![
+                "That is the youngest operation on ",
+                name,
+                on_path,
+                ", so only ",
+                waited,
+                " proves that it has finished."
+            ]
+        }
+        Limit::Younger => {
+            let younger = counted(journey.age as usize, "younger operation");
+            let which = some_of(&journey.younger, journey.age);
+            text![
+                name,
+                " falls in issue order, and there ",
+                verb(journey.age),
+                younger,
+                on_path,
+                which,
+                ". With ",
+                waited,
+                ", ",
+                if journey.age == 1 { "it" } else { "they" },
+                " may stay in flight."
+            ]
+        }
+        Limit::Capacity => {
+            let most = demand.gauge.max(it.context.subtarget);
+            text![
+                "There are ",
+                journey.age,
+                " younger operations, but ",
+                name,
+                " only counts to ",
+                most,
+                ", and a wait for ",
+                most,
+                " is no wait. So ",
+                waited,
+                " is the weakest there is."
+            ]
+        }
+        Limit::Flat(flat) => text![
+            *flat,
+            " is in flight, and its flat address may be in LDS or in memory. It counts on both ",
+            code("vmcnt"),
+            " and ",
+            code("lgkmcnt"),
+            ", and on this GPU lowers one of them early, out of order. So only 0 proves anything."
+        ],
+        Limit::OutOfOrder(kinds) => match kinds
+            .iter()
+            .find(|kind| matches!(kind.event, Event::ScalarAccess | Event::ScalarAddress))
+        {
+            Some(scalar) if scalar.event == journey.producer.event => {
+                text!["Scalar memory operations finish in any order, so only ", waited, " proves that this one has."]
+            }
+            Some(scalar) => text![
+                "Scalar memory shares ",
+                name,
+                ", and ",
+                scalar.inst,
+                " may finish at any time, so only ",
+                waited,
+                " proves anything."
+            ],
+            None => {
+                let kinds = listed(kinds.iter().map(|kind| text![kind.inst, " (", noun(kind.event), ")"]));
+                text![
+                    "Operations of different kinds share ",
+                    name,
+                    " and keep no order with each other: ",
+                    kinds,
+                    ". So only ",
+                    waited,
+                    " proves anything."
+                ]
+            }
+        },
+    }
+}
+
+fn verb(count: u32) -> &'static str {
+    if count == 1 { "is " } else { "are " }
+}
+
+/// ": A and B", oldest first; nothing if they are too many or not all known.
+fn some_of(newest_first: &[Operation], count: u32) -> Option<Text> {
+    let is_short = newest_first.len() == count as usize && newest_first.len() <= NAMED;
+    is_short.then(|| text![": ", listed(newest_first.iter().rev().map(|operation| operation.inst))])
+}
+
+/// "nothing is in flight on vmcnt", "2 operations may be in flight on vmcnt: A and B".
+pub fn in_flight(it: &Waits, gauge: Gauge, backlog: Option<&Backlog>) -> Text {
+    let name = code(gauge.name(it.context.subtarget));
+    match backlog {
+        None => text!["nothing is in flight on ", name],
+        Some(backlog) if backlog.newest.is_empty() => text!["another function's stores may be in flight on ", name],
+        Some(Backlog { count, newest, .. }) => {
+            text![counted(*count as usize, "operation"), " may be in flight on ", name, some_of(newest, *count)]
+        }
+    }
+}
+
+/// A stretch of a queue: one operation, or a number that are not listed.
+enum Stretch {
+    One(Operation),
+    Unlisted(u32),
+}
+
+/// Newest first.
+fn stretches(listed: &[Operation], count: u32) -> impl Iterator<Item = Stretch> {
+    let rest = count.saturating_sub(listed.len() as u32);
+    listed.iter().copied().map(Stretch::One).chain((rest > 0).then_some(Stretch::Unlisted(rest)))
+}
+
+fn whole(backlog: &Backlog) -> impl Iterator<Item = Stretch> {
+    stretches(&backlog.newest, backlog.count)
+}
+
+/// The queue on the producer's own path. What is older is only known if that is also the backlog's path.
+fn along(dependence: &Dependence, backlog: &Backlog) -> Vec<Stretch> {
+    let journey = &dependence.journey;
+    let age = journey.age as usize;
+    let is_same_path = backlog.newest.get(age) == Some(&journey.producer);
+    let older = if is_same_path { &backlog.newest[age + 1..] } else { &[] };
+    let older_count =
+        if is_same_path || journey.path.is_empty() { backlog.count.saturating_sub(journey.age + 1) } else { 0 };
+    stretches(&journey.younger, journey.age)
+        .chain([Stretch::One(journey.producer)])
+        .chain(stretches(older, older_count))
+        .collect()
+}
+
+fn queue(
+    it: &Waits,
+    backlog: &Backlog,
+    wait: u32,
+    newest_first: Vec<Stretch>,
+    is_needed: impl Fn(Operation) -> bool,
+) -> Queue {
+    let mut entries = Vec::new();
+    let mut younger = 0;
+    for stretch in newest_first {
+        let may_stay = wait.saturating_sub(younger);
+        match stretch {
+            Stretch::One(operation) => {
+                let fate = match () {
+                    () if may_stay > 0 => Fate::InFlight,
+                    () if is_needed(operation) => Fate::Needed,
+                    () => Fate::Drained,
+                };
+                entries.push(QueueEntry::new(Some(operation.inst), label(it, operation), fate));
+                younger += 1;
+            }
+            Stretch::Unlisted(_)
+                if backlog.gauge == Gauge::STORE && backlog.count >= backlog.gauge.max(it.context.subtarget) =>
+            {
+                entries.push(QueueEntry::new(None, "any number more", Fate::Drained));
+            }
+            Stretch::Unlisted(count) => {
+                let parts = [(count.min(may_stay), Fate::InFlight), (count.saturating_sub(may_stay), Fate::Drained)];
+                let parts = parts.into_iter().filter(|&(count, _)| count > 0);
+                entries.extend(parts.map(|(count, fate)| QueueEntry::new(None, format!("{count} more"), fate)));
+                younger += count;
+            }
+        }
+    }
+    entries.reverse();
+    let counter = backlog.gauge.name(it.context.subtarget).to_owned();
+    Queue { counter, wait: Some(wait), in_order: backlog.in_order, entries }
+}
+
+/// The register that it writes, or else its kind.
+fn label(it: &Waits, operation: Operation) -> String {
+    let inst = &it.after[operation.inst];
+    match inst.defs().find(|result| !result.is_implicit()) {
+        Some(result) => register(it, result),
+        None if operation.event == Event::VectorAccess && inst.may_store() => {
+            if inst.may_load() && !inst.has(Prop::ATOMIC_NO_RET) { "load into LDS" } else { "store" }.to_owned()
+        }
+        None => noun(operation.event).to_owned(),
+    }
+}
+
+fn noun(event: Event) -> &'static str {
+    match event {
+        Event::VectorAccess | Event::VectorAddress | Event::VectorSources => "vector memory",
+        Event::Sample => "sample",
+        Event::Bvh => "BVH",
+        Event::Invalidate => "invalidation",
+        Event::Store => "store",
+        Event::ScratchStore => "scratch store",
+        Event::Lds | Event::LdsSources => "LDS",
+        Event::Gds | Event::GdsData => "GDS",
+        Event::ScalarAccess | Event::ScalarAddress => "scalar memory",
+        Event::Message => "message",
+        Event::BarrierState => "barrier",
+        Event::Export => "export",
+        Event::PositionExport => "position export",
+        Event::ParameterExport => "parameter export",
+        Event::StoreData => "store data",
+        Event::ParameterLoad => "parameter load",
+        Event::FlatSources => "FLAT",
+        Event::CoreResult => "VALU",
+        Event::DoubleResult => "64-bit VALU",
+        Event::TranscendentalResult => "transcendental",
+        Event::MatrixResult => "matrix",
+    }
+}

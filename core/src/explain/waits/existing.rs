@@ -1,0 +1,135 @@
+//! The fate of the waits that were there before the pass.
+
+use std::iter::successors;
+
+use super::counts::in_flight;
+use super::{Waits, count, spelled, stalls};
+use crate::explain::{Doc, code, listed, text};
+use crate::ir::InstId;
+use crate::passes::waitcnt::{Cause, Counts, Decision, Demand, Form, Gauge, Reason};
+use crate::records::{ArrowKind, Severity, Text};
+use crate::sort::Sorted;
+use crate::target::op;
+
+/// How far before a wait the write-back that it is for is looked for.
+const REACH: usize = 32;
+
+/// The decision that first met a wait, and the wait that stands for it in the end, if one does.
+fn fate<'a>(it: &Waits<'a>, id: InstId) -> Option<(&'a Decision, Option<InstId>)> {
+    let first = it.entries_of(id).find_map(|entry| entry.reason.decision())?;
+    let heir = |&id: &InstId| {
+        it.entries_of(id)
+            .find_map(|entry| if let Reason::Merged { into, .. } = entry.reason { Some(into) } else { None })
+    };
+    Some((first, successors(Some(id), heir).last().filter(|&last| it.after.block_of(last).is_some())))
+}
+
+fn asked(it: &Waits, id: InstId) -> Counts {
+    Form::stalls(&it.before[id], it.context.subtarget)
+}
+
+pub fn removed(doc: &mut Doc, it: &Waits) {
+    let Some((decision, heir)) = fate(it, it.id) else { return };
+    let (asked, is_lds_release) = (asked(it, it.id), it.inst().opcode == op::S_WAITCNT_lds_direct);
+    let is_met = |gauge, count| decision.backlog(gauge).is_none_or(|backlog| backlog.count <= count);
+    doc.headline(match heir {
+        Some(heir) => text!["Merged into ", heir, ", which waits for ", spelled(it, stalls(it, heir)), "."],
+        None if is_lds_release => text!["Deleted: no load into LDS is in flight."],
+        None if asked.is_empty() => text!["Deleted: it waits for nothing."],
+        None if asked.iter().all(|(gauge, count)| is_met(gauge, count)) => {
+            text!["Deleted: the pass finds ", spelled(it, asked), " already true."]
+        }
+        None => text!["Deleted: a wait on another counter here implies ", spelled(it, asked), "."],
+    });
+    if is_lds_release {
+        doc.say(text![
+            "This is no instruction, but the legalizer's request that loads into LDS finish before a release. It leaves the \
+             count to this pass."
+        ]);
+    } else if it.before[it.id].opcode.is_soft_wait() {
+        story(doc, it, it.id);
+    }
+}
+
+/// The waits that the selected one has taken over, and its own life as a soft one.
+pub fn absorbed(doc: &mut Doc, it: &Waits, decision: &Decision) {
+    let existing = |demand: &Demand| if let Cause::Existing { wait, .. } = demand.cause { Some(wait) } else { None };
+    let mut waits: Vec<_> = decision.demands.iter().filter_map(existing).collect();
+    waits.order();
+    waits.dedup();
+    waits.retain(|&wait| wait != it.id && fate(it, wait).is_some_and(|(_, heir)| heir == Some(it.id)));
+    if !waits.is_empty() {
+        doc.say(text!["It stands in for ", listed(waits), "."]);
+    }
+    if it.before.block_of(it.id).is_some() && it.before[it.id].opcode.is_soft_wait() {
+        story(doc, it, it.id);
+    }
+}
+
+/// A soft wait, from the access that asked for it to its fate.
+fn story(doc: &mut Doc, it: &Waits, id: InstId) {
+    let Some((decision, heir)) = fate(it, id) else { return };
+    let asked = asked(it, id);
+    let soft = text!["a soft wait for ", spelled(it, asked), ", of which this pass keeps only what may be in flight."];
+    let mut events = vec![match it.after[id].origin {
+        Some(origin) => text![origin, " orders memory, so the legalizer assumes the worst and adds ", soft],
+        None => text!["The input has ", soft],
+    }];
+    let waited = heir.map_or(Counts::NONE, |heir| stalls(it, heir));
+    for (gauge, wanted) in asked.iter() {
+        let backlog = decision.backlog(gauge);
+        let verdict = match backlog.is_some_and(|backlog| backlog.count > wanted) {
+            true if gauge == Gauge::X && waited[gauge] > wanted => {
+                " follows from the wait for the accesses themselves: "
+            }
+            true => " stays: ",
+            false if waited[gauge] <= wanted => " stays, though it is already true: ",
+            false => " is dropped: ",
+        };
+        events.push(text![count(it, gauge, wanted), verdict, in_flight(it, gauge, backlog), "."]);
+    }
+    events.push(match heir {
+        Some(heir) if heir == id => text!["It becomes a hard wait for ", spelled(it, waited), "."],
+        Some(heir) => text!["It is merged into ", heir, "."],
+        None => text!["Nothing is left of it, so it is deleted."],
+    });
+    doc.story("The life of this soft wait", events);
+    lost(doc, it, id, asked, waited);
+}
+
+/// The two ways in which llc 22 drops a count that was needed.
+fn lost(doc: &mut Doc, it: &Waits, id: InstId, asked: Counts, waited: Counts) {
+    let late = it.entries_of(id).rev().find_map(|entry| match &entry.reason {
+        Reason::DeletedTooEarly(backlogs) => Some(backlogs),
+        _ => None,
+    });
+    if let Some(backlogs) = late {
+        let found: Vec<Text> = backlogs.iter().map(|backlog| in_flight(it, backlog.gauge, Some(backlog))).collect();
+        let warning = text![
+            "llc decides that on its first visit to the block, before it has followed the loop's back edge. On a later visit, ",
+            listed(found),
+            ". By then the count is gone for good, so the ordering that was asked for is not enforced."
+        ];
+        doc.callout(Severity::Warning, warning);
+        for operation in backlogs.iter().filter_map(|backlog| backlog.newest.first()) {
+            doc.arrow(operation.inst, id, ArrowKind::Wait, "not waited for");
+        }
+    }
+    let is_wait = |&id: &InstId| Form::of(&it.before[id]).is_some() || it.before[id].is_debug();
+    let previous = successors(it.before.prev(id), |&id| it.before.prev(id)).take(REACH).find(|id| !is_wait(id));
+    if let Some(write_back) = previous.filter(|&previous| it.before[previous].opcode == op::BUFFER_WBL2)
+        && asked[Gauge::LOAD] < waited[Gauge::LOAD]
+    {
+        let counter = code(Gauge::LOAD.name(it.context.subtarget));
+        let warning = text![
+            "The hardware counts ",
+            write_back,
+            " on ",
+            counter,
+            ", but llc 22 does not. So the write-back may still be in \
+             flight at the release that follows."
+        ];
+        doc.callout(Severity::Warning, warning);
+        doc.arrow(write_back, id, ArrowKind::Wait, "not waited for");
+    }
+}

@@ -1,0 +1,97 @@
+//! The passes that mirx has, in the order of llc's pipeline. Nothing else lists them.
+
+use super::descriptor::{Descriptor, Engine, Trait};
+use crate::explain;
+use crate::ir::Function;
+use crate::passes::{exec_mask, legalizer, scheduler, waitcnt};
+use crate::target::op;
+
+static PASSES: &[Descriptor] = &[
+    Descriptor {
+        name: "machine-scheduler",
+        llvm_file: "GCNSchedStrategy.cpp",
+        title: "Orders instructions for latency and register pressure",
+        is_before_allocation: true,
+        suits: |function, _| function.has_virtual_registers(),
+        traits: &[Trait::Reorders],
+        on_mir: &Engine { run: scheduler::run, explain: explain::schedule::explain },
+        on_assembly: None,
+    },
+    Descriptor {
+        name: "si-optimize-exec-masking-pre-ra",
+        llvm_file: "SIOptimizeExecMaskingPreRA.cpp",
+        title: "Folds and removes code that masks lanes",
+        is_before_allocation: true,
+        suits: |function, _| function.has_virtual_registers(),
+        traits: &[],
+        on_mir: &Engine { run: exec_mask::run, explain: explain::exec_mask::explain },
+        on_assembly: None,
+    },
+    Descriptor {
+        name: "si-memory-legalizer",
+        llvm_file: "SIMemoryLegalizer.cpp",
+        title: "Turns fences and atomic orderings into waits and cache operations",
+        is_before_allocation: false,
+        suits: has_orderings_to_legalize,
+        traits: &[Trait::FollowsSelection, Trait::LowersFences],
+        on_mir: &Engine { run: legalizer::run, explain: explain::legalizer::explain },
+        on_assembly: None,
+    },
+    Descriptor {
+        name: "si-insert-waitcnts",
+        llvm_file: "SIInsertWaitcnts.cpp",
+        title: "Waits for results that are still in flight",
+        is_before_allocation: false,
+        suits: |function, previews| previews || !function.has_virtual_registers(),
+        traits: &[Trait::FollowsSelection, Trait::PlacesWaits],
+        on_mir: &Engine { run: waitcnt::run, explain: explain::waits::explain },
+        on_assembly: Some((
+            "Recompute waits, and compare them with those written",
+            &Engine { run: waitcnt::recompute::run, explain: explain::waits::explain },
+        )),
+    },
+];
+
+/// An atomic keeps its ordering once it is legalized, so only waits show that this has happened.
+fn has_orderings_to_legalize(function: &Function, _: bool) -> bool {
+    let insts = || function.all_insts().map(|id| &function[id]);
+    let has_waits = insts().any(|inst| inst.opcode.is_soft_wait() || inst.opcode == op::S_WAITCNT);
+    let has_atomics = insts().flat_map(|inst| &inst.memory).any(|memory| memory.ordering.is_some());
+    insts().any(|inst| inst.opcode == op::ATOMIC_FENCE) || (has_atomics && !has_waits)
+}
+
+/// A row of the table. Passes compare in the order of llc's pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Pass(usize);
+
+impl std::ops::Deref for Pass {
+    type Target = Descriptor;
+
+    fn deref(&self) -> &Descriptor {
+        &PASSES[self.0]
+    }
+}
+
+impl Pass {
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        (0..PASSES.len()).map(Self)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// The error lists the known passes.
+    pub fn named(name: &str) -> Result<Self, String> {
+        Self::all().find(|pass| pass.name == name).ok_or_else(|| {
+            let known: Vec<_> = Self::all().map(Self::name).collect();
+            format!("unknown pass `{name}`; the known passes are {} and none", known.join(", "))
+        })
+    }
+}
+
+/// How well a pass, or a stage of selection, agrees with llc, as a phrase.
+pub fn agreement(name: &str) -> Option<String> {
+    let mut rows = include_str!("agreement.tsv").lines().filter_map(|row| row.split_once('\t'));
+    rows.find(|&(known, _)| known == name).map(|(_, figure)| figure.to_owned())
+}

@@ -1,0 +1,184 @@
+//! The wait pass's reasons on random functions, checked against the opcode table and the control flow.
+
+use mirx_random::Module;
+
+use crate::explain::Doc;
+use crate::ir::{Action, Editor, Function, Inst, InstId, Log};
+use crate::passes::waitcnt::{self, Cause, Decision, Dependence, Form, Gauge, Hazard, Limit, Reason};
+use crate::pipeline::{Options, Run, Surroundings, run_function};
+use crate::records::Change;
+use crate::syntax::mir::Printer;
+use crate::syntax::{self, Source};
+use crate::target::{Generation, PhysReg, Prop, Subtarget, op};
+
+struct Case<'a> {
+    source: &'a Source,
+    options: &'a Options,
+    run: Run,
+    text: String,
+}
+
+impl Case<'_> {
+    fn log(&self) -> &Log<Reason> {
+        self.run.stages.last().and_then(|stage| stage.log.entries().downcast_ref()).expect(&self.text)
+    }
+
+    fn decisions(&self) -> impl Iterator<Item = &Decision> {
+        self.log().iter().filter_map(|entry| entry.reason.decision())
+    }
+}
+
+/// Allocated code, and every fourth module a preview on virtual registers.
+fn for_each_case(mut check: impl FnMut(&Case)) {
+    for seed in 0..60 {
+        let shape = if seed % 4 == 0 { mirx_random::Options::unallocated() } else { mirx_random::Options::allocated() };
+        let module = Module::random(seed, 12, &shape);
+        let passes = if seed % 3 == 0 { "si-memory-legalizer,si-insert-waitcnts" } else { "si-insert-waitcnts" };
+        let mut flags = module.gpu.flags().to_vec();
+        flags.extend([format!("-run-pass={passes}"), "--preview-virtual".to_owned()]);
+        let (options, _) = Options::parse(&flags).unwrap();
+        let source = syntax::read(&module.to_string());
+        assert_eq!(source.functions.len(), module.functions.len());
+        for (function, random) in source.functions.iter().zip(&module.functions) {
+            let run = run_function(&source, function, &options).unwrap();
+            check(&Case { source: &source, options: &options, run, text: format!("{}\n{random}", flags.join(" ")) });
+        }
+    }
+}
+
+/// From the ISA manuals, with no help from the pass.
+fn counts_on(inst: &Inst, gauge: Gauge, subtarget: &Subtarget) -> bool {
+    let is_split = subtarget.generation() >= Generation::Gfx12;
+    let image = Prop::MIMG | Prop::VIMAGE | Prop::VSAMPLE;
+    let is_vector_memory = inst.has(image | Prop::MUBUF | Prop::MTBUF | Prop::FLAT);
+    let is_scalar = inst.has(Prop::SMRD)
+        || ["S_SENDMSG", "S_BARRIER_", "S_GET_BARRIER"].iter().any(|stem| inst.opcode.name().starts_with(stem));
+    let may_be_lds = inst.has(Prop::DS) || inst.has(Prop::FLAT) && inst.has(Prop::LGKM_CNT);
+    match gauge {
+        Gauge::LOAD if subtarget.generation() < Generation::Gfx10 => is_vector_memory,
+        Gauge::LOAD => is_vector_memory && (inst.may_load() || inst.opcode == op::GLOBAL_INV),
+        Gauge::STORE => {
+            is_vector_memory && (inst.may_store() || matches!(inst.opcode, op::GLOBAL_WB | op::GLOBAL_WBINV))
+        }
+        Gauge::SAMPLE => is_split && inst.has(Prop::VSAMPLE),
+        Gauge::BVH => is_split && inst.has(Prop::IMAGE_BVH),
+        Gauge::DS => may_be_lds || !is_split && is_scalar,
+        Gauge::KM => is_split && is_scalar,
+        Gauge::EXP => {
+            inst.has(Prop::EXP | Prop::LDSDIR | Prop::DS)
+                || subtarget.generation() == Generation::Gfx6 && inst.may_store()
+        }
+        Gauge::X => is_vector_memory || inst.has(Prop::SMRD),
+        Gauge::ValuResults => inst.has(Prop::VALU),
+        Gauge::MemorySources => is_vector_memory || inst.has(Prop::DS),
+    }
+}
+
+fn dependences(decision: &Decision) -> impl Iterator<Item = (Gauge, u32, &Dependence)> {
+    decision.demands.iter().filter_map(|demand| match &demand.cause {
+        Cause::Dependence(dependence) => Some((demand.gauge, demand.count, &**dependence)),
+        _ => None,
+    })
+}
+
+#[test]
+fn the_operations_that_a_reason_names_count_on_its_counter() {
+    let mut seen = [0; Gauge::COUNT];
+    for_each_case(|case| {
+        for decision in case.decisions() {
+            let journeys = dependences(decision).flat_map(|(gauge, _, Dependence { journey, .. })| {
+                journey.younger.iter().chain([&journey.producer]).map(move |operation| (gauge, operation))
+            });
+            let backlogs =
+                decision.backlogs.iter().flat_map(|each| each.newest.iter().map(|operation| (each.gauge, operation)));
+            for (gauge, operation) in journeys.chain(backlogs) {
+                let inst = &case.run.result()[operation.inst];
+                assert!(
+                    counts_on(inst, gauge, &case.run.target.subtarget),
+                    "{} on {gauge:?}\n{}",
+                    inst.opcode,
+                    case.text
+                );
+                seen[gauge.index()] += 1;
+            }
+        }
+    });
+    assert!(seen.iter().all(|&count| count > 0), "some counter never came up: {seen:?}");
+}
+
+#[test]
+fn a_dependence_follows_the_control_flow_and_its_registers_meet() {
+    for_each_case(|case| {
+        let function = case.run.result();
+        for (decision, (_, count, each)) in case.decisions().flat_map(|it| dependences(it).map(move |each| (it, each)))
+        {
+            let journey = &each.journey;
+            let path: Vec<_> = journey.path.iter().copied().chain([decision.block]).collect();
+            assert!(journey.cut || function.block_of(journey.producer.inst) == Some(path[0]), "{}", case.text);
+            assert!(path.windows(2).all(|edge| function.successors(edge[0]).any(|to| to == edge[1])), "{}", case.text);
+            if matches!(each.limit, Limit::Younger) {
+                assert_eq!(count, journey.age, "{}", case.text);
+                assert!(journey.cut || journey.younger.len() as u32 == count.min(16), "{}", case.text);
+            }
+            if let Hazard::Register(operand) = each.hazard {
+                // On some GPUs the halves of a VGPR are written together.
+                let words = |reg: PhysReg| reg.units().start / 2..reg.units().end.div_ceil(2);
+                let meets =
+                    function[journey.producer.inst].regs().any(|held| match (held.reg.phys(), operand.reg.phys()) {
+                        (Some(a), Some(b)) => words(a).any(|word| words(b).contains(&word)),
+                        _ => held.reg == operand.reg,
+                    });
+                assert!(meets, "{}", case.text);
+            }
+        }
+    });
+}
+
+fn change(before: &Function, after: &Function, id: InstId) -> Change {
+    match (before.block_of(id), after.block_of(id)) {
+        (None, Some(_)) => Change::Inserted,
+        (Some(_), None) => Change::Removed,
+        (Some(_), Some(_)) if before[id] != after[id] => Change::Rewritten,
+        _ => Change::Same,
+    }
+}
+
+#[test]
+fn every_edit_is_logged_and_explained() {
+    for_each_case(|case| {
+        let (run, log) = (&case.run, case.log());
+        let (before, stage) = (run.before(run.stages.len() - 1), run.stages.last().unwrap());
+        let (after, subtarget) = (&stage.function, &run.target.subtarget);
+        let (printer, context) = (&Printer::new(after, subtarget), run.target.context(case.source, case.options));
+        let definition = case.source.ir.function(&after.name).unwrap();
+        let is_stepwise = definition.attribute("amdgpu-expand-waitcnt-profiling").is_some();
+        for id in (0..after.id_count() as u32).map(InstId) {
+            let (mut doc, change) = (Doc::default(), change(before, after, id));
+            stage.log.explain(&mut doc, Surroundings { before, after, context, printer }, id, change);
+            if change == Change::Same {
+                continue;
+            }
+            assert!(log.iter().any(|entry| entry.inst == id && entry.action != Action::Note), "{}", case.text);
+            assert!(!doc.section.headline.is_empty(), "{} has no reason\n{}", after[id].opcode, case.text);
+            let last = log.iter().rfind(|entry| entry.inst == id).map(|entry| &entry.reason);
+            if let Some(Reason::Wait(decision)) = last.filter(|_| !is_stepwise) {
+                for (gauge, count) in Form::stalls(&after[id], subtarget).iter() {
+                    let has_cause =
+                        decision.demands.iter().any(|demand| (demand.gauge, demand.count) == (gauge, count));
+                    assert!(has_cause, "{gauge:?} {count}\n{}", case.text);
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn keeping_reasons_changes_no_wait() {
+    for_each_case(|case| {
+        let (run, stage) = (&case.run, case.run.stages.last().unwrap());
+        let mut plain = run.before(run.stages.len() - 1).clone();
+        waitcnt::run(&mut Editor::new(&mut plain, false), &run.target.context(case.source, case.options));
+        let code = |function: &Function| function.all_insts().map(|id| function[id].clone()).collect::<Vec<_>>();
+        assert!(code(&plain) == code(&stage.function), "{}", case.text);
+    });
+}

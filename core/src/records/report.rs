@@ -1,0 +1,195 @@
+//! What mirx made of the input, and of the function that is shown.
+
+use serde::{Deserialize, Serialize};
+
+use super::Change;
+
+/// The release of LLVM whose answers the passes give.
+pub const LLVM_VERSION: &str = "22.1";
+
+/// Everything about a run but its rows, steps and explanations, which are asked for as they are shown.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    pub form: Form,
+    /// Sentences on what was repaired in pasted text, and on what was assumed of it.
+    pub notes: Vec<String>,
+    /// Those of the whole input, and those of the passes on the shown function, in input order.
+    pub diagnostics: Vec<Diagnostic>,
+    pub functions: Vec<FunctionInfo>,
+    /// The shown function, as an index into `functions`. `None` if nothing could be read.
+    pub function: Option<u32>,
+    pub gpu: Option<GpuChoice>,
+    /// Each pass that applies to this form of input, in order, whether it is on or off.
+    pub passes: Vec<Pass>,
+    /// The [`Pass::id`] whose edits alone are shown, or `None` for the whole pipeline.
+    pub only: Option<String>,
+    /// The net changes in the shown diff.
+    pub counts: Counts,
+    /// How many steps the shown diff has.
+    pub steps: u32,
+    /// The shell command that has llc confirm the result, given the input saved as `input.mir`.
+    pub llc_command: Option<String>,
+    /// The error that keeps the shown function, or the whole input, from having a diff.
+    pub error: Option<Diagnostic>,
+    /// Whether some of the shown function was skipped or not understood, so that the diff does not cover it.
+    pub is_incomplete: bool,
+}
+
+/// The form in which the input was written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Form {
+    #[default]
+    Mir,
+    /// One `-print-before` or `-print-after` dump of each function.
+    Dump,
+    /// Several dumps of a function: the passes are LLVM's own, and cannot be toggled.
+    Timeline,
+    Assembly,
+    LlvmIr,
+    /// Two texts: see [`Input::other`](super::Input::other).
+    Comparison,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    /// `None` if it is about the settings, or about the input as a whole.
+    pub location: Option<Location>,
+    /// Whether it is about text that was skipped or not understood. Every error is.
+    pub is_gap: bool,
+}
+
+/// A stretch of the text as it was given, before any repair.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Location {
+    /// Whether it is in [`Input::other`](super::Input::other).
+    pub in_other: bool,
+    /// Counted from 1.
+    pub line: u32,
+    /// In characters, counted from 1.
+    pub column: u32,
+    /// Offsets from the start of the text in UTF-8 bytes, as Rust counts.
+    pub start_byte: u32,
+    pub end_byte: u32,
+    /// Offsets from the start of the text in UTF-16 code units, as JavaScript counts.
+    pub start_utf16: u32,
+    pub end_utf16: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FunctionInfo {
+    pub name: String,
+    /// The input line where it starts.
+    pub line: u32,
+    /// Whether only [`Input::other`](super::Input::other) has it. `line` is then a line of that text.
+    pub in_other: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GpuChoice {
+    pub name: String,
+    pub wave_size: u32,
+    /// A phrase to follow the name, such as "from the function's target-cpu attribute".
+    pub why: String,
+    /// Nothing named a GPU, so the user should be asked to.
+    pub is_default: bool,
+}
+
+/// A GPU that can be picked.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct GpuInfo {
+    pub name: String,
+    /// The heading to list it under, such as "GFX9".
+    pub generation: String,
+}
+
+/// A pass that mirx has, whatever the input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KnownPass {
+    /// llc's name for it.
+    pub name: &'static str,
+    /// The file of LLVM's `lib/Target/AMDGPU` that it follows.
+    pub llvm_file: &'static str,
+    /// Whether llc runs it before register allocation.
+    pub is_before_allocation: bool,
+}
+
+/// One stage of the pipeline, or of a timeline.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pass {
+    /// llc's name for it. A pass that a timeline has again is `name#2`, and so on.
+    pub id: String,
+    /// What it does, in a few words.
+    pub title: String,
+    pub enabled: bool,
+    /// Whether [`Settings::passes`](super::Settings::passes) decides `enabled`.
+    pub can_toggle: bool,
+    /// Whether it changed the shown function at all, if only in liveness flags.
+    pub changed: bool,
+    /// Whether explanations say why it made each change. In a timeline, they do where mirx has the pass and gets
+    /// the same result.
+    pub has_reasons: bool,
+    /// `None` if it is off.
+    pub counts: Option<Counts>,
+    /// How this result goes beyond `llc -run-pass`, such as "preview on virtual registers".
+    pub beyond_llc: Option<String>,
+    /// Its measured agreement with llc, as a phrase.
+    pub agreement: Option<String>,
+}
+
+/// How many instructions changed. A change of liveness flags alone is not counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Counts {
+    pub inserted: u32,
+    pub removed: u32,
+    pub moved: u32,
+    pub rewritten: u32,
+}
+
+impl Counts {
+    pub(crate) fn add(&mut self, change: Change) {
+        match change {
+            Change::Same => {}
+            Change::Inserted => self.inserted += 1,
+            Change::Removed => self.removed += 1,
+            Change::Moved => self.moved += 1,
+            Change::Rewritten => self.rewritten += 1,
+        }
+    }
+
+    /// How many instructions changed in all.
+    pub fn total(self) -> u32 {
+        self.inserted + self.removed + self.moved + self.rewritten
+    }
+}
+
+/// Prints as `+2 −3 ↕12 ~1`, leaving out the zeros.
+impl std::fmt::Display for Counts {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let all = [('+', self.inserted), ('−', self.removed), ('↕', self.moved), ('~', self.rewritten)];
+        for (i, (sign, count)) in all.into_iter().filter(|&(_, count)| count > 0).enumerate() {
+            write!(f, "{}{sign}{count}", if i > 0 { " " } else { "" })?;
+        }
+        Ok(())
+    }
+}
