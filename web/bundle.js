@@ -39,7 +39,6 @@ async function bundle(hash) {
   /** @type {import("esbuild").BuildOptions} */
   const options = {
     absWorkingDir: root,
-    alias: { "@codemirror/language": "./web/ts/no-language.ts", "@lezer/common": "./web/ts/no-language.ts" },
     // The page and the worker share one copy of wasm-bindgen's glue.
     plugins: [{ name: "bindings", setup: (it) => it.onResolve({ filter: /^wasm$/ }, () => bindings) }],
     define: { BUILD_HASH: JSON.stringify(hash), OFFLINE_FILES: JSON.stringify(offlineFiles) },

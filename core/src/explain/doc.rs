@@ -21,9 +21,7 @@ pub trait Phrase {
     fn append_to(self, text: &mut Text);
 }
 
-// There are a thousand calls of these, which must each stay one call.
 impl Phrase for &str {
-    #[inline(never)]
     fn append_to(self, text: &mut Text) {
         match text.last_mut() {
             Some(Inline::Words(words)) => *words += self,
@@ -35,7 +33,6 @@ impl Phrase for &str {
 macro_rules! phrase {
     ($($type:ty),* => |$value:ident| $as:expr) => {$(
         impl Phrase for $type {
-            #[inline(never)]
             fn append_to(self, text: &mut Text) {
                 let $value = self;
                 $as.append_to(text);
@@ -49,7 +46,6 @@ phrase!(u32, u64, usize, i32, i64 => |number| number.to_string());
 phrase!(InstId, BlockId, RowKey => |id| Inline::Row(reference(id)));
 
 impl Phrase for Inline {
-    #[inline(never)]
     fn append_to(self, text: &mut Text) {
         match self {
             Self::Words(words) => words.append_to(text),
@@ -59,7 +55,6 @@ impl Phrase for Inline {
 }
 
 impl Phrase for Text {
-    #[inline(never)]
     fn append_to(self, text: &mut Text) {
         self.into_iter().for_each(|inline| inline.append_to(text));
     }

@@ -23,8 +23,7 @@ pub fn Panes() -> Html {
     let (left, right) = (use_state(|| LEFT), use_state(|| RIGHT));
     let (page, judged) = (use_page(), use_verdict());
     let is_busy = !page.is_current() || judged.is_opening(&page);
-    // Thousandths, since formatting a float would add a good deal to the download.
-    let style = format!("--left:{};--right:{}", (*left * 10.0) as u32, (*right * 10.0) as u32);
+    let style = format!("--left:{:.1}%;--right:{:.1}%", *left, *right);
     html! {
         <main class="panes" {style} aria-busy={is_busy.to_string()}>
             <InputPane />

@@ -58,16 +58,7 @@ impl Connection {
 
 /// The engine's answer, or `None` if it stopped first, which the page has then said.
 pub async fn ask<Q: Registered>(query: Q) -> Option<Q::Answer> {
-    read::<Q>(&exchange(Q::NAME, wire::write(&query)?).await?)
-}
-
-/// The engine's answer to a written query, still unread.
-pub(super) async fn exchange(name: &str, query: Array) -> Option<Array> {
-    send(name, &query).await.ok()
-}
-
-pub(super) fn read<Q: Registered>(answer: &Array) -> Option<Q::Answer> {
-    let answer = wire::read(answer);
+    let answer = wire::read(&send(Q::NAME, &wire::write(&query)?).await.ok()?);
     if answer.is_none() {
         stop("The engine's answer could not be read.");
     }

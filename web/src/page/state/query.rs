@@ -1,10 +1,8 @@
 //! Waiting for an answer in a component.
 
-use std::any::Any;
 use std::rc::Rc;
 
-use js_sys::Array;
-use mirx_web::{Registered, wire};
+use mirx_web::Registered;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -15,49 +13,8 @@ use super::{Latest, engine, use_page};
 #[hook]
 pub fn use_query<Q>(query: Option<Q>) -> Option<Rc<Q::Answer>>
 where
-    Q: Registered + PartialEq,
+    Q: Registered + Clone + PartialEq,
 {
-    use_answer(query.map(|query| Rc::new(query) as _))?.downcast().ok()
-}
-
-/// A query of any type. Each use of a hook with another type adds its code to the download again.
-trait AnyQuery: Any {
-    fn equals(&self, other: &dyn Any) -> bool;
-    fn name(&self) -> &'static str;
-    fn write(&self) -> Option<Array>;
-    fn read(&self, answer: &Array) -> Option<Rc<dyn Any>>;
-}
-
-impl<Q: Registered + PartialEq> AnyQuery for Q {
-    fn equals(&self, other: &dyn Any) -> bool {
-        other.downcast_ref() == Some(self)
-    }
-
-    fn name(&self) -> &'static str {
-        Q::NAME
-    }
-
-    fn write(&self) -> Option<Array> {
-        wire::write(self)
-    }
-
-    fn read(&self, answer: &Array) -> Option<Rc<dyn Any>> {
-        Some(Rc::new(engine::read::<Q>(answer)?))
-    }
-}
-
-impl PartialEq for dyn AnyQuery {
-    fn eq(&self, other: &Self) -> bool {
-        self.equals(other)
-    }
-}
-
-async fn ask(query: &dyn AnyQuery) -> Option<Rc<dyn Any>> {
-    query.read(&engine::exchange(query.name(), query.write()?).await?)
-}
-
-#[hook]
-fn use_answer(query: Option<Rc<dyn AnyQuery>>) -> Option<Rc<dyn Any>> {
     let run = use_page().run.number;
     let answer = use_state(|| None);
     let tasks = use_memo((), |()| Latest::default());
@@ -66,7 +23,7 @@ fn use_answer(query: Option<Rc<dyn AnyQuery>>) -> Option<Rc<dyn Any>> {
         let query = query.clone();
         tasks.submit(async move {
             match query {
-                Some(query) if engine::has_run() => answer.set(ask(&*query).await),
+                Some(query) if engine::has_run() => answer.set(engine::ask(query).await.map(Rc::new)),
                 Some(_) => {}
                 None => answer.set(None),
             }
