@@ -1,4 +1,4 @@
-# Publishes the page. In the repository's settings, set Pages' source to "GitHub Actions".
+# Tests the project, and then publishes the page. In the repository's settings, set Pages' source to "GitHub Actions".
 name: Pages
 
 on:
@@ -23,6 +23,7 @@ jobs:
         with:
           path: ~/.cache/mirx
           key: tools-${{ hashFiles('Cargo.lock', 'xtask/src/setup/**') }}
+      - run: cargo xtask test
       - run: cargo xtask build
       - uses: actions/upload-pages-artifact@v3
         with:

@@ -1,5 +1,6 @@
 //! The project's chores, run as `cargo xtask COMMAND`.
 
+mod agreement;
 mod bench;
 mod build;
 mod compress;
@@ -39,6 +40,8 @@ enum Task {
     },
     /// Measure speed, memory and the download, beside llc
     Bench(bench::Options),
+    /// Write the scores of the conformance suites into docs/fidelity.md and the engine
+    Agreement(agreement::Options),
     /// A step of the page's build
     #[command(hide = true)]
     Compress(compress::Options),
@@ -83,6 +86,7 @@ fn run(task: Task) -> Result<()> {
         Task::Test(options) => test::run(&options),
         Task::Build { profile } => build::all(profile),
         Task::Bench(options) => bench::run(&options),
+        Task::Agreement(options) => agreement::run(&options),
         Task::Compress(options) => compress::run(&options),
         Task::Differential(options) => differential::run(&options),
         Task::Fuzz(options) => fuzz::run(&options),
