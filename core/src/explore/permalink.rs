@@ -14,8 +14,14 @@ use miniz_oxide::inflate::core::inflate_flags::{
 use miniz_oxide::inflate::core::{DecompressorOxide, TINFL_LZ_DICT_SIZE, decompress};
 use serde::{Deserialize, Serialize};
 
-use super::{Input, LinkError, MAX_INPUT_BYTES, Permalink, Place, Settings, ViewState};
+use super::{Input, LLVM_VERSION, LinkError, MAX_INPUT_BYTES, Permalink, Place, Settings, ViewState};
+use crate::pipeline::Pass;
 use crate::records::is_default;
+
+/// What links and drafts that do not say were made with.
+const FIRST_PASSES: [&str; 4] =
+    ["machine-scheduler", "si-optimize-exec-masking-pre-ra", "si-memory-legalizer", "si-insert-waitcnts"];
+const FIRST_LLVM: &str = "22.1";
 
 const VERSION: u32 = 1;
 const MAX_HEADER_BYTES: usize = 1 << 20;
@@ -27,6 +33,7 @@ const BASE64: GeneralPurpose =
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Header {
+    llvm: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     settings: Settings,
     #[serde(skip_serializing_if = "is_default")]
@@ -45,7 +52,8 @@ impl Permalink {
     pub fn encode(&self) -> String {
         let Input { text, other } = &self.input;
         let header = Header {
-            settings: self.settings.clone(),
+            llvm: Some(self.other_llvm.as_deref().unwrap_or(LLVM_VERSION).to_owned()),
+            settings: self.settings.clone().to_store(),
             step: self.step.clone(),
             selection: self.selection.clone(),
             view: self.view.clone(),
@@ -72,12 +80,33 @@ impl Permalink {
         if header.len() > MAX_HEADER_BYTES || texts.len() > MAX_INPUT_BYTES {
             return Err(LinkError::TooLarge);
         }
-        let Header { settings, step, selection, view, other_at } =
+        let Header { llvm, settings, step, selection, view, other_at } =
             serde_json::from_str(header).map_err(|_| LinkError::Damaged)?;
         let (text, other) = texts.split_at_checked(other_at.unwrap_or(texts.len())).ok_or(LinkError::Damaged)?;
         let input = Input { text: text.to_owned(), other: other_at.map(|_| other.to_owned()) };
-        Ok(Self { input, settings, step, selection, view })
+        let other_llvm = Some(llvm.unwrap_or_else(|| FIRST_LLVM.to_owned())).filter(|llvm| llvm != LLVM_VERSION);
+        Ok(Self { input, settings: settings.restored(), step, selection, view, other_llvm })
     }
+}
+
+impl Settings {
+    /// As a link or a draft keeps them: with the passes that mirx has today.
+    #[doc(hidden)]
+    pub fn to_store(mut self) -> Self {
+        self.known_passes.get_or_insert_with(todays_passes);
+        self
+    }
+
+    /// From a link or a draft.
+    #[doc(hidden)]
+    pub fn restored(self) -> Self {
+        let known = self.known_passes.unwrap_or_else(|| FIRST_PASSES.map(str::to_owned).into());
+        Self { known_passes: (known != todays_passes()).then_some(known), ..self }
+    }
+}
+
+fn todays_passes() -> Vec<String> {
+    Pass::all().map(|pass| pass.name.to_owned()).collect()
 }
 
 fn inflate(data: &str) -> Result<Vec<u8>, LinkError> {
@@ -141,6 +170,7 @@ mod tests {
             step: Some(Place { pass: Some("si-insert-waitcnts".into()), line: 2, nth: 1 }),
             selection: Some(Place { pass: None, line: 2, nth: 0 }),
             view: view(&[("panel", "graph")]),
+            other_llvm: None,
         }
     }
 
@@ -172,14 +202,45 @@ mod tests {
                 only: Some("si-insert-waitcnts".into()),
                 preview_virtual: true,
                 alias_info: true,
+                known_passes: None,
             },
             step: Some(Place { pass: Some("si-insert-waitcnts".into()), line: 2, nth: 1 }),
             selection: Some(Place { pass: Some("si-memory-legalizer".into()), line: 3, nth: 4 }),
             view: view(&[("view", "wave"), ("wave", "s4f1b0")]),
+            other_llvm: None,
         };
         assert_eq!(Permalink::decode(&full.encode()).as_ref(), Ok(&full));
         let opened: Vec<_> = include_str!("../../tests/permalink-v1.txt").lines().map(Permalink::decode).collect();
-        assert_eq!(opened, [Ok(sample()), Ok(full)]);
+        let first_release = |link: Permalink| Ok(Permalink { settings: link.settings.restored(), ..link });
+        assert_eq!(opened, [first_release(sample()), first_release(full)]);
+    }
+
+    #[test]
+    fn a_link_names_its_passes_and_its_llvm() {
+        let link = Permalink::default().encode();
+        let payload = inflate(link.strip_prefix("v1.").unwrap()).unwrap();
+        let header: serde_json::Value = serde_json::from_slice(&payload).unwrap();
+        assert_eq!(header["llvm"], LLVM_VERSION);
+        assert_eq!(header["settings"]["known_passes"], serde_json::json!(todays_passes()));
+        let later = Permalink::decode(&link_of(b"{\"llvm\":\"23.1\"}\nS_NOP 0")).unwrap();
+        assert_eq!(later.other_llvm.as_deref(), Some("23.1"));
+    }
+
+    #[test]
+    fn a_link_runs_no_pass_that_its_mirx_lacked() {
+        let running = |header: &str, run_line: &str| {
+            let payload = format!("{header}\n{run_line}\nname: f\nbody: |\n  bb.0:\n    ATOMIC_FENCE 4, 1\n");
+            let link = Permalink::decode(&link_of(payload.as_bytes())).unwrap();
+            let passes = crate::explore::Explorer::new(link.input).run(&link.settings).passes;
+            passes.into_iter().filter(|pass| pass.enabled).map(|pass| pass.id).collect::<Vec<_>>()
+        };
+        for run_line in ["", "# RUN: llc -run-pass=si-memory-legalizer,si-insert-waitcnts %s"] {
+            assert_eq!(running("{}", run_line), ["si-memory-legalizer", "si-insert-waitcnts"]);
+            assert_eq!(
+                running(r#"{"settings":{"known_passes":["si-insert-waitcnts"]}}"#, run_line),
+                ["si-insert-waitcnts"]
+            );
+        }
     }
 
     #[test]

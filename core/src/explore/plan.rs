@@ -45,7 +45,12 @@ impl Plan {
             Some(line) => Diagnostic::warning(Span::line(line), format!("part of this RUN line is left out: {error}")),
             None => refused(error.to_string()),
         }));
-        options.picks_passes = true;
+        let is_known =
+            |pass: &Pass| settings.known_passes.as_ref().is_none_or(|known| known.iter().any(|it| it == pass.name));
+        options.candidates = Pass::all().filter(is_known).collect();
+        if let Some(passes) = &mut options.passes {
+            passes.retain(is_known);
+        }
         options.preview_virtual |= settings.preview_virtual;
         options.alias_info |= settings.alias_info;
         options.gpu_override =
@@ -67,9 +72,8 @@ impl Plan {
     /// Unless passes were asked for, shows what the atomics of LLVM IR cost. Its MIR has only virtual registers.
     pub fn suit_llvm_ir(&mut self) {
         self.options.preview_virtual = true;
-        self.options
-            .passes
-            .get_or_insert_with(|| Pass::all().filter(|pass| pass.has(Trait::FollowsSelection)).collect());
+        let following = self.options.candidates.iter().copied().filter(|pass| pass.has(Trait::FollowsSelection));
+        self.options.passes.get_or_insert(following.collect());
     }
 
     pub fn gpu(&self, target: &Target, function: &Function) -> GpuChoice {

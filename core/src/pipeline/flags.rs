@@ -18,8 +18,8 @@ pub struct Options {
     pub features: String,
     /// In the order given. `None` if no flag names any; empty for `-run-pass=none`.
     pub passes: Option<Vec<Pass>>,
-    /// Whether, with no `passes`, each function gets those that suit it. No flag sets it; llc would run none.
-    pub picks_passes: bool,
+    /// With no `passes`, each function gets those of these that suit it. No flag sets it; llc would run none.
+    pub candidates: Vec<Pass>,
     /// `-stop-after=finalize-isel`.
     pub select: bool,
     pub simplify_mir: bool,
@@ -147,11 +147,8 @@ impl Options {
 
     /// The passes to run on this function.
     pub fn passes_for(&self, function: &Function) -> Vec<Pass> {
-        if self.passes.is_none() && self.picks_passes {
-            let suits = |pass: &Pass| function.assembly.is_none() && (pass.suits)(function, self.preview_virtual);
-            return Pass::all().filter(suits).collect();
-        }
-        self.passes().to_vec()
+        let suits = |pass: &Pass| function.assembly.is_none() && (pass.suits)(function, self.preview_virtual);
+        self.passes.clone().unwrap_or_else(|| self.candidates.iter().copied().filter(suits).collect())
     }
 
     pub fn passes(&self) -> &[Pass] {

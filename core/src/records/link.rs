@@ -1,8 +1,10 @@
 //! What a permalink holds.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Input, Settings, ViewState, serialize_tersely};
+use super::{Input, Settings, serialize_tersely};
 
 /// All that is needed to reopen a view.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +18,28 @@ pub struct Permalink {
     pub selection: Option<Place>,
     /// The page's own state, such as the open panel or lesson. The engine only carries it.
     pub view: ViewState,
+    /// The release of LLVM that the mirx which made the link followed, if that is not [`LLVM_VERSION`](super::LLVM_VERSION).
+    pub other_llvm: Option<String>,
+}
+
+/// The page's own state, as links and drafts carry it: texts by key.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ViewState(BTreeMap<String, String>);
+
+impl ViewState {
+    /// The text under a key.
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(String::as_str)
+    }
+
+    /// `None` removes the key.
+    pub fn set(&mut self, key: &str, value: Option<&str>) {
+        match value {
+            Some(value) => self.0.insert(key.to_owned(), value.to_owned()),
+            None => self.0.remove(key),
+        };
+    }
 }
 
 /// Names a row or a step in terms of the input, so that the name outlives changes to mirx.

@@ -12,7 +12,6 @@ mod repro;
 mod request;
 mod rows;
 mod verdict;
-mod view_state;
 mod views;
 mod wave;
 
@@ -25,7 +24,6 @@ pub use request::*;
 pub use rows::*;
 #[doc(hidden)]
 pub use verdict::*;
-pub use view_state::ViewState;
 #[doc(hidden)]
 pub use views::*;
 #[doc(hidden)]

@@ -44,9 +44,22 @@ pub struct Settings {
     pub preview_virtual: bool,
     /// Use alias information for loads into LDS, as llc's whole pipeline does.
     pub alias_info: bool,
+    /// The passes that may run where `passes` names none. `None` is all that mirx has. A link or a draft keeps those
+    /// of the mirx that made it, so that passes which come later do not change what it shows.
+    pub known_passes: Option<Vec<String>>,
 }
 
-serialize_tersely!(Settings { flags, run_line, gpu, passes, function, only, preview_virtual, alias_info });
+serialize_tersely!(Settings {
+    flags,
+    run_line,
+    gpu,
+    passes,
+    function,
+    only,
+    preview_virtual,
+    alias_info,
+    known_passes
+});
 
 /// One moment of the diff's animation, and how much of it is listed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
