@@ -64,8 +64,9 @@ impl File {
             (syntax::Form::LlvmIr, _) => Form::LlvmIr,
         };
         // A timeline goes by the text alone, so what the reader made of the last dumps is no concern of it.
-        if form != Form::Timeline {
-            found.extend_from_slice(&main.source.diagnostics);
+        match &input.source.log {
+            Some(log) if form == Form::Timeline => found.extend_from_slice(&log.gaps),
+            _ => found.extend_from_slice(&main.source.diagnostics),
         }
         let mut diagnostics = input.locator.diagnostics(&found);
         let other = other.as_ref().map(|other| {
