@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { append } from "./drafting";
 import { becomes, says, type Visit, visit } from "./driver";
+import { twoLoads } from "./inputs";
 
 const LESSONS: Record<string, string>[] = JSON.parse(readFileSync("dist/lessons.json", "utf8"));
 
@@ -12,14 +14,19 @@ async function check(opened: Visit, verdict: RegExp) {
   await says(sheet(opened).getByRole("status"), verdict);
 }
 
+async function enter(opened: Visit, { name, title }: Record<string, string> = {}) {
+  await opened.page.evaluate((hash) => (location.hash = hash), `#lesson=${name}`);
+  await becomes(() => sheet(opened).locator("h2").innerText(), title);
+  await opened.settled();
+}
+
 test("each lesson's starting point fails, and its solution passes", async (t) => {
   assert.ok(LESSONS.length >= 10);
   const opened = await visit(t);
-  for (const { name, title, answer = "" } of LESSONS) {
+  for (const lesson of LESSONS) {
+    const { name, answer = "" } = lesson;
     await t.test(name, async () => {
-      await opened.page.evaluate((hash) => (location.hash = hash), `#lesson=${name}`);
-      await becomes(() => sheet(opened).locator("h2").innerText(), title);
-      await opened.settled();
+      await enter(opened, lesson);
       await check(opened, /^Not yet(?![^]*(cannot be read|unknown goal))/);
       await opened.paste(answer);
       await check(opened, /Solved/);
@@ -43,4 +50,40 @@ test("wrong answers fail for their own reason, and progress is kept", async (t) 
   await opened.button("Lessons").click();
   const solved = opened.page.locator(".lesson-entry", { has: opened.page.getByRole("img", { name: "solved" }) });
   await becomes(() => solved.allInnerTexts(), ["2. Counting in order"]);
+});
+
+test("work is kept with its lesson, and crowds out no draft", async (t) => {
+  const opened = await visit(t);
+  await opened.paste(twoLoads);
+  for (const lesson of LESSONS) {
+    await enter(opened, lesson);
+    await append(opened, `# work on ${lesson.name}.`);
+  }
+  await opened.page.reload();
+  await opened.settled();
+  for (const lesson of LESSONS) {
+    await enter(opened, lesson);
+    await opened.editor.press("ControlOrMeta+End");
+    await says(opened.editor, new RegExp(`# work on ${lesson.name}\\.`));
+  }
+  await opened.choose("Open", "two_loads");
+  await says(opened.editor, /two_loads/);
+});
+
+test("leaving a lesson and starting it over both keep the work", async (t) => {
+  const lesson = LESSONS.find(({ name }) => name === "counting");
+  const opened = await visit(t, { address: "#lesson=counting" });
+  await append(opened, "; mine");
+  await opened.button("Leave the lesson").click();
+  await append(opened, " no longer");
+  await enter(opened, lesson);
+  await says(opened.editor, /; mine$/);
+
+  await opened.button("Start over").click();
+  await enter(opened, LESSONS[0]);
+  await enter(opened, lesson);
+  assert.doesNotMatch(await opened.editor.innerText(), /; mine/);
+  await opened.button("Open").click();
+  await opened.page.locator(".draft .menu-item", { hasText: "counting" }).last().click();
+  await says(opened.editor, /; mine$/);
 });

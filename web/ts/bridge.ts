@@ -1,6 +1,7 @@
 // All that the Rust side calls. It finds these on the global `bridge`, so that the worker need not load them.
 
-import { Editor } from "./editor";
+import { difference } from "./difference";
+import { Editor, flushEditors } from "./editor";
 
 const newWorker = () => new Worker(`worker.js?${BUILD_HASH}`, { type: "module" });
 
@@ -21,4 +22,4 @@ function startWorker(): Worker {
   return worker;
 }
 
-Object.assign(globalThis, { bridge: { Editor, startWorker } });
+Object.assign(globalThis, { bridge: { difference, Editor, flushEditors, startWorker } });

@@ -1,14 +1,23 @@
 // CodeMirror, behind the few methods that web/src/page/widgets/editor.rs calls.
 
-import { history, historyKeymap, isolateHistory, standardKeymap } from "@codemirror/commands";
+import { standardKeymap } from "@codemirror/commands";
 import { diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import { Annotation, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
+import {
+  Decoration,
+  EditorView,
+  keymap,
+  lineNumbers,
+  placeholder,
+  runScopeHandlers,
+  type ViewUpdate,
+} from "@codemirror/view";
+import { difference } from "./difference";
 import { type LineMark, lineMarks, setLineMarks } from "./gutter";
 import { highlighting } from "./highlight";
+import { ANYWHERE, asStep, type EditKind, kindOf, stepHistory } from "./steps";
 
-/** `replaced`: most of the text is new, as after a paste over all of it. */
-type OnEdit = (text: string, line: number, replaced: boolean) => void;
+type OnEdit = (text: string, line: number, kind: EditKind) => void;
 
 /** `[from, to, severity, message]`, with offsets in UTF-16 code units. */
 type Problem = [number, number, "error" | "warning" | "info", string];
@@ -43,15 +52,20 @@ function pasteLimit(mayPaste: (length: number) => boolean): Extension {
   ];
 }
 
-/** The one change that leads from `old` to `text`. It leaves the cursor and the scrolling alone where it can. */
-function difference(old: string, text: string) {
-  const shorter = Math.min(old.length, text.length);
-  let head = 0;
-  while (head < shorter && old[head] === text[head]) head++;
-  let tail = 0;
-  while (head + tail < shorter && old[old.length - 1 - tail] === text[text.length - 1 - tail]) tail++;
-  return { from: head, to: old.length - tail, insert: text.slice(head, text.length - tail) };
+const cursorLine = ({ doc, selection }: EditorState) => doc.lineAt(selection.main.head).number;
+
+/** The editors whose text can be changed. The one that was changed last comes first. */
+let editable: Editor[] = [];
+
+export function flushEditors() {
+  for (const editor of editable) editor.flush();
 }
+
+// Undo and redo work wherever the focus is, but for a field that has its own.
+addEventListener("keydown", (event) => {
+  const isInField = event.target instanceof HTMLInputElement && ["text", "search", "number"].includes(event.target.type);
+  if (!event.defaultPrevented && !isInField && editable[0]?.takeKey(event)) event.preventDefault();
+});
 
 export class Editor {
   private readonly view: EditorView;
@@ -59,6 +73,8 @@ export class Editor {
   /** The text as the page knows it. While `unreported` runs, the editor is ahead of it. */
   private known = "";
   private unreported: number | undefined;
+  /** Whether an edit has been reported since the editor got its text or the focus. */
+  private isTyping = false;
 
   constructor(
     parent: Element,
@@ -71,8 +87,8 @@ export class Editor {
     this.extensions = [
       lineNumbers(),
       lineMarks,
-      history(),
-      keymap.of([...standardKeymap, ...historyKeymap]),
+      keymap.of(standardKeymap),
+      onEdit ? stepHistory : [],
       highlighting,
       markedLine,
       pasteLimit(mayPaste),
@@ -84,22 +100,40 @@ export class Editor {
       EditorView.updateListener.of((update) => this.report(update)),
     ];
     this.view = new EditorView({ parent, extensions: this.extensions });
+    if (onEdit) editable.push(this);
+    // Whatever the user does next is done to the whole of what they typed.
+    this.view.contentDOM.addEventListener("blur", () => {
+      this.flush();
+      this.isTyping = false;
+    });
   }
 
   /** Starts afresh on another document. */
   open(text: string) {
     this.settle(text);
+    this.isTyping = false;
     this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
     this.view.scrollDOM.scrollTo(0, 0);
   }
 
-  /** Follows a change that the page made, which can be undone. */
-  show(text: string) {
-    if (text === this.known) return;
+  /** Follows a change that the page made. A step can be undone even if it leaves this text as it is. */
+  show(text: string, isStep: boolean) {
+    if (text === this.known && !isStep) return;
     this.settle(text);
-    // Its own step of undo, however soon it follows the user's last edit.
-    const annotations = [fromPage.of(true), isolateHistory.of("full")];
-    this.view.dispatch({ changes: difference(this.view.state.doc.toString(), text), annotations });
+    // The smallest change leaves the cursor and the scrolling alone where it can.
+    const changes = difference(this.view.state.doc.toString(), text);
+    this.view.dispatch({ changes, annotations: fromPage.of(true) }, isStep ? asStep : {});
+    if (isStep) this.comeFirst();
+  }
+
+  /** Reports the typing that is held back. */
+  flush(state = this.view.state) {
+    if (this.unreported !== undefined) this.send(state, "typed");
+  }
+
+  /** Undoes or redoes, if the key is one for that. */
+  takeKey(event: KeyboardEvent) {
+    return runScopeHandlers(this.view, event, ANYWHERE);
   }
 
   /** Marks the source of the selected row, and scrolls to it unless the user is working here. */
@@ -144,7 +178,8 @@ export class Editor {
   }
 
   destroy() {
-    clearTimeout(this.unreported);
+    this.settle("");
+    editable = editable.filter((editor) => editor !== this);
     this.view.destroy();
   }
 
@@ -154,28 +189,32 @@ export class Editor {
     this.known = text;
   }
 
-  private cursorLine() {
-    const { doc, selection } = this.view.state;
-    return doc.lineAt(selection.main.head).number;
+  private comeFirst() {
+    editable = [this, ...editable.filter((editor) => editor !== this)];
   }
 
-  private report(update: ViewUpdate) {
-    if (update.transactions.some((transaction) => transaction.annotation(fromPage))) return;
-    if (!update.docChanged) {
-      if (update.selectionSet && update.state.selection.main.empty) this.onCursor(this.cursorLine());
+  private send(state: EditorState, kind: EditKind) {
+    this.settle(state.doc.toString());
+    this.onEdit?.(this.known, cursorLine(state), kind);
+  }
+
+  private report({ transactions, docChanged, selectionSet, startState, state }: ViewUpdate) {
+    if (transactions.some((transaction) => transaction.annotation(fromPage))) return;
+    const kind = transactions.map(kindOf).find((found) => found !== "typed") ?? "typed";
+    if (kind === "typed" && !docChanged) {
+      if (selectionSet && state.selection.main.empty) this.onCursor(cursorLine(state));
       return;
     }
-    const { length } = update.state.doc;
-    let replaced = false;
-    update.changes.iterChanges((_from, _to, _newFrom, _newTo, inserted) => {
-      replaced ||= inserted.lines > 1 && inserted.length > length / 2;
-    });
-    const send = () => {
-      this.settle(this.view.state.doc.toString());
-      this.onEdit?.(this.known, this.cursorLine(), replaced);
-    };
-    clearTimeout(this.unreported);
-    if (length < LARGE || replaced) send();
-    else this.unreported = setTimeout(send, PAUSE_MS);
+    this.comeFirst();
+    // The first edit is never held back: it gives the text a draft, which a reload then opens.
+    if (kind === "typed" && this.isTyping && state.doc.length >= LARGE) {
+      clearTimeout(this.unreported);
+      this.unreported = setTimeout(() => this.flush(), PAUSE_MS);
+      return;
+    }
+    // The draft that a step leaves behind must have all that was typed.
+    if (kind !== "typed") this.flush(startState);
+    this.send(state, kind);
+    this.isTyping = true;
   }
 }

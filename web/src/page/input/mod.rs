@@ -6,14 +6,13 @@ mod run_lines;
 
 use std::rc::Rc;
 
-use mirx_core::explore::{Form, Location, Settings};
-use mirx_web::Text;
-use mirx_web::queries::{Aim, RowAtLine, RunTest};
+use mirx_core::explore::{Form, Location};
+use mirx_web::queries::{Aim, Document, RowAtLine, RunTest};
 use yew::prelude::*;
 
-use crate::state::{self, Latest, State, drafts, engine, use_page, use_query};
+use crate::state::{self, Latest, State, editing, engine, use_page, use_query};
 use crate::why::{Audited, use_audit, use_selected_line};
-use crate::widgets::editor::{Edit, Editor, Problem, Problems};
+use crate::widgets::editor::{Editor, Problem, Problems};
 use crate::widgets::{Icon, icon_button};
 pub use files::{accept_dropped_files, open_files};
 
@@ -38,9 +37,6 @@ pub fn InputPane() -> Html {
     });
     let selections = use_memo((), |()| Latest::default());
     let on_cursor = use_callback((), move |line, ()| selections.submit(select_line(line)));
-    let edit_other =
-        |edit: Edit| state::edit_source(Aim::FirstChange, |document| document.source.other = Some(edit.text));
-    let stop_comparing = |_| state::edit_source(Aim::FirstChange, |document| document.source.other = None);
 
     html! {
         <section class="pane input-pane" aria-label="Text">
@@ -54,17 +50,18 @@ pub fn InputPane() -> Html {
                 hint="Paste MIR, a dump, assembly or LLVM IR, or drop a file"
                 text={source.text.clone()}
                 document={page.opened}
+                page_edits={page.page_edits}
                 {marked}
                 {gutter}
                 go_to={go_to(false)}
                 problems={problems[0].clone()}
-                on_edit={Callback::from(edit_text)}
+                on_edit={Callback::from(editing::edit_text)}
                 {on_cursor}
             />
             if let Some(other) = &source.other {
                 <div class="pane-head">
                     <h2>{"After"}</h2>
-                    {icon_button("Stop comparing", Icon::Close, Callback::from(stop_comparing))}
+                    {icon_button("Stop comparing", Icon::Close, Callback::from(|_| stop_comparing()))}
                 </div>
                 <Editor
                     label="Second text"
@@ -73,7 +70,7 @@ pub fn InputPane() -> Html {
                     document={page.opened}
                     go_to={go_to(true)}
                     problems={problems[1].clone()}
-                    on_edit={Callback::from(edit_other)}
+                    on_edit={Callback::from(editing::edit_other)}
                 />
             }
             <problems::ProblemList {on_pick} />
@@ -86,6 +83,16 @@ pub fn start_comparison() {
     state::edit_source(Aim::FirstChange, |document| document.source.other = Some(document.source.text.clone()));
 }
 
+fn stop_comparing() {
+    let drop_other = |document: &mut Document| document.source.other = None;
+    if editing::has_second_text(&state::get().document.source) {
+        state::replace_source(Aim::FirstChange, drop_other);
+        state::toast("The comparison stays among the drafts. Undo brings it back.".to_owned());
+    } else {
+        state::edit_source(Aim::FirstChange, drop_other);
+    }
+}
+
 fn form_name(form: Form) -> &'static str {
     match form {
         Form::Mir => "MIR",
@@ -95,27 +102,6 @@ fn form_name(form: Form) -> &'static str {
         Form::LlvmIr => "LLVM IR",
         _ => "",
     }
-}
-
-fn edit_text(Edit { text, line, replaced }: Edit) {
-    // What is pasted over stays among the drafts.
-    if replaced && state::get().report().function.is_some() {
-        drafts::branch_off();
-    }
-    state::edit_source(if replaced { Aim::FirstChange } else { Aim::Line(line) }, |document| {
-        if replaced {
-            document.settings = settings_for(&text, &document.settings);
-        }
-        document.source.text = text;
-    });
-}
-
-/// Pasted text presets its own passes and function. A GPU that the user picked stays, unless the text names one.
-fn settings_for(text: &Text, old: &Settings) -> Settings {
-    let mut settings = Settings::default();
-    (settings.preview_virtual, settings.alias_info) = (old.preview_virtual, old.alias_info);
-    settings.gpu = old.gpu.clone().filter(|_| !["gfx", "-mcpu"].iter().any(|name| text.0.includes(name, 0)));
-    settings
 }
 
 /// Selects the row of an input line, going to its function if need be.

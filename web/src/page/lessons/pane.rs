@@ -79,8 +79,9 @@ fn Sheet(props: &Props) -> Html {
         }
     };
     let start = lesson.starting_text();
-    let start_over =
-        move |_| state::edit_source(Aim::Bookmark(Default::default()), |document| document.source.text = start.clone());
+    let start_over = move |_| {
+        state::replace_source(Aim::Bookmark(Default::default()), |document| document.source.text = start.clone())
+    };
     let mark = |mark: &Mark| {
         let sign = if mark.is_met { fine_icon("met") } else { severity_icon(Severity::Error) };
         html! { <li>{sign}<span>{message(&mark.words)}</span></li> }
@@ -108,7 +109,7 @@ fn Sheet(props: &Props) -> Html {
                 </div>
                 <p class="actions">
                     <button class={classes!((!is_solved).then_some("primary"))} onclick={check}>{"Check"}</button>
-                    <button class="quiet" title="Puts the lesson's text back. Undo takes it back" onclick={start_over}>{"Start over"}</button>
+                    <button class="quiet" title="Puts the lesson's text back. Yours stays among the drafts" onclick={start_over}>{"Start over"}</button>
                     if let Some(next) = lessons.get(index + 1) { <a href={next.href()}>{"Next lesson"}</a> }
                 </p>
             </div>

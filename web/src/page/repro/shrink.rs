@@ -7,10 +7,10 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::state::shrinking::{Shrinking, set};
-use crate::state::{self, State, engine, use_page};
+use crate::state::{self, State, editing, engine, use_page};
 use crate::widgets::{Icon, icon_button, severity_icon};
 
-const UNDO: &str = "Undo in the editor brings the text back.";
+const UNDO: &str = "Undo brings the text back.";
 
 pub fn can_reduce(state: &State) -> bool {
     matches!(state.report().form, Form::Mir | Form::Dump | Form::Assembly)
@@ -70,6 +70,7 @@ pub fn reduce() {
 }
 
 fn is_same_text(asked: &State) -> bool {
+    editing::flush();
     let now = state::get();
     now.opened == asked.run.opened && now.document.source == asked.run.source
 }
@@ -83,7 +84,7 @@ fn replace_text(asked: &State, answer: Result<Extract, String>, done: String) {
             let aim = selection
                 .map_or(Aim::FirstChange, |place| Aim::Bookmark(Bookmark { step: None, selection: Some(place) }));
             state::update(|state| state.shrinking.withdraw_offer());
-            state::edit_source(aim, |document| {
+            state::replace_source(aim, |document| {
                 document.source.text = Text(text.into());
                 document.settings.run_line = 0;
             });

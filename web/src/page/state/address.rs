@@ -5,16 +5,19 @@
 //! changes update that one. It is a permalink while the text is untouched, so only the user's own text becomes a draft.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
 use gloo::utils::{history, window};
 use mirx_core::explore::{LinkError, Severity};
+use mirx_web::Source;
 use mirx_web::queries::{Aim, Decode, Document, Encode, LONG_LINK};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Latest, drafts, engine, examples, lessons, shrinking};
+use super::drafts::{self, Draft, Wanted};
+use super::{Latest, editing, engine, examples, lessons, shrinking};
 use crate::browser::{address_before, describe, embedding, write_clipboard};
 
 /// Browsers refuse addresses that change many times a second.
@@ -27,19 +30,22 @@ thread_local! {
     static IS_WORKING: Cell<bool> = const { Cell::new(false) };
     /// Counts the moves to another entry. A task that outlives one leaves the address alone.
     static MOVES: Cell<u32> = const { Cell::new(0) };
-    static SAVES: Latest = Latest::default();
+    /// The draft that the working entry names.
+    static NAMED: Cell<Option<f64>> = const { Cell::new(None) };
     static LINKS: Latest = Latest::default();
 }
 
 /// Opens what the address names, now and whenever the user goes back or forward.
 pub fn start() {
     EventListener::new(&window(), "popstate", |_| visit()).forget();
-    drafts::watch_other_tabs(follow);
+    drafts::start();
     visit();
 }
 
-fn leave_entry(is_working: bool) -> u32 {
-    IS_WORKING.set(is_working);
+fn leave_entry() -> u32 {
+    editing::flush();
+    IS_WORKING.set(false);
+    NAMED.set(None);
     MOVES.set(MOVES.get() + 1);
     MOVES.get()
 }
@@ -48,11 +54,12 @@ fn leave_entry(is_working: bool) -> u32 {
 enum Found {
     Link(Document, Aim),
     Example(Document, Aim, examples::Example),
-    Draft(Document, drafts::Handle),
+    /// `None` is an empty text, which is what is left of a draft that was blank or is deleted.
+    Draft(Option<Rc<Draft>>),
 }
 
 fn visit() {
-    let this_move = leave_entry(false);
+    let this_move = leave_entry();
     spawn_local(async move {
         let fragment = window().location().hash().unwrap_or_default();
         let (found, complaint) = match find(fragment.trim_start_matches('#')).await {
@@ -73,13 +80,17 @@ fn visit() {
                 }
                 super::open(document, aim, |state| state.example = Some(example));
             }
-            Some(Found::Draft(document, handle)) => {
-                super::open(document, Aim::FirstChange, |state| state.edited = true);
+            Some(Found::Draft(draft)) => {
+                let document =
+                    draft.as_ref().map_or_else(|| Document::new(Source::default()), |draft| draft.document());
+                // In a lesson, a selected row could give the answer away.
+                let aim = if document.view.get(lessons::LESSON).is_some() { Aim::Nowhere } else { Aim::FirstChange };
+                super::open(document, aim, |state| state.edited = true);
+                drafts::switch_to(draft);
                 if complaint.is_none() {
                     IS_WORKING.set(true);
-                    write_entry(&handle.id.into(), "");
+                    follow();
                 }
-                drafts::resume(handle, &super::get());
             }
             None => {}
         }
@@ -94,6 +105,11 @@ async fn find(fragment: &str) -> Result<Found, String> {
         return find_example(Some(name)).await;
     }
     if let Some(name) = fragment.strip_prefix("lesson=") {
+        if embedding().is_none()
+            && let Ok(Some(work)) = drafts::load(Wanted::Lesson(name)).await
+        {
+            return Ok(Found::Draft(Some(work)));
+        }
         return Ok(Found::Link(lessons::open(name).await?, Aim::Bookmark(Default::default())));
     }
     if !fragment.is_empty() {
@@ -108,8 +124,9 @@ async fn find(fragment: &str) -> Result<Found, String> {
         return find_example(Some(&name)).await;
     }
     // Storage that cannot be read is reported when it first matters: on saving.
-    match drafts::load(named.as_f64()).await {
-        Ok(Some((document, handle))) => Ok(Found::Draft(document, handle)),
+    let id = named.as_f64();
+    match drafts::load(id.map_or(Wanted::Latest, Wanted::Id)).await {
+        Ok(draft) if draft.is_some() || id.is_some() => Ok(Found::Draft(draft)),
         _ => find_example(None).await,
     }
 }
@@ -125,14 +142,14 @@ async fn find_example(name: Option<&str>) -> Result<Found, String> {
 
 /// Opens a draft in a new entry.
 pub fn open_draft(id: f64) {
-    IS_WORKING.set(false);
+    leave_entry();
     write_entry(&id.into(), "");
     visit();
 }
 
 /// Opens the user's own text as a new draft, in a new entry.
 pub fn open_own(document: Document) {
-    leave_entry(false);
+    leave_entry();
     super::open(document, Aim::FirstChange, |state| state.edited = true);
     follow();
 }
@@ -145,16 +162,11 @@ pub(super) fn follow() {
     let state = super::get();
     let this_move = MOVES.get();
     if state.edited {
-        SAVES.with(|saves| {
-            saves.submit(async move {
-                let Some(id) = drafts::save(&state).await else { return };
-                let is_named = history().state().is_ok_and(|named| named.as_f64() == Some(id));
-                if MOVES.get() == this_move && !(is_named && IS_WORKING.get()) {
-                    write_entry(&id.into(), "");
-                    IS_WORKING.set(true);
-                }
-            });
-        });
+        let id = drafts::save(&state.document);
+        if NAMED.replace(Some(id)) != Some(id) {
+            write_entry(&id.into(), "");
+            IS_WORKING.set(true);
+        }
     } else {
         LINKS.with(|links| {
             links.submit(async move {
@@ -169,6 +181,16 @@ pub(super) fn follow() {
                 }
             });
         });
+    }
+}
+
+/// Follows a draft that was stored under another id than it had.
+pub(super) fn redirect(old: f64, new: f64) {
+    if history().state().is_ok_and(|named| named.as_f64() == Some(old)) {
+        let _ = history().replace_state(&new.into(), "");
+    }
+    if NAMED.get() == Some(old) {
+        NAMED.set(Some(new));
     }
 }
 
@@ -201,7 +223,7 @@ pub fn share() {
             return shrinking::offer(message);
         }
         write_entry(&JsValue::NULL, &fragment);
-        leave_entry(false);
+        leave_entry();
         match write_clipboard(&link).await {
             Ok(()) if length <= LONG_LINK => super::toast("Link copied.".to_owned()),
             Ok(()) => shrinking::offer(format!(

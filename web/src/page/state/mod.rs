@@ -5,6 +5,7 @@
 
 pub mod address;
 pub mod drafts;
+pub mod editing;
 pub mod engine;
 pub mod examples;
 mod latest;
@@ -23,6 +24,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::browser::{describe, write_clipboard};
+pub use editing::{edit_source, replace_source};
 pub use latest::Latest;
 pub use query::{use_loaded, use_query};
 use shrinking::Shrinking;
@@ -38,6 +40,8 @@ pub struct State {
     pub opened: u32,
     /// Whether the text is the user's own work, rather than a link's or an example's.
     pub edited: bool,
+    /// Counts the edits that the page has made to the text for the user.
+    pub page_edits: u32,
     /// The example that the text is, until it is edited.
     pub example: Option<examples::Example>,
     pub run: Rc<Run>,
@@ -150,6 +154,7 @@ thread_local! {
             document: Document::new(Source::default()),
             opened: 0,
             edited: false,
+            page_edits: 0,
             example: None,
             run: Rc::default(),
             cursor: Cursor::default(),
@@ -242,27 +247,19 @@ async fn run_now() {
             state.aim = None;
         }
     });
-    let state = get();
-    if state.edited && state.is_current() && !drafts::has_title(&state) {
-        address::follow();
-    }
+    drafts::entitle(&get().run);
 }
 
 /// Shows another document.
 fn open(document: Document, aim: Aim, adjust: impl FnOnce(&mut State)) {
+    editing::flush();
+    editing::forget_steps();
+    drafts::switch_to(None);
     update(|state| {
         *state = State { document, opened: state.opened + 1, aim: Some(aim), ..state.clone() };
         (state.edited, state.example, state.alert) = (false, None, None);
         state.shrinking.withdraw_offer();
         adjust(state);
-    });
-}
-
-/// Takes an edit of the text, and puts the cursor of the diff at `aim`.
-pub fn edit_source(aim: Aim, edit: impl FnOnce(&mut Document)) {
-    change(|state| {
-        edit(&mut state.document);
-        (state.edited, state.example, state.aim) = (true, None, Some(aim));
     });
 }
 

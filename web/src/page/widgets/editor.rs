@@ -10,8 +10,9 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use crate::state;
+use crate::state::editing::{Edit, EditKind};
 
-type OnEdit = Closure<dyn Fn(JsString, u32, bool)>;
+type OnEdit = Closure<dyn Fn(JsString, u32, EditKind)>;
 type OnCursor = Closure<dyn Fn(u32)>;
 type MayPaste = Closure<dyn Fn(usize) -> bool>;
 
@@ -32,7 +33,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn open(this: &CodeMirror, text: &JsString);
     #[wasm_bindgen(method)]
-    fn show(this: &CodeMirror, text: &JsString);
+    fn show(this: &CodeMirror, text: &JsString, is_step: bool);
     #[wasm_bindgen(method)]
     fn mark(this: &CodeMirror, line: Option<u32>);
     #[wasm_bindgen(method, js_name = goTo)]
@@ -43,14 +44,6 @@ extern "C" {
     fn set_gutter(this: &CodeMirror, marks: &Array);
     #[wasm_bindgen(method)]
     fn destroy(this: &CodeMirror);
-}
-
-pub struct Edit {
-    pub text: Text,
-    /// The line that the cursor is on.
-    pub line: u32,
-    /// Most of the text is new, as after a paste over all of it.
-    pub replaced: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -83,6 +76,9 @@ pub struct Props {
     /// When this changes, the text is another document: the cursor and the undo history start afresh.
     #[prop_or_default]
     pub document: u32,
+    /// Counts the edits that the page has made. Each is a step of the undo history.
+    #[prop_or_default]
+    pub page_edits: u32,
     /// The line to mark.
     #[prop_or_default]
     pub marked: Option<u32>,
@@ -130,9 +126,10 @@ impl Component for Editor {
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
         let (props, Some(parent)) = (context.props(), self.parent.cast::<Element>()) else { return };
-        let on_edit = props.on_edit.clone().map(|on_edit| {
-            OnEdit::new(move |text, line, replaced| on_edit.emit(Edit { text: Text(text), line, replaced }))
-        });
+        let on_edit = props
+            .on_edit
+            .clone()
+            .map(|on_edit| OnEdit::new(move |text, line, kind| on_edit.emit(Edit { text: Text(text), line, kind })));
         let on_cursor = props.on_cursor.clone();
         let on_cursor = OnCursor::new(move |line| on_cursor.emit(line));
         let may_paste = MayPaste::new(may_paste);
@@ -172,7 +169,8 @@ fn follow(view: &CodeMirror, new: &Props, old: Option<&Props>) {
     let old = old.filter(|old| old.document == new.document);
     match old {
         None => view.open(&new.text.0),
-        Some(old) if old.text != new.text => view.show(&new.text.0),
+        Some(old) if old.page_edits != new.page_edits => view.show(&new.text.0, true),
+        Some(old) if old.text != new.text => view.show(&new.text.0, false),
         Some(_) => {}
     }
     if is_replaced && new.on_edit.is_some() && new.text.0.length() == 0 {

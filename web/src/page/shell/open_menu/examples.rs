@@ -1,12 +1,9 @@
-//! The menus that open another text: the gallery, and the user's drafts.
+//! The menu of examples.
 
-use js_sys::Date;
-use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
 use crate::browser::describe;
-use crate::state::{address, drafts, examples, use_loaded};
-use crate::widgets::menu_item;
+use crate::state::{examples, use_loaded};
 
 /// The entries of the Examples menu. They are links, so each can be opened in a new tab.
 #[component]
@@ -24,21 +21,4 @@ pub fn ExampleList() -> Html {
         html! { <section><h2>{&group[0].group}</h2>{for entries}</section> }
     });
     html! { <div class="gallery">{for groups}</div> }
-}
-
-#[component]
-pub fn DraftList() -> Html {
-    let drafts = use_loaded(drafts::list);
-    let entries =
-        drafts.as_deref().into_iter().flatten().flatten().map(|&drafts::Heading { id, saved, ref title, .. }| {
-            let when = String::from(Date::new(&saved.into()).to_locale_string("default", &JsValue::UNDEFINED));
-            menu_item(title, &when, Callback::from(move |_| address::open_draft(id)))
-        });
-    html! {
-        <>
-            <h2>{"Drafts"}</h2>
-            {for entries}
-            <p>{format!("Text that you edit is saved in this browser, which keeps the latest {}.", drafts::KEPT)}</p>
-        </>
-    }
 }
