@@ -24,7 +24,7 @@ impl Fence {
                 let places = if inst.opcode == op::S_WAITCNT_lds_direct {
                     vec![Place::LdsLoads]
                 } else if inst.opcode.is_soft_wait() {
-                    let counts = inst.written_wait(subtarget).unwrap_or_default().iter();
+                    let counts = inst.guaranteed_wait(subtarget).unwrap_or_default().iter();
                     let complete = counts.filter(|&(counter, count)| count == 0 && counter != Counter::X);
                     complete.map(|(counter, _)| Place::Memory(counter)).collect()
                 } else {

@@ -1,13 +1,13 @@
 //! What a wait's immediate means. This holds for any wait, whoever wrote it.
 
-use crate::ir::{Inst, Operand};
 use crate::records::{BitField, Bits};
+use crate::ir::Inst;
 use crate::syntax::asm::spell_wait;
 use crate::target::{Opcode, Subtarget, Wait, WaitField, WaitLayout};
 
 /// The opcode and immediate of an instruction that may be a wait.
 pub fn immediate_of(inst: &Inst) -> Option<(Opcode, i64)> {
-    Some((inst.opcode, inst.operands.iter().find_map(Operand::imm)?))
+    Some((inst.opcode, inst.first_imm()?))
 }
 
 /// `vmcnt(1) lgkmcnt(0)`, or `None` for what is no wait.

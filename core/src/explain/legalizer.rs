@@ -2,9 +2,9 @@
 
 use super::{Doc, Subject, bits, code, counted, listed, text};
 use crate::ir::{Inst, InstId, MemFlags, Ordering};
-use crate::passes::legalizer::{Access, Atomic, Caches, Family, Kind, Purpose, Reason, Scope, Spaces, policy};
 use crate::records::{ArrowKind, BitField, Bits, Text};
-use crate::target::{Role, op};
+use crate::passes::legalizer::{Access, Atomic, Caches, Family, Kind, Purpose, Reason, Scope, Spaces};
+use crate::target::{Role, cpol, op};
 
 type It<'a> = Subject<'a, Reason>;
 
@@ -225,18 +225,18 @@ fn policy_reason(access: &Access) -> &'static str {
 /// The fields of the cache policy operand, lowest first, each with the assembly spelling of its value.
 fn policy_fields(caches: &Caches, value: i64) -> Vec<(&'static str, i64, String)> {
     let flags: &[(&str, i64)] = match caches.family {
-        Family::Gfx940 => &[("sc0", policy::SC0), ("nt", policy::NT), ("sc1", policy::SC1)],
-        Family::Gfx6 | Family::Gfx90a => &[("glc", policy::GLC), ("slc", policy::SLC)],
-        Family::Gfx10 | Family::Gfx11 => &[("glc", policy::GLC), ("slc", policy::SLC), ("dlc", policy::DLC)],
+        Family::Gfx940 => &[("sc0", cpol::SC0), ("nt", cpol::NT), ("sc1", cpol::SC1)],
+        Family::Gfx6 | Family::Gfx90a => &[("glc", cpol::GLC), ("slc", cpol::SLC)],
+        Family::Gfx10 | Family::Gfx11 => &[("glc", cpol::GLC), ("slc", cpol::SLC), ("dlc", cpol::DLC)],
         Family::Gfx12 | Family::Gfx1250 => {
-            let scope = match value & policy::SCOPE {
-                policy::SCOPE_ENGINE => "scope:SCOPE_SE",
-                policy::SCOPE_DEVICE => "scope:SCOPE_DEV",
-                policy::SCOPE_SYSTEM => "scope:SCOPE_SYS",
+            let scope = match value & cpol::SCOPE {
+                cpol::SCOPE_SE => "scope:SCOPE_SE",
+                cpol::SCOPE_DEV => "scope:SCOPE_DEV",
+                cpol::SCOPE_SYS => "scope:SCOPE_SYS",
                 _ => "",
             };
-            let hint = Some(value & policy::HINT).filter(|&hint| hint != 0).map(|hint| format!("th:{hint}"));
-            return vec![("th", policy::HINT, hint.unwrap_or_default()), ("scope", policy::SCOPE, scope.to_owned())];
+            let hint = Some(value & cpol::TH).filter(|&hint| hint != 0).map(|hint| format!("th:{hint}"));
+            return vec![("th", cpol::TH, hint.unwrap_or_default()), ("scope", cpol::SCOPE, scope.to_owned())];
         }
     };
     flags.iter().map(|&(name, bit)| (name, bit, if value & bit != 0 { name } else { "" }.to_owned())).collect()

@@ -118,7 +118,7 @@ impl<'a> Attempt<'a> {
         let run = &self.machine.run;
         run.input
             .all_insts()
-            .filter(|&id| !run.input[id].is_debug() && run.input[id].written_wait(&run.target.subtarget).is_none())
+            .filter(|&id| !run.input[id].is_debug() && run.input[id].guaranteed_wait(&run.target.subtarget).is_none())
     }
 
     fn code(&self) -> Vec<String> {

@@ -9,6 +9,7 @@ mod log;
 mod memory;
 mod operand;
 mod order;
+mod predicates;
 
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use editor::Editor;

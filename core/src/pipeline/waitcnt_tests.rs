@@ -49,8 +49,7 @@ fn for_each_case(mut check: impl FnMut(&Case)) {
 /// From the ISA manuals, with no help from the pass.
 fn counts_on(inst: &Inst, gauge: Gauge, subtarget: &Subtarget) -> bool {
     let is_split = subtarget.generation() >= Generation::Gfx12;
-    let image = Prop::MIMG | Prop::VIMAGE | Prop::VSAMPLE;
-    let is_vector_memory = inst.has(image | Prop::MUBUF | Prop::MTBUF | Prop::FLAT);
+    let is_vector_memory = inst.has(Prop::VMEM);
     let is_scalar = inst.has(Prop::SMRD)
         || ["S_SENDMSG", "S_BARRIER_", "S_GET_BARRIER"].iter().any(|stem| inst.opcode.name().starts_with(stem));
     let may_be_lds = inst.has(Prop::DS) || inst.has(Prop::FLAT) && inst.has(Prop::LGKM_CNT);

@@ -3,7 +3,9 @@
 
 mod class;
 mod counter;
+pub mod cpol;
 mod depctr;
+pub mod export;
 mod feature;
 mod gpu;
 mod mask;
@@ -12,6 +14,7 @@ mod occupancy;
 mod opcode;
 mod operand;
 mod packed;
+mod predicates;
 mod prop;
 mod reg_set;
 mod register;

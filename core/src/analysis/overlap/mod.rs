@@ -43,7 +43,7 @@ impl<'a> Access<'a> {
             access.has_side_effects |= member.has_side_effects();
             access.calls |= member.has(Prop::CALL);
         }
-        let is_opaque = || is_lds_transfer(inst) || inst.opcode == op::BUNDLE || access.is_ordered();
+        let is_opaque = || inst.opcode.is_lds_dma() || inst.opcode == op::BUNDLE || access.is_ordered();
         access.telling_props = ((access.loads || access.stores) && !is_opaque()).then(|| inst.opcode.props());
         access
     }
@@ -121,11 +121,6 @@ impl<'a> Access<'a> {
             _ => false,
         }
     }
-}
-
-/// Whether it moves data between memory and LDS, past the registers.
-pub fn is_lds_transfer(inst: &Inst) -> bool {
-    inst.has(Prop::VALU) && inst.has(Prop::MUBUF | Prop::FLAT) || inst.has(Prop::TENSOR_CNT)
 }
 
 /// Of two accesses, each an offset and a size.

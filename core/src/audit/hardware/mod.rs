@@ -142,7 +142,7 @@ fn wait_of(inst: &Inst, subtarget: &Subtarget) -> Wait {
         let count = count.filter(|&count| count < Counter::Exp.max(subtarget));
         return count.map_or(Wait::NONE, |count| Wait::on(Counter::Exp, count));
     }
-    inst.written_wait(subtarget).unwrap_or(Wait::NONE)
+    inst.guaranteed_wait(subtarget).unwrap_or(Wait::NONE)
 }
 
 fn drains_of(inst: &Inst, subtarget: &Subtarget) -> Vec<(Stream, u32)> {
@@ -154,41 +154,18 @@ fn drains_of(inst: &Inst, subtarget: &Subtarget) -> Vec<(Stream, u32)> {
         _ => Vec::new(),
     };
     if Counter::X.exists(subtarget) {
-        let everything = inst.has(Prop::BRANCH | Prop::CALL | Prop::RETURN | Prop::TRAP) || drains_addresses(inst);
+        let everything = drains_addresses(inst.opcode);
         if everything || inst.has(Prop::SMRD) {
             drains.push((Stream::VectorAddress, 0));
         }
-        if everything || inst.has(tokens::VECTOR_MEMORY) {
+        if everything || inst.has(Prop::VMEM) {
             drains.push((Stream::ScalarAddress, 0));
         }
     }
     drains
 }
 
-fn drains_addresses(inst: &Inst) -> bool {
-    matches!(
-        inst.opcode,
-        op::S_BARRIER_WAIT
-            | op::S_BARRIER_SIGNAL_IMM
-            | op::S_BARRIER_SIGNAL_M0
-            | op::S_BARRIER_SIGNAL_ISFIRST_IMM
-            | op::S_BARRIER_SIGNAL_ISFIRST_M0
-            | op::S_SENDMSG
-            | op::S_SENDMSGHALT
-            | op::S_SENDMSG_RTN_B32
-            | op::S_SENDMSG_RTN_B64
-    )
-}
-
-impl Inst {
-    pub fn is_unknown(&self) -> bool {
-        self.opcode == Opcode::UNKNOWN
-    }
-
-    /// What a wait instruction waits for. One that adds a register to its count waits for nothing that is known.
-    pub fn written_wait(&self, subtarget: &Subtarget) -> Option<Wait> {
-        let wait = Wait::of(self.opcode, self.operands.iter().find_map(|operand| operand.imm())?, subtarget)?;
-        let added = self.reg(Role::Sdst).and_then(|operand| operand.reg.phys());
-        Some(if added.is_none_or(operands::is_null) { wait } else { Wait::NONE })
-    }
+fn drains_addresses(opcode: Opcode) -> bool {
+    let is_split_barrier = opcode == op::S_BARRIER_WAIT || opcode.is_barrier_start() && opcode != op::S_BARRIER;
+    opcode.has(Prop::BRANCH | Prop::CALL | Prop::RETURN | Prop::TRAP) || is_split_barrier || opcode.is_send_message()
 }

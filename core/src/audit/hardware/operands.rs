@@ -2,14 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::tokens::{Reach, loads_into_lds};
+use super::tokens::Reach;
 use super::{Access, Place, Touch};
 use crate::ir::{Inst, RegOperand};
 use crate::target::{Bank, Feature, PhysReg, Prop, Subtarget};
-
-pub fn is_null(reg: PhysReg) -> bool {
-    reg.overlaps(PhysReg::SGPR_NULL)
-}
 
 pub fn touches(inst: &Inst, subtarget: &Subtarget) -> SmallVec<[Touch; 4]> {
     let mut touches = SmallVec::new();
@@ -29,7 +25,7 @@ pub fn touches(inst: &Inst, subtarget: &Subtarget) -> SmallVec<[Touch; 4]> {
         touches.push(Touch { place: Place::Reg(reg), access });
     }
     let reaches_lds = inst.has(Prop::DS | Prop::LDSDIR) || (inst.has(Prop::FLAT) && Reach::of(inst).lds);
-    if reaches_lds && inst.has(Prop::MAY_LOAD | Prop::MAY_STORE) && !loads_into_lds(inst) {
+    if reaches_lds && inst.has(Prop::MAY_LOAD_OR_STORE) && !inst.opcode.loads_into_lds() {
         touches.push(Touch { place: Place::Lds, access: if inst.may_load() { Access::Read } else { Access::Write } });
     }
     touches
@@ -42,7 +38,7 @@ pub fn explicit(inst: &Inst, results: bool) -> impl Iterator<Item = PhysReg> {
 
 /// The register, if its value matters.
 pub fn real(operand: &RegOperand) -> Option<PhysReg> {
-    operand.reg.phys().filter(|&reg| !is_null(reg) && (operand.is_def() || !operand.is_undef()))
+    operand.reg.phys().filter(|&reg| !reg.overlaps(PhysReg::SGPR_NULL) && (operand.is_def() || !operand.is_undef()))
 }
 
 fn only_marks_liveness(inst: &Inst, reg: PhysReg) -> bool {
@@ -54,5 +50,5 @@ fn only_marks_liveness(inst: &Inst, reg: PhysReg) -> bool {
     }
     // A move that is indexed by M0 may touch any part of the tuple that it names.
     let is_part = |part: PhysReg| reg.contains(part) && !inst.uses_phys(PhysReg::M0);
-    inst.has(Prop::MAY_LOAD | Prop::MAY_STORE) || explicit(inst, true).chain(explicit(inst, false)).any(is_part)
+    inst.has(Prop::MAY_LOAD_OR_STORE) || explicit(inst, true).chain(explicit(inst, false)).any(is_part)
 }

@@ -3,10 +3,7 @@
 use super::operands::{explicit, real};
 use super::{Doubt, Hold, Place, Port, Stream, Token};
 use crate::ir::{AddressSpace, Inst};
-use crate::target::{Counter, Feature, Generation, PhysReg, Prop, Role, Subtarget, op};
-
-const IMAGE: Prop = Prop::MIMG.union(Prop::VIMAGE).union(Prop::VSAMPLE);
-pub const VECTOR_MEMORY: Prop = Prop::MUBUF.union(Prop::MTBUF).union(Prop::FLAT).union(IMAGE);
+use crate::target::{Counter, Feature, Generation, PhysReg, Prop, Role, Subtarget, export, op};
 
 impl Token {
     fn new(stream: Stream, hold: Hold, places: impl IntoIterator<Item = Place>) -> Self {
@@ -39,12 +36,12 @@ pub fn issued_by(inst: &Inst, subtarget: &Subtarget) -> Vec<Token> {
     let mut tokens = Vec::new();
     if inst.has(Prop::ASYNC_CNT | Prop::TENSOR_CNT) {
         let stream = if inst.has(Prop::ASYNC_CNT) { Stream::Async } else { Stream::Tensor };
-        if loads_into_lds(inst) {
+        if inst.opcode.loads_into_lds() {
             tokens.push(Token::new(stream, Hold::Write, [Place::Lds]).doubted(Doubt::LdsAddress));
         }
-    } else if inst.has(VECTOR_MEMORY) && inst.has(Prop::VM_CNT) {
+    } else if inst.has(Prop::VMEM) && inst.has(Prop::VM_CNT) {
         vector_memory(inst, subtarget, &mut tokens);
-    } else if inst.has(Prop::DS) && is_gds(inst) {
+    } else if inst.has(Prop::DS) && inst.is_gds() {
         tokens.extend([operation(Stream::Gds).by(Some(Port::Gds)), granted(Stream::GdsData)]);
     } else if inst.has(Prop::DS) {
         tokens.push(operation(Stream::Lds).by(Some(Port::Lds)));
@@ -55,26 +52,21 @@ pub fn issued_by(inst: &Inst, subtarget: &Subtarget) -> Vec<Token> {
         tokens.push(operation(Stream::Parameter).by(Some(Port::Parameter)));
     } else if inst.has(Prop::EXP) {
         tokens.push(granted(match inst.imm(Role::Tgt) {
-            Some(12..=16) => Stream::PositionExport,
-            Some(20) => Stream::PrimitiveExport,
-            Some(32..) => Stream::ParameterExport,
+            Some(export::POS0..=export::POS_LAST) => Stream::PositionExport,
+            Some(export::PRIM) => Stream::PrimitiveExport,
+            Some(export::PARAM0..) => Stream::ParameterExport,
             _ => Stream::ColourExport,
         }));
     } else if inst.is_unknown() {
         // It may be counted anywhere, so a wait that would be right if it were is not called wrong.
         let counted = |stream| Token { overtakes: Some(Doubt::Unknown), ..Token::new(stream, Hold::Write, []) };
         tokens.extend([Stream::Vector, Stream::Sample, Stream::Bvh, Stream::Lds].map(counted));
-    } else {
-        tokens.extend(match inst.opcode {
-            op::S_SENDMSG | op::S_SENDMSGHALT | op::S_SENDMSG_RTN_B32 | op::S_SENDMSG_RTN_B64 => {
-                Some(operation(Stream::Message))
-            }
-            op::S_GET_BARRIER_STATE_IMM | op::S_GET_BARRIER_STATE_M0 => Some(operation(Stream::Scalar)),
-            op::S_BARRIER_SIGNAL_ISFIRST_IMM | op::S_BARRIER_SIGNAL_ISFIRST_M0 | op::S_BARRIER_LEAVE => {
-                Some(Token::new(Stream::Barrier, Hold::Write, [Place::Reg(PhysReg::SCC)]))
-            }
-            _ => None,
-        });
+    } else if inst.opcode.is_send_message() {
+        tokens.push(operation(Stream::Message));
+    } else if inst.opcode.is_get_barrier_state() {
+        tokens.push(operation(Stream::Scalar));
+    } else if inst.opcode.is_barrier_scc_write() {
+        tokens.push(Token::new(Stream::Barrier, Hold::Write, [Place::Reg(PhysReg::SCC)]));
     }
     tokens
 }
@@ -115,14 +107,14 @@ fn vector_memory(inst: &Inst, subtarget: &Subtarget, tokens: &mut Vec<Token>) {
         Port::Vector
     } else if inst.has(Prop::IMAGE_BVH) {
         Port::Bvh
-    } else if inst.has(Prop::IMAGE_SAMPLER | Prop::IMAGE_MSAA | Prop::VSAMPLE) {
+    } else if inst.has(Prop::USES_SAMPLER) {
         Port::Sampler
     } else {
         Port::Vector
     };
     let returns = explicit(inst, true).next().is_some() || !inst.may_store();
     let stream = match port {
-        _ if !returns && !loads_into_lds(inst) && port == Port::Vector => stores,
+        _ if !returns && !inst.opcode.loads_into_lds() && port == Port::Vector => stores,
         Port::Sampler if generation >= Generation::Gfx12 => Stream::Sample,
         Port::Bvh if generation >= Generation::Gfx12 => Stream::Bvh,
         _ => Stream::Vector,
@@ -130,11 +122,11 @@ fn vector_memory(inst: &Inst, subtarget: &Subtarget, tokens: &mut Vec<Token>) {
     // A point sample may take the way of a sample or that of a load.
     let either_way = inst.has(Prop::IMAGE_POINT_SAMPLE_ACCEL) && subtarget.has(Feature::PointSampleAccel);
     let mut main = operation(stream).by((generation < Generation::Gfx12 && !either_way).then_some(port));
-    if loads_into_lds(inst) {
+    if inst.opcode.loads_into_lds() {
         main.places.extend([Place::Lds, Place::LdsLoads]);
     }
 
-    if inst.has(Prop::FLAT) && !inst.has(Prop::FLAT_GLOBAL | Prop::FLAT_SCRATCH) {
+    if inst.has(Prop::FLAT) && !inst.has(Prop::SEGMENT_SPECIFIC_FLAT) {
         flat(main, operation(Stream::Lds).by(Some(Port::Lds)), Reach::of(inst), generation, tokens);
     } else {
         tokens.push(main);
@@ -169,18 +161,6 @@ fn replayable(stream: Stream, inst: &Inst, subtarget: &Subtarget) -> Option<Toke
     Counter::X.exists(subtarget).then(|| Token::reading(stream, explicit(inst, false)).doubted(Doubt::Replay))
 }
 
-fn is_gds(inst: &Inst) -> bool {
-    inst.has(Prop::GWS)
-        || matches!(inst.opcode, op::DS_ORDERED_COUNT | op::DS_ADD_GS_REG_RTN | op::DS_SUB_GS_REG_RTN)
-        || inst.imm(Role::Gds).is_some_and(|gds| gds != 0)
-}
-
-/// LLVM marks the transfers between memory and LDS, in either direction, as both vector ALU and memory instructions.
-pub fn loads_into_lds(inst: &Inst) -> bool {
-    let from_lds = inst.has(Prop::ASYNC_STORE | Prop::TENSOR_STORE) || inst.opcode == op::BUFFER_STORE_LDS_DWORD;
-    inst.has(Prop::VALU) && inst.has(VECTOR_MEMORY | Prop::TENSOR_CNT) && !from_lds
-}
-
 /// Where an instruction of the FLAT format may go.
 #[derive(Clone, Copy)]
 pub struct Reach {
@@ -190,7 +170,7 @@ pub struct Reach {
 
 impl Reach {
     pub fn of(inst: &Inst) -> Self {
-        if inst.has(Prop::FLAT_GLOBAL | Prop::FLAT_SCRATCH) || !inst.has(Prop::LGKM_CNT) {
+        if inst.has(Prop::SEGMENT_SPECIFIC_FLAT) || !inst.has(Prop::LGKM_CNT) {
             return Self { vector: true, lds: false };
         }
         let spaces = || inst.memory.iter().map(|memory| memory.address_space);

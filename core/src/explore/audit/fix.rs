@@ -30,7 +30,7 @@ fn is_in_reach(checked: &Checked, step: &Step, race: &Race) -> bool {
     let earlier = std::iter::successors(function.prev(step.inst), |&id| function.prev(id));
     let mut inserted = earlier.take_while(|&id| !checked.is_written(id));
     let producer = race.producer.map(|producer| checked.audit.program[producer].inst);
-    let is_wait = |id: InstId| function[id].written_wait(checked.subtarget).is_some();
+    let is_wait = |id: InstId| function[id].guaranteed_wait(checked.subtarget).is_some();
     let is_drained = race.fix.iter().all(|(_, count)| count == 0);
     checked.keeps_order
         && checked.is_written(step.inst)
@@ -84,7 +84,7 @@ fn spell(checked: &Checked, (opcode, immediate): (Opcode, i64)) -> String {
 /// Makes the wait directly before `at` stricter, if it can hold the counts.
 fn tighten(checked: &Checked, at: InstId, fix: Wait, text: &Locator) -> Option<Fix> {
     let before = &checked.input[checked.input.prev(at)?];
-    let wait = before.written_wait(checked.subtarget)?.combine(fix);
+    let wait = before.guaranteed_wait(checked.subtarget)?.combine(fix);
     let [instruction] = asm::wait_instructions(wait, checked.subtarget)[..] else { return None };
     let line = Line::find(text, before.line).filter(|_| instruction.0 == before.opcode)?;
     let title = format!("Change the wait to {}", wait.spelling(checked.subtarget));

@@ -15,8 +15,8 @@ const KINDS: [(Prop, &str); 17] = [
     (Prop::FLAT_GLOBAL, "Global memory"),
     (Prop::FLAT_SCRATCH, "Scratch memory"),
     (Prop::FLAT, "FLAT memory"),
-    (Prop::MUBUF.union(Prop::MTBUF), "Buffer memory"),
-    (Prop::MIMG.union(Prop::VIMAGE).union(Prop::VSAMPLE), "Image memory"),
+    (Prop::BUFFER, "Buffer memory"),
+    (Prop::IMAGE, "Image memory"),
     (Prop::DS.union(Prop::LDSDIR), "LDS"),
     (Prop::EXP, "Export"),
     (Prop::MAI.union(Prop::WMMA).union(Prop::SWMMAC), "Matrix unit"),
@@ -55,7 +55,7 @@ fn kind(inst: &Inst, subtarget: &Subtarget) -> String {
     }
     let kind = KINDS.iter().find(|(props, _)| inst.has(*props)).map_or("Pseudo-instruction", |(_, kind)| kind);
     let access = match (inst.may_load(), inst.may_store()) {
-        _ if inst.has(Prop::ATOMIC_RET | Prop::ATOMIC_NO_RET) => " atomic",
+        _ if inst.has(Prop::ATOMIC) => " atomic",
         (true, false) => " load",
         (false, true) => " store",
         _ => "",

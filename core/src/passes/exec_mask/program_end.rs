@@ -6,7 +6,7 @@
 
 use super::{Pass, Reason, bundle_has, heads_rev};
 use crate::ir::{BlockId, Function, InstId, MemFlags, Operand};
-use crate::target::{Opcode, Prop, op};
+use crate::target::{Prop, op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EndObstacle {
@@ -106,7 +106,7 @@ fn effect(function: &Function, head: InstId) -> Option<EndObstacle> {
     let (inst, has) = (&function[head], |props| bundle_has(function, head, props));
     let loads = inst.may_load() || has(Prop::MAY_LOAD);
     let tests = [
-        (inst.opcode == Opcode::UNKNOWN, EndObstacle::UnknownOpcode),
+        (inst.is_unknown(), EndObstacle::UnknownOpcode),
         (has(Prop::CALL), EndObstacle::Call),
         (has(Prop::BARRIER), EndObstacle::ControlFlow),
         (inst.has_side_effects() || has(Prop::SIDE_EFFECTS), EndObstacle::SideEffects),

@@ -1,7 +1,6 @@
 //! What an instruction asks of the memory model, from its memory operands or, for a fence, its operands and tags.
 
 use super::scope::{self, Scope, SyncScope};
-use crate::analysis::overlap::is_lds_transfer;
 use crate::ir::{AddressSpace, Inst, MemFlags, Metadata, Operand, Ordering};
 use crate::llvm_ir::Facts;
 use crate::passes::Context;
@@ -113,7 +112,7 @@ impl<'a> Reader<'a> {
 
     /// `None` if it does not touch memory. The errors are llc's.
     pub(super) fn read(&mut self, inst: &Inst) -> Result<Option<Access>, String> {
-        let is_transfer = is_lds_transfer(inst) && inst.may_load() && inst.may_store();
+        let is_transfer = inst.opcode.is_lds_dma() && inst.may_load() && inst.may_store();
         let kind = match (inst.may_load(), inst.may_store()) {
             _ if inst.opcode == op::ATOMIC_FENCE => return self.fence(inst).map(Some),
             _ if is_transfer && inst.opcode == op::BUFFER_STORE_LDS_DWORD => Kind::Store,
@@ -154,7 +153,7 @@ impl<'a> Reader<'a> {
             (ordering, failure) = (both(ordering, memory.ordering), both(failure, memory.failure_ordering));
         }
         // The memory operands of buffer atomics often have no ordering.
-        let is_buffer_atomic = inst.has(Prop::MUBUF | Prop::MTBUF) && inst.has(Prop::ATOMIC_RET | Prop::ATOMIC_NO_RET);
+        let is_buffer_atomic = inst.has(Prop::BUFFER) && inst.has(Prop::ATOMIC);
         let implied =
             (is_buffer_atomic && self.subtarget.generation() >= Generation::Gfx12).then_some(Ordering::Monotonic);
         let Some(ordering) = ordering.or(implied) else { return Ok(None) };

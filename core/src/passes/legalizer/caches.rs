@@ -10,28 +10,8 @@
 use super::access::{Kind, Spaces};
 use super::scope::Scope;
 use crate::ir::{Inst, MemFlags, Operand, RegFlags, RegOperand};
+use crate::target::cpol::{self, DLC, GLC, NT, SC0, SC1, SLC};
 use crate::target::{Counter, Feature, Generation, Opcode, Os, PhysReg, Prop, Subtarget, Wait, WaitLayout, op};
-
-/// The bits of the cache policy operand.
-pub mod policy {
-    pub const GLC: i64 = 1;
-    pub const SLC: i64 = 2;
-    pub const DLC: i64 = 4;
-    /// gfx94x has other names for the bits.
-    pub const SC0: i64 = 1;
-    pub const NT: i64 = 2;
-    pub const SC1: i64 = 16;
-    /// gfx12 has two fields: a temporal hint and a scope.
-    pub const HINT: i64 = 7;
-    pub const HINT_NON_TEMPORAL: i64 = 1;
-    pub const HINT_LAST_USE: i64 = 3;
-    pub const SCOPE: i64 = 24;
-    pub const SCOPE_ENGINE: i64 = 8;
-    pub const SCOPE_DEVICE: i64 = 16;
-    pub const SCOPE_SYSTEM: i64 = 24;
-}
-
-use policy::{DLC, GLC, NT, SC0, SC1, SLC};
 
 /// GPUs whose caches are managed alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -103,9 +83,9 @@ impl<'a> Caches<'a> {
             (Scope::Agent, true) => SC1,
             (Scope::Workgroup, true) => SC0,
             (_, true) => 0,
-            (Scope::System, false) => policy::SCOPE_SYSTEM,
-            (Scope::Agent, false) => policy::SCOPE_DEVICE,
-            (_, false) => policy::SCOPE_ENGINE,
+            (Scope::System, false) => cpol::SCOPE_SYS,
+            (Scope::Agent, false) => cpol::SCOPE_DEV,
+            (_, false) => cpol::SCOPE_SE,
         }
     }
 
@@ -116,7 +96,7 @@ impl<'a> Caches<'a> {
             (Family::Gfx940, Kind::ReadModifyWrite) => old | if scope == Scope::System { SC1 } else { 0 },
             (Family::Gfx940, _) => old | self.scope_bits(scope),
             _ if !self.spans_caches(scope) => old,
-            (Family::Gfx12 | Family::Gfx1250, _) => old & !policy::SCOPE | self.scope_bits(scope),
+            (Family::Gfx12 | Family::Gfx1250, _) => old & !cpol::SCOPE | self.scope_bits(scope),
             (Family::Gfx10, Kind::Load) if scope > Scope::Workgroup => old | GLC | DLC,
             (_, Kind::Load) => old | GLC,
             // The first-level caches write through.
@@ -126,7 +106,7 @@ impl<'a> Caches<'a> {
 
     /// A cooperative atomic works at device scope or wider.
     pub(super) fn cooperative_policy(&self, old: i64) -> i64 {
-        let widened = old & !policy::SCOPE | (old & policy::SCOPE).max(policy::SCOPE_DEVICE);
+        let widened = old & !cpol::SCOPE | (old & cpol::SCOPE).max(cpol::SCOPE_DEV);
         if self.family == Family::Gfx1250 { widened } else { old }
     }
 
@@ -141,11 +121,11 @@ impl<'a> Caches<'a> {
             Family::Gfx11 => [GLC | DLC, DLC, SLC | DLC, GLC | SLC | DLC],
             Family::Gfx12 | Family::Gfx1250 => {
                 let hint = match non_temporal {
-                    _ if flags.contains(MemFlags::LAST_USE) => policy::HINT_LAST_USE,
-                    true => policy::HINT_NON_TEMPORAL,
-                    false => old & policy::HINT,
+                    _ if flags.contains(MemFlags::LAST_USE) => cpol::TH_LU,
+                    true => cpol::TH_NT,
+                    false => old & cpol::TH,
                 };
-                return old & !policy::HINT | hint | if volatile { policy::SCOPE_SYSTEM } else { 0 };
+                return old & !cpol::TH | hint | if volatile { cpol::SCOPE_SYS } else { 0 };
             }
         };
         let column = usize::from(kind == Kind::Store);
@@ -238,15 +218,14 @@ impl<'a> Caches<'a> {
 
     /// What must stand before a vector memory access that may happen only once.
     pub(super) fn replay_wait(&self, access: &Inst) -> Option<Inst> {
-        let is_vector = access.has(Prop::MUBUF | Prop::MTBUF | Prop::FLAT | Prop::MIMG | Prop::VIMAGE | Prop::VSAMPLE);
-        (self.family == Family::Gfx1250 && is_vector).then(|| with_immediate(op::S_WAIT_XCNT_soft, 0))
+        (self.family == Family::Gfx1250 && access.has(Prop::VMEM)).then(|| with_immediate(op::S_WAIT_XCNT_soft, 0))
     }
 
     /// What must stand before a store that is not atomic and has this policy.
     pub(super) fn system_store_waits(&self, policy: i64) -> Vec<Inst> {
         let needed = self.family >= Family::Gfx12
             && self.subtarget.has(Feature::WaitsBeforeSystemScopeStores)
-            && policy & policy::SCOPE == policy::SCOPE_SYSTEM;
+            && policy & cpol::SCOPE == cpol::SCOPE_SYS;
         let images = needed && self.subtarget.has(Feature::ImageInsts);
         zero_waits([
             (needed, op::S_WAIT_LOADCNT_soft),

@@ -15,7 +15,7 @@ mod plan;
 mod scope;
 
 pub use access::{Access, Atomic, Kind, Spaces};
-pub use caches::{Caches, Family, policy};
+pub use caches::{Caches, Family};
 pub use plan::Purpose;
 pub use scope::Scope;
 
@@ -44,9 +44,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
         while let Some(id) = next {
             let last = editor.bundle(id).last().unwrap_or(id);
             next = editor.next(last);
-            if editor[id].opcode == op::BUNDLE
-                && editor.bundle(id).any(|id| editor[id].has(Prop::MAY_LOAD | Prop::MAY_STORE))
-            {
+            if editor[id].opcode == op::BUNDLE && editor.bundle(id).any(|id| editor[id].has(Prop::MAY_LOAD_OR_STORE)) {
                 next = editor.next(id);
                 unbundle(editor, id);
             } else if editor[id].has(Prop::MAYBE_ATOMIC) {

@@ -4,11 +4,10 @@ use super::gauge::Gauge;
 use super::location::{ALL_LDS, NEWEST_FLAT, NEWEST_GDS, SCC};
 use super::model::{Model, Trait};
 use super::scoreboard::Scoreboard;
-use super::site::{BUFFER, MEMORY, ReturnPath, Site, VECTOR_MEMORY};
+use super::site::{ReturnPath, Site};
 use crate::analysis::alias::alias_metadata;
-use crate::analysis::overlap::is_lds_transfer;
 use crate::ir::{AddressSpace, Function, MemOperand, Operand, RegOperand};
-use crate::target::{Feature, Prop, Role, op};
+use crate::target::{Feature, Prop, Role, export, op};
 
 /// A kind of operation. Operations of one kind finish in order, but for scalar memory; those of different kinds need
 /// not, even on one counter.
@@ -76,7 +75,7 @@ pub fn issue(board: &mut Scoreboard, function: &Function, site: Site) {
     }
     if site.is(Prop::DS) && site.is(Prop::LGKM_CNT) {
         issuer.data_share();
-    } else if site.is(VECTOR_MEMORY) {
+    } else if site.is(Prop::VMEM) {
         issuer.vector_memory();
     } else if site.is(Prop::SMRD) {
         issuer.with_results(Event::ScalarAccess);
@@ -122,7 +121,7 @@ impl Issuer<'_, '_> {
                 self.board.add_return_paths(footprint.parts, paths);
             }
         }
-        if site.is(Prop::MAY_STORE) && (site.is(Prop::DS) || site.loads_into_lds()) {
+        if site.is(Prop::MAY_STORE) && (site.is(Prop::DS) || site.opcode.may_write_lds_through_dma()) {
             self.board.hold(ALL_LDS..ALL_LDS + 1, gauge);
             if let Some(object) = self.lds_object().map(|index| self.board.locations.lds_object(index)) {
                 self.board.hold(object..object + 1, gauge);
@@ -164,12 +163,12 @@ impl Issuer<'_, '_> {
 
     fn data_share(&mut self) {
         let site = self.site;
-        if !site.is_always_gds() && site.imm(Role::Gds).unwrap_or(0) == 0 {
+        if !site.is_gds() {
             return self.with_results(Event::Lds);
         }
         self.with_results(Event::Gds);
         self.board.hold(NEWEST_GDS..NEWEST_GDS + 1, Gauge::DS);
-        if !site.is(MEMORY) {
+        if !site.is(Prop::MAY_LOAD_OR_STORE) {
             return self.holding(Event::GdsData, site.uses());
         }
         let roles = if site.is(Prop::MAY_STORE) { &[Role::Addr, Role::Data0, Role::Data1][..] } else { &[Role::Addr] };
@@ -191,13 +190,13 @@ impl Issuer<'_, '_> {
         }
         if !site.is(Prop::FLAT) {
             if self.model.is(Trait::STORES_HOLD_DATA) && site.is(Prop::MAY_STORE | Prop::ATOMIC_RET) {
-                let data = site.operands.first().and_then(Operand::reg).filter(|_| site.is(BUFFER | Prop::MIMG));
+                let data = site.operands.first().and_then(Operand::reg).filter(|_| site.is(Prop::BUFFER | Prop::MIMG));
                 self.holding(Event::StoreData, data);
             }
         } else if site.reaches_lds(self.model) {
             self.with_results(Event::Lds);
             // A transfer reaches both memories, where a flat address reaches one and nobody knows which.
-            if reaches_memory && !is_lds_transfer(&site) {
+            if reaches_memory && !site.opcode.is_lds_dma() {
                 self.board.hold(NEWEST_FLAT..NEWEST_FLAT + 1, Gauge::LOAD);
                 self.board.hold(NEWEST_FLAT..NEWEST_FLAT + 1, Gauge::DS);
             }
@@ -207,7 +206,7 @@ impl Issuer<'_, '_> {
     fn vector_event(&self) -> Event {
         let site = self.site;
         let returns_nothing = site.is(Prop::MAY_STORE) && (!site.is(Prop::MAY_LOAD) || site.is(Prop::ATOMIC_NO_RET));
-        if returns_nothing && self.model.has(Feature::Vscnt) && !site.loads_into_lds() {
+        if returns_nothing && self.model.has(Feature::Vscnt) && !site.opcode.may_write_lds_through_dma() {
             return if site.reaches_scratch(self.model) { Event::ScratchStore } else { Event::Store };
         }
         match site.return_path().filter(|_| self.model.is(Trait::SPLIT_COUNTERS)) {
@@ -229,24 +228,19 @@ impl Issuer<'_, '_> {
             self.board.wait_on(Gauge::EXP, site.imm(Role::Waitexp).unwrap_or(-1) as u32);
         } else if site.is(Prop::EXP) {
             let event = match site.imm(Role::Tgt) {
-                Some(12..=16) => Event::PositionExport,
-                Some(32..=63) => Event::ParameterExport,
+                Some(export::POS0..=export::POS_LAST) => Event::PositionExport,
+                Some(export::PARAM0..=export::PARAM31) => Event::ParameterExport,
                 _ => Event::Export,
             };
             self.holding(event, site.regs());
-        } else {
-            match site.opcode {
-                op::S_BARRIER_LEAVE | op::S_BARRIER_SIGNAL_ISFIRST_IMM | op::S_BARRIER_SIGNAL_ISFIRST_M0 => {
-                    let gauge = self.board.issue(Event::BarrierState, site.id);
-                    self.board.hold(SCC..SCC + 1, gauge);
-                    self.board.state.scc_writer = Some(site.id);
-                }
-                op::S_SENDMSG | op::S_SENDMSGHALT | op::S_SENDMSG_RTN_B32 | op::S_SENDMSG_RTN_B64 => {
-                    self.with_results(Event::Message);
-                }
-                op::S_GET_BARRIER_STATE_IMM | op::S_GET_BARRIER_STATE_M0 => self.with_results(Event::ScalarAccess),
-                _ => {}
-            }
+        } else if site.opcode.is_barrier_scc_write() {
+            let gauge = self.board.issue(Event::BarrierState, site.id);
+            self.board.hold(SCC..SCC + 1, gauge);
+            self.board.state.scc_writer = Some(site.id);
+        } else if site.opcode.is_send_message() {
+            self.with_results(Event::Message);
+        } else if site.opcode.is_get_barrier_state() {
+            self.with_results(Event::ScalarAccess);
         }
     }
 
@@ -267,7 +261,7 @@ impl Issuer<'_, '_> {
             self.holding(Event::FlatSources, site.uses());
         } else if site.is(Prop::DS) {
             self.holding(Event::LdsSources, site.uses());
-        } else if site.is(VECTOR_MEMORY) {
+        } else if site.is(Prop::VMEM) {
             self.holding(Event::VectorSources, site.uses());
         }
     }

@@ -5,7 +5,7 @@ use super::location::ALL_LDS;
 use super::needs::Needs;
 use super::reason::{Hazard, Overlap};
 use super::scoreboard::Scoreboard;
-use super::site::{MEMORY, Site};
+use super::site::Site;
 use crate::analysis::alias::{alias_metadata, are_declared_apart};
 use crate::analysis::overlap::{Access, is_in_ir};
 use crate::analysis::pointers::Pointers;
@@ -17,12 +17,13 @@ pub fn ir_pointer(access: &MemOperand) -> Option<&Pointer> {
 }
 
 pub fn require(board: &Scoreboard, needs: &mut Needs, function: &Function, site: Site) {
-    if board.age(ALL_LDS, Gauge::LOAD).is_none() || site.loads_into_lds() {
+    if board.age(ALL_LDS, Gauge::LOAD).is_none() || site.opcode.may_write_lds_through_dma() {
         return;
     }
     // llc goes by memory operands alone. Assembly has none, so there the opcode must tell.
     let is_assembly = site.rare.as_ref().is_some_and(|rare| rare.spelling.is_some());
-    let by_opcode = site.is(Prop::DS) && site.is(MEMORY) || site.is(Prop::FLAT) && site.reaches_lds(board.model);
+    let by_opcode =
+        site.is(Prop::DS) && site.is(Prop::MAY_LOAD_OR_STORE) || site.is(Prop::FLAT) && site.reaches_lds(board.model);
     let may_be_lds = |access: &&MemOperand| matches!(access.address_space, AddressSpace::LOCAL | AddressSpace::FLAT);
     let mut accesses = site.memory.iter().filter(may_be_lds);
     let is_vague = |access: &MemOperand| ir_pointer(access).is_none() || alias_metadata(access).next().is_none();

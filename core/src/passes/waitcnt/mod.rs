@@ -100,7 +100,7 @@ fn label(editor: &mut Editor<Reason>, context: &Context) {
     };
     let is_virtual = |site: Site| !site.is_debug() && site.regs().any(|operand| operand.reg.virt().is_some());
     let virtual_register = first(!editor.virts.is_empty(), &is_virtual);
-    let lds_load = first(context.alias_info, &|site| site.loads_into_lds());
+    let lds_load = first(context.alias_info, &|site| site.opcode.may_write_lds_through_dma());
     if let Some(span) = virtual_register.clone().filter(|_| !context.preview_virtual) {
         let message = "the wait pass ignores virtual registers, since llc runs it after register allocation; \
                        use --preview-virtual to see the waits that they would need";

@@ -9,7 +9,7 @@ use super::needs::Needs;
 use super::reason::{Cause, Hazard, Rule};
 use super::scalar_loads::ScalarLoads;
 use super::scoreboard::Scoreboard;
-use super::site::{MEMORY, ReturnPath, Site, VECTOR_MEMORY};
+use super::site::{ReturnPath, Site};
 use crate::ir::{Function, InstId, Operand, RegOperand};
 use crate::target::{Feature, Opcode, PhysReg, Prop, Role, op};
 
@@ -37,7 +37,7 @@ pub fn before(board: &mut Scoreboard, scalar_loads: &mut ScalarLoads, function: 
         }
         opcode if ends_wave(opcode) => {}
         op::S_SENDMSG | op::S_SENDMSGHALT
-            if model.is(Trait::GS_DONE) && site.immediate().is_some_and(|message| message & 15 == MESSAGE_GS_DONE) =>
+            if model.is(Trait::GS_DONE) && site.first_imm().is_some_and(|message| message & 15 == MESSAGE_GS_DONE) =>
         {
             needs.drain(board, [Gauge::LOAD], Rule::GsDone);
         }
@@ -59,7 +59,7 @@ pub fn before(board: &mut Scoreboard, scalar_loads: &mut ScalarLoads, function: 
         // Between VALU instructions the hardware checks, even in expert mode.
         needs.release(Gauge::ValuResults);
     }
-    if needs.counts.has(Gauge::X) && site.is(VECTOR_MEMORY) && !site.is(Prop::BUFFER_INV) {
+    if needs.counts.has(Gauge::X) && site.is(Prop::VMEM) && !site.is(Prop::BUFFER_INV) {
         // Vector addresses are translated in order, so this access is itself the wait.
         board.wait_on(Gauge::X, needs.counts[Gauge::X]);
         needs.release(Gauge::X);
@@ -69,11 +69,11 @@ pub fn before(board: &mut Scoreboard, scalar_loads: &mut ScalarLoads, function: 
 
 pub fn after(board: &Scoreboard, site: Site) -> Needs {
     let mut needs = Needs::NONE;
-    if board.model.has(Feature::PreciseMemory) && site.is(MEMORY) {
+    if board.model.has(Feature::PreciseMemory) && site.is(Prop::MAY_LOAD_OR_STORE) {
         let stores = site.is(Prop::MAY_STORE) && !site.is(Prop::ATOMIC_RET);
         needs.drain(board, board.model.everything(stores), Rule::PreciseMemory(site.id));
     }
-    if site.is_always_gds() {
+    if site.opcode.is_always_gds() {
         needs.drain(board, [Gauge::DS], Rule::AfterGds(site.id));
     }
     if !needs.counts.is_empty() {
@@ -96,7 +96,7 @@ fn call(board: &Scoreboard, needs: &mut Needs, site: Site) {
 /// Waiting at a barrier proves that the signal on the same barrier has written `$scc`.
 fn settle_barrier_state(board: &mut Scoreboard, function: &Function, wait: Site) {
     let Some(signal) = board.state.scc_writer.map(|id| Site::new(function, id)) else { return };
-    if signal.opcode == op::S_BARRIER_SIGNAL_ISFIRST_IMM && signal.immediate() == wait.immediate() {
+    if signal.opcode == op::S_BARRIER_SIGNAL_ISFIRST_IMM && signal.first_imm() == wait.first_imm() {
         if board.state.pending & board.model.events_on(Gauge::KM) == Event::BarrierState.bit() {
             board.retire_all(Gauge::KM);
         }
@@ -125,7 +125,7 @@ fn by_kind(board: &Scoreboard, needs: &mut Needs, site: Site) {
         {
             needs.drain(board, [Gauge::DS], Rule::VcczBranch);
         }
-        _ if site.is_always_gds() => {
+        _ if site.opcode.is_always_gds() => {
             if let Some(age) = board.age(NEWEST_GDS, Gauge::DS) {
                 let count = age.min(Gauge::DS.max(model.subtarget) - 1);
                 needs.depend_with(board, NEWEST_GDS, Gauge::DS, count, site.id, Hazard::GdsOrder);
@@ -154,7 +154,7 @@ fn operands(board: &mut Scoreboard, needs: &mut Needs, site: Site) {
             continue;
         }
         // On a memory instruction, an implicit VGPR only keeps a larger register live.
-        let is_bookkeeping = footprint.is_vector && operand.is_implicit() && site.is(MEMORY);
+        let is_bookkeeping = footprint.is_vector && operand.is_implicit() && site.is(Prop::MAY_LOAD_OR_STORE);
         let is_unread = site.is(Prop::TIED_SOURCE_NOT_READ) && site.tied_def(index).is_some();
         if !is_bookkeeping && !is_unread {
             let overwrites_in_order = operand.is_def() && overwrites_in_order(board, site, operand);

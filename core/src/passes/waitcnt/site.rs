@@ -4,14 +4,8 @@ use std::ops::Deref;
 
 use super::model::Model;
 use crate::analysis::alias::excludes_space;
-use crate::analysis::overlap::is_lds_transfer;
 use crate::ir::{AddressSpace, Function, Inst, InstId, MemOperand};
-use crate::target::{Feature, Prop, op};
-
-pub const BUFFER: Prop = Prop::MUBUF.union(Prop::MTBUF);
-const IMAGE: Prop = Prop::MIMG.union(Prop::VIMAGE).union(Prop::VSAMPLE);
-pub const VECTOR_MEMORY: Prop = BUFFER.union(IMAGE).union(Prop::FLAT);
-pub const MEMORY: Prop = Prop::MAY_LOAD.union(Prop::MAY_STORE);
+use crate::target::{Feature, Prop};
 
 bitflags::bitflags! {
     /// The paths by which vector memory returns results. Only results on one path are written in order.
@@ -49,7 +43,7 @@ impl<'a> Site<'a> {
         }
         if !inst.in_bundle && function.next(id).is_some_and(|next| function[next].in_bundle) {
             for member in function.bundle(id).skip(1) {
-                props |= function[member].opcode.props() & (MEMORY | Prop::CALL | Prop::TERMINATOR);
+                props |= function[member].opcode.props() & (Prop::MAY_LOAD_OR_STORE | Prop::CALL | Prop::TERMINATOR);
             }
         }
         Self { id, inst, props }
@@ -58,22 +52,6 @@ impl<'a> Site<'a> {
     /// Whether it has any of these properties.
     pub fn is(&self, props: Prop) -> bool {
         self.props.intersects(props)
-    }
-
-    /// The first immediate: the only one of a wait, a message or a barrier.
-    pub fn immediate(&self) -> Option<i64> {
-        self.operands.iter().find_map(|operand| operand.imm())
-    }
-
-    pub fn loads_into_lds(&self) -> bool {
-        let from_lds = [op::BUFFER_STORE_LDS_DWORD, op::TENSOR_STORE_FROM_LDS, op::TENSOR_STORE_FROM_LDS_D2];
-        is_lds_transfer(self) && !from_lds.contains(&self.opcode)
-    }
-
-    /// Whether it uses GDS whatever its `gds` bit says.
-    pub fn is_always_gds(&self) -> bool {
-        self.is(Prop::GWS)
-            || matches!(self.opcode, op::DS_ORDERED_COUNT | op::DS_ADD_GS_REG_RTN | op::DS_SUB_GS_REG_RTN)
     }
 
     /// Whether it has no memory operands, or one that satisfies the test.
@@ -86,7 +64,7 @@ impl<'a> Site<'a> {
         if self.is(Prop::FLAT) {
             return self.is(Prop::VM_CNT) && self.may_access(|access| access.address_space != AddressSpace::LOCAL);
         }
-        self.is(VECTOR_MEMORY)
+        self.is(Prop::VMEM)
     }
 
     /// Of a FLAT instruction. A workgroup that is split across compute units has no LDS.
@@ -101,16 +79,16 @@ impl<'a> Site<'a> {
             AddressSpace::FLAT => !excludes_space(model.context.ir, access, AddressSpace::PRIVATE),
             space => space == AddressSpace::PRIVATE,
         };
-        let by_address = self.is(BUFFER | Prop::FLAT) && !self.is(Prop::FLAT_GLOBAL);
+        let by_address = self.is(Prop::BUFFER | Prop::FLAT) && !self.is(Prop::FLAT_GLOBAL);
         self.is(Prop::FLAT_SCRATCH) || by_address && model.has_scratch && self.may_access(is_scratch)
     }
 
     /// The path of its result, for vector memory other than plain FLAT, whose result may come from LDS.
     pub fn return_path(&self) -> Option<ReturnPath> {
-        self.is(BUFFER | IMAGE | Prop::FLAT_GLOBAL | Prop::FLAT_SCRATCH).then(|| {
+        self.is(Prop::BUFFER | Prop::IMAGE | Prop::SEGMENT_SPECIFIC_FLAT).then(|| {
             if self.is(Prop::IMAGE_BVH) {
                 ReturnPath::BVH
-            } else if self.is(Prop::IMAGE_SAMPLER | Prop::IMAGE_MSAA | Prop::VSAMPLE) {
+            } else if self.is(Prop::USES_SAMPLER) {
                 ReturnPath::SAMPLER
             } else {
                 ReturnPath::PLAIN
@@ -124,6 +102,6 @@ impl<'a> Site<'a> {
     }
 
     pub fn branches_on_vccz(&self) -> bool {
-        matches!(self.opcode, op::S_CBRANCH_VCCZ | op::S_CBRANCH_VCCNZ) && !self.uses().any(|vcc| vcc.is_undef())
+        self.opcode.is_vccz_branch() && !self.uses().any(|vcc| vcc.is_undef())
     }
 }

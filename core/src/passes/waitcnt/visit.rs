@@ -112,7 +112,7 @@ impl Visitor<'_> {
         }
         events::issue(&mut self.board, editor, site);
         let needs = requirements::after(&self.board, site);
-        let is_gds = site.is_always_gds();
+        let is_gds = site.opcode.is_always_gds();
         if site.branches_on_vccz() {
             vccz.refresh(editor, self.board.model, id);
         } else if site.is_inline_asm()

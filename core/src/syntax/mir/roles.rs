@@ -5,7 +5,7 @@
 //! fewer. The input keeps its operands; each is given the role that it has today.
 
 use crate::ir::{Function, Inst, Operand, Reg, RegFlags, Slot};
-use crate::target::{Opcode, OperandInfo, OperandType, Prop, Role, op};
+use crate::target::{Opcode, OperandInfo, OperandType, Prop, Role, cpol, op};
 
 /// Parts of names that have changed, old and new.
 const RENAMED: [(&str, &str); 7] = [
@@ -18,9 +18,9 @@ const RENAMED: [(&str, &str); 7] = [
     ("V_MOV_B32_indirect", "V_MOV_B32_indirect_write"),
 ];
 
-const GLC: Slot = Slot::CacheBit(1);
-const SLC: Slot = Slot::CacheBit(2);
-const DLC: Slot = Slot::CacheBit(4);
+const GLC: Slot = Slot::CacheBit(cpol::GLC as u8);
+const SLC: Slot = Slot::CacheBit(cpol::SLC as u8);
+const DLC: Slot = Slot::CacheBit(cpol::DLC as u8);
 
 /// Today's opcode for a retired name. Opcodes with only a 64-bit encoding had no `_e64` before LLVM 12.
 pub fn renamed(name: &str) -> Option<Opcode> {
@@ -114,7 +114,7 @@ fn longer(inst: &Inst, written: &[Operand], function: &Function) -> Option<Vec<S
     let policy = inst.opcode.operand_index(Role::Cpol)?;
     let after_policy = slots.split_off(policy).split_off(1);
     let tail = &written[policy..];
-    let is_atomic = inst.has(Prop::ATOMIC_RET | Prop::ATOMIC_NO_RET);
+    let is_atomic = inst.has(Prop::ATOMIC);
     let bits: &[Slot] = match () {
         () if inst.has(Prop::SMRD) => &[GLC, DLC],
         () if inst.has(Prop::FLAT) => &[GLC, SLC, DLC],

@@ -38,7 +38,7 @@ fn recompute(function: &mut Function, context: &Context, explain: bool) -> (Log<
                 editor.note(id, || Reason::Recomputed);
             } else {
                 taken_out.insert((gap, editor[id].opcode), id);
-                asked.extend(wait_of(&editor[id], subtarget).map(|wait| (id, wait)));
+                asked.extend(editor[id].encoded_wait(subtarget).map(|wait| (id, wait)));
                 editor.remove(id, || Reason::Recomputed);
             }
         }
@@ -57,7 +57,7 @@ fn recompute(function: &mut Function, context: &Context, explain: bool) -> (Log<
                 heirs.insert(new, None);
                 editor.remove(new, || ());
             } else if let Some(old) = taken_out.remove(&(gap, opcode)) {
-                let is_same = wait_of(&editor[old], subtarget) == wait_of(&editor[new], subtarget);
+                let is_same = editor[old].encoded_wait(subtarget) == editor[new].encoded_wait(subtarget);
                 heirs.insert(new, Some((old, if is_same { Action::Note } else { Action::Rewrite })));
                 if !is_same {
                     editor.rewrite(old, |inst| inst.operands = operands, || ());
@@ -81,16 +81,12 @@ fn recompute(function: &mut Function, context: &Context, explain: bool) -> (Log<
     (renamed.collect(), diagnostics)
 }
 
-fn wait_of(inst: &Inst, subtarget: &Subtarget) -> Option<Wait> {
-    Wait::of(inst.opcode, inst.operands.iter().find_map(|operand| operand.imm())?, subtarget)
-}
-
 /// A block's waits and inserted instructions, in order, each with the gap that it stands in.
 fn gaps(function: &Function, block: BlockId, written: usize, subtarget: &Subtarget) -> Vec<(InstId, Gap)> {
     let mut next = None;
     let mut found = Vec::new();
     for id in function.insts_rev(block) {
-        if id.index() >= written || wait_of(&function[id], subtarget).is_some() {
+        if id.index() >= written || function[id].encoded_wait(subtarget).is_some() {
             found.push((id, (block, next)));
         } else if !is_prefix(&function[id]) {
             next = Some(id);
@@ -118,7 +114,7 @@ fn place_of(function: &Function, wait: InstId, block: BlockId, written: usize) -
 /// Warns, at the first, of the user's waits that are now weaker or gone.
 fn caution(function: &Function, asked: &[(InstId, Wait)], subtarget: &Subtarget) -> Option<Diagnostic> {
     let is_weaker = |&&(id, asked): &&(InstId, Wait)| {
-        let now = function.block_of(id).and_then(|_| wait_of(&function[id], subtarget)).unwrap_or_default();
+        let now = function.block_of(id).and_then(|_| function[id].encoded_wait(subtarget)).unwrap_or_default();
         now.combine(asked) != now
     };
     let line = asked.iter().filter(is_weaker).map(|&(id, _)| function[id].line).min()?;

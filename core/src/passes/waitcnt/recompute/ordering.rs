@@ -2,21 +2,17 @@
 
 use rustc_hash::FxHashSet;
 
-use super::wait_of;
 use crate::analysis::{Cfg, Sweeps};
 use crate::ir::{Function, Inst, InstId};
-use crate::target::{Counter, Generation, Prop, Role, Subtarget, op};
+use crate::target::{Counter, Generation, Prop, Role, Subtarget, cpol, op};
 
 /// How far from a wait the instruction that it serves is looked for.
 const REACH: usize = 32;
 
-/// The bits of the cache policy that make an access coherent: `glc` or `sc0`, and `sc1`. From gfx12 on, its scope.
-const COHERENCE_BITS: i64 = 0b1_0001;
-const SCOPE_BITS: i64 = 0b1_1000;
-
 pub fn waits_that_may_order_memory(function: &Function, subtarget: &Subtarget) -> FxHashSet<InstId> {
     let is_kept = |&id: &InstId| {
-        wait_of(&function[id], subtarget)
+        function[id]
+            .encoded_wait(subtarget)
             .is_some_and(|wait| wait.get(Counter::Store).is_some() || is_beside_communication(function, id, subtarget))
     };
     let mut waits: FxHashSet<InstId> = function.all_insts().filter(is_kept).collect();
@@ -41,7 +37,7 @@ fn waits_for_stores(function: &Function, subtarget: &Subtarget, counter: Counter
         let mut stores = at_start[rank];
         for id in function.insts(order[rank]) {
             let inst = &function[id];
-            if let Some(count) = wait_of(inst, subtarget).and_then(|wait| wait.get(counter)) {
+            if let Some(count) = inst.encoded_wait(subtarget).and_then(|wait| wait.get(counter)) {
                 let left_in_flight = stores & ((1 << count) - 1);
                 if left_in_flight != stores {
                     found.insert(id);
@@ -66,9 +62,9 @@ fn waits_for_stores(function: &Function, subtarget: &Subtarget, counter: Counter
 fn is_beside_communication(function: &Function, wait: InstId, subtarget: &Subtarget) -> bool {
     let nearest = |step: fn(&Function, InstId) -> Option<InstId>| {
         let insts = std::iter::successors(step(function, wait), |&id| step(function, id)).map(|id| &function[id]);
-        insts.take(REACH).find(|inst| is_memory(inst) || is_barrier(inst))
+        insts.take(REACH).find(|inst| is_memory(inst) || signals(inst))
     };
-    nearest(Function::next).is_some_and(|inst| is_barrier(inst) || communicates(inst))
+    nearest(Function::next).is_some_and(|inst| signals(inst) || communicates(inst))
         || nearest(Function::prev).is_some_and(|inst| communicates(inst) || is_coherent(inst, subtarget))
 }
 
@@ -76,22 +72,20 @@ fn is_memory(inst: &Inst) -> bool {
     inst.has(Prop::VM_CNT | Prop::LGKM_CNT)
 }
 
-fn is_barrier(inst: &Inst) -> bool {
-    matches!(inst.opcode, op::S_BARRIER | op::S_BARRIER_SIGNAL_IMM | op::S_BARRIER_SIGNAL_M0)
-        || matches!(inst.opcode, op::S_BARRIER_SIGNAL_ISFIRST_IMM | op::S_BARRIER_SIGNAL_ISFIRST_M0 | op::S_SENDMSG)
+fn signals(inst: &Inst) -> bool {
+    inst.opcode.is_barrier_start() || inst.opcode == op::S_SENDMSG
 }
 
 fn communicates(inst: &Inst) -> bool {
     // LLVM marks plain LDS stores as atomics too, but they do not load.
-    let is_atomic = inst.has(Prop::ATOMIC_RET | Prop::ATOMIC_NO_RET) && inst.may_load();
+    let is_atomic = inst.has(Prop::ATOMIC) && inst.may_load();
     // A cache operation is counted as memory is, but neither loads nor stores.
-    let is_cache_operation =
-        is_memory(inst) && !inst.has(Prop::MAY_LOAD | Prop::MAY_STORE) && inst.opcode.num_defs() == 0;
+    let is_cache_operation = is_memory(inst) && !inst.has(Prop::MAY_LOAD_OR_STORE) && inst.opcode.num_defs() == 0;
     is_atomic || is_cache_operation || inst.has(Prop::GWS)
 }
 
-/// Volatile and atomic loads show only in their cache policy.
+/// Volatile and atomic loads show only in their cache policy: as `glc` (or `sc0`), as `sc1`, or as a scope.
 fn is_coherent(inst: &Inst, subtarget: &Subtarget) -> bool {
-    let bits = if subtarget.generation() >= Generation::Gfx12 { SCOPE_BITS } else { COHERENCE_BITS };
+    let bits = if subtarget.generation() >= Generation::Gfx12 { cpol::SCOPE } else { cpol::GLC | cpol::SC1 };
     inst.imm(Role::Cpol).is_some_and(|policy| policy & bits != 0)
 }

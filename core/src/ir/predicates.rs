@@ -1,0 +1,32 @@
+//! The questions about an instruction that need its operands. Those about its opcode alone are in `target`.
+
+use super::{Inst, Operand};
+use crate::target::{Opcode, PhysReg, Role, Subtarget, Wait};
+
+impl Inst {
+    pub fn is_unknown(&self) -> bool {
+        self.opcode == Opcode::UNKNOWN
+    }
+
+    /// Of a DS instruction.
+    pub fn is_gds(&self) -> bool {
+        self.opcode.is_always_gds() || self.imm(Role::Gds).is_some_and(|gds| gds != 0)
+    }
+
+    /// The first immediate: the only one of a wait, a message or a barrier.
+    pub fn first_imm(&self) -> Option<i64> {
+        self.operands.iter().find_map(Operand::imm)
+    }
+
+    /// The counts in a wait's immediate. Unlike [`Self::guaranteed_wait`], it ignores a register that is added to them.
+    pub fn encoded_wait(&self, subtarget: &Subtarget) -> Option<Wait> {
+        Wait::of(self.opcode, self.first_imm()?, subtarget)
+    }
+
+    /// What a wait is sure to wait for. That is nothing if it adds a register to its count.
+    pub fn guaranteed_wait(&self, subtarget: &Subtarget) -> Option<Wait> {
+        let wait = self.encoded_wait(subtarget)?;
+        let added = self.reg(Role::Sdst).and_then(|operand| operand.reg.phys());
+        Some(if added.is_none_or(|reg| reg.overlaps(PhysReg::SGPR_NULL)) { wait } else { Wait::NONE })
+    }
+}

@@ -1,0 +1,7 @@
+//! The targets of an export (`Role::Tgt`), as in LLVM's `Exp::Target`.
+
+pub const POS0: i64 = 12;
+pub const POS_LAST: i64 = 16;
+pub const PRIM: i64 = 20;
+pub const PARAM0: i64 = 32;
+pub const PARAM31: i64 = 63;
