@@ -50,7 +50,7 @@ impl Pending {
             Some((whole, if whole.is_ordered() { issued.checked_sub(1)? } else { issued.checked_sub(1).and(Some(0))? }))
         });
         [(stream, self.age)].into_iter().chain(stages).find_map(|(stream, largest)| {
-            let counter = stream.counter(subtarget)?;
+            let counter = stream.waitcnt_counter(subtarget)?;
             (wait.get(counter)? <= u32::from(largest)).then(|| (counter, largest.min(capacity(stream, subtarget) - 1)))
         })
     }
@@ -94,7 +94,7 @@ impl Token {
 
 /// The most operations that a stream's counter holds.
 fn capacity(stream: Stream, subtarget: &Subtarget) -> u8 {
-    stream.counter(subtarget).map_or(u8::MAX, |counter| counter.max(subtarget) as u8)
+    stream.waitcnt_counter(subtarget).map_or(u8::MAX, |counter| counter.max(subtarget) as u8)
 }
 
 /// A step touches what an operation in flight holds.
@@ -126,9 +126,9 @@ impl Flight {
             self.0.retain(|pending| pending.claim.stream != stream || u32::from(pending.age) < count);
         }
         for token in effects.tokens.iter().filter(|token| token.overtakes != Some(Doubt::Unknown)) {
-            let (counter, full) = (token.stream.counter(subtarget), capacity(token.stream, subtarget));
+            let (counter, full) = (token.stream.waitcnt_counter(subtarget), capacity(token.stream, subtarget));
             for pending in self.0.iter_mut().filter(|pending| counter.is_some() && pending.age == full - 1) {
-                pending.age += u8::from(pending.claim.stream.counter(subtarget) == counter);
+                pending.age += u8::from(pending.claim.stream.waitcnt_counter(subtarget) == counter);
             }
         }
     }

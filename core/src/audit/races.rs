@@ -91,7 +91,7 @@ fn judge(mut hits: Vec<Hit>, subtarget: &Subtarget) -> Vec<Kind> {
 fn race(hits: &[Hit], subtarget: &Subtarget) -> Race {
     let mut fix = Wait::NONE;
     for Hit { pending, .. } in hits {
-        if let Some(counter) = pending.claim.stream.counter(subtarget) {
+        if let Some(counter) = pending.claim.stream.waitcnt_counter(subtarget) {
             fix.require(counter, u32::from(pending.age).min(counter.max(subtarget) - 1));
         }
     }

@@ -92,7 +92,7 @@ impl Search<'_> {
     fn wait(&mut self, step: StepId, flight: &mut Flight) {
         let wait = &self.program[step].effects.wait;
         for pending in flight.0.iter().filter(|pending| pending.claim.retired_by.is_none()) {
-            let Some(counter) = pending.claim.stream.counter(self.subtarget) else { continue };
+            let Some(counter) = pending.claim.stream.waitcnt_counter(self.subtarget) else { continue };
             self.busy.insert((step, counter));
             // Only the youngest load into LDS is known, and a wait that leaves it in flight is meant for older ones.
             if let Some(count) = wait.get(counter).filter(|&count| pending.claim.place == Place::Lds && count > 0) {

@@ -1,7 +1,7 @@
 //! What a wait's immediate means. This holds for any wait, whoever wrote it.
 
-use crate::records::{BitField, Bits};
 use crate::ir::Inst;
+use crate::records::{BitField, Bits};
 use crate::syntax::asm::spell_wait;
 use crate::target::{Opcode, Subtarget, Wait, WaitField, WaitLayout};
 

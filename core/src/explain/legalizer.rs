@@ -2,8 +2,8 @@
 
 use super::{Doc, Subject, bits, code, counted, listed, text};
 use crate::ir::{Inst, InstId, MemFlags, Ordering};
-use crate::records::{ArrowKind, BitField, Bits, Text};
 use crate::passes::legalizer::{Access, Atomic, Caches, Family, Kind, Purpose, Reason, Scope, Spaces};
+use crate::records::{ArrowKind, BitField, Bits, Text};
 use crate::target::{Role, cpol, op};
 
 type It<'a> = Subject<'a, Reason>;

@@ -4,12 +4,12 @@ use mirx_random::Module;
 
 use crate::explain::Doc;
 use crate::ir::{Action, Editor, Function, Inst, InstId, Log};
-use crate::passes::waitcnt::{self, Cause, Decision, Dependence, Form, Gauge, Hazard, Limit, Reason};
+use crate::passes::waitcnt::{self, Cause, Decision, Dependence, Form, Hazard, Limit, Reason};
 use crate::pipeline::{Options, Run, Surroundings, run_function};
 use crate::records::Change;
 use crate::syntax::mir::Printer;
 use crate::syntax::{self, Source};
-use crate::target::{Generation, PhysReg, Prop, Subtarget, op};
+use crate::target::{Counter, Generation, PhysReg, Prop, Subtarget, op};
 
 struct Case<'a> {
     source: &'a Source,
@@ -47,58 +47,59 @@ fn for_each_case(mut check: impl FnMut(&Case)) {
 }
 
 /// From the ISA manuals, with no help from the pass.
-fn counts_on(inst: &Inst, gauge: Gauge, subtarget: &Subtarget) -> bool {
+fn counts_on(inst: &Inst, counter: Counter, subtarget: &Subtarget) -> bool {
     let is_split = subtarget.generation() >= Generation::Gfx12;
     let is_vector_memory = inst.has(Prop::VMEM);
     let is_scalar = inst.has(Prop::SMRD)
         || ["S_SENDMSG", "S_BARRIER_", "S_GET_BARRIER"].iter().any(|stem| inst.opcode.name().starts_with(stem));
     let may_be_lds = inst.has(Prop::DS) || inst.has(Prop::FLAT) && inst.has(Prop::LGKM_CNT);
-    match gauge {
-        Gauge::LOAD if subtarget.generation() < Generation::Gfx10 => is_vector_memory,
-        Gauge::LOAD => is_vector_memory && (inst.may_load() || inst.opcode == op::GLOBAL_INV),
-        Gauge::STORE => {
+    match counter {
+        Counter::Load if subtarget.generation() < Generation::Gfx10 => is_vector_memory,
+        Counter::Load => is_vector_memory && (inst.may_load() || inst.opcode == op::GLOBAL_INV),
+        Counter::Store => {
             is_vector_memory && (inst.may_store() || matches!(inst.opcode, op::GLOBAL_WB | op::GLOBAL_WBINV))
         }
-        Gauge::SAMPLE => is_split && inst.has(Prop::VSAMPLE),
-        Gauge::BVH => is_split && inst.has(Prop::IMAGE_BVH),
-        Gauge::DS => may_be_lds || !is_split && is_scalar,
-        Gauge::KM => is_split && is_scalar,
-        Gauge::EXP => {
+        Counter::Sample => is_split && inst.has(Prop::VSAMPLE),
+        Counter::Bvh => is_split && inst.has(Prop::IMAGE_BVH),
+        Counter::Ds => may_be_lds || !is_split && is_scalar,
+        Counter::Km => is_split && is_scalar,
+        Counter::Exp => {
             inst.has(Prop::EXP | Prop::LDSDIR | Prop::DS)
                 || subtarget.generation() == Generation::Gfx6 && inst.may_store()
         }
-        Gauge::X => is_vector_memory || inst.has(Prop::SMRD),
-        Gauge::ValuResults => inst.has(Prop::VALU),
-        Gauge::MemorySources => is_vector_memory || inst.has(Prop::DS),
+        Counter::X => is_vector_memory || inst.has(Prop::SMRD),
+        Counter::VaVdst => inst.has(Prop::VALU),
+        Counter::VmVsrc => is_vector_memory || inst.has(Prop::DS),
+        Counter::Async | Counter::Tensor => false,
     }
 }
 
-fn dependences(decision: &Decision) -> impl Iterator<Item = (Gauge, u32, &Dependence)> {
+fn dependences(decision: &Decision) -> impl Iterator<Item = (Counter, u32, &Dependence)> {
     decision.demands.iter().filter_map(|demand| match &demand.cause {
-        Cause::Dependence(dependence) => Some((demand.gauge, demand.count, &**dependence)),
+        Cause::Dependence(dependence) => Some((demand.counter, demand.count, &**dependence)),
         _ => None,
     })
 }
 
 #[test]
 fn the_operations_that_a_reason_names_count_on_its_counter() {
-    let mut seen = [0; Gauge::COUNT];
+    let mut seen = [0; Counter::NUM_TRACKED];
     for_each_case(|case| {
         for decision in case.decisions() {
-            let journeys = dependences(decision).flat_map(|(gauge, _, Dependence { journey, .. })| {
-                journey.younger.iter().chain([&journey.producer]).map(move |operation| (gauge, operation))
+            let journeys = dependences(decision).flat_map(|(counter, _, Dependence { journey, .. })| {
+                journey.younger.iter().chain([&journey.producer]).map(move |operation| (counter, operation))
             });
             let backlogs =
-                decision.backlogs.iter().flat_map(|each| each.newest.iter().map(|operation| (each.gauge, operation)));
-            for (gauge, operation) in journeys.chain(backlogs) {
+                decision.backlogs.iter().flat_map(|each| each.newest.iter().map(|operation| (each.counter, operation)));
+            for (counter, operation) in journeys.chain(backlogs) {
                 let inst = &case.run.result()[operation.inst];
                 assert!(
-                    counts_on(inst, gauge, &case.run.target.subtarget),
-                    "{} on {gauge:?}\n{}",
+                    counts_on(inst, counter, &case.run.target.subtarget),
+                    "{} on {counter:?}\n{}",
                     inst.opcode,
                     case.text
                 );
-                seen[gauge.index()] += 1;
+                seen[counter.index()] += 1;
             }
         }
     });
@@ -161,10 +162,10 @@ fn every_edit_is_logged_and_explained() {
             assert!(!doc.section.headline.is_empty(), "{} has no reason\n{}", after[id].opcode, case.text);
             let last = log.iter().rfind(|entry| entry.inst == id).map(|entry| &entry.reason);
             if let Some(Reason::Wait(decision)) = last.filter(|_| !is_stepwise) {
-                for (gauge, count) in Form::stalls(&after[id], subtarget).iter() {
+                for (counter, count) in Form::stalls(&after[id], subtarget).iter() {
                     let has_cause =
-                        decision.demands.iter().any(|demand| (demand.gauge, demand.count) == (gauge, count));
-                    assert!(has_cause, "{gauge:?} {count}\n{}", case.text);
+                        decision.demands.iter().any(|demand| (demand.counter, demand.count) == (counter, count));
+                    assert!(has_cause, "{counter:?} {count}\n{}", case.text);
                 }
             }
         }

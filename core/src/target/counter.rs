@@ -1,8 +1,8 @@
 //! The hardware's counters of operations in flight.
 
-use super::{Generation, Opcode, Subtarget, op};
+use super::{DepCtr, Generation, Opcode, Subtarget, op};
 
-/// A counter, under its gfx12 name. Before gfx12 `Load` is vmcnt, `Ds` is lgkmcnt and `Store` is vscnt.
+/// LLVM's `InstCounterType`, under the gfx12 names. Before gfx12 `Load` is vmcnt, `Ds` is lgkmcnt and `Store` is vscnt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Counter {
     Load,
@@ -13,18 +13,41 @@ pub enum Counter {
     Bvh,
     Km,
     X,
+    /// VALU instructions that have not written their result. This and `VmVsrc` are fields of `S_WAITCNT_DEPCTR`.
+    VaVdst,
+    /// Memory instructions that have not read their VGPRs.
+    VmVsrc,
+    /// Asynchronous LDS DMA on gfx1250. LLVM leaves the waits on this and on `Tensor` to the programmer.
+    Async,
+    Tensor,
 }
 
 impl Counter {
-    pub const COUNT: usize = 8;
+    /// In the order of [`Self::index`], which is LLVM's.
+    pub(super) const ALL: [Self; 12] = {
+        use Counter::*;
+        [Load, Ds, Exp, Store, Sample, Bvh, Km, X, VaVdst, VmVsrc, Async, Tensor]
+    };
+    /// The counters of `S_WAITCNT` and of the instructions that replace it: those that a `WaitLayout` can hold.
+    pub const WAITCNT: [Self; Self::X.index() + 1] = *Self::ALL.first_chunk().unwrap();
+    /// The counters that LLVM's wait pass tracks.
+    pub const TRACKED: [Self; Self::NUM_TRACKED] = *Self::ALL.first_chunk().unwrap();
+    pub const NUM_TRACKED: usize = Self::VmVsrc.index() + 1;
+    /// The counters of vector memory operations that have a result.
+    pub const VMEM_READS: [Self; 3] = [Self::Load, Self::Sample, Self::Bvh];
 
-    /// In LLVM's order, which is also that of `as usize`.
-    pub const ALL: [Self; Self::COUNT] =
-        [Self::Load, Self::Ds, Self::Exp, Self::Store, Self::Sample, Self::Bvh, Self::Km, Self::X];
+    pub const fn index(self) -> usize {
+        self as usize
+    }
 
-    /// The counters that a wait can name on this subtarget.
+    /// Its bit in a set of counters.
+    pub const fn bit(self) -> u16 {
+        1 << self.index()
+    }
+
+    /// Those of [`Self::WAITCNT`] that this subtarget has.
     pub fn all_on(subtarget: &Subtarget) -> impl Iterator<Item = Self> + '_ {
-        Self::ALL.into_iter().filter(|counter| counter.exists(subtarget))
+        Self::WAITCNT.into_iter().filter(|counter| counter.exists(subtarget))
     }
 
     pub fn exists(self, subtarget: &Subtarget) -> bool {
@@ -46,6 +69,10 @@ impl Counter {
             Self::Bvh => "bvhcnt",
             Self::Km => "kmcnt",
             Self::X => "xcnt",
+            Self::VaVdst => DepCtr::VA_VDST.name,
+            Self::VmVsrc => DepCtr::VM_VSRC.name,
+            Self::Async => "asynccnt",
+            Self::Tensor => "tensorcnt",
         }
     }
 
@@ -61,12 +88,14 @@ impl Counter {
             (Self::Load | Self::Ds, _) | (Self::Store, 10..) | (Self::Sample, 12..) => 6,
             (Self::Exp, _) | (Self::Bvh, 12..) => 3,
             (Self::Km, 12..) => 5,
-            (Self::X, 12) if isa.minor == 5 => 6,
+            (Self::X | Self::Async | Self::Tensor, 12) if isa.minor == 5 => 6,
+            (Self::VaVdst, _) => DepCtr::VA_VDST.width,
+            (Self::VmVsrc, _) => DepCtr::VM_VSRC.width,
             _ => 0,
         }
     }
 
-    /// The gfx12 instruction that waits on this counter alone.
+    /// The gfx12 instruction that waits on this counter.
     pub fn wait_opcode(self) -> Opcode {
         match self {
             Self::Load => op::S_WAIT_LOADCNT,
@@ -77,6 +106,9 @@ impl Counter {
             Self::Bvh => op::S_WAIT_BVHCNT,
             Self::Km => op::S_WAIT_KMCNT,
             Self::X => op::S_WAIT_XCNT,
+            Self::VaVdst | Self::VmVsrc => op::S_WAITCNT_DEPCTR,
+            Self::Async => op::S_WAIT_ASYNCCNT,
+            Self::Tensor => op::S_WAIT_TENSORCNT,
         }
     }
 }

@@ -1,13 +1,31 @@
 //! Waits, and how the immediates of wait instructions encode them.
 
+use std::ops::Index;
+
 use super::{Counter, Opcode, Subtarget, op};
 
-/// For each counter, the count that it must fall to, if any.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Wait([Option<u32>; Counter::COUNT]);
+/// LLVM's `Waitcnt`: for each counter, the count that it must fall to, if any.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Wait([u32; Counter::ALL.len()]);
+
+impl Default for Wait {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+/// Gives [`Wait::ANY`] for a counter that is not waited on, so that a lower count is always a stricter wait.
+impl Index<Counter> for Wait {
+    type Output = u32;
+
+    fn index(&self, counter: Counter) -> &u32 {
+        &self.0[counter.index()]
+    }
+}
 
 impl Wait {
-    pub const NONE: Self = Self([None; Counter::COUNT]);
+    pub const ANY: u32 = u32::MAX;
+    pub const NONE: Self = Self([Self::ANY; Counter::ALL.len()]);
 
     /// A wait on one counter.
     pub fn on(counter: Counter, count: u32) -> Self {
@@ -16,50 +34,57 @@ impl Wait {
         wait
     }
 
-    /// What a hard or soft wait instruction waits for. A count at its counter's maximum is no wait, and is left out.
+    /// What a hard or soft wait instruction waits for.
     pub fn of(opcode: Opcode, immediate: i64, subtarget: &Subtarget) -> Option<Self> {
-        let mut wait = WaitLayout::of(opcode, subtarget)?.decode(immediate);
-        for counter in Counter::ALL {
-            wait.set(counter, wait.get(counter).filter(|&count| count < counter.max(subtarget)));
+        Some(WaitLayout::of(opcode, subtarget)?.decode(immediate).effective(subtarget))
+    }
+
+    /// Leaves out each count at or above its counter's maximum, which never stalls.
+    #[must_use]
+    pub fn effective(mut self, subtarget: &Subtarget) -> Self {
+        for (counter, _) in self.iter().filter(|&(counter, count)| count >= counter.max(subtarget)) {
+            self.set(counter, None);
         }
-        Some(wait)
+        self
     }
 
-    #[inline]
+    pub fn has(&self, counter: Counter) -> bool {
+        self[counter] != Self::ANY
+    }
+
     pub fn get(&self, counter: Counter) -> Option<u32> {
-        self.0[counter as usize]
+        self.has(counter).then_some(self[counter])
     }
 
-    #[inline]
     pub fn set(&mut self, counter: Counter, count: Option<u32>) {
-        self.0[counter as usize] = count;
+        self.0[counter.index()] = count.unwrap_or(Self::ANY);
     }
 
     /// Lowers one counter's count to `count`, unless it is lower already.
     pub fn require(&mut self, counter: Counter, count: u32) {
-        self.set(counter, Some(self.get(counter).map_or(count, |old| old.min(count))));
+        self.0[counter.index()] = self[counter].min(count);
     }
 
     /// The weakest wait that satisfies both.
     #[must_use]
-    pub fn combine(mut self, other: Self) -> Self {
-        other.iter().for_each(|(counter, count)| self.require(counter, count));
-        self
+    pub fn combine(self, other: Self) -> Self {
+        Self(std::array::from_fn(|index| self.0[index].min(other.0[index])))
     }
 
     pub fn is_empty(&self) -> bool {
-        *self == Self::NONE
+        self.0.iter().fold(Self::ANY, |all, count| all & count) == Self::ANY
     }
 
     pub fn iter(self) -> impl Iterator<Item = (Counter, u32)> {
-        Counter::ALL.into_iter().filter_map(move |counter| Some((counter, self.get(counter)?)))
+        Counter::ALL.into_iter().zip(self.0).filter(|&(_, count)| count != Self::ANY)
     }
 
     /// As assembly spells it: `vmcnt(1) lgkmcnt(0)`. Empty if it waits for nothing.
     pub fn spelling(&self, subtarget: &Subtarget) -> String {
-        use Counter::{Bvh, Ds, Exp, Km, Load, Sample, Store, X};
+        use Counter::*;
         let spell = |counter: Counter| Some(format!("{}({})", counter.name(subtarget), self.get(counter)?));
-        [Load, Store, Sample, Bvh, Exp, Ds, Km, X].into_iter().filter_map(spell).collect::<Vec<_>>().join(" ")
+        let order = [Load, Store, Sample, Bvh, Exp, Ds, Km, X, VaVdst, VmVsrc, Async, Tensor];
+        order.into_iter().filter_map(spell).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -96,7 +121,7 @@ pub enum WaitLayout {
 }
 
 impl WaitLayout {
-    /// `None` unless `opcode` is a hard or soft wait on some `Counter`.
+    /// `None` unless `opcode` is a hard or soft wait on one of `Counter::WAITCNT`.
     pub fn of(opcode: Opcode, subtarget: &Subtarget) -> Option<Self> {
         Some(match opcode.hardened() {
             op::S_WAITCNT => Self::Packed(match subtarget.isa().major {
@@ -111,7 +136,7 @@ impl WaitLayout {
             op::S_WAITCNT_LGKMCNT => Self::Single(Counter::Ds),
             op::S_WAITCNT_EXPCNT => Self::Single(Counter::Exp),
             op::S_WAITCNT_VSCNT => Self::Single(Counter::Store),
-            hard => Self::Single(Counter::ALL.into_iter().find(|counter| counter.wait_opcode() == hard)?),
+            hard => Self::Single(Counter::WAITCNT.into_iter().find(|counter| counter.wait_opcode() == hard)?),
         })
     }
 

@@ -129,6 +129,10 @@ impl Effects {
         }
         effects
     }
+
+    pub fn waits_or_drains(&self) -> bool {
+        !self.wait.is_empty() || !self.drains.is_empty()
+    }
 }
 
 fn wait_of(inst: &Inst, subtarget: &Subtarget) -> Wait {

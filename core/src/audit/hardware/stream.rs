@@ -36,10 +36,9 @@ pub enum Stream {
 }
 
 impl Stream {
-    /// `None` for the two streams whose counters only their own instructions wait on.
-    pub fn counter(self, subtarget: &Subtarget) -> Option<Counter> {
+    pub fn counter(self, subtarget: &Subtarget) -> Counter {
         let split = subtarget.generation() >= Generation::Gfx12;
-        Some(match self {
+        match self {
             Self::Vector => Counter::Load,
             Self::Store => Counter::Store,
             Self::Sample => Counter::Sample,
@@ -54,8 +53,14 @@ impl Stream {
             | Self::StoreData
             | Self::Parameter => Counter::Exp,
             Self::VectorAddress | Self::ScalarAddress => Counter::X,
-            Self::Async | Self::Tensor => return None,
-        })
+            Self::Async => Counter::Async,
+            Self::Tensor => Counter::Tensor,
+        }
+    }
+
+    /// Its counter, if that is one of `Counter::WAITCNT`. The others' capacity is not modelled, nor do fences name them.
+    pub fn waitcnt_counter(self, subtarget: &Subtarget) -> Option<Counter> {
+        (!matches!(self, Self::Async | Self::Tensor)).then(|| self.counter(subtarget))
     }
 
     pub fn is_ordered(self) -> bool {

@@ -12,7 +12,7 @@ impl Token {
 
     /// The operation itself: it has yet to write its results, and to take effect in memory.
     fn operation(stream: Stream, inst: &Inst, subtarget: &Subtarget) -> Self {
-        let memory = stream.counter(subtarget).map(Place::Memory);
+        let memory = stream.waitcnt_counter(subtarget).map(Place::Memory);
         Self::new(stream, Hold::Write, explicit(inst, true).map(Place::Reg).chain(memory))
     }
 
@@ -86,7 +86,7 @@ pub fn left_by_caller(subtarget: &Subtarget) -> Vec<Token> {
     let is_graphics = |counter| matches!(counter, Counter::Sample | Counter::Bvh | Counter::Exp);
     let is_used =
         |counter: Counter| counter.exists(subtarget) && !(is_graphics(counter) && subtarget.has(Feature::Gfx1250Insts));
-    let exists = |stream: Stream| stream.counter(subtarget).is_some_and(is_used);
+    let exists = |stream: Stream| stream.waitcnt_counter(subtarget).is_some_and(is_used);
     let token = |(stream, hold, place)| Token::new(stream, hold, [place]).doubted(Doubt::Caller);
     tokens.into_iter().filter(|(stream, ..)| exists(*stream)).map(token).collect()
 }

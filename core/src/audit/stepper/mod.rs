@@ -18,20 +18,6 @@ use crate::target::{Counter, Prop, SubReg, Subtarget};
 pub use replay::replay;
 pub use script::{Move, Script};
 
-/// What an operation is counted on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Queue {
-    Counter(Counter),
-    /// A counter that only this stream's own instructions wait on.
-    Own(Stream),
-}
-
-impl Queue {
-    pub fn of(stream: Stream, subtarget: &Subtarget) -> Self {
-        stream.counter(subtarget).map_or(Self::Own(stream), Self::Counter)
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Operation {
     /// Its place in the order of issue.
@@ -40,14 +26,14 @@ pub struct Operation {
     issued: u32,
     /// `None` is the caller.
     pub producer: Option<StepId>,
-    pub queue: Queue,
+    pub counter: Counter,
     pub token: Token,
 }
 
-/// Why the next step cannot issue: `queue` holds more than `limit`.
+/// Why the next step cannot issue: `counter` holds more than `limit`.
 #[derive(Clone, Copy, Debug)]
 pub struct Stall {
-    pub queue: Queue,
+    pub counter: Counter,
     pub limit: u32,
     /// No wait asks for it: the counter has no room for one more.
     pub is_full: bool,
@@ -132,29 +118,29 @@ impl<'a> Wave<'a> {
         self.route.last().map_or(&[], |&block| self.program.successors(block))
     }
 
-    pub fn count(&self, queue: Queue) -> u32 {
-        self.flying.iter().filter(|operation| operation.queue == queue).count() as u32
+    pub fn count(&self, counter: Counter) -> u32 {
+        self.flying.iter().filter(|operation| operation.counter == counter).count() as u32
     }
 
     pub fn status(&self) -> Status {
         let is_open = self.chosen.is_none() && self.ways().len() > 1;
         let Some(step) = self.next() else { return if is_open { Status::Choosing } else { Status::Ended } };
-        match self.limits(step).find(|stall| self.count(stall.queue) > stall.limit) {
+        match self.limits(step).find(|stall| self.count(stall.counter) > stall.limit) {
             Some(stall) => Status::Stalled(step, stall),
             None if is_open && self.function[self.program[step].inst].has(Prop::BRANCH) => Status::Choosing,
             None => Status::Ready(step),
         }
     }
 
-    /// How far each queue must drain before a step can issue.
+    /// How far each counter must drain before a step can issue.
     pub fn limits(&self, step: StepId) -> impl Iterator<Item = Stall> + use<'a> {
         let (effects, subtarget) = (&self.program[step].effects, self.subtarget);
-        let waits = effects.wait.iter().map(|(counter, count)| (Queue::Counter(counter), count));
-        let own = effects.drains.iter().map(|&(stream, count)| (Queue::Own(stream), count));
-        let raised = effects.tokens.iter().filter_map(|token| token.stream.counter(subtarget));
-        let room = raised.map(|counter| (Queue::Counter(counter), counter.max(subtarget).saturating_sub(1)));
-        let stall = |is_full| move |(queue, limit)| Stall { queue, limit, is_full };
-        waits.chain(own).map(stall(false)).chain(room.map(stall(true)))
+        let dma = effects.drains.iter().filter(|(stream, _)| matches!(stream, Stream::Async | Stream::Tensor));
+        let waits = effects.wait.iter().chain(dma.map(|&(stream, count)| (stream.counter(subtarget), count)));
+        let raised = effects.tokens.iter().filter_map(|token| token.stream.waitcnt_counter(subtarget));
+        let room = raised.map(|counter| (counter, counter.max(subtarget).saturating_sub(1)));
+        let stall = |is_full| move |(counter, limit)| Stall { counter, limit, is_full };
+        waits.map(stall(false)).chain(room.map(stall(true)))
     }
 
     /// Whether nothing that must finish before this operation is still in flight.
@@ -203,7 +189,7 @@ impl<'a> Wave<'a> {
                 true
             }
             Status::Stalled(_, stall) => {
-                let oldest = self.flying.iter().find(|operation| operation.queue == stall.queue);
+                let oldest = self.flying.iter().find(|operation| operation.counter == stall.counter);
                 oldest.map(|operation| operation.serial).is_some_and(|serial| self.finish(serial))
             }
             Status::Choosing | Status::Ended => false,
@@ -245,8 +231,8 @@ impl<'a> Wave<'a> {
 
     fn launch(&mut self, tokens: &[Token], producer: Option<StepId>) {
         for token in tokens.iter().cloned() {
-            let queue = Queue::of(token.stream, self.subtarget);
-            self.flying.push(Operation { serial: self.serials, issued: self.executed, producer, queue, token });
+            let counter = token.stream.counter(self.subtarget);
+            self.flying.push(Operation { serial: self.serials, issued: self.executed, producer, counter, token });
             self.serials += 1;
         }
     }

@@ -89,7 +89,7 @@ pub fn time(mut wave: Wave, route: &[BlockId], latencies: Latencies) -> Timing {
         wave.flying.retain(|operation| end(operation) > now);
         let (step, delay) = match wave.status() {
             Status::Stalled(step, stall) => {
-                let first = wave.flying.iter().filter(|operation| operation.queue == stall.queue).map(end).min();
+                let first = wave.flying.iter().filter(|operation| operation.counter == stall.counter).map(end).min();
                 (step, first.zip(Some(Activity::Stall)))
             }
             Status::Ready(step) => {

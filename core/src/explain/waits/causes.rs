@@ -3,9 +3,9 @@
 use super::Waits;
 use crate::explain::{code, text};
 use crate::ir::{InstId, RegOperand};
-use crate::passes::waitcnt::{Cause, Demand, Dependence, Event, Gauge, Hazard, Overlap, Rule};
+use crate::passes::waitcnt::{Cause, Demand, Dependence, Event, Hazard, Overlap, Rule};
 use crate::records::Text;
-use crate::target::op;
+use crate::target::{Counter, op};
 
 pub fn register(it: &Waits, operand: &RegOperand) -> String {
     it.reg(operand.reg, operand.sub)
@@ -14,7 +14,7 @@ pub fn register(it: &Waits, operand: &RegOperand) -> String {
 /// The demand in one sentence.
 pub fn sentence(it: &Waits, demand: &Demand) -> Text {
     match demand.cause {
-        Cause::Dependence(ref dependence) => depends(it, demand.gauge, dependence),
+        Cause::Dependence(ref dependence) => depends(it, demand.counter, dependence),
         Cause::Rule(rule) => rules(rule),
         Cause::Existing { wait, soft } => match (it.after[wait].origin, soft) {
             (Some(origin), _) => text![origin, " orders memory, and the legalizer asked for this wait."],
@@ -25,7 +25,7 @@ pub fn sentence(it: &Waits, demand: &Demand) -> Text {
     }
 }
 
-fn depends(it: &Waits, gauge: Gauge, dependence: &Dependence) -> Text {
+fn depends(it: &Waits, counter: Counter, dependence: &Dependence) -> Text {
     let (consumer, producer) = (dependence.consumer, dependence.journey.producer);
     let came_round = if producer.inst == consumer { text!["its own previous run"] } else { text![producer.inst] };
     match &dependence.hazard {
@@ -35,10 +35,10 @@ fn depends(it: &Waits, gauge: Gauge, dependence: &Dependence) -> Text {
                 false if it.after[consumer].opcode == op::PHI => " copies ",
                 false => " reads ",
             };
-            let holds = match gauge {
-                Gauge::X => " needs again if a fault replays it.",
-                Gauge::MemorySources => " may not have read yet.",
-                Gauge::EXP if producer.event != Event::ParameterLoad => " may not have read yet.",
+            let holds = match counter {
+                Counter::X => " needs again if a fault replays it.",
+                Counter::VmVsrc => " may not have read yet.",
+                Counter::Exp if producer.event != Event::ParameterLoad => " may not have read yet.",
                 _ => " may not have written yet.",
             };
             let written = it.after[producer.inst].defs().next().filter(|_| holds.contains("written"));
@@ -106,11 +106,11 @@ pub fn background(it: &Waits, demand: &Demand) -> Option<Text> {
     Some(match &demand.cause {
         Cause::Dependence(dependence) => match dependence.hazard {
             Hazard::Register(operand)
-                if operand.is_def() && !matches!(demand.gauge, Gauge::EXP | Gauge::X | Gauge::MemorySources) =>
+                if operand.is_def() && !matches!(demand.counter, Counter::Exp | Counter::X | Counter::VmVsrc) =>
             {
                 text!["Nothing reads the register here, but the old result could arrive later and replace the new one."]
             }
-            Hazard::Register(operand) if operand.is_use() && demand.gauge == Gauge::EXP => {
+            Hazard::Register(operand) if operand.is_use() && demand.counter == Counter::Exp => {
                 let is_load = dependence.journey.producer.event == Event::ParameterLoad;
                 let note = "Two reads need no order, but while a parameter load is pending llc treats every hold on \
                             expcnt as a write.";
@@ -180,7 +180,7 @@ fn lds(it: &Waits, overlap: Overlap) -> Text {
 
 /// The operation that is waited for, the instruction that needs it if that is not the wait itself, and a label.
 pub fn arrow(it: &Waits, demand: &Demand) -> Option<(InstId, Option<InstId>, String)> {
-    let counter = || demand.gauge.name(it.context.subtarget).to_owned();
+    let counter = || demand.counter.name(it.context.subtarget).to_owned();
     match &demand.cause {
         Cause::Dependence(dependence) => {
             let (producer, consumer) = (dependence.journey.producer.inst, dependence.consumer);

@@ -3,24 +3,24 @@
 use super::causes::register;
 use super::{Waits, count};
 use crate::explain::{Doc, code, counted, listed, text};
-use crate::passes::waitcnt::{Backlog, Cause, Decision, Demand, Dependence, Event, Gauge, Limit, Operation};
+use crate::passes::waitcnt::{Backlog, Cause, Decision, Demand, Dependence, Event, Limit, Operation};
 use crate::records::{Fate, Queue, QueueEntry, Text};
-use crate::target::Prop;
+use crate::target::{Counter, Prop};
 
 /// A sentence names at most this many operations; the queue shows more.
 const NAMED: usize = 3;
 
 /// Why `demand` asks for its count.
 pub fn why(it: &Waits, decision: &Decision, demand: &Demand) -> Option<Text> {
-    let backlog = decision.backlog(demand.gauge);
+    let backlog = decision.backlog(demand.counter);
     match &demand.cause {
         Cause::Dependence(dependence) => Some(number(it, demand, dependence)),
         Cause::Existing { .. } if backlog.is_none_or(|backlog| backlog.count <= demand.count) => {
-            let waited = count(it, demand.gauge, demand.count);
+            let waited = count(it, demand.counter, demand.count);
             Some(text![
                 waited,
                 " never stalls here, as far as the pass can see: ",
-                in_flight(it, demand.gauge, backlog),
+                in_flight(it, demand.counter, backlog),
                 "."
             ])
         }
@@ -28,9 +28,9 @@ pub fn why(it: &Waits, decision: &Decision, demand: &Demand) -> Option<Text> {
     }
 }
 
-/// Draws the queue and the path. `demand` sets the count of its gauge; `all` are those that the wait meets.
+/// Draws the queue and the path. `demand` sets the count of its counter; `all` are those that the wait meets.
 pub fn draw(doc: &mut Doc, it: &Waits, decision: &Decision, demand: &Demand, all: &[&Demand]) {
-    let backlog = decision.backlog(demand.gauge);
+    let backlog = decision.backlog(demand.counter);
     let Cause::Dependence(dependence) = &demand.cause else {
         if let Some(backlog) = backlog.filter(|backlog| backlog.count > demand.count) {
             doc.queue(queue(it, backlog, demand.count, Vec::from_iter(whole(backlog)), |_| true));
@@ -57,7 +57,7 @@ pub fn draw(doc: &mut Doc, it: &Waits, decision: &Decision, demand: &Demand, all
 }
 
 fn number(it: &Waits, demand: &Demand, dependence: &Dependence) -> Text {
-    let (name, waited) = (code(demand.gauge.name(it.context.subtarget)), count(it, demand.gauge, demand.count));
+    let (name, waited) = (code(demand.counter.name(it.context.subtarget)), count(it, demand.counter, demand.count));
     let journey = &dependence.journey;
     let on_path = (!journey.path.is_empty()).then_some(" on the path with the fewest");
     match &dependence.limit {
@@ -90,7 +90,7 @@ fn number(it: &Waits, demand: &Demand, dependence: &Dependence) -> Text {
             ]
         }
         Limit::Capacity => {
-            let most = demand.gauge.max(it.context.subtarget);
+            let most = demand.counter.max(it.context.subtarget);
             text![
                 "There are ",
                 journey.age,
@@ -156,8 +156,8 @@ fn some_of(newest_first: &[Operation], count: u32) -> Option<Text> {
 }
 
 /// "nothing is in flight on vmcnt", "2 operations may be in flight on vmcnt: A and B".
-pub fn in_flight(it: &Waits, gauge: Gauge, backlog: Option<&Backlog>) -> Text {
-    let name = code(gauge.name(it.context.subtarget));
+pub fn in_flight(it: &Waits, counter: Counter, backlog: Option<&Backlog>) -> Text {
+    let name = code(counter.name(it.context.subtarget));
     match backlog {
         None => text!["nothing is in flight on ", name],
         Some(backlog) if backlog.newest.is_empty() => text!["another function's stores may be in flight on ", name],
@@ -219,7 +219,7 @@ fn queue(
                 younger += 1;
             }
             Stretch::Unlisted(_)
-                if backlog.gauge == Gauge::STORE && backlog.count >= backlog.gauge.max(it.context.subtarget) =>
+                if backlog.counter == Counter::Store && backlog.count >= backlog.counter.max(it.context.subtarget) =>
             {
                 entries.push(QueueEntry::new(None, "any number more", Fate::Drained));
             }
@@ -232,7 +232,7 @@ fn queue(
         }
     }
     entries.reverse();
-    let counter = backlog.gauge.name(it.context.subtarget).to_owned();
+    let counter = backlog.counter.name(it.context.subtarget).to_owned();
     Queue { counter, wait: Some(wait), in_order: backlog.in_order, entries }
 }
 

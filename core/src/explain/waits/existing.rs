@@ -6,10 +6,10 @@ use super::counts::in_flight;
 use super::{Waits, count, spelled, stalls};
 use crate::explain::{Doc, code, listed, text};
 use crate::ir::InstId;
-use crate::passes::waitcnt::{Cause, Counts, Decision, Demand, Form, Gauge, Reason};
+use crate::passes::waitcnt::{Cause, Decision, Demand, Form, Reason};
 use crate::records::{ArrowKind, Severity, Text};
 use crate::sort::Sorted;
-use crate::target::op;
+use crate::target::{Counter, Wait, op};
 
 /// How far before a wait the write-back that it is for is looked for.
 const REACH: usize = 32;
@@ -24,19 +24,19 @@ fn fate<'a>(it: &Waits<'a>, id: InstId) -> Option<(&'a Decision, Option<InstId>)
     Some((first, successors(Some(id), heir).last().filter(|&last| it.after.block_of(last).is_some())))
 }
 
-fn asked(it: &Waits, id: InstId) -> Counts {
+fn asked(it: &Waits, id: InstId) -> Wait {
     Form::stalls(&it.before[id], it.context.subtarget)
 }
 
 pub fn removed(doc: &mut Doc, it: &Waits) {
     let Some((decision, heir)) = fate(it, it.id) else { return };
     let (asked, is_lds_release) = (asked(it, it.id), it.inst().opcode == op::S_WAITCNT_lds_direct);
-    let is_met = |gauge, count| decision.backlog(gauge).is_none_or(|backlog| backlog.count <= count);
+    let is_met = |counter, count| decision.backlog(counter).is_none_or(|backlog| backlog.count <= count);
     doc.headline(match heir {
         Some(heir) => text!["Merged into ", heir, ", which waits for ", spelled(it, stalls(it, heir)), "."],
         None if is_lds_release => text!["Deleted: no load into LDS is in flight."],
         None if asked.is_empty() => text!["Deleted: it waits for nothing."],
-        None if asked.iter().all(|(gauge, count)| is_met(gauge, count)) => {
+        None if asked.iter().all(|(counter, count)| is_met(counter, count)) => {
             text!["Deleted: the pass finds ", spelled(it, asked), " already true."]
         }
         None => text!["Deleted: a wait on another counter here implies ", spelled(it, asked), "."],
@@ -75,18 +75,18 @@ fn story(doc: &mut Doc, it: &Waits, id: InstId) {
         Some(origin) => text![origin, " orders memory, so the legalizer assumes the worst and adds ", soft],
         None => text!["The input has ", soft],
     }];
-    let waited = heir.map_or(Counts::NONE, |heir| stalls(it, heir));
-    for (gauge, wanted) in asked.iter() {
-        let backlog = decision.backlog(gauge);
+    let waited = heir.map_or(Wait::NONE, |heir| stalls(it, heir));
+    for (counter, wanted) in asked.iter() {
+        let backlog = decision.backlog(counter);
         let verdict = match backlog.is_some_and(|backlog| backlog.count > wanted) {
-            true if gauge == Gauge::X && waited[gauge] > wanted => {
+            true if counter == Counter::X && waited[counter] > wanted => {
                 " follows from the wait for the accesses themselves: "
             }
             true => " stays: ",
-            false if waited[gauge] <= wanted => " stays, though it is already true: ",
+            false if waited[counter] <= wanted => " stays, though it is already true: ",
             false => " is dropped: ",
         };
-        events.push(text![count(it, gauge, wanted), verdict, in_flight(it, gauge, backlog), "."]);
+        events.push(text![count(it, counter, wanted), verdict, in_flight(it, counter, backlog), "."]);
     }
     events.push(match heir {
         Some(heir) if heir == id => text!["It becomes a hard wait for ", spelled(it, waited), "."],
@@ -98,13 +98,13 @@ fn story(doc: &mut Doc, it: &Waits, id: InstId) {
 }
 
 /// The two ways in which llc 22 drops a count that was needed.
-fn lost(doc: &mut Doc, it: &Waits, id: InstId, asked: Counts, waited: Counts) {
+fn lost(doc: &mut Doc, it: &Waits, id: InstId, asked: Wait, waited: Wait) {
     let late = it.entries_of(id).rev().find_map(|entry| match &entry.reason {
         Reason::DeletedTooEarly(backlogs) => Some(backlogs),
         _ => None,
     });
     if let Some(backlogs) = late {
-        let found: Vec<Text> = backlogs.iter().map(|backlog| in_flight(it, backlog.gauge, Some(backlog))).collect();
+        let found: Vec<Text> = backlogs.iter().map(|backlog| in_flight(it, backlog.counter, Some(backlog))).collect();
         let warning = text![
             "llc decides that on its first visit to the block, before it has followed the loop's back edge. On a later visit, ",
             listed(found),
@@ -118,9 +118,9 @@ fn lost(doc: &mut Doc, it: &Waits, id: InstId, asked: Counts, waited: Counts) {
     let is_wait = |&id: &InstId| Form::of(&it.before[id]).is_some() || it.before[id].is_debug();
     let previous = successors(it.before.prev(id), |&id| it.before.prev(id)).take(REACH).find(|id| !is_wait(id));
     if let Some(write_back) = previous.filter(|&previous| it.before[previous].opcode == op::BUFFER_WBL2)
-        && asked[Gauge::LOAD] < waited[Gauge::LOAD]
+        && asked[Counter::Load] < waited[Counter::Load]
     {
-        let counter = code(Gauge::LOAD.name(it.context.subtarget));
+        let counter = code(Counter::Load.name(it.context.subtarget));
         let warning = text![
             "The hardware counts ",
             write_back,

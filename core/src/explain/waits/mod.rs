@@ -9,10 +9,10 @@ use std::iter::successors;
 
 use super::{Doc, Subject, code, counted, text};
 use crate::ir::InstId;
-use crate::passes::waitcnt::{Cause, Counts, Decision, Demand, Form, Gauge, Reason};
+use crate::passes::waitcnt::{Cause, Decision, Demand, Form, Reason};
 use crate::records::{ArrowKind, Change, Inline, Severity, Text};
 use crate::sort::Sorted;
-use crate::target::Prop;
+use crate::target::{Counter, Prop, Wait};
 
 type Waits<'a> = Subject<'a, Reason>;
 
@@ -43,31 +43,31 @@ fn carried_by<'a>(it: &Waits<'a>, id: InstId) -> Option<&'a Decision> {
     })
 }
 
-fn stalls(it: &Waits, id: InstId) -> Counts {
+fn stalls(it: &Waits, id: InstId) -> Wait {
     Form::stalls(&it.after[id], it.context.subtarget)
 }
 
 /// `vmcnt(1)`.
-fn count(it: &Waits, gauge: Gauge, count: u32) -> Inline {
-    spelled(it, Counts::on(gauge, count))
+fn count(it: &Waits, counter: Counter, count: u32) -> Inline {
+    spelled(it, Wait::on(counter, count))
 }
 
 /// `vmcnt(1) lgkmcnt(0)`.
-fn spelled(it: &Waits, counts: Counts) -> Inline {
-    let parts = counts.iter().map(|(gauge, count)| format!("{}({count})", gauge.name(it.context.subtarget)));
+fn spelled(it: &Waits, counts: Wait) -> Inline {
+    let parts = counts.iter().map(|(counter, count)| format!("{}({count})", counter.name(it.context.subtarget)));
     code(if counts.is_empty() { "no wait".to_owned() } else { parts.collect::<Vec<_>>().join(" ") })
 }
 
 /// The demands that a wait meets, those that set its counts first.
-fn met(decision: &Decision, waited: Counts) -> Vec<&Demand> {
-    let mut demands: Vec<_> = decision.demands.iter().filter(|demand| waited[demand.gauge] <= demand.count).collect();
+fn met(decision: &Decision, waited: Wait) -> Vec<&Demand> {
+    let mut demands: Vec<_> = decision.demands.iter().filter(|demand| waited[demand.counter] <= demand.count).collect();
     demands.order_by_key(|demand| {
         let kind = match demand.cause {
             Cause::Dependence(_) => 0,
             Cause::Rule(_) => 1,
             Cause::Existing { .. } => 2,
         };
-        (demand.count != waited[demand.gauge], demand.outdated, kind)
+        (demand.count != waited[demand.counter], demand.outdated, kind)
     });
     demands
 }
@@ -87,7 +87,7 @@ fn wait(doc: &mut Doc, it: &Waits, decision: &Decision) {
     let demands = met(decision, waited);
     let Some(&first) = demands.first() else { return idle(doc, it, decision, waited) };
     let was = it.before.block_of(it.id).map(|_| Form::stalls(&it.before[it.id], it.context.subtarget));
-    let tightened = was.filter(|was| waited.iter().any(|(gauge, count)| count < was[gauge]));
+    let tightened = was.filter(|was| waited.iter().any(|(counter, count)| count < was[counter]));
     let lead = match tightened {
         Some(was) => text!["Tightened from ", spelled(it, was), " to ", spelled(it, waited)],
         None if let Some(was) = was.filter(|&was| was != waited) => {
@@ -108,13 +108,13 @@ fn wait(doc: &mut Doc, it: &Waits, decision: &Decision) {
 
     let mut told = Told(vec![causes::sentence(it, first)]);
     let mut explained = 0;
-    for &demand in demands.iter().filter(|demand| demand.count == waited[demand.gauge]) {
-        if explained & demand.gauge.bit() != 0 {
+    for &demand in demands.iter().filter(|demand| demand.count == waited[demand.counter]) {
+        if explained & demand.counter.bit() != 0 {
             continue;
         }
-        explained |= demand.gauge.bit();
+        explained |= demand.counter.bit();
         if let Some(sentence) = told.once(causes::sentence(it, demand)) {
-            doc.say(text![count(it, demand.gauge, demand.count), ": ", sentence]);
+            doc.say(text![count(it, demand.counter, demand.count), ": ", sentence]);
         }
         let paragraphs = [counts::why(it, decision, demand), causes::background(it, demand)];
         paragraphs.into_iter().filter_map(|paragraph| told.once(paragraph?)).for_each(|paragraph| doc.say(paragraph));
@@ -127,7 +127,7 @@ fn wait(doc: &mut Doc, it: &Waits, decision: &Decision) {
     }
     let others = demands.iter().filter(|demand| !demand.outdated && !matches!(demand.cause, Cause::Existing { .. }));
     let item =
-        |each: &&Demand| Some(text![count(it, each.gauge, each.count), ": ", told.once(causes::sentence(it, each))?]);
+        |each: &&Demand| Some(text![count(it, each.counter, each.count), ": ", told.once(causes::sentence(it, each))?]);
     let mut others: Vec<Text> = others.filter_map(item).collect();
     if others.len() > LISTED_CAUSES {
         let rest = others.split_off(LISTED_CAUSES - 1).len();
@@ -141,10 +141,10 @@ fn wait(doc: &mut Doc, it: &Waits, decision: &Decision) {
 }
 
 /// A wait that meets no demand by itself.
-fn idle(doc: &mut Doc, it: &Waits, decision: &Decision, waited: Counts) {
+fn idle(doc: &mut Doc, it: &Waits, decision: &Decision, waited: Wait) {
     match waited.iter().next() {
-        Some((gauge, _)) if let Some(goal) = decision.demands.iter().find(|demand| demand.gauge == gauge) => {
-            doc.headline(text![spelled(it, waited), ": a step on the way to ", count(it, gauge, goal.count), "."]);
+        Some((counter, _)) if let Some(goal) = decision.demands.iter().find(|demand| demand.counter == counter) => {
+            doc.headline(text![spelled(it, waited), ": a step on the way to ", count(it, counter, goal.count), "."]);
             let attribute = code("amdgpu-expand-waitcnt-profiling");
             doc.say(text![
                 "With ",
@@ -170,7 +170,7 @@ fn awaited(doc: &mut Doc, it: &Waits) {
             doc.headline(text![
                 causes::sentence(it, demand),
                 " It needs ",
-                count(it, demand.gauge, demand.count),
+                count(it, demand.counter, demand.count),
                 ", at ",
                 id,
                 "."

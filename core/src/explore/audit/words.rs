@@ -72,11 +72,7 @@ impl Writer<'_> {
     }
 
     fn counter_name(&self, stream: Stream) -> &'static str {
-        match stream.counter(self.subtarget) {
-            Some(counter) => counter.name(self.subtarget),
-            None if stream == Stream::Async => "asynccnt",
-            None => "tensorcnt",
-        }
+        stream.counter(self.subtarget).name(self.subtarget)
     }
 
     fn fix(&self, race: &Race) -> Option<String> {
@@ -161,7 +157,7 @@ impl Writer<'_> {
         } else if path.len() > 1 {
             doc.path("A path that shows it", path);
         }
-        if let Some(counter) = race.stream.counter(self.subtarget) {
+        if let Some(counter) = race.stream.waitcnt_counter(self.subtarget) {
             doc.queue(self.queue(race, counter));
         }
     }
@@ -175,7 +171,7 @@ impl Writer<'_> {
         let mut in_order = race.stream.is_ordered();
         for step in audit.replay(self.at, race).into_iter().map(|step| &audit.program[step]) {
             let tokens = step.effects.tokens.iter();
-            let Some(token) = tokens.clone().find(|token| token.stream.counter(self.subtarget) == Some(counter)) else {
+            let Some(token) = tokens.clone().find(|token| token.stream.counter(self.subtarget) == counter) else {
                 continue;
             };
             let label = token

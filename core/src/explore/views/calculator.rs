@@ -50,7 +50,7 @@ fn counts(text: &str, subtargets: &[Subtarget]) -> Option<Wait> {
     let mut wait = Wait::NONE;
     while let Some(name) = words.next() {
         let is_named = |counter: &Counter| subtargets.iter().any(|subtarget| counter.name(subtarget) == name);
-        wait.require(Counter::ALL.into_iter().find(is_named)?, words.next()?.parse().ok()?);
+        wait.require(Counter::WAITCNT.into_iter().find(is_named)?, words.next()?.parse().ok()?);
     }
     (!wait.is_empty()).then_some(wait)
 }

@@ -34,7 +34,7 @@ impl Explorer {
         let (_, inst) = machine.inst(machine.run.stages.len(), key).filter(|(_, inst)| !inst.is_unknown())?;
         let subtarget = &machine.run.target.subtarget;
         let tokens = Effects::of(inst, subtarget).tokens;
-        let mut counters: Vec<_> = tokens.iter().filter_map(|token| token.stream.counter(subtarget)).collect();
+        let mut counters: Vec<_> = tokens.iter().filter_map(|token| token.stream.waitcnt_counter(subtarget)).collect();
         counters.dedup();
         let counters: Vec<_> = counters.into_iter().map(|counter| counter.name(subtarget)).collect();
         let mut facts = vec![kind(inst, subtarget)];

@@ -34,8 +34,9 @@ impl Explorer {
             }
         };
         let in_flight = |block: BlockId| {
-            let counter =
-                |pending: &Pending| pending.claim.stream.counter(subtarget).map(|counter| counter.name(subtarget));
+            let counter = |pending: &Pending| {
+                pending.claim.stream.waitcnt_counter(subtarget).map(|counter| counter.name(subtarget))
+            };
             let mut flying = exits[block.index()].clone();
             // Registers sort before memory, so an operation is named by its register if it has one.
             flying.order_by_key(|pending| (counter(pending), pending.producer, pending.claim.place));

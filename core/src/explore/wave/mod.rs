@@ -4,12 +4,13 @@ mod listing;
 mod timeline;
 mod words;
 
+use std::collections::BTreeSet;
+
 use super::audit::Checked;
 use super::machine::Machine;
 use super::{Explorer, RowKey, Wave, WaveOperation, WaveQueue};
-use crate::audit::stepper::{self, Move, Operation, Queue, Script, Status};
+use crate::audit::stepper::{self, Move, Operation, Script, Status};
 use crate::audit::{Kind, Program};
-use crate::sort::Sorted;
 use crate::target::Counter;
 
 /// One version of the function that is shown, ready for a wave.
@@ -92,17 +93,8 @@ fn steps_to_next_event(mut wave: stepper::Wave) -> usize {
 fn queues(wave: &stepper::Wave, words: &words::Words, script: &Script) -> Vec<WaveQueue> {
     let steps = wave.function.blocks().flat_map(|block| wave.program.steps(block));
     let tokens = steps.flat_map(|step| &wave.program[step].effects.tokens);
-    let mut streams = Vec::new();
-    for token in tokens.chain(wave.flying.iter().map(|operation| &operation.token)) {
-        if !streams.contains(&token.stream) {
-            streams.push(token.stream);
-        }
-    }
-    streams.order_by_key(|stream| {
-        (stream.counter(wave.subtarget).map_or(Counter::COUNT, |counter| counter as usize), *stream)
-    });
-    let mut used: Vec<_> = streams.into_iter().map(|stream| Queue::of(stream, wave.subtarget)).collect();
-    used.dedup();
+    let tokens = tokens.chain(wave.flying.iter().map(|operation| &operation.token));
+    let used: BTreeSet<Counter> = tokens.map(|token| token.stream.counter(wave.subtarget)).collect();
 
     let entry = |operation: &Operation| WaveOperation {
         key: operation.serial,
@@ -111,13 +103,14 @@ fn queues(wave: &stepper::Wave, words: &words::Words, script: &Script) -> Vec<Wa
         line: operation.producer.map(|step| words.line(step)),
         finish: wave.can_finish(operation).then(|| script.then([Move::Finish(operation.serial)])),
     };
-    let record = |queue: Queue| {
-        let operations: Vec<_> = wave.flying.iter().filter(|operation| operation.queue == queue).map(entry).collect();
+    let record = |counter: Counter| {
+        let operations: Vec<_> =
+            wave.flying.iter().filter(|operation| operation.counter == counter).map(entry).collect();
         let limits = wave.next().into_iter().flat_map(|step| wave.limits(step));
         let binding =
-            limits.filter(|stall| stall.queue == queue && (!stall.is_full || wave.count(queue) > stall.limit));
+            limits.filter(|stall| stall.counter == counter && (!stall.is_full || wave.count(counter) > stall.limit));
         WaveQueue {
-            counter: words.queue(queue).to_owned(),
+            counter: counter.name(wave.subtarget).to_owned(),
             limit: binding.map(|stall| stall.limit).min(),
             in_order: operations.iter().filter(|operation| operation.finish.is_some()).count() <= 1,
             operations,

@@ -2,8 +2,8 @@
 
 use super::Course;
 use crate::audit::StepId;
-use crate::audit::hardware::{Access, Hold, Stream};
-use crate::audit::stepper::{Collision, Operation, Queue, Status, Wave};
+use crate::audit::hardware::{Access, Hold};
+use crate::audit::stepper::{Collision, Operation, Status, Wave};
 use crate::explain::{code, text};
 use crate::explore::inspect::{block_name, inst_name, register_name};
 use crate::explore::{Severity, Text};
@@ -53,14 +53,6 @@ impl<'a> Words<'a> {
         self.results(operation).into_iter().next().unwrap_or_else(|| self.opcode(operation))
     }
 
-    pub fn queue(&self, queue: Queue) -> &'static str {
-        match queue {
-            Queue::Counter(counter) => counter.name(self.wave.subtarget),
-            Queue::Own(Stream::Tensor) => "tensorcnt",
-            Queue::Own(_) => "asynccnt",
-        }
-    }
-
     pub fn block(&self, block: BlockId) -> String {
         let name = block_name(self.wave.function, block);
         if self.wave.route.contains(&block) { format!("{name} again") } else { name }
@@ -74,14 +66,14 @@ impl<'a> Words<'a> {
         });
         let now = match wave.status() {
             Status::Stalled(_, stall) => {
-                let (name, count) = (code(self.queue(stall.queue)), wave.count(stall.queue));
+                let (name, count) = (code(stall.counter.name(wave.subtarget)), wave.count(stall.counter));
                 if stall.is_full {
                     text!["Stalled: ", name, " is full at ", count, ", so the next operation cannot issue."]
                 } else {
                     text!["Stalled: ", name, " is ", count, ", and the wave waits until it is ", stall.limit, "."]
                 }
             }
-            Status::Ready(step) if wave.limits(step).any(|stall| !stall.is_full) => {
+            Status::Ready(step) if wave.program[step].effects.waits_or_drains() => {
                 text!["The counters are low enough, so the wave can pass the wait."]
             }
             Status::Ready(step) => text!["Next: ", self.step(step), "."],

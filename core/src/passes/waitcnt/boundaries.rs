@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 
 use super::events::Event;
 use super::form::Form;
-use super::gauge::Gauge;
 use super::model::{Model, Trait};
 use super::needs::Needs;
 use super::placement::{Gap, Placer};
@@ -41,7 +40,7 @@ pub fn wait_on_entry(editor: &mut Editor<Reason>, board: &Scoreboard, placer: &m
         forms.extend(model.expert_mode.then_some(Form::DEPENDENCIES));
     }
     let mut needs = Needs::NONE;
-    needs.drain(board, forms.iter().flat_map(|form| form.gauges()), Rule::Entry);
+    needs.drain(board, forms.iter().flat_map(|form| form.counters()), Rule::Entry);
     let steps: Vec<Step> =
         forms.iter().map(|&form| Step::Insert(form, form.encode(needs.counts, None, model.subtarget))).collect();
     let gap = entry(editor);
@@ -101,7 +100,7 @@ impl Releases {
     pub fn consider(&mut self, board: &Scoreboard, end: InstId) {
         let model = board.model;
         // A store to scratch memory needs the wave's resources until it has finished.
-        let is_draining = board.in_flight(Gauge::STORE) > 0 && !board.is_pending(Event::ScratchStore);
+        let is_draining = board.in_flight(Counter::Store) > 0 && !board.is_pending(Event::ScratchStore);
         if model.optimizes && (model.dynamic_vgprs || model.is(Trait::RELEASES_VGPRS) && is_draining) {
             self.0.insert(end, board.witness(Event::Store).map(|store| store.inst));
         }

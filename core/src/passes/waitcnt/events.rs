@@ -1,13 +1,12 @@
 //! What an instruction sets in flight, and which registers that holds up.
 
-use super::gauge::Gauge;
 use super::location::{ALL_LDS, NEWEST_FLAT, NEWEST_GDS, SCC};
 use super::model::{Model, Trait};
 use super::scoreboard::Scoreboard;
 use super::site::{ReturnPath, Site};
 use crate::analysis::alias::alias_metadata;
 use crate::ir::{AddressSpace, Function, MemOperand, Operand, RegOperand};
-use crate::target::{Feature, Prop, Role, export, op};
+use crate::target::{Counter, Feature, Prop, Role, export, op};
 
 /// A kind of operation. Operations of one kind finish in order, but for scalar memory; those of different kinds need
 /// not, even on one counter.
@@ -95,11 +94,11 @@ struct Issuer<'b, 'a> {
 impl Issuer<'_, '_> {
     /// Issues an operation that holds the vector registers among these.
     fn holding<'r>(&mut self, event: Event, operands: impl IntoIterator<Item = &'r RegOperand>) {
-        let gauge = self.board.issue(event, self.site.id);
+        let counter = self.board.issue(event, self.site.id);
         for operand in operands {
             let footprint = self.board.locations.of(operand);
             if footprint.is_vector {
-                self.board.hold(footprint.parts, gauge);
+                self.board.hold(footprint.parts, counter);
             }
         }
     }
@@ -108,8 +107,8 @@ impl Issuer<'_, '_> {
     /// not count: on memory instructions they only keep a larger register live.
     fn with_results(&mut self, event: Event) {
         let site = self.site;
-        let gauge = self.board.issue(event, site.id);
-        let is_vector_load = Gauge::VECTOR_LOADS.contains(&gauge);
+        let counter = self.board.issue(event, site.id);
+        let is_vector_load = Counter::VMEM_READS.contains(&counter);
         let mut paths = site.return_path().filter(|_| is_vector_load).unwrap_or_default();
         if site.may_bypass_sampler(self.model) {
             paths |= ReturnPath::PLAIN;
@@ -117,14 +116,14 @@ impl Issuer<'_, '_> {
         for result in site.defs().filter(|operand| !operand.is_implicit()) {
             let footprint = self.board.locations.of(result);
             if footprint.is_vector || !is_vector_load {
-                self.board.hold(footprint.parts.clone(), gauge);
+                self.board.hold(footprint.parts.clone(), counter);
                 self.board.add_return_paths(footprint.parts, paths);
             }
         }
         if site.is(Prop::MAY_STORE) && (site.is(Prop::DS) || site.opcode.may_write_lds_through_dma()) {
-            self.board.hold(ALL_LDS..ALL_LDS + 1, gauge);
+            self.board.hold(ALL_LDS..ALL_LDS + 1, counter);
             if let Some(object) = self.lds_object().map(|index| self.board.locations.lds_object(index)) {
-                self.board.hold(object..object + 1, gauge);
+                self.board.hold(object..object + 1, counter);
             }
         }
     }
@@ -152,12 +151,12 @@ impl Issuer<'_, '_> {
         // The hardware itself finishes the translations of one kind before it starts on the other.
         let other = if event == Event::VectorAddress { Event::ScalarAddress } else { Event::VectorAddress };
         if self.board.is_pending(other) {
-            self.board.retire_all(Gauge::X);
+            self.board.retire_all(Counter::X);
             self.board.forget(other);
         }
-        let gauge = self.board.issue(event, self.site.id);
+        let counter = self.board.issue(event, self.site.id);
         for source in self.site.uses() {
-            self.board.hold(self.board.locations.of(source).parts, gauge);
+            self.board.hold(self.board.locations.of(source).parts, counter);
         }
     }
 
@@ -167,7 +166,7 @@ impl Issuer<'_, '_> {
             return self.with_results(Event::Lds);
         }
         self.with_results(Event::Gds);
-        self.board.hold(NEWEST_GDS..NEWEST_GDS + 1, Gauge::DS);
+        self.board.hold(NEWEST_GDS..NEWEST_GDS + 1, Counter::Ds);
         if !site.is(Prop::MAY_LOAD_OR_STORE) {
             return self.holding(Event::GdsData, site.uses());
         }
@@ -197,8 +196,8 @@ impl Issuer<'_, '_> {
             self.with_results(Event::Lds);
             // A transfer reaches both memories, where a flat address reaches one and nobody knows which.
             if reaches_memory && !site.opcode.is_lds_dma() {
-                self.board.hold(NEWEST_FLAT..NEWEST_FLAT + 1, Gauge::LOAD);
-                self.board.hold(NEWEST_FLAT..NEWEST_FLAT + 1, Gauge::DS);
+                self.board.hold(NEWEST_FLAT..NEWEST_FLAT + 1, Counter::Load);
+                self.board.hold(NEWEST_FLAT..NEWEST_FLAT + 1, Counter::Ds);
             }
         }
     }
@@ -220,12 +219,12 @@ impl Issuer<'_, '_> {
         let site = self.site;
         if site.is(Prop::CALL) {
             // The callee waits for everything on entry and before it returns, but for its stores.
-            self.model.everything(false).for_each(|gauge| self.board.wait_on(gauge, 0));
+            self.model.everything(false).for_each(|counter| self.board.wait_on(counter, 0));
             self.board.assume_unknown_stores();
         } else if site.is(Prop::LDSDIR) {
             self.holding(Event::ParameterLoad, site.reg(Role::Vdst));
         } else if site.is(Prop::VINTERP) {
-            self.board.wait_on(Gauge::EXP, site.imm(Role::Waitexp).unwrap_or(-1) as u32);
+            self.board.wait_on(Counter::Exp, site.imm(Role::Waitexp).unwrap_or(-1) as u32);
         } else if site.is(Prop::EXP) {
             let event = match site.imm(Role::Tgt) {
                 Some(export::POS0..=export::POS_LAST) => Event::PositionExport,
@@ -234,8 +233,8 @@ impl Issuer<'_, '_> {
             };
             self.holding(event, site.regs());
         } else if site.opcode.is_barrier_scc_write() {
-            let gauge = self.board.issue(Event::BarrierState, site.id);
-            self.board.hold(SCC..SCC + 1, gauge);
+            let counter = self.board.issue(Event::BarrierState, site.id);
+            self.board.hold(SCC..SCC + 1, counter);
             self.board.state.scc_writer = Some(site.id);
         } else if site.opcode.is_send_message() {
             self.with_results(Event::Message);

@@ -1,17 +1,16 @@
 //! The wait instructions that the pass manages, and their immediates.
 
-use super::gauge::{Counts, Gauge};
 use super::model::{Model, Trait};
 use crate::ir::{Inst, Operand, RegFlags, RegOperand};
-use crate::target::{Counter, DepCtr, Opcode, PhysReg, Role, Subtarget, WaitLayout, op};
+use crate::target::{Counter, DepCtr, Opcode, PhysReg, Role, Subtarget, Wait, WaitLayout, op};
 
 /// A hard wait's opcode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Form(pub Opcode);
 
 /// The fields of `S_WAITCNT_DEPCTR` that the pass manages.
-const DEPENDENCY_FIELDS: [(Gauge, DepCtr); 2] =
-    [(Gauge::ValuResults, DepCtr::VA_VDST), (Gauge::MemorySources, DepCtr::VM_VSRC)];
+const DEPENDENCY_FIELDS: [(Counter, DepCtr); 2] =
+    [(Counter::VaVdst, DepCtr::VA_VDST), (Counter::VmVsrc, DepCtr::VM_VSRC)];
 
 impl Form {
     pub const SHARED: Self = Self(op::S_WAITCNT);
@@ -30,7 +29,7 @@ impl Form {
         let is_wait = match form {
             Self::VSCNT => inst.regs().next().is_none_or(|operand| operand.reg == PhysReg::SGPR_NULL.into()),
             Self::SHARED | Self::LOAD_AND_DS | Self::STORE_AND_DS | Self::DEPENDENCIES => true,
-            _ => Counter::ALL.into_iter().any(|counter| Self::single(counter) == form),
+            _ => Counter::WAITCNT.into_iter().any(|counter| Self::single(counter) == form),
         };
         is_wait.then_some(form)
     }
@@ -39,37 +38,36 @@ impl Form {
         matches!(self, Self::SHARED | Self::VSCNT) != model.is(Trait::SPLIT_COUNTERS)
     }
 
-    pub fn carries(self, gauge: Gauge) -> bool {
-        match (self, gauge) {
-            (Self::SHARED, _) => matches!(gauge, Gauge::LOAD | Gauge::DS | Gauge::EXP),
-            (Self::VSCNT, _) => gauge == Gauge::STORE,
-            (Self::LOAD_AND_DS, _) => matches!(gauge, Gauge::LOAD | Gauge::DS),
-            (Self::STORE_AND_DS, _) => matches!(gauge, Gauge::STORE | Gauge::DS),
-            (_, Gauge::Counter(counter)) => self == Self::single(counter),
-            _ => self == Self::DEPENDENCIES,
+    pub fn carries(self, counter: Counter) -> bool {
+        match (self, counter) {
+            (Self::SHARED, _) => matches!(counter, Counter::Load | Counter::Ds | Counter::Exp),
+            (Self::VSCNT, _) => counter == Counter::Store,
+            (Self::LOAD_AND_DS, _) => matches!(counter, Counter::Load | Counter::Ds),
+            (Self::STORE_AND_DS, _) => matches!(counter, Counter::Store | Counter::Ds),
+            _ => self == Self::single(counter),
         }
     }
 
-    pub fn gauges(self) -> impl Iterator<Item = Gauge> {
-        Gauge::ALL.into_iter().filter(move |&gauge| self.carries(gauge))
+    pub fn counters(self) -> impl Iterator<Item = Counter> {
+        Counter::TRACKED.into_iter().filter(move |&counter| self.carries(counter))
     }
 
     /// The counts as written. As in llc, one at its maximum still counts as a wait.
-    pub fn decode(self, immediate: i64, subtarget: &Subtarget) -> Counts {
+    pub fn decode(self, immediate: i64, subtarget: &Subtarget) -> Wait {
         if let Some(layout) = WaitLayout::of(self.0, subtarget) {
-            return layout.decode(immediate).into();
+            return layout.decode(immediate);
         }
-        let field = |(gauge, field): (Gauge, DepCtr)| Counts::on(gauge, field.get(immediate));
-        DEPENDENCY_FIELDS.into_iter().map(field).fold(Counts::NONE, Counts::and)
+        let field = |(counter, field): (Counter, DepCtr)| Wait::on(counter, field.get(immediate));
+        DEPENDENCY_FIELDS.into_iter().map(field).fold(Wait::NONE, Wait::combine)
     }
 
-    /// The immediate for the gauges that this form carries. Fields that the pass does not manage come from `old`.
-    pub fn encode(self, counts: Counts, old: Option<i64>, subtarget: &Subtarget) -> i64 {
+    /// The immediate for the counters that this form carries. Fields that the pass does not manage come from `old`.
+    pub fn encode(self, counts: Wait, old: Option<i64>, subtarget: &Subtarget) -> i64 {
         if let Some(layout) = WaitLayout::of(self.0, subtarget) {
-            return layout.encode(counts.into(), subtarget);
+            return layout.encode(counts, subtarget);
         }
         let others = old.unwrap_or_else(|| DepCtr::idle(subtarget));
-        DEPENDENCY_FIELDS.into_iter().fold(others, |immediate, (gauge, field)| field.set(immediate, counts[gauge]))
+        DEPENDENCY_FIELDS.into_iter().fold(others, |immediate, (counter, field)| field.set(immediate, counts[counter]))
     }
 
     /// Whether this is `S_WAITCNT_DEPCTR` and waits for none of its fields.
@@ -84,12 +82,11 @@ impl Form {
     }
 
     /// What a wait, or the wait field of an interpolation, makes the wave stall for.
-    pub fn stalls(inst: &Inst, subtarget: &Subtarget) -> Counts {
+    pub fn stalls(inst: &Inst, subtarget: &Subtarget) -> Wait {
         let written = match Self::of(inst) {
             Some(form) => inst.imm(Role::Simm16).map(|immediate| form.decode(immediate, subtarget)),
-            None => inst.imm(Role::Waitexp).map(|count| Counts::on(Gauge::EXP, count as u32)),
+            None => inst.imm(Role::Waitexp).map(|count| Wait::on(Counter::Exp, count as u32)),
         };
-        let real = written.unwrap_or(Counts::NONE).iter().filter(|&(gauge, count)| count < gauge.max(subtarget));
-        real.fold(Counts::NONE, |all, (gauge, count)| all.and(Counts::on(gauge, count)))
+        written.unwrap_or_default().effective(subtarget)
     }
 }

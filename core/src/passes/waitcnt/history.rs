@@ -5,10 +5,10 @@ use std::iter::successors;
 use rustc_hash::FxHashMap;
 
 use super::events::{Event, EventSet};
-use super::gauge::Gauge;
 use super::location::Location;
 use super::reason::{Journey, Operation};
 use crate::ir::{BlockId, InstId};
+use crate::target::Counter;
 
 /// Explanations list this many operations of a queue, and this many blocks of a path.
 const LISTED: usize = 16;
@@ -28,36 +28,36 @@ struct Origin {
 /// The part of the history that belongs to one state.
 #[derive(Clone, Default)]
 pub struct Provenance {
-    origins: FxHashMap<(Location, Gauge), Origin>,
-    /// The newest operation on each gauge, on the path with the most in flight.
-    newest: [Option<IssueId>; Gauge::COUNT],
+    origins: FxHashMap<(Location, Counter), Origin>,
+    /// The newest operation on each counter, on the path with the most in flight.
+    newest: [Option<IssueId>; Counter::NUM_TRACKED],
     /// For each pending kind of event, an instruction of that kind.
     witnesses: [Option<InstId>; Event::ALL.len()],
 }
 
 impl Provenance {
-    pub fn join(&mut self, other: &Self, new_events: EventSet, other_is_longer: impl Fn(Gauge) -> bool) {
+    pub fn join(&mut self, other: &Self, new_events: EventSet, other_is_longer: impl Fn(Counter) -> bool) {
         for event in Event::ALL.into_iter().filter(|event| new_events & event.bit() != 0) {
             self.witnesses[event as usize] = other.witnesses[event as usize];
         }
-        for gauge in Gauge::ALL.into_iter().filter(|&gauge| other_is_longer(gauge)) {
-            self.newest[gauge.index()] = other.newest[gauge.index()];
+        for counter in Counter::TRACKED.into_iter().filter(|&counter| other_is_longer(counter)) {
+            self.newest[counter.index()] = other.newest[counter.index()];
         }
     }
 
-    pub fn adopt(&mut self, other: &Self, location: Location, gauge: Gauge) {
-        self.origins.extend(other.origins.get_key_value(&(location, gauge)));
+    pub fn adopt(&mut self, other: &Self, location: Location, counter: Counter) {
+        self.origins.extend(other.origins.get_key_value(&(location, counter)));
     }
 
-    pub fn hold(&mut self, location: Location, gauge: Gauge) {
-        if let Some(issue) = self.newest[gauge.index()] {
-            self.origins.insert((location, gauge), Origin { issue, crossing: None });
+    pub fn hold(&mut self, location: Location, counter: Counter) {
+        if let Some(issue) = self.newest[counter.index()] {
+            self.origins.insert((location, counter), Origin { issue, crossing: None });
         }
     }
 
-    /// From here back, the operations on this gauge are another function's.
-    pub fn lose_track(&mut self, gauge: Gauge, events: EventSet) {
-        self.newest[gauge.index()] = None;
+    /// From here back, the operations on this counter are another function's.
+    pub fn lose_track(&mut self, counter: Counter, events: EventSet) {
+        self.newest[counter.index()] = None;
         Event::ALL
             .into_iter()
             .filter(|event| events & event.bit() != 0)
@@ -71,7 +71,7 @@ impl Provenance {
 
 struct Issue {
     operation: Operation,
-    /// The operation before it on its gauge.
+    /// The operation before it on its counter.
     previous: Option<IssueId>,
 }
 
@@ -92,22 +92,22 @@ pub struct History {
 }
 
 impl History {
-    pub fn issue(&mut self, now: &mut Provenance, gauge: Gauge, operation: Operation) {
-        let previous = now.newest[gauge.index()].replace(self.issues.len() as IssueId);
+    pub fn issue(&mut self, now: &mut Provenance, counter: Counter, operation: Operation) {
+        let previous = now.newest[counter.index()].replace(self.issues.len() as IssueId);
         self.issues.push(Issue { operation, previous });
         now.witnesses[operation.event as usize] = Some(operation.inst);
     }
 
     /// Extends the path of all that is still in flight, as told by `age`, and forgets the rest.
-    pub fn leave(&mut self, now: &mut Provenance, block: BlockId, age: impl Fn(Location, Gauge) -> Option<u32>) {
+    pub fn leave(&mut self, now: &mut Provenance, block: BlockId, age: impl Fn(Location, Counter) -> Option<u32>) {
         let mut shared = FxHashMap::default();
-        now.origins.retain(|&(location, gauge), origin| {
-            let Some(age) = age(location, gauge) else { return false };
+        now.origins.retain(|&(location, counter), origin| {
+            let Some(age) = age(location, counter) else { return false };
             origin.crossing = Some(*shared.entry((*origin, age)).or_insert_with(|| {
                 self.crossings.push(Crossing {
                     block,
                     age,
-                    newest: now.newest[gauge.index()],
+                    newest: now.newest[counter.index()],
                     previous: origin.crossing,
                 });
                 self.crossings.len() as CrossingId - 1
@@ -121,22 +121,22 @@ impl History {
         issues.take(count as usize).map(|id| self.issues[id as usize].operation)
     }
 
-    /// Some of the `count` newest operations on a gauge, newest first.
-    pub fn newest(&self, now: &Provenance, gauge: Gauge, count: u32) -> Vec<Operation> {
-        self.back_from(now.newest[gauge.index()], count).take(LISTED).collect()
+    /// Some of the `count` newest operations on a counter, newest first.
+    pub fn newest(&self, now: &Provenance, counter: Counter, count: u32) -> Vec<Operation> {
+        self.back_from(now.newest[counter.index()], count).take(LISTED).collect()
     }
 
-    pub fn holder(&self, now: &Provenance, location: Location, gauge: Gauge) -> Option<Operation> {
-        now.origins.get(&(location, gauge)).map(|origin| self.issues[origin.issue as usize].operation)
+    pub fn holder(&self, now: &Provenance, location: Location, counter: Counter) -> Option<Operation> {
+        now.origins.get(&(location, counter)).map(|origin| self.issues[origin.issue as usize].operation)
     }
 
     /// How the operation that holds a location got here, `age` operations later.
-    pub fn journey(&self, now: &Provenance, location: Location, gauge: Gauge, age: u32) -> Option<Journey> {
-        let origin = now.origins.get(&(location, gauge))?;
+    pub fn journey(&self, now: &Provenance, location: Location, counter: Counter, age: u32) -> Option<Journey> {
+        let origin = now.origins.get(&(location, counter))?;
         let producer = &self.issues[origin.issue as usize];
         let mut journey =
             Journey { producer: producer.operation, age, younger: Vec::new(), path: Vec::new(), cut: false };
-        let (mut newest, mut remaining, mut next) = (now.newest[gauge.index()], age, origin.crossing);
+        let (mut newest, mut remaining, mut next) = (now.newest[counter.index()], age, origin.crossing);
         loop {
             let crossing = next.map(|id| &self.crossings[id as usize]);
             let in_block = remaining.saturating_sub(crossing.map_or(0, |crossing| crossing.age));

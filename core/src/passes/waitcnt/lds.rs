@@ -1,6 +1,5 @@
 //! An access to LDS waits for the loads that may still be writing there.
 
-use super::gauge::Gauge;
 use super::location::ALL_LDS;
 use super::needs::Needs;
 use super::reason::{Hazard, Overlap};
@@ -10,14 +9,14 @@ use crate::analysis::alias::{alias_metadata, are_declared_apart};
 use crate::analysis::overlap::{Access, is_in_ir};
 use crate::analysis::pointers::Pointers;
 use crate::ir::{AddressSpace, Function, MemOperand, Pointer};
-use crate::target::Prop;
+use crate::target::{Counter, Prop};
 
 pub fn ir_pointer(access: &MemOperand) -> Option<&Pointer> {
     access.pointer.as_ref().filter(|pointer| is_in_ir(pointer))
 }
 
 pub fn require(board: &Scoreboard, needs: &mut Needs, function: &Function, site: Site) {
-    if board.age(ALL_LDS, Gauge::LOAD).is_none() || site.opcode.may_write_lds_through_dma() {
+    if board.age(ALL_LDS, Counter::Load).is_none() || site.opcode.may_write_lds_through_dma() {
         return;
     }
     // llc goes by memory operands alone. Assembly has none, so there the opcode must tell.
@@ -28,7 +27,7 @@ pub fn require(board: &Scoreboard, needs: &mut Needs, function: &Function, site:
     let mut accesses = site.memory.iter().filter(may_be_lds);
     let is_vague = |access: &MemOperand| ir_pointer(access).is_none() || alias_metadata(access).next().is_none();
     if is_assembly && by_opcode || accesses.clone().any(is_vague) {
-        needs.depend(board, ALL_LDS, Gauge::LOAD, site.id, Hazard::Lds(Overlap::Unknown));
+        needs.depend(board, ALL_LDS, Counter::Load, site.id, Hazard::Lds(Overlap::Unknown));
     }
     if accesses.all(is_vague) {
         return;
@@ -42,9 +41,9 @@ pub fn require(board: &Scoreboard, needs: &mut Needs, function: &Function, site:
                 use_ir && (are_declared_apart(context.ir, a, b) || pointers.are_disjoint(a, b))
             })
         };
-        if board.age(object, Gauge::LOAD).is_some() && may_alias(context.alias_info) {
+        if board.age(object, Counter::Load).is_some() && may_alias(context.alias_info) {
             let overlap = if board.explains() && !may_alias(true) { Overlap::Ignored } else { Overlap::MayAlias };
-            needs.depend(board, object, Gauge::LOAD, site.id, Hazard::Lds(overlap));
+            needs.depend(board, object, Counter::Load, site.id, Hazard::Lds(overlap));
         }
     }
 }

@@ -21,7 +21,6 @@
 mod boundaries;
 mod events;
 mod form;
-mod gauge;
 mod history;
 mod lds;
 mod location;
@@ -42,7 +41,6 @@ mod visit;
 
 pub use events::Event;
 pub use form::Form;
-pub use gauge::{Counts, Gauge};
 pub use reason::{
     Backlog, Cause, Decision, Demand, Dependence, Hazard, Limit, Operation, Overlap, Reason, Release, Rule,
 };

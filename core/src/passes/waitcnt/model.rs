@@ -1,11 +1,10 @@
 //! How the GPU and the function's attributes shape the pass.
 
 use super::events::{Event, EventSet};
-use super::gauge::Gauge;
 use crate::analysis::pointers::Captures;
 use crate::ir::Function;
 use crate::passes::Context;
-use crate::target::{Feature, Generation, Subtarget};
+use crate::target::{Counter, Feature, Generation, Subtarget};
 
 bitflags::bitflags! {
     /// What sets a generation apart, as far as no subtarget feature says it.
@@ -45,9 +44,9 @@ pub struct Model<'a> {
     pub subtarget: &'a Subtarget,
     pub captures: Captures,
     traits: Trait,
-    /// The gauge of scalar memory and messages: lgkmcnt, or kmcnt where counters are split.
-    pub scalar: Gauge,
-    events: [EventSet; Gauge::COUNT],
+    /// The counter of scalar memory and messages: lgkmcnt, or kmcnt where counters are split.
+    pub scalar: Counter,
+    events: [EventSet; Counter::NUM_TRACKED],
     /// Unless the function is `optnone`, soft waits may go and VGPRs are released early.
     pub optimizes: bool,
     pub expert_mode: bool,
@@ -69,8 +68,8 @@ impl<'a> Model<'a> {
             captures: Captures::default(),
             subtarget: context.subtarget,
             traits,
-            scalar: if split { Gauge::KM } else { Gauge::DS },
-            events: [0; Gauge::COUNT],
+            scalar: if split { Counter::Km } else { Counter::Ds },
+            events: [0; Counter::NUM_TRACKED],
             optimizes: !definition.is_some_and(|definition| definition.has_keyword("optnone")),
             expert_mode: split
                 && context
@@ -81,7 +80,7 @@ impl<'a> Model<'a> {
             has_scratch: attribute("amdgpu-no-flat-scratch-init").is_none(),
         };
         for event in Event::ALL {
-            model.events[model.gauge_of(event).index()] |= event.bit();
+            model.events[model.counter_of(event).index()] |= event.bit();
         }
         model
     }
@@ -94,36 +93,36 @@ impl<'a> Model<'a> {
         self.subtarget.has(feature)
     }
 
-    pub fn gauge_of(&self, event: Event) -> Gauge {
+    pub fn counter_of(&self, event: Event) -> Counter {
         use Event::*;
         match event {
-            VectorAccess | Invalidate => Gauge::LOAD,
-            Sample => Gauge::SAMPLE,
-            Bvh => Gauge::BVH,
-            Store | ScratchStore => Gauge::STORE,
-            Lds | Gds => Gauge::DS,
+            VectorAccess | Invalidate => Counter::Load,
+            Sample => Counter::Sample,
+            Bvh => Counter::Bvh,
+            Store | ScratchStore => Counter::Store,
+            Lds | Gds => Counter::Ds,
             ScalarAccess | Message | BarrierState => self.scalar,
-            Export | PositionExport | ParameterExport | GdsData | StoreData | ParameterLoad => Gauge::EXP,
-            VectorAddress | ScalarAddress => Gauge::X,
-            CoreResult | DoubleResult | TranscendentalResult | MatrixResult => Gauge::ValuResults,
-            LdsSources | FlatSources | VectorSources => Gauge::MemorySources,
+            Export | PositionExport | ParameterExport | GdsData | StoreData | ParameterLoad => Counter::Exp,
+            VectorAddress | ScalarAddress => Counter::X,
+            CoreResult | DoubleResult | TranscendentalResult | MatrixResult => Counter::VaVdst,
+            LdsSources | FlatSources | VectorSources => Counter::VmVsrc,
         }
     }
 
-    pub fn events_on(&self, gauge: Gauge) -> EventSet {
-        self.events[gauge.index()]
+    pub fn events_on(&self, counter: Counter) -> EventSet {
+        self.events[counter.index()]
     }
 
-    /// The gauges that "wait for everything" covers. Address translations never are; stores, only if asked.
-    pub fn everything(&self, stores: bool) -> impl Iterator<Item = Gauge> + use<> {
+    /// The counters that "wait for everything" covers. Address translations never are; stores, only if asked.
+    pub fn everything(&self, stores: bool) -> impl Iterator<Item = Counter> + use<> {
         let (split, expert) = (self.is(Trait::SPLIT_COUNTERS), self.expert_mode);
         let stores = stores && self.has(Feature::Vscnt);
-        Gauge::ALL.into_iter().filter(move |&gauge| match gauge {
-            Gauge::LOAD | Gauge::DS | Gauge::EXP => true,
-            Gauge::STORE => stores,
-            Gauge::X => false,
-            Gauge::ValuResults | Gauge::MemorySources => expert,
-            Gauge::Counter(_) => split,
+        Counter::TRACKED.into_iter().filter(move |&counter| match counter {
+            Counter::Load | Counter::Ds | Counter::Exp => true,
+            Counter::Store => stores,
+            Counter::X => false,
+            Counter::VaVdst | Counter::VmVsrc => expert,
+            _ => split,
         })
     }
 }

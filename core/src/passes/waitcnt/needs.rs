@@ -1,41 +1,48 @@
 //! The wait that one gap between instructions needs, with the cause of each part.
 
-use super::gauge::{Counts, Gauge};
 use super::location::Location;
 use super::reason::{Cause, Demand, Dependence, Hazard, Rule};
 use super::scoreboard::Scoreboard;
 use crate::ir::InstId;
+use crate::target::{Counter, Wait};
 
 /// How far back to look for a demand on the same producer.
 const RECENT: usize = 64;
 
 pub struct Needs {
-    pub counts: Counts,
+    pub counts: Wait,
     /// Empty unless the scoreboard explains.
     pub demands: Vec<Demand>,
 }
 
 impl Needs {
-    pub const NONE: Self = Self { counts: Counts::NONE, demands: Vec::new() };
+    pub const NONE: Self = Self { counts: Wait::NONE, demands: Vec::new() };
 
-    pub fn record(&mut self, board: &Scoreboard, gauge: Gauge, count: u32, cause: Cause) {
+    pub fn record(&mut self, board: &Scoreboard, counter: Counter, count: u32, cause: Cause) {
         if board.explains() {
-            self.demands.push(Demand { gauge, count, cause, outdated: false });
+            self.demands.push(Demand { counter, count, cause, outdated: false });
         }
     }
 
-    /// Waits for everything on these gauges.
-    pub fn drain(&mut self, board: &Scoreboard, gauges: impl IntoIterator<Item = Gauge>, rule: Rule) {
-        for gauge in gauges {
-            self.counts.require(gauge, 0);
-            self.record(board, gauge, 0, Cause::Rule(rule));
+    /// Waits for everything on these counters.
+    pub fn drain(&mut self, board: &Scoreboard, counters: impl IntoIterator<Item = Counter>, rule: Rule) {
+        for counter in counters {
+            self.counts.require(counter, 0);
+            self.record(board, counter, 0, Cause::Rule(rule));
         }
     }
 
-    /// Waits for the operation on a gauge that holds a location, if there is one.
-    pub fn depend(&mut self, board: &Scoreboard, location: Location, gauge: Gauge, consumer: InstId, hazard: Hazard) {
-        if let Some(age) = board.age(location, gauge) {
-            self.depend_with(board, location, gauge, board.count_for(gauge, age), consumer, hazard);
+    /// Waits for the operation on a counter that holds a location, if there is one.
+    pub fn depend(
+        &mut self,
+        board: &Scoreboard,
+        location: Location,
+        counter: Counter,
+        consumer: InstId,
+        hazard: Hazard,
+    ) {
+        if let Some(age) = board.age(location, counter) {
+            self.depend_with(board, location, counter, board.count_for(counter, age), consumer, hazard);
         }
     }
 
@@ -43,16 +50,16 @@ impl Needs {
         &mut self,
         board: &Scoreboard,
         location: Location,
-        gauge: Gauge,
+        counter: Counter,
         count: u32,
         consumer: InstId,
         hazard: Hazard,
     ) {
-        self.counts.require(gauge, count);
-        let Some(producer) = board.holder(location, gauge) else { return };
+        self.counts.require(counter, count);
+        let Some(producer) = board.holder(location, counter) else { return };
         let known = self.demands.iter_mut().rev().take(RECENT).find_map(|demand| match &mut demand.cause {
             Cause::Dependence(known) if known.journey.producer == producer && demand.count <= count => {
-                (demand.gauge == gauge).then_some(known)
+                (demand.counter == counter).then_some(known)
             }
             _ => None,
         });
@@ -62,26 +69,26 @@ impl Needs {
             if known.consumer == consumer && is_read(hazard) && !is_read(known.hazard) {
                 known.hazard = hazard;
             }
-        } else if let Some(journey) = board.journey(location, gauge) {
-            let limit = board.limit(gauge, journey.age);
+        } else if let Some(journey) = board.journey(location, counter) {
+            let limit = board.limit(counter, journey.age);
             self.record(
                 board,
-                gauge,
+                counter,
                 count,
                 Cause::Dependence(Box::new(Dependence { consumer, hazard, journey, limit })),
             );
         }
     }
 
-    pub fn release(&mut self, gauge: Gauge) {
-        self.counts.release(gauge);
-        self.demands.retain(|demand| demand.gauge != gauge);
+    pub fn release(&mut self, counter: Counter) {
+        self.counts.set(counter, None);
+        self.demands.retain(|demand| demand.counter != counter);
     }
 
     pub fn drop_needless(&mut self, board: &Scoreboard) {
         board.drop_met(&mut self.counts);
         let all = self.counts;
         board.drop_implied(&mut self.counts, all);
-        self.demands.retain(|demand| self.counts.has(demand.gauge));
+        self.demands.retain(|demand| self.counts.has(demand.counter));
     }
 }

@@ -6,13 +6,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::form::Form;
-use super::gauge::Counts;
 use super::needs::Needs;
 use super::plan::{Existing, Plan, Step};
 use super::reason::{Backlog, Cause, Decision, Demand, Hazard, Reason};
 use super::scoreboard::Scoreboard;
 use crate::ir::{BlockId, Editor, Inst, InstId, Position};
-use crate::target::{Prop, Role};
+use crate::target::{Prop, Role, Wait};
 
 /// The place before an instruction, or the end of a block.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,7 +32,7 @@ pub struct Placer {
     /// The latest decision that each wait carries.
     decisions: FxHashMap<InstId, Arc<Decision>>,
     /// The soft waits that have lost a count, with all that they asked for.
-    weakened: FxHashMap<Gap, Vec<(InstId, Counts)>>,
+    weakened: FxHashMap<Gap, Vec<(InstId, Wait)>>,
 }
 
 impl Placer {
@@ -141,16 +140,16 @@ impl Placer {
             let Some(earlier) = self.decisions.get(&wait.id) else {
                 let cause = Cause::Existing { wait: wait.id, soft: editor[wait.id].opcode.is_soft_wait() };
                 let asked = Form::stalls(&editor[wait.id], board.model.subtarget).iter();
-                demands.extend(asked.map(|(gauge, count)| Demand {
-                    gauge,
+                demands.extend(asked.map(|(counter, count)| Demand {
+                    counter,
                     count,
                     cause: cause.clone(),
                     outdated: false,
                 }));
                 continue;
             };
-            for old in earlier.demands.iter().filter(|old| wait.form.carries(old.gauge)) {
-                let same = |new: &Demand| new.gauge == old.gauge && new.count <= old.count;
+            for old in earlier.demands.iter().filter(|old| wait.form.carries(old.counter)) {
+                let same = |new: &Demand| new.counter == old.counter && new.count <= old.count;
                 let (renewed, outdated) = match &old.cause {
                     Cause::Existing { wait, .. } => {
                         let is_it =
@@ -183,10 +182,11 @@ impl Placer {
         backlogs: &[Backlog],
     ) {
         let subtarget = board.model.subtarget;
-        let waited = carriers.iter().map(|&id| Form::stalls(&editor[id], subtarget)).fold(Counts::NONE, Counts::and);
+        let waited = carriers.iter().map(|&id| Form::stalls(&editor[id], subtarget)).fold(Wait::NONE, Wait::combine);
         for &(id, asked) in self.weakened.get(&gap).into_iter().flatten() {
-            let is_missed =
-                |backlog: &&Backlog| asked[backlog.gauge] < board.in_flight(backlog.gauge).min(waited[backlog.gauge]);
+            let is_missed = |backlog: &&Backlog| {
+                asked[backlog.counter] < board.in_flight(backlog.counter).min(waited[backlog.counter])
+            };
             let missed: Vec<Backlog> = backlogs.iter().filter(is_missed).cloned().collect();
             if !missed.is_empty() {
                 editor.note(id, || Reason::DeletedTooEarly(missed));
@@ -196,14 +196,9 @@ impl Placer {
             if let Existing::Wait(wait) = each
                 && let asked = wait.form.decode(wait.immediate, subtarget)
                 && wait.soft
-                && asked.iter().any(|(gauge, count)| count < waited[gauge].min(gauge.max(subtarget)))
+                && asked.iter().any(|(counter, count)| count < waited[counter].min(counter.max(subtarget)))
             {
-                let mut real = asked;
-                asked
-                    .iter()
-                    .filter(|&(gauge, count)| count >= gauge.max(subtarget))
-                    .for_each(|(gauge, _)| real.release(gauge));
-                self.weakened.entry(gap).or_default().push((wait.id, real));
+                self.weakened.entry(gap).or_default().push((wait.id, asked.effective(subtarget)));
             }
         }
     }
@@ -229,11 +224,11 @@ fn heir(
     let mut asked = Form::stalls(&editor[removed], subtarget);
     for demand in &decision.demands {
         if matches!(&demand.cause, Cause::Dependence(dependence) if dependence.consumer == removed) {
-            asked.require(demand.gauge, demand.count);
+            asked.require(demand.counter, demand.count);
         }
     }
     carriers.iter().copied().find(|&carrier| {
         let waited = Form::stalls(&editor[carrier], subtarget);
-        asked.iter().any(|(gauge, count)| waited[gauge] <= count)
+        asked.iter().any(|(counter, count)| waited[counter] <= count)
     })
 }

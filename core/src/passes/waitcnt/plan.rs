@@ -5,14 +5,13 @@
 use smallvec::SmallVec;
 
 use super::form::Form;
-use super::gauge::{Counts, Gauge};
 use super::location::ALL_LDS;
 use super::model::Trait;
 use super::needs::Needs;
 use super::reason::Hazard;
 use super::scoreboard::Scoreboard;
 use crate::ir::InstId;
-use crate::target::Counter;
+use crate::target::{Counter, Wait};
 
 /// A wait that stands in the gap.
 #[derive(Clone, Copy)]
@@ -65,9 +64,9 @@ impl<'b, 'a> Plan<'b, 'a> {
             (_, false) => plan.reuse_shared(existing),
             (_, true) => plan.reuse_split(existing),
         }
-        if before_interpolation && plan.needs.counts.has(Gauge::EXP) {
-            plan.steps.push(Step::Interpolate(plan.needs.counts[Gauge::EXP]));
-            plan.cover([Gauge::EXP]);
+        if before_interpolation && plan.needs.counts.has(Counter::Exp) {
+            plan.steps.push(Step::Interpolate(plan.needs.counts[Counter::Exp]));
+            plan.cover([Counter::Exp]);
         }
         if split {
             plan.insert_split()
@@ -78,19 +77,19 @@ impl<'b, 'a> Plan<'b, 'a> {
         plan.steps
     }
 
-    fn cover(&mut self, gauges: impl IntoIterator<Item = Gauge>) {
-        for gauge in gauges {
-            self.board.wait_on(gauge, self.needs.counts[gauge]);
-            self.needs.counts.release(gauge);
+    fn cover(&mut self, counters: impl IntoIterator<Item = Counter>) {
+        for counter in counters {
+            self.board.wait_on(counter, self.needs.counts[counter]);
+            self.needs.counts.set(counter, None);
         }
     }
 
     fn wants_any(&self, form: Form) -> bool {
-        form.gauges().any(|gauge| self.needs.counts.has(gauge))
+        form.counters().any(|counter| self.needs.counts.has(counter))
     }
 
     fn wants_all(&self, form: Form) -> bool {
-        form.gauges().all(|gauge| self.needs.counts.has(gauge))
+        form.counters().all(|counter| self.needs.counts.has(counter))
     }
 
     fn candidate(&self, form: Form) -> Option<Written> {
@@ -102,7 +101,7 @@ impl<'b, 'a> Plan<'b, 'a> {
         let Some(wait) = self.candidate(form) else { return };
         let immediate = form.encode(self.needs.counts, Some(wait.immediate), self.board.model.subtarget);
         if keep {
-            self.cover(form.gauges());
+            self.cover(form.counters());
         }
         let stays = keep && !form.is_idle(immediate, self.board.model.subtarget);
         self.steps.push(if stays { Step::Keep(wait.id, immediate) } else { Step::Remove(wait.id) });
@@ -112,7 +111,7 @@ impl<'b, 'a> Plan<'b, 'a> {
         for &each in existing {
             match each {
                 Existing::LdsRelease(id) => {
-                    self.needs.depend(self.board, ALL_LDS, Gauge::LOAD, id, Hazard::LdsRelease);
+                    self.needs.depend(self.board, ALL_LDS, Counter::Load, id, Hazard::LdsRelease);
                     self.steps.push(Step::Remove(id));
                 }
                 Existing::Wait(wait) => {
@@ -120,7 +119,7 @@ impl<'b, 'a> Plan<'b, 'a> {
                     if wait.soft {
                         self.board.drop_met(&mut asked);
                     }
-                    self.needs.counts = self.needs.counts.and(asked);
+                    self.needs.counts = self.needs.counts.combine(asked);
                     if self.candidate(wait.form).is_some() || wait.soft && !self.wants_any(wait.form) {
                         self.steps.push(Step::Remove(wait.id));
                     } else {
@@ -135,7 +134,7 @@ impl<'b, 'a> Plan<'b, 'a> {
 
     fn reuse_split(&mut self, existing: &[Existing]) {
         let subtarget = self.board.model.subtarget;
-        let mut hard = Counts::NONE;
+        let mut hard = Wait::NONE;
         for &each in existing {
             let wait = match each {
                 Existing::Wait(wait) => wait,
@@ -145,9 +144,9 @@ impl<'b, 'a> Plan<'b, 'a> {
                 }
             };
             let counts = if wait.soft || wait.form == Form::DEPENDENCIES { &mut self.needs.counts } else { &mut hard };
-            *counts = counts.and(wait.form.decode(wait.immediate, subtarget));
+            *counts = counts.combine(wait.form.decode(wait.immediate, subtarget));
             // A second `S_WAITCNT_DEPCTR` stays for the fields that the pass does not manage.
-            let rest = wait.form.encode(Counts::NONE, Some(wait.immediate), subtarget);
+            let rest = wait.form.encode(Wait::NONE, Some(wait.immediate), subtarget);
             if self.candidate(wait.form).is_none() {
                 self.candidates.push(wait);
             } else if wait.form == Form::DEPENDENCIES && !wait.form.is_idle(rest, subtarget) {
@@ -156,21 +155,20 @@ impl<'b, 'a> Plan<'b, 'a> {
                 self.steps.push(Step::Remove(wait.id));
             }
         }
-        let all = self.needs.counts.and(hard);
+        let all = self.needs.counts.combine(hard);
         self.board.drop_implied(&mut self.needs.counts, all);
         self.board.drop_met(&mut self.needs.counts);
-        self.needs.counts = self.needs.counts.and(hard);
+        self.needs.counts = self.needs.counts.combine(hard);
 
         for pair in [Form::LOAD_AND_DS, Form::STORE_AND_DS] {
             self.settle(pair, self.wants_all(pair));
         }
         // Two single waits that a new pair can replace make way for it.
         let pair = self.wanted_pair();
-        for counter in Counter::ALL {
-            let gauge = Gauge::Counter(counter);
+        for counter in Counter::WAITCNT {
             self.settle(
                 Form::single(counter),
-                self.needs.counts.has(gauge) && !pair.is_some_and(|pair| pair.carries(gauge)),
+                self.needs.counts.has(counter) && !pair.is_some_and(|pair| pair.carries(counter)),
             );
         }
         self.settle(Form::DEPENDENCIES, true);
@@ -180,24 +178,24 @@ impl<'b, 'a> Plan<'b, 'a> {
         [Form::LOAD_AND_DS, Form::STORE_AND_DS].into_iter().find(|&pair| self.wants_all(pair))
     }
 
-    fn insert(&mut self, form: Form, counts: Counts) {
+    fn insert(&mut self, form: Form, counts: Wait) {
         self.steps.push(Step::Insert(form, form.encode(counts, None, self.board.model.subtarget)));
     }
 
-    /// Inserts a wait for the form's gauges; or, for a profiler, one wait for each operation that has to finish.
+    /// Inserts a wait for the form's counters; or, for a profiler, one wait for each operation that has to finish.
     fn insert_wanted(&mut self, form: Form) {
-        let wanted = self.needs.counts.iter().filter(|&(gauge, _)| form.carries(gauge));
+        let wanted = self.needs.counts.iter().filter(|&(counter, _)| form.carries(counter));
         let wanted: SmallVec<[_; 3]> = wanted.collect();
         if wanted.is_empty() {
             return;
         }
-        if !self.board.model.waits_stepwise || wanted.iter().any(|&(gauge, _)| !self.board.is_in_order(gauge)) {
+        if !self.board.model.waits_stepwise || wanted.iter().any(|&(counter, _)| !self.board.is_in_order(counter)) {
             return self.insert(form, self.needs.counts);
         }
-        for (gauge, count) in wanted {
-            let highest = self.board.in_flight(gauge).min(gauge.max(self.board.model.subtarget).saturating_sub(1));
+        for (counter, count) in wanted {
+            let highest = self.board.in_flight(counter).min(counter.max(self.board.model.subtarget).saturating_sub(1));
             for step in (count.saturating_add(1)..highest).rev().chain([count]) {
-                self.insert(form, Counts::on(gauge, step));
+                self.insert(form, Wait::on(counter, step));
             }
         }
     }
@@ -213,10 +211,8 @@ impl<'b, 'a> Plan<'b, 'a> {
         if let Some(pair) = pair {
             self.insert(pair, self.needs.counts);
         }
-        for counter in Counter::ALL {
-            if self.needs.counts.has(Gauge::Counter(counter))
-                && !pair.is_some_and(|pair| pair.carries(Gauge::Counter(counter)))
-            {
+        for counter in Counter::WAITCNT {
+            if self.needs.counts.has(counter) && !pair.is_some_and(|pair| pair.carries(counter)) {
                 self.insert_wanted(Form::single(counter));
             }
         }

@@ -8,7 +8,6 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::gauge::Gauge;
 use super::location::{Location, Locations};
 use super::model::Trait;
 use super::needs::Needs;
@@ -18,7 +17,7 @@ use super::site::Site;
 use crate::analysis::{Cfg, LoopId, Loops};
 use crate::ir::{BlockId, Function, InstId};
 use crate::sort::Sorted;
-use crate::target::{Feature, Prop, op};
+use crate::target::{Counter, Feature, Prop, op};
 
 /// An instruction's place in reverse post-order: its block's rank, then its position.
 type Order = (u32, u32);
@@ -116,31 +115,34 @@ impl<'a> Preheaders<'a> {
             let verdict = self.decide(board, function, block, successor.block).unwrap_or_default();
             self.verdicts.insert(block, verdict);
         }
-        for (rule, gauges) in self.verdicts[&block].into_iter().zip([&Gauge::VECTOR_LOADS[..], &[Gauge::DS]]) {
+        for (rule, counters) in self.verdicts[&block].into_iter().zip([&Counter::VMEM_READS[..], &[Counter::Ds]]) {
             if let Some(rule) = rule {
-                needs.drain(board, gauges.iter().copied().filter(|&gauge| board.has_pending(gauge)), rule);
+                needs.drain(board, counters.iter().copied().filter(|&counter| board.has_pending(counter)), rule);
             }
         }
     }
 
     fn decide(&mut self, board: &Scoreboard, function: &Function, block: BlockId, header: BlockId) -> Option<Verdict> {
         let model = board.model;
-        let loading = |location| Gauge::VECTOR_LOADS.into_iter().find(|&gauge| board.age(location, gauge).is_some());
+        let loading =
+            |location| Counter::VMEM_READS.into_iter().find(|&counter| board.age(location, counter).is_some());
         let from_lds = |location| {
-            (model.is(Trait::SPLIT_COUNTERS) && loading(location).is_none() && board.age(location, Gauge::DS).is_some())
-                .then_some(Gauge::DS)
+            (model.is(Trait::SPLIT_COUNTERS)
+                && loading(location).is_none()
+                && board.age(location, Counter::Ds).is_some())
+            .then_some(Counter::Ds)
         };
         let held = || board.state.holds.iter().map(|holds| holds.location);
         held().find_map(|location| loading(location).or(from_lds(location)))?;
 
         let id = self.loop_entered_from(function, block, header)?;
         let summary = self.summary(function, board.locations, id)?;
-        let first_use = |pending: &dyn Fn(Location) -> Option<Gauge>| {
+        let first_use = |pending: &dyn Fn(Location) -> Option<Counter>| {
             let uses = held().filter_map(|location| {
                 Some((summary.registers.get(&location)?.last_read?, location, pending(location)?))
             });
-            let ((_, user), location, gauge) = uses.min_by_key(|&(read, location, _)| (read, location))?;
-            Some(Rule::Preheader { header, user, producer: board.holder(location, gauge).map(|load| load.inst) })
+            let ((_, user), location, counter) = uses.min_by_key(|&(read, location, _)| (read, location))?;
+            Some(Rule::Preheader { header, user, producer: board.holder(location, counter).map(|load| load.inst) })
         };
         let would_stall = match summary.loads {
             true => model.has(Feature::VmemWriteVgprInOrder),

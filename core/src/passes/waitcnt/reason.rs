@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::events::Event;
-use super::gauge::Gauge;
 use crate::ir::{BlockId, InstId, RegOperand};
+use crate::target::Counter;
 
 #[derive(Clone, Debug)]
 pub enum Reason {
@@ -74,19 +74,19 @@ pub enum Release {
 pub struct Decision {
     pub block: BlockId,
     pub demands: Vec<Demand>,
-    /// What was in flight, for each gauge with anything.
+    /// What was in flight, for each counter with anything.
     pub backlogs: Vec<Backlog>,
 }
 
 impl Decision {
-    pub fn backlog(&self, gauge: Gauge) -> Option<&Backlog> {
-        self.backlogs.iter().find(|backlog| backlog.gauge == gauge)
+    pub fn backlog(&self, counter: Counter) -> Option<&Backlog> {
+        self.backlogs.iter().find(|backlog| backlog.counter == counter)
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Demand {
-    pub gauge: Gauge,
+    pub counter: Counter,
     pub count: u32,
     pub cause: Cause,
     /// Only an earlier visit to the block needed this. The pass never loosens its own waits.
@@ -148,7 +148,7 @@ pub struct Operation {
 #[derive(Clone, Debug)]
 pub struct Journey {
     pub producer: Operation,
-    /// How many operations on its gauge are younger.
+    /// How many operations on its counter are younger.
     pub age: u32,
     /// Some of them, newest first.
     pub younger: Vec<Operation>,
@@ -166,11 +166,11 @@ pub enum Limit {
     Capacity,
     /// This FLAT operation is in flight.
     Flat(InstId),
-    /// One operation of each kind that is pending on the gauge.
+    /// One operation of each kind that is pending on the counter.
     OutOfOrder(Vec<Operation>),
 }
 
-/// A reason to wait for all operations on a gauge.
+/// A reason to wait for all operations on a counter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
     Entry,
@@ -207,10 +207,10 @@ impl Rule {
     }
 }
 
-/// The operations in flight on one gauge, on the path that has the most.
+/// The operations in flight on one counter, on the path that has the most.
 #[derive(Clone, Debug)]
 pub struct Backlog {
-    pub gauge: Gauge,
+    pub counter: Counter,
     pub count: u32,
     pub in_order: bool,
     /// Some of them, newest first.

@@ -1,7 +1,6 @@
 //! What must have finished before an instruction may issue, and right after it.
 
 use super::events::Event;
-use super::gauge::{Gauge, GaugeSet};
 use super::lds;
 use super::location::{NEWEST_GDS, SCC};
 use super::model::Trait;
@@ -11,9 +10,9 @@ use super::scalar_loads::ScalarLoads;
 use super::scoreboard::Scoreboard;
 use super::site::{ReturnPath, Site};
 use crate::ir::{Function, InstId, Operand, RegOperand};
-use crate::target::{Feature, Opcode, PhysReg, Prop, Role, op};
+use crate::target::{Counter, Feature, Opcode, PhysReg, Prop, Role, op};
 
-const VECTOR_LOADS: GaugeSet = Gauge::LOAD.bit() | Gauge::SAMPLE.bit() | Gauge::BVH.bit();
+const VECTOR_LOADS: u16 = Counter::Load.bit() | Counter::Sample.bit() | Counter::Bvh.bit();
 const MESSAGE_GS_DONE: i64 = 3;
 
 /// Whether the instruction goes back to a caller, which must find nothing in flight but stores.
@@ -32,14 +31,14 @@ pub fn before(board: &mut Scoreboard, scalar_loads: &mut ScalarLoads, function: 
         opcode if returns(opcode) => {
             // A cache invalidation counts as a load, but has no result for the caller to meet.
             let only_invalidates = model.is(Trait::SPLIT_COUNTERS) && !board.is_pending(Event::VectorAccess);
-            let gauges = model.everything(false).filter(|&gauge| gauge != Gauge::LOAD || !only_invalidates);
-            needs.drain(board, gauges, Rule::Return);
+            let counters = model.everything(false).filter(|&counter| counter != Counter::Load || !only_invalidates);
+            needs.drain(board, counters, Rule::Return);
         }
         opcode if ends_wave(opcode) => {}
         op::S_SENDMSG | op::S_SENDMSGHALT
             if model.is(Trait::GS_DONE) && site.first_imm().is_some_and(|message| message & 15 == MESSAGE_GS_DONE) =>
         {
-            needs.drain(board, [Gauge::LOAD], Rule::GsDone);
+            needs.drain(board, [Counter::Load], Rule::GsDone);
         }
         Opcode::UNKNOWN => needs.drain(board, model.everything(true), Rule::UnknownOpcode),
         op::S_BARRIER_WAIT => settle_barrier_state(board, function, site),
@@ -57,12 +56,12 @@ pub fn before(board: &mut Scoreboard, scalar_loads: &mut ScalarLoads, function: 
     needs.drop_needless(board);
     if site.is(Prop::VALU) {
         // Between VALU instructions the hardware checks, even in expert mode.
-        needs.release(Gauge::ValuResults);
+        needs.release(Counter::VaVdst);
     }
-    if needs.counts.has(Gauge::X) && site.is(Prop::VMEM) && !site.is(Prop::BUFFER_INV) {
+    if needs.counts.has(Counter::X) && site.is(Prop::VMEM) && !site.is(Prop::BUFFER_INV) {
         // Vector addresses are translated in order, so this access is itself the wait.
-        board.wait_on(Gauge::X, needs.counts[Gauge::X]);
-        needs.release(Gauge::X);
+        board.wait_on(Counter::X, needs.counts[Counter::X]);
+        needs.release(Counter::X);
     }
     needs
 }
@@ -74,7 +73,7 @@ pub fn after(board: &Scoreboard, site: Site) -> Needs {
         needs.drain(board, board.model.everything(stores), Rule::PreciseMemory(site.id));
     }
     if site.opcode.is_always_gds() {
-        needs.drain(board, [Gauge::DS], Rule::AfterGds(site.id));
+        needs.drain(board, [Counter::Ds], Rule::AfterGds(site.id));
     }
     if !needs.counts.is_empty() {
         needs.drop_needless(board);
@@ -97,8 +96,8 @@ fn call(board: &Scoreboard, needs: &mut Needs, site: Site) {
 fn settle_barrier_state(board: &mut Scoreboard, function: &Function, wait: Site) {
     let Some(signal) = board.state.scc_writer.map(|id| Site::new(function, id)) else { return };
     if signal.opcode == op::S_BARRIER_SIGNAL_ISFIRST_IMM && signal.first_imm() == wait.first_imm() {
-        if board.state.pending & board.model.events_on(Gauge::KM) == Event::BarrierState.bit() {
-            board.retire_all(Gauge::KM);
+        if board.state.pending & board.model.events_on(Counter::Km) == Event::BarrierState.bit() {
+            board.retire_all(Counter::Km);
         }
         board.forget(Event::BarrierState);
         board.state.scc_writer = None;
@@ -113,7 +112,7 @@ fn by_kind(board: &Scoreboard, needs: &mut Needs, site: Site) {
         | op::BUFFER_WBINVL1_VOL
         | op::BUFFER_GL0_INV
         | op::BUFFER_GL1_INV => {
-            needs.drain(board, [Gauge::LOAD], Rule::CacheInvalidate);
+            needs.drain(board, [Counter::Load], Rule::CacheInvalidate);
         }
         // A fault while the wave is at a barrier is only safe if the hardware can back off, or has itself waited.
         op::S_BARRIER if !model.has(Feature::AutoWaitcntBeforeBarrier) && !model.has(Feature::BackOffBarrier) => {
@@ -123,23 +122,23 @@ fn by_kind(board: &Scoreboard, needs: &mut Needs, site: Site) {
             && model.is(Trait::SCALAR_LOADS_CORRUPT_VCCZ)
             && board.is_pending(Event::ScalarAccess) =>
         {
-            needs.drain(board, [Gauge::DS], Rule::VcczBranch);
+            needs.drain(board, [Counter::Ds], Rule::VcczBranch);
         }
         _ if site.opcode.is_always_gds() => {
-            if let Some(age) = board.age(NEWEST_GDS, Gauge::DS) {
-                let count = age.min(Gauge::DS.max(model.subtarget) - 1);
-                needs.depend_with(board, NEWEST_GDS, Gauge::DS, count, site.id, Hazard::GdsOrder);
+            if let Some(age) = board.age(NEWEST_GDS, Counter::Ds) {
+                let count = age.min(Counter::Ds.max(model.subtarget) - 1);
+                needs.depend_with(board, NEWEST_GDS, Counter::Ds, count, site.id, Hazard::GdsOrder);
             }
         }
         _ => {}
     }
     // These read `$exec` when they are granted, which may be long after they issue.
     let late_readers = [Event::Export, Event::ParameterExport, Event::PositionExport, Event::GdsData];
-    if board.has_pending(Gauge::EXP)
+    if board.has_pending(Counter::Exp)
         && let Some(event) = late_readers.into_iter().find(|&event| board.is_pending(event))
         && site.defines_phys(PhysReg::EXEC)
     {
-        needs.drain(board, [Gauge::EXP], Rule::ExecWrite(board.witness(event)));
+        needs.drain(board, [Counter::Exp], Rule::ExecWrite(board.witness(event)));
     }
 }
 
@@ -176,17 +175,17 @@ fn overwrites_in_order(board: &Scoreboard, site: Site, result: &RegOperand) -> b
 /// A read waits for operations that write the register; a write also for those that still read it.
 pub fn register(board: &mut Scoreboard, needs: &mut Needs, user: InstId, operand: &RegOperand, after_loads: bool) {
     let footprint = board.locations.of(operand);
-    let mut gauges = if footprint.is_vector {
+    let mut counters = if footprint.is_vector {
         let loads = if after_loads { 0 } else { VECTOR_LOADS };
-        let exports = if operand.is_def() || board.is_pending(Event::ParameterLoad) { Gauge::EXP.bit() } else { 0 };
-        loads | exports | Gauge::DS.bit() | Gauge::ValuResults.bit()
+        let exports = if operand.is_def() || board.is_pending(Event::ParameterLoad) { Counter::Exp.bit() } else { 0 };
+        loads | exports | Counter::Ds.bit() | Counter::VaVdst.bit()
     } else if footprint.parts.start == SCC {
-        Gauge::KM.bit()
+        Counter::Km.bit()
     } else {
         board.model.scalar.bit()
     };
     if operand.is_def() {
-        gauges |= Gauge::X.bit() | Gauge::MemorySources.bit();
+        counters |= Counter::X.bit() | Counter::VmVsrc.bit();
         if footprint.parts.start == SCC {
             misread_scc(board, needs, user);
         }
@@ -194,10 +193,10 @@ pub fn register(board: &mut Scoreboard, needs: &mut Needs, user: InstId, operand
     for part in footprint.parts {
         let Some(holds) = board.holds(part) else { continue };
         let clears_paths = !after_loads && !holds.paths.is_empty();
-        let mut remaining = gauges & board.busy();
+        let mut remaining = counters & board.busy();
         while remaining != 0 {
-            let gauge = Gauge::ALL[remaining.trailing_zeros() as usize];
-            needs.depend(board, part, gauge, user, Hazard::Register(*operand));
+            let counter = Counter::TRACKED[remaining.trailing_zeros() as usize];
+            needs.depend(board, part, counter, user, Hazard::Register(*operand));
             remaining &= remaining - 1;
         }
         if clears_paths {
@@ -208,11 +207,11 @@ pub fn register(board: &mut Scoreboard, needs: &mut Needs, user: InstId, operand
 
 /// llc keeps one number for `$scc`, from kmcnt, and checks a write against xcnt with that same number.
 fn misread_scc(board: &Scoreboard, needs: &mut Needs, writer: InstId) {
-    let window = board.state.window(Gauge::X);
-    let number = board.holds(SCC).map(|holds| holds.numbers[Gauge::KM.index()]);
+    let window = board.state.window(Counter::X);
+    let number = board.holds(SCC).map(|holds| holds.numbers[Counter::Km.index()]);
     if let Some(age) = number.filter(|&number| number <= window.issued).and_then(|number| window.age(number)) {
-        let count = board.count_for(Gauge::X, age);
-        needs.counts.require(Gauge::X, count);
-        needs.record(board, Gauge::X, count, Cause::Rule(Rule::MisreadScc(writer)));
+        let count = board.count_for(Counter::X, age);
+        needs.counts.require(Counter::X, count);
+        needs.record(board, Counter::X, count, Cause::Rule(Rule::MisreadScc(writer)));
     }
 }

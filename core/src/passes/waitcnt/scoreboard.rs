@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::events::Event;
-use super::gauge::{Counts, Gauge, GaugeSet};
 use super::history::History;
 use super::location::{Location, Locations, NEWEST_FLAT};
 use super::model::{Model, Trait};
@@ -11,6 +10,7 @@ use super::reason::{Backlog, Journey, Limit, Operation};
 use super::site::ReturnPath;
 use super::state::{Holds, State};
 use crate::ir::{BlockId, InstId};
+use crate::target::{Counter, Wait};
 
 pub struct Scoreboard<'a> {
     pub model: &'a Model<'a>,
@@ -18,8 +18,8 @@ pub struct Scoreboard<'a> {
     pub state: State,
     /// For each location, one more than its position in `state.holds`; 0 if it has none.
     positions: Vec<u32>,
-    /// The gauges with operations in flight.
-    busy: GaugeSet,
+    /// The set of counters with operations in flight.
+    busy: u16,
     history: Option<History>,
 }
 
@@ -50,13 +50,13 @@ impl<'a> Scoreboard<'a> {
         if self.history.is_some() {
             self.state.provenance.get_or_insert_default();
         }
-        Gauge::ALL.into_iter().for_each(|gauge| self.retire_to(gauge, 0));
+        Counter::TRACKED.into_iter().for_each(|counter| self.retire_to(counter, 0));
     }
 
     /// Ends a block. Until the next [`Self::enter`], only the returned state may be read.
     pub fn leave(&mut self, block: BlockId) -> &State {
         if let Some((mut history, mut now)) = self.history.take().zip(self.state.provenance.take()) {
-            history.leave(&mut now, block, |location, gauge| self.age(location, gauge));
+            history.leave(&mut now, block, |location, counter| self.age(location, counter));
             (self.history, self.state.provenance) = (Some(history), Some(now));
         }
         self.state.holds.iter().for_each(|holds| self.positions[holds.location as usize] = 0);
@@ -81,11 +81,11 @@ impl<'a> Scoreboard<'a> {
         &mut self.state.holds[self.positions[index] as usize - 1]
     }
 
-    pub fn in_flight(&self, gauge: Gauge) -> u32 {
-        self.state.window(gauge).len()
+    pub fn in_flight(&self, counter: Counter) -> u32 {
+        self.state.window(counter).len()
     }
 
-    pub fn busy(&self) -> GaugeSet {
+    pub fn busy(&self) -> u16 {
         self.busy
     }
 
@@ -93,39 +93,39 @@ impl<'a> Scoreboard<'a> {
         self.state.pending & event.bit() != 0
     }
 
-    pub fn has_pending(&self, gauge: Gauge) -> bool {
-        self.state.pending & self.model.events_on(gauge) != 0
+    pub fn has_pending(&self, counter: Counter) -> bool {
+        self.state.pending & self.model.events_on(counter) != 0
     }
 
-    /// How many operations on a gauge are younger than the one that holds a location, if one does.
-    pub fn age(&self, location: Location, gauge: Gauge) -> Option<u32> {
-        self.state.window(gauge).age(self.holds(location)?.numbers[gauge.index()])
+    /// How many operations on a counter are younger than the one that holds a location, if one does.
+    pub fn age(&self, location: Location, counter: Counter) -> Option<u32> {
+        self.state.window(counter).age(self.holds(location)?.numbers[counter.index()])
     }
 
-    /// Counts a new operation, and returns its gauge.
-    pub fn issue(&mut self, event: Event, inst: InstId) -> Gauge {
-        let gauge = self.model.gauge_of(event);
+    /// Counts a new operation, and returns its counter.
+    pub fn issue(&mut self, event: Event, inst: InstId) -> Counter {
+        let counter = self.model.counter_of(event);
         self.state.pending |= event.bit();
-        self.state.windows[gauge.index()].issued += 1;
-        self.busy |= gauge.bit();
-        if gauge == Gauge::EXP {
+        self.state.windows[counter.index()].issued += 1;
+        self.busy |= counter.bit();
+        if counter == Counter::Exp {
             // The wave stalls when expcnt is full, so anything older has finished.
-            let capacity = gauge.max(self.model.subtarget);
-            self.retire_to(gauge, self.state.window(gauge).issued.saturating_sub(capacity));
+            let capacity = counter.max(self.model.subtarget);
+            self.retire_to(counter, self.state.window(counter).issued.saturating_sub(capacity));
         }
         if let Some((history, now)) = self.history.as_mut().zip(self.state.provenance.as_deref_mut()) {
-            history.issue(now, gauge, Operation { inst, event });
+            history.issue(now, counter, Operation { inst, event });
         }
-        gauge
+        counter
     }
 
-    /// Records that the newest operation on a gauge involves these locations.
-    pub fn hold(&mut self, locations: Range<Location>, gauge: Gauge) {
-        let number = self.state.window(gauge).issued;
+    /// Records that the newest operation on a counter involves these locations.
+    pub fn hold(&mut self, locations: Range<Location>, counter: Counter) {
+        let number = self.state.window(counter).issued;
         for location in locations {
-            self.holds_mut(location).numbers[gauge.index()] = number;
+            self.holds_mut(location).numbers[counter.index()] = number;
             if let Some(now) = &mut self.state.provenance {
-                now.hold(location, gauge);
+                now.hold(location, counter);
             }
         }
     }
@@ -140,106 +140,107 @@ impl<'a> Scoreboard<'a> {
 
     /// Another function has run: any number of its stores, of any kind, may be in flight.
     pub fn assume_unknown_stores(&mut self) {
-        let (gauge, events) = (Gauge::STORE, self.model.events_on(Gauge::STORE));
-        let window = &mut self.state.windows[gauge.index()];
-        window.issued = window.issued.saturating_add(gauge.max(self.model.subtarget)).min(u32::MAX / 2);
+        let (counter, events) = (Counter::Store, self.model.events_on(Counter::Store));
+        let window = &mut self.state.windows[counter.index()];
+        window.issued = window.issued.saturating_add(counter.max(self.model.subtarget)).min(u32::MAX / 2);
         self.state.pending |= events;
-        self.retire_to(gauge, 0);
+        self.retire_to(counter, 0);
         if let Some(now) = &mut self.state.provenance {
-            now.lose_track(gauge, events);
+            now.lose_track(counter, events);
         }
     }
 
     /// Marks the operations up to this number as finished.
-    fn retire_to(&mut self, gauge: Gauge, number: u32) {
-        let window = &mut self.state.windows[gauge.index()];
+    fn retire_to(&mut self, counter: Counter, number: u32) {
+        let window = &mut self.state.windows[counter.index()];
         window.retired = window.retired.max(number);
-        self.busy = self.busy & !gauge.bit() | if window.len() > 0 { gauge.bit() } else { 0 };
+        self.busy = self.busy & !counter.bit() | if window.len() > 0 { counter.bit() } else { 0 };
     }
 
-    pub fn retire_all(&mut self, gauge: Gauge) {
-        self.retire_to(gauge, self.state.window(gauge).issued);
+    pub fn retire_all(&mut self, counter: Counter) {
+        self.retire_to(counter, self.state.window(counter).issued);
     }
 
     pub fn forget(&mut self, event: Event) {
         self.state.pending &= !event.bit();
     }
 
-    /// The pending kinds of event on a gauge that do not keep their order with each other.
-    fn rivals(&self, gauge: Gauge) -> u32 {
-        self.state.pending & self.model.events_on(gauge) & !Event::Invalidate.bit()
+    /// The pending kinds of event on a counter that do not keep their order with each other.
+    fn rivals(&self, counter: Counter) -> u32 {
+        self.state.pending & self.model.events_on(counter) & !Event::Invalidate.bit()
     }
 
     /// Whether a count above 0 says which operations have finished.
-    pub fn is_in_order(&self, gauge: Gauge) -> bool {
-        let rivals = self.rivals(gauge);
+    pub fn is_in_order(&self, counter: Counter) -> bool {
+        let rivals = self.rivals(counter);
         rivals.count_ones() <= 1 && rivals & (Event::ScalarAccess.bit() | Event::ScalarAddress.bit()) == 0
     }
 
-    /// The gauge on which a FLAT operation is in flight that may upset the order of this one.
-    fn early_flat(&self, gauge: Gauge) -> Option<Gauge> {
-        let shared = [Gauge::LOAD, Gauge::DS];
-        let applies = self.model.is(Trait::FLAT_FINISHES_EARLY) && shared.contains(&gauge);
-        shared.into_iter().find(|&gauge| applies && self.age(NEWEST_FLAT, gauge).is_some())
+    /// The counter on which a FLAT operation is in flight that may upset the order of this one.
+    fn early_flat(&self, counter: Counter) -> Option<Counter> {
+        let shared = [Counter::Load, Counter::Ds];
+        let applies = self.model.is(Trait::FLAT_FINISHES_EARLY) && shared.contains(&counter);
+        shared.into_iter().find(|&counter| applies && self.age(NEWEST_FLAT, counter).is_some())
     }
 
     /// The highest count that proves that the operation of this age has finished.
-    pub fn count_for(&self, gauge: Gauge, age: u32) -> u32 {
-        if self.early_flat(gauge).is_some() || !self.is_in_order(gauge) {
+    pub fn count_for(&self, counter: Counter, age: u32) -> u32 {
+        if self.early_flat(counter).is_some() || !self.is_in_order(counter) {
             return 0;
         }
-        age.min(gauge.max(self.model.subtarget).saturating_sub(1))
+        age.min(counter.max(self.model.subtarget).saturating_sub(1))
     }
 
-    pub fn wait(&mut self, counts: Counts) {
-        counts.iter().for_each(|(gauge, count)| self.wait_on(gauge, count));
+    pub fn wait(&mut self, counts: Wait) {
+        counts.iter().for_each(|(counter, count)| self.wait_on(counter, count));
     }
 
-    pub fn wait_on(&mut self, gauge: Gauge, count: u32) {
-        let issued = self.state.window(gauge).issued;
-        if count >= issued || count > 0 && !self.is_in_order(gauge) {
+    pub fn wait_on(&mut self, counter: Counter, count: u32) {
+        let issued = self.state.window(counter).issued;
+        if count >= issued || count > 0 && !self.is_in_order(counter) {
             return;
         }
-        self.retire_to(gauge, issued - count);
+        self.retire_to(counter, issued - count);
         if count == 0 {
-            self.state.pending &= !self.model.events_on(gauge);
+            self.state.pending &= !self.model.events_on(counter);
         }
         // An access that has finished has had its address translated.
-        if let Some(translations) = self.translations_covered_by(gauge, count) {
-            if self.rivals(Gauge::X) == translations.bit() {
-                self.wait_on(Gauge::X, count);
+        if let Some(translations) = self.translations_covered_by(counter, count) {
+            if self.rivals(Counter::X) == translations.bit() {
+                self.wait_on(Counter::X, count);
             } else if count == 0 {
                 self.forget(translations);
             }
         }
     }
 
-    fn translations_covered_by(&self, gauge: Gauge, count: u32) -> Option<Event> {
-        let event = match gauge {
-            Gauge::KM if count == 0 => Event::ScalarAddress,
-            Gauge::LOAD if count != Counts::ANY && !self.has_pending(Gauge::STORE) => Event::VectorAddress,
+    fn translations_covered_by(&self, counter: Counter, count: u32) -> Option<Event> {
+        let event = match counter {
+            Counter::Km if count == 0 => Event::ScalarAddress,
+            Counter::Load if count != Wait::ANY && !self.has_pending(Counter::Store) => Event::VectorAddress,
             _ => return None,
         };
         self.is_pending(event).then_some(event)
     }
 
     /// Takes out of `counts` what follows from the other waits in `all`.
-    pub fn drop_implied(&self, counts: &mut Counts, all: Counts) {
-        let covers = |gauge| all[gauge] <= all[Gauge::X] && self.translations_covered_by(gauge, all[gauge]).is_some();
-        if covers(Gauge::KM) || covers(Gauge::LOAD) {
-            counts.release(Gauge::X);
+    pub fn drop_implied(&self, counts: &mut Wait, all: Wait) {
+        let covers =
+            |counter| all[counter] <= all[Counter::X] && self.translations_covered_by(counter, all[counter]).is_some();
+        if covers(Counter::Km) || covers(Counter::Load) {
+            counts.set(Counter::X, None);
         }
         // An access that has finished has read its registers.
-        let finishing = [Gauge::LOAD, Gauge::STORE, Gauge::SAMPLE, Gauge::BVH, Gauge::DS];
-        if finishing.into_iter().any(|gauge| all[gauge] <= all[Gauge::MemorySources]) {
-            counts.release(Gauge::MemorySources);
+        let finishing = [Counter::Load, Counter::Store, Counter::Sample, Counter::Bvh, Counter::Ds];
+        if finishing.into_iter().any(|counter| all[counter] <= all[Counter::VmVsrc]) {
+            counts.set(Counter::VmVsrc, None);
         }
     }
 
     /// Takes out of `counts` what is already true.
-    pub fn drop_met(&self, counts: &mut Counts) {
-        for (gauge, _) in counts.iter().filter(|&(gauge, count)| count >= self.in_flight(gauge)) {
-            counts.release(gauge);
+    pub fn drop_met(&self, counts: &mut Wait) {
+        for (counter, _) in counts.iter().filter(|&(counter, count)| count >= self.in_flight(counter)) {
+            counts.set(counter, None);
         }
     }
 }
@@ -250,12 +251,12 @@ impl Scoreboard<'_> {
         self.history.is_some()
     }
 
-    pub fn journey(&self, location: Location, gauge: Gauge) -> Option<Journey> {
-        self.history.as_ref()?.journey(self.state.provenance.as_ref()?, location, gauge, self.age(location, gauge)?)
+    pub fn journey(&self, location: Location, counter: Counter) -> Option<Journey> {
+        self.history.as_ref()?.journey(self.state.provenance.as_ref()?, location, counter, self.age(location, counter)?)
     }
 
-    pub fn holder(&self, location: Location, gauge: Gauge) -> Option<Operation> {
-        self.history.as_ref()?.holder(self.state.provenance.as_ref()?, location, gauge)
+    pub fn holder(&self, location: Location, counter: Counter) -> Option<Operation> {
+        self.history.as_ref()?.holder(self.state.provenance.as_ref()?, location, counter)
     }
 
     pub fn witness(&self, event: Event) -> Option<Operation> {
@@ -263,13 +264,13 @@ impl Scoreboard<'_> {
     }
 
     /// Why [`Self::count_for`] gives what it does.
-    pub fn limit(&self, gauge: Gauge, age: u32) -> Limit {
-        if let Some(flat) = self.early_flat(gauge).and_then(|gauge| self.holder(NEWEST_FLAT, gauge)) {
+    pub fn limit(&self, counter: Counter, age: u32) -> Limit {
+        if let Some(flat) = self.early_flat(counter).and_then(|counter| self.holder(NEWEST_FLAT, counter)) {
             Limit::Flat(flat.inst)
-        } else if !self.is_in_order(gauge) {
-            let kinds = Event::ALL.into_iter().filter(|event| self.rivals(gauge) & event.bit() != 0);
+        } else if !self.is_in_order(counter) {
+            let kinds = Event::ALL.into_iter().filter(|event| self.rivals(counter) & event.bit() != 0);
             Limit::OutOfOrder(kinds.filter_map(|event| self.witness(event)).collect())
-        } else if self.count_for(gauge, age) < age {
+        } else if self.count_for(counter, age) < age {
             Limit::Capacity
         } else {
             Limit::Younger
@@ -278,11 +279,11 @@ impl Scoreboard<'_> {
 
     pub fn backlogs(&self) -> Vec<Backlog> {
         let Some((history, now)) = self.history.as_ref().zip(self.state.provenance.as_ref()) else { return Vec::new() };
-        let backlog = |gauge| {
-            let count = self.in_flight(gauge);
-            let in_order = self.is_in_order(gauge) && self.early_flat(gauge).is_none();
-            Backlog { gauge, count, in_order, newest: history.newest(now, gauge, count) }
+        let backlog = |counter| {
+            let count = self.in_flight(counter);
+            let in_order = self.is_in_order(counter) && self.early_flat(counter).is_none();
+            Backlog { counter, count, in_order, newest: history.newest(now, counter, count) }
         };
-        Gauge::ALL.into_iter().filter(|&gauge| self.in_flight(gauge) > 0).map(backlog).collect()
+        Counter::TRACKED.into_iter().filter(|&counter| self.in_flight(counter) > 0).map(backlog).collect()
     }
 }

@@ -3,14 +3,14 @@
 use smallvec::SmallVec;
 
 use super::events::{Event, EventSet};
-use super::gauge::Gauge;
 use super::history::Provenance;
 use super::location::{Location, SCC};
 use super::site::ReturnPath;
 use crate::ir::InstId;
 use crate::sort::Sorted;
+use crate::target::Counter;
 
-/// Each gauge numbers its operations from 1 as they issue. Those after `retired`, up to `issued`, may be in flight.
+/// Each counter numbers its operations from 1 as they issue. Those after `retired`, up to `issued`, may be in flight.
 #[derive(Clone, Copy, Default)]
 pub struct Window {
     pub retired: u32,
@@ -32,22 +32,22 @@ impl Window {
 #[derive(Clone, Copy)]
 pub struct Holds {
     pub location: Location,
-    /// On each gauge, the number of the newest operation that involves it; 0 for none.
-    pub numbers: [u32; Gauge::COUNT],
+    /// On each counter, the number of the newest operation that involves it; 0 for none.
+    pub numbers: [u32; Counter::NUM_TRACKED],
     /// The paths of the loads into it since it was last waited for. As in llc, only that wait clears them.
     pub paths: ReturnPath,
 }
 
 impl Holds {
     pub fn none(location: Location) -> Self {
-        Self { location, numbers: [0; Gauge::COUNT], paths: ReturnPath::empty() }
+        Self { location, numbers: [0; Counter::NUM_TRACKED], paths: ReturnPath::empty() }
     }
 }
 
 #[derive(Clone, Default)]
 pub struct State {
-    pub windows: [Window; Gauge::COUNT],
-    /// The kinds of operation issued since their gauge was last waited down to 0.
+    pub windows: [Window; Counter::NUM_TRACKED],
+    /// The kinds of operation issued since their counter was last waited down to 0.
     pub pending: EventSet,
     pub holds: Vec<Holds>,
     /// The barrier instruction that will write `$scc`, if all paths agree on one.
@@ -58,8 +58,8 @@ pub struct State {
 }
 
 impl State {
-    pub fn window(&self, gauge: Gauge) -> Window {
-        self.windows[gauge.index()]
+    pub fn window(&self, counter: Counter) -> Window {
+        self.windows[counter.index()]
     }
 
     /// Drops what has retired and sorts the rest, as [`Self::join`] needs it. llc reads the number of
@@ -83,7 +83,7 @@ impl State {
         }
         let mut provenance = self.provenance.as_deref_mut().zip(other.provenance.as_deref());
         if let Some((ours, theirs)) = &mut provenance {
-            let longer = |gauge: Gauge| other.window(gauge).len() > self.windows[gauge.index()].len();
+            let longer = |counter: Counter| other.window(counter).len() > self.windows[counter.index()].len();
             ours.join(theirs, other.pending & !self.pending, longer);
         }
         self.pending |= other.pending;
@@ -92,8 +92,8 @@ impl State {
         for (window, theirs) in self.windows.iter_mut().zip(other.windows) {
             window.issued = window.retired + window.len().max(theirs.len());
         }
-        let busy: SmallVec<[usize; Gauge::COUNT]> =
-            (0..Gauge::COUNT).filter(|&index| self.windows[index].len() > 0).collect();
+        let busy: SmallVec<[usize; Counter::NUM_TRACKED]> =
+            (0..Counter::NUM_TRACKED).filter(|&index| self.windows[index].len() > 0).collect();
         let room = Vec::with_capacity(self.holds.len().max(other.holds.len()));
         let old = std::mem::replace(&mut self.holds, room);
         let (mut ours, mut theirs) = (&old[..], &other.holds[..]);
@@ -110,7 +110,7 @@ impl State {
                 {
                     (age, stricter) = (Some(younger), true);
                     if let Some((ours, theirs)) = &mut provenance {
-                        ours.adopt(theirs, holds.location, Gauge::ALL[index]);
+                        ours.adopt(theirs, holds.location, Counter::TRACKED[index]);
                     }
                 }
                 holds.numbers[index] = age.map_or(0, |age| self.windows[index].issued - age);

@@ -14,7 +14,7 @@ fn takes_register(opcode: Opcode) -> bool {
 pub fn is_wait(opcode: Opcode) -> bool {
     matches!(opcode, op::S_WAITCNT | op::S_WAIT_LOADCNT_DSCNT | op::S_WAIT_STORECNT_DSCNT)
         || takes_register(opcode)
-        || Counter::ALL.iter().any(|counter| counter.wait_opcode() == opcode)
+        || Counter::WAITCNT.iter().any(|counter| counter.wait_opcode() == opcode)
 }
 
 /// Each `name(expression)` of a list whose separators are spaces, commas or `&`.
@@ -83,7 +83,7 @@ pub fn instructions(mut wait: Wait, subtarget: &Subtarget) -> Vec<(Opcode, i64)>
         opcodes.extend([op::S_WAITCNT, op::S_WAITCNT_VSCNT]);
     } else {
         opcodes.extend((has(Counter::Ds) && has(Counter::Load)).then_some(op::S_WAIT_LOADCNT_DSCNT));
-        opcodes.extend(Counter::ALL.map(Counter::wait_opcode));
+        opcodes.extend(Counter::WAITCNT.map(Counter::wait_opcode));
     }
     let instruction = |opcode| {
         let immediate = WaitLayout::of(opcode, subtarget)?.encode(wait, subtarget);

@@ -20,7 +20,7 @@ fn subtargets_match_llvms() {
         let found = [
             (0..row[3].len()).map(digit).collect(),
             subtarget.hardware_mode().to_string(),
-            words(Counter::ALL.map(|counter| counter.max(&subtarget))),
+            words(Counter::WAITCNT.map(|counter| counter.max(&subtarget))),
             WaitLayout::of(op::S_WAITCNT, &subtarget).unwrap().encode(wait, &subtarget).to_string(),
             words([0, 25, 65, 97, 129, 256].map(|vgprs| subtarget.waves_with_vgprs(vgprs))),
             u8::from(subtarget.is_wave32()).to_string(),
