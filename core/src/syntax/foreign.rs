@@ -3,15 +3,18 @@
 use super::paste::{Line, is_mir};
 use crate::ir::{Diagnostic, Span};
 
-/// How much of a file is searched for the zero byte that shows that it is not text.
+/// How much of a file is searched for the zero bytes that show that it is not text.
 const SAMPLE_BYTES: usize = 1024;
+
+/// Text may have a stray zero byte or two.
+const MAX_ZEROS_IN_TEXT: usize = 2;
 
 const DISASSEMBLE: &str = "llvm-objdump -d";
 
 /// The error for a file that is not text. Bytes that are not UTF-8 have become U+FFFD by now.
 pub fn binary(text: &str) -> Option<Diagnostic> {
     let sample = &text.as_bytes()[..text.len().min(SAMPLE_BYTES)];
-    let has_zero = sample.contains(&0);
+    let zeros = memchr::memchr_iter(0, sample).count();
     // `EI_OSABI`: HSA, PAL or Mesa.
     let is_amdgpu = matches!(sample.get(7), Some(64..=66));
     let message = if text.starts_with("\x7fELF") && is_amdgpu {
@@ -21,7 +24,7 @@ pub fn binary(text: &str) -> Option<Diagnostic> {
             "this is an ELF file, not text; disassemble a code object with `{DISASSEMBLE} FILE > kernel.s`. \
              From a program for the host, first extract the code objects: `llvm-objdump --offloading FILE`"
         )
-    } else if text.starts_with("__CLANG_OFFLOAD_BUNDLE__") || text.starts_with("CCOB") && has_zero {
+    } else if text.starts_with("__CLANG_OFFLOAD_BUNDLE__") || text.starts_with("CCOB") && zeros > 0 {
         format!(
             "this is a clang offload bundle, not text; list its targets with `clang-offload-bundler --list --type=o \
              --input=FILE`, then disassemble one: `clang-offload-bundler --unbundle --type=o --input=FILE \
@@ -31,9 +34,9 @@ pub fn binary(text: &str) -> Option<Diagnostic> {
         "this is LLVM bitcode, not text; compile it to assembly: `llc -mcpu=GPU FILE -o kernel.s`, \
          or print its IR: `llvm-dis FILE -o kernel.ll`"
             .to_owned()
-    } else if text.starts_with("\u{fffd}\u{fffd}") && 4 * memchr::memchr_iter(0, sample).count() > sample.len() {
+    } else if text.starts_with("\u{fffd}\u{fffd}") && 4 * zeros > sample.len() {
         "this is UTF-16 text; save it as UTF-8, or convert it: `iconv -f UTF-16 -t UTF-8 FILE > kernel.txt`".to_owned()
-    } else if has_zero {
+    } else if zeros > MAX_ZEROS_IN_TEXT {
         "this is a binary file, not text; mirx reads MIR, llc's dumps, AMDGPU assembly and LLVM IR".to_owned()
     } else {
         return None;

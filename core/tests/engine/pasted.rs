@@ -211,6 +211,13 @@ fn a_title_is_skipped() {
 }
 
 #[test]
+fn a_stray_byte_in_a_comment_changes_nothing() {
+    for stray in ["\0", "\u{fffd}"] {
+        assert_eq!(run(&MIR.replacen("one load", stray, 1)).text, run(MIR).text);
+    }
+}
+
+#[test]
 fn one_line_may_be_quoted() {
     assert_eq!(run("`s_waitcnt vmcnt(0)`").text, run("s_waitcnt vmcnt(0)").text);
 }
