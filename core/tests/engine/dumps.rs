@@ -166,6 +166,7 @@ fn no_pass_is_blamed_for_the_lines_that_a_cut_log_lacks() {
     for at in (start + 1..end).step_by(23) {
         let (_, report) = timeline(&PASSES[..at], "", None);
         assert!(whole.starts_with(&summary(&report)), "{at}: {:?}", summary(&report));
+        assert!(report.diagnostics.iter().any(|it| it.is_gap && it.message.contains("cut off")), "{at}");
         let audit = LlcCommand::parse(&["-mcpu=gfx1100"]).unwrap().audit(&PASSES[..at]);
         assert!(audit.diagnostics.iter().any(|it| it.is_gap && it.message.contains("cut off")), "{at}");
     }
