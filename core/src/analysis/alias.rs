@@ -1,5 +1,5 @@
-//! What address spaces and metadata declare about an access. llc's whole pipeline uses this to tell accesses apart;
-//! `-run-pass` does not.
+//! `AMDGPUAAResult` and `ScopedNoAliasAA`: what address spaces and metadata declare about an access. llc's whole
+//! pipeline uses this to tell accesses apart; a pass that runs alone does not.
 
 use crate::ir::{AddressSpace, MemOperand, Metadata};
 use crate::llvm_ir::Facts;
@@ -41,10 +41,9 @@ fn scopes_exclude(ir: &Facts, scoped: &MemOperand, other: &MemOperand) -> bool {
     let (scopes, excluded) = (ir.elements(scopes), ir.elements(excluded));
     let domain = |scope: &Metadata| ir.elements(scope).into_iter().nth(1);
     let domains: Vec<_> = scopes.iter().map(domain).collect();
-    domains
-        .iter()
-        .filter(|domain| domain.is_some())
-        .any(|chosen| scopes.iter().zip(&domains).all(|(scope, domain)| domain != chosen || excluded.contains(scope)))
+    let is_excluded =
+        |chosen| scopes.iter().zip(&domains).all(|(it, domain)| domain != chosen || excluded.contains(it));
+    domains.iter().filter(|domain| domain.is_some()).any(is_excluded)
 }
 
 #[cfg(test)]

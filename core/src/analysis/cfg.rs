@@ -1,4 +1,4 @@
-//! Predecessors and traversal order.
+//! Predecessors and traversal order, of a function or of any other graph whose entry is block 0.
 
 use smallvec::SmallVec;
 
@@ -12,23 +12,23 @@ pub struct Cfg {
 
 impl Cfg {
     pub fn new(function: &Function) -> Self {
-        let mut predecessors = vec![SmallVec::new(); function.block_count()];
-        for block in function.blocks() {
-            for successor in function.successors(block) {
-                predecessors[successor.index()].push(block);
-            }
+        Self::from_successors(function.block_count(), |block| function.successors(block))
+    }
+
+    pub fn from_successors<I: Iterator<Item = BlockId>>(count: usize, successors: impl Fn(BlockId) -> I) -> Self {
+        let mut predecessors = vec![SmallVec::new(); count];
+        for block in (0..count as u32).map(BlockId) {
+            successors(block).for_each(|successor| predecessors[successor.index()].push(block));
         }
 
-        let mut order = Vec::with_capacity(function.block_count());
-        let mut seen = vec![false; function.block_count()];
-        let mut stack = Vec::new();
+        let (mut order, mut stack, mut seen) = (Vec::new(), Vec::new(), vec![false; count]);
         if let Some(entry) = seen.first_mut() {
             *entry = true;
-            stack.push((BlockId::ENTRY, function.successors(BlockId::ENTRY)));
+            stack.push((BlockId::ENTRY, successors(BlockId::ENTRY)));
         }
-        while let Some((block, successors)) = stack.last_mut() {
-            match successors.find(|next| !std::mem::replace(&mut seen[next.index()], true)) {
-                Some(next) => stack.push((next, function.successors(next))),
+        while let Some((block, unvisited)) = stack.last_mut() {
+            match unvisited.find(|next| !std::mem::replace(&mut seen[next.index()], true)) {
+                Some(next) => stack.push((next, successors(next))),
                 None => {
                     order.push(*block);
                     stack.pop();
@@ -37,11 +37,15 @@ impl Cfg {
         }
         order.reverse();
 
-        let mut ranks = vec![None; function.block_count()];
+        let mut ranks = vec![None; count];
         for (rank, block) in (0..).zip(&order) {
             ranks[block.index()] = Some(rank);
         }
         Self { predecessors, reverse_post_order: order, ranks }
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.ranks.len()
     }
 
     /// In layout order, unreachable ones included.

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use super::Cfg;
 use crate::ir::BlockId;
-use crate::sort::Sorted;
 
 /// Blocks are named by their rank in the reverse post-order, so a dominator is below what it dominates.
 pub struct Dominators<'a> {
@@ -62,7 +61,7 @@ fn parents(cfg: &Cfg) -> Vec<usize> {
             let ranks = cfg.predecessors(block).iter().filter_map(|&predecessor| cfg.rank(predecessor));
             known.extend(ranks.filter(|&rank| parents[rank] != UNKNOWN));
             // Deepest first, so that a wide join climbs a long chain once, not once for each predecessor.
-            known.order_by_key(|&rank| Reverse(rank));
+            known.sort_by_key(|&rank| Reverse(rank));
             let common = known.drain(..).reduce(|mut a, mut b| {
                 while a != b {
                     (a, b) = (parents[a.max(b)], a.min(b));

@@ -1,7 +1,7 @@
-//! Natural loops: a header, and the blocks that reach a back edge to it. An irreducible cycle is no loop.
+//! Natural loops (`LoopInfo`): a header, and the blocks that reach a back edge to it. An irreducible cycle is no loop.
 
 use super::{Cfg, Dominators};
-use crate::ir::{BlockId, Function};
+use crate::ir::BlockId;
 
 /// Loops are numbered from the inside out: a loop's id is below its parent's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,10 +23,10 @@ pub struct Loops {
 }
 
 impl Loops {
-    pub fn new(function: &Function, cfg: &Cfg) -> Self {
+    pub fn new(cfg: &Cfg) -> Self {
         let dominators = Dominators::new(cfg);
         let mut loops: Vec<Loop> = Vec::new();
-        let mut innermost: Vec<Option<LoopId>> = vec![None; function.block_count()];
+        let mut innermost: Vec<Option<LoopId>> = vec![None; cfg.block_count()];
         // A union-find forest that leads from each loop to the outermost one found so far.
         let mut outer: Vec<usize> = Vec::new();
         for &header in cfg.reverse_post_order().iter().rev() {
@@ -123,15 +123,9 @@ impl Loops {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ir::{Block, Successor};
 
     fn loops_of(edges: &[&[u32]]) -> Loops {
-        let mut function = Function::default();
-        for targets in edges {
-            let successors = targets.iter().map(|&to| Successor { block: BlockId(to), probability: None }).collect();
-            function.add_block(Block { successors, ..Block::default() });
-        }
-        Loops::new(&function, &Cfg::new(&function))
+        Loops::new(&Cfg::from_successors(edges.len(), |block| edges[block.index()].iter().copied().map(BlockId)))
     }
 
     #[test]

@@ -1,38 +1,36 @@
 //! A work list of blocks for forward analyses.
 
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// Gives out blocks by their rank in some order. Each sweep goes to the end before the next starts, so that a nest of
 /// loops is not run again for each level.
 pub struct Sweeps {
-    /// The complements of a sweep's number and of a rank, so that the lowest comes first.
-    queue: BinaryHeap<(u32, u32)>,
+    /// A sweep's number and a rank. The lowest comes first.
+    queue: BinaryHeap<Reverse<(u32, usize)>>,
     is_queued: Vec<bool>,
     /// The sweep and the rank that were given out last.
-    latest: (u32, u32),
+    latest: (u32, usize),
 }
 
 impl Sweeps {
     /// The first sweep has every rank below `count`.
     pub fn new(count: usize) -> Self {
-        Self {
-            queue: (0..count as u32).map(|rank| (!0, !rank)).collect(),
-            is_queued: vec![true; count],
-            latest: (0, 0),
-        }
+        let queue = (0..count).map(|rank| Reverse((0, rank))).collect();
+        Self { queue, is_queued: vec![true; count], latest: (0, 0) }
     }
 
-    /// Has a block given out again: in this sweep if that has not passed it.
+    /// Queues a block again: for this sweep if the sweep has not passed it yet, or else for the next.
     pub fn revisit(&mut self, rank: usize) {
         if !std::mem::replace(&mut self.is_queued[rank], true) {
             let (sweep, latest) = self.latest;
-            self.queue.push((!(sweep + u32::from(rank as u32 <= latest)), !(rank as u32)));
+            self.queue.push(Reverse((sweep + u32::from(rank <= latest), rank)));
         }
     }
 
     pub fn pop(&mut self) -> Option<usize> {
-        self.latest = self.queue.pop().map(|(sweep, rank)| (!sweep, !rank))?;
-        let rank = self.latest.1 as usize;
+        let Reverse((sweep, rank)) = self.queue.pop()?;
+        self.latest = (sweep, rank);
         self.is_queued[rank] = false;
         Some(rank)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Doc, Index, counted};
 use crate::ir::InstId;
-use crate::passes::scheduler::{Demand, Profile};
+use crate::passes::scheduler::{Profile, RegUsage};
 use crate::records::{Plot, Series};
 
 /// A series of a longer block has the peak of each stretch.
@@ -23,12 +23,12 @@ impl Pressure {
     pub fn draw(&mut self, doc: &mut Doc, id: InstId, profile: &Arc<Profile>) {
         if !Arc::ptr_eq(&self.profile, profile) {
             let plots = [
-                plot(profile, "VGPRs", profile.vgpr_limit, |demand| demand.vgprs),
-                plot(profile, "SGPRs", profile.sgpr_limit, |demand| demand.sgprs),
+                plot(profile, "VGPRs", profile.vgpr_limit, |usage| usage.vgprs),
+                plot(profile, "SGPRs", profile.sgpr_limit, |usage| usage.sgprs),
             ];
-            let markers = [&profile.before, &profile.after].map(|demands| {
-                let marker = |(at, (id, _)): (usize, &(InstId, _))| (id.0, (at / stretch(demands)) as u32);
-                Index::new(demands.iter().enumerate().map(marker).collect())
+            let markers = [&profile.before, &profile.after].map(|usages| {
+                let marker = |(at, (id, _)): (usize, &(InstId, _))| (id.0, (at / stretch(usages)) as u32);
+                Index::new(usages.iter().enumerate().map(marker).collect())
             });
             *self = Self { profile: Arc::clone(profile), plots: plots.into_iter().flatten().collect(), markers };
         }
@@ -40,16 +40,16 @@ impl Pressure {
 }
 
 /// How many instructions one value stands for.
-fn stretch(demands: &[(InstId, Demand)]) -> usize {
-    demands.len().div_ceil(MAX_VALUES).max(1)
+fn stretch(usages: &[(InstId, RegUsage)]) -> usize {
+    usages.len().div_ceil(MAX_VALUES).max(1)
 }
 
-fn plot(profile: &Profile, file: &str, limit: u32, count: fn(&Demand) -> u32) -> Option<Plot> {
-    let series = [("before", &profile.before), ("after", &profile.after)].map(|(name, demands)| {
-        let peak = |stretch: &[(InstId, Demand)]| stretch.iter().map(|(_, demand)| count(demand)).max();
+fn plot(profile: &Profile, file: &str, limit: u32, count: fn(&RegUsage) -> u32) -> Option<Plot> {
+    let series = [("before", &profile.before), ("after", &profile.after)].map(|(name, usages)| {
+        let peak = |stretch: &[(InstId, RegUsage)]| stretch.iter().map(|(_, usage)| count(usage)).max();
         Series {
             name: name.to_owned(),
-            values: demands.chunks(stretch(demands)).filter_map(peak).collect(),
+            values: usages.chunks(stretch(usages)).filter_map(peak).collect(),
             marker: None,
         }
     });

@@ -6,20 +6,16 @@ use super::pressure::Pressure;
 use super::{Doc, Subject, code, counted, liveness, text};
 use crate::ir::InstId;
 use crate::passes::scheduler::{
-    Attempt, Boundary, Contest, Dependence, File, Goal, Heuristic, Link, Links, Pick, Placement, Reason, Revert, Side,
-    Stage, Strain, boundary,
+    Attempt, Boundary, Comparison, Dependence, ExcessPressure, Goal, Heuristic, Link, Links, Pick, Placement, Reason,
+    RegKind, Revert, Side, Stage, boundary,
 };
 use crate::records::{ArrowKind, Change, Text};
 
 pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
     // A move to another region says more than the pick that follows it.
-    match it
-        .entries()
-        .rev()
-        .map(|entry| &entry.reason)
-        .find(|reason| matches!(reason, Reason::Sunk { .. } | Reason::Returned { .. }))
-    {
-        Some(&Reason::Sunk { user, goal }) => {
+    let mut reasons = it.entries().rev().map(|entry| &entry.reason);
+    match reasons.find(|reason| matches!(reason, Reason::Rematerialized { .. } | Reason::RolledBack { .. })) {
+        Some(&Reason::Rematerialized { user, goal }) => {
             let aim = match goal {
                 Goal::Waves(waves) => format!("reach {}", counted(waves as usize, "wave")),
                 Goal::FewerSpills => "spill less".to_owned(),
@@ -28,13 +24,10 @@ pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
             doc.say(text!["It is cheap and can run anywhere. There, its result takes no register on the way."]);
             doc.arrow(it.id, user, ArrowKind::Data, "");
         }
-        Some(&Reason::Returned { waves }) => {
+        Some(&Reason::RolledBack { waves }) => {
             doc.headline(text![it.id, " goes to the end of its region."]);
-            doc.say(text![
-                "It was sunk to its user to reach ",
-                counted(waves as usize, "wave"),
-                ", and put back when that failed."
-            ]);
+            let goal = counted(waves as usize, "wave");
+            doc.say(text!["It was sunk to its user to reach ", goal, ", and put back when that failed."]);
         }
         _ => {}
     }
@@ -51,7 +44,7 @@ pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
                 doc.headline(text![it.id, " is not scheduled and follows nothing: the instructions move round it."]);
             }
             Reason::Renamed(renamed) => liveness::renamed(doc, it, renamed),
-            Reason::Reordered | Reason::Sunk { .. } | Reason::Returned { .. } => {}
+            Reason::Reordered | Reason::Rematerialized { .. } | Reason::RolledBack { .. } => {}
         }
     }
     let head = std::iter::successors(Some(it.id), |&id| it.after.prev(id)).find(|&id| !it.after[id].in_bundle);
@@ -76,7 +69,7 @@ fn stops(boundary: Boundary) -> Text {
 }
 
 fn placed(doc: &mut Doc, it: &Subject<Reason>, placement: &Placement) {
-    let Placement { pick, needs, needed_by, attempts, profile } = placement;
+    let Placement { pick, preds, succs, attempts, profile } = placement;
     match (pick, attempts.first().and_then(|attempt| attempt.reverted)) {
         (Some(pick), _) => picked(doc, it, pick),
         (None, Some(revert)) => {
@@ -88,8 +81,8 @@ fn placed(doc: &mut Doc, it: &Subject<Reason>, placement: &Placement) {
     if doc.brief {
         return;
     }
-    links(doc, it, "It comes after", needs, |other| (other, it.id));
-    links(doc, it, "It comes before", needed_by, |other| (it.id, other));
+    links(doc, it, "It comes after", preds, |other| (other, it.id));
+    links(doc, it, "It comes before", succs, |other| (it.id, other));
     if attempts.len() > 1 || attempts.iter().any(|attempt| attempt.reverted.is_some()) {
         doc.story("Attempts at its region", attempts.iter().map(attempted));
     }
@@ -102,59 +95,53 @@ fn end(side: Side) -> &'static str {
 
 fn picked(doc: &mut Doc, it: &Subject<Reason>, pick: &Pick) {
     let lead = text!["Pick ", pick.number, " puts ", it.id, " at the ", end(pick.side)];
-    match &pick.contest {
+    match &pick.comparison {
         None => doc.headline(text![lead, ": nothing else is ready there."]),
-        Some(contest) => {
-            doc.headline(text![lead, ", ahead of ", contest.rival, ": ", merit(contest, pick.side), "."]);
-            if contest.rival_side != pick.side {
-                doc.say(text![contest.rival, " was the best at the ", end(contest.rival_side), "."]);
+        Some(comparison) => {
+            doc.headline(text![lead, ", ahead of ", comparison.rival, ": ", merit(comparison, pick.side), "."]);
+            if comparison.rival_side != pick.side {
+                doc.say(text![comparison.rival, " was the best at the ", end(comparison.rival_side), "."]);
             }
         }
     }
-    if let Some(partner) = pick.drawn_to {
+    if let Some(partner) = pick.moved_beside {
         doc.say(text!["It was then moved next to ", partner, ", to keep the life of their physical register short."]);
     }
     let fate = (it.change == Change::Same).then_some(" It does not count as moved: the others move round it.");
-    doc.say(text![
-        "The region is filled from both ends. This issues at cycle ",
-        pick.cycle,
-        " from the ",
-        end(pick.side),
-        ".",
-        fate
-    ]);
+    let when = text!["This issues at cycle ", pick.cycle, " from the ", end(pick.side), "."];
+    doc.say(text!["The region is filled from both ends. ", when, fate]);
 }
 
 /// What the winner has that its rival lacks.
-fn merit(contest: &Contest, side: Side) -> Text {
-    let [own, rival] = contest.costs.map(i64::unsigned_abs);
+fn merit(comparison: &Comparison, side: Side) -> Text {
+    let [own, rival] = comparison.costs.map(i64::unsigned_abs);
     let cycles = |count: u64| counted(count as usize, "cycle");
-    let unit = || code(contest.unit.unwrap_or_default());
-    match contest.heuristic {
+    let unit = || code(comparison.unit.unwrap_or_default());
+    match comparison.heuristic {
         None => text!["no heuristic favours the other"],
-        Some(Heuristic::PhysicalRegister) => text!["this keeps the life of a physical register short"],
-        Some(Heuristic::Excess) => strained(contest.strains, "spilling"),
-        Some(Heuristic::Critical) => strained(contest.strains, "losing a wave"),
+        Some(Heuristic::PhysReg) => text!["this keeps the life of a physical register short"],
+        Some(Heuristic::RegExcess) => over_limit(comparison.excess, "spilling"),
+        Some(Heuristic::RegCritical) => over_limit(comparison.excess, "losing a wave"),
         Some(Heuristic::Stall) if own == 0 => text!["it can issue now, and the other would stall for ", cycles(rival)],
         Some(Heuristic::Stall) => text!["it stalls for ", cycles(own), ", and the other would for ", rival],
         Some(Heuristic::Cluster) => text!["it is in a cluster with the last pick at that end"],
-        Some(Heuristic::ClusterOrder) => text!["the other should wait for its cluster"],
-        Some(Heuristic::BusyUnit) => text!["it takes less of the ", unit(), " unit, which is overloaded here"],
-        Some(Heuristic::NeededUnit) => {
+        Some(Heuristic::Weak) => text!["the other should wait for its cluster"],
+        Some(Heuristic::ResourceReduce) => text!["it takes less of the ", unit(), " unit, which is overloaded here"],
+        Some(Heuristic::ResourceDemand) => {
             text!["it uses the ", unit(), " unit, which the rest of the region would overload"]
         }
-        Some(Heuristic::Depth) => {
+        Some(Heuristic::DepthReduce) => {
             text!["the other is ", cycles(rival), " of latency from the ", end(side), ", which is not yet covered"]
         }
-        Some(Heuristic::Path) => text!["it has the longer path still to run, ", cycles(own), " against ", rival],
-        Some(Heuristic::SlowLoad) => text!["a slow load goes early"],
-        Some(Heuristic::Order) => text!["nothing else tells them apart, so they keep their order"],
+        Some(Heuristic::PathReduce) => text!["it has the longer path still to run, ", cycles(own), " against ", rival],
+        Some(Heuristic::LongLatencyLoad) => text!["a slow load goes early"],
+        Some(Heuristic::NodeOrder) => text!["nothing else tells them apart, so they keep their order"],
     }
 }
 
-fn strained([own, rival]: [Strain; 2], risk: &str) -> Text {
-    let over = |(file, over): (File, u32)| {
-        let name = if file == File::Sgpr { "SGPR" } else { "VGPR" };
+fn over_limit([own, rival]: [Option<ExcessPressure>; 2], risk: &str) -> Text {
+    let over = |(file, over): ExcessPressure| {
+        let name = if file == RegKind::Sgpr { "SGPR" } else { "VGPR" };
         if over == 0 {
             format!("at the {name} limit")
         } else {
@@ -162,13 +149,8 @@ fn strained([own, rival]: [Strain; 2], risk: &str) -> Text {
         }
     };
     let own = own.map_or("under the limit".to_owned(), over);
-    text![
-        "it leaves pressure ",
-        own,
-        " that guards against ",
-        risk,
-        rival.map(|rival| text![", and the other ", over(rival)])
-    ]
+    let rival = rival.map(|rival| text![", and the other ", over(rival)]);
+    text!["it leaves pressure ", own, " that guards against ", risk, rival]
 }
 
 /// `ends` gives the earlier and the later instruction of a link.
@@ -184,15 +166,11 @@ fn links(doc: &mut Doc, it: &Subject<Reason>, title: &str, links: &Links, ends: 
             Dependence::Barrier => text!["one has side effects, or may be volatile or atomic"],
             Dependence::LiveOut => text!["the result should be ready by the end of the region"],
             Dependence::Cluster => text!["they are clustered, to issue back to back if they can"],
-            Dependence::Together => text!["this keeps a cluster in one piece"],
+            Dependence::Artificial => text!["this keeps a cluster in one piece"],
             Dependence::Directive => text!["a scheduling directive asks for it"],
         };
-        items.push(text![
-            other,
-            ": ",
-            why,
-            (latency > 0).then(|| text![" (", counted(latency as usize, "cycle"), ")"])
-        ]);
+        let latency = (latency > 0).then(|| text![" (", counted(latency as usize, "cycle"), ")"]);
+        items.push(text![other, ": ", why, latency]);
         let (from, to) = ends(other);
         match kind {
             Dependence::Data(reg) => doc.arrow(from, to, ArrowKind::Data, name(reg)),
@@ -214,15 +192,15 @@ fn failing(revert: Revert) -> &'static str {
 }
 
 fn attempted(attempt: &Attempt) -> Text {
-    let Attempt { stage, target_waves, before, after, reverted } = *attempt;
+    let Attempt { stage, target_occupancy, before, after, reverted } = *attempt;
     let name = match stage {
-        Stage::Initial => "The first order",
-        Stage::Unclustered => "An order without clusters",
-        Stage::Relaxed => "An order with more room",
-        Stage::Sunk => "An order after sinking",
+        Stage::OccInitial => "The first order",
+        Stage::UnclusteredHighRp => "An order without clusters",
+        Stage::ClusteredLowOcc => "An order with more room",
+        Stage::PreRaRemat => "An order after sinking",
     };
     let fate = reverted.map_or(text!["It is kept."], |revert| text!["It is reverted: it ", failing(revert), "."]);
     let registers =
         text![after.vgprs, " VGPRs and ", after.sgprs, " SGPRs, against ", before.vgprs, " and ", before.sgprs];
-    text![name, ", aiming at ", counted(target_waves as usize, "wave"), ", takes ", registers, ". ", fate]
+    text![name, ", aiming at ", counted(target_occupancy as usize, "wave"), ", takes ", registers, ". ", fate]
 }

@@ -1,4 +1,4 @@
-//! The registers that a function may use, given its GPU and its attributes, and the ones that are reserved.
+//! The registers that a function may use, given its GPU and its attributes, and those of `getReservedRegs`.
 
 mod capacity;
 

@@ -1,5 +1,6 @@
 //! Spreads liveness across blocks, for each bit of a mask by itself.
 
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::mentions::Access;
@@ -32,18 +33,17 @@ struct Cell {
     defined_out: LaneMask,
 }
 
-/// The solver. Its table has a cell for each block, and each problem pays only for the cells that it touches.
+/// The solver. Its table has a cell for each block, and each problem pays only for the cells that it touches. Blocks
+/// are taken in the direction of the flow, so that many bits travel together.
 pub struct Flow<'a> {
     pub(super) cfg: &'a Cfg,
     cells: Vec<Cell>,
     touched: Vec<BlockId>,
-    /// Blocks by priority. Taking them in the direction of the flow lets many bits travel together.
-    work: BinaryHeap<(u32, u32)>,
 }
 
 impl<'a> Flow<'a> {
     pub fn new(function: &Function, cfg: &'a Cfg) -> Self {
-        Self { cfg, cells: vec![Cell::default(); function.block_count()], touched: Vec::new(), work: BinaryHeap::new() }
+        Self { cfg, cells: vec![Cell::default(); function.block_count()], touched: Vec::new() }
     }
 
     fn cell(&mut self, block: BlockId) -> &mut Cell {
@@ -65,7 +65,7 @@ impl<'a> Flow<'a> {
             written |= access.writes;
             cleared |= access.clears;
         }
-        self.spread_demand();
+        self.spread_uses();
         // LLVM looks for undefined stretches only in lanes that some `undef` definition gives up. Other lanes are
         // live wherever they are wanted, even on a path that has no definition.
         let taken_as_defined = written & !cleared;
@@ -81,17 +81,12 @@ impl<'a> Flow<'a> {
         self.touched.drain(..).filter_map(edges).collect()
     }
 
-    fn next(&mut self) -> Option<BlockId> {
-        self.work.pop().map(|(_, block)| BlockId(block))
-    }
-
-    fn spread_demand(&mut self) {
+    fn spread_uses(&mut self) {
         let cfg = self.cfg;
-        let latest_first = |block: BlockId| (cfg.rank(block).unwrap_or(0) as u32, block.0);
-        for &block in self.touched.iter().filter(|block| self.cells[block.index()].wanted_in != 0) {
-            self.work.push(latest_first(block));
-        }
-        while let Some(block) = self.next() {
+        let latest_first = |block: BlockId| (cfg.rank(block).unwrap_or(0), block);
+        let readers = self.touched.iter().filter(|block| self.cells[block.index()].wanted_in != 0);
+        let mut work: BinaryHeap<_> = readers.copied().map(latest_first).collect();
+        while let Some((_, block)) = work.pop() {
             let wanted = self.cells[block.index()].wanted_in;
             for &predecessor in self.cfg.predecessors(block) {
                 let cell = self.cell(predecessor);
@@ -99,7 +94,7 @@ impl<'a> Flow<'a> {
                 let new = wanted & !cell.replaced & !cell.wanted_in;
                 if new != 0 {
                     cell.wanted_in |= new;
-                    self.work.push(latest_first(predecessor));
+                    work.push(latest_first(predecessor));
                 }
             }
         }
@@ -107,11 +102,10 @@ impl<'a> Flow<'a> {
 
     fn spread_definitions(&mut self, function: &Function) {
         let cfg = self.cfg;
-        let earliest_first = |block: BlockId| (!(cfg.rank(block).unwrap_or(0) as u32), block.0);
-        for &block in self.touched.iter().filter(|block| self.cells[block.index()].defined_out != 0) {
-            self.work.push(earliest_first(block));
-        }
-        while let Some(block) = self.next() {
+        let earliest_first = |block: BlockId| (Reverse(cfg.rank(block).unwrap_or(0)), block);
+        let writers = self.touched.iter().filter(|block| self.cells[block.index()].defined_out != 0);
+        let mut work: BinaryHeap<_> = writers.copied().map(earliest_first).collect();
+        while let Some((_, block)) = work.pop() {
             let defined = self.cells[block.index()].defined_out;
             for successor in function.successors(block) {
                 let cell = &mut self.cells[successor.index()];
@@ -119,7 +113,7 @@ impl<'a> Flow<'a> {
                 let new = cell.defined_in & !cell.replaced & !cell.defined_out;
                 if new != 0 {
                     cell.defined_out |= new;
-                    self.work.push(earliest_first(successor));
+                    work.push(earliest_first(successor));
                 }
             }
         }

@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use crate::ir::{BlockId, Function, InstId, Operand, Reg, RegOperand, VirtReg};
-use crate::sort::Sorted;
 use crate::target::{LaneMask, op};
 
 /// A point in the layout. The instructions of a bundle share one.
@@ -119,7 +118,7 @@ impl Mentions {
             append(&mut accesses, Access { place, reads, writes, clears });
         }
         if !accesses.is_sorted_by_key(|access| access.place) {
-            accesses.order_by_key(|access| access.place);
+            accesses.sort_by_key(|access| access.place);
             std::mem::take(&mut accesses).into_iter().for_each(|access| append(&mut accesses, access));
         }
         accesses

@@ -1,13 +1,13 @@
-//! Where registers hold a value that will be read, as LLVM's live intervals have it.
+//! Where registers hold a value that will be read, as LLVM's `LiveIntervals` has it.
 //!
-//! A register's operands are boiled down to accesses (`mentions`); demand is pushed backwards from the reads, and cut
-//! back to where a definition can arrive (`flow`). That is done for one register on demand (`range`), or for many at
+//! A register's operands are summed up as accesses (`operands`). Liveness spreads backwards from the reads, and is cut
+//! back to where a definition can arrive (`calc`). That is done for one register on demand (`range`), or for many at
 //! once (`table`). There are two views of a virtual register:
 //!
-//! - By lane. Writing a sub-register leaves the other lanes alone, or with `undef` ends them. This is for register
-//!   pressure.
-//! - As a whole. Writing a sub-register reads the register, unless it is `undef`. This decides the `dead` and `undef`
-//!   flags (`flags`), and which definitions belong together (`split`).
+//! - By lane, as in subranges. Writing a sub-register leaves the other lanes alone, or with `undef` ends them. This is
+//!   for register pressure.
+//! - As a whole, as in the main range. Writing a sub-register reads the register, unless it is `undef`. This decides
+//!   the `dead` and `undef` flags (`flags`), and which definitions belong together (`split`).
 
 mod flags;
 mod flow;

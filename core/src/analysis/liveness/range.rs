@@ -7,7 +7,6 @@ use super::flow::{Edges, Flow};
 use super::mentions::{Access, Accesses, Mentions, Place, Unit, View};
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, Function, VirtReg};
-use crate::sort::Sorted;
 
 /// Where a value comes from, as far as its own block can tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +34,7 @@ fn since_change(accesses: &[Access]) -> Distances {
 
 fn solve(function: &Function, flow: &mut Flow, accesses: &[Access]) -> Vec<Edges> {
     let mut edges = flow.solve(function, accesses);
-    edges.order_by_key(|edges| edges.block);
+    edges.sort_by_key(|edges| edges.block);
     edges
 }
 
@@ -246,11 +245,8 @@ impl Range {
     }
 
     pub(super) fn writes(&self) -> impl DoubleEndedIterator<Item = (usize, Place)> {
-        self.accesses
-            .iter()
-            .enumerate()
-            .filter(|(_, access)| access.writes != 0)
-            .map(|(index, access)| (index, access.place))
+        let writes = self.accesses.iter().enumerate().filter(|(_, access)| access.writes != 0);
+        writes.map(|(index, access)| (index, access.place))
     }
 
     pub(super) fn has_one_write(&self) -> bool {

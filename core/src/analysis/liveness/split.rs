@@ -1,4 +1,4 @@
-//! Values of one virtual register that have nothing to do with each other.
+//! The unconnected values of one virtual register: `ConnectedVNInfoEqClasses` and `splitSeparateComponents`.
 //!
 //! When a register has a dead definition, LLVM gives each such group of values a register of its own. Which group keeps
 //! the old number follows from the order in which LLVM happens to number values; `numbering` reproduces it.
@@ -143,10 +143,6 @@ fn numbering(function: &Function, mentions: &Mentions, reg: VirtReg) -> Vec<Plac
 
     let mut seen = FxHashSet::default();
     let of_set = |&set: &LaneMask| defs.iter().filter(move |(.., operand)| lanes(operand) & set != 0);
-    sets.iter()
-        .rev()
-        .flat_map(of_set)
-        .filter_map(|(id, ..)| mentions.place(*id))
-        .filter(|&place| seen.insert(place))
-        .collect()
+    let places = sets.iter().rev().flat_map(of_set).filter_map(|(id, ..)| mentions.place(*id));
+    places.filter(|&place| seen.insert(place)).collect()
 }

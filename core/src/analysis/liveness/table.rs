@@ -51,16 +51,12 @@ impl Liveness {
 
     pub fn at(&self, block: BlockId, reg: VirtReg) -> Edges {
         let field = self.fields[reg.index()];
-        let word = if field.lanes == 0 { None } else { self.word(block, field.word) };
-        word.map_or(Edges::none(block), |word| Edges {
-            block,
-            live_in: field.of(word.live_in),
-            live_out: field.of(word.live_out),
-        })
+        let word = if field.lanes == 0 { None } else { self.word(block, field.word) }.unwrap_or(Edges::none(block));
+        Edges { block, live_in: field.of(word.live_in), live_out: field.of(word.live_out) }
     }
 
-    /// Visits the registers that enter this block with other lanes than they enter the one before it in the layout, and
-    /// gives the lanes for both, that one's first.
+    /// Visits each register whose live-in lanes differ from those of the previous block in the layout, and gives the
+    /// lanes there and here.
     pub fn changes(&self, block: BlockId, mut visit: impl FnMut(VirtReg, LaneMask, LaneMask)) {
         let previous = BlockId(block.0.wrapping_sub(1));
         let earlier = self.blocks.get(previous.index()).into_iter().flatten();

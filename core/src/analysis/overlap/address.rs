@@ -1,4 +1,4 @@
-//! The address of a memory instruction as its operands give it: some bases, and a constant offset.
+//! The address of a memory instruction as `getMemOperandsWithOffsetWidth` gives it: bases and an offset.
 
 use smallvec::SmallVec;
 
@@ -49,7 +49,7 @@ impl Base {
 impl Address {
     /// `None` for what moves no data, or has no address of this form.
     pub fn of(function: &Function, inst: &Inst) -> Option<Self> {
-        if !inst.has(Prop::MAY_LOAD | Prop::MAY_STORE) {
+        if !inst.has(Prop::MAY_LOAD_OR_STORE) {
             return None;
         }
         let base = |role| inst.operand(role).and_then(Base::of);
@@ -69,7 +69,7 @@ impl Address {
                 offset = adjacent_pair(inst)? * i64::from(bytes / 2);
                 bytes
             }
-        } else if inst.has(Prop::MUBUF | Prop::MTBUF) {
+        } else if inst.has(Prop::BUFFER) {
             bases.push(base(Role::Srsrc)?);
             bases.extend(base(Role::Vaddr).filter(|base| !matches!(base, Base::Frame(_))));
             match base(Role::Soffset) {
@@ -77,7 +77,7 @@ impl Address {
                 other => bases.extend(other),
             }
             data()?
-        } else if inst.has(Prop::MIMG | Prop::VIMAGE | Prop::VSAMPLE) {
+        } else if inst.has(Prop::IMAGE) {
             let resource = inst.position(Role::Srsrc).or_else(|| inst.position(Role::Rsrc))?;
             let first = inst.position(Role::Vaddr0).or_else(|| inst.position(Role::Vaddr))?;
             bases.push(Base::of(&inst.operands[resource])?);

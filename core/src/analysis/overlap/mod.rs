@@ -1,4 +1,4 @@
-//! Whether two instructions may touch the same memory, as far as machine code tells.
+//! Whether two instructions may touch the same memory, as `MachineInstr::mayAlias` tells.
 //!
 //! Three things can show that they do not: their kinds (LDS against buffer, say), offsets from the same base
 //! registers, and their memory operands. What the IR says about two different pointers is the caller's to ask.
@@ -23,8 +23,8 @@ pub struct Access<'a> {
     pub stores: bool,
     pub has_side_effects: bool,
     calls: bool,
-    /// Those of its opcode, unless its kind and its offsets say nothing of what it touches.
-    telling_props: Option<Prop>,
+    /// Its opcode's properties, or `None` if its kind and its offsets say nothing of what it touches.
+    props: Option<Prop>,
     /// Of its only memory operand.
     bytes: Option<Option<u64>>,
     pub address: Option<Address>,
@@ -35,8 +35,8 @@ impl<'a> Access<'a> {
         let inst = &function[id];
         let address = Address::of(function, inst);
         let bytes = if let [only] = &inst.memory[..] { Some(only.bytes()) } else { None };
-        let (loads, stores, has_side_effects, calls, telling_props) = Default::default();
-        let mut access = Self { function, inst, loads, stores, has_side_effects, calls, telling_props, bytes, address };
+        let (loads, stores, has_side_effects, calls, props) = Default::default();
+        let mut access = Self { function, inst, loads, stores, has_side_effects, calls, props, bytes, address };
         for member in function.bundle(id).take(if inst.in_bundle { 1 } else { usize::MAX }).map(|id| &function[id]) {
             access.loads |= member.may_load();
             access.stores |= member.may_store();
@@ -44,7 +44,7 @@ impl<'a> Access<'a> {
             access.calls |= member.has(Prop::CALL);
         }
         let is_opaque = || inst.opcode.is_lds_dma() || inst.opcode == op::BUNDLE || access.is_ordered();
-        access.telling_props = ((access.loads || access.stores) && !is_opaque()).then(|| inst.opcode.props());
+        access.props = ((access.loads || access.stores) && !is_opaque()).then(|| inst.opcode.props());
         access
     }
 
@@ -78,7 +78,7 @@ impl<'a> Access<'a> {
             return true;
         }
         let conflict = self.stores && (other.loads || other.stores) || self.loads && other.stores;
-        if !conflict || self.differs_by_operands(other) {
+        if !conflict || self.is_trivially_disjoint(other) {
             return false;
         }
         let may_meet = |a: &'a MemOperand, b: &'a MemOperand| match (&a.pointer, &b.pointer) {
@@ -88,8 +88,8 @@ impl<'a> Access<'a> {
             }
             (Some(p), Some(q)) => match (is_in_ir(p), is_in_ir(q)) {
                 (true, true) => !are_disjoint(a, b),
-                (true, false) => !is_private(self.function, q),
-                (false, true) => !is_private(self.function, p),
+                (true, false) => !is_hidden_from_ir(self.function, q),
+                (false, true) => !is_hidden_from_ir(self.function, p),
                 (false, false) => true,
             },
             _ => true,
@@ -99,18 +99,18 @@ impl<'a> Access<'a> {
             || ones.iter().any(|one| others.iter().any(|other| may_meet(one, other)))
     }
 
-    fn differs_by_operands(&self, other: &Self) -> bool {
-        const BUFFER: Prop = Prop::MUBUF.union(Prop::MTBUF);
-        let (Some(a), Some(b)) = (self.telling_props, other.telling_props) else { return false };
-        let Some(kind) = [Prop::DS, BUFFER, Prop::SMRD, Prop::FLAT].into_iter().find(|&kind| a.intersects(kind)) else {
+    fn is_trivially_disjoint(&self, other: &Self) -> bool {
+        let (Some(a), Some(b)) = (self.props, other.props) else { return false };
+        let Some(kind) = [Prop::DS, Prop::BUFFER, Prop::SMRD, Prop::FLAT].into_iter().find(|&kind| a.intersects(kind))
+        else {
             return false;
         };
         if !b.intersects(kind) {
             return match kind {
-                Prop::DS => !b.intersects(Prop::FLAT) || b.intersects(Prop::FLAT_GLOBAL | Prop::FLAT_SCRATCH),
+                Prop::DS => !b.intersects(Prop::FLAT) || b.intersects(Prop::SEGMENT_SPECIFIC_FLAT),
                 Prop::FLAT => false,
                 _ if b.intersects(Prop::FLAT) => b.intersects(Prop::FLAT_SCRATCH),
-                _ => !b.intersects(BUFFER | Prop::SMRD),
+                _ => !b.intersects(Prop::BUFFER | Prop::SMRD),
             };
         }
         match (&self.address, &other.address, self.bytes, other.bytes) {
@@ -145,7 +145,7 @@ fn has_tail_call(function: &Function) -> bool {
 }
 
 /// Whether no pointer of the IR can reach this memory, as with a spill slot.
-pub fn is_private(function: &Function, pointer: &Pointer) -> bool {
+pub fn is_hidden_from_ir(function: &Function, pointer: &Pointer) -> bool {
     match pointer {
         Pointer::Frame(index) => frame_has(function, *index, "type", "spill-slot"),
         Pointer::Pseudo(name) => &**name != "stack",
@@ -153,12 +153,12 @@ pub fn is_private(function: &Function, pointer: &Pointer) -> bool {
     }
 }
 
-/// Whether this is memory that the IR does not name, and that no other pointer names. A tail call reuses the frame.
-pub fn is_sole_name(function: &Function, pointer: &Pointer) -> bool {
+/// Whether this is a `PseudoSourceValue` that no other pointer aliases. A tail call reuses the frame, so then none is.
+pub fn is_unaliased(function: &Function, pointer: &Pointer) -> bool {
     !has_tail_call(function)
         && match *pointer {
             Pointer::Frame(index) if index.fixed => !frame_has(function, index, "isAliased", "true"),
-            Pointer::Frame(_) => is_private(function, pointer),
+            Pointer::Frame(_) => is_hidden_from_ir(function, pointer),
             _ => !is_in_ir(pointer),
         }
 }

@@ -1,5 +1,5 @@
-//! What the embedded IR alone says about two pointers. This is all the alias analysis that the scheduler has under
-//! `llc -run-pass`.
+//! `BasicAA`: what the embedded IR alone says about two pointers. This is all the alias analysis that the scheduler has
+//! when it runs alone.
 //!
 //! Two accesses are disjoint if they are in different objects, if one is too large for the other's object, or if they
 //! have one base and the difference of their offsets keeps them apart. A `phi` or a `select` is disjoint from what all
@@ -37,6 +37,9 @@ pub struct Pointers<'a> {
     known: RefCell<FxHashMap<Value<'a>, Rc<Known<'a>>>>,
 }
 
+/// A pointer and a size. With no size, it is anywhere in the pointer's object.
+type Location<'a> = (Value<'a>, Option<u64>);
+
 struct Known<'a> {
     sum: Sum<'a>,
     /// What it is derived from by offsets and casts.
@@ -50,17 +53,17 @@ struct Known<'a> {
 enum Kind<'a> {
     Global,
     /// An `alloca`, or a `noalias` argument or result: nothing outside the function knows it.
-    Own,
+    FunctionLocal,
     Argument,
     Choice(Vec<Value<'a>>),
     /// It comes from memory, a call or a number, so it is no address that the function has kept to itself.
-    Foreign,
+    EscapeSource,
     Other,
 }
 
 impl Kind<'_> {
     fn is_identified(&self) -> bool {
-        matches!(self, Self::Global | Self::Own)
+        matches!(self, Self::Global | Self::FunctionLocal)
     }
 }
 
@@ -100,16 +103,16 @@ impl<'a> Pointers<'a> {
             (_, Some(step)) => match step.opcode {
                 "alloca" => {
                     let is_single = step.items.iter().skip(1).all(|item| item.starts_with('a'));
-                    (Kind::Own, step.items.first().copied().filter(|_| is_single))
+                    (Kind::FunctionLocal, step.items.first().copied().filter(|_| is_single))
                 }
                 "call" if step.items.first().and_then(|call| call.split('@').next()).is_some_and(is_noalias) => {
-                    (Kind::Own, None)
+                    (Kind::FunctionLocal, None)
                 }
-                "load" | "call" | "inttoptr" | "extractvalue" | "extractelement" => (Kind::Foreign, None),
+                "load" | "call" | "inttoptr" | "extractvalue" | "extractelement" => (Kind::EscapeSource, None),
                 _ => (step.choices().map_or(Kind::Other, Kind::Choice), None),
             },
             (Value::Local(name), None) => match self.function.and_then(|function| function.parameter(name)) {
-                Some(parameter) => (if is_noalias(parameter) { Kind::Own } else { Kind::Argument }, None),
+                Some(parameter) => (if is_noalias(parameter) { Kind::FunctionLocal } else { Kind::Argument }, None),
                 None => (Kind::Other, None),
             },
             (Value::Constant(_), None) => (Kind::Other, None),
@@ -126,10 +129,10 @@ impl<'a> Pointers<'a> {
         let (mut objects, mut seen, mut open) = (Vec::new(), FxHashSet::default(), vec![pointer]);
         while let Some(known) = open.pop().map(|pointer| self.known(pointer)) {
             match &known.kind {
-                Kind::Argument | Kind::Foreign | Kind::Other => return None,
+                Kind::Argument | Kind::EscapeSource | Kind::Other => return None,
                 _ if !seen.insert(known.object) => {}
                 Kind::Choice(choices) => open.extend(choices),
-                Kind::Global | Kind::Own => objects.push(known.object),
+                Kind::Global | Kind::FunctionLocal => objects.push(known.object),
             }
         }
         Some(objects)
@@ -142,11 +145,10 @@ impl<'a> Pointers<'a> {
             let lead = memory.offset.abs_diff(a.offset.min(b.offset));
             Some((Value::of(memory.pointer.as_ref()?)?, memory.bytes().and_then(|bytes| bytes.checked_add(lead))))
         };
-        place(a).zip(place(b)).is_some_and(|(a, b)| self.differ(a, b, &mut { CHOICE_FUEL }))
+        place(a).zip(place(b)).is_some_and(|(a, b)| self.is_no_alias(a, b, &mut { CHOICE_FUEL }))
     }
 
-    /// Each place is a pointer and a size. With no size, it is anywhere in the pointer's object.
-    fn differ(&self, a: (Value<'a>, Option<u64>), b: (Value<'a>, Option<u64>), fuel: &mut u32) -> bool {
+    fn is_no_alias(&self, a: Location<'a>, b: Location<'a>, fuel: &mut u32) -> bool {
         let (one, other) = (self.known(a.0), self.known(b.0));
         if one.object.is_undefined() && one.object == a.0 || other.object.is_undefined() && other.object == b.0 {
             return true;
@@ -160,9 +162,9 @@ impl<'a> Pointers<'a> {
             return one.sum.minus(&other.sum).is_some_and(|distance| self.misses(&distance, size, other_size));
         }
         let are_distinct = match (&one.kind, &other.kind) {
-            (Kind::Own, Kind::Argument) | (Kind::Argument, Kind::Own) => true,
-            (Kind::Own, Kind::Foreign) => !self.is_captured(one.object),
-            (Kind::Foreign, Kind::Own) => !self.is_captured(other.object),
+            (Kind::FunctionLocal, Kind::Argument) | (Kind::Argument, Kind::FunctionLocal) => true,
+            (Kind::FunctionLocal, Kind::EscapeSource) => !self.is_captured(one.object),
+            (Kind::EscapeSource, Kind::FunctionLocal) => !self.is_captured(other.object),
             (one, other) => one.is_identified() && other.is_identified(),
         };
         one.object != other.object && are_distinct
@@ -174,8 +176,8 @@ impl<'a> Pointers<'a> {
 
     fn choices_differ(
         &self,
-        one: (&Known<'a>, (Value<'a>, Option<u64>)),
-        other: (&Known<'a>, (Value<'a>, Option<u64>)),
+        one: (&Known<'a>, Location<'a>),
+        other: (&Known<'a>, Location<'a>),
         fuel: &mut u32,
     ) -> bool {
         let ((known, place), (rest, rest_place)) =
@@ -187,7 +189,7 @@ impl<'a> Pointers<'a> {
             choices.iter().copied().filter(|&source| self.known(source).object != known.object).collect();
         let is_exact = place.0 == known.object && sources.len() == choices.len() && rest_place.0 == rest.object;
         let (size, rest_place) = if is_exact { (place.1, rest_place) } else { (None, (rest.object, None)) };
-        !sources.is_empty() && sources.into_iter().all(|source| self.differ((source, size), rest_place, fuel))
+        !sources.is_empty() && sources.into_iter().all(|source| self.is_no_alias((source, size), rest_place, fuel))
     }
 }
 

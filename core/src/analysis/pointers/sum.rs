@@ -1,4 +1,4 @@
-//! A pointer as a base plus a sum of scaled integers, and what the difference of two such sums can be.
+//! `DecomposedGEP`: a pointer as a base plus a sum of scaled integers, and what the difference of two can be.
 
 use super::value::{Expression, Layout, Parts, Value, index_bits, integer_bits};
 use super::{Pointers, SEARCH_DEPTH, TYPE_FUEL};
@@ -89,13 +89,8 @@ impl<'a> Pointers<'a> {
                 Some(start) => sum.offset = sum.offset.wrapping_add_unsigned(start),
                 None => {
                     let width = integer_bits(item)?;
-                    let index = Index {
-                        value,
-                        bits: width,
-                        zero_extended: false,
-                        sign_extended: width < bits,
-                        is_positive: false,
-                    };
+                    let sign_extended = width < bits;
+                    let index = Index { value, bits: width, zero_extended: false, sign_extended, is_positive: false };
                     let is_exact = stride == 1 || step.has("inbounds") || step.has("nusw");
                     self.add_index(&mut sum, Term { index, scale: stride, is_exact });
                 }

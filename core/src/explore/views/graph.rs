@@ -17,7 +17,7 @@ impl Explorer {
     pub fn graph(&self) -> Option<Graph> {
         let machine = self.machine()?;
         let (function, subtarget) = (machine.run.result(), &machine.run.target.subtarget);
-        let loops = Loops::new(function, &Cfg::new(function));
+        let loops = Loops::new(&Cfg::new(function));
         let program = Program::new(function, subtarget, &[]);
         let exits = in_flight_at_exits(&program, subtarget);
         let printer = machine.printer(machine.run.stages.len());

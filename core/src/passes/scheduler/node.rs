@@ -1,4 +1,4 @@
-//! What the scheduler asks of an instruction, or of a bundle as a whole.
+//! `SUnit`: what the scheduler asks of an instruction, or of a bundle as a whole.
 
 use crate::analysis::overlap::{Access, bytes_of};
 use crate::ir::{Function, Inst, InstFlags, InstId, Operand, Reg, RegOperand};
@@ -7,7 +7,7 @@ use crate::target::{Bank, Model, Prop, Role, Timing, Variant, op};
 /// LLVM's latency for a load that the model leaves out.
 const UNMODELLED_LOAD: u32 = 4;
 
-pub struct Node<'a> {
+pub struct SUnit<'a> {
     pub id: InstId,
     pub inst: &'a Inst,
     pub timing: Option<&'static Timing>,
@@ -17,26 +17,19 @@ pub struct Node<'a> {
     pub may_raise_exception: bool,
 }
 
-impl<'a> Node<'a> {
+impl<'a> SUnit<'a> {
     pub fn new(function: &'a Function, model: Option<&'static Model>, id: InstId) -> Self {
         let inst = &function[id];
         let timing = model.and_then(|model| model.timing(inst.opcode, variant(function, inst)));
         let latency = if inst.opcode == op::BUNDLE {
-            let members = function.bundle(id).skip(1).map(|member| Self::alone(function, model, member));
+            let members = function.bundle(id).skip(1).map(|member| inst_latency(function, model, &function[member]));
             (members.clone().max().unwrap_or(0) + members.count() as u32).saturating_sub(1)
         } else {
-            timing.map_or(fallback_latency(inst, inst.may_load()), slowest)
+            latency_of(inst, timing)
         };
         let may_raise_exception = !inst.flags.contains(InstFlags::NO_FP_EXCEPT)
             && function.bundle(id).any(|member| function[member].has(Prop::MAY_RAISE_FP_EXCEPTION));
         Self { id, inst, timing, latency, access: Access::new(function, id), may_raise_exception }
-    }
-
-    /// The latency of one member of a bundle.
-    pub fn alone(function: &Function, model: Option<&'static Model>, id: InstId) -> u32 {
-        let inst = &function[id];
-        let timing = model.and_then(|model| model.timing(inst.opcode, variant(function, inst)));
-        timing.map_or(fallback_latency(inst, inst.may_load()), slowest)
     }
 
     pub fn is_bundle(&self) -> bool {
@@ -67,8 +60,14 @@ impl<'a> Node<'a> {
     }
 }
 
-fn slowest(timing: &Timing) -> u32 {
-    timing.latencies.iter().copied().max().unwrap_or(0)
+/// The latency of one member of a bundle.
+pub fn inst_latency(function: &Function, model: Option<&'static Model>, inst: &Inst) -> u32 {
+    latency_of(inst, model.and_then(|model| model.timing(inst.opcode, variant(function, inst))))
+}
+
+fn latency_of(inst: &Inst, timing: Option<&Timing>) -> u32 {
+    let slowest = |timing: &Timing| timing.latencies.iter().copied().max().unwrap_or(0);
+    timing.map_or(fallback_latency(inst, inst.may_load()), slowest)
 }
 
 fn fallback_latency(inst: &Inst, loads: bool) -> u32 {
@@ -81,11 +80,8 @@ fn fallback_latency(inst: &Inst, loads: bool) -> u32 {
 
 /// It is expected to leave no machine code.
 fn is_transient(inst: &Inst) -> bool {
-    inst.has(Prop::META)
-        || matches!(
-            inst.opcode,
-            op::PHI | op::G_PHI | op::COPY | op::INSERT_SUBREG | op::SUBREG_TO_REG | op::REG_SEQUENCE
-        )
+    let copies = [op::PHI, op::G_PHI, op::COPY, op::INSERT_SUBREG, op::SUBREG_TO_REG, op::REG_SEQUENCE];
+    inst.has(Prop::META) || copies.contains(&inst.opcode)
 }
 
 fn variant(function: &Function, inst: &Inst) -> Variant {

@@ -1,22 +1,26 @@
-//! Register pressure: how many registers of each kind hold live values.
+//! `GCNRegPressure`: how many registers of each kind hold live values.
 
 use std::array::from_fn;
 
 use crate::target::{LaneMask, RegClass};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum File {
+pub enum RegKind {
     Sgpr,
     Vgpr,
     Agpr,
     /// The `av_` classes, which the allocator may put in VGPRs or in AGPRs.
-    Either,
+    Avgpr,
 }
+
+/// Indices into the pairs of counts and of limits.
+pub const SGPR: usize = RegKind::Sgpr as usize;
+pub const VGPR: usize = RegKind::Vgpr as usize;
 
 /// What a register costs while it is live.
 #[derive(Clone, Copy, Debug)]
 pub struct Weight {
-    pub file: File,
+    pub kind: RegKind,
     /// The 32-bit registers that the whole of it takes.
     pub whole: u32,
     is_tuple: bool,
@@ -24,29 +28,29 @@ pub struct Weight {
 
 impl Weight {
     pub fn of(class: RegClass) -> Self {
-        let file = match (class.has_vgprs(), class.has_agprs()) {
-            _ if class.is_sgpr() => File::Sgpr,
-            (false, true) => File::Agpr,
-            (true, true) => File::Either,
-            _ => File::Vgpr,
+        let kind = match (class.has_vgprs(), class.has_agprs()) {
+            _ if class.is_sgpr() => RegKind::Sgpr,
+            (false, true) => RegKind::Agpr,
+            (true, true) => RegKind::Avgpr,
+            _ => RegKind::Vgpr,
         };
-        Self { file, whole: (class.bits() + 16) / 32, is_tuple: class.bits() != 32 }
+        Self { kind, whole: (class.bits() + 16) / 32, is_tuple: class.bits() != 32 }
     }
 
-    pub fn single(file: File) -> Self {
-        Self { file, whole: 1, is_tuple: false }
+    pub fn single(kind: RegKind) -> Self {
+        Self { kind, whole: 1, is_tuple: false }
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Pressure {
-    /// By [`File`]: the 32-bit registers with a live lane.
+pub struct RegPressure {
+    /// By [`RegKind`]: the 32-bit registers with a live lane.
     live: [u32; 4],
-    /// By [`File`]: the whole size of the tuples with a live lane.
+    /// By [`RegKind`]: the whole size of the tuples with a live lane.
     tuples: [u32; 4],
 }
 
-impl Pressure {
+impl RegPressure {
     /// Accounts for a register whose live lanes change.
     #[inline]
     pub fn change(&mut self, weight: Weight, from: LaneMask, to: LaneMask) {
@@ -58,29 +62,29 @@ impl Pressure {
             _ => ((lanes | lanes >> 1) & 0x5555_5555_5555_5555).count_ones(),
         };
         let tuple = |lanes: LaneMask| if weight.is_tuple && lanes != 0 { weight.whole } else { 0 };
-        let file = weight.file as usize;
-        self.live[file] = (self.live[file] + dwords(to)).saturating_sub(dwords(from));
-        self.tuples[file] = (self.tuples[file] + tuple(to)).saturating_sub(tuple(from));
+        let kind = weight.kind as usize;
+        self.live[kind] = (self.live[kind] + dwords(to)).saturating_sub(dwords(from));
+        self.tuples[kind] = (self.tuples[kind] + tuple(to)).saturating_sub(tuple(from));
     }
 
     /// The higher figure of each kind.
     pub fn max(self, other: Self) -> Self {
         Self {
-            live: from_fn(|file| self.live[file].max(other.live[file])),
-            tuples: from_fn(|file| self.tuples[file].max(other.tuples[file])),
+            live: from_fn(|kind| self.live[kind].max(other.live[kind])),
+            tuples: from_fn(|kind| self.tuples[kind].max(other.tuples[kind])),
         }
     }
 
     pub fn sgprs(&self) -> u32 {
-        self.live[File::Sgpr as usize]
+        self.live[SGPR]
     }
 
     pub fn plain_vgprs(&self) -> u32 {
-        self.live[File::Vgpr as usize] + self.live[File::Either as usize]
+        self.live[VGPR] + self.live[RegKind::Avgpr as usize]
     }
 
     pub fn agprs(&self) -> u32 {
-        self.live[File::Agpr as usize]
+        self.live[RegKind::Agpr as usize]
     }
 
     /// What counts against the VGPR budget. Where AGPRs share one file with VGPRs, they start at a multiple of 4.
@@ -92,10 +96,10 @@ impl Pressure {
     }
 
     pub fn sgpr_tuples(&self) -> u32 {
-        self.tuples[File::Sgpr as usize]
+        self.tuples[SGPR]
     }
 
     pub fn vgpr_tuples(&self) -> u32 {
-        (self.tuples[File::Vgpr as usize] + self.tuples[File::Either as usize]).max(self.tuples[File::Agpr as usize])
+        (self.tuples[VGPR] + self.tuples[RegKind::Avgpr as usize]).max(self.tuples[RegKind::Agpr as usize])
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::pressure::File;
+use super::pressure::RegKind;
 use crate::analysis::liveness::Renamed;
 use crate::ir::{InstId, Reg};
 
@@ -20,12 +20,12 @@ pub enum Reason {
     /// A note on a label or probe, which stays behind when the instructions round it move.
     Unanchored,
     /// It went to its only user, so that its result takes no register on the way there.
-    Sunk {
+    Rematerialized {
         user: InstId,
         goal: Goal,
     },
-    /// It had been sunk in vain, and went to the end of its old region.
-    Returned {
+    /// Its rematerialization gained no wave, so it went to the end of its old region.
+    RolledBack {
         waves: u32,
     },
 }
@@ -67,10 +67,10 @@ pub enum Dependence {
     Barrier,
     /// The result is needed after the region.
     LiveOut,
-    /// They should be neighbours. This is the only kind that a schedule may break.
+    /// They should be neighbours. This is the only weak kind: a schedule may break it.
     Cluster,
     /// It keeps a third instruction out of a cluster.
-    Together,
+    Artificial,
     /// A `SCHED_BARRIER`, a `SCHED_GROUP_BARRIER` or an `IGLP_OPT` asks for it.
     Directive,
 }
@@ -82,58 +82,59 @@ impl Dependence {
 
     /// It only steers the schedule: the code would be right without it.
     pub fn is_artificial(self) -> bool {
-        matches!(self, Self::LiveOut | Self::Together | Self::Directive)
+        matches!(self, Self::LiveOut | Self::Artificial | Self::Directive)
     }
 }
 
 /// The end of the region that grows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Side {
+    #[default]
     Top,
     Bottom,
 }
 
-/// A way to choose between two instructions that are both ready. Each measures a cost, and the lower cost wins.
+/// LLVM's `CandReason`: a way to choose between two ready instructions. Each measures a cost, and the lower cost wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Heuristic {
     /// Keeps the lives of physical registers short. The cost is -1, 0 or 1.
-    PhysicalRegister,
-    /// How far pressure would pass what the allocator can give; see [`Strain`].
-    Excess,
-    /// How far pressure would pass what the target occupancy allows; see [`Strain`].
-    Critical,
+    PhysReg,
+    /// How far pressure would pass what the allocator can give; see [`ExcessPressure`].
+    RegExcess,
+    /// How far pressure would pass what the target occupancy allows; see [`ExcessPressure`].
+    RegCritical,
     /// The cycles that it would wait.
     Stall,
     /// -1 if it is in a cluster with the last pick.
     Cluster,
-    /// The members of its cluster that should go first.
-    ClusterOrder,
+    /// Its weak edges left: the members of its cluster that should go first.
+    Weak,
     /// Its cycles on the unit that this end has overloaded.
-    BusyUnit,
-    /// Less its cycles on the unit that the rest of the region will overload.
-    NeededUnit,
+    ResourceReduce,
+    /// Its cycles on the unit that the rest of the region will overload, negated.
+    ResourceDemand,
     /// The latency of the longest path from this end of the region to it, if that is not yet covered.
-    Depth,
-    /// Less the latency of the longest path from it to the other end.
-    Path,
+    DepthReduce,
+    /// The latency of the longest path from it to the other end, negated.
+    PathReduce,
     /// Loads that take ten times as long as the rival go up.
-    SlowLoad,
+    LongLatencyLoad,
     /// Keeps the order of the input.
-    Order,
+    NodeOrder,
 }
 
-/// By how many registers of a file a pick would reach or pass a limit.
-pub type Strain = Option<(File, u32)>;
+/// By how many registers of a kind a pick would reach or pass a limit.
+pub type ExcessPressure = (RegKind, u32);
 
 #[derive(Clone, Copy, Debug)]
-pub struct Contest {
+pub struct Comparison {
     pub rival: InstId,
     pub rival_side: Side,
     /// `None` if nothing told them apart.
     pub heuristic: Option<Heuristic>,
     /// The winner's, then the rival's.
     pub costs: [i64; 2],
-    pub strains: [Strain; 2],
+    pub excess: [Option<ExcessPressure>; 2],
     /// The unit that the heuristic is about.
     pub unit: Option<&'static str>,
 }
@@ -146,9 +147,9 @@ pub struct Pick {
     /// Counted from that end.
     pub cycle: u32,
     /// `None` if nothing else was ready.
-    pub contest: Option<Contest>,
-    /// This later pick drew it to its side, since a physical register joins them.
-    pub drawn_to: Option<InstId>,
+    pub comparison: Option<Comparison>,
+    /// The later pick that it was moved next to, since they share a physical register.
+    pub moved_beside: Option<InstId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -170,30 +171,30 @@ pub struct Links {
 pub struct Placement {
     /// `None` if the region keeps the order that it came in.
     pub pick: Option<Pick>,
-    pub needs: Links,
-    pub needed_by: Links,
+    pub preds: Links,
+    pub succs: Links,
     /// Every attempt at its region.
     pub attempts: Arc<[Attempt]>,
     pub profile: Arc<Profile>,
 }
 
+/// `GCNSchedStageID`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
-    Initial,
-    /// Without clusters and with tighter limits, in the hope of one more wave.
-    Unclustered,
+    OccInitial,
+    /// Without clusters and with tighter limits, to gain one wave.
+    UnclusteredHighRp,
     /// With the looser limits of the occupancy that the function has dropped to.
-    Relaxed,
-    /// After instructions have been sunk.
-    Sunk,
+    ClusteredLowOcc,
+    PreRaRemat,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Attempt {
     pub stage: Stage,
-    pub target_waves: u32,
-    pub before: Demand,
-    pub after: Demand,
+    pub target_occupancy: u32,
+    pub before: RegUsage,
+    pub after: RegUsage,
     /// Why its order was thrown away, if it was.
     pub reverted: Option<Revert>,
 }
@@ -204,13 +205,13 @@ pub enum Revert {
     MoreSpills,
     /// The longer stalls outweigh the waves gained.
     Slower,
-    /// It misses the occupancy that instructions were sunk for.
+    /// It misses the occupancy that instructions were rematerialized for.
     GoalMissed,
 }
 
 /// Registers in use, and the occupancy that they alone would allow.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Demand {
+pub struct RegUsage {
     pub sgprs: u32,
     pub vgprs: u32,
     pub waves: u32,
@@ -219,8 +220,8 @@ pub struct Demand {
 /// Pressure at each instruction of a block.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
-    pub before: Vec<(InstId, Demand)>,
-    pub after: Vec<(InstId, Demand)>,
+    pub before: Vec<(InstId, RegUsage)>,
+    pub after: Vec<(InstId, RegUsage)>,
     /// The occupancy that the whole function ends with.
     pub waves: u32,
     /// The most registers that allow it.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::Graph;
-use super::lineup::is_anchored;
-use super::reason::{Attempt, Demand, Link, Links, Pick, Placement, Profile, Reason, Side};
+use super::dag::{Edge, ScheduleDag};
+use super::function_info::FunctionInfo;
+use super::order::is_anchored;
+use super::reason::{Attempt, Link, Links, Pick, Placement, Profile, Reason, RegUsage, Side};
 use super::region::Region;
-use super::setting::Setting;
 use super::stages::Scheduler;
 use crate::ir::InstId;
 
@@ -26,56 +26,51 @@ pub struct History {
 }
 
 impl History {
-    pub fn add(&mut self, attempt: Attempt, graph: &Graph, picks: Vec<(InstId, Pick)>) {
+    pub fn add(&mut self, attempt: Attempt, dag: &ScheduleDag, picks: Vec<(InstId, Pick)>) {
         self.attempts.push(attempt);
         if attempt.reverted.is_none() {
             self.picks = picks;
         } else if !self.links.is_empty() {
             return;
         }
-        let both = |node: usize| (graph.nodes[node].id, [Side::Bottom, Side::Top].map(|side| links(graph, node, side)));
-        self.links = (0..graph.exit).map(both).collect();
+        let both = |node: usize| (dag.nodes[node].id, [Side::Bottom, Side::Top].map(|side| links(dag, node, side)));
+        self.links = (0..dag.exit).map(both).collect();
     }
 }
 
 /// The edges of a node that lead away from one end of the region.
-fn links(graph: &Graph, node: usize, side: Side) -> Links {
-    let id = graph.nodes[node].id;
+fn links(dag: &ScheduleDag, node: usize, side: Side) -> Links {
+    let id = dag.nodes[node].id;
     let rank = |link: &Link| (!link.kind.is_data(), link.kind.is_artificial(), link.other.0.abs_diff(id.0));
-    let mut links = Links::default();
-    for edge in graph.onward(node, side) {
-        let Some(other) = graph.nodes.get(side.far_end(&edge)) else { continue };
-        let link = Link { other: other.id, kind: edge.kind, latency: edge.latency };
-        links.listed.insert(links.listed.partition_point(|known| rank(known) <= rank(&link)), link);
-        if links.listed.len() > LISTED {
-            links.listed.pop();
-            links.left_out += 1;
-        }
-    }
-    links
+    let link = |edge: Edge| {
+        Some(Link { other: dag.nodes.get(side.far_end(&edge))?.id, kind: edge.kind, latency: edge.latency })
+    };
+    let mut all: Vec<_> = dag.edges_from(node, side).filter_map(link).collect();
+    all.sort_by_key(rank);
+    Links { listed: all.iter().take(LISTED).copied().collect(), left_out: all.len().saturating_sub(LISTED) }
 }
 
 /// For each block, the pressure at each of its instructions.
-pub fn demands(regions: &[Region], setting: &Setting) -> Vec<Vec<(InstId, Demand)>> {
+pub fn usages(regions: &[Region], info: &FunctionInfo) -> Vec<Vec<(InstId, RegUsage)>> {
     let of_block = |regions: &[Region]| {
-        let mut demands = Vec::new();
+        let mut usages = Vec::new();
         for region in regions.iter().rev() {
             region.walk(region.items.iter().chain(&region.exit), |item, pressure| {
-                demands.push((item.id, setting.demand(&pressure)))
+                usages.push((item.id, info.usage(&pressure)))
             });
         }
-        demands
+        usages
     };
     regions.chunk_by(|one, other| one.block == other.block).map(of_block).collect()
 }
 
 impl Scheduler<'_, '_> {
-    /// `before` is what [`demands`] gave at the start.
-    pub fn write_notes(&mut self, before: Vec<Vec<(InstId, Demand)>>) {
-        let (waves, capacity) = (self.target_waves, &self.setting.budget.capacity);
+    /// `before` is what [`usages`] gave at the start.
+    pub fn write_notes(&mut self, before: Vec<Vec<(InstId, RegUsage)>>) {
+        let (waves, capacity) = (self.target_occupancy, &self.info.budget.capacity);
         let (sgpr_limit, vgpr_limit) = (capacity.max_sgprs_at(waves, true), capacity.max_vgprs_at(waves));
         let profile = |(before, after)| Arc::new(Profile { before, after, waves, sgpr_limit, vgpr_limit });
-        let profiles: Vec<_> = before.into_iter().zip(demands(&self.regions, self.setting)).map(profile).collect();
+        let profiles: Vec<_> = before.into_iter().zip(usages(&self.regions, self.info)).map(profile).collect();
 
         for (region, state) in self.regions.iter().zip(&mut self.states) {
             let History { attempts, picks, mut links } = std::mem::take(&mut state.history);
@@ -85,10 +80,10 @@ impl Scheduler<'_, '_> {
                 picks.into_iter().filter(|(id, _)| unpicked.remove(id)).map(|(id, pick)| (id, Some(pick))).collect();
             order.extend(region.scheduled().filter(|item| unpicked.contains(&item.id)).map(|item| (item.id, None)));
             for (id, pick) in order {
-                let [needs, needed_by] = links.remove(&id).unwrap_or_default();
+                let [preds, succs] = links.remove(&id).unwrap_or_default();
                 let (attempts, profile) = (attempts.clone(), profiles[region.block.index()].clone());
-                self.editor
-                    .note(id, || Reason::Placed(Box::new(Placement { pick, needs, needed_by, attempts, profile })));
+                let placement = Placement { pick, preds, succs, attempts, profile };
+                self.editor.note(id, || Reason::Placed(Box::new(placement)));
             }
 
             let mut anchor = None;

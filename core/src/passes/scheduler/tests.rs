@@ -98,7 +98,7 @@ fn is_discarded(function: &Function, a: InstId, b: InstId) -> bool {
     only_reads && function[a].defs().all(discards)
 }
 
-/// The pairs that changed places within a block. An instruction that is sunk to another block is in none.
+/// The pairs that changed places within a block. An instruction that is rematerialized elsewhere is in none.
 fn swaps(before: &Function, after: &Function) -> Vec<(InstId, InstId)> {
     assert_eq!(before.all_insts().count(), after.all_insts().count(), "{}", before.name);
     let mut swaps = Vec::new();

@@ -2,28 +2,19 @@
 
 use super::error;
 use crate::analysis::{Cfg, Dominators};
-use crate::ir::{self, BlockId, Diagnostic, Successor};
+use crate::ir::{BlockId, Diagnostic};
 use crate::llvm_ir::{Function, Op, outside_subset};
-use crate::sort::Sorted;
 
-/// The blocks and edges alone, in the form that the analyses take.
-pub fn shape(function: &Function) -> ir::Function {
-    let mut shape = ir::Function::default();
-    for block in &function.blocks {
-        let targets = block.insts.last().map_or(&[][..], |&last| &function[last].blocks);
-        let successors = targets.iter().map(|&block| Successor { block, probability: None }).collect();
-        shape.add_block(ir::Block { successors, ..ir::Block::default() });
-    }
-    shape
-}
-
+/// A block that has been emptied has no successors.
 pub fn cfg(function: &Function) -> Cfg {
-    Cfg::new(&shape(function))
+    Cfg::from_successors(function.blocks.len(), |block| {
+        function[block].insts.last().into_iter().flat_map(|&last| &function[last].blocks).copied()
+    })
 }
 
 fn sorted(blocks: &[BlockId]) -> Vec<BlockId> {
     let mut blocks = blocks.to_vec();
-    blocks.order();
+    blocks.sort_unstable();
     blocks
 }
 

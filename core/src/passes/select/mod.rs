@@ -1,10 +1,16 @@
 //! Compiles a subset of LLVM IR to MIR, as llc 20 does up to `finalize-isel`.
 //!
-//! Three stages rewrite the IR, and keep each instruction's id: [`atomics`] replaces the atomics that the GPU lacks,
-//! [`tidy`] folds, shares and sinks what that leaves, and [`flow`] turns branches into operations on the mask of
-//! active lanes. [`machine`] then selects instructions. What llc 20 does by accident is in [`llc20`].
+//! Three stages rewrite the IR, and keep each instruction's id. The fourth selects instructions.
+//!
+//! | Module | Job | In LLVM |
+//! |---|---|---|
+//! | [`atomics`] | Replaces the atomics that the GPU lacks | `AtomicExpandPass.cpp`, `InferAddressSpaces.cpp` |
+//! | [`early_cse`] | Folds, shares and sinks what that leaves | `EarlyCSE.cpp`, `Sink.cpp` |
+//! | [`flow`] | Turns branches into operations on the lane mask | `StructurizeCFG.cpp`, `SIAnnotateControlFlow.cpp` |
+//! | [`machine`] | Selects instructions | `SelectionDAGISel.cpp`, `SIISelLowering.cpp` |
 
 mod atomics;
+mod early_cse;
 mod flow;
 mod graph;
 mod llc20;
@@ -12,7 +18,6 @@ mod machine;
 mod simplify;
 #[cfg(test)]
 mod tests;
-mod tidy;
 
 pub use machine::{Purpose, select};
 
@@ -24,7 +29,7 @@ use crate::target::{Feature, Subtarget};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     Atomics,
-    Tidy,
+    EarlyCse,
     Flow,
 }
 
@@ -38,7 +43,7 @@ pub enum Lack {
     Bus,
 }
 
-/// Why a stage changed an instruction. Those made on its account name it as their origin.
+/// Why a stage changed an instruction. The instructions that were made for it name it as their origin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
     /// The flat address was cast from a known address space.
@@ -89,13 +94,13 @@ fn error(line: u32, message: impl Into<String>) -> Diagnostic {
 }
 
 impl Stage {
-    pub const ALL: [Self; 3] = [Self::Atomics, Self::Tidy, Self::Flow];
+    pub const ALL: [Self; 3] = [Self::Atomics, Self::EarlyCse, Self::Flow];
 
     /// The llc pass that does most of its work.
     pub fn name(self) -> &'static str {
         match self {
             Self::Atomics => "atomic-expand",
-            Self::Tidy => "early-cse",
+            Self::EarlyCse => "early-cse",
             Self::Flow => "structurizecfg",
         }
     }
@@ -105,11 +110,12 @@ impl Stage {
         let mut log = Log::new();
         match self {
             Self::Atomics if subtarget.has(Feature::Gfx1250Insts) => {
-                let message = format!("LLVM IR is compiled as by llc 20, which lacks {}; paste MIR", subtarget.gpu());
+                let message =
+                    format!("LLVM IR is compiled as by llc 20, which lacks {}; start from MIR", subtarget.gpu());
                 return Err(error(function.line, message));
             }
             Self::Atomics => graph::verify(function).map(|()| atomics::run(function, module, &mut log))?,
-            Self::Tidy => tidy::run(function, module, &mut log),
+            Self::EarlyCse => early_cse::run(function, module, &mut log),
             Self::Flow => flow::run(function, module, subtarget, &mut log)?,
         }
         Ok(log)

@@ -1,4 +1,4 @@
-//! Finds the existing value, if there is one, that an instruction is equal to.
+//! `InstructionSimplify`: finds the existing value, if there is one, that an instruction is equal to.
 
 use crate::llvm_ir::{Binary, Cast, Function, Instruction, Op, Predicate, Type, Value, ones, signed};
 

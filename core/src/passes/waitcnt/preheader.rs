@@ -159,7 +159,7 @@ impl<'a> Preheaders<'a> {
         let entries = self.cfg.predecessors(header);
         // Only a back edge comes from later in the order.
         entries.iter().find(|&&latch| self.cfg.rank(latch) >= self.cfg.rank(header))?;
-        let loops = self.loops.get_or_insert_with(|| Loops::new(function, self.cfg));
+        let loops = self.loops.get_or_insert_with(|| Loops::new(self.cfg));
         let id = loops.innermost(header).filter(|&id| loops.header(id) == header)?;
         let is_sole_entry = entries.iter().all(|&entry| (entry == block) != loops.contains(id, entry));
         let returns = function.last(block).is_some_and(|last| function[last].has(Prop::RETURN));

@@ -1,184 +1,185 @@
-//! List scheduling of one region, from both ends at once.
+//! List scheduling of one region, from both ends at once: `ScheduleDAGMILive::schedule` and `GenericScheduler`.
 
-mod choice;
-mod estimate;
-mod zone;
+mod boundary;
+mod pressure_tracker;
+mod strategy;
 
 use rustc_hash::FxHashMap;
 
-use super::graph::{Edge, Graph};
-use super::lineup::Lineup;
+use super::dag::{Edge, ScheduleDag};
+use super::function_info::{FunctionInfo, Limits};
+use super::order::InstOrder;
 use super::reason::{Dependence, Pick, Side};
 use super::region::{Region, Tracked};
-use super::setting::{Limits, Setting};
 use crate::ir::{InstId, Reg};
 use crate::target::{Prop, op};
-use choice::{Candidate, Tie};
-use estimate::Estimate;
-use zone::{ISSUE, Load, Zone};
+use boundary::{ISSUE, ResourceCounts, SchedBoundary};
+use pressure_tracker::PressureTracker;
+use strategy::{Candidate, PhysRegBias};
 
 pub struct Outcome {
-    pub lineup: Lineup,
+    pub order: InstOrder,
     /// Some candidate came near a limit on pressure.
-    pub is_strained: bool,
+    pub has_high_pressure: bool,
     /// In order, if explanations are wanted.
     pub picks: Vec<(InstId, Pick)>,
 }
 
-struct List<'a> {
-    graph: &'a Graph<'a>,
-    setting: &'a Setting<'a>,
+struct ListScheduler<'a> {
+    dag: &'a ScheduleDag<'a>,
+    info: &'a FunctionInfo<'a>,
     limits: Limits,
-    estimate: Estimate<'a>,
-    /// By [`Side`].
-    zones: [Zone; 2],
-    standing: [Option<Candidate>; 2],
+    tracker: PressureTracker<'a>,
+    /// By [`Side`], as are the candidates.
+    zones: [SchedBoundary; 2],
+    cached: [Option<Candidate>; 2],
     is_placed: Vec<bool>,
-    ties: Vec<Tie>,
-    has_ties: bool,
+    biases: Vec<PhysRegBias>,
+    has_biases: bool,
     has_clusters: bool,
-    /// Of the instructions that neither end has.
-    load_left: Load,
+    /// The resources that the unscheduled instructions need (`SchedRemainder`).
+    remaining: ResourceCounts,
     critical_path: u32,
-    is_latency_bound_loop: bool,
-    is_strained: bool,
+    is_acyclic_latency_limited: bool,
+    has_high_pressure: bool,
 }
 
 /// `known_units` are those of the physical registers whose liveness LLVM has computed so far.
 pub fn schedule(
-    graph: &mut Graph,
+    dag: &mut ScheduleDag,
     region: &Region,
-    setting: &Setting,
+    info: &FunctionInfo,
     limits: Limits,
     known_units: &[bool],
     explain: bool,
 ) -> Outcome {
-    let (depths, heights) = graph.depths_and_heights();
-    graph.favour_deep_inputs(&depths);
-    let (graph, count) = (&*graph, graph.exit);
-    let ties: Vec<_> = graph.nodes.iter().map(|node| Tie::of(node.inst)).collect();
-    let mut list = List {
-        graph,
-        setting,
+    let (depths, heights) = dag.depths_and_heights();
+    dag.bias_critical_path(&depths);
+    let (dag, count) = (&*dag, dag.exit);
+    let biases: Vec<_> = dag.nodes.iter().map(|node| PhysRegBias::of(node.inst)).collect();
+    let mut list = ListScheduler {
+        dag,
+        info,
         limits,
-        estimate: Estimate::new(region, graph, known_units),
+        tracker: PressureTracker::new(region, dag, known_units),
         zones: [
-            Zone::new(graph, setting.model, Side::Top, &depths, &heights),
-            Zone::new(graph, setting.model, Side::Bottom, &heights, &depths),
+            SchedBoundary::new(dag, info.model, Side::Top, &depths, &heights),
+            SchedBoundary::new(dag, info.model, Side::Bottom, &heights, &depths),
         ],
-        standing: [None; 2],
+        cached: [None; 2],
         is_placed: (0..=count).map(|node| node == count).collect(),
-        has_ties: ties.iter().any(|tie| !matches!(tie, Tie::None | Tie::Copy([false, false]))),
-        ties,
-        has_clusters: graph.has_cluster_edges(),
-        load_left: Load::default(),
+        has_biases: biases.iter().any(|bias| !matches!(bias, PhysRegBias::None | PhysRegBias::Copy([false, false]))),
+        biases,
+        has_clusters: dag.has_cluster_edges(),
+        remaining: ResourceCounts::default(),
         critical_path: 0,
-        is_latency_bound_loop: false,
-        is_strained: false,
+        is_acyclic_latency_limited: false,
+        has_high_pressure: false,
     };
     list.start(region);
 
-    let mut lineup = Lineup::new(region);
+    let mut order = InstOrder::new(region);
     let mut picks: Vec<(InstId, Pick)> = Vec::new();
     let mut numbers = vec![0; if explain { count } else { 0 }];
     for number in 1..=count as u32 {
-        let Some(choice) = list.choose(explain) else { break };
+        let Some(choice) = list.pick_node(explain) else { break };
         let (node, side) = (choice.node, choice.side);
-        if lineup.place(node, side) {
-            list.estimate.learn(node);
+        if order.place(node, side) {
+            list.tracker.note_moved(node);
         }
         let cycle = list.place(node, side, choice.must_wait);
         if explain {
             numbers[node] = picks.len();
-            picks.push((graph.nodes[node].id, Pick { number, side, cycle, contest: choice.contest, drawn_to: None }));
+            let pick = Pick { number, side, cycle, comparison: choice.comparison, moved_beside: None };
+            picks.push((dag.nodes[node].id, pick));
         }
-        for copy in sole_copies(graph, node, side) {
-            lineup.draw(copy, node, side);
-            list.estimate.learn(copy);
+        for copy in phys_reg_copies(dag, node, side) {
+            order.move_beside(copy, node, side);
+            list.tracker.note_moved(copy);
             if explain {
-                picks[numbers[copy]].1.drawn_to = Some(graph.nodes[node].id);
+                picks[numbers[copy]].1.moved_beside = Some(dag.nodes[node].id);
             }
         }
     }
-    Outcome { lineup, is_strained: list.is_strained, picks }
+    Outcome { order, has_high_pressure: list.has_high_pressure, picks }
 }
 
-/// The copies and constants, placed before `node` at this end, whose only tie is a physical register shared with it.
-fn sole_copies(graph: &Graph, node: usize, side: Side) -> impl Iterator<Item = usize> {
+/// For `reschedulePhysReg`: the placed copies and constants whose only edge is a physical register shared with `node`.
+fn phys_reg_copies(dag: &ScheduleDag, node: usize, side: Side) -> impl Iterator<Item = usize> {
     let is_physical = |edge: &Edge| matches!(edge.kind, Dependence::Data(Reg::Phys(_)));
-    let others = graph.onward(node, side.other()).filter(is_physical).map(move |edge| side.other().far_end(&edge));
+    let others = dag.edges_from(node, side.other()).filter(is_physical).map(move |edge| side.other().far_end(&edge));
     others.filter(move |&other| {
-        let is_copy = || graph.nodes[other].inst.opcode == op::COPY || graph.nodes[other].inst.has(Prop::MOVE_IMM);
-        other != graph.exit && graph.onward(other, side).len() == 1 && is_copy()
+        let is_copy = || dag.nodes[other].inst.opcode == op::COPY || dag.nodes[other].inst.has(Prop::MOVE_IMM);
+        other != dag.exit && dag.edges_from(other, side).len() == 1 && is_copy()
     })
 }
 
-impl List<'_> {
+impl ListScheduler<'_> {
     fn start(&mut self, region: &Region) {
-        let graph = self.graph;
-        for node in &graph.nodes[..graph.exit] {
-            self.load_left[ISSUE] += node.slots();
-            node.units().iter().for_each(|&(unit, cycles)| self.load_left[unit] += cycles);
+        let dag = self.dag;
+        for node in &dag.nodes[..dag.exit] {
+            self.remaining[ISSUE] += node.slots();
+            node.units().iter().for_each(|&(unit, cycles)| self.remaining[unit] += cycles);
         }
         let [top, bottom] = &mut self.zones;
-        for (first, last) in (0..graph.exit).zip((0..graph.exit).rev()) {
-            for (zone, node) in [(&mut *top, first), (&mut *bottom, last)] {
-                if zone.views[node].blockers == 0 {
-                    zone.release(graph, node);
-                }
-            }
-        }
-        self.release_after(graph.exit, Side::Bottom);
+        (0..dag.exit).for_each(|node| top.release_if_root(dag, node));
+        (0..dag.exit).rev().for_each(|node| bottom.release_if_root(dag, node));
+        self.release_after(dag.exit, Side::Bottom);
         let bottom = &self.zones[Side::Bottom as usize];
         self.critical_path =
-            bottom.available.iter().chain([&graph.exit]).map(|&node| bottom.views[node].ahead).max().unwrap_or(0);
+            bottom.available.iter().chain([&dag.exit]).map(|&node| bottom.states[node].height).max().unwrap_or(0);
 
-        // In a loop whose rounds could overlap, the processor would have to hold several at once to hide the latency.
-        let (recurrence, work) = (u64::from(self.recurrence(region)), u64::from(self.load_left[ISSUE]));
-        self.is_latency_bound_loop = self.setting.model.is_some()
-            && (1..self.critical_path.into()).contains(&recurrence)
-            && u64::from(self.critical_path) * work > recurrence.max(work);
+        // `checkAcyclicLatency`: several iterations of the loop would have to be in flight at once to hide its latency.
+        let (cyclic_path, work) = (u64::from(self.cyclic_critical_path(region)), u64::from(self.remaining[ISSUE]));
+        self.is_acyclic_latency_limited = self.info.model.is_some()
+            && (1..self.critical_path.into()).contains(&cyclic_path)
+            && u64::from(self.critical_path) * work > cyclic_path.max(work);
     }
 
-    /// In a block that is a loop by itself: an estimate of the longest latency from one round into the next.
-    fn recurrence(&self, region: &Region) -> u32 {
-        let views = &self.zones[Side::Top as usize].views;
-        // For each register: the nodes that read the last round's value, and the last node that writes it.
+    /// In a block that is a loop by itself: an estimate of the longest latency from one iteration into the next.
+    fn cyclic_critical_path(&self, region: &Region) -> u32 {
+        let states = &self.zones[Side::Top as usize].states;
+        // For each register: the nodes that read the last iteration's value, and the last node that writes it.
         let mut regs: FxHashMap<u32, (Vec<usize>, Option<usize>)> = FxHashMap::default();
-        for node in 0..self.graph.exit {
-            for touch in self.estimate.touches[node] {
-                let reg = &region.regs[touch.slot as usize];
+        for node in 0..self.dag.exit {
+            for reg_ref in self.tracker.refs[node] {
+                let reg = &region.regs[reg_ref.slot as usize];
                 if reg.is_loop_carried && matches!(reg.reg, Tracked::Virt(_)) {
-                    let (readers, writer) = regs.entry(touch.slot).or_default();
-                    readers.extend((writer.is_none() && touch.is_used && !touch.is_defined).then_some(node));
-                    *writer = (touch.writes != 0).then_some(node).or(*writer);
+                    let (readers, writer) = regs.entry(reg_ref.slot).or_default();
+                    if writer.is_none() && reg_ref.is_used && !reg_ref.is_defined {
+                        readers.push(node);
+                    }
+                    if reg_ref.writes != 0 {
+                        *writer = Some(node);
+                    }
                 }
             }
         }
-        let pairs =
-            regs.values().flat_map(|(readers, writer)| readers.iter().filter_map(|&reader| Some((reader, (*writer)?))));
-        let slack = |(reader, writer): (usize, usize)| {
-            let (latency, reader, writer) = (self.graph.nodes[writer].latency, views[reader], views[writer]);
-            (writer.behind + latency)
-                .saturating_sub(reader.behind)
-                .min((reader.ahead + latency).saturating_sub(writer.ahead))
-        };
-        pairs.map(slack).max().unwrap_or(0)
+        let mut longest = 0;
+        for (readers, writer) in regs.values().filter_map(|(readers, writer)| Some((readers, (*writer)?))) {
+            let (latency, def) = (self.dag.nodes[writer].latency, states[writer]);
+            for used in readers.iter().map(|&reader| states[reader]) {
+                let by_depth = (def.depth + latency).saturating_sub(used.depth);
+                let by_height = (used.height + latency).saturating_sub(def.height);
+                longest = longest.max(by_depth.min(by_height));
+            }
+        }
+        longest
     }
 
     /// Gives the cycle at which the node issues.
     fn place(&mut self, node: usize, side: Side, must_wait: bool) -> u32 {
         if must_wait {
-            self.zones[side as usize].wait_for(self.graph, node);
+            self.zones[side as usize].wait_for(self.dag, node);
         }
         self.zones.iter_mut().for_each(|zone| zone.remove(node));
         match side {
-            Side::Top => self.estimate.place_at_top(node),
-            Side::Bottom => self.estimate.place_at_bottom(node),
+            Side::Top => self.tracker.advance(node),
+            Side::Bottom => self.tracker.recede(node),
         }
-        self.load_left[ISSUE] -= self.graph.nodes[node].slots();
-        self.graph.nodes[node].units().iter().for_each(|&(unit, cycles)| self.load_left[unit] -= cycles);
-        let cycle = self.zones[side as usize].issue(self.graph, node);
+        self.remaining[ISSUE] -= self.dag.nodes[node].slots();
+        self.dag.nodes[node].units().iter().for_each(|&(unit, cycles)| self.remaining[unit] -= cycles);
+        let cycle = self.zones[side as usize].bump_node(self.dag, node);
         self.is_placed[node] = true;
         self.release_after(node, side);
         cycle
@@ -186,19 +187,19 @@ impl List<'_> {
 
     fn release_after(&mut self, node: usize, side: Side) {
         let zone = &mut self.zones[side as usize];
-        let issued = zone.views[node].ready;
-        for edge in self.graph.onward(node, side) {
+        let issued = zone.states[node].ready_cycle;
+        for edge in self.dag.edges_from(node, side) {
             let next = side.far_end(&edge);
-            let view = &mut zone.views[next];
+            let state = &mut zone.states[next];
             if edge.kind == Dependence::Cluster {
-                view.wishes -= 1;
+                state.weak_edges_left -= 1;
                 continue;
             }
-            view.ready = view.ready.max(issued.saturating_add(edge.latency));
-            view.blockers -= 1;
-            if view.blockers == 0 && !self.is_placed[next] {
-                zone.release(self.graph, next);
-                self.standing[side as usize] = None;
+            state.ready_cycle = state.ready_cycle.max(issued.saturating_add(edge.latency));
+            state.edges_left -= 1;
+            if state.edges_left == 0 && !self.is_placed[next] {
+                zone.release(self.dag, next);
+                self.cached[side as usize] = None;
             }
         }
     }

@@ -96,19 +96,19 @@ impl Builder<'_> {
         let update = if let Op::Rmw(update, _) = atomic.op { update } else { Update::Xchg };
         match reason {
             Reason::Idempotent => self.load(ty, address, Access { volatile: false, ..access }, ""),
-            Reason::MayBePrivate => self.unless_private(atomic, module),
+            Reason::MayBePrivate => self.expand_flat_private(atomic, module),
             Reason::AddsZero => {
                 atomic.op = Op::Rmw(Update::Add, access);
                 let is_flat = may_be_private(self.function, module, &self.function[self.source]);
-                if is_flat { self.unless_private(atomic, module) } else { self.push(atomic, "") }
+                if is_flat { self.expand_flat_private(atomic, module) } else { self.push(atomic, "") }
             }
-            Reason::NarrowSwap => self.narrow_swap([address, value, atomic.operands[2]], &access),
+            Reason::NarrowSwap => self.partword_cmpxchg([address, value, atomic.operands[2]], &access),
             Reason::Widened | Reason::SwapLoop(Lack::Width) => {
-                let field = self.field(address, ty, &access);
-                let expand = if reason == Reason::Widened { Self::widen } else { Self::narrow_loop };
-                expand(self, &field, update, value)
+                let partword = self.partword(address, ty, &access);
+                let expand = if reason == Reason::Widened { Self::widen } else { Self::partword_rmw };
+                expand(self, &partword, update, value)
             }
-            _ => self.swap_loop(ty, address, &access, |this, old| this.updated(update, old, value)),
+            _ => self.cmpxchg_loop(ty, address, &access, |this, old| this.updated(update, old, value)),
         }
     }
 
@@ -146,7 +146,7 @@ impl Builder<'_> {
     }
 
     /// Returns the value that was in memory when the swap succeeded. The first load is only a guess at it.
-    fn swap_loop(
+    fn cmpxchg_loop(
         &mut self,
         ty: Type,
         address: Value,
@@ -175,7 +175,7 @@ impl Builder<'_> {
     }
 
     /// No other thread sees a lane's scratch memory, so there a load and a store will do.
-    fn unless_private(&mut self, atomic: Instruction, module: &mut Module) -> Value {
+    fn expand_flat_private(&mut self, atomic: Instruction, module: &mut Module) -> Value {
         let [end, private, shared, join] =
             ["end", "private", "global", "phi"].map(|it| self.add_block(&format!("atomicrmw.{it}")));
         self.split(&[private, shared, join, end]);

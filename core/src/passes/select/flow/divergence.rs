@@ -1,4 +1,4 @@
-//! Finds the values that may differ between the active lanes of a wave.
+//! `UniformityAnalysis`: finds the values that may differ between the active lanes of a wave.
 //!
 //! Arguments, atomics and calls differ, and so may a load from scratch memory, which a flat address can be in. So does
 //! whatever is computed from them, and each phi at the join of a region whose branch differs.
@@ -19,7 +19,8 @@ pub fn find(function: &Function, regions: &Regions) -> Vec<bool> {
         Op::Rmw(..) | Op::CmpXchg(_) | Op::Call(_) => true,
         _ => false,
     };
-    let joins: FxHashMap<_, _> = regions.all.iter().map(|it| (function.terminator(it.decider()), it.join)).collect();
+    let joins: FxHashMap<_, _> =
+        regions.all.iter().map(|it| (function.terminator(it.branch_block()), it.join)).collect();
     let users = function.users();
     let mut work: Vec<_> = function.insts().map(|(_, id)| id).filter(is_source).collect();
     work.extend(&function.arguments);

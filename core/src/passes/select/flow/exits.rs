@@ -5,11 +5,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Editor, Spot};
+use super::{Editor, InsertPoint};
 use crate::ir::BlockId;
 use crate::llvm_ir::{Binary, Instruction, Op, Predicate, Type, Value, ValueId};
 use crate::passes::select::Reason;
-use crate::sort::Sorted;
+
+type Incoming = Vec<(Value, BlockId)>;
 
 #[derive(Clone, Copy)]
 pub struct Exit {
@@ -55,10 +56,16 @@ impl Exits<'_, '_> {
         block
     }
 
-    /// Computes a condition at the end of a block, on the account of its branch.
+    /// Computes a condition at the end of a block, for its branch.
     fn compute(&mut self, block: BlockId, op: Op, operands: [Value; 2], reason: Reason) -> Value {
         let branch = self.editor.function.terminator(block);
-        self.editor.insert(block, Spot::BeforeBranch, Instruction::new(op, Type::BOOL, &operands), branch, reason)
+        self.editor.insert(
+            block,
+            InsertPoint::BeforeBranch,
+            Instruction::new(op, Type::BOOL, &operands),
+            branch,
+            reason,
+        )
     }
 
     /// The value that is true for the lanes that take an exit of `block`.
@@ -90,15 +97,14 @@ impl Exits<'_, '_> {
             }
             (_, [default, ..]) => {
                 let mut cases: Vec<_> = inst.incoming().skip(1).filter(|(_, target)| target != default).collect();
-                cases.order_by_key(|&(_, target)| target);
+                cases.sort_by_key(|&(_, target)| target);
                 let mut matches = |&(case, target): &(Value, BlockId)| {
                     let test = self.compute(block, Op::Compare(Predicate::Eq), [inst.operands[0], case], Reason::Cases);
                     Exit { target, test, when: true }
                 };
                 let cases: Vec<_> = cases.iter().map(&mut matches).collect();
-                exits.extend(
-                    cases.chunk_by(|a, b| a.target == b.target).map(|it| self.either(block, it, Reason::Cases)),
-                );
+                let by_target = cases.chunk_by(|a, b| a.target == b.target);
+                exits.extend(by_target.map(|it| self.either(block, it, Reason::Cases)));
                 let any = (!exits.is_empty()).then(|| self.either(block, &exits, Reason::Cases));
                 exits.push(any.map_or(Exit::always(*default), |any| Exit { target: *default, when: false, ..any }));
             }
@@ -127,7 +133,7 @@ impl Exits<'_, '_> {
             moved.push((source, gone));
         }
         let mut targets: Vec<_> = moved.iter().flat_map(|(_, gone)| gone).map(|exit| exit.target).collect();
-        targets.order_by_key(|&target| (self.ranks[target.index()], target));
+        targets.sort_by_key(|&target| (self.ranks[target.index()], target));
         targets.dedup();
         targets.iter().for_each(|&target| self.carry(flow, target, &moved));
         for &target in &targets {
@@ -167,17 +173,10 @@ impl Exits<'_, '_> {
     }
 
     /// A phi, unless all its values are the same.
-    pub fn merge(
-        &mut self,
-        block: BlockId,
-        ty: Type,
-        incoming: Vec<(Value, BlockId)>,
-        origin: ValueId,
-        why: Reason,
-    ) -> Value {
+    pub fn merge(&mut self, at: BlockId, ty: Type, incoming: Incoming, origin: ValueId, why: Reason) -> Value {
         match incoming.first() {
             Some(&(first, _)) if incoming.iter().all(|&(value, _)| value == first) => first,
-            _ => self.editor.insert(block, Spot::AfterPhis, Instruction::phi(ty, incoming), origin, why),
+            _ => self.editor.insert(at, InsertPoint::AfterPhis, Instruction::phi(ty, incoming), origin, why),
         }
     }
 }

@@ -11,7 +11,7 @@ mod escapes;
 mod exits;
 mod structure;
 
-use super::{Log, Reason};
+use super::{Log, Reason, llc20};
 use crate::ir::{BlockId, Diagnostic};
 use crate::llvm_ir::{Function, Instruction, Module, Op, Type, Value, ValueId};
 use crate::target::Subtarget;
@@ -31,7 +31,7 @@ struct Region {
 
 impl Region {
     /// The block whose branch decides which lanes are inside.
-    fn decider(&self) -> BlockId {
+    fn branch_block(&self) -> BlockId {
         if self.is_loop { self.last } else { self.before }
     }
 }
@@ -53,7 +53,8 @@ pub fn run(
     escapes::run(&mut editor, &regions);
     let divergent = divergence::find(editor.function, &regions);
     let mask = Type::Mask(if subtarget.is_wave32() { 32 } else { 64 });
-    annotate::run(&mut editor, &regions, &divergent, mask, module);
+    annotate::run(&mut editor, &regions, &divergent, mask);
+    llc20::mark_uniform(editor.function, &divergent, module);
     Ok(())
 }
 
@@ -64,27 +65,34 @@ struct Editor<'a> {
 
 /// Where in its block a new instruction goes.
 #[derive(Clone, Copy)]
-enum Spot {
+enum InsertPoint {
     At(usize),
     AfterPhis,
     BeforeBranch,
 }
 
 impl Editor<'_> {
-    /// Makes an instruction on the account of `origin`, and leaves it out of any block.
+    /// Makes an instruction for `origin`, and leaves it out of any block.
     fn make(&mut self, inst: Instruction, origin: ValueId, reason: Reason) -> ValueId {
         let id = self.function.add(Instruction { origin: Some(origin), line: self.function[origin].line, ..inst });
         self.log.push((id, reason));
         id
     }
 
-    fn insert(&mut self, block: BlockId, spot: Spot, inst: Instruction, origin: ValueId, reason: Reason) -> Value {
+    fn insert(
+        &mut self,
+        block: BlockId,
+        point: InsertPoint,
+        inst: Instruction,
+        origin: ValueId,
+        reason: Reason,
+    ) -> Value {
         let id = self.make(inst, origin, reason);
         let insts = &self.function[block].insts;
-        let index = match spot {
-            Spot::At(index) => index,
-            Spot::AfterPhis => insts.partition_point(|&id| self.function[id].op == Op::Phi),
-            Spot::BeforeBranch => insts.len() - 1,
+        let index = match point {
+            InsertPoint::At(index) => index,
+            InsertPoint::AfterPhis => insts.partition_point(|&id| self.function[id].op == Op::Phi),
+            InsertPoint::BeforeBranch => insts.len() - 1,
         };
         self.function[block].insts.insert(index, id);
         Value::Of(id)

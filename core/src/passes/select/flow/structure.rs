@@ -1,4 +1,4 @@
-//! Reshapes any reducible graph into nested regions, without copying a block.
+//! The job of `StructurizeCFG`: reshapes any reducible graph into nested regions, without copying a block.
 //!
 //! 1. All returns become one.
 //! 2. From the outside in, each loop's back edges and exits are funnelled into one block at its end.
@@ -13,7 +13,6 @@ use crate::analysis::{Cfg, Loops};
 use crate::ir::{BlockId, Diagnostic};
 use crate::llvm_ir::{Binary, Function, Instruction, Op, Type, Value, ValueId};
 use crate::passes::select::{Reason, error, graph, llc20};
-use crate::sort::Sorted;
 use crate::syntax::MAX_NESTING;
 
 struct Structurizer<'e, 'a> {
@@ -25,21 +24,21 @@ struct Structurizer<'e, 'a> {
 }
 
 pub fn run(editor: &mut Editor) -> Result<Regions, Diagnostic> {
-    let shape = graph::shape(editor.function);
-    let cfg = Cfg::new(&shape);
-    let (count, first_new) = (shape.block_count(), editor.function.values.len());
-    let ranks = shape.blocks().map(|block| cfg.rank(block).unwrap_or(0)).collect();
+    let cfg = graph::cfg(editor.function);
+    let (count, first_new) = (cfg.block_count(), editor.function.values.len());
+    let blocks = || (0..count as u32).map(BlockId);
+    let ranks = blocks().map(|block| cfg.rank(block).unwrap_or(0)).collect();
     let mut exits =
         Exits { editor, of: vec![Vec::new(); count], entries: vec![0; count], before: vec![Vec::new(); count], ranks };
     cfg.reverse_post_order().iter().for_each(|&block| exits.read(block));
     let mut this = Structurizer { exits, latches: FxHashMap::default(), flows: FxHashSet::default() };
 
     // The targets of a `switch` are tried in turn, each inside the other side of the one before.
-    if let Some(wide) = shape.blocks().find(|&block| this.targets(block).nth(MAX_NESTING).is_some()) {
+    if let Some(wide) = blocks().find(|&block| this.targets(block).nth(MAX_NESTING).is_some()) {
         return Err(too_deep(this.exits.editor.function, wide));
     }
-    let loops = Loops::new(&shape, &cfg);
-    if let Some(deep) = surely_too_deep(&shape, &cfg, &loops) {
+    let loops = Loops::new(&cfg);
+    if let Some(deep) = surely_too_deep(this.exits.editor.function, &cfg, &loops) {
         return Err(too_deep(this.exits.editor.function, deep));
     }
     let headed = |&block: &BlockId| loops.innermost(block).filter(|&it| loops.header(it) == block);
@@ -57,20 +56,20 @@ pub fn run(editor: &mut Editor) -> Result<Regions, Diagnostic> {
     this.lay_out();
     let latches = this.latches.values().copied().collect();
     llc20::name_flow_blocks(this.exits.editor.function, &this.flows, &latches);
-    sweep(editor, first_new);
+    remove_dead_conditions(editor, first_new);
     Ok(regions)
 }
 
 /// Each level of nesting costs a walk over all that it holds, so a long chain of branches, such as early returns, is
 /// refused before any is enclosed. A block that only one branch of its own loop leads to is a level below that branch.
-fn surely_too_deep(shape: &crate::ir::Function, cfg: &Cfg, loops: &Loops) -> Option<BlockId> {
-    let mut depths = vec![0; shape.block_count()];
+fn surely_too_deep(function: &Function, cfg: &Cfg, loops: &Loops) -> Option<BlockId> {
+    let mut depths = vec![0; cfg.block_count()];
     cfg.reverse_post_order().iter().copied().find(|&block| {
         if let [branch] = *cfg.predecessors(block) {
             let is_onward =
                 |next: BlockId| loops.innermost(next) == loops.innermost(branch) && cfg.rank(next) > cfg.rank(branch);
-            if shape.successors(branch).all(is_onward) {
-                depths[block.index()] = depths[branch.index()] + usize::from(shape.successors(branch).len() > 1);
+            if function.successors(branch).iter().copied().all(is_onward) {
+                depths[block.index()] = depths[branch.index()] + usize::from(function.successors(branch).len() > 1);
             }
         }
         depths[block.index()] > MAX_NESTING
@@ -78,10 +77,8 @@ fn surely_too_deep(shape: &crate::ir::Function, cfg: &Cfg, loops: &Loops) -> Opt
 }
 
 fn too_deep(function: &Function, block: BlockId) -> Diagnostic {
-    error(
-        function[block].line,
-        format!("over {MAX_NESTING} branches, cases or loops are nested here; split the function"),
-    )
+    let message = format!("over {MAX_NESTING} branches, cases or loops are nested here; split the function");
+    error(function[block].line, message)
 }
 
 impl Structurizer<'_, '_> {
@@ -231,10 +228,10 @@ impl Structurizer<'_, '_> {
     /// Turns exits back into branches. A region is entered, and a loop is left, if the condition is true.
     fn write_branches(&mut self, regions: &Regions) {
         let if_true: FxHashMap<_, _> =
-            regions.all.iter().map(|it| (it.decider(), if it.is_loop { it.join } else { it.first })).collect();
+            regions.all.iter().map(|it| (it.branch_block(), if it.is_loop { it.join } else { it.first })).collect();
         for block in (0..self.exits.of.len() as u32).map(BlockId) {
             let mut exits = self.exits.of[block.index()].clone();
-            exits.order_by_key(|exit| Some(&exit.target) != if_true.get(&block));
+            exits.sort_by_key(|exit| Some(&exit.target) != if_true.get(&block));
             let condition = match exits[..] {
                 [] => continue,
                 [_] => None,
@@ -268,15 +265,15 @@ impl Structurizer<'_, '_> {
 }
 
 /// Drops the new conditions that no branch came to need, and folds a negation into a comparison that has no other use.
-fn sweep(editor: &mut Editor, first_new: usize) {
+fn remove_dead_conditions(editor: &mut Editor, first_new: usize) {
     let function = &mut *editor.function;
-    let is_spare = |function: &Function, id: ValueId| id.index() >= first_new && !function[id].op.ends_block();
+    let is_removable = |function: &Function, id: ValueId| id.index() >= first_new && !function[id].op.ends_block();
     let mut uses = vec![0; function.values.len()];
-    let mut work: Vec<_> = function.insts().map(|(_, id)| id).filter(|&id| !is_spare(function, id)).collect();
+    let mut work: Vec<_> = function.insts().map(|(_, id)| id).filter(|&id| !is_removable(function, id)).collect();
     while let Some(id) = work.pop() {
         for used in function[id].operands.iter().filter_map(|operand| operand.id()) {
             uses[used.index()] += 1;
-            work.extend((uses[used.index()] == 1 && is_spare(function, used)).then_some(used));
+            work.extend((uses[used.index()] == 1 && is_removable(function, used)).then_some(used));
         }
     }
     let mut replacements = FxHashMap::default();
@@ -285,7 +282,7 @@ fn sweep(editor: &mut Editor, first_new: usize) {
             let inst = &function[id];
             let negated = inst.operands.first().and_then(|it| it.id()).filter(|_| inst.op == Op::Binary(Binary::Xor));
             match negated.map(|test| (test, function[test].op.clone())) {
-                _ if !is_spare(function, id) => function[block].insts.push(id),
+                _ if !is_removable(function, id) => function[block].insts.push(id),
                 _ if uses[id.index()] == 0 => {}
                 Some((test, Op::Compare(predicate))) if uses[test.index()] == 1 => {
                     function[test].op = Op::Compare(predicate.negated());

@@ -3,7 +3,7 @@
 use super::dag::{Id, Op, Width};
 use super::emit::implicit;
 use super::lower::Lowering;
-use super::{Code, Machine, class_named, register_named};
+use super::{FunctionInfo, Machine, class_named, register_named};
 use crate::ir::{AddressSpace, Diagnostic, Inst, MemFlags, MemOperand, MemSize, Operand, Pointer, RegFlags, VirtReg};
 use crate::llvm_ir::{self, Call, Cast, Function, Instruction, Value, outside_subset};
 use crate::passes::select::error;
@@ -41,7 +41,11 @@ pub fn with_stack_pointer(mut inst: Inst) -> Inst {
 }
 
 /// Gives a virtual register to each register that the caller fills. Returns those of [`CONTEXT`] and of the arguments.
-pub fn receive(function: &Function, machine: &Machine, code: &mut Code) -> Result<[Vec<VirtReg>; 2], Diagnostic> {
+pub fn receive(
+    function: &Function,
+    machine: &Machine,
+    code: &mut FunctionInfo,
+) -> Result<[Vec<VirtReg>; 2], Diagnostic> {
     let count = function.arguments.iter().map(|&id| function[id].ty.bits().div_ceil(32) as usize).sum();
     check_count(count, function.line)?;
     let (scalars, last) = CONTEXT.split_at(CONTEXT.len() - 1);
@@ -59,14 +63,14 @@ pub fn receive(function: &Function, machine: &Machine, code: &mut Code) -> Resul
 
 impl Lowering<'_, '_> {
     pub fn hidden_arguments(&mut self) -> Id {
-        self.dag.node(Op::Read(self.context[HIDDEN_ARGUMENTS]), Width::Double, &[])
+        self.dag.node(Op::CopyFromReg(self.context[HIDDEN_ARGUMENTS]), Width::Double, &[])
     }
 
     /// A scalar load of something that never changes.
     pub fn load_constant(&mut self, address: Id, width: Width, class: RegClass, from: Option<&str>) -> Id {
         let opcode = if width == Width::Word { op::S_LOAD_DWORD_IMM } else { op::S_LOAD_DWORDX2_IMM };
         let (load, bytes) =
-            (self.dag.fresh(Op::Machine(opcode, Some(class)), width, &[address]), u64::from(width.bits() / 8));
+            (self.dag.unique_node(Op::Machine(opcode, Some(class)), width, &[address]), u64::from(width.bits() / 8));
         self.dag[load].detail_mut().memory = Some(MemOperand {
             flags: MemFlags::LOAD | MemFlags::DEREFERENCEABLE | MemFlags::INVARIANT,
             size: MemSize::Type { name: format!("s{}", width.bits()).into(), bytes },
@@ -82,7 +86,8 @@ impl Lowering<'_, '_> {
     pub fn unpack(&mut self, ty: llvm_ir::Type, registers: &mut impl Iterator<Item = VirtReg>) -> Id {
         let width = self.dag.machine.width(ty);
         let own = if width == Width::Half { width } else { Width::Word };
-        let words = registers.take(ty.bits().div_ceil(32) as usize).map(|it| self.dag.node(Op::Read(it), own, &[]));
+        let words =
+            registers.take(ty.bits().div_ceil(32) as usize).map(|it| self.dag.node(Op::CopyFromReg(it), own, &[]));
         let words: Vec<_> = words.collect();
         if let [only] = words[..] {
             return self.dag.resize(only, width);
@@ -99,7 +104,7 @@ impl Lowering<'_, '_> {
         if extension.is_some() || width == Width::Lanes {
             id = self.dag.extend(id, bits, extension == Some(Cast::SExt), width.max(Width::Word));
         } else if bits < width.bits() && self.dag[id].op == Op::Resize {
-            // llc fills the register from the value before it was cut.
+            // llc 20 fills the register from the value before it was cut.
             self.dag[id].detail_mut().order_of_user = Some(self.dag.order);
         }
         if width == Width::Double { self.dag.halves(id).to_vec() } else { vec![id] }
@@ -131,14 +136,12 @@ impl Lowering<'_, '_> {
         let address = self.address_of(&name, call.is_local, is_last);
         self.dag.order += 1;
         let mut inputs: Vec<_> = CONTEXT.map(register_named).to_vec();
-        let mut values: Vec<_> = self.context.iter().map(|&it| self.dag.node(Op::Read(it), Width::Quad, &[])).collect();
+        let mut values: Vec<_> =
+            self.context.iter().map(|&it| self.dag.node(Op::CopyFromReg(it), Width::Quad, &[])).collect();
         if !machine.has_flat_scratch() {
             let descriptor = self.dag.fixed(Operand::read(scratch_descriptor()));
-            values.push(self.dag.fresh(
-                Op::Machine(op::COPY, Some(class_named("sgpr_128"))),
-                Width::Quad,
-                &[descriptor],
-            ));
+            let copy = Op::Machine(op::COPY, Some(class_named("sgpr_128")));
+            values.push(self.dag.unique_node(copy, Width::Quad, &[descriptor]));
             inputs.push(scratch_descriptor());
         }
         inputs.extend(vgprs().take(words.len()));
@@ -148,10 +151,8 @@ impl Lowering<'_, '_> {
             (self.dag.fixed(Operand::Global(name.into())), self.dag.fixed(Operand::RegMask(preserved.into())));
         self.dag.order += 1;
         let node = if is_last {
-            self.dag.finish(
-                Op::Machine(op::SI_TCRETURN, None),
-                &[&[address, name, zero, preserved], &values[..], &words].concat(),
-            )
+            let args = [&[address, name, zero, preserved], &values[..], &words].concat();
+            self.dag.finish(Op::Machine(op::SI_TCRETURN, None), &args)
         } else {
             self.dag.effect(op::SI_CALL, &[&[address, name, preserved], &values[..], &words].concat())
         };
@@ -160,10 +161,9 @@ impl Lowering<'_, '_> {
         let first_new = self.dag.nodes.len();
         let has_result = inst.ty != llvm_ir::Type::Void && !is_last;
         let result = has_result.then(|| self.unpack(inst.ty, &mut outputs.iter().map(|it| it.1)));
-        self.dag.nodes[first_new..]
-            .iter_mut()
-            .filter(|it| matches!(it.op, Op::Read(_)))
-            .for_each(|it| it.after.push(node));
+        for read in self.dag.nodes[first_new..].iter_mut().filter(|it| matches!(it.op, Op::CopyFromReg(_))) {
+            read.chain.push(node);
+        }
         let mmra = self.metadata(inst, "mmra");
         let detail = self.dag[node].detail_mut();
         (detail.inputs, detail.outputs, detail.mmra) = (inputs, outputs, mmra);

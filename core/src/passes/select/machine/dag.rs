@@ -1,4 +1,4 @@
-//! One block's computation as a graph. Equal computations are one node.
+//! `SelectionDAG`: one block's computation as a graph. Equal computations are one node.
 
 use std::ops::{Index, IndexMut};
 
@@ -42,7 +42,7 @@ pub enum Op {
     Compare(Predicate),
     Select,
     /// The first operand if it compares so with the second, or else the second: a minimum or a maximum.
-    Limit(Predicate),
+    MinMax(Predicate),
     /// Between [`Width::Half`] and [`Width::Word`], with garbage for the new bits.
     Resize,
     ZeroExtend,
@@ -55,10 +55,10 @@ pub enum Op {
     /// An operand that is written in the instruction itself.
     Fixed(Operand),
     /// A register that another block defines, or the caller.
-    Read(VirtReg),
-    Write(VirtReg),
+    CopyFromReg(VirtReg),
+    CopyToReg(VirtReg),
     /// The operand's words from this one on.
-    Part(u32),
+    ExtractSubreg(u32),
     /// Words, lowest first.
     Join,
     /// The second result of its operand.
@@ -69,7 +69,7 @@ pub enum Op {
     End,
 }
 
-/// What few nodes have.
+/// The fields that only memory nodes, calls and a few others have.
 #[derive(Clone, Default)]
 pub struct Detail {
     pub memory: Option<MemOperand>,
@@ -80,7 +80,7 @@ pub struct Detail {
     pub outputs: Vec<(PhysReg, VirtReg)>,
     /// A [`Op::Join`] that folding does not look into.
     pub is_opaque: bool,
-    /// The order to take if there is one user alone.
+    /// The order that it takes if it has one use.
     pub order_of_user: Option<u32>,
 }
 
@@ -89,9 +89,9 @@ pub struct Node {
     pub op: Op,
     pub width: Width,
     pub args: SmallVec<[Id; 3]>,
-    /// What must happen first, although it gives this node no value.
-    pub after: Vec<Id>,
-    /// Rises through the block. Constants have 0, and stay next to their first use.
+    /// Its chain operands: what must happen first, although it gives this node no value.
+    pub chain: Vec<Id>,
+    /// `IROrder`, which rises through the block. Constants have 0, and stay next to their first use.
     pub order: u32,
     pub origin: Option<ValueId>,
     pub flags: InstFlags,
@@ -101,7 +101,7 @@ pub struct Node {
 }
 
 impl Node {
-    /// Whether it is a load that is not atomic, which llc widens to whatever its user wants.
+    /// Whether it is a load that is not atomic, which llc 20 widens to whatever its user wants.
     pub fn is_ordinary_load(&self) -> bool {
         self.detail.as_ref().and_then(|detail| detail.memory.as_ref()).is_some_and(|load| load.ordering.is_none())
     }
@@ -132,11 +132,11 @@ impl<'a> Dag<'a> {
     }
 
     /// A node that is never shared.
-    pub fn fresh(&mut self, op: Op, width: Width, args: &[Id]) -> Id {
+    pub fn unique_node(&mut self, op: Op, width: Width, args: &[Id]) -> Id {
         let order = if matches!(op, Op::Const(_) | Op::Undef) { 0 } else { self.order };
         let (zeros, flags) = (self.known_zeros(&op, width, args) & width.ones(), InstFlags::empty());
-        let (args, after, origin) = (args.into(), Vec::new(), self.origin);
-        self.nodes.push(Node { op, width, args, after, order, origin, flags, zeros, detail: None });
+        let (args, chain, origin) = (args.into(), Vec::new(), self.origin);
+        self.nodes.push(Node { op, width, args, chain, order, origin, flags, zeros, detail: None });
         Id(self.nodes.len() - 1)
     }
 
@@ -146,7 +146,7 @@ impl<'a> Dag<'a> {
             self[id].order = self[id].order.min(self.order);
             return id;
         }
-        let id = self.fresh(key.0.clone(), width, args);
+        let id = self.unique_node(key.0.clone(), width, args);
         self.known.insert(key, id);
         id
     }
@@ -157,14 +157,14 @@ impl<'a> Dag<'a> {
         match op {
             Op::Const(value) => !value,
             Op::Binary(Binary::And) => zeros(0) | zeros(1),
-            Op::Binary(Binary::Or | Binary::Xor) | Op::Limit(_) => zeros(0) & zeros(1),
+            Op::Binary(Binary::Or | Binary::Xor) | Op::MinMax(_) => zeros(0) & zeros(1),
             Op::Binary(Binary::Shl) => amount().map_or(0, |amount| zeros(0) << amount | ones(amount)),
             Op::Binary(Binary::LShr) => amount().map_or(0, |amount| !((!zeros(0) & width.ones()) >> amount)),
             Op::Select => zeros(1) & zeros(2),
             Op::Resize => zeros(0),
             Op::ZeroExtend => zeros(0) | !Width::Half.ones(),
             Op::Join => zeros(0) | zeros(1) << 32,
-            Op::Part(word @ ..2) => zeros(0) >> (32 * word),
+            Op::ExtractSubreg(word @ ..2) => zeros(0) >> (32 * word),
             _ => 0,
         }
     }
@@ -205,32 +205,32 @@ impl<'a> Dag<'a> {
     }
 
     /// Puts a node after every effect and load so far.
-    pub fn sequence(&mut self, id: Id) -> Id {
-        self[id].after = self.loads.drain(..).chain(self.last_effect.replace(id)).collect();
+    pub fn append_to_chain(&mut self, id: Id) -> Id {
+        self[id].chain = self.loads.drain(..).chain(self.last_effect.replace(id)).collect();
         id
     }
 
     /// An instruction with an effect and no result.
     pub fn effect(&mut self, opcode: Opcode, args: &[Id]) -> Id {
-        let id = self.fresh(Op::Machine(opcode, None), Width::Word, args);
-        self.sequence(id)
+        let id = self.unique_node(Op::Machine(opcode, None), Width::Word, args);
+        self.append_to_chain(id)
     }
 
     /// Puts a plain load after every effect so far.
-    pub fn sequence_load(&mut self, id: Id) {
-        self[id].after = self.last_effect.into_iter().collect();
+    pub fn chain_load(&mut self, id: Id) {
+        self[id].chain = self.last_effect.into_iter().collect();
         self.loads.push(id);
     }
 
     pub fn export(&mut self, register: VirtReg, value: Id) {
-        let write = self.fresh(Op::Write(register), self[value].width, &[value]);
+        let write = self.unique_node(Op::CopyToReg(register), self[value].width, &[value]);
         self.exports.push(write);
     }
 
     /// Puts a node that ends the block after every effect and export so far.
     pub fn finish(&mut self, op: Op, args: &[Id]) -> Id {
-        let id = self.fresh(op, Width::Lanes, args);
-        self[id].after = self.exports.drain(..).chain(self.last_effect.replace(id)).collect();
+        let id = self.unique_node(op, Width::Lanes, args);
+        self[id].chain = self.exports.drain(..).chain(self.last_effect.replace(id)).collect();
         id
     }
 
@@ -245,7 +245,7 @@ impl<'a> Dag<'a> {
             } else if !std::mem::replace(&mut seen[id.0], true) {
                 stack.push((id, true));
                 self[id].args.iter().for_each(|arg| uses[arg.0] += 1);
-                stack.extend(self[id].args.iter().chain(&self[id].after).map(|&before| (before, false)));
+                stack.extend(self[id].args.iter().chain(&self[id].chain).map(|&before| (before, false)));
             }
         }
         (order, uses)

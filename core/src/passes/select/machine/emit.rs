@@ -1,17 +1,14 @@
-//! Writes a block's nodes as instructions, with the copies that their operands' register classes call for.
+//! `InstrEmitter`: writes a block's nodes as instructions, with the copies that `SIFixSGPRCopies` would leave.
 
 use super::dag::{Dag, Detail, Id, Op, Width};
-use super::{Code, Made, Purpose, llc20};
+use super::{Emitted, FunctionInfo, Purpose, llc20};
 use crate::ir::{Inst, Operand, RegFlags, RegOperand, VirtReg};
 use crate::llvm_ir::signed;
-use crate::target::{Opcode, OperandInfo, OperandType, PhysReg, Prop, RegClass, Role, SubReg, op};
+use crate::target::{Opcode, OperandInfo, OperandType, PhysReg, Prop, RegClass, Role, SubReg, cpol, op};
 
-/// The cache policy bit that makes an atomic return the old value.
-const RETURNS: i64 = 1;
-
-/// How a constant is wanted by the first of its users that cares.
+/// The register bank for a constant: that of the first of its users that needs a particular one.
 #[derive(Clone, Copy, PartialEq)]
-enum Wish {
+enum Bank {
     Either,
     Vector,
     Scalar,
@@ -19,10 +16,10 @@ enum Wish {
 
 struct Emitter<'e, 'a> {
     dag: &'e Dag<'a>,
-    code: &'e mut Code,
-    out: Vec<Made>,
+    code: &'e mut FunctionInfo,
+    out: Vec<Emitted>,
     uses: Vec<u32>,
-    wishes: Vec<Wish>,
+    banks: Vec<Bank>,
     /// The register that another block reads each node from.
     destinations: Vec<Option<VirtReg>>,
     /// Each node's first and second result.
@@ -46,45 +43,45 @@ pub fn implicit(register: PhysReg, flags: RegFlags) -> Operand {
 }
 
 /// `order` ends with the node that needs all the others.
-pub fn emit(dag: &Dag, order: &[Id], code: &mut Code) -> Vec<Made> {
+pub fn emit(dag: &Dag, order: &[Id], code: &mut FunctionInfo) -> Vec<Emitted> {
     let Some(&current) = order.last() else { return Vec::new() };
     let (count, uses) = (dag.nodes.len(), dag.live(current).1);
-    let (wishes, destinations, results) = (vec![Wish::Either; count], vec![None; count], vec![[None; 2]; count]);
-    let mut emitter = Emitter { dag, code, out: Vec::new(), uses, wishes, destinations, results, current };
-    // llc comes first to a sequence that waits for no instruction.
-    let is_given = |arg: &Id| matches!(dag[*arg].op, Op::Read(_) | Op::Const(_));
+    let (banks, destinations, results) = (vec![Bank::Either; count], vec![None; count], vec![[None; 2]; count]);
+    let mut emitter = Emitter { dag, code, out: Vec::new(), uses, banks, destinations, results, current };
+    // llc 20 first visits each `REG_SEQUENCE` whose operands are all registers or constants.
+    let is_given = |arg: &Id| matches!(dag[*arg].op, Op::CopyFromReg(_) | Op::Const(_));
     let early = order.iter().filter(|&&id| dag[id].op == Op::Join && dag[id].args.iter().all(is_given));
-    early.chain(order).for_each(|&id| emitter.survey(id));
+    early.chain(order).for_each(|&id| emitter.note_uses(id));
     order.iter().for_each(|&id| emitter.node(id));
     emitter.out
 }
 
 impl Emitter<'_, '_> {
-    /// Notes what a node wants of its operands.
-    fn survey(&mut self, id: Id) {
+    /// Notes the banks and the registers that a node needs its operands in.
+    fn note_uses(&mut self, id: Id) {
         let node = &self.dag[id];
-        let mut wish = |arg: &Id, wish: Wish| {
-            if self.wishes[arg.0] == Wish::Either {
-                self.wishes[arg.0] = wish;
+        let mut prefer = |arg: &Id, bank: Bank| {
+            if self.banks[arg.0] == Bank::Either {
+                self.banks[arg.0] = bank;
             }
         };
         match node.op {
-            Op::Write(register) => {
+            Op::CopyToReg(register) => {
                 let is_scalar = self.code.is_scalar(register);
-                wish(&node.args[0], if is_scalar { Wish::Scalar } else { Wish::Vector });
+                prefer(&node.args[0], if is_scalar { Bank::Scalar } else { Bank::Vector });
                 if !self.code.booleans.contains_key(&register) {
                     self.destinations[node.args[0].0].get_or_insert(register);
                 }
             }
-            Op::Join => node.args.iter().for_each(|arg| wish(arg, Wish::Scalar)),
+            Op::Join => node.args.iter().for_each(|arg| prefer(arg, Bank::Scalar)),
             Op::Machine(opcode, _) => {
                 let placed = node.detail.as_ref().map_or(0, |detail| detail.inputs.len());
                 let (own, placed) = node.args.split_at(node.args.len() - placed);
-                placed.iter().for_each(|arg| wish(arg, Wish::Vector));
+                placed.iter().for_each(|arg| prefer(arg, Bank::Vector));
                 for (info, arg) in slots(opcode).filter_map(|(info, index)| Some((info, own.get(index?)?))) {
                     match info.class(self.dag.machine.subtarget) {
-                        Some(class) if class.is_sgpr() => wish(arg, Wish::Scalar),
-                        Some(_) if info.kind == OperandType::Register => wish(arg, Wish::Vector),
+                        Some(class) if class.is_sgpr() => prefer(arg, Bank::Scalar),
+                        Some(_) if info.kind == OperandType::Register => prefer(arg, Bank::Vector),
                         _ => {}
                     }
                 }
@@ -102,7 +99,7 @@ impl Emitter<'_, '_> {
         let is_side_effect =
             |it: &&mut RegOperand| it.is_def() && it.reg.phys().is_some_and(|it| inst_defs.contains(&it));
         inst.regs_mut().filter(is_side_effect).for_each(|it| it.flags |= RegFlags::DEAD);
-        self.out.push(Made { inst, origin: node.origin, purpose });
+        self.out.push(Emitted { inst, origin: node.origin, purpose });
     }
 
     /// A new register, defined by `opcode` from one operand or none.
@@ -125,7 +122,7 @@ impl Emitter<'_, '_> {
     }
 
     fn read(&self, id: Id, register: VirtReg) -> Operand {
-        let dies = self.uses[id.0] == 1 && !matches!(self.dag[id].op, Op::Read(_));
+        let dies = self.uses[id.0] == 1 && !matches!(self.dag[id].op, Op::CopyFromReg(_));
         Operand::Reg(RegOperand::new(register, if dies { RegFlags::KILLED } else { RegFlags::empty() }))
     }
 
@@ -133,9 +130,9 @@ impl Emitter<'_, '_> {
         self.current = id;
         let (node, machine) = (&self.dag[id], self.dag.machine);
         match node.op {
-            Op::Read(register) => self.results[id.0][0] = Some(register),
+            Op::CopyFromReg(register) => self.results[id.0][0] = Some(register),
             Op::Carry => self.results[id.0][0] = self.results[node.args[0].0][1],
-            Op::Write(register) => {
+            Op::CopyToReg(register) => {
                 let source = self.register(node.args[0]);
                 if self.code.booleans.get(&register) == Some(&false) {
                     self.code.aliases.insert(register, source);
@@ -150,7 +147,7 @@ impl Emitter<'_, '_> {
                 }
             }
             Op::Const(_) | Op::Undef => {
-                let is_vector = self.wishes[id.0] == Wish::Vector && node.width != Width::Lanes;
+                let is_vector = self.banks[id.0] == Bank::Vector && node.width != Width::Lanes;
                 let result =
                     self.result(if is_vector { machine.class(node.width) } else { machine.scalar(node.width) });
                 let value = self.dag.value(id).map(|value| signed(value, node.width.bits()));
@@ -158,7 +155,7 @@ impl Emitter<'_, '_> {
                     value.map_or(op::IMPLICIT_DEF, |value| machine.move_constant(node.width, is_vector, value));
                 self.push(Inst::new(opcode, [result].into_iter().chain(value.map(Operand::Imm))), Purpose::Constant);
             }
-            Op::Part(word) => {
+            Op::ExtractSubreg(word) => {
                 let mut whole = RegOperand::new(self.register(node.args[0]), RegFlags::empty());
                 whole.sub = SubReg::at(32 * word, node.width.bits());
                 let is_scalar = self.code.is_scalar(self.register(node.args[0]));
@@ -183,21 +180,16 @@ impl Emitter<'_, '_> {
         }
         for (&arg, word) in node.args.iter().zip(0..) {
             let (register, class) = (self.register(arg), machine.class(Width::Word));
-            let moved = match self.dag.value(arg).filter(|_| self.uses[arg.0] == 1 || !scalars.contains(&arg)) {
-                None if !scalars.contains(&arg) => None,
-                Some(value) => Some(self.define(
-                    class,
-                    op::V_MOV_B32_e32,
-                    Some(Operand::Imm(signed(value, 32))),
-                    Purpose::Constant,
-                )),
+            let is_scalar = scalars.contains(&arg);
+            let constant = self.dag.value(arg).filter(|_| self.uses[arg.0] == 1 || !is_scalar);
+            let moved = match constant.map(|value| Operand::Imm(signed(value, 32))) {
+                Some(value) => Some(self.define(class, op::V_MOV_B32_e32, Some(value), Purpose::Constant)),
+                None if !is_scalar => None,
                 None => {
                     let copy = self.code.register(class);
-                    let exec = implicit(PhysReg::EXEC, RegFlags::empty());
-                    self.push(
-                        Inst::new(op::COPY, [Operand::def(copy), Operand::read(register), exec]),
-                        Purpose::ToVector,
-                    );
+                    let operands =
+                        [Operand::def(copy), Operand::read(register), implicit(PhysReg::EXEC, RegFlags::empty())];
+                    self.push(Inst::new(op::COPY, operands), Purpose::ToVector);
                     Some(copy)
                 }
             };
@@ -267,7 +259,8 @@ impl Emitter<'_, '_> {
                     self.operand(args[index], Some(info), &mut bus)
                 }
                 (_, Some(Role::Offset)) => Operand::Imm(detail.offset),
-                (_, Some(Role::Cpol)) if returns => Operand::Imm(RETURNS),
+                // On an atomic, this bit asks for the old value.
+                (_, Some(Role::Cpol)) if returns => Operand::Imm(cpol::GLC),
                 _ => Operand::Imm(0),
             });
         }

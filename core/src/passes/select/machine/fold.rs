@@ -1,4 +1,4 @@
-//! Makes arithmetic nodes, in the simplest form that their operands allow.
+//! Makes arithmetic nodes in the simplest form that their operands allow, as `getNode` and `DAGCombiner` do.
 
 use super::dag::{Dag, Id, Op, Width};
 use crate::llvm_ir::Binary::{self, AShr, Add, And, LShr, Mul, Or, Shl, Sub, Xor};
@@ -30,13 +30,10 @@ impl Dag<'_> {
             let ([a_low, a_high], [b_low, b_high]) = (self.halves(a), self.halves(b));
             let low = self.binary(op, a_low, b_low);
             let high = if op == Mul {
-                let terms = [
-                    self.multiply_high(a_low, b_low),
-                    self.binary(Mul, a_low, b_high),
-                    self.binary(Mul, a_high, b_low),
-                ];
-                let some = self.binary(Add, terms[0], terms[1]);
-                self.binary(Add, some, terms[2])
+                let carry = self.multiply_high(a_low, b_low);
+                let (first, second) = (self.binary(Mul, a_low, b_high), self.binary(Mul, a_high, b_low));
+                let sum = self.binary(Add, carry, first);
+                self.binary(Add, sum, second)
             } else {
                 self.binary(op, a_high, b_high)
             };
@@ -56,6 +53,7 @@ impl Dag<'_> {
         let width = self[a].width;
         let (bits, unknown) = (width.bits(), !self[a].zeros & width.ones());
         let inner = self[a].args.first().copied();
+        let keeps_low_half = width == Width::Word && unknown & !constant == 0xffff_0000 && constant <= 0xffff;
         Some(match (op, self.with_constant(a, op)) {
             _ if Some(constant) == op.identity(bits) => a,
             _ if Some(constant) == op.absorbing(bits) => self.constant(width, constant),
@@ -65,14 +63,7 @@ impl Dag<'_> {
             (And, _) if unknown & !constant == 0 => a,
             (And, _) if unknown & constant == 0 => self.constant(width, 0),
             (_, Some((x, first))) if op.commutes() => self.binary_with(op, x, op.apply(bits, first, constant)),
-            (And, _)
-                if self[a].op == Op::Resize
-                    && width == Width::Word
-                    && unknown & !constant == !0xffff & width.ones()
-                    && constant >> 16 == 0 =>
-            {
-                self.node(Op::ZeroExtend, width, &[inner?])
-            }
+            (And, _) if self[a].op == Op::Resize && keeps_low_half => self.node(Op::ZeroExtend, width, &[inner?]),
             (Or, _) if width != Width::Double => {
                 let bare = self.without_mask(a, !constant & width.ones())?;
                 let constant = self.constant(width, constant);
@@ -148,7 +139,7 @@ impl Dag<'_> {
     pub fn join(&mut self, low: Id, high: Id) -> Id {
         match (&self[low].op, &self[high].op) {
             (Op::Const(low), Op::Const(high)) => self.constant(Width::Double, low | high << 32),
-            (Op::Part(0), Op::Part(1)) if self[low].args == self[high].args => self[low].args[0],
+            (Op::ExtractSubreg(0), Op::ExtractSubreg(1)) if self[low].args == self[high].args => self[low].args[0],
             _ => self.node(Op::Join, Width::Double, &[low, high]),
         }
     }
@@ -170,8 +161,8 @@ impl Dag<'_> {
                 self.binary_with(Shl, low, amount)
             }
             _ => {
-                let part = self.node(Op::Part(word), Width::Word, &[id]);
-                // llc takes the upper word as soon as it has the whole.
+                let part = self.node(Op::ExtractSubreg(word), Width::Word, &[id]);
+                // llc 20 takes the upper word as soon as it has the whole.
                 if word == 1 {
                     self[part].order = self[id].order;
                 }

@@ -1,8 +1,8 @@
-//! Builds a block's graph from its IR instructions.
+//! `SelectionDAGBuilder`: builds a block's DAG from its IR instructions.
 
 use rustc_hash::FxHashMap;
 
-use super::Code;
+use super::FunctionInfo;
 use super::dag::{Dag, Id, Op, Width};
 use crate::ir::{AddressSpace, BlockId, Diagnostic, InstFlags, Operand, VirtReg};
 use crate::llvm_ir::{
@@ -16,7 +16,7 @@ const SEGMENT_NULL: u64 = u32::MAX as u64;
 
 pub struct Lowering<'l, 'a> {
     pub dag: Dag<'a>,
-    pub code: &'l mut Code,
+    pub code: &'l mut FunctionInfo,
     pub function: &'l Function,
     pub printer: &'l Printer<'l>,
     /// The registers of what every callee is handed.
@@ -33,7 +33,7 @@ impl Lowering<'_, '_> {
             let value = self.unpack(self.function[id].ty, &mut registers);
             match self.dag[value].op {
                 // A register that holds just the argument serves the other blocks too.
-                Op::Read(register) if self.function[id].ty.bits() == self.dag[value].width.bits() => {
+                Op::CopyFromReg(register) if self.function[id].ty.bits() == self.dag[value].width.bits() => {
                     self.code.shared.entry(id).and_modify(|shared| *shared = vec![register]);
                     self.values.insert(id, vec![value]);
                 }
@@ -78,9 +78,8 @@ impl Lowering<'_, '_> {
                 if self.code.sign_extended.contains(&id) {
                     part = self.dag.extend(part, self.function[id].ty.bits(), true, self.dag[part].width);
                 }
-                self.code
-                    .zeros
-                    .insert(register, if self.dag[part].is_ordinary_load() { 0 } else { self.dag[part].zeros });
+                let zeros = if self.dag[part].is_ordinary_load() { 0 } else { self.dag[part].zeros };
+                self.code.zeros.insert(register, zeros);
                 self.dag.export(register, part);
             }
             self.values.insert(id, parts);
@@ -95,7 +94,7 @@ impl Lowering<'_, '_> {
                 Some(parts) => parts[index],
                 None => {
                     let register = self.code.shared[&id][index];
-                    let read = self.dag.node(Op::Read(register), width, &[]);
+                    let read = self.dag.node(Op::CopyFromReg(register), width, &[]);
                     // Of what is known of a value, only its leading zeros cross blocks.
                     let unknown = !self.code.zeros.get(&register).unwrap_or(&0) & width.ones();
                     self.dag[read].zeros = width.ones() & !ones(64 - unknown.leading_zeros());
@@ -111,13 +110,13 @@ impl Lowering<'_, '_> {
         self.part(value, 0)
     }
 
-    /// A value with its upper bits made proper, in `width` or the one that it has if that is larger.
+    /// A value extended with zeros or its sign, in `width` or the one that it has if that is larger.
     fn extended(&mut self, value: Value, is_signed: bool, width: Width) -> Id {
         let (id, bits) = (self.get(value), self.function.type_of(value).bits());
         let (own, now) = (self.dag[id].width, self.dag.order);
         let came_extended =
             value.id().is_some_and(|it| self.code.sign_extended.contains(&it) && !self.values.contains_key(&it));
-        // llc extends a narrow value as soon as it has it.
+        // llc 20 extends a narrow value as soon as it has it.
         self.dag.order = if bits < own.bits() { self.dag[id].order } else { now };
         let extended =
             self.dag.extend(id, if is_signed && came_extended { own.bits() } else { bits }, is_signed, own.max(width));
@@ -159,7 +158,7 @@ impl Lowering<'_, '_> {
             }
             &Ir::Cast(cast) => vec![self.cast(inst, cast)?],
             Ir::Freeze => vec![self.get(operands[0])],
-            Ir::Select => self.limit(inst).map(|limit| vec![limit]).unwrap_or_else(|| {
+            Ir::Select => self.min_max(inst).map(|limit| vec![limit]).unwrap_or_else(|| {
                 let choose = |index| {
                     let (condition, a, b) =
                         (self.get(operands[0]), self.part(operands[1], index), self.part(operands[2], index));
@@ -228,7 +227,7 @@ impl Lowering<'_, '_> {
     }
 
     /// A `select` between the two operands of its own comparison.
-    fn limit(&mut self, inst: &Instruction) -> Option<Id> {
+    fn min_max(&mut self, inst: &Instruction) -> Option<Id> {
         let (test, width) = (self.function.definition(inst.operands[0])?, self.dag.machine.width(inst.ty));
         let predicate = match test.op {
             llvm_ir::Op::Compare(Predicate::Eq | Predicate::Ne) => return None,
@@ -243,7 +242,7 @@ impl Lowering<'_, '_> {
         }
         let [a, b] = [1, 2].map(|index| self.extended(inst.operands[index], predicate.is_signed(), width));
         let args = if self.dag.value(a).is_some() { [b, a] } else { [a, b] };
-        Some(self.dag.node(Op::Limit(predicate), width, &args))
+        Some(self.dag.node(Op::MinMax(predicate), width, &args))
     }
 
     fn cast(&mut self, inst: &Instruction, cast: Cast) -> Result<Id, Diagnostic> {
@@ -297,7 +296,7 @@ impl Lowering<'_, '_> {
             Intrinsic::IsPrivate => {
                 self.require_flat(inst)?;
                 let (high, aperture) =
-                    (self.dag.node(Op::Part(1), Width::Word, &args), self.aperture(AddressSpace::PRIVATE));
+                    (self.dag.node(Op::ExtractSubreg(1), Width::Word, &args), self.aperture(AddressSpace::PRIVATE));
                 Some(self.dag.compare(Predicate::Eq, high, aperture))
             }
             Intrinsic::IfBreak => Some(self.dag.valu(op::SI_IF_BREAK, Width::Lanes, &args)),

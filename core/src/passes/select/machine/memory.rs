@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
+use super::class_named;
 use super::dag::{Id, Op, Width};
 use super::lower::Lowering;
-use super::{class_named, named};
 use crate::ir::{AddressSpace, Diagnostic, MemFlags, MemOperand, MemSize, Metadata, Operand, Pointer};
 use crate::llvm_ir::Binary::{Add, LShr, Or, Shl};
 use crate::llvm_ir::{self, Access, Instruction, Predicate, Type, Update, Value, signed};
 use crate::passes::select::error;
 use crate::target::{Feature, Generation, Opcode, SubReg, op};
+
+const ALIAS_METADATA: [&str; 3] = ["tbaa", "alias.scope", "noalias"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Family {
@@ -52,7 +54,7 @@ impl Lowering<'_, '_> {
         if subtarget.generation() > Generation::Gfx6 {
             return Ok(());
         }
-        let message = "has no flat addresses; use `ptr addrspace(1)`, or pick a GPU from gfx700 on with -mcpu";
+        let message = "has no flat addresses; use `ptr addrspace(1)`, or a GPU from gfx700 on";
         Err(error(inst.line, format!("the GPU `{}` {message}", subtarget.gpu())))
     }
 
@@ -139,25 +141,20 @@ impl Lowering<'_, '_> {
             scope: access.scope.clone(),
             ordering: access.ordering,
             failure_ordering: access.failure,
-            metadata: ["tbaa", "alias.scope", "noalias"]
-                .into_iter()
-                .filter_map(|it| Some((it, self.metadata(inst, it)?)))
-                .collect(),
+            metadata: ALIAS_METADATA.into_iter().filter_map(|it| Some((it, self.metadata(inst, it)?))).collect(),
         };
         memory.flags.set(MemFlags::VOLATILE, access.volatile);
-        memory.flags.set(
-            MemFlags::NON_TEMPORAL,
-            inst.attached("nontemporal").is_some() && !flags.contains(MemFlags::LOAD | MemFlags::STORE),
-        );
+        let is_rmw = flags.contains(MemFlags::LOAD | MemFlags::STORE);
+        memory.flags.set(MemFlags::NON_TEMPORAL, inst.attached("nontemporal").is_some() && !is_rmw);
         memory.flags.set(MemFlags::INVARIANT, inst.attached("invariant.load").is_some());
-        let id = self.dag.fresh(op, width, &args);
+        let id = self.dag.unique_node(op, width, &args);
         let mmra = self.metadata(inst, "mmra");
         let detail = self.dag[id].detail_mut();
         (detail.memory, detail.mmra, detail.offset) = (Some(memory), mmra, offset);
         if access.is_plain() && flags == MemFlags::LOAD {
-            self.dag.sequence_load(id)
+            self.dag.chain_load(id)
         } else {
-            _ = self.dag.sequence(id)
+            _ = self.dag.append_to_chain(id)
         }
         id
     }
@@ -180,7 +177,7 @@ impl Lowering<'_, '_> {
 
     /// `vector` is the name in the families that reach global memory, and `lds` that in LDS's.
     fn opcode(&self, family: Family, vector: &str, lds: &str, ending: &str) -> Opcode {
-        named(&match family {
+        self.dag.machine.opcode(&match family {
             Family::Flat => format!("FLAT_{vector}{ending}"),
             Family::Global => format!("GLOBAL_{vector}{ending}"),
             Family::Scratch => format!("SCRATCH_{vector}"),
@@ -198,9 +195,9 @@ impl Lowering<'_, '_> {
         let mut words = [self.dag.word(0); 2];
         for piece in &pieces {
             let (size, start) = (piece.size(), piece.bytes.start);
-            let names =
-                [("UBYTE", "U8"), ("USHORT", "U16"), ("DWORD", "B32"), ("DWORDX2", "B64")][size.ilog2() as usize];
-            let opcode = self.opcode(piece.family, &format!("LOAD_{}", names.0), &format!("READ_{}", names.1), "");
+            let vector = ["LOAD_UBYTE", "LOAD_USHORT", "LOAD_DWORD", "LOAD_DWORDX2"][size.ilog2() as usize];
+            let lds = ["READ_U8", "READ_U16", "READ_B32", "READ_B64"][size.ilog2() as usize];
+            let opcode = self.opcode(piece.family, vector, lds, "");
             let own = if is_whole { width } else { Width::Word };
             let value =
                 self.access(piece, Op::Machine(opcode, Some(self.dag.machine.class(own))), own, &[], MemFlags::LOAD);
@@ -265,10 +262,8 @@ impl Lowering<'_, '_> {
         let vector = format!("ATOMIC_{vector}{}", if width == Width::Double { "_X2" } else { "" });
         let opcode = |ending| self.opcode(piece.family, &vector, &format!("{lds}{ending}_{kind}{}", ty.bits()), ending);
         // LDS has no swap that returns nothing.
-        let op = Op::Atomic(
-            opcode("_RTN"),
-            opcode(if lds == "WRXCHG" && piece.family == Family::Lds { "_RTN" } else { "" }),
-        );
+        let always_returns = lds == "WRXCHG" && piece.family == Family::Lds;
+        let op = Op::Atomic(opcode("_RTN"), opcode(if always_returns { "_RTN" } else { "" }));
         let values: Vec<_> = inst.operands[1..].iter().map(|&value| self.get(value)).collect();
         let data = match values[..] {
             [expected, new] if piece.family == Family::Lds && is_gfx11 => vec![new, expected],
@@ -285,7 +280,7 @@ impl Lowering<'_, '_> {
         let own = if piece.family == Family::Buffer { self.dag[data[0]].width } else { width };
         let mut old = self.access(piece, op, own, &data, MemFlags::LOAD | MemFlags::STORE);
         if own != width {
-            old = self.dag.node(Op::Part(0), width, &[old]);
+            old = self.dag.node(Op::ExtractSubreg(0), width, &[old]);
         }
         if update.is_some() {
             return Ok(vec![old]);

@@ -1,8 +1,9 @@
-//! Selects machine instructions, one block at a time.
+//! Selects machine instructions, one block at a time, as `SelectionDAGISel` does.
 //!
-//! A value that crosses blocks gets its register first. Each block then becomes a graph ([`lower`], folded as it is
-//! built), whose nodes are matched to instructions ([`patterns`]), put in order ([`schedule`]) and written
-//! ([`emit`]). The [`phis`] come last. Every computed integer is in VGPRs, and every boolean is a mask of lanes.
+//! A value that crosses blocks gets its register first (`FunctionLoweringInfo`). Each block then becomes a DAG
+//! ([`lower`], combined as it is built), whose nodes are matched to instructions ([`patterns`]), put in order
+//! ([`schedule`]) and written ([`emit`]). The [`phis`] come last. Every computed integer is in VGPRs, and every boolean
+//! is a mask of lanes.
 
 mod calls;
 mod dag;
@@ -16,9 +17,11 @@ mod patterns;
 mod phis;
 mod schedule;
 
+use std::cell::OnceCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{graph, llc20};
+use super::{error, graph, llc20};
 use crate::analysis::Cfg;
 use crate::ir::{self, BlockId, Diagnostic, Inst, LiveIn, Metadata, Operand, Position, Successor, VirtInfo, VirtReg};
 use crate::llvm_ir::{Function, Intrinsic, Op, Predicate, Type, Value, ValueId};
@@ -56,14 +59,10 @@ pub struct Selection {
     pub origins: Vec<(Option<ValueId>, Purpose)>,
 }
 
-struct Made {
+struct Emitted {
     inst: Inst,
     origin: Option<ValueId>,
     purpose: Purpose,
-}
-
-fn named(name: &str) -> Opcode {
-    Opcode::named(name).unwrap_or(Opcode::UNKNOWN)
 }
 
 fn class_named(name: &str) -> RegClass {
@@ -94,9 +93,18 @@ fn control(function: &Function, block: BlockId) -> Option<(ValueId, Intrinsic)> 
 /// What selection asks of the GPU.
 struct Machine<'a> {
     subtarget: &'a Subtarget,
+    /// The first name that was built for an opcode and is none. Selection then fails.
+    bad_opcode: OnceCell<String>,
 }
 
 impl Machine<'_> {
+    fn opcode(&self, name: &str) -> Opcode {
+        Opcode::named(name).unwrap_or_else(|| {
+            self.bad_opcode.get_or_init(|| name.to_owned());
+            Opcode::UNKNOWN
+        })
+    }
+
     fn width(&self, ty: Type) -> Width {
         let has_halves = matches!(self.subtarget.generation(), Generation::Gfx8 | Generation::Gfx9);
         match (ty, ty.bits()) {
@@ -130,7 +138,7 @@ impl Machine<'_> {
 
     /// The scalar operation on a whole mask of lanes.
     fn lane_opcode(&self, name: &str) -> Opcode {
-        named(&format!("S_{name}_B{}", self.lane_bits()))
+        self.opcode(&format!("S_{name}_B{}", self.lane_bits()))
     }
 
     fn move_constant(&self, width: Width, is_vector: bool, value: i64) -> Opcode {
@@ -160,7 +168,7 @@ impl Machine<'_> {
 
 /// The machine function so far, and where the values are that its blocks share.
 #[derive(Default)]
-struct Code {
+struct FunctionInfo {
     function: ir::Function,
     /// Each IR block's place in the layout.
     numbers: FxHashMap<BlockId, BlockId>,
@@ -179,7 +187,7 @@ struct Code {
     reads_m0: bool,
 }
 
-impl Code {
+impl FunctionInfo {
     fn register(&mut self, class: RegClass) -> VirtReg {
         self.function.add_virt(VirtInfo { class: Some(class), ..VirtInfo::default() })
     }
@@ -188,7 +196,7 @@ impl Code {
         self.function[register].class.is_some_and(RegClass::is_sgpr)
     }
 
-    /// llc numbers these registers first: those of instructions, in layout order, and then those of arguments.
+    /// llc 20 numbers these registers first: those of instructions, in layout order, and then those of arguments.
     fn share_values(&mut self, function: &Function, machine: &Machine) {
         let (users, homes) = (function.users(), function.homes());
         for (home, id) in function.insts().chain(function.arguments.iter().map(|&id| (BlockId::ENTRY, id))) {
@@ -203,19 +211,14 @@ impl Code {
             });
             let registers: Vec<_> = registers.collect();
             self.shared.extend((!registers.is_empty()).then_some((id, registers)));
-            let leaning = |user: &ValueId| match function[*user].op {
-                Op::Compare(Predicate::Eq | Predicate::Ne) => 0,
-                Op::Compare(predicate) => {
-                    if predicate.is_signed() {
-                        1
-                    } else {
-                        -1
-                    }
-                }
+            // As in `getPreferredExtendForValue`, signed comparisons vote against unsigned ones.
+            let vote = |user: &ValueId| match function[*user].op {
+                Op::Compare(predicate) if predicate.is_signed() => 1,
+                Op::Compare(predicate) if !matches!(predicate, Predicate::Eq | Predicate::Ne) => -1,
                 _ => 0,
             };
             let is_computed = !is_phi(id) && !matches!(function[id].op, Op::Argument(_));
-            if is_computed && users[id.index()].iter().map(leaning).sum::<i32>() > 0 {
+            if is_computed && users[id.index()].iter().map(vote).sum::<i32>() > 0 {
                 self.sign_extended.insert(id);
             }
             self.has_calls |= matches!(function[id].op, Op::Call(_));
@@ -223,7 +226,7 @@ impl Code {
     }
 
     /// What the entry block starts with: the registers that the caller filled, as far as anything reads them.
-    fn prologue(&mut self, blocks: &[Vec<Made>], function: &Function, arguments: &[VirtReg]) -> Vec<Made> {
+    fn prologue(&mut self, blocks: &[Vec<Emitted>], function: &Function, arguments: &[VirtReg]) -> Vec<Emitted> {
         let read: FxHashSet<_> =
             blocks.iter().flatten().flat_map(|it| it.inst.uses()).filter_map(|it| it.reg.virt()).collect();
         self.function.live_ins.retain(|(_, receiver)| receiver.is_some_and(|it| read.contains(&it)));
@@ -232,14 +235,10 @@ impl Code {
         let owners: FxHashMap<_, _> = arguments.iter().zip(owners).collect();
         let copies = self.function.live_ins.iter().rev().filter_map(|&(register, receiver)| {
             let inst = Inst::new(op::COPY, [Operand::def(receiver?), Operand::read(register)]);
-            Some(Made { inst, origin: owners.get(&receiver?).copied(), purpose: Purpose::Receive })
+            Some(Emitted { inst, origin: owners.get(&receiver?).copied(), purpose: Purpose::Receive })
         });
-        let limit = (self.reads_m0 && !self.has_calls).then(|| Made {
-            inst: whole_lds(),
-            origin: None,
-            purpose: Purpose::LdsLimit,
-        });
-        limit.into_iter().chain(copies).collect()
+        let limit = Emitted { inst: whole_lds(), origin: None, purpose: Purpose::LdsLimit };
+        (self.reads_m0 && !self.has_calls).then_some(limit).into_iter().chain(copies).collect()
     }
 
     fn add_block(&mut self, block: BlockId, printer: &Printer, cfg: &Cfg) {
@@ -267,14 +266,18 @@ impl Code {
 
 /// `function` has been through every [`Stage`](super::Stage), and `numbering` is of its module after that.
 pub fn select(function: &Function, numbering: &Numbering, subtarget: &Subtarget) -> Result<Selection, Diagnostic> {
-    let (machine, cfg) = (&Machine { subtarget }, graph::cfg(function));
+    let (machine, cfg) = (&Machine { subtarget, bad_opcode: OnceCell::new() }, graph::cfg(function));
     let printer = &Printer { function, slots: &Slots::of(function), numbering };
     let numbers = function.layout.iter().copied().zip((0..).map(BlockId)).collect();
-    let mut code = Code { function: ir::Function::new(&*function.name, function.line), numbers, ..Code::default() };
+    let mut code = FunctionInfo {
+        function: ir::Function::new(&*function.name, function.line),
+        numbers,
+        ..FunctionInfo::default()
+    };
     code.share_values(function, machine);
     let [context, arguments] = calls::receive(function, machine, &mut code)?;
 
-    let mut blocks: Vec<Vec<Made>> = function.blocks.iter().map(|_| Vec::new()).collect();
+    let mut blocks: Vec<Vec<Emitted>> = function.blocks.iter().map(|_| Vec::new()).collect();
     for &block in cfg.reverse_post_order() {
         let (dag, values) = (Dag::new(machine), FxHashMap::default());
         let mut lowering = lower::Lowering { dag, code: &mut code, function, printer, context: &context, values };
@@ -286,13 +289,16 @@ pub fn select(function: &Function, numbering: &Numbering, subtarget: &Subtarget)
         blocks[block.index()] = emit::emit(&dag, &schedule::order(&dag, end), &mut code);
     }
     phis::Phis { function, machine, cfg: &cfg, code: &mut code, blocks: &mut blocks }.write();
+    if let Some(name) = machine.bad_opcode.get() {
+        return Err(error(function.line, format!("cannot select this function: `{name}` is not an opcode")));
+    }
     let prologue = code.prologue(&blocks, function, &arguments);
     blocks[0].splice(0..0, prologue);
 
     let mut origins = Vec::new();
     for &block in &function.layout {
         code.add_block(block, printer, &cfg);
-        for Made { mut inst, origin, purpose } in blocks[block.index()].drain(..) {
+        for Emitted { mut inst, origin, purpose } in blocks[block.index()].drain(..) {
             inst.line = origin.map_or(function.line, |id| function[id].line);
             let location = origin.and_then(|id| function[id].attached("dbg"));
             inst.debug_location = location.map(|node| Metadata::Numbered(numbering.node(node)));

@@ -1,7 +1,7 @@
-//! Turns each node into a machine instruction, users first. An instruction may cover a node that has no other user.
+//! The patterns of `AMDGPUDAGToDAGISel`, matched users first. An instruction may cover a node that has no other user.
 
+use super::Machine;
 use super::dag::{Dag, Id, Op, Width};
-use super::{Machine, named};
 use crate::llvm_ir::Binary::{self, AShr, Add, And, LShr, Or, Shl, Sub, Xor};
 use crate::llvm_ir::{Predicate, ones, signed};
 use crate::target::{Feature, Generation, Opcode, op};
@@ -44,13 +44,13 @@ pub fn select(dag: &mut Dag, end: Id) {
 }
 
 impl Matcher<'_, '_> {
-    fn is_private(&self, id: Id) -> bool {
+    fn has_one_use(&self, id: Id) -> bool {
         self.uses.get(id.0) == Some(&1)
     }
 
     /// The operands of a node with one user, if it is this operation.
     fn covered(&self, id: Id, op: Binary) -> Option<(Id, Id)> {
-        self.dag.operands(id, op).filter(|_| self.is_private(id))
+        self.dag.operands(id, op).filter(|_| self.has_one_use(id))
     }
 
     /// Makes new nodes stand where `id` does.
@@ -60,9 +60,9 @@ impl Matcher<'_, '_> {
 
     /// A shared `(x & a) << b` becomes `(x << b) & (a << b)`, since a shift by it needs no mask.
     fn shift_before_masking(&mut self, id: Id) {
-        let Some((masked, amount)) = self.dag.with_constant(id, Shl).filter(|_| !self.is_private(id)) else { return };
-        let Some((x, mask)) = self.dag.with_constant(masked, And).filter(|_| self.is_private(masked)) else { return };
-        if matches!(self.dag[x].op, Op::Read(_)) {
+        let Some((masked, amount)) = self.dag.with_constant(id, Shl).filter(|_| !self.has_one_use(id)) else { return };
+        let Some((x, mask)) = self.dag.with_constant(masked, And).filter(|_| self.has_one_use(masked)) else { return };
+        if matches!(self.dag[x].op, Op::CopyFromReg(_)) {
             self.work_on(id);
             let shifted = self.dag.binary_with(Shl, x, amount);
             let mask = self.dag.constant(self.dag[id].width, mask << amount);
@@ -82,17 +82,17 @@ impl Matcher<'_, '_> {
             }
             Op::Compare(predicate) => self.compare(predicate, &args),
             Op::Select => (op::V_CNDMASK_B32_e64, vec![args[2], args[1], args[0]]),
-            Op::Limit(predicate) => {
+            Op::MinMax(predicate) => {
                 let name = if predicate.holds(8, 0, 1) { "MIN" } else { "MAX" };
-                (named(&format!("V_{name}_{}{}_e64", kind(predicate), width.bits())), args.to_vec())
+                (self.machine.opcode(&format!("V_{name}_{}{}_e64", kind(predicate), width.bits())), args.to_vec())
             }
-            Op::Part(0) if self.is_private(id) => return self.dag[id].order = self.dag[args[0]].order,
-            Op::Resize if self.dag[args[0]].is_ordinary_load() && self.is_private(args[0]) => {
+            Op::ExtractSubreg(0) if self.has_one_use(id) => return self.dag[id].order = self.dag[args[0]].order,
+            Op::Resize if self.dag[args[0]].is_ordinary_load() && self.has_one_use(args[0]) => {
                 return self.dag[id].op = Op::Same;
             }
             Op::Resize => {
                 let late = self.dag[id].detail.as_ref().and_then(|detail| detail.order_of_user);
-                self.dag[id].order = late.filter(|_| self.is_private(id)).unwrap_or(self.dag.order);
+                self.dag[id].order = late.filter(|_| self.has_one_use(id)).unwrap_or(self.dag.order);
                 (op::COPY, args.to_vec())
             }
             Op::ZeroExtend if self.clears_upper_half(args[0]) => return self.dag[id].op = Op::Same,
@@ -111,21 +111,21 @@ impl Matcher<'_, '_> {
         (self.dag[id].op, self.dag[id].args) = (Op::Machine(opcode, Some(self.machine.class(width))), args.into());
     }
 
-    /// Loads and 16-bit arithmetic do, but llc does not know that of an atomic load.
+    /// Loads and 16-bit arithmetic do, but llc 20 does not know that of an atomic load.
     fn clears_upper_half(&self, id: Id) -> bool {
         self.dag[id].is_ordinary_load()
-            || matches!(self.dag[id].op, Op::Limit(_) | Op::Binary(Add | Sub | Binary::Mul | Shl | LShr | AShr))
+            || matches!(self.dag[id].op, Op::MinMax(_) | Op::Binary(Add | Sub | Binary::Mul | Shl | LShr | AShr))
     }
 
     fn compare(&self, predicate: Predicate, args: &[Id]) -> (Opcode, Vec<Id>) {
         let name = predicate.name().trim_start_matches(['u', 's']).to_ascii_uppercase();
         let (kind, bits) = (if predicate.is_signed() { 'I' } else { 'U' }, self.dag[args[0]].width.bits());
-        (named(&format!("V_CMP_{name}_{kind}{bits}_e64")), args.to_vec())
+        (self.machine.opcode(&format!("V_CMP_{name}_{kind}{bits}_e64")), args.to_vec())
     }
 
     fn lane_logic(&mut self, op: Binary, a: Id, b: Id) -> (Opcode, Vec<Id>) {
         match self.dag[a].op {
-            Op::Compare(predicate) if op == Xor && self.dag.value(b) == Some(1) && self.is_private(a) => {
+            Op::Compare(predicate) if op == Xor && self.dag.value(b) == Some(1) && self.has_one_use(a) => {
                 self.compare(predicate.negated(), &self.dag[a].args)
             }
             _ => (self.machine.lane_opcode(&op.name().to_ascii_uppercase()), vec![a, b]),
@@ -144,7 +144,7 @@ impl Matcher<'_, '_> {
             let [a, b] = [a, b].map(|whole| {
                 [0, 1].map(|word| match self.dag.value(whole) {
                     Some(value) => self.dag.word(value >> (32 * word)),
-                    None => self.dag.fresh(Op::Part(word), Width::Word, &[whole]),
+                    None => self.dag.unique_node(Op::ExtractSubreg(word), Width::Word, &[whole]),
                 })
             });
             let low = self.dag.valu(first, Width::Word, &[a[0], b[0]]);
@@ -178,14 +178,14 @@ impl Matcher<'_, '_> {
                 return match (width, subtarget.generation()) {
                     (Width::Double, Generation::Gfx12) if op == Shl => (op::V_LSHLREV_B64_pseudo_e64, vec![amount, a]),
                     (Width::Double, Generation::Gfx6 | Generation::Gfx7) => {
-                        (named(&format!("V_{name}_{kind}64_e64")), vec![a, amount])
+                        (self.machine.opcode(&format!("V_{name}_{kind}64_e64")), vec![a, amount])
                     }
-                    _ => (named(&format!("V_{name}REV_{kind}{bits}_e64")), vec![amount, a]),
+                    _ => (self.machine.opcode(&format!("V_{name}REV_{kind}{bits}_e64")), vec![amount, a]),
                 };
             }
             _ => format!("V_MUL_LO_U{bits}"),
         };
-        (named(&format!("{name}_e64")), vec![a, b])
+        (self.machine.opcode(&format!("{name}_e64")), vec![a, b])
     }
 
     /// One instruction for several operations, or for one with a special constant.
@@ -210,7 +210,7 @@ impl Matcher<'_, '_> {
     /// `(x & a) | (y & b)`, where the constants share no bit.
     fn merge_bits(&mut self, a: Id, b: Id) -> Option<(Opcode, Vec<Id>)> {
         let [(x, first), (y, second)] = [self.dag.with_constant(a, And)?, self.dag.with_constant(b, And)?];
-        if first & second != 0 || !self.is_private(a) || !self.is_private(b) {
+        if first & second != 0 || !self.has_one_use(a) || !self.has_one_use(b) {
             return None;
         }
         let bytes = |mask: u64| (mask as u32).to_le_bytes();
@@ -226,10 +226,8 @@ impl Matcher<'_, '_> {
                 (0, _) => byte as u8,
                 _ => byte as u8 + 4,
             };
-            return Some((
-                op::V_PERM_B32_e64,
-                vec![x, y, self.dag.word(u32::from_le_bytes([0, 1, 2, 3].map(pick)).into())],
-            ));
+            let selector = u32::from_le_bytes([0, 1, 2, 3].map(pick));
+            return Some((op::V_PERM_B32_e64, vec![x, y, self.dag.word(selector.into())]));
         }
         (first | second == Width::Word.ones()).then(|| (op::V_BFI_B32_e64, vec![self.dag.word(first), x, y]))
     }

@@ -1,15 +1,14 @@
-//! Writes the `PHI`s, once every block's registers are known.
+//! Writes the `PHI`s, once every block's registers are known. For booleans this is `SILowerI1Copies`.
 //!
 //! A VGPR keeps the values of inactive lanes by itself. A boolean does not: it is one bit of a scalar register, which
 //! every instruction writes whole. So where lanes come to a boolean's phi at different times, each group's bits are
 //! merged into those of the groups before it, under `$exec`.
 
 use super::dag::Width;
-use super::{Code, Machine, Made, Purpose, control};
+use super::{Emitted, FunctionInfo, Machine, Purpose, control};
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, Inst, Operand, VirtReg};
 use crate::llvm_ir::{Function, Intrinsic, Type, Value, ValueId, signed};
-use crate::sort::Sorted;
 use crate::target::{Opcode, Prop, op};
 
 /// What a phi takes from one predecessor.
@@ -25,13 +24,13 @@ pub struct Phis<'a> {
     pub function: &'a Function,
     pub machine: &'a Machine<'a>,
     pub cfg: &'a Cfg,
-    pub code: &'a mut Code,
+    pub code: &'a mut FunctionInfo,
     /// The instructions of each block.
-    pub blocks: &'a mut [Vec<Made>],
+    pub blocks: &'a mut [Vec<Emitted>],
 }
 
 impl Phis<'_> {
-    /// llc writes those of booleans last, each at the top of its block.
+    /// llc 20 writes those of booleans last, each at the top of its block.
     pub fn write(&mut self) {
         for is_boolean in [false, true] {
             for &block in &self.function.layout {
@@ -65,7 +64,7 @@ impl Phis<'_> {
             Input { from, register, constant: value.id().is_none().then_some(value) }
         };
         let mut inputs: Vec<_> = self.function[phi].incoming().map(input).collect();
-        inputs.order_by_key(|input| self.cfg.rank(input.from));
+        inputs.sort_by_key(|input| self.cfg.rank(input.from));
         inputs
     }
 
@@ -73,24 +72,17 @@ impl Phis<'_> {
         let inputs =
             inputs.iter().flat_map(|it| [Operand::read(it.register), Operand::Block(self.code.numbers[&it.from])]);
         let inst = Inst::new(op::PHI, [Operand::def(result)].into_iter().chain(inputs));
-        self.blocks[block.index()].insert(place, Made { inst, origin: Some(origin), purpose: Purpose::Operation });
+        self.blocks[block.index()].insert(place, Emitted { inst, origin: Some(origin), purpose: Purpose::Operation });
     }
 
     /// Computes something just before the branches that end a block.
-    fn append(
-        &mut self,
-        origin: ValueId,
-        block: BlockId,
-        width: Width,
-        opcode: Opcode,
-        operands: &[Operand],
-    ) -> VirtReg {
+    fn append(&mut self, phi: ValueId, block: BlockId, width: Width, opcode: Opcode, args: &[Operand]) -> VirtReg {
         let result = self.code.register(self.machine.class(width));
-        let inst = Inst::new(opcode, [Operand::def(result)].into_iter().chain(operands.iter().cloned()));
+        let inst = Inst::new(opcode, [Operand::def(result)].into_iter().chain(args.iter().cloned()));
         let purpose = if width == Width::Lanes { Purpose::LaneMask } else { Purpose::ToVector };
         let insts = &mut self.blocks[block.index()];
         let branches = insts.iter().rev().take_while(|it| it.inst.has(Prop::TERMINATOR)).count();
-        insts.insert(insts.len() - branches, Made { inst, origin: Some(origin), purpose });
+        insts.insert(insts.len() - branches, Emitted { inst, origin: Some(phi), purpose });
         result
     }
 
@@ -140,13 +132,8 @@ impl Phis<'_> {
     fn merge(&mut self, phi: ValueId, old: Input, new: Input) -> Input {
         let exec = Operand::read(self.machine.subtarget.exec());
         let mut under_exec = |name: &str, register: VirtReg| {
-            self.append(
-                phi,
-                new.from,
-                Width::Lanes,
-                self.machine.lane_opcode(name),
-                &[Operand::read(register), exec.clone()],
-            )
+            let operands = [Operand::read(register), exec.clone()];
+            self.append(phi, new.from, Width::Lanes, self.machine.lane_opcode(name), &operands)
         };
         let [old_bit, new_bit] = [old, new].map(|input| input.constant.map(|value| value == Value::TRUE));
         let register = match (old_bit, new_bit) {

@@ -6,15 +6,15 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Graph;
+use super::ScheduleDag;
 use crate::analysis::liveness::lanes_of;
-use crate::ir::{BlockId, Inst, Reg, RegOperand, VirtReg};
-use crate::passes::scheduler::node::Node;
+use crate::ir::{BlockId, Inst, Operand, Reg, RegOperand, VirtReg};
+use crate::passes::scheduler::function_info::FunctionInfo;
+use crate::passes::scheduler::node::inst_latency;
 use crate::passes::scheduler::reason::Dependence;
-use crate::passes::scheduler::setting::Setting;
 use crate::target::{LaneMask, Model, PhysReg, Prop};
 
-pub struct Registers {
+pub struct RegisterDeps {
     model: Option<&'static Model>,
     virts: FxHashMap<VirtReg, Lanes>,
     /// Only the units that the region writes.
@@ -24,13 +24,13 @@ pub struct Registers {
 #[derive(Default)]
 struct Lanes {
     reads: SmallVec<[Read; 2]>,
-    writes: SmallVec<[(u32, LaneMask); 1]>,
+    writes: SmallVec<[(usize, LaneMask); 1]>,
 }
 
 #[derive(Clone, Copy)]
 struct Read {
-    node: u32,
-    operand: u32,
+    node: usize,
+    operand: usize,
     /// The lanes for which no definition has been found: of this read, and of it or any before it in the list.
     wanted: LaneMask,
     wanted_so_far: LaneMask,
@@ -39,11 +39,11 @@ struct Read {
 impl Lanes {
     fn add_read(&mut self, node: usize, operand: usize, wanted: LaneMask) {
         let wanted_so_far = wanted | self.reads.last().map_or(0, |last| last.wanted_so_far);
-        self.reads.push(Read { node: node as u32, operand: operand as u32, wanted, wanted_so_far });
+        self.reads.push(Read { node, operand, wanted, wanted_so_far });
     }
 
-    /// Ends the search for these lanes, and shows the reads that wanted any. Reads of other lanes, which may pile up,
-    /// are mostly passed over.
+    /// Visits the reads that want any of these lanes, and ends their search for them. `wanted_so_far` lets it skip the
+    /// reads of other lanes, which may pile up.
     fn settle(&mut self, lanes: LaneMask, mut visit: impl FnMut(Read)) {
         let first = self.reads.partition_point(|read| read.wanted_so_far & lanes == 0);
         let mut kept = first;
@@ -81,35 +81,35 @@ fn is_declared(inst: &Inst, index: usize, operand: &RegOperand) -> bool {
         || operand.reg.phys().is_some_and(|reg| declared.contains(&reg))
 }
 
-impl Registers {
-    pub fn new(graph: &Graph, setting: &Setting, block: BlockId) -> Self {
-        let written = graph.nodes[..graph.exit].iter().flat_map(|node| node.inst.defs());
+impl RegisterDeps {
+    pub fn new(dag: &ScheduleDag, info: &FunctionInfo, block: BlockId) -> Self {
+        let written = dag.nodes[..dag.exit].iter().flat_map(|node| node.inst.defs());
         let units = written.filter_map(|def| def.reg.phys()).filter(|&reg| !PhysReg::SGPR_NULL64.overlaps(reg));
-        let mut registers = Self { model: setting.model, virts: FxHashMap::default(), units: FxHashMap::default() };
-        registers.virts.reserve(graph.exit);
+        let mut registers = Self { model: info.model, virts: FxHashMap::default(), units: FxHashMap::default() };
+
         for unit in units.flat_map(PhysReg::units) {
             registers.units.entry(unit).or_default();
         }
 
-        let exit = graph.nodes.get(graph.exit).map(|exit| exit.inst);
+        let exit = dag.nodes.get(dag.exit).map(|exit| exit.inst);
         for (index, operand) in exit.into_iter().flat_map(register_operands).filter(|(_, operand)| operand.is_use()) {
             match operand.reg {
                 Reg::Phys(reg) => {
                     let index = exit.is_some_and(|exit| is_declared(exit, index, operand)).then_some(index);
-                    registers.each_unit(reg, |unit| unit.reads.push((graph.exit, index)));
+                    registers.each_unit(reg, |unit| unit.reads.push((dag.exit, index)));
                 }
                 Reg::Virt(reg) if operand.reads() => {
-                    let lanes = lanes_of(graph.function, reg, operand);
-                    registers.virts.entry(reg).or_default().add_read(graph.exit, index, lanes);
+                    let lanes = lanes_of(dag.function, reg, operand);
+                    registers.virts.entry(reg).or_default().add_read(dag.exit, index, lanes);
                 }
                 _ => {}
             }
         }
         if !exit.is_some_and(|exit| exit.has(Prop::CALL | Prop::BARRIER)) {
-            for live_in in graph.function.successors(block).flat_map(|next| &graph.function[next].live_ins) {
+            for live_in in dag.function.successors(block).flat_map(|next| &dag.function[next].live_ins) {
                 registers.each_unit(live_in.reg, |unit| {
                     if unit.reads.is_empty() {
-                        unit.reads.push((graph.exit, None));
+                        unit.reads.push((dag.exit, None));
                     }
                 });
             }
@@ -125,12 +125,12 @@ impl Registers {
         }
     }
 
-    pub fn visit(&mut self, graph: &mut Graph, node: usize) {
-        let inst = graph.nodes[node].inst;
+    pub fn visit(&mut self, dag: &mut ScheduleDag, node: usize) {
+        let inst = dag.nodes[node].inst;
         for (index, operand) in register_operands(inst).filter(|(_, operand)| operand.is_def()) {
             match operand.reg {
-                Reg::Phys(reg) => self.write_units(graph, node, index, reg, operand),
-                Reg::Virt(reg) => self.write_lanes(graph, node, index, reg, operand),
+                Reg::Phys(reg) => self.add_phys_def_deps(dag, node, index, reg, operand),
+                Reg::Virt(reg) => self.add_virt_def_deps(dag, node, index, reg, operand),
                 Reg::None => {}
             }
         }
@@ -138,18 +138,17 @@ impl Registers {
             match operand.reg {
                 Reg::Phys(reg) => self.each_unit(reg, |unit| {
                     for (writer, def) in unit.writes.iter().filter(|(writer, _)| *writer != node) {
-                        graph.depend(node, *writer, Dependence::Anti(def.reg), 0);
+                        dag.add_dep(node, *writer, Dependence::Anti(def.reg), 0);
                     }
                     unit.reads.push((node, Some(index)));
                 }),
                 Reg::Virt(reg) if operand.reads() => {
-                    let lanes = lanes_of(graph.function, reg, operand);
+                    let lanes = lanes_of(dag.function, reg, operand);
                     let known = self.virts.entry(reg).or_default();
                     known.add_read(node, index, lanes);
-                    for &(writer, _) in
-                        known.writes.iter().filter(|write| write.1 & lanes != 0 && write.0 as usize != node)
-                    {
-                        graph.depend(node, writer as usize, Dependence::Anti(operand.reg), 0);
+                    let later_defs = known.writes.iter().filter(|&&(_, written)| written & lanes != 0);
+                    for &(writer, _) in later_defs.filter(|&&(writer, _)| writer != node) {
+                        dag.add_dep(node, writer, Dependence::Anti(operand.reg), 0);
                     }
                 }
                 _ => {}
@@ -157,35 +156,35 @@ impl Registers {
         }
 
         // A result that nothing here reads should still be ready by the end.
-        let latency = graph.nodes[node].latency;
-        let has_result = graph.nodes[node].access.loads || inst.defs().any(|def| def.reg.virt().is_some());
-        if latency > 1 && has_result && !graph.below(node).any(|edge| edge.kind.is_data()) {
-            graph.depend(node, graph.exit, Dependence::LiveOut, latency - 1);
+        let latency = dag.nodes[node].latency;
+        let has_result = dag.nodes[node].access.loads || inst.defs().any(|def| def.reg.virt().is_some());
+        if latency > 1 && has_result && !dag.succs(node).any(|edge| edge.kind.is_data()) {
+            dag.add_dep(node, dag.exit, Dependence::LiveOut, latency - 1);
         }
     }
 
-    fn write_units(&mut self, graph: &mut Graph, node: usize, index: usize, reg: PhysReg, def: &RegOperand) {
+    fn add_phys_def_deps(&mut self, dag: &mut ScheduleDag, node: usize, index: usize, reg: PhysReg, def: &RegOperand) {
         self.each_unit(reg, |unit| {
             // Two dead definitions may swap.
             let conflicts = unit.writes.iter().take_while(|(_, later)| !def.is_dead() || !later.is_dead());
             for (writer, later) in conflicts.filter(|(writer, _)| *writer != node) {
-                graph.depend(node, *writer, Dependence::Output(later.reg), 1);
+                dag.add_dep(node, *writer, Dependence::Output(later.reg), 1);
             }
         });
-        let (model, is_real) = (self.model, is_declared(graph.nodes[node].inst, index, def));
+        let (model, is_real) = (self.model, is_declared(dag.nodes[node].inst, index, def));
         self.each_unit(reg, |unit| {
             for (reader, at) in unit.reads.drain(..).filter(|(reader, _)| *reader != node) {
-                let read = at.and_then(|at| Some((at, graph.nodes[reader].inst.operands[at].reg()?)));
+                let read = at.and_then(|at| Some((at, dag.nodes[reader].inst.operands[at].reg()?)));
                 let Some((at, read)) = read else {
-                    let latency = if is_real { graph.nodes[node].latency_to(index, None) } else { 0 };
-                    graph.depend(node, reader, Dependence::LiveOut, latency);
+                    let latency = if is_real { dag.nodes[node].latency_to(index, None) } else { 0 };
+                    dag.add_dep(node, reader, Dependence::LiveOut, latency);
                     continue;
                 };
                 // Wave32 code has `$vcc_lo` where the opcode declares `$vcc`.
                 let is_real =
-                    is_real && is_declared(graph.nodes[reader].inst, at, read) || read.reg == PhysReg::VCC_LO.into();
-                let latency = data_latency(graph, model, (node, index), (reader, at), read.reg, is_real);
-                graph.depend(node, reader, Dependence::Data(read.reg), latency);
+                    is_real && is_declared(dag.nodes[reader].inst, at, read) || read.reg == PhysReg::VCC_LO.into();
+                let latency = data_latency(dag, model, (node, index), (reader, at), read.reg, is_real);
+                dag.add_dep(node, reader, Dependence::Data(read.reg), latency);
             }
             if !def.is_dead() {
                 unit.writes.clear();
@@ -194,8 +193,8 @@ impl Registers {
         });
     }
 
-    fn write_lanes(&mut self, graph: &mut Graph, node: usize, index: usize, reg: VirtReg, def: &RegOperand) {
-        let (function, model) = (graph.function, self.model);
+    fn add_virt_def_deps(&mut self, dag: &mut ScheduleDag, node: usize, index: usize, reg: VirtReg, def: &RegOperand) {
+        let (function, model) = (dag.function, self.model);
         let lanes = lanes_of(function, reg, def);
         let known = self.virts.entry(reg).or_default();
         if !def.is_dead() {
@@ -203,18 +202,16 @@ impl Registers {
             let settled = if def.sub.is_none() {
                 LaneMask::MAX
             } else if def.is_undef() {
-                let later =
-                    register_operands(graph.nodes[node].inst).filter(|(at, other)| *at > index && other.is_def());
-                let others = later.filter(|(_, other)| other.reg == def.reg);
-                !others.fold(0, |all, (_, other)| all | lanes_of(function, reg, other))
+                let later = dag.nodes[node].inst.operands[index + 1..].iter().filter_map(Operand::reg);
+                let others = later.filter(|other| other.is_def() && other.reg == def.reg);
+                !others.fold(0, |all, other| all | lanes_of(function, reg, other))
             } else {
                 lanes
             };
             known.settle(settled, |read| {
                 if read.wanted & lanes != 0 {
-                    let read = (read.node as usize, read.operand as usize);
-                    let latency = data_latency(graph, model, (node, index), read, def.reg, true);
-                    graph.depend(node, read.0, Dependence::Data(def.reg), latency);
+                    let latency = data_latency(dag, model, (node, index), (read.node, read.operand), def.reg, true);
+                    dag.add_dep(node, read.node, Dependence::Data(def.reg), latency);
                 }
             });
         }
@@ -223,38 +220,38 @@ impl Registers {
         for at in 0..known.writes.len() {
             let (writer, written) = known.writes[at];
             unclaimed &= !written;
-            if written & lanes != 0 && writer as usize != node {
-                graph.depend(node, writer as usize, Dependence::Output(def.reg), 1);
-                known.writes[at] = (node as u32, written & lanes);
-                known.writes.extend(Some((writer, written & !lanes)).filter(|rest| rest.1 != 0));
+            if written & lanes != 0 && writer != node {
+                dag.add_dep(node, writer, Dependence::Output(def.reg), 1);
+                known.writes[at] = (node, written & lanes);
+                if written & !lanes != 0 {
+                    known.writes.push((writer, written & !lanes));
+                }
             }
         }
-        known.writes.extend(Some((node as u32, unclaimed)).filter(|rest| rest.1 != 0));
+        if unclaimed != 0 {
+            known.writes.push((node, unclaimed));
+        }
     }
 }
 
 /// From a definition to a read, each given as a node and an operand. In a bundle, the members between them hide a
 /// cycle each.
 fn data_latency(
-    graph: &Graph,
+    dag: &ScheduleDag,
     model: Option<&'static Model>,
     (writer, def): (usize, usize),
     (reader, read): (usize, usize),
     reg: Reg,
     is_real: bool,
 ) -> u32 {
-    let (function, writer, reader) = (graph.function, &graph.nodes[writer], &graph.nodes[reader]);
+    let (function, writer, reader) = (dag.function, &dag.nodes[writer], &dag.nodes[reader]);
     let names = |operand: &RegOperand| match (operand.reg, reg) {
         (Reg::Phys(one), Reg::Phys(other)) => one.overlaps(other),
         (one, other) => one == other,
     };
     if writer.is_bundle() {
-        function.bundle(writer.id).skip(1).fold(0, |left, member| {
-            if function[member].defs().any(names) {
-                Node::alone(function, model, member)
-            } else {
-                left.saturating_sub(1)
-            }
+        function.bundle(writer.id).skip(1).map(|member| &function[member]).fold(0, |left, member| {
+            if member.defs().any(names) { inst_latency(function, model, member) } else { left.saturating_sub(1) }
         })
     } else if reader.is_bundle() {
         let hidden = function.bundle(reader.id).skip(1).take_while(|&member| !function[member].uses().any(names));

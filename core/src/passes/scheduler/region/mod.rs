@@ -1,14 +1,18 @@
 //! Regions: the runs of instructions between boundaries, each scheduled on its own.
 //!
 //! A schedule never changes which definition a read sees. So what each instruction does to each register is worked
-//! out once, as its [`Touch`]es, and liveness in any legal order follows from those by counting readers.
+//! out once, as its [`RegRef`]s, and liveness in any legal order follows from those by counting readers.
+
+mod build;
 
 use std::ops::Range;
 
-use super::pressure::{Pressure, Weight};
+use super::pressure::{RegPressure, Weight};
 use super::reason::Boundary;
 use crate::ir::{BlockId, Function, Inst, InstId, VirtReg};
 use crate::target::{LaneMask, Opcode, PhysReg, Prop, op};
+
+pub use build::{regions, weight_of};
 
 pub struct Region {
     pub block: BlockId,
@@ -19,12 +23,12 @@ pub struct Region {
     /// The registers that the items and the exit name.
     pub regs: Vec<RegionReg>,
     /// Of all that is live at the top, named here or not.
-    pub entry: Pressure,
-    pub(super) touches: Vec<Touch>,
+    pub entry: RegPressure,
+    pub(super) refs: Vec<RegRef>,
     /// The values that die in the region.
-    pub(super) endings: Vec<Ending>,
-    /// Positions in `endings`, a run for each touch.
-    pub(super) readings: Vec<u32>,
+    kills: Vec<Kill>,
+    /// Positions in `kills`, a run for each [`RegRef`].
+    kill_uses: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -32,7 +36,7 @@ pub struct Item {
     pub id: InstId,
     /// Debug instructions and probes are not scheduled, only put back afterwards.
     pub is_scheduled: bool,
-    pub(super) touches: Range<u32>,
+    pub(super) refs: Range<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,13 +53,13 @@ pub struct RegionReg {
     pub live_in: LaneMask,
     /// Below the exit.
     pub live_out: LaneMask,
-    /// The block is a loop by itself, and only this region gives the register its value for the next round.
+    /// The block is a loop by itself, and only this region gives the register its value for the next iteration.
     pub is_loop_carried: bool,
 }
 
 /// All that one instruction does to one register.
 #[derive(Clone, Debug, Default)]
-pub struct Touch {
+pub struct RegRef {
     /// The position in [`Region::regs`].
     pub slot: u32,
     /// Some operand reads it, though maybe only lanes without a value.
@@ -63,19 +67,20 @@ pub struct Touch {
     /// Some definition of it is not marked `dead`.
     pub is_defined: bool,
     /// The lanes that it does not write lose their values.
-    pub(super) clobbers: bool,
+    clobbers: bool,
     /// The lanes whose values are read.
     pub reads: LaneMask,
     pub writes: LaneMask,
     /// The written lanes that are read later.
     pub live_writes: LaneMask,
-    pub(super) readings: Range<u32>,
+    kill_uses: Range<u32>,
 }
 
+/// A value that dies at whichever of its readers comes last.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Ending {
-    pub lanes: LaneMask,
-    pub readers: u32,
+struct Kill {
+    lanes: LaneMask,
+    readers: u32,
 }
 
 /// Why nothing is moved across an instruction, if that is so.
@@ -107,27 +112,32 @@ pub fn immediate(inst: &Inst, index: usize) -> i64 {
 }
 
 impl Region {
+    fn empty(block: BlockId) -> Self {
+        let (items, exit, regs, entry, refs, kills, kill_uses) = Default::default();
+        Self { block, items, exit, regs, entry, refs, kills, kill_uses }
+    }
+
     pub fn scheduled(&self) -> impl DoubleEndedIterator<Item = &Item> + Clone {
         self.items.iter().filter(|item| item.is_scheduled)
     }
 
-    pub fn touches(&self, item: &Item) -> &[Touch] {
-        &self.touches[item.touches.start as usize..item.touches.end as usize]
+    pub fn refs(&self, item: &Item) -> &[RegRef] {
+        &self.refs[item.refs.start as usize..item.refs.end as usize]
     }
 
     /// Walks down `order`, and gives the pressure at each scheduled item, where its inputs and its results all count.
-    pub fn walk<'a>(&self, order: impl Iterator<Item = &'a Item>, mut visit: impl FnMut(&Item, Pressure)) {
-        let mut descent = Descent::new(self);
+    pub fn walk<'a>(&self, order: impl Iterator<Item = &'a Item>, mut visit: impl FnMut(&Item, RegPressure)) {
+        let mut downward = DownwardTracker::new(self);
         let mut pressure = self.entry;
         for item in order.filter(|item| item.is_scheduled) {
             let mut peak = pressure;
-            for touch in self.touches(item) {
-                let reg = &self.regs[touch.slot as usize];
-                let before = descent.live[touch.slot as usize];
-                descent.pass(touch);
+            for reg_ref in self.refs(item) {
+                let reg = &self.regs[reg_ref.slot as usize];
+                let before = downward.live[reg_ref.slot as usize];
+                downward.pass(reg_ref);
                 if let (Tracked::Virt(_), Some(weight)) = (reg.reg, reg.weight) {
-                    peak.change(weight, before, before | touch.writes);
-                    pressure.change(weight, before, descent.live[touch.slot as usize]);
+                    peak.change(weight, before, before | reg_ref.writes);
+                    pressure.change(weight, before, downward.live[reg_ref.slot as usize]);
                 }
             }
             visit(item, peak);
@@ -135,49 +145,51 @@ impl Region {
     }
 
     /// The highest pressure of each kind, with the items in this order.
-    pub fn peak(&self, order: &[Item]) -> Pressure {
+    pub fn peak(&self, order: &[Item]) -> RegPressure {
         let mut peak = self.entry;
         self.walk(order.iter(), |_, pressure| peak = peak.max(pressure));
         peak
     }
 }
 
-/// Liveness at a point that moves down a region, as instructions are placed above it in any legal order.
-pub struct Descent<'a> {
+/// Like `GCNDownwardRPTracker`: liveness at a point that moves down a region, whose items may come in any legal order.
+pub struct DownwardTracker<'a> {
     region: &'a Region,
     /// By slot.
     pub live: Vec<LaneMask>,
     readers_left: Vec<u32>,
 }
 
-impl<'a> Descent<'a> {
+impl<'a> DownwardTracker<'a> {
     pub fn new(region: &'a Region) -> Self {
         let live = region.regs.iter().map(|reg| reg.live_in).collect();
-        Self { region, live, readers_left: region.endings.iter().map(|ending| ending.readers).collect() }
+        Self { region, live, readers_left: region.kills.iter().map(|kill| kill.readers).collect() }
     }
 
-    fn readings(&self, touch: &Touch) -> impl Iterator<Item = usize> + use<'a> {
-        self.region.readings[touch.readings.start as usize..touch.readings.end as usize].iter().map(|&at| at as usize)
+    fn kill_uses(&self, reg_ref: &RegRef) -> impl Iterator<Item = usize> + use<'a> {
+        self.region.kill_uses[reg_ref.kill_uses.start as usize..reg_ref.kill_uses.end as usize]
+            .iter()
+            .map(|&at| at as usize)
     }
 
     /// Passes a whole instruction, and gives the lanes that are live below it, by slot.
     pub fn pass_item(&mut self, item: &Item) -> &[LaneMask] {
-        self.region.touches(item).iter().for_each(|touch| self.pass(touch));
+        self.region.refs(item).iter().for_each(|reg_ref| self.pass(reg_ref));
         &self.live
     }
 
     /// The lanes that nothing else below the point reads.
-    pub fn last_reads(&self, touch: &Touch) -> LaneMask {
-        let last = self.readings(touch).filter(|&at| self.readers_left[at] == 1);
-        last.fold(0, |lanes, at| lanes | self.region.endings[at].lanes)
+    pub fn last_reads(&self, reg_ref: &RegRef) -> LaneMask {
+        let last = self.kill_uses(reg_ref).filter(|&at| self.readers_left[at] == 1);
+        last.fold(0, |lanes, at| lanes | self.region.kills[at].lanes)
     }
 
-    pub fn pass(&mut self, touch: &Touch) {
-        let gone = self.last_reads(touch) | touch.writes;
-        for at in self.readings(touch) {
+    pub fn pass(&mut self, reg_ref: &RegRef) {
+        let gone = self.last_reads(reg_ref) | reg_ref.writes;
+        for at in self.kill_uses(reg_ref) {
             self.readers_left[at] -= 1;
         }
-        let live = &mut self.live[touch.slot as usize];
-        *live = *live & !gone | touch.live_writes;
+        let live = &mut self.live[reg_ref.slot as usize];
+        *live = *live & !gone | reg_ref.live_writes;
     }
 }

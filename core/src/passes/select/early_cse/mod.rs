@@ -1,12 +1,12 @@
-//! Tidies the IR, as llc does between atomic expansion and structurizing.
+//! `EarlyCSE` and the other clean-ups that llc runs between atomic expansion and structurizing.
 //!
 //! A walk in reverse post-order drops each instruction that is unused, that equals one of its operands, or that
 //! repeats one that dominates it. Branches that decide nothing go next. Last, each computation sinks to the block
 //! that needs it.
 
 mod branches;
+mod mmra;
 mod sink;
-mod tags;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -27,8 +27,9 @@ pub fn run(function: &mut Function, module: &mut Module, log: &mut Log) {
     sink::run(function, log);
 }
 
-/// Equal instructions, and where they are. Only the latest few are tried.
+/// Equal instructions, and where they are. Only the latest [`COPIES_TRIED`] are candidates.
 type Copies = SmallVec<[(ValueId, BlockId); 1]>;
+const COPIES_TRIED: usize = 8;
 
 fn walk(function: &mut Function, module: &mut Module, log: &mut Log) {
     let cfg = graph::cfg(function);
@@ -48,7 +49,7 @@ fn walk(function: &mut Function, module: &mut Module, log: &mut Log) {
                 fate = Some(Reason::Equals(value));
             } else if inst.op.is_pure() {
                 let copies = computed.entry((inst.op.clone(), inst.ty, inst.operands.clone())).or_default();
-                match copies.iter().rev().take(8).find(|(_, home)| dominators.dominates(*home, block)) {
+                match copies.iter().rev().take(COPIES_TRIED).find(|(_, home)| dominators.dominates(*home, block)) {
                     Some(&(earlier, _)) => {
                         let flags = inst.flags;
                         function[earlier].flags &= flags;
@@ -61,7 +62,7 @@ fn walk(function: &mut Function, module: &mut Module, log: &mut Log) {
                 if let Some(Reason::Equals(Value::Of(earlier))) = fate
                     && matches!(function[earlier].op, Op::Load(_))
                 {
-                    tags::merge(function, module, earlier, id);
+                    mmra::merge(function, module, earlier, id);
                 }
             }
             if let Some(Reason::Equals(value)) = fate {

@@ -1,6 +1,6 @@
 //! The order of a region's items while it is being scheduled, debug instructions included.
 //!
-//! Picks are moved to the edge of their end, unless they are there already. Debug instructions are stepped over, so
+//! A pick is moved next to the nodes placed at its end, if it is elsewhere. Debug instructions are stepped over, so
 //! they stay wherever that leaves them. In the end each debug value goes back to the item that it followed.
 
 use super::reason::Side;
@@ -8,8 +8,8 @@ use super::region::{Item, Region};
 use crate::ir::{Function, Inst};
 use crate::target::op;
 
-/// A ring of the region's items by their old positions, closed by one more that stands for both of its ends.
-pub struct Lineup {
+/// A circular linked list of the region's items, indexed by their old positions. The last index is the sentinel.
+pub struct InstOrder {
     next: Vec<usize>,
     prev: Vec<usize>,
     /// The position of each node of the graph, and whether each position has one.
@@ -27,12 +27,11 @@ pub fn is_anchored(inst: &Inst) -> bool {
     matches!(inst.opcode, op::DBG_VALUE | op::DBG_VALUE_LIST | op::DBG_PHI)
 }
 
-impl Lineup {
+impl InstOrder {
     pub fn new(region: &Region) -> Self {
         let end = region.items.len();
         let is_node: Vec<_> = region.items.iter().map(|item| item.is_scheduled).chain([true]).collect();
-        let mut positions: Vec<_> = (0..end).collect();
-        positions.retain(|&at| is_node[at]);
+        let positions: Vec<_> = (0..end).filter(|&at| is_node[at]).collect();
         Self {
             next: (1..=end).chain([0]).collect(),
             prev: [end].into_iter().chain(0..end).collect(),
@@ -48,14 +47,13 @@ impl Lineup {
         self.next.len() - 1
     }
 
-    /// The nearest node along `links`.
-    fn node_beside(&self, links: &[usize], mut at: usize) -> usize {
-        loop {
+    /// The nearest node along `links`, past any debug instructions.
+    fn node_beside(&self, links: &[usize], at: usize) -> usize {
+        let mut at = links[at];
+        while !self.is_node[at] {
             at = links[at];
-            if self.is_node[at] {
-                return at;
-            }
         }
+        at
     }
 
     fn put_before(&mut self, at: usize, follower: usize) {
@@ -89,7 +87,7 @@ impl Lineup {
     }
 
     /// Moves a node that was placed earlier at this end next to the latest pick.
-    pub fn draw(&mut self, node: usize, pick: usize, side: Side) {
+    pub fn move_beside(&mut self, node: usize, pick: usize, side: Side) {
         let (at, pick) = (self.positions[node], self.positions[pick]);
         self.put_before(at, if side == Side::Top { pick } else { self.next[pick] });
         self.moved.push((at, side == Side::Bottom));
@@ -113,8 +111,6 @@ impl Lineup {
             self.put_before(at, self.next[at.checked_sub(1).unwrap_or(self.end())]);
         }
         let order = std::iter::successors(Some(self.next[self.end()]), |&at| Some(self.next[at]));
-        let mut items = Vec::with_capacity(region.items.len());
-        items.extend(order.map_while(|at| region.items.get(at).cloned()));
-        items
+        order.map_while(|at| region.items.get(at).cloned()).collect()
     }
 }

@@ -1,9 +1,9 @@
-//! What holds for a whole function: its strategy, its machine model, and how registers limit its occupancy.
+//! A function's strategy, machine model and limits on occupancy: what LLVM asks of `SIMachineFunctionInfo`.
 
 use std::cmp::Ordering;
 
-use super::pressure::Pressure;
-use super::reason::Demand;
+use super::pressure::{RegPressure, SGPR, VGPR};
+use super::reason::RegUsage;
 use crate::analysis::Budget;
 use crate::analysis::pointers::Captures;
 use crate::ir::Function;
@@ -13,18 +13,19 @@ use crate::target::{Feature, Model, PhysReg, Subtarget};
 
 /// The function attribute that chooses a strategy.
 pub const STRATEGY: &str = "amdgpu-sched-strategy";
+const DEFAULT_CLUSTER_DWORDS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strategy {
     /// The default: as many waves as possible, and then as few stalls.
-    Occupancy,
+    MaxOccupancy,
     /// `max-ilp`: latency comes before occupancy.
-    Ilp,
+    MaxIlp,
     /// `max-memory-clause`: clusters come before latency.
-    Clauses,
+    MaxMemoryClause,
 }
 
-pub struct Setting<'a> {
+pub struct FunctionInfo<'a> {
     pub subtarget: &'a Subtarget,
     pub ir: &'a Facts,
     pub captures: Captures,
@@ -34,13 +35,13 @@ pub struct Setting<'a> {
     /// The most data that one cluster of accesses may move.
     pub cluster_dwords: u32,
     /// The occupancy that the function starts with.
-    pub start_waves: u32,
+    pub start_occupancy: u32,
     /// The most that its work-groups allow.
     pub group_waves: u32,
     /// It is limited by memory, so four waves are enough.
     pub is_memory_bound: bool,
     allocatable: [u32; 2],
-    /// Use alias scopes and address spaces, which `llc -run-pass` does not.
+    /// Use alias scopes and address spaces, as llc's whole pipeline does.
     pub alias_info: bool,
 }
 
@@ -53,7 +54,7 @@ pub struct Limits {
     pub critical: [i32; 2],
 }
 
-impl<'a> Setting<'a> {
+impl<'a> FunctionInfo<'a> {
     pub fn new(function: &Function, context: &Context<'a>) -> Self {
         let Context { subtarget, ir, alias_info, .. } = *context;
         let budget = Budget::new(function, subtarget, ir);
@@ -68,20 +69,20 @@ impl<'a> Setting<'a> {
         let allocatable = |count, reg: fn(u32) -> Option<PhysReg>| {
             (0..count).filter_map(reg).filter(|&reg| !budget.reserves(reg)).count() as u32
         };
+        let cluster_dwords = number(field("maxMemoryClusterDWords", "amdgpu-max-memory-cluster-dwords"));
+        let occupancy = number(function.properties.get("machineFunctionInfo.occupancy"));
         Self {
             subtarget,
             ir,
             captures: Captures::default(),
             model: Model::of(subtarget.gpu()),
             strategy: match attribute(STRATEGY) {
-                Some("max-ilp") => Strategy::Ilp,
-                Some("max-memory-clause") => Strategy::Clauses,
-                _ => Strategy::Occupancy,
+                Some("max-ilp") => Strategy::MaxIlp,
+                Some("max-memory-clause") => Strategy::MaxMemoryClause,
+                _ => Strategy::MaxOccupancy,
             },
-            cluster_dwords: number(field("maxMemoryClusterDWords", "amdgpu-max-memory-cluster-dwords")).unwrap_or(8),
-            start_waves: number(function.properties.get("machineFunctionInfo.occupancy"))
-                .filter(|&waves| waves > 0)
-                .unwrap_or(group_waves),
+            cluster_dwords: cluster_dwords.unwrap_or(DEFAULT_CLUSTER_DWORDS),
+            start_occupancy: occupancy.filter(|&waves| waves > 0).unwrap_or(group_waves),
             group_waves,
             is_memory_bound: [field("memoryBound", "amdgpu-memory-bound"), field("waveLimiter", "amdgpu-wave-limiter")]
                 .contains(&Some("true")),
@@ -110,62 +111,53 @@ impl<'a> Setting<'a> {
     }
 
     /// The occupancy that the SGPRs allow, and the one that the VGPRs do.
-    fn waves_by_file(&self, pressure: &Pressure) -> [u32; 2] {
-        let capacity = &self.budget.capacity;
-        [
-            capacity.waves_with_sgprs(pressure.sgprs()),
-            capacity.waves_with_vgprs(pressure.vgprs(self.shares_vector_file())),
-        ]
+    fn waves_by_file(&self, pressure: &RegPressure) -> [u32; 2] {
+        let (capacity, vgprs) = (&self.budget.capacity, pressure.vgprs(self.shares_vector_file()));
+        [capacity.waves_with_sgprs(pressure.sgprs()), capacity.waves_with_vgprs(vgprs)]
     }
 
-    pub fn demand(&self, pressure: &Pressure) -> Demand {
+    pub fn usage(&self, pressure: &RegPressure) -> RegUsage {
         let [by_sgprs, by_vgprs] = self.waves_by_file(pressure);
-        Demand {
-            sgprs: pressure.sgprs(),
-            vgprs: pressure.vgprs(self.shares_vector_file()),
-            waves: by_sgprs.min(by_vgprs),
-        }
+        let waves = by_sgprs.min(by_vgprs);
+        RegUsage { sgprs: pressure.sgprs(), vgprs: pressure.vgprs(self.shares_vector_file()), waves }
     }
 
-    pub fn spills(&self, pressure: &Pressure) -> bool {
-        let Demand { sgprs, vgprs, .. } = self.demand(pressure);
+    pub fn spills(&self, pressure: &RegPressure) -> bool {
+        let RegUsage { sgprs, vgprs, .. } = self.usage(pressure);
         sgprs > self.budget.sgprs
             || vgprs > self.budget.vgprs
             || pressure.vgprs(false) > self.budget.capacity.addressable_arch_vgprs
     }
 
-    /// Whether one pressure is easier on the allocator than another: by occupancy, then by spills, then by the size of
-    /// the tuples, then by the count in the file that limits occupancy.
-    pub fn is_lighter(&self, one: &Pressure, other: &Pressure) -> bool {
+    /// `GCNRegPressure::less`: compares by occupancy, then by spills, then by the size of the tuples, then by the count
+    /// of the kind that limits occupancy.
+    pub fn is_less(&self, one: &RegPressure, other: &RegPressure) -> bool {
         let (budget, shared) = (&self.budget, self.shares_vector_file());
         let bank = budget.capacity.addressable_arch_vgprs;
-        let sgpr_spills = |pressure: &Pressure| pressure.sgprs().saturating_sub(budget.sgprs);
-        let own_spills = |pressure: &Pressure, more: u32| {
+        let sgpr_spills = |pressure: &RegPressure| pressure.sgprs().saturating_sub(budget.sgprs);
+        let own_spills = |pressure: &RegPressure, more: u32| {
             (pressure.vgprs(shared) + more).saturating_sub(budget.vgprs)
                 + (pressure.vgprs(false) + more).saturating_sub(bank)
         };
         // SGPRs are spilled to the lanes of VGPRs.
-        let vgpr_spills = |pressure: &Pressure| {
+        let vgpr_spills = |pressure: &RegPressure| {
             own_spills(pressure, sgpr_spills(pressure).div_ceil(budget.capacity.wave_size))
                 + pressure.agprs().saturating_sub(if shared { bank } else { budget.vgprs })
         };
-        let by = |measure: &dyn Fn(&Pressure) -> u32| measure(one).cmp(&measure(other));
+        let by = |measure: &dyn Fn(&RegPressure) -> u32| measure(one).cmp(&measure(other));
         let by_sgpr_spills = match by(&|pressure| own_spills(pressure, 0)) {
             Ordering::Equal => by(&sgpr_spills),
             _ => by(&sgpr_spills).reverse(),
         };
-        let (sgpr_tuples, vgpr_tuples) = (by(&Pressure::sgpr_tuples), by(&Pressure::vgpr_tuples));
-        let by_size = if [one, other].iter().all(|pressure| matches!(self.waves_by_file(pressure), [s, v] if s < v)) {
-            sgpr_tuples.then(vgpr_tuples).then(by(&Pressure::sgprs))
+        let (sgpr_tuples, vgpr_tuples) = (by(&RegPressure::sgpr_tuples), by(&RegPressure::vgpr_tuples));
+        let limited_by_sgprs = [one, other].map(|it| self.waves_by_file(it)).iter().all(|it| it[SGPR] < it[VGPR]);
+        let by_size = if limited_by_sgprs {
+            sgpr_tuples.then(vgpr_tuples).then(by(&RegPressure::sgprs))
         } else {
             vgpr_tuples.then(sgpr_tuples).then(by(&|pressure| pressure.vgprs(shared)))
         };
-        by(&|pressure| self.demand(pressure).waves)
-            .reverse()
-            .then(by(&vgpr_spills))
-            .then(by_sgpr_spills)
-            .then(by_size)
-            .is_lt()
+        let by_occupancy = by(&|pressure| self.usage(pressure).waves).reverse();
+        by_occupancy.then(by(&vgpr_spills)).then(by_sgpr_spills).then(by_size).is_lt()
     }
 
     /// Whether a fence with this scope number concerns no other wave. LLVM gives the names that the module does not

@@ -1,6 +1,6 @@
 //! Moves each computation down to the last block that dominates its uses, but never into a loop.
 
-use crate::analysis::{Cfg, Dominators, Loops};
+use crate::analysis::{Dominators, Loops};
 use crate::ir::BlockId;
 use crate::llvm_ir::{Function, Op, ValueId};
 use crate::passes::select::{Log, Reason, graph};
@@ -9,9 +9,8 @@ use crate::passes::select::{Log, Reason, graph};
 const MOST_ROUNDS: usize = 8;
 
 pub fn run(function: &mut Function, log: &mut Log) {
-    let shape = graph::shape(function);
-    let cfg = Cfg::new(&shape);
-    let (dominators, loops) = (Dominators::new(&cfg), Loops::new(&shape, &cfg));
+    let cfg = graph::cfg(function);
+    let (dominators, loops) = (Dominators::new(&cfg), Loops::new(&cfg));
     let mut homes = function.homes();
     // For each value, the instructions that read it and the operands at which they do.
     let mut uses = vec![Vec::new(); homes.len()];
@@ -30,12 +29,10 @@ pub fn run(function: &mut Function, log: &mut Log) {
             let phis = insts.partition_point(|&id| function[id].op == Op::Phi);
             insts.splice(phis..phis, arrivals[block.index()].drain(..).rev());
             for &id in insts.iter().rev().filter(|&&id| round < MOST_ROUNDS && function[id].op.is_pure()) {
-                let places = uses[id.index()]
-                    .iter()
-                    .map(|&(user, index)| function[user].place_of_use(index, homes[user.index()]));
+                let place = |&(user, index): &(ValueId, usize)| function[user].place_of_use(index, homes[user.index()]);
                 let climb = |from: BlockId| std::iter::successors(Some(from), |&below| dominators.parent(below));
-                let common =
-                    places.reduce(|a, b| climb(a).find(|&above| dominators.dominates(above, b)).unwrap_or(block));
+                let meet = |a, b| climb(a).find(|&above| dominators.dominates(above, b)).unwrap_or(block);
+                let common = uses[id.index()].iter().map(place).reduce(meet);
                 let suits = |&target: &BlockId| {
                     target == block || loops.innermost(target).is_none_or(|it| Some(it) == loops.innermost(block))
                 };
