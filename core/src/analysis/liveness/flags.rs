@@ -6,18 +6,18 @@
 //! - A definition of a sub-register that no value reaches becomes `undef`.
 //! - A register with a dead definition is split into its unrelated parts.
 
-use super::flow::Flow;
-use super::mentions::{Accesses, Mentions, View};
-use super::range::Range;
+use super::calc::LiveRangeCalc;
+use super::operands::{Accesses, RegOperands, View};
+use super::range::LiveRange;
 use super::split::{self, Renamed};
 use super::table::Packer;
 use crate::analysis::{Budget, Cfg};
 use crate::ir::{BlockId, Editor, InstId, Reg, RegFlags, RegOperand, VirtReg};
 use crate::target::PhysReg;
 
-/// Makes all of these changes, and gives the mentions after them. A pass that needs live intervals in LLVM calls this
+/// Makes all of these changes, and gives the operands after them. A pass that needs live intervals in LLVM calls this
 /// first.
-pub fn refresh_flags<R>(editor: &mut Editor<R>, cfg: &Cfg, budget: &Budget, reason: fn(Renamed) -> R) -> Mentions {
+pub fn refresh_flags<R>(editor: &mut Editor<R>, cfg: &Cfg, budget: &Budget, reason: fn(Renamed) -> R) -> RegOperands {
     let mut computed = vec![false; PhysReg::UNIT_COUNT];
     let is_entered = |&block: &BlockId| {
         block == BlockId::ENTRY || editor[block].attributes.iter().any(|word| &**word == "landing-pad")
@@ -29,8 +29,8 @@ pub fn refresh_flags<R>(editor: &mut Editor<R>, cfg: &Cfg, budget: &Budget, reas
     }
     drop_kills(editor, |reg| reg.phys().is_none_or(|reg| reg.units().any(|unit| computed[usize::from(unit)])));
 
-    let mentions = Mentions::new(editor);
-    let mut flow = Flow::new(editor, cfg);
+    let mentions = RegOperands::new(editor);
+    let mut flow = LiveRangeCalc::new(editor, cfg);
     let (mut packer, mut doubtful) = (Packer::new(editor, &mut flow), Vec::new());
     for reg in mentions.virts() {
         let accesses = mentions.accesses(editor, reg, View::Whole);
@@ -42,13 +42,13 @@ pub fn refresh_flags<R>(editor: &mut Editor<R>, cfg: &Cfg, budget: &Budget, reas
     let (liveness, virts) = (packer.finish(), editor.virts.len());
     for (reg, accesses) in doubtful {
         let blocks = accesses.chunk_by(|one, next| one.place.block == next.place.block);
-        let range = Range::with_edges(blocks.map(|run| liveness.at(run[0].place.block, reg)).collect(), accesses);
+        let range = LiveRange::with_edges(blocks.map(|run| liveness.at(run[0].place.block, reg)).collect(), accesses);
         if let Some(dead) = mark(editor, reg, &range).filter(|_| !range.has_one_write()) {
-            let range = Range::new(editor, &mut flow, range.accesses);
+            let range = LiveRange::new(editor, &mut flow, range.accesses);
             split::separate(editor, (cfg, &mentions), (reg, &range), dead, reason);
         }
     }
-    if editor.virts.len() == virts { mentions } else { Mentions::new(editor) }
+    if editor.virts.len() == virts { mentions } else { RegOperands::new(editor) }
 }
 
 /// Takes `killed` off every operand whose register is chosen. LLVM does so when it first needs a unit's live range.
@@ -66,10 +66,10 @@ pub fn drop_kills<R>(editor: &mut Editor<R>, chosen: impl Fn(Reg) -> bool) {
 }
 
 /// Adds the `dead` and `undef` flags of one register, as LLVM does when it computes an interval anew after an edit.
-pub fn mark_definitions<R>(editor: &mut Editor<R>, mentions: &Mentions, flow: &mut Flow, reg: VirtReg) {
+pub fn mark_definitions<R>(editor: &mut Editor<R>, mentions: &RegOperands, flow: &mut LiveRangeCalc, reg: VirtReg) {
     let accesses = mentions.accesses(editor, reg, View::Whole);
     if !is_plainly_used(flow.cfg, &accesses) {
-        let range = Range::new(editor, flow, accesses);
+        let range = LiveRange::new(editor, flow, accesses);
         mark(editor, reg, &range);
     }
 }
@@ -86,7 +86,7 @@ fn is_plainly_used(cfg: &Cfg, accesses: &Accesses) -> bool {
 }
 
 /// Returns a dead definition, if there is one.
-fn mark<R>(editor: &mut Editor<R>, reg: VirtReg, range: &Range) -> Option<InstId> {
+fn mark<R>(editor: &mut Editor<R>, reg: VirtReg, range: &LiveRange) -> Option<InstId> {
     let defines = |operand: &RegOperand| operand.is_def() && operand.reg == Reg::Virt(reg);
     let mut dead = None;
     for (_, place) in range.writes() {

@@ -9,16 +9,16 @@
 //! - As a whole, as in the main range. Writing a sub-register reads the register, unless it is `undef`. This decides
 //!   the `dead` and `undef` flags (`flags`), and which definitions belong together (`split`).
 
+mod calc;
 mod flags;
-mod flow;
-mod mentions;
+mod operands;
 mod range;
 mod split;
 mod table;
 
+pub use calc::LiveRangeCalc;
 pub use flags::{drop_kills, mark_definitions, refresh_flags};
-pub use flow::Flow;
-pub use mentions::{Mentions, Place, Unit, View, lanes_of};
-pub use range::Range;
+pub use operands::{RegOperands, RegUnit, SlotIndex, View, lanes_of};
+pub use range::LiveRange;
 pub use split::Renamed;
 pub use table::Liveness;

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 use smallvec::{Array, SmallVec};
 
-use super::flow::{Edges, Flow};
-use super::mentions::{Access, Accesses, Mentions, Place, Unit, View};
+use super::calc::{Edges, LiveRangeCalc};
+use super::operands::{Access, Accesses, RegOperands, RegUnit, SlotIndex, View};
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, Function, VirtReg};
 
@@ -32,14 +32,14 @@ fn since_change(accesses: &[Access]) -> Distances {
     distances
 }
 
-fn solve(function: &Function, flow: &mut Flow, accesses: &[Access]) -> Vec<Edges> {
+fn solve(function: &Function, flow: &mut LiveRangeCalc, accesses: &[Access]) -> Vec<Edges> {
     let mut edges = flow.solve(function, accesses);
     edges.sort_by_key(|edges| edges.block);
     edges
 }
 
 /// The live range of something that acts as one lane.
-pub struct Range {
+pub struct LiveRange {
     pub(super) accesses: Accesses,
     since_change: Distances,
     /// Sorted by block.
@@ -48,20 +48,26 @@ pub struct Range {
     only_write: Option<usize>,
 }
 
-impl Range {
+impl LiveRange {
     /// `view` is the whole register or a single lane.
-    pub fn of_virt(function: &Function, mentions: &Mentions, flow: &mut Flow, reg: VirtReg, view: View) -> Self {
+    pub fn of_virt(
+        function: &Function,
+        mentions: &RegOperands,
+        flow: &mut LiveRangeCalc,
+        reg: VirtReg,
+        view: View,
+    ) -> Self {
         Self::new(function, flow, mentions.accesses(function, reg, view))
     }
 
-    pub fn of_unit(function: &Function, mentions: &Mentions, flow: &mut Flow, unit: Unit) -> Self {
+    pub fn of_unit(function: &Function, mentions: &RegOperands, flow: &mut LiveRangeCalc, unit: RegUnit) -> Self {
         let mut accesses = Accesses::new();
         function.blocks().for_each(|block| mentions.add_unit_accesses(function, block, unit, &mut accesses));
         // The caller's value can arrive as well.
         Self { only_write: None, ..Self::new(function, flow, accesses) }
     }
 
-    pub(super) fn new(function: &Function, flow: &mut Flow, accesses: Accesses) -> Self {
+    pub(super) fn new(function: &Function, flow: &mut LiveRangeCalc, accesses: Accesses) -> Self {
         Self::with_edges(solve(function, flow, &accesses), accesses)
     }
 
@@ -78,9 +84,9 @@ impl Range {
     pub fn revise(
         &mut self,
         function: &Function,
-        mentions: &Mentions,
-        flow: &mut Flow,
-        unit: Unit,
+        mentions: &RegOperands,
+        flow: &mut LiveRangeCalc,
+        unit: RegUnit,
         edited: &[BlockId],
     ) {
         let (mut only_grows, mut wanted) = (true, Vec::new());
@@ -158,19 +164,19 @@ impl Range {
         self.held_at(block, next).filter(|_| wanted)
     }
 
-    fn count_before(&self, place: Place) -> usize {
+    fn count_before(&self, place: SlotIndex) -> usize {
         self.accesses.partition_point(|access| access.place < place)
     }
 
-    fn count_through(&self, place: Place) -> usize {
+    fn count_through(&self, place: SlotIndex) -> usize {
         self.accesses.partition_point(|access| access.place <= place)
     }
 
-    pub(super) fn before(&self, place: Place) -> Option<Source> {
+    pub(super) fn before(&self, place: SlotIndex) -> Option<Source> {
         self.live_at(place.block, self.count_before(place))
     }
 
-    pub(super) fn after(&self, place: Place) -> Option<Source> {
+    pub(super) fn after(&self, place: SlotIndex) -> Option<Source> {
         self.live_at(place.block, self.count_through(place))
     }
 
@@ -183,21 +189,21 @@ impl Range {
         self.edges.iter().filter(|edges| edges.live_in != 0).map(|edges| edges.block)
     }
 
-    pub fn is_live_before(&self, place: Place) -> bool {
+    pub fn is_live_before(&self, place: SlotIndex) -> bool {
         self.before(place).is_some()
     }
 
-    pub fn is_live_after(&self, place: Place) -> bool {
+    pub fn is_live_after(&self, place: SlotIndex) -> bool {
         self.after(place).is_some()
     }
 
     /// Whether a value lives up to this place and no further.
-    pub fn ends_at(&self, place: Place) -> bool {
+    pub fn ends_at(&self, place: SlotIndex) -> bool {
         self.before(place).is_some_and(|value| self.after(place) != Some(value))
     }
 
     /// The definition whose value is live into `place`, unless several meet there.
-    pub fn only_definition(&self, cfg: &Cfg, place: Place) -> Option<Place> {
+    pub fn only_definition(&self, cfg: &Cfg, place: SlotIndex) -> Option<SlotIndex> {
         let mut work = vec![self.before(place)?];
         if let Some(index) = self.only_write {
             return Some(self.accesses[index].place);
@@ -219,7 +225,7 @@ impl Range {
     }
 
     /// A write on some path from just after `from` to just before `to`, where `from` dominates `to`.
-    pub fn write_between(&self, cfg: &Cfg, from: Place, to: Place) -> Option<Place> {
+    pub fn write_between(&self, cfg: &Cfg, from: SlotIndex, to: SlotIndex) -> Option<SlotIndex> {
         let mut seen = FxHashSet::default();
         let mut work = vec![(to.block, self.count_before(to))];
         if self.only_write.is_some_and(|index| self.only_definition(cfg, from) == Some(self.accesses[index].place)) {
@@ -240,11 +246,11 @@ impl Range {
     }
 
     /// The first access after `place` in the layout.
-    pub fn access_after(&self, place: Place) -> Option<Place> {
+    pub fn access_after(&self, place: SlotIndex) -> Option<SlotIndex> {
         self.accesses.get(self.count_through(place)).map(|access| access.place)
     }
 
-    pub(super) fn writes(&self) -> impl DoubleEndedIterator<Item = (usize, Place)> {
+    pub(super) fn writes(&self) -> impl DoubleEndedIterator<Item = (usize, SlotIndex)> {
         let writes = self.accesses.iter().enumerate().filter(|(_, access)| access.writes != 0);
         writes.map(|(index, access)| (index, access.place))
     }
@@ -276,12 +282,12 @@ mod tests {
 
     #[test]
     fn a_revised_range_is_the_one_that_would_be_solved_anew() {
-        let unit = Unit { number: PhysReg::VCC.units().start, is_reserved: false };
+        let unit = RegUnit { number: PhysReg::VCC.units().start, is_reserved: false };
         let text = mirx_random::Module::with_masks(1, 100, &mirx_random::Options::unallocated()).to_string();
         for mut function in crate::syntax::read(&text).functions {
-            let (cfg, mentions) = (Cfg::new(&function), Mentions::new(&function));
-            let mut flow = Flow::new(&function, &cfg);
-            let mut range = Range::of_unit(&function, &mentions, &mut flow, unit);
+            let (cfg, mentions) = (Cfg::new(&function), RegOperands::new(&function));
+            let mut flow = LiveRangeCalc::new(&function, &cfg);
+            let mut range = LiveRange::of_unit(&function, &mentions, &mut flow, unit);
             let insts: Vec<_> = function.all_insts().collect();
             let mut editor = Editor::new(&mut function, false);
             for (turn, &id) in insts.iter().rev().enumerate().step_by(2) {
@@ -291,10 +297,10 @@ mod tests {
                     _ => editor.remove(id, || ()),
                 }
                 range.revise(&editor, &mentions, &mut flow, unit, &[block]);
-                let anew = Range::of_unit(&editor, &mentions, &mut flow, unit);
+                let anew = LiveRange::of_unit(&editor, &mentions, &mut flow, unit);
                 assert_eq!(range.edges, anew.edges, "{}", editor.name);
                 for place in insts.iter().filter_map(|&id| mentions.place(id)) {
-                    let answers = |range: &Range| {
+                    let answers = |range: &LiveRange| {
                         let definition = range.only_definition(&cfg, place);
                         (range.is_live_before(place), range.is_live_after(place), range.ends_at(place), definition)
                     };

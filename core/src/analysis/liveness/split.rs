@@ -5,8 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::mentions::{Mentions, Place, lanes_of};
-use super::range::{Range, Source};
+use super::operands::{RegOperands, SlotIndex, lanes_of};
+use super::range::{LiveRange, Source};
 use crate::analysis::Cfg;
 use crate::ir::{Editor, Function, InstId, RegOperand, VirtInfo, VirtReg};
 use crate::target::LaneMask;
@@ -22,13 +22,13 @@ pub struct Renamed {
 
 /// Disjoint sets of a range's sources.
 struct Groups<'a> {
-    range: &'a Range,
+    range: &'a LiveRange,
     parents: Vec<usize>,
 }
 
 impl<'a> Groups<'a> {
     /// Joins each block's incoming value to those that its predecessors hand on.
-    fn across_edges(range: &'a Range, cfg: &Cfg) -> Self {
+    fn across_edges(range: &'a LiveRange, cfg: &Cfg) -> Self {
         let mut groups = Self { range, parents: (0..range.accesses.len() + range.edges.len()).collect() };
         for edges in range.edges.iter().filter(|edges| edges.live_in != 0) {
             for handed_on in cfg.predecessors(edges.block).iter().filter_map(|&block| range.leaving(block)) {
@@ -56,9 +56,9 @@ impl<'a> Groups<'a> {
     }
 }
 
-impl Range {
+impl LiveRange {
     /// Two definitions whose values meet at a join, if there are any.
-    pub fn merging_definitions(&self, cfg: &Cfg) -> Option<[Place; 2]> {
+    pub fn merging_definitions(&self, cfg: &Cfg) -> Option<[SlotIndex; 2]> {
         if self.has_one_write() {
             return None;
         }
@@ -71,8 +71,8 @@ impl Range {
 /// Renames all groups of `reg`'s values but the first. `range` is that of the whole register.
 pub(super) fn separate<R>(
     editor: &mut Editor<R>,
-    (cfg, mentions): (&Cfg, &Mentions),
-    (reg, range): (VirtReg, &Range),
+    (cfg, mentions): (&Cfg, &RegOperands),
+    (reg, range): (VirtReg, &LiveRange),
     dead: InstId,
     reason: impl Fn(Renamed) -> R,
 ) {
@@ -119,7 +119,7 @@ pub(super) fn separate<R>(
 
 /// The definitions of `reg` in the order of LLVM's value numbers: for each set of lanes that the operands tell apart,
 /// newest set first, its definitions from last to first.
-fn numbering(function: &Function, mentions: &Mentions, reg: VirtReg) -> Vec<Place> {
+fn numbering(function: &Function, mentions: &RegOperands, reg: VirtReg) -> Vec<SlotIndex> {
     let lanes = |operand: &RegOperand| lanes_of(function, reg, operand);
     let operands = mentions.operands(function, reg).filter(|(id, ..)| !function[*id].is_debug());
     let defs: Vec<_> = operands.clone().rev().filter(|(.., operand)| operand.is_def()).collect();

@@ -3,8 +3,8 @@
 //! The solver treats each bit of a mask by itself, so registers are packed side by side into words, and a whole word is
 //! solved at once. Most registers never leave their block, and take no bits.
 
-use super::flow::{Edges, Flow};
-use super::mentions::{Access, Mentions, View};
+use super::calc::{Edges, LiveRangeCalc};
+use super::operands::{Access, RegOperands, View};
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, Function, VirtReg};
 use crate::target::LaneMask;
@@ -37,8 +37,8 @@ impl Field {
 
 impl Liveness {
     /// Of the lanes of every virtual register.
-    pub fn new(function: &Function, cfg: &Cfg, mentions: &Mentions) -> Self {
-        let mut flow = Flow::new(function, cfg);
+    pub fn new(function: &Function, cfg: &Cfg, mentions: &RegOperands) -> Self {
+        let mut flow = LiveRangeCalc::new(function, cfg);
         let mut packer = Packer::new(function, &mut flow);
         mentions.virts().for_each(|reg| packer.add(reg, &mentions.accesses(function, reg, EVERY_LANE)));
         packer.finish()
@@ -79,7 +79,7 @@ impl Liveness {
 /// Fills words with registers, and solves each when it is full.
 pub(super) struct Packer<'a, 'b> {
     function: &'a Function,
-    flow: &'a mut Flow<'b>,
+    flow: &'a mut LiveRangeCalc<'b>,
     liveness: Liveness,
     /// Of the word being filled.
     regs: Vec<VirtReg>,
@@ -88,7 +88,7 @@ pub(super) struct Packer<'a, 'b> {
 }
 
 impl<'a, 'b> Packer<'a, 'b> {
-    pub fn new(function: &'a Function, flow: &'a mut Flow<'b>) -> Self {
+    pub fn new(function: &'a Function, flow: &'a mut LiveRangeCalc<'b>) -> Self {
         let fields = vec![Field::default(); function.virts.len()];
         let liveness = Liveness { fields, words: Vec::new(), blocks: vec![Vec::new(); function.block_count()] };
         Self { function, flow, liveness, regs: Vec::new(), accesses: Vec::new(), used: 0 }
@@ -146,7 +146,7 @@ mod tests {
     /// The lanes of `%0` into and out of each block.
     fn lanes(body: &str) -> Vec<[LaneMask; 2]> {
         let function = crate::syntax::read(body).functions.remove(0);
-        let liveness = Liveness::new(&function, &Cfg::new(&function), &Mentions::new(&function));
+        let liveness = Liveness::new(&function, &Cfg::new(&function), &RegOperands::new(&function));
         function.blocks().map(|block| liveness.at(block, VirtReg(0))).map(|at| [at.live_in, at.live_out]).collect()
     }
 
@@ -171,8 +171,9 @@ mod tests {
             let generate = if seed % 2 == 0 { mirx_random::Module::with_masks } else { mirx_random::Module::random };
             let text = generate(seed, 10, &mirx_random::Options::unallocated()).to_string();
             for function in crate::syntax::read(&text).functions {
-                let (cfg, mentions) = (Cfg::new(&function), Mentions::new(&function));
-                let (liveness, mut flow) = (Liveness::new(&function, &cfg, &mentions), Flow::new(&function, &cfg));
+                let (cfg, mentions) = (Cfg::new(&function), RegOperands::new(&function));
+                let (liveness, mut flow) =
+                    (Liveness::new(&function, &cfg, &mentions), LiveRangeCalc::new(&function, &cfg));
                 let mut live_in = vec![0; function.virts.len()];
                 for block in function.blocks() {
                     liveness.changes(block, |reg, _, lanes| live_in[reg.index()] = lanes);

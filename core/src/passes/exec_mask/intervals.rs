@@ -4,7 +4,7 @@
 //! `S_ENDPGM` go on counting until the pass ends, and asking for a physical register costs it its `killed` flags.
 
 use super::Reason;
-use crate::analysis::liveness::{self, Flow, Mentions, Place, Range, Unit, View, lanes_of};
+use crate::analysis::liveness::{self, LiveRange, LiveRangeCalc, RegOperands, RegUnit, SlotIndex, View, lanes_of};
 use crate::analysis::{Budget, Cfg, Dominators};
 use crate::ir::{BlockId, Editor, Function, InstId, Reg, RegOperand, VirtReg};
 use crate::target::{LaneMask, PhysReg};
@@ -25,28 +25,28 @@ impl Tracked {
 
 #[derive(Default)]
 struct KnownVirt {
-    ranges: Vec<(View, Range)>,
+    ranges: Vec<(View, LiveRange)>,
     /// Whether its operands treat a set of its lanes alike.
     undivided: Vec<(LaneMask, bool)>,
-    merges: Option<Option<[Place; 2]>>,
+    merges: Option<Option<[SlotIndex; 2]>>,
     /// LLVM has thrown its interval away, and finds no definition of it until something asks for that.
     is_discarded: bool,
     has_stale_flags: bool,
 }
 
 struct KnownUnit {
-    unit: Unit,
-    range: Range,
+    unit: RegUnit,
+    range: LiveRange,
     /// How many of [`Intervals::edited`] the range has taken in.
     edits_seen: usize,
     is_invalid: bool,
 }
 
 pub(super) struct Intervals<'a> {
-    mentions: Mentions,
+    mentions: RegOperands,
     cfg: &'a Cfg,
     budget: &'a Budget,
-    flow: Flow<'a>,
+    flow: LiveRangeCalc<'a>,
     dominators: Option<Dominators<'a>>,
     /// By register.
     virts: Vec<KnownVirt>,
@@ -57,12 +57,12 @@ pub(super) struct Intervals<'a> {
 }
 
 impl<'a> Intervals<'a> {
-    pub(super) fn new(function: &Function, mentions: Mentions, cfg: &'a Cfg, budget: &'a Budget) -> Self {
+    pub(super) fn new(function: &Function, mentions: RegOperands, cfg: &'a Cfg, budget: &'a Budget) -> Self {
         Self {
             mentions,
             cfg,
             budget,
-            flow: Flow::new(function, cfg),
+            flow: LiveRangeCalc::new(function, cfg),
             dominators: None,
             virts: function.virts.iter().map(|_| KnownVirt::default()).collect(),
             units: Vec::new(),
@@ -71,32 +71,32 @@ impl<'a> Intervals<'a> {
         }
     }
 
-    pub(super) fn mentions(&self) -> &Mentions {
+    pub(super) fn mentions(&self) -> &RegOperands {
         &self.mentions
     }
 
-    pub(super) fn range(&mut self, function: &Function, tracked: Tracked) -> &Range {
+    pub(super) fn range(&mut self, function: &Function, tracked: Tracked) -> &LiveRange {
         match tracked {
             Tracked::Virt(reg, view) => self.virt_range(function, reg, view),
             Tracked::Unit(number) => self.unit_range(function, number),
         }
     }
 
-    fn virt_range(&mut self, function: &Function, reg: VirtReg, view: View) -> &Range {
+    fn virt_range(&mut self, function: &Function, reg: VirtReg, view: View) -> &LiveRange {
         let known = &mut self.virts[reg.index()];
         known.has_stale_flags |= std::mem::take(&mut known.is_discarded);
         let index = known.ranges.iter().position(|(other, _)| *other == view).unwrap_or_else(|| {
             known.ranges.reserve_exact(1);
-            known.ranges.push((view, Range::of_virt(function, &self.mentions, &mut self.flow, reg, view)));
+            known.ranges.push((view, LiveRange::of_virt(function, &self.mentions, &mut self.flow, reg, view)));
             known.ranges.len() - 1
         });
         &known.ranges[index].1
     }
 
-    fn unit_range(&mut self, function: &Function, number: u16) -> &Range {
+    fn unit_range(&mut self, function: &Function, number: u16) -> &LiveRange {
         let index = self.units.iter().position(|known| known.unit.number == number).unwrap_or_else(|| {
-            let unit = Unit { number, is_reserved: self.budget.reserves_unit(number) };
-            let range = Range::of_unit(function, &self.mentions, &mut self.flow, unit);
+            let unit = RegUnit { number, is_reserved: self.budget.reserves_unit(number) };
+            let range = LiveRange::of_unit(function, &self.mentions, &mut self.flow, unit);
             self.units.push(KnownUnit { unit, range, edits_seen: self.edited.len(), is_invalid: false });
             self.units.len() - 1
         });
@@ -127,7 +127,7 @@ impl<'a> Intervals<'a> {
     }
 
     /// Two definitions of `reg` whose values meet at a join, if there are any.
-    pub(super) fn merging_definitions(&mut self, function: &Function, reg: VirtReg) -> Option<[Place; 2]> {
+    pub(super) fn merging_definitions(&mut self, function: &Function, reg: VirtReg) -> Option<[SlotIndex; 2]> {
         if let Some(known) = self.virts[reg.index()].merges {
             return known;
         }
@@ -187,7 +187,7 @@ impl<'a> Intervals<'a> {
     /// The instruction that gives `operand` its value at `reader`, on every path.
     pub(super) fn definition(&mut self, function: &Function, operand: &RegOperand, reader: InstId) -> Option<InstId> {
         let (cfg, at) = (self.cfg, self.mentions.place(reader)?);
-        let mut latest: Option<Place> = None;
+        let mut latest: Option<SlotIndex> = None;
         let parts: Vec<_> = match operand.reg {
             Reg::Virt(reg) if self.virts[reg.index()].is_discarded => return None,
             Reg::Virt(reg) => vec![Tracked::Virt(reg, self.lane_of(function, reg, operand)?)],
@@ -216,7 +216,7 @@ impl<'a> Intervals<'a> {
     }
 
     /// Whether every path to `later` passes `earlier` first.
-    fn precedes(&mut self, earlier: Place, later: Place) -> bool {
+    fn precedes(&mut self, earlier: SlotIndex, later: SlotIndex) -> bool {
         if earlier.block == later.block {
             return earlier < later;
         }

@@ -12,7 +12,7 @@
 
 use super::intervals::Tracked;
 use super::{Pass, Reason, find_terminator};
-use crate::analysis::liveness::{Place, View};
+use crate::analysis::liveness::{SlotIndex, View};
 use crate::ir::{BlockId, Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VirtReg};
 use crate::target::{PhysReg, Role, op};
 
@@ -43,9 +43,9 @@ struct Chain {
     negation: Negation,
     selected: VirtReg,
     compared: Reg,
-    select: Place,
-    compare: Place,
-    and: Place,
+    select: SlotIndex,
+    compare: SlotIndex,
+    and: SlotIndex,
 }
 
 impl Pass<'_, '_> {

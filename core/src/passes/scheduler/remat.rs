@@ -13,13 +13,13 @@ use super::region::{self, Tracked, weight_of};
 use super::stages::Scheduler;
 
 use crate::analysis::Cfg;
-use crate::analysis::liveness::{Flow, Mentions, Place, Range, View, lanes_of};
+use crate::analysis::liveness::{LiveRange, LiveRangeCalc, RegOperands, SlotIndex, View, lanes_of};
 use crate::analysis::overlap::Access;
 use crate::ir::{Function, Inst, InstFlags, InstId, MemFlags, Position, Reg, RegOperand, VirtReg};
 use crate::target::{LaneMask, PhysReg, Prop, op};
 
 /// By block: each region's number, and where it starts.
-type RegionStarts = [Vec<(usize, Place)>];
+type RegionStarts = [Vec<(usize, SlotIndex)>];
 
 struct Remat {
     inst: InstId,
@@ -107,14 +107,14 @@ impl Scheduler<'_, '_> {
                 let end = home.exit.as_ref().map_or(Position::End(home.block), |exit| Position::Before(exit.id));
                 self.editor.move_to(*inst, end, || Reason::RolledBack { waves: goal });
             }
-            self.regions = region::regions(self.editor, &cfg, &Mentions::new(self.editor), budget);
+            self.regions = region::regions(self.editor, &cfg, &RegOperands::new(self.editor), budget);
         }
     }
 
     /// Brings the regions up to date, and gives the lowest occupancy among those where instructions left or arrived.
     fn update_regions(&mut self, cfg: &Cfg, plan: &[Remat]) -> u32 {
         let function: &Function = self.editor;
-        self.regions = region::regions(function, cfg, &Mentions::new(function), &self.info.budget);
+        self.regions = region::regions(function, cfg, &RegOperands::new(function), &self.info.budget);
         for remat in plan {
             let Some(weight) = weight_of(function, remat.reg) else { continue };
             for &region in &remat.live_into[remat.updated..] {
@@ -212,8 +212,8 @@ struct RematQuery<'a> {
     function: &'a Function,
     cfg: &'a Cfg,
     info: &'a FunctionInfo<'a>,
-    mentions: Mentions,
-    flow: Flow<'a>,
+    mentions: RegOperands,
+    flow: LiveRangeCalc<'a>,
     /// By unit of the physical registers: whether the function writes it.
     is_written: Vec<bool>,
 }
@@ -226,7 +226,14 @@ impl<'a> RematQuery<'a> {
                 reg.units().for_each(|unit| is_written[usize::from(unit)] = true);
             }
         }
-        Self { function, cfg, info, mentions: Mentions::new(function), flow: Flow::new(function, cfg), is_written }
+        Self {
+            function,
+            cfg,
+            info,
+            mentions: RegOperands::new(function),
+            flow: LiveRangeCalc::new(function, cfg),
+            is_written,
+        }
     }
 
     /// An instruction's result and its user, if it is rematerializable, the only definition, and has one user.
@@ -302,7 +309,7 @@ impl<'a> RematQuery<'a> {
         let (Some(from), Some(to)) = (self.mentions.place(inst), self.mentions.place(user)) else { return false };
         function[inst].regs().filter(|operand| operand.reads()).all(|operand| {
             let Some(reg) = operand.reg.virt() else { return true };
-            let mut range = |view| Range::of_virt(function, &self.mentions, &mut self.flow, reg, view);
+            let mut range = |view| LiveRange::of_virt(function, &self.mentions, &mut self.flow, reg, view);
             let whole = range(View::Whole);
             let lanes = lanes_of(function, reg, operand);
             let mut each_lane = (0..LaneMask::BITS).map(|bit| 1 << bit).filter(|lane| lanes & lane != 0);
@@ -321,7 +328,7 @@ impl<'a> RematQuery<'a> {
             let operands = named.filter(|operand| operand.is_def() || operand.reads());
             operands.fold(0, |lanes, operand| lanes | lanes_of(function, reg, operand))
         };
-        let range = Range::of_virt(function, &self.mentions, &mut self.flow, reg, View::Whole);
+        let range = LiveRange::of_virt(function, &self.mentions, &mut self.flow, reg, View::Whole);
         let candidates = range.blocks_entered().chain(function.block_of(inst)).flat_map(|block| &starts[block.index()]);
         let mut live_into: Vec<_> =
             candidates.filter(|(_, start)| range.is_live_before(*start)).map(|&(at, _)| at).collect();

@@ -5,14 +5,14 @@
 //! live.
 
 use super::{Item, Kill, RegRef, Region, RegionReg, Tracked, boundary};
-use crate::analysis::liveness::{Liveness, Mentions, lanes_of};
+use crate::analysis::liveness::{Liveness, RegOperands, lanes_of};
 use crate::analysis::{Budget, Cfg};
 use crate::ir::{BlockId, Function, InstId, Reg, RegOperand, VirtReg};
 use crate::passes::scheduler::pressure::{RegKind, RegPressure, Weight};
 use crate::target::{Bank, LaneMask, PhysReg, op};
 
 /// Every region, empty ones too, in the order in which they are scheduled: block by block, each from its end.
-pub fn regions(function: &Function, cfg: &Cfg, mentions: &Mentions, budget: &Budget) -> Vec<Region> {
+pub fn regions(function: &Function, cfg: &Cfg, mentions: &RegOperands, budget: &Budget) -> Vec<Region> {
     let liveness = Liveness::new(function, cfg, mentions);
     let (mut all, mut entry) = (Vec::new(), RegPressure::default());
     let mut builder =

@@ -7,7 +7,7 @@ use crate::target::{LaneMask, op};
 
 /// A point in the layout. The instructions of a bundle share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Place {
+pub struct SlotIndex {
     pub block: BlockId,
     /// Rises through the block.
     pub slot: u32,
@@ -18,7 +18,7 @@ pub struct Place {
 /// All that happens to one register at one place. The reads come first.
 #[derive(Clone, Copy, Debug)]
 pub struct Access {
-    pub place: Place,
+    pub place: SlotIndex,
     pub reads: LaneMask,
     pub writes: LaneMask,
     /// The lanes that an `undef` definition gives up. Those that are also written have a value all the same.
@@ -36,25 +36,25 @@ pub enum View {
 
 /// A unit of the physical registers. Reads of a reserved one do not count, so it is never live.
 #[derive(Clone, Copy)]
-pub struct Unit {
+pub struct RegUnit {
     pub number: u16,
     pub is_reserved: bool,
 }
 
-pub struct Mentions {
-    places: Vec<Option<Place>>,
+pub struct RegOperands {
+    places: Vec<Option<SlotIndex>>,
     /// Each operand, by its instruction and its position there. In layout order, debug instructions included.
     by_virt: Vec<SmallVec<[(InstId, u32); 3]>>,
 }
 
-impl Mentions {
+impl RegOperands {
     pub fn new(function: &Function) -> Self {
         let mut places = vec![None; function.id_count()];
         let mut by_virt: Vec<SmallVec<_>> = function.virts.iter().map(|_| SmallVec::new()).collect();
         for block in function.blocks() {
             let mut last = None;
             for (slot, id) in (0..).zip(function.insts(block)) {
-                last = last.filter(|_| function[id].in_bundle).or(Some(Place { block, slot, head: id }));
+                last = last.filter(|_| function[id].in_bundle).or(Some(SlotIndex { block, slot, head: id }));
                 places[id.index()] = last;
                 for (index, operand) in (0..).zip(&function[id].operands) {
                     if let Operand::Reg(RegOperand { reg: Reg::Virt(reg), .. }) = operand {
@@ -70,7 +70,7 @@ impl Mentions {
         (0..self.by_virt.len() as u32).map(VirtReg)
     }
 
-    pub fn place(&self, id: InstId) -> Option<Place> {
+    pub fn place(&self, id: InstId) -> Option<SlotIndex> {
         *self.places.get(id.index())?
     }
 
@@ -106,7 +106,7 @@ impl Mentions {
             if inst.opcode == op::PHI && operand.is_use() {
                 // A PHI reads its operand at the end of the block that it comes from.
                 let Some(block) = inst.operands.get(index + 1).and_then(Operand::block) else { continue };
-                place = Place { block, slot: u32::MAX, ..place };
+                place = SlotIndex { block, slot: u32::MAX, ..place };
             }
             let named = operand.sub.map_or(whole, |sub| sub.lanes() & whole);
             let given_up = if operand.is_def() && operand.is_undef() { whole & !named } else { 0 };
@@ -125,7 +125,13 @@ impl Mentions {
     }
 
     /// Adds a block's accesses to one unit of the physical registers, as a single lane.
-    pub(super) fn add_unit_accesses(&self, function: &Function, block: BlockId, unit: Unit, accesses: &mut Accesses) {
+    pub(super) fn add_unit_accesses(
+        &self,
+        function: &Function,
+        block: BlockId,
+        unit: RegUnit,
+        accesses: &mut Accesses,
+    ) {
         for id in function.insts(block).filter(|&id| !function[id].is_debug()) {
             let Some(place) = self.place(id) else { continue };
             let holds_unit =

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::mentions::Access;
+use super::operands::Access;
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, Function};
 use crate::target::LaneMask;
@@ -35,13 +35,13 @@ struct Cell {
 
 /// The solver. Its table has a cell for each block, and each problem pays only for the cells that it touches. Blocks
 /// are taken in the direction of the flow, so that many bits travel together.
-pub struct Flow<'a> {
+pub struct LiveRangeCalc<'a> {
     pub(super) cfg: &'a Cfg,
     cells: Vec<Cell>,
     touched: Vec<BlockId>,
 }
 
-impl<'a> Flow<'a> {
+impl<'a> LiveRangeCalc<'a> {
     pub fn new(function: &Function, cfg: &'a Cfg) -> Self {
         Self { cfg, cells: vec![Cell::default(); function.block_count()], touched: Vec::new() }
     }
