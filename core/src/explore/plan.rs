@@ -30,6 +30,8 @@ pub struct Plan {
     pub options: Options,
     /// The RUN line that gave the flags, if one did.
     preset_line: Option<u32>,
+    /// Why llc 22 will not read the input as it stands, as a clause.
+    pub obstacle: Option<String>,
 }
 
 impl Plan {
@@ -61,7 +63,7 @@ impl Plan {
                 names.filter_map(|name| Pass::named(name).map_err(|why| diagnostics.push(refused(why))).ok()).collect(),
             );
         }
-        Self { options, preset_line }
+        Self { options, preset_line, obstacle: None }
     }
 
     /// Unless passes were asked for, chooses those that llc has yet to run on such code.
@@ -161,7 +163,8 @@ impl Plan {
         let (skipped, passes): (Vec<_>, Vec<_>) = self.options.passes().iter().partition(|pass| previewed(pass));
         let flags: Vec<_> = self.flags(target, &passes).iter().map(|flag| shell_word(flag)).collect();
         let caveats = [
-            (was_repaired, "llc needs the text as mirx run -run-pass=none prints it"),
+            (self.obstacle.is_some(), self.obstacle.as_deref().unwrap_or_default()),
+            (was_repaired && self.obstacle.is_none(), "llc needs the text as mirx run -run-pass=none prints it"),
             (
                 matches!(target.overruled, Some((_, Basis::Attribute))),
                 "first remove the target-cpu and target-features attributes",

@@ -163,12 +163,22 @@ fn escape(text: &str) -> String {
     escaped
 }
 
+/// llc prints a node that only the MIR names as its address, or in full if it is a location.
 fn unnumbered(pattern: &str) -> String {
-    let part = |(index, part): (usize, &str)| match part.trim_start_matches(|c: char| c.is_ascii_digit()) {
-        rest if index > 0 && rest.len() < part.len() => format!("{{{{[0-9]+}}}}{rest}"),
-        _ => part.to_owned(),
-    };
-    pattern.split_inclusive('!').enumerate().map(part).collect()
+    let mut parts = pattern.split('!');
+    let mut out = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let rest = part.trim_start_matches(|c: char| c.is_ascii_digit());
+        out += if rest.len() == part.len() {
+            "!"
+        } else if out.ends_with("debug-location ") {
+            "!{{.+}}"
+        } else {
+            "{{![0-9]+|<0x[0-9a-f]+>}}"
+        };
+        out += rest;
+    }
+    out
 }
 
 /// Gives each virtual register a variable, named after the instruction that first mentions it.

@@ -14,7 +14,8 @@ pub use operation::{
 /// The error for a construct that mirx does not compile.
 pub fn outside_subset(construct: &str) -> String {
     format!(
-        "{construct} is outside the LLVM IR that mirx compiles; paste the output of `llc -mtriple=amdgcn -mcpu=GPU \
-         -stop-after=finalize-isel FILE.ll -o -` instead"
+        "{construct} is outside the LLVM IR that mirx compiles; paste the output of `llc \
+         -stop-before=si-insert-waitcnts FILE.ll -o -` instead, adding `-mtriple=amdgcn-amd-amdhsa -mcpu=GPU` only if \
+         the file names no target"
     )
 }

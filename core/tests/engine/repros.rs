@@ -1,6 +1,6 @@
 //! RUN lines, exports and reduction, through the public interface.
 
-use mirx_core::explore::{Change, Explorer, Extract, Input, Report, Row, Settings, Test, Verdict};
+use mirx_core::explore::{Change, Explorer, Extract, Frame, Input, Report, Row, Settings, Severity, Test, Verdict};
 
 use crate::explorer::{all_rows, text_of};
 
@@ -148,6 +148,80 @@ fn a_weak_wait_in_assembly_does_not_reduce_to_a_missing_one() {
     let text = reduce(assembly, "v_add_u32").text;
     let code: Vec<_> = text.lines().skip(2).filter_map(|line| line.split_whitespace().next()).collect();
     assert_eq!(code, ["global_load_dword", "global_load_dword", "s_waitcnt", "v_add_u32", "s_endpgm"], "{text}");
+}
+
+/// The second kernel reads `v3` one wait too early. Its registers and its count come from the top of the file.
+const WITH_SYMBOLS: &str = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"
+.set base, 2
+.set unused, 7
+second_load = base + 1 ; the next register
+.macro never_used
+  s_nop 0
+.endm
+first:
+  s_nop unused
+  .set pending, 1
+  s_endpgm
+second:
+  .cfi_startproc
+  global_load_dword v[base], v[0:1], off
+  global_load_dword v[second_load], v[0:1], off offset:4
+  v_mov_b32 v9, 0
+  s_waitcnt vmcnt(pending)
+  v_not_b32 v8, v[second_load]
+  s_endpgm
+  .cfi_endproc
+";
+
+fn explore_second(text: &str) -> Explorer {
+    let (mut explorer, mut settings) = (Explorer::new(Input::new(text)), Settings::default());
+    settings.function = Some("second".into());
+    explorer.run(&settings);
+    explorer
+}
+
+fn error_count(text: &str) -> usize {
+    let findings = explore(text).0.audit(Frame::default()).input.unwrap().listed;
+    findings.iter().filter(|finding| finding.severity == Severity::Error).count()
+}
+
+#[test]
+fn a_kernel_alone_keeps_the_symbols_that_it_uses() {
+    let text = explore_second(WITH_SYMBOLS).function_only().unwrap().text;
+    let kept = [".amdgcn_target", ".set base, 2", "second_load = base + 1", ".set pending, 1", ".cfi_endproc"];
+    assert!(kept.iter().all(|line| text.contains(line)), "{text}");
+    assert!(!["unused", "never_used", "first"].iter().any(|gone| text.contains(gone)), "{text}");
+    assert_eq!(error_count(&text), 1, "{text}");
+}
+
+#[test]
+fn a_kernel_alone_keeps_its_macros_and_the_conditions_round_its_symbols() {
+    let prelude = ".set wide, 0\n.if wide\n.set step, 8\n.else\n.set step, 4\n.endif\n\
+                   .macro advance\n  s_add_u32 s0, s0, step\n.endm\n";
+    let text = WITH_SYMBOLS.replace("v_mov_b32 v9, 0", "advance");
+    let text = explore_second(&format!("{prelude}{text}")).function_only().unwrap().text;
+    assert!(text.contains(prelude) && !text.contains("never_used"), "{text}");
+}
+
+#[test]
+fn reduced_assembly_keeps_the_symbols_that_it_uses() {
+    let explorer = explore_second(WITH_SYMBOLS);
+    let row = all_rows(&explorer).into_iter().find(|row| text_of(row).contains("v_not_b32")).unwrap();
+    let mut reducer = explorer.reducer(row.key).unwrap();
+    while !reducer.step().is_done {}
+    let text = reducer.result().unwrap().text;
+    assert!(!text.contains("v_mov_b32") && !text.contains("unused"), "{text}");
+    assert_eq!(error_count(&text), 1, "{text}");
+}
+
+#[test]
+fn a_reduction_that_removed_nothing_says_so() {
+    let smallest = reduce(&format!("{RUN}{LOOP}"), "S_WAITCNT 3953").text;
+    let (explorer, _) = explore(&smallest);
+    let wait = all_rows(&explorer).into_iter().find(|row| row.change == Change::Inserted).unwrap();
+    let mut reducer = explorer.reducer(wait.key).unwrap();
+    while !reducer.step().is_done {}
+    assert!(reducer.result().unwrap_err().starts_with("Reduce removed nothing"));
 }
 
 #[test]

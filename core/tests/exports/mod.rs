@@ -1,5 +1,8 @@
 //! What mirx writes for LLVM's tools must work under the real ones. Without them, these tests are ignored.
 
+mod advice;
+mod dialects;
+
 use std::path::Path;
 use std::{env, fs, process};
 
@@ -21,7 +24,8 @@ pub fn trials() -> Vec<Trial> {
     let reductions =
         (0..RANDOM_FUNCTIONS).map(|seed| Trial::test(format!("exports/reduced-{seed}"), move || reduces(seed)));
     let is_missing = Llc::find(false).is_err() || FileCheck::find().is_err();
-    exports.chain(reductions).map(|trial| trial.with_ignored_flag(is_missing)).collect()
+    let trials = exports.chain(reductions).chain(dialects::trials()).chain(advice::trials());
+    trials.map(|trial| trial.with_ignored_flag(is_missing)).collect()
 }
 
 fn explore(text: String) -> Explorer {

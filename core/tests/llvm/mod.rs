@@ -27,6 +27,11 @@ impl Llc {
         Ok(Self { program: find("llc", release, setting)?, language, release })
     }
 
+    /// LLVM 22's llc, reading IR.
+    pub fn find_22_for_ir() -> Result<Self, String> {
+        Ok(Self { language: "ir", ..Self::find(false)? })
+    }
+
     pub fn run(&self, flags: &[String], input: &str) -> Result<LlcOutput, String> {
         run(Command::new(&self.program).args(flags).args(["-x", self.language, "-o", "-"]), input)
     }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Explorer;
 use super::catalog::Catalog;
 use crate::explain::sentence;
+use crate::explore::export::llc_obstacle;
 use crate::explore::locate::in_order;
 use crate::explore::plan::Plan;
 use crate::explore::{Diagnostic, Form, Settings};
@@ -63,6 +64,9 @@ impl File {
             (syntax::Form::Assembly, _) => Form::Assembly,
             (syntax::Form::LlvmIr, _) => Form::LlvmIr,
         };
+        if form == Form::Mir {
+            plan.obstacle = llc_obstacle(&input.source, &plan.options);
+        }
         // A timeline goes by the text alone, so what the reader made of the last dumps is no concern of it.
         match &input.source.log {
             Some(log) if form == Form::Timeline => found.extend_from_slice(&log.gaps),

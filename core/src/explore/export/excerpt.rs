@@ -3,12 +3,13 @@
 //! How much of the IR module and of the YAML fields a function needs is found by trial: each envelope, from the
 //! smallest up, is written, read back and run, until one still shows what it should.
 
+use super::assembly::AssemblyFile;
 use super::module::{self, OwnBody};
 use crate::explore::plan::shell_word;
 use crate::ir::{Function, InstId, Operand, Pointer, RegFlags};
 use crate::pipeline::{Options, Run, run_function};
-use crate::syntax::{self, Piece, Source, asm, mir};
-use crate::target::{Prop, Subtarget};
+use crate::syntax::{self, Piece, Source, mir};
+use crate::target::Subtarget;
 
 /// What is needed to write a function of `source`, and to run it again.
 pub struct Excerpt {
@@ -18,6 +19,8 @@ pub struct Excerpt {
     pub options: Options,
     /// The user's choice of GPU overrides an attribute.
     pub is_retargeted: bool,
+    /// The input, if it is assembly.
+    pub assembly: Option<AssemblyFile>,
 }
 
 pub struct Written {
@@ -43,8 +46,8 @@ impl Excerpt {
         may_drop_fields: bool,
         holds: &dyn Fn(&Run) -> bool,
     ) -> Option<Written> {
-        if function.assembly.is_some() {
-            return self.confirm(self.assembly(function), function, holds);
+        if let Some(file) = &self.assembly {
+            return self.confirm(self.with_assembler_line(&file.reduced(function, &self.subtarget)), function, holds);
         }
         let fields = source.pieces.iter().find_map(|piece| match piece {
             Piece::Function { index, fields } if source.functions[*index].name == function.name => Some(fields),
@@ -52,6 +55,7 @@ impl Excerpt {
         })?;
         let mut printer = mir::Printer::new(function, &self.subtarget);
         printer.simplify = may_drop_fields;
+        printer.states_classes = true;
         let document = |fields: &str| {
             let mut document = String::new();
             printer.document(fields, &mut document);
@@ -106,7 +110,7 @@ impl Excerpt {
         mir.split_inclusive('\n').map(line).collect()
     }
 
-    fn confirm(&self, text: String, function: &Function, holds: &dyn Fn(&Run) -> bool) -> Option<Written> {
+    pub fn confirm(&self, text: String, function: &Function, holds: &dyn Fn(&Run) -> bool) -> Option<Written> {
         let source = syntax::read(&text);
         let mut copy = source.functions.first().filter(|_| source.functions.len() == 1)?.clone();
         let ids: Vec<InstId> = copy.all_insts().collect();
@@ -120,33 +124,14 @@ impl Excerpt {
         holds(&run_function(&source, &copy, &self.options).ok()?).then_some(Written { text, lines })
     }
 
-    /// A comment that presets the target for assembly.
-    pub fn assembler_line(&self) -> String {
+    /// Puts a comment that presets the target before assembly.
+    pub fn with_assembler_line(&self, code: &str) -> String {
         let target = self.flags.iter().filter(|flag| flag.starts_with("-mcpu") || flag.starts_with("-mattr")).cloned();
         let is_wide = !self.subtarget.is_wave32() && self.subtarget.gpu().isa().major >= 10;
         let flags: Vec<_> = target.chain(is_wide.then(|| "-mattr=+wavefrontsize64".into())).collect();
-        format!("; RUN: llvm-mc -triple=amdgcn {} %s\n", words(&flags))
-    }
-
-    fn assembly(&self, function: &Function) -> String {
-        let is_symbol = function.name.chars().all(|c| c.is_ascii_alphanumeric() || "_.$".contains(c));
-        let mut text = format!("{}{}:\n", self.assembler_line(), if is_symbol { &function.name } else { "reduced" });
-        let target = |id: InstId| function[id].operands.iter().find_map(Operand::block);
-        let mut is_target = vec![false; function.block_count()];
-        function.all_insts().filter_map(target).for_each(|block| is_target[block.index()] = true);
-        for block in function.blocks() {
-            if is_target[block.index()] {
-                text += &format!(".LBB0_{}:\n", block.0);
-            }
-            for id in function.insts(block) {
-                let spelled = asm::spell(&function[id], &self.subtarget);
-                text += &match target(id).filter(|_| function[id].has(Prop::BRANCH)) {
-                    Some(to) => format!("  {} .LBB0_{}\n", spelled.split_whitespace().next().unwrap_or_default(), to.0),
-                    None => format!("  {}\n", if spelled == "s_endpgm 0" { "s_endpgm" } else { spelled.trim() }),
-                };
-            }
-        }
-        text
+        // llvm-mc knows HSA's directives only under its triple.
+        let triple = if code.contains("amdhsa") { "amdgcn-amd-amdhsa" } else { "amdgcn" };
+        format!("; RUN: llvm-mc -triple={triple} {} %s\n{code}", words(&flags))
     }
 }
 

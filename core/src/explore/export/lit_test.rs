@@ -1,17 +1,20 @@
 //! The input as a test for LLVM's own suite.
 
 use super::excerpt::{Excerpt, forget_ir, words};
+use super::llvm22::{self, Change, Refusal, Rewritten};
 use super::{module, outline};
 use crate::explore::inspect::{has_virtual_registers, without_debug};
 use crate::explore::machine::Machine;
 use crate::explore::{Explorer, Export, LLVM_VERSION};
-use crate::ir::{Function, Severity};
+use crate::ir::{Diagnostic, Function, Severity};
 use crate::lit::Script;
 use crate::lit::generate::{self, Output, Style};
 use crate::pipeline::{self, Options, Trait};
-use crate::syntax::Form;
+use crate::syntax::{self, Form};
+use crate::target::op;
 
 const NEEDS_MIR: &str = "A lit test needs MIR, or one dump, for llc to read.";
+const MAX_REFUSALS: usize = 5;
 
 impl Explorer {
     /// The input with a RUN line for the last run's GPU and passes, and CHECK lines for what they make of it.
@@ -23,19 +26,16 @@ impl Explorer {
         let mut passes = machine.options.passes().to_vec();
         passes.retain(|&pass| !(pass.has(Trait::PlacesWaits) && is_virtual));
         let excerpt = self.excerpt(machine, &passes);
-        let body = match self.input.source.form {
-            Form::Mir => self.clean_mir(&excerpt),
-            Form::Dump => self.dump_as_mir(machine, function),
-            _ => None,
+        let Rewritten { text, changes, refusals } = match self.input.source.form {
+            Form::Mir => self.mir_for_llc(&excerpt)?,
+            Form::Dump => self.dump_for_llc(machine, function, &excerpt).ok_or(NEEDS_MIR)?,
+            _ => return Err(NEEDS_MIR.into()),
         };
-        let tagged = without_commands(&body.ok_or(NEEDS_MIR)?);
-        let body = without_mmra(&tagged);
+        let body = without_commands(&text);
 
         let output =
             pipeline::run_text(&body, &Options { preview_virtual: false, alias_info: false, ..excerpt.options });
-        if let Some(error) = output.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
-            return Err(format!("First mend the input: {}.", error.message));
-        }
+        refuse_errors(&output.diagnostics)?;
         let outputs = [Output { prefixes: vec!["CHECK"], text: &output.text }];
         let checked =
             generate::rewrite(&body, &outputs, Style { capture_registers: true, any_metadata: true, check_end: false });
@@ -48,8 +48,15 @@ impl Explorer {
             checked.map_err(|_| NEEDS_MIR)?,
         );
 
-        let dialect = function.dialect;
+        let rewritten = format!(
+            "It is rewritten for LLVM 22, in its {}, and checks what the passes make of that.",
+            llvm22::list(changes.iter().copied())
+        );
+        let has_phis = |function: &Function| function.all_insts().any(|id| function[id].opcode == op::PHI);
+        let meets_phis = passes.iter().any(|pass| !pass.has(Trait::FollowsSelection))
+            && self.input.source.functions.iter().any(has_phis);
         let caveats = [
+            (meets_phis, "llc runs these passes only once the phis are gone, and may crash on them."),
             (
                 passes.len() < machine.options.passes().len(),
                 "It leaves out si-insert-waitcnts: llc places no waits on virtual registers.",
@@ -59,14 +66,19 @@ impl Explorer {
                 self.input.source.form == Form::Dump,
                 "A dump lacks its IR, so pointers, metadata and debug instructions are left out.",
             ),
-            (dialect.percent_registers || dialect.named_waits, "It is in the dialect of another LLVM than 22."),
-            (body != tagged, "It leaves out the mmra tags, which llc 22 cannot read."),
+            (!changes.is_empty(), &rewritten),
+            (
+                changes.contains(&Change::MissingIr),
+                "The input lacks its IR, so pointers, metadata and debug instructions may be left out.",
+            ),
+            (changes.contains(&Change::MmraTags), "It leaves out the mmra tags, which llc 22 cannot read."),
             (
                 output.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Warning),
                 "mirx has warnings on this input, so llc may answer otherwise.",
             ),
         ];
-        let caveats = caveats.into_iter().filter(|&(applies, _)| applies).map(|(_, caveat)| caveat.into()).collect();
+        let caveats = caveats.into_iter().filter(|&(applies, _)| applies).map(|(_, caveat)| caveat.into());
+        let caveats = refusal_sentences(&refusals).into_iter().chain(caveats).collect();
         Ok(Export { file_name: self.file_name("mir"), text, caveats })
     }
 
@@ -77,33 +89,54 @@ impl Explorer {
         format!("{}.{extension}", stem.trim_start_matches('-'))
     }
 
-    /// As it was written, unless it needed repair.
-    fn clean_mir(&self, excerpt: &Excerpt) -> Option<String> {
-        let text = if self.input.source.repairs.is_empty() {
+    /// As it was written, comments and all, unless it needed repair or rewriting.
+    fn mir_for_llc(&self, excerpt: &Excerpt) -> Result<Rewritten, String> {
+        let source = &self.input.source;
+        refuse_errors(&source.diagnostics)?;
+        let mut rewritten = llvm22::rewrite(source, &excerpt.options);
+        if source.repairs.is_empty() && rewritten.changes.is_empty() {
             let old: Vec<_> = self.test.script.runs.iter().flat_map(|run| run.file_checks()).collect();
             let prefixes: Vec<_> = old.iter().flat_map(|options| options.prefixes()).collect();
-            generate::strip(self.input.text(), &prefixes)
-        } else {
-            let printed = pipeline::run_text(self.input.text(), &Options { passes: None, ..excerpt.options.clone() });
-            Some(printed).filter(|printed| !printed.failed())?.text
-        };
-        Some(excerpt.readable(&if excerpt.is_retargeted { module::without_target(&text) } else { text }))
+            rewritten.text = generate::strip(self.input.text(), &prefixes);
+        }
+        if excerpt.is_retargeted {
+            rewritten.text = module::without_target(&rewritten.text);
+        }
+        Ok(rewritten)
     }
 
-    fn dump_as_mir(&self, machine: &Machine, function: &Function) -> Option<String> {
+    fn dump_for_llc(&self, machine: &Machine, function: &Function, for_llc: &Excerpt) -> Option<Rewritten> {
         let (mut function, _) = without_debug(function);
         forget_ir(&mut function);
         let (excerpt, expected) = (self.excerpt(machine, machine.options.passes()), outline(&machine.run));
         // Without its pointers the code may be ordered otherwise. The checks are of what the test then does.
         let same = excerpt.write(&self.input.source, &function, false, &|run| outline(run) == expected);
-        Some(same.or_else(|| excerpt.write(&self.input.source, &function, false, &|_| true))?.text)
+        let written = same.or_else(|| excerpt.write(&self.input.source, &function, false, &|_| true))?;
+        let mut rewritten = llvm22::rewrite(&syntax::read(&written.text), &for_llc.options);
+        for refusal in &mut rewritten.refusals {
+            let in_dump = written.lines.iter().find(|&&(_, new)| new == refusal.line);
+            refusal.line = in_dump.map_or(function.line, |&(old, _)| old);
+        }
+        Some(rewritten)
     }
 }
 
-fn without_mmra(text: &str) -> String {
-    let mut parts = text.split(", mmra !");
-    let first = parts.next();
-    first.into_iter().chain(parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit()))).collect()
+fn refuse_errors(diagnostics: &[Diagnostic]) -> Result<(), String> {
+    match diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
+        Some(error) => Err(format!("First mend the input: {}.", error.message)),
+        None => Ok(()),
+    }
+}
+
+fn refusal_sentences(refusals: &[Refusal]) -> Vec<String> {
+    let sentence = |Refusal { function, line, reason }: &Refusal| {
+        format!("llc 22 will refuse `{function}`, at line {line} of the input: {reason}.")
+    };
+    let mut sentences: Vec<String> = refusals.iter().take(MAX_REFUSALS).map(sentence).collect();
+    if let more @ 1.. = refusals.len() - sentences.len() {
+        sentences.push(format!("llc 22 will refuse {more} more of the functions."));
+    }
+    sentences
 }
 
 /// Drops the comment lines that speak to lit or FileCheck, and the note of the tool that wrote them.

@@ -1,19 +1,23 @@
 //! What can be taken out of an [`Explorer`]: a lit test, Markdown for a bug report, and one function by itself.
 
+mod assembly;
 mod excerpt;
 mod lit_test;
+mod llvm22;
 mod markdown;
 mod module;
 
 pub(super) use excerpt::{Excerpt, forget_ir};
+pub(super) use llvm22::llc_obstacle;
 
 use super::machine::Machine;
 use super::{Explorer, Extract};
 use crate::ir::{Function, Operand};
 use crate::pipeline::{Basis, Options, Pass, Run};
+use crate::syntax::Form;
 use crate::syntax::dump::Log;
-use crate::syntax::{Form, Piece, asm};
 use crate::target::Opcode;
+use assembly::AssemblyFile;
 
 const NO_FUNCTION: &str = "This needs a function that mirx has run its own passes on: MIR, one dump, or assembly.";
 
@@ -34,10 +38,14 @@ impl Explorer {
             options: Options { preview_virtual, alias_info, ..Options::parse_leniently(&flags).0 },
             flags,
             is_retargeted: matches!(target.overruled, Some((_, Basis::Attribute))),
+            assembly: (machine.source.form == Form::Assembly).then(|| {
+                let is_overruled = matches!(target.overruled, Some((_, Basis::Directive)));
+                AssemblyFile::new(self.input.text(), &machine.source, !is_overruled)
+            }),
         }
     }
 
-    /// The input without its other functions, and with only what this one needs of the IR module.
+    /// The input without its other functions, and with only what this one needs of the rest.
     /// The error is a sentence.
     #[doc(hidden)]
     pub fn function_only(&self) -> Result<Extract, String> {
@@ -46,19 +54,14 @@ impl Explorer {
         }
         let (machine, function) = self.shown()?;
         let excerpt = self.excerpt(machine, machine.options.passes());
-        if machine.source.form == Form::Assembly {
-            let mut text = excerpt.assembler_line();
-            for piece in &machine.source.pieces {
-                if let Piece::Assembly { index: Some(index), passages } = piece
-                    && *index == machine.index
-                {
-                    asm::write_function(function, passages, &excerpt.subtarget, &mut text);
-                }
-            }
-            return Ok(Extract::of(text));
-        }
         let expected = outline(&machine.run);
-        let written = excerpt.write(&machine.source, function, false, &|run| outline(run) == expected);
+        let written = match &excerpt.assembly {
+            Some(file) => {
+                let text = excerpt.with_assembler_line(&file.function_only(function));
+                excerpt.confirm(text, function, &|run| has_same_operands(&run.input, &machine.run.input))
+            }
+            None => excerpt.write(&machine.source, function, false, &|run| outline(run) == expected),
+        };
         Ok(Extract::of(written.ok_or("This function gives another result once it is cut out of its file.")?.text))
     }
 
@@ -85,4 +88,9 @@ impl Explorer {
 fn outline(run: &Run) -> Vec<(u32, Opcode, Vec<i64>)> {
     let insts = run.result().all_insts().map(|id| &run.result()[id]).filter(|inst| !inst.is_debug());
     insts.map(|inst| (inst.line, inst.opcode, inst.operands.iter().filter_map(Operand::imm).collect())).collect()
+}
+
+/// Whether each symbol had the same value when the two were read.
+fn has_same_operands(a: &Function, b: &Function) -> bool {
+    a.all_insts().map(|id| &a[id].operands).eq(b.all_insts().map(|id| &b[id].operands))
 }

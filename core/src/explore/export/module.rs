@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::Function;
 use crate::llvm_ir::Facts;
+use crate::syntax::Source;
 use crate::target::op;
 
 /// What becomes of the function's own IR.
@@ -49,6 +50,41 @@ pub fn prune(facts: &Facts, function: &Function, document: &str, own_body: OwnBo
         entities.iter().filter(|text| is_kept(text)).partition(|text| !text.trim_start().starts_with(['!', 'a']));
     let declarations: String = declared.iter().map(|name| format!("  declare void {name}()\n")).collect();
     ["--- |\n", &before.concat(), &own, &declarations, &after.concat(), "...\n"].concat()
+}
+
+/// `module` with a stub for each function of `source` that it lacks, and a declaration of each other global that
+/// their `documents` name and it lacks.
+pub fn with_missing_symbols(module: &str, source: &Source, documents: &str) -> String {
+    let entities = entities(module);
+    let mut known: FxHashSet<String> = entities.iter().filter_map(|text| name_of(text)).map(str::to_owned).collect();
+    let mut added = String::new();
+    for function in source.functions.iter().filter(|function| source.ir.function(&function.name).is_none()) {
+        let name = format!("@{}", quoted(&function.name));
+        added += &stub(None, &name, function, &source.ir);
+        known.insert(name);
+    }
+    for name in names_in(documents).filter(|name| name.starts_with('@') && known.insert((*name).to_owned())) {
+        added += &format!("  declare void {name}()\n");
+    }
+    [module.strip_suffix("...\n").unwrap_or("--- |\n"), &added, "...\n"].concat()
+}
+
+/// `module` with a declaration in place of each definition that has no MIR in `source`: llc would run its passes on an
+/// empty function, and crash. One that names a synchronisation scope stays, since it numbers them.
+pub fn without_spare_definitions(module: &str, source: &Source) -> String {
+    let names = source.functions.iter().map(|function| &function.name).chain(source.unread.iter().map(|it| &it.name));
+    let with_mir: FxHashSet<&str> = names.map(String::as_str).collect();
+    let (mut out, mut rest) = (String::new(), module);
+    for entity in entities(module).into_iter().filter(|entity| entity.trim_start().starts_with("define ")) {
+        let is_spare = |name: &&str| !with_mir.contains(name[1..].trim_matches('"')) && !entity.contains("syncscope(");
+        if let Some(name) = name_of(entity).filter(is_spare)
+            && let Some((before, after)) = rest.split_once(entity)
+        {
+            out.extend([before, "  declare void ", name, "()\n"]);
+            rest = after;
+        }
+    }
+    out + rest
 }
 
 /// Each entity with its indentation and line break. Comments and blank lines are left out.

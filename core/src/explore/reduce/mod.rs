@@ -75,14 +75,19 @@ impl Reducer {
         progress
     }
 
-    /// The smallest input so far. Its RUN line names the GPU and the passes. The error is a sentence.
+    /// The smallest input so far. Its RUN line names the GPU and the passes. The error is a sentence, which
+    /// may be that no instruction could be removed.
     pub fn result(&self) -> Result<Extract, String> {
         let Trial { source, excerpt, symptom, .. } = &self.trial;
+        let Progress { goal, instructions, at_start, is_done, .. } = &self.progress;
         let smallest = build(&self.search.best, self.trial.original());
         let write = |function| excerpt.write(source, function, true, &|run| symptom.find(run).is_some());
         let written = smallest.as_ref().and_then(write);
-        let written = written
-            .ok_or_else(|| format!("Once the function is cut out of its file, {} is gone.", self.progress.goal))?;
+        let written = written.ok_or_else(|| format!("Once the function is cut out of its file, {goal} is gone."))?;
+        if instructions >= at_start {
+            let why = if *is_done { format!("{goal} needs every instruction") } else { "it was stopped first".into() };
+            return Err(format!("Reduce removed nothing: {why}. The text is unchanged."));
+        }
         let line = written.lines.iter().find(|&&(old, _)| old == symptom.line).map(|&(_, new)| new);
         let selection = line
             .zip(smallest.and_then(|function| self.trial.place(&function)))

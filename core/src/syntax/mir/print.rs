@@ -16,6 +16,8 @@ pub struct Printer<'a> {
     survey: Cow<'a, Survey>,
     /// Leave out the successors that a reader would guess, as `-simplify-mir` does.
     pub simplify: bool,
+    /// State the class at definitions after the opcode too, so that the text needs no `registers` list.
+    pub states_classes: bool,
 }
 
 /// The words before a register, but for `implicit` and `def`, in llc's order.
@@ -78,11 +80,11 @@ impl Survey {
 
 impl<'a> Printer<'a> {
     pub fn new(function: &'a Function, subtarget: &'a Subtarget) -> Self {
-        Self { function, subtarget, survey: Cow::Owned(Survey::new(function)), simplify: false }
+        Self { function, subtarget, survey: Cow::Owned(Survey::new(function)), simplify: false, states_classes: false }
     }
 
     pub fn with(function: &'a Function, subtarget: &'a Subtarget, survey: &'a Survey) -> Self {
-        Self { function, subtarget, survey: Cow::Borrowed(survey), simplify: false }
+        Self { function, subtarget, survey: Cow::Borrowed(survey), simplify: false, states_classes: false }
     }
 
     /// The whole YAML document. `fields` are those that go before the body.
@@ -336,7 +338,8 @@ impl<'a> Printer<'a> {
             .reg
             .virt()
             .and_then(|reg| Some((self.function.virts.get(reg.index())?, self.survey.defined[reg.index()])));
-        if let Some((info, _)) = virt.filter(|(_, defined)| is_leading || !defined) {
+        let is_stated = is_leading || self.states_classes && operand.is_def();
+        if let Some((info, _)) = virt.filter(|(_, defined)| is_stated || !defined) {
             let class = info.class.map(RegClass::name).or(info.bank.as_deref()).or(info.ty.as_ref().map(|_| "_"));
             if let Some(class) = class {
                 out.extend([":", class]);
