@@ -31,7 +31,9 @@ enum Format {
 pub fn run(args: &Args) -> Outcome {
     let flags = args.flags.settings()?.flags.unwrap_or_default();
     let input = files::read(args.file.as_deref())?;
-    let audit = LlcCommand::parse(&flags)?.audit(&input.text);
+    let command = LlcCommand::parse(&flags)?;
+    let includes = files::includes(&command, &input);
+    let audit = command.with_includes(&includes).audit(&input.text);
     // The text has the warnings about gaps among its findings.
     let is_apart = |said: &&Diagnostic| args.format == Format::Json || said.is_error() || !said.is_gap;
     diagnostics::report(&audit.diagnostics.iter().filter(is_apart).cloned().collect::<Vec<_>>(), &[&input]);
@@ -66,6 +68,7 @@ fn as_json(audit: &FileAudit) -> Value {
         json!({
             "severity": finding.severity,
             "line": finding.line,
+            "origin": finding.origin,
             "function": finding.function,
             "rule": finding.rule,
             "message": finding.message,
@@ -91,9 +94,17 @@ fn as_text(audit: &FileAudit, input: &Text) -> String {
     for finding in audit.findings.iter().filter(|finding| !is_said(finding)) {
         let route = path(finding).iter().map(|block| block.label.as_str()).collect::<Vec<_>>().join(" -> ");
         let route = (!route.is_empty()).then(|| format!("path: {route}"));
-        let fix = finding.fix.as_ref().map(|fix| format!("fix: {}", fix.title.to_lowercase()));
-        let footers: Vec<_> =
-            route.into_iter().chain(fix).chain([format!("rule: docs/hardware.md#{}", finding.rule)]).collect();
+        // A message of the reader names its origin itself.
+        let origin = finding.origin.iter().map(ToString::to_string).collect::<Vec<_>>().join(" <- ");
+        let origin = (!origin.is_empty() && finding.rule != "skipped-text").then(|| format!("written at: {origin}"));
+        let fix = finding.fix.as_ref().and_then(|fix| fix.title.split_once(' '));
+        let fix = fix.map(|(verb, rest)| format!("fix: {} {rest}", verb.to_lowercase()));
+        let footers: Vec<_> = origin
+            .into_iter()
+            .chain(route)
+            .chain(fix)
+            .chain([format!("rule: docs/hardware.md#{}", finding.rule)])
+            .collect();
         let place = finding.location.map(|at| (input, at));
         out += &diagnostics::render(finding.severity, &finding.message, place, &footers);
         out += "\n\n";

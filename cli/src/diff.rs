@@ -39,7 +39,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let mut settings = args.subject.settings()?;
-    let Opened { texts, mut explorer, report } = args.subject.open(&settings)?;
+    let Opened { texts, mut explorer, report, .. } = args.subject.open(&settings)?;
     if args.check_debug && report.form == Form::Timeline {
         return Err(Failure::Usage(
             "--check-debug runs the passes, so it needs one dump of each function, not a log".to_owned(),

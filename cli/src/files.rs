@@ -2,8 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
+use std::path::Path;
 
-use mirx_core::explore::MAX_INPUT_BYTES;
+use mirx_core::explore::{Include, LlcCommand, MAX_INPUT_BYTES};
 
 use crate::Failure;
 
@@ -38,6 +39,15 @@ pub fn read(path: Option<&str>) -> Result<Text, Failure> {
         return Err(too_large());
     }
     Ok(Text { name, text: String::from_utf8_lossy(&bytes).into_owned() })
+}
+
+/// The files that assembly includes. Only regular files count, since a device or a pipe may never end.
+pub fn includes(command: &LlcCommand, input: &Text) -> Vec<Include> {
+    let read_file = |path: &str| Some(read(Some(path)).ok()?.text);
+    command.find_includes(
+        &input.text,
+        |path| if path != "-" && Path::new(path).is_file() { read_file(path) } else { None },
+    )
 }
 
 /// Writes to standard output, with colour if that is a terminal.

@@ -22,6 +22,10 @@ llc's flags, with one dash or two, and the value after `=` or as the next word:
   -simplify-mir         Leave out the successors that a reader would guess
   -verify-*             Accepted; nothing is checked
 
+For assembly, as in llvm-mc:
+  -I DIR                A folder in which .include looks
+  --defsym NAME=VALUE   Define a symbol
+
 Beyond llc:
   --preview-virtual     Place waits in code that still has virtual registers
   --alias-info          Use alias information for loads into LDS, as llc's whole pipeline does";

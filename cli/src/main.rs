@@ -4,6 +4,7 @@ mod audit;
 mod diagnostics;
 mod diff;
 mod draw;
+mod expand;
 mod files;
 mod flags;
 mod run;
@@ -45,6 +46,13 @@ enum Command {
     Test(test::Args),
     /// Check whether the waits are enough; with -run-pass, those that the passes leave
     Audit(audit::Args),
+    /// Print assembly with its macros, conditionals and includes expanded, as llvm-mc does
+    #[command(after_help = flags::help(), override_usage = "mirx expand [FLAGS] [FILE] [-o OUTPUT]")]
+    Expand {
+        /// The flags, and the input. No file, or `-`, is standard input
+        #[arg(value_name = "FLAGS", allow_hyphen_values = true, trailing_var_arg = true)]
+        words: Vec<String>,
+    },
 }
 
 /// Why a subcommand did not succeed.
@@ -76,6 +84,7 @@ fn main() -> ExitCode {
         Command::Share(args) => share::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Audit(args) => audit::run(&args),
+        Command::Expand { words } => expand::run(&words),
     };
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
     if let Failure::Usage(message) | Failure::Input(message) = &failure {

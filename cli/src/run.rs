@@ -9,6 +9,8 @@ use crate::{Failure, Outcome, diagnostics, files};
 pub fn run(words: &[String]) -> Outcome {
     let command = LlcCommand::parse(words)?;
     let input = files::read(command.input.as_deref())?;
+    let includes = files::includes(&command, &input);
+    let command = command.with_includes(&includes);
     let path = command.output.as_deref();
     let has_error = |found: &[Diagnostic]| found.iter().any(Diagnostic::is_error);
     let mut untouched = None;

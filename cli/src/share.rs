@@ -27,8 +27,8 @@ pub fn run(args: &Args) -> Outcome {
         // The page then goes by the input's RUN line, as it does for a paste.
         link.settings.flags = None;
     }
-    let Opened { texts, mut explorer, mut report } = args.subject.open(&link.settings)?;
-    link.input = input(&texts);
+    let Opened { texts, includes, mut explorer, mut report } = args.subject.open(&link.settings)?;
+    link.input = input(&texts, &includes);
     if let Some(line) = args.line {
         if link.settings.function.is_none() && report.functions.len() > 1 {
             link.settings.function = function_at(&report, line).map(str::to_owned);

@@ -1,6 +1,6 @@
 //! The input and the view of it that `mirx diff` prints and `mirx share` links to.
 
-use mirx_core::explore::{Diagnostic, Explorer, Form, Input, Report, Settings};
+use mirx_core::explore::{Diagnostic, Explorer, Form, Include, Input, LlcCommand, Report, Settings};
 
 use crate::files::{self, Text};
 use crate::flags::Flags;
@@ -25,6 +25,7 @@ pub struct Subject {
 /// A [`Subject`] that has been read and checked.
 pub struct Opened {
     pub texts: Vec<Text>,
+    pub includes: Vec<Include>,
     pub explorer: Explorer,
     pub report: Report,
 }
@@ -40,7 +41,9 @@ impl Subject {
     pub fn open(&self, settings: &Settings) -> Result<Opened, Failure> {
         let mut texts = vec![files::read(self.file.as_deref())?];
         texts.extend(self.other.as_deref().map(|path| files::read(Some(path))).transpose()?);
-        let mut explorer = Explorer::new(input(&texts));
+        let command = LlcCommand::parse(settings.flags.as_deref().unwrap_or_default())?;
+        let includes: Vec<_> = texts.iter().flat_map(|text| files::includes(&command, text)).collect();
+        let mut explorer = Explorer::new(input(&texts, &includes));
         let report = explorer.run(settings);
         if report.functions.is_empty() && !report.diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Failure::Input(format!("{} has no function", texts[0].name)));
@@ -56,7 +59,7 @@ impl Subject {
                 report.passes.iter().filter(|pass| pass.enabled).map(|pass| pass.id.as_str()),
             )?;
         }
-        Ok(Opened { texts, explorer, report })
+        Ok(Opened { texts, includes, explorer, report })
     }
 }
 
@@ -70,9 +73,10 @@ pub fn no_instruction(line: u32) -> Failure {
     Failure::Usage(format!("there is no instruction at line {line} in the functions shown"))
 }
 
-pub fn input(texts: &[Text]) -> Input {
+pub fn input(texts: &[Text], includes: &[Include]) -> Input {
     let mut input = Input::new(texts[0].text.as_str());
     input.other = texts.get(1).map(|other| other.text.clone());
+    input.includes = includes.to_vec();
     input
 }
 

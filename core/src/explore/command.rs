@@ -1,7 +1,7 @@
 //! mirx in llc's place: a whole file in, a whole file out, and no reasons kept.
 
 use super::locate::Locator;
-use super::{Diagnostic, Severity};
+use super::{Diagnostic, Include, Severity};
 use crate::pipeline::{self, FlagError, Options};
 
 /// One of llc's command lines.
@@ -45,6 +45,25 @@ impl LlcCommand {
     /// Whether the next word is the value of this flag.
     pub fn takes_value(flag: &str) -> bool {
         Options::takes_value(flag)
+    }
+
+    /// The files that the assembly in `text` includes. `read` is asked for each path that the flags make of a name.
+    pub fn find_includes(&self, text: &str, read: impl Fn(&str) -> Option<String>) -> Vec<Include> {
+        let found = pipeline::find_includes(text, &self.options, &read);
+        found.iter().map(|include| Include::new(&*include.name, &*include.text)).collect()
+    }
+
+    /// The same command, with the files that assembly may include. The engine itself reads none.
+    #[must_use]
+    pub fn with_includes(mut self, includes: &[Include]) -> Self {
+        self.options.includes = includes.iter().map(Include::shared).collect();
+        self
+    }
+
+    /// Assembly with no macro, conditional or include left, and each instruction as llvm-mc prints it.
+    pub fn expand(&self, text: &str) -> Output {
+        let (expanded, diagnostics) = pipeline::expand(text, &self.options);
+        Output { text: expanded, diagnostics: Locator::new(text, false).diagnostics(&diagnostics) }
     }
 
     /// Runs the passes on each function of `text`.

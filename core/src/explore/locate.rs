@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 
-use super::{Diagnostic, Location, Severity};
+use super::{Diagnostic, Location, OriginLine, Severity};
 use crate::ir::{self, Span};
 use crate::sort::Sorted;
 
@@ -82,7 +82,11 @@ impl<'a> Locator<'a> {
     pub fn diagnostics(&self, diagnostics: &[ir::Diagnostic]) -> Vec<Diagnostic> {
         let convert = |diagnostic: &ir::Diagnostic| Diagnostic {
             severity: diagnostic.severity.into(),
-            message: diagnostic.message.clone(),
+            message: match &diagnostic.origin {
+                Some(origin) => format!("{} ({origin})", diagnostic.message),
+                None => diagnostic.message.clone(),
+            },
+            origin: OriginLine::chain(diagnostic.origin.as_ref()),
             location: self.locate(&diagnostic.span),
             is_gap: diagnostic.is_gap,
         };

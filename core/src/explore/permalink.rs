@@ -14,7 +14,7 @@ use miniz_oxide::inflate::core::inflate_flags::{
 use miniz_oxide::inflate::core::{DecompressorOxide, TINFL_LZ_DICT_SIZE, decompress};
 use serde::{Deserialize, Serialize};
 
-use super::{Input, LLVM_VERSION, LinkError, MAX_INPUT_BYTES, Permalink, Place, Settings, ViewState};
+use super::{Include, Input, LLVM_VERSION, LinkError, MAX_INPUT_BYTES, Permalink, Place, Settings, ViewState};
 use crate::pipeline::Pass;
 use crate::records::is_default;
 
@@ -45,12 +45,15 @@ struct Header {
     /// The byte of the input at which the second text starts.
     #[serde(skip_serializing_if = "is_default")]
     other_at: Option<usize>,
+    /// The name and the length of each included file. Their texts follow the input's.
+    #[serde(skip_serializing_if = "is_default")]
+    includes: Vec<(String, usize)>,
 }
 
 impl Permalink {
     /// The fragment of the link: what follows `#`.
     pub fn encode(&self) -> String {
-        let Input { text, other } = &self.input;
+        let Input { text, other, includes } = &self.input;
         let header = Header {
             llvm: Some(self.other_llvm.as_deref().unwrap_or(LLVM_VERSION).to_owned()),
             settings: self.settings.clone().to_store(),
@@ -58,9 +61,11 @@ impl Permalink {
             selection: self.selection.clone(),
             view: self.view.clone(),
             other_at: other.as_ref().map(|_| text.len()),
+            includes: includes.iter().map(|include| (include.name.clone(), include.text.len())).collect(),
         };
         let header = serde_json::to_string(&header).expect("the header has only strings for keys");
-        let payload = [&header, "\n", text, other.as_deref().unwrap_or_default()].concat();
+        let mut payload = [&header, "\n", text, other.as_deref().unwrap_or_default()].concat();
+        payload.extend(includes.iter().map(|include| include.text.as_str()));
         // The slowest level gains little, and takes seconds on a long log.
         let level = if payload.len() < 1 << 20 { 9 } else { 4 };
         format!("v{VERSION}.{}", BASE64.encode(compress_to_vec_zlib(payload.as_bytes(), level)))
@@ -76,14 +81,22 @@ impl Permalink {
             _ => return Err(LinkError::NotALink),
         }
         let payload = String::from_utf8(inflate(data)?).map_err(|_| LinkError::Damaged)?;
-        let (header, texts) = payload.split_once('\n').ok_or(LinkError::Damaged)?;
+        let (header, mut texts) = payload.split_once('\n').ok_or(LinkError::Damaged)?;
         if header.len() > MAX_HEADER_BYTES || texts.len() > MAX_INPUT_BYTES {
             return Err(LinkError::TooLarge);
         }
-        let Header { llvm, settings, step, selection, view, other_at } =
+        let Header { llvm, settings, step, selection, view, other_at, includes: lengths } =
             serde_json::from_str(header).map_err(|_| LinkError::Damaged)?;
+        let mut includes = Vec::new();
+        for (name, length) in lengths.into_iter().rev() {
+            let start = texts.len().checked_sub(length);
+            let (earlier, own) = start.and_then(|start| texts.split_at_checked(start)).ok_or(LinkError::Damaged)?;
+            includes.push(Include::new(name, own));
+            texts = earlier;
+        }
+        includes.reverse();
         let (text, other) = texts.split_at_checked(other_at.unwrap_or(texts.len())).ok_or(LinkError::Damaged)?;
-        let input = Input { text: text.to_owned(), other: other_at.map(|_| other.to_owned()) };
+        let input = Input { text: text.to_owned(), other: other_at.map(|_| other.to_owned()), includes };
         let other_llvm = Some(llvm.unwrap_or_else(|| FIRST_LLVM.to_owned())).filter(|llvm| llvm != LLVM_VERSION);
         Ok(Self { input, settings: settings.restored(), step, selection, view, other_llvm })
     }
@@ -157,7 +170,9 @@ mod tests {
     fn sample() -> Permalink {
         Permalink {
             input: Input {
-                text: "bb.0:\n  S_ENDPGM 0 ; naïve ✓\n".into(), other: Some("bb.0:\n  S_NOP 0\n".into())
+                text: "bb.0:\n  S_ENDPGM 0 ; naïve ✓\n".into(),
+                other: Some("bb.0:\n  S_NOP 0\n".into()),
+                includes: vec![Include::new("é.inc", "s_nop 0 ; ✓\n"), Include::new("empty.inc", "")],
             },
             settings: Settings {
                 flags: Some(vec!["-mcpu=gfx900".into()]),
@@ -191,7 +206,9 @@ mod tests {
         // No field is left to its default, here or in the link.
         let full = Permalink {
             input: Input {
-                text: "bb.0:\r\n  S_ENDPGM 0 ; naïve ✓\n".into(), other: Some("bb.0:\n  S_NOP 0\n".into())
+                text: "bb.0:\r\n  S_ENDPGM 0 ; naïve ✓\n".into(),
+                other: Some("bb.0:\n  S_NOP 0\n".into()),
+                includes: Vec::new(),
             },
             settings: Settings {
                 flags: words(&["-mcpu=gfx900", "-mattr=+xnack"]),

@@ -1,5 +1,7 @@
 //! Messages about a place in the input.
 
+use super::Origin;
+
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -34,15 +36,17 @@ pub struct Diagnostic {
     pub message: String,
     /// Whether text at `span` was skipped or not understood, so that no verdict covers it.
     pub is_gap: bool,
+    /// For a line of assembly that a macro or an include gave. `span` is then the outermost use.
+    pub origin: Option<Origin>,
 }
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, span, message: message.into(), is_gap: true }
+        Self { severity: Severity::Error, span, message: message.into(), is_gap: true, origin: None }
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, span, message: message.into(), is_gap: false }
+        Self { severity: Severity::Warning, span, message: message.into(), is_gap: false, origin: None }
     }
 
     /// A warning about text that may be code, but was skipped or not understood.
@@ -51,6 +55,6 @@ impl Diagnostic {
     }
 
     pub fn note(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Note, span, message: message.into(), is_gap: false }
+        Self { severity: Severity::Note, span, message: message.into(), is_gap: false, origin: None }
     }
 }

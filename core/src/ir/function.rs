@@ -128,6 +128,8 @@ pub struct Assembly {
     /// Those that have its mnemonics.
     pub families: Families,
     pub is_wave64: bool,
+    /// Whether a branch gives its distance as a number, which an inserted line would make wrong.
+    pub has_counted_branch: bool,
 }
 
 /// Index it by [`InstId`], [`BlockId`] or [`VirtReg`]. Only readers change it directly; passes use an

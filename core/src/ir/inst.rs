@@ -1,6 +1,6 @@
 //! One machine instruction.
 
-use super::{InstId, MemOperand, Metadata, Operand, RegFlags, RegOperand, Text};
+use super::{InstId, MemOperand, Metadata, Operand, Origin, RegFlags, RegOperand, SourceLocation, Text};
 use crate::target::{Opcode, PhysReg, Prop, Role, op};
 
 bitflags::bitflags! {
@@ -52,6 +52,11 @@ pub struct Rare {
     pub spelling: Option<Text>,
     /// The immediate of the wait that `spelling` shows. Once a pass changes it, the spelling is stale.
     pub spelled_count: Option<i64>,
+    /// For assembly that a macro, an include or a repetition gave. [`Inst::line`] is then the outermost use of a macro
+    /// or an include.
+    pub expansion: Option<Origin>,
+    /// For assembly, from `.loc`.
+    pub location: Option<SourceLocation>,
     /// The purpose of each operand, by position, where that differs from the opcode's table.
     pub slots: Option<Vec<Slot>>,
     pub mmra: Option<Metadata>,
@@ -106,6 +111,11 @@ impl Inst {
         self.line = source.line;
         self.debug_location = source.debug_location.clone();
         self
+    }
+
+    /// Where in a macro or an included file it is written, if it comes from one.
+    pub fn expansion(&self) -> Option<&Origin> {
+        self.rare.as_ref()?.expansion.as_ref()
     }
 
     pub fn rare_mut(&mut self) -> &mut Rare {

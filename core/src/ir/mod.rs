@@ -9,6 +9,7 @@ mod log;
 mod memory;
 mod operand;
 mod order;
+mod origin;
 mod predicates;
 
 pub use diagnostic::{Diagnostic, Severity, Span};
@@ -21,6 +22,7 @@ pub use log::{Action, Entry, Log};
 pub use memory::{AddressSpace, MemFlags, MemOperand, MemSize, Ordering, Pointer};
 pub use operand::{FrameIndex, Metadata, Operand, Reg, RegFlags, RegOperand, VirtReg};
 pub use order::stays_in_place;
+pub use origin::{Origin, Place, SourceLocation, Use, UseKind};
 
 /// Text kept from the input. Cloning it is cheap.
 pub type Text = std::sync::Arc<str>;

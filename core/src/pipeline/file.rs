@@ -4,6 +4,7 @@ use super::runner::{has_error, prepare, run_pass};
 use super::{Options, Target};
 use crate::ir::{Diagnostic, Function, Span};
 use crate::sort::Sorted;
+use crate::syntax::paste::Line;
 use crate::syntax::{self, Piece, Source, asm, mir};
 
 /// What `mirx run` prints.
@@ -30,7 +31,8 @@ pub fn run_text(text: &str, options: &Options) -> Output {
 pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -> Vec<Diagnostic> {
     // MIR is handled a function at a time, so that a large file's instructions are never all in memory.
     let (mut from_passes, mut has_mir) = (Vec::new(), false);
-    let source = syntax::read_with(text, |lines| {
+    let read_assembly = |lines: &[Line]| asm::read(lines, text, &options.environment());
+    let source = syntax::read_with(text, read_assembly, |lines| {
         let file = mir::File::new(lines);
         print(file.module());
         let run = |source: &Source, function, fields: String| run_mir(source, function, &fields, options);
@@ -46,22 +48,26 @@ pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -
     }
     let mut functions = std::mem::take(&mut source.functions);
     let mut take = |index: usize| std::mem::take(&mut functions[index]);
+    let mut assembly = Vec::new();
     for piece in &source.pieces {
         let mut output = Output::default();
         match piece {
             Piece::Module => print(source.ir.module()),
             Piece::Function { index, fields } => output = run_mir(&source, take(*index), fields, options),
-            Piece::Assembly { index: None, passages } => asm::write_verbatim(passages, &mut output.text),
+            Piece::Assembly { index: None, passages } => assembly.push(asm::Edited::unchanged(passages)),
             Piece::Assembly { index: Some(index), passages } => {
                 let mut function = take(*index);
-                if let Some(target) = run_passes(&source, &mut function, options, &mut diagnostics) {
-                    asm::write_function(&function, passages, &target.subtarget, &mut output.text);
-                }
+                assembly.push(match run_passes(&source, &mut function, options, &mut diagnostics) {
+                    Some(target) => asm::Edited::new(&function, passages, &target.subtarget),
+                    None => asm::Edited::unchanged(passages),
+                });
             }
         }
         print(&output.text);
         diagnostics.extend(output.diagnostics);
     }
+    // A change in one function may make it necessary to expand the macros of another.
+    print(&asm::write_file(&assembly));
     diagnostics.extend(from_passes);
     diagnostics.order_by_key(|diagnostic| diagnostic.span.line);
     diagnostics.dedup();

@@ -2,6 +2,7 @@
 
 use super::{Pass, Triple, gpu_named};
 use crate::ir::Function;
+use crate::syntax::asm::{Include, signed_integer};
 use crate::target::Gpu;
 use FlagError::{Malformed, Unsupported};
 
@@ -27,6 +28,12 @@ pub struct Options {
     pub alias_info: bool,
     /// `-amdgpu-expert-scheduling-mode`. A dump does not show the attribute that usually sets this.
     pub expert_scheduling: Option<bool>,
+    /// Each `--defsym`.
+    pub symbols: Vec<(String, i64)>,
+    /// Each `-I`.
+    pub include_folders: Vec<String>,
+    /// The files that assembly may include. No flag sets them: the caller reads them.
+    pub includes: Vec<Include>,
 }
 
 /// The files that a command line names. `-` is a standard stream.
@@ -37,7 +44,7 @@ pub struct Files {
 }
 
 const KNOWN: &str = "-mtriple, -march, -mcpu, -mattr, -run-pass, -stop-after=finalize-isel, -simplify-mir, -verify-*, \
-                     -amdgpu-expert-scheduling-mode, -o, --preview-virtual and --alias-info";
+                     -amdgpu-expert-scheduling-mode, -o, -I, --defsym, --preview-virtual and --alias-info";
 
 /// Why a flag was refused. The text says which word is wrong and what would be right.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,7 +100,7 @@ impl Options {
 
     /// Whether `word` is a flag whose value is the next word.
     pub fn takes_value(word: &str) -> bool {
-        const WITH_VALUE: [&str; 12] = [
+        const WITH_VALUE: [&str; 14] = [
             "mtriple",
             "march",
             "mcpu",
@@ -102,6 +109,8 @@ impl Options {
             "passes",
             "o",
             "x",
+            "I",
+            "defsym",
             "stop-after",
             "stop-before",
             "start-after",
@@ -132,6 +141,17 @@ impl Options {
             ("stop-after" | "stop-before" | "start-after" | "start-before", pass) => {
                 let message = format!("`-{name}={pass}` needs passes that mirx lacks; name passes with -run-pass");
                 return Err(Unsupported(message));
+            }
+            ("I", folder) => self.include_folders.push(folder.to_owned()),
+            (_, "") if let Some(folder) = name.strip_prefix('I') => self.include_folders.push(folder.to_owned()),
+            ("defsym", definition) => {
+                let (symbol, number) = definition.split_once('=').unwrap_or((definition, ""));
+                let Some(number) = signed_integer(number).filter(|_| !symbol.is_empty()) else {
+                    return Err(Malformed(format!(
+                        "`--defsym` takes a name and a number, as in `N=4`, not `{definition}`"
+                    )));
+                };
+                self.symbols.push((symbol.to_owned(), number));
             }
             // The form of the input is detected.
             ("x", _) => {}

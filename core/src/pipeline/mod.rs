@@ -1,5 +1,6 @@
 //! What llc's driver does: reads its flags, chooses each function's GPU, and runs the passes in turn.
 
+mod assembly;
 mod descriptor;
 mod file;
 mod flags;
@@ -11,6 +12,7 @@ mod triple;
 #[cfg(test)]
 mod waitcnt_tests;
 
+pub use assembly::{expand, find_includes};
 pub use descriptor::{Surroundings, Trait};
 pub use file::{run_text, stream_text};
 pub use flags::{FlagError, Options};

@@ -52,6 +52,8 @@ pub struct Finding {
     /// For a race, the weakest wait that is enough; for a note, the weakest that is still safe. As in `vmcnt(1)`.
     pub wait: Option<String>,
     pub fix: Option<Fix>,
+    /// For a line that a macro or an include gave, the way from there to `line`.
+    pub origin: Vec<super::OriginLine>,
     /// The whole explanation, with the path and the queue.
     pub section: Section,
     pub arrows: Vec<Arrow>,

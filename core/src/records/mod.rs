@@ -3,6 +3,7 @@
 //! They reach the page in a format that does not describe itself, so they cannot use serde's `untagged`, `tag`,
 //! `flatten` or `skip_serializing_if`.
 
+mod assembly;
 mod audit;
 mod explanation;
 mod keys;
@@ -15,6 +16,7 @@ mod verdict;
 mod views;
 mod wave;
 
+pub use assembly::*;
 pub use audit::*;
 pub use explanation::*;
 pub use link::*;

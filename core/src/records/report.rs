@@ -34,6 +34,8 @@ pub struct Report {
     pub error: Option<Diagnostic>,
     /// Whether some of the shown function was skipped or not understood, so that the diff does not cover it.
     pub is_incomplete: bool,
+    /// The files and symbols that assembly needs and was not given.
+    pub missing: Vec<super::Missing>,
 }
 
 /// The form in which the input was written.
@@ -69,6 +71,8 @@ pub struct Diagnostic {
     pub location: Option<Location>,
     /// Whether it is about text that was skipped or not understood. Every error is.
     pub is_gap: bool,
+    /// For a line that a macro or an include gave, the way from there to `location`. The message ends with it too.
+    pub origin: Vec<super::OriginLine>,
 }
 
 /// A stretch of the text as it was given, before any repair.

@@ -15,11 +15,13 @@ pub struct Input {
     pub text: String,
     /// A second text, such as the code after a patch. The diff then leads from `text` to it, and no pass runs.
     pub other: Option<String>,
+    /// The files that assembly in either text may `.include`.
+    pub includes: Vec<super::Include>,
 }
 
 impl Input {
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), other: None }
+        Self { text: text.into(), ..Self::default() }
     }
 }
 

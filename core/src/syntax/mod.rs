@@ -24,11 +24,56 @@ const MAX_DIAGNOSTICS: usize = 1000;
 
 /// Reads as much of `text` as it can. What it cannot read is in the result's diagnostics.
 pub fn read(text: &str) -> Source {
-    read_with(text, |lines| mir::read(lines, mir::Numbering::AsLlc))
+    read_in(text, &asm::Environment::default())
 }
 
-/// As [`read`], with the caller's own way of reading the lines if they turn out to be MIR.
-pub fn read_with(text: &str, read_mir: impl FnOnce(&[paste::Line]) -> Source) -> Source {
+/// As [`read`], with what assembly needs besides its text.
+pub fn read_in(text: &str, environment: &asm::Environment) -> Source {
+    read_with(text, |lines| asm::read(lines, text, environment), read_mir)
+}
+
+/// As [`read`], but of assembly only the form and the repairs are found, since its meaning depends on the flags.
+pub fn read_unless_assembly(text: &str) -> Source {
+    read_with(text, |_| Source { form: Form::Assembly, ..Source::default() }, read_mir)
+}
+
+fn read_mir(lines: &[paste::Line]) -> Source {
+    mir::read(lines, mir::Numbering::AsLlc)
+}
+
+/// As [`read`], with the caller's own ways of reading the lines if they turn out to be assembly or MIR.
+pub fn read_with(
+    text: &str,
+    read_assembly: impl FnOnce(&[paste::Line]) -> Source,
+    read_mir: impl FnOnce(&[paste::Line]) -> Source,
+) -> Source {
+    read_lines(text, |lines| {
+        if asm::detect(lines) {
+            read_assembly(lines)
+        } else if dump::detect(lines) {
+            dump::read(lines)
+        } else if llvm_ir::detect(lines) {
+            llvm_ir::read(lines)
+        } else if let Some(error) = foreign::source(lines) {
+            Source::refused(Form::Mir, error)
+        } else {
+            read_mir(lines)
+        }
+    })
+}
+
+/// Whether some line is of those that only MIR, a dump or LLVM IR has.
+pub fn is_compiler_text(lines: &[paste::Line]) -> bool {
+    const STARTS: [&str; 5] = ["--- |", "bb.0", "target triple", "# Machine code for", "# *** IR Dump"];
+    lines.iter().map(paste::Line::code).any(|code| {
+        STARTS.iter().any(|start| code.starts_with(start))
+            || llvm_ir::starts_function(code)
+            || (code.starts_with("body:") && code.ends_with('|'))
+    })
+}
+
+/// Repairs the text, hands its lines to `read`, and puts the diagnostics of both in order.
+pub fn read_lines(text: &str, read: impl FnOnce(&[paste::Line]) -> Source) -> Source {
     if let Some(error) = foreign::binary(text) {
         return Source::refused(Form::Mir, error);
     }
@@ -38,17 +83,7 @@ pub fn read_with(text: &str, read_mir: impl FnOnce(&[paste::Line]) -> Source) ->
     }
     let plain = paste::Plain::new(text);
     let paste::Repaired { lines, mut repairs, mut diagnostics } = plain.repair();
-    let mut source = if asm::detect(&lines) {
-        asm::read(&lines, text)
-    } else if dump::detect(&lines) {
-        dump::read(&lines)
-    } else if llvm_ir::detect(&lines) {
-        llvm_ir::read(&lines)
-    } else if let Some(error) = foreign::source(&lines) {
-        Source::refused(Form::Mir, error)
-    } else {
-        read_mir(&lines)
-    };
+    let mut source = read(&lines);
     if let Some(log) = &mut source.log {
         log.gaps.extend_from_slice(&diagnostics);
         log.gaps.iter_mut().for_each(|gap| plain.restore(&mut gap.span));

@@ -47,13 +47,15 @@ pub struct Source {
     /// For LLVM IR, which has no `functions` until it is compiled.
     pub code: Option<Module>,
     pub repairs: Vec<Repair>,
+    /// For assembly: the files and symbols that it needs and was not given.
+    pub missing: Vec<asm::Missing>,
     /// In order of line.
     pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Source {
     /// A text of which nothing is read.
-    pub(super) fn refused(form: Form, error: Diagnostic) -> Self {
+    pub fn refused(form: Form, error: Diagnostic) -> Self {
         Self { form, diagnostics: vec![error], ..Self::default() }
     }
 

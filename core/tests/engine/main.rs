@@ -1,5 +1,6 @@
 //! Tests of the engine through its public interface. They share one binary, which is linked once.
 
+mod assembly;
 mod audit;
 mod bad_input;
 mod dumps;

@@ -15,7 +15,7 @@ const LAST_DUMPS: &str = "Of each function in the log, only the last dump was ch
 
 /// Audits what the passes of `options` make of each function.
 pub fn of_file(text: &str, options: &Options) -> FileAudit {
-    let (source, mut diagnostics) = pipeline::machine_code(syntax::read(text), options);
+    let (source, mut diagnostics) = pipeline::machine_code(syntax::read_in(text, &options.environment()), options);
     let (mut result, locator, mut knows_fences) = (FileAudit::default(), Locator::new(text, false), true);
     let skipped = |name: &str| format!("{name} was not checked: it has an error.");
     result.not_checked.extend(source.unread.iter().map(|unread| skipped(&unread.name)));

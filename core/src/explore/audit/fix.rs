@@ -7,7 +7,7 @@ use crate::audit::{Finding, Kind, Race, Step};
 use crate::explore::Fix;
 use crate::explore::inspect::inst_text;
 use crate::explore::locate::Locator;
-use crate::ir::{Inst, InstId, Operand, Span};
+use crate::ir::{Inst, InstId, Operand, Span, UseKind};
 use crate::syntax::asm;
 use crate::target::{Opcode, PhysReg, Role, Wait};
 
@@ -84,6 +84,10 @@ fn spell(checked: &Checked, (opcode, immediate): (Opcode, i64)) -> String {
 /// Makes the wait directly before `at` stricter, if it can hold the counts.
 fn tighten(checked: &Checked, at: InstId, fix: Wait, text: &Locator) -> Option<Fix> {
     let before = &checked.input[checked.input.prev(at)?];
+    // Another use of a macro's wait may need it stricter than this one does.
+    if before.expansion().is_some() {
+        return None;
+    }
     let wait = before.guaranteed_wait(checked.subtarget)?.combine(fix);
     let [instruction] = asm::wait_instructions(wait, checked.subtarget)[..] else { return None };
     let line = Line::find(text, before.line).filter(|_| instruction.0 == before.opcode)?;
@@ -92,14 +96,24 @@ fn tighten(checked: &Checked, at: InstId, fix: Wait, text: &Locator) -> Option<F
 }
 
 fn insert(checked: &Checked, at: InstId, fix: Wait, text: &Locator) -> Option<Fix> {
-    let line = Line::find(text, checked.input[at].line)?;
+    let origin = checked.input[at].expansion();
+    let is_included = origin.is_some_and(|origin| origin.place.file.is_some());
+    if is_included || checked.input.assembly.is_some_and(|assembly| assembly.has_counted_branch) {
+        return None;
+    }
+    let line = Line::find(text, origin.map_or(checked.input[at].line, |origin| origin.place.line))?;
     let start = line.code(&checked.input[at]).start;
     // The new line takes the old one's margin, but a label stays with the wait alone.
     let margin =
         Some(&line.text[..start]).filter(|margin| checked.input.assembly.is_none() || margin.chars().all(is_margin));
     let waits = asm::wait_instructions(fix, checked.subtarget).into_iter();
     let replacement = waits.map(|wait| [&spell(checked, wait), line.ending, margin.unwrap_or("\t")].concat()).collect();
-    line.replace(text, start..start, replacement, title(checked, fix))
+    let reach = match origin.map(|origin| &origin.within.kind) {
+        Some(UseKind::Macro(name)) => format!(" in the body of {name}, for all its uses"),
+        Some(UseKind::Repeat(directive)) => format!(" in each round of the {directive}"),
+        Some(UseKind::Include) | None => String::new(),
+    };
+    line.replace(text, start..start, replacement, title(checked, fix) + &reach)
 }
 
 /// MIR writes the line breaks of inline asm as `\0A`.

@@ -33,6 +33,7 @@ pub fn finding(diagnostic: &Diagnostic, rule: &str, function: &str) -> Finding {
         producer: None,
         wait: None,
         fix: None,
+        origin: diagnostic.origin.clone(),
         section: doc.section,
         arrows: Vec::new(),
     }

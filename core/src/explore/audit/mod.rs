@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 pub(super) use self::file::of_file;
+use super::OriginLine;
 use super::explorer::Session;
 use super::inspect::{block_name, fences, inst_name};
 use super::locate::Locator;
@@ -94,6 +95,7 @@ impl<'a> Checked<'a> {
             function: self.function.name.clone(),
             line,
             fix: if brief { None } else { fix::edit(self, found, text) },
+            origin: OriginLine::chain(self.function[self.audit.program[found.step].inst].expansion()),
             location: text.locate(&Span::line(line)),
             row: row(found.step).unwrap_or_default(),
             message: message(&doc.section.headline),

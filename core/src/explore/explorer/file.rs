@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::Explorer;
 use super::catalog::Catalog;
+use super::{Explorer, Reading};
 use crate::explain::sentence;
 use crate::explore::export::llc_obstacle;
 use crate::explore::locate::in_order;
@@ -35,7 +35,8 @@ pub struct Unit {
 }
 
 impl Unit {
-    fn new(source: &Rc<Source>, options: &Options) -> Self {
+    fn new(reading: &Reading, options: &Options) -> Self {
+        let source = &reading.source_in(options.environment());
         let (source, traces) = match source.code.as_ref().map(|module| compile(source, module, options, true)) {
             Some(compiled) => (Rc::new(compiled.source), compiled.traces),
             None => (Rc::clone(source), Vec::new()),
@@ -46,13 +47,14 @@ impl Unit {
 
 impl File {
     pub fn new(explorer: &Explorer, settings: &Settings) -> Self {
-        let Explorer { input, other, test, .. } = explorer;
+        let Explorer { input, other, test, includes, .. } = explorer;
         let mut found = Vec::new();
         let mut plan = Plan::new(settings, &test.script, &mut found);
+        plan.options.includes.clone_from(includes);
         if input.source.form == syntax::Form::LlvmIr {
             plan.suit_llvm_ir();
         }
-        let mut main = Unit::new(&input.source, &plan.options);
+        let mut main = Unit::new(input, &plan.options);
         let form = match (input.source.form, &input.source.log) {
             _ if other.is_some() => Form::Comparison,
             (_, Some(log)) if log.is_timeline() => {
@@ -74,7 +76,7 @@ impl File {
         }
         let mut diagnostics = input.locator.diagnostics(&found);
         let other = other.as_ref().map(|other| {
-            let unit = Unit::new(&other.source, &plan.options);
+            let unit = Unit::new(other, &plan.options);
             main.catalog.add_missing(&unit.catalog);
             diagnostics.extend(other.locator.diagnostics(&unit.source.diagnostics));
             unit

@@ -6,6 +6,7 @@ mod file;
 mod session;
 mod verdict;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 pub(super) use self::catalog::Catalog;
@@ -19,6 +20,7 @@ use super::{Change, Diagnostic, Explanation, Frame, Input, Place, Report, RowKey
 use crate::diff::Versions;
 use crate::explain::{Doc, plain};
 use crate::pipeline;
+use crate::syntax::asm::{self, Environment};
 use crate::syntax::{self, Source};
 
 /// One input, and the diff that the last [`run`](Self::run) made of it. It stays on the thread that made it.
@@ -37,6 +39,7 @@ pub struct Explorer {
     pub(super) input: Reading,
     pub(super) other: Option<Reading>,
     pub(super) test: Test,
+    includes: Vec<asm::Include>,
     /// Of the last run.
     file: Option<File>,
     pub(super) session: Option<Session>,
@@ -46,12 +49,26 @@ pub struct Explorer {
 /// A text, and what was read from it.
 pub(super) struct Reading {
     pub locator: Locator<'static>,
+    /// Assembly has no functions here, since they depend on the settings.
     pub source: Rc<Source>,
+    /// What assembly was last read as.
+    assembly: RefCell<Option<(Environment, Rc<Source>)>>,
 }
 
 impl Reading {
     fn new(text: String, is_other: bool) -> Self {
-        Self { source: Rc::new(syntax::read(&text)), locator: Locator::new(text, is_other) }
+        let source = Rc::new(syntax::read_unless_assembly(&text));
+        Self { source, locator: Locator::new(text, is_other), assembly: RefCell::default() }
+    }
+
+    fn source_in(&self, environment: Environment) -> Rc<Source> {
+        if self.source.form != syntax::Form::Assembly {
+            return Rc::clone(&self.source);
+        }
+        let kept = self.assembly.take().filter(|(last, _)| *last == environment);
+        let source = kept.map_or_else(|| Rc::new(syntax::read_in(self.text(), &environment)), |(_, source)| source);
+        self.assembly.replace(Some((environment, Rc::clone(&source))));
+        source
     }
 
     pub fn text(&self) -> &str {
@@ -61,10 +78,11 @@ impl Reading {
 
 impl Explorer {
     /// Reads the input. What is wrong with it is in the report of each run.
-    pub fn new(Input { text, other }: Input) -> Self {
+    pub fn new(Input { text, other, includes }: Input) -> Self {
         let test = Test::new(&text);
         let (input, other) = (Reading::new(text, false), other.map(|other| Reading::new(other, true)));
-        Self { input, other, test, file: None, session: None, survey: Survey::default() }
+        let includes = includes.iter().map(super::Include::shared).collect();
+        Self { input, other, test, includes, file: None, session: None, survey: Survey::default() }
     }
 
     /// Runs the passes on one function. The other methods then answer for this run.
@@ -72,6 +90,8 @@ impl Explorer {
         let mut report = self.run_briefly(settings);
         if let Some(file) = &self.file {
             report.functions = file.main.catalog.listed.iter().map(|listed| listed.info.clone()).collect();
+            let units = [&file.main].into_iter().chain(&file.other);
+            report.missing = units.flat_map(|unit| &unit.source.missing).map(super::Missing::new).collect();
             report.notes = [&file.notes[..], &report.notes].concat();
             report.diagnostics = in_order([&file.diagnostics[..], &report.diagnostics].concat());
         }

@@ -111,7 +111,7 @@ impl Excerpt {
     }
 
     pub fn confirm(&self, text: String, function: &Function, holds: &dyn Fn(&Run) -> bool) -> Option<Written> {
-        let source = syntax::read(&text);
+        let source = syntax::read_in(&text, &self.options.environment());
         let mut copy = source.functions.first().filter(|_| source.functions.len() == 1)?.clone();
         let ids: Vec<InstId> = copy.all_insts().collect();
         if ids.len() != function.all_insts().count() {

@@ -2,146 +2,247 @@
 
 use std::ops::Range;
 
-use super::print::{Anchor, Passage};
-use super::scan::{Code, Label, Scanned, is_padding, narrowed};
+use super::hints::{Assumption, narrowed};
+use super::jumps::{self, Target, is_local};
+use super::passages::{Anchor, Passages};
+use super::scan::{Code, Label, Scanned, is_marker, is_padding};
 use super::statement::mnemonic_of;
 use crate::ir::{Assembly, Block, BlockId, Diagnostic, Function, Inst, Operand, Position, Span, Successor};
-use crate::sort::Sorted;
 use crate::syntax::paste::Line;
-use crate::target::{Bank, Gpu, PhysReg, Prop, Role, op};
+use crate::syntax::{Piece, Source, Unread};
+use crate::target::{Bank, Opcode, PhysReg, Prop, Role, op};
 
-pub struct Cutter<'s, 'a> {
-    pub lines: &'s [Line<'a>],
-    pub scanned: &'s Scanned<'a>,
-    pub targets: Vec<Option<usize>>,
-    pub mentioned: Option<Gpu>,
+/// Adds the functions and the pieces of text to `source`.
+pub fn cut(lines: &[Line], mut scanned: Scanned, assumption: &Assumption, source: &mut Source) {
+    let (targets, passages) = (jumps::targets(&scanned), Passages::new(lines, &scanned));
+    let code = std::mem::take(&mut scanned.code);
+    let mut cutter = Cutter { lines, scanned: &scanned, assumption, code, targets, passages };
+    for extent in cutter.extents() {
+        let mut index = None;
+        if !within(&scanned.errors, &extent.items).is_empty() {
+            source.unread.push(Unread { name: extent.name().to_owned(), line: cutter.line_of(&extent) });
+        } else if cutter.code[extent.code.clone()].iter().any(|code| code.inst.opcode != Opcode::UNKNOWN) {
+            index = Some(source.functions.len());
+            source.functions.push(cutter.function(&extent, &mut source.diagnostics));
+        }
+        source.pieces.push(Piece::Assembly { index, passages: cutter.passages.take(extent.passages) });
+    }
+}
+
+struct Cutter<'s> {
+    lines: &'s [Line<'s>],
+    scanned: &'s Scanned,
+    assumption: &'s Assumption,
+    /// The instructions are moved out as their functions are made.
+    code: Vec<Code>,
+    targets: Vec<Option<Target>>,
+    passages: Passages,
 }
 
 /// One function's share of the text.
-pub struct Extent<'s, 'a> {
-    name: Option<&'s Label<'a>>,
+struct Extent<'s> {
+    label: Option<&'s Label>,
     code: Range<usize>,
-    lines: Range<usize>,
+    items: Range<usize>,
+    passages: Range<usize>,
 }
 
-impl<'s, 'a> Cutter<'s, 'a> {
+impl Extent<'_> {
+    fn name(&self) -> &str {
+        self.label.map_or("fragment", |label| &label.name)
+    }
+}
+
+/// Those of some rising positions that are in `range`.
+fn within<'p>(positions: &'p [usize], range: &Range<usize>) -> &'p [usize] {
+    &positions[positions.partition_point(|&at| at < range.start)..positions.partition_point(|&at| at < range.end)]
+}
+
+impl<'s> Cutter<'s> {
     /// A label starts a function if a directive says so, or if control neither runs into it nor jumps across it.
-    pub fn extents(&self) -> Vec<Extent<'s, 'a>> {
-        let Scanned { code, labels, functions, kernels, .. } = self.scanned;
+    fn extents(&self) -> Vec<Extent<'s>> {
+        let (code, scanned) = (&self.code, self.scanned);
         let mut crossings = vec![0_i32; code.len() + 2];
-        for (from, to) in self.targets.iter().enumerate().filter_map(|(from, to)| Some((from, (*to)?))) {
-            crossings[from.min(to) + 1] += 1;
-            crossings[from.max(to) + 1] -= 1;
+        for from in 0..code.len() {
+            for to in self.targets[from].map(|target| target.position).into_iter().chain(self.resumption(from)) {
+                crossings[from.min(to) + 1] += 1;
+                crossings[from.max(to) + 1] -= 1;
+            }
         }
         let (mut crossing, mut is_running) = (0, false);
-        let stands_apart = code.iter().zip(crossings).map(|(code, change)| {
+        let stands_apart = code.iter().zip(crossings).enumerate().map(|(at, (code, change))| {
             crossing += change;
             let apart = crossing == 0 && !is_running;
-            is_running = !code.inst.has(Prop::BARRIER) && (is_running || !is_padding(&code.inst));
+            let runs_on = !code.inst.has(Prop::BARRIER) && code.follower == Some(at + 1);
+            is_running = runs_on && (is_running || !is_padding(&code.inst));
             apart
         });
         let stands_apart: Vec<bool> = stands_apart.collect();
 
-        let is_declared = |label: &&Label| functions.contains(label.name) || kernels.contains(label.name);
-        let mut extents = vec![Extent { name: None, code: 0..code.len(), lines: 0..self.lines.len() }];
-        for labels in labels.chunk_by(|a, b| a.next == b.next).filter(|labels| labels[0].next < code.len()) {
-            let is_symbol = |label: &&Label| stands_apart[label.next] && !is_local(label.name);
-            let Some(name) = labels.iter().rfind(is_declared).or_else(|| labels.iter().rfind(is_symbol)) else {
-                continue;
-            };
-            let start = extents.pop_if(|_| name.next == 0).map_or(name.line, |_| 0);
-            if let Some(last) = extents.last_mut() {
-                (last.code.end, last.lines.end) = (name.next, start);
+        let whole = Extent {
+            label: None,
+            code: 0..code.len(),
+            items: 0..scanned.items.len(),
+            passages: 0..self.passages.all.len(),
+        };
+        let (mut extents, mut last) = (Vec::new(), whole);
+        for labels in scanned.labels.chunk_by(|a, b| a.next == b.next).filter(|labels| labels[0].next < code.len()) {
+            let declared = labels.iter().rfind(|label| scanned.declares(&label.name));
+            let is_symbol = |label: &&Label| stands_apart[label.next] && !is_local(&label.name);
+            let Some(label) = declared.or_else(|| labels.iter().rfind(is_symbol)) else { continue };
+            if label.next > 0 {
+                // Another section's code may stand between a label and its first instruction.
+                let earlier = code[label.next - 1].item;
+                let item = label.item.max(earlier + 1);
+                let passage = self.passages.start_of(item, earlier);
+                extents.push(Extent {
+                    label: last.label,
+                    code: std::mem::replace(&mut last.code.start, label.next)..label.next,
+                    items: std::mem::replace(&mut last.items.start, item)..item,
+                    passages: std::mem::replace(&mut last.passages.start, passage)..passage,
+                });
             }
-            extents.push(Extent { name: Some(name), code: name.next..code.len(), lines: start..self.lines.len() });
+            last.label = Some(label);
         }
+        extents.push(last);
         extents
     }
 
-    /// `None` for code of which nothing is known, such as the host's half of a HIP program.
-    pub fn function(&self, extent: &Extent, diagnostics: &mut Vec<Diagnostic>) -> Option<(Function, Vec<Passage>)> {
-        let code = &self.scanned.code[extent.code.clone()];
-        let mnemonics = || code.iter().filter_map(|code| mnemonic_of(code.text));
-        mnemonics().next()?;
-        let line = self.lines[extent.name.map_or(code[0].line, |name| name.line)].number;
-        let mut function = Function::new(extent.name.map_or("fragment", |name| name.name), line);
-        let families = narrowed(mnemonics().map(|mnemonic| mnemonic.families()));
+    /// The instruction that this one runs on into, if the code of another section is written between them.
+    fn resumption(&self, at: usize) -> Option<usize> {
+        self.code[at].follower.filter(|&next| next != at + 1 && !self.code[at].inst.has(Prop::BARRIER))
+    }
+
+    fn number(&self, item: usize) -> u32 {
+        self.lines[self.scanned.items[item].line].number
+    }
+
+    fn line_of(&self, extent: &Extent) -> u32 {
+        let first = self.code.get(extent.code.start).map_or(extent.items.start, |code| code.item);
+        self.number(extent.label.map_or(first, |label| label.item))
+    }
+
+    fn function(&mut self, extent: &Extent, diagnostics: &mut Vec<Diagnostic>) -> Function {
+        let scanned = self.scanned;
+        let mut function = Function::new(extent.name(), self.line_of(extent));
+        let code = &self.code[extent.code.clone()];
+        let mnemonics = code.iter().filter_map(|code| mnemonic_of(&scanned.items[code.item].text));
         function.assembly = Some(Assembly {
             declared: code[0].gpu,
-            mentioned: self.mentioned,
-            families,
-            is_wave64: self.scanned.is_wave64,
+            mentioned: self.assumption.mentioned,
+            families: self
+                .assumption
+                .families
+                .unwrap_or_else(|| narrowed(mnemonics.map(|mnemonic| mnemonic.families()))),
+            is_wave64: scanned.is_wave64,
+            has_counted_branch: self.targets[extent.code.clone()]
+                .iter()
+                .flatten()
+                .any(|target| target.distance.is_some()),
         });
+        let is_cut_off = self.is_cut_off(extent);
 
-        let mut anchors = Vec::new();
-        let starts = self.add_blocks(extent, &mut function, &mut anchors);
+        let starts = self.add_blocks(extent, &mut function);
         let block_at = |at: usize| BlockId(starts.partition_point(|&start| start <= at) as u32 - 1);
-        let mut lost_jumps = Vec::new();
-        for (at, code) in extent.code.clone().zip(code) {
-            let (block, mut inst) = (block_at(at), code.inst.clone());
-            let target = self.target(extent, at).map(block_at);
+        let (mut lost_jumps, mut last) = (Vec::new(), None);
+        for at in extent.code.clone() {
+            let (block, target, runs_into) = (block_at(at), self.target(extent, at), self.runs_into(extent, at));
+            let mut inst = std::mem::replace(&mut self.code[at].inst, Inst::bare(Opcode::UNKNOWN, Vec::new()));
+            let distance = target.and_then(|target| target.distance);
+            let target = target.map(|target| block_at(target.position));
             if let (Some(target), Some(index)) = (target, inst.position(Role::Simm16)) {
                 inst.operands[index] = Operand::Block(target);
-            } else if target.is_none() && is_return(code) {
+            } else if target.is_none() && is_return(&inst) {
                 inst.opcode = op::S_SETPC_B64_return;
-            } else if target.is_none() && inst.has(Prop::BRANCH) {
-                lost_jumps.push(code);
             }
-            let next = function.next_block(block).filter(|_| block_at(at + 1) != block && !inst.has(Prop::BARRIER));
-            let successors = target.into_iter().chain(next.filter(|&next| Some(next) != target));
-            function[block].successors.extend(successors.map(|block| Successor { block, probability: None }));
-            anchors.push((code.line, code.start, Anchor::Inst(function.add_inst(Position::End(block), inst))));
+            let is_lost = target.is_none() && inst.has(Prop::BRANCH) && inst.opcode != op::S_SETPC_B64_return;
+            let next = runs_into.map(block_at).filter(|&next| next != block && Some(next) != target);
+            function[block]
+                .successors
+                .extend(target.into_iter().chain(next).map(|block| Successor { block, probability: None }));
+            let id = function.add_inst(Position::End(block), inst);
+            lost_jumps.extend(is_lost.then_some(id));
+            self.passages.anchor(self.code[at].item, Anchor::Inst { id, distance });
+            last = Some(id);
         }
 
         diagnostics.extend(self.infer_entry(extent, &mut function));
+        let said = diagnostics.len();
         // In a function that is called, a computed jump is a tail call.
-        lost_jumps.retain(|code| function.is_entry_function() || code.inst.opcode != op::S_SETPC_B64);
-        diagnostics.extend(lost_jumps.into_iter().map(|code| {
-            let message = "the target of this jump is not in the text, so what is in flight is not followed there";
-            Diagnostic::gap(Span::line(code.inst.line), message)
-        }));
-        Some((function, Passage::cut(self.lines, extent.lines.clone(), anchors)))
+        lost_jumps.retain(|&id| function.is_entry_function() || function[id].opcode != op::S_SETPC_B64);
+        let message =
+            "the target of this jump is not in the text, or not only once, so what is in flight is not followed there";
+        diagnostics.extend(lost_jumps.into_iter().map(|id| gap_at(&function[id], message)));
+        if let Some(last) = last.filter(|_| is_cut_off) {
+            diagnostics
+                .push(gap_at(&function[last], "the text ends here, but the function does not; it may be cut off"));
+        }
+        function.has_gap = diagnostics.len() > said
+            || !within(&scanned.gaps, &extent.items).is_empty()
+            || scanned.in_doubt_from.is_some_and(|item| item <= extent.items.end);
+        function
     }
 
-    pub fn verbatim(&self, extent: &Extent) -> Vec<Passage> {
-        Passage::cut(self.lines, extent.lines.clone(), Vec::new())
+    /// A fragment may end anywhere, but a whole file's function may not.
+    fn is_cut_off(&self, extent: &Extent) -> bool {
+        let last = &self.code[extent.code.end - 1];
+        let runs_on = !last.inst.has(Prop::BARRIER) && !is_padding(&last.inst);
+        runs_on && last.item + 1 == self.scanned.items.len() && self.scanned.functions.contains(extent.name())
     }
 
     /// A jump to the start of the next function leaves this one; a jump to a label at the end of the text does not.
-    fn target(&self, extent: &Extent, at: usize) -> Option<usize> {
-        self.targets[at].filter(|&to| extent.code.contains(&to) || (to == extent.code.end && to == self.targets.len()))
+    fn is_inside(&self, extent: &Extent, position: usize) -> bool {
+        extent.code.contains(&position) || (position == extent.code.end && position == self.code.len())
+    }
+
+    fn target(&self, extent: &Extent, at: usize) -> Option<Target> {
+        self.targets[at].filter(|target| self.is_inside(extent, target.position))
+    }
+
+    fn runs_into(&self, extent: &Extent, at: usize) -> Option<usize> {
+        let next = self.code[at].follower.unwrap_or(self.code.len());
+        (!self.code[at].inst.has(Prop::BARRIER) && self.is_inside(extent, next)).then_some(next)
     }
 
     /// Returns the position of each block's first instruction.
-    fn add_blocks(
-        &self,
-        extent: &Extent,
-        function: &mut Function,
-        anchors: &mut Vec<(usize, usize, Anchor)>,
-    ) -> Vec<usize> {
-        let Scanned { code, labels, .. } = self.scanned;
-        let ends = extent.code.clone().filter(|&at| code[at].inst.has(Prop::BRANCH | Prop::BARRIER)).map(|at| at + 1);
-        let targets = extent.code.clone().filter_map(|at| self.target(extent, at));
-        let mut starts: Vec<usize> = ends.filter(|&next| next < extent.code.end).chain(targets).collect();
-        starts.order();
+    fn add_blocks(&mut self, extent: &Extent, function: &mut Function) -> Vec<usize> {
+        let mut starts = Vec::new();
+        for at in extent.code.clone() {
+            let code = &self.code[at];
+            if at + 1 < extent.code.end
+                && (code.inst.has(Prop::BRANCH | Prop::BARRIER) || code.follower != Some(at + 1))
+            {
+                starts.push(at + 1);
+            }
+            starts.extend(self.target(extent, at).map(|target| target.position));
+        }
+        starts.sort_unstable();
         starts.dedup();
         // Nothing may jump to the entry block, so code that starts with a loop gets an empty one.
         starts.insert(0, extent.code.start);
 
+        let labels = &self.scanned.labels;
         for (index, &start) in starts.iter().enumerate() {
             let here = &labels[labels.partition_point(|label| label.next < start)..];
             let mut here = here.iter().take_while(|label| label.next == start);
-            let is_own = |label: &&Label| extent.name.is_none_or(|name| name.line != label.line);
-            let label =
-                if index == 0 { extent.name } else { here.clone().filter(is_own).find(|label| !is_marker(label.name)) };
-            let line = label.or_else(|| here.next()).map(|label| label.line).or(code.get(start).map(|code| code.line));
-            let mut block = Block { name: label.map(|label| label.name.into()), ..Block::default() };
-            block.line = line.map_or(0, |line| self.lines[line].number);
+            let is_own = |label: &&Label| extent.label.is_none_or(|name| !std::ptr::eq(name, *label));
+            let label = if index == 0 {
+                extent.label
+            } else {
+                here.clone().filter(is_own).find(|label| !is_marker(&label.name))
+            };
+            let item =
+                label.or_else(|| here.next()).map(|label| label.item).or(self.code.get(start).map(|code| code.item));
+            let mut block = Block { name: label.map(|label| label.name.clone()), ..Block::default() };
+            block.line = item.map_or(0, |item| self.number(item));
             if starts.get(index + 1) == Some(&start) {
                 block.successors.push(Successor { block: BlockId(1), probability: None });
             }
             let block = function.add_block(block);
-            anchors.extend(label.map(|label| (label.line, 0, Anchor::Block(block))));
+            let follows_earlier_code = |label: &Label| start == 0 || self.code[start - 1].item < label.item;
+            if let Some(label) = label.filter(|label| label.is_written && follows_earlier_code(label)) {
+                self.passages.anchor(label.item, Anchor::Block(block));
+            }
         }
         starts
     }
@@ -154,7 +255,7 @@ impl<'s, 'a> Cutter<'s, 'a> {
             has(|inst| inst.has(Prop::CALL) || matches!(inst.opcode, op::S_SETPC_B64_return | op::S_SETPC_B64));
         let returns = has(|inst| inst.opcode == op::S_SETPC_B64_return);
         let name = &function.name;
-        let (is_entry, message) = match extent.name {
+        let (is_entry, message) = match extent.label {
             Some(_) if self.scanned.kernels.contains(name.as_str()) => (true, None),
             Some(_) if returns || (leaves && !ends) => {
                 (false, Some(format!("`{name}` is read as a function whose caller may leave anything in flight")))
@@ -167,17 +268,12 @@ impl<'s, 'a> Cutter<'s, 'a> {
     }
 }
 
-fn is_local(label: &str) -> bool {
-    label.starts_with(".L") || label.starts_with("BB") || label.starts_with(|c: char| c.is_ascii_digit())
-}
-
-/// The labels that compilers leave for debug information.
-fn is_marker(label: &str) -> bool {
-    label.starts_with(".Ltmp") || label.starts_with(".Lfunc_")
+fn gap_at(inst: &Inst, message: &str) -> Diagnostic {
+    Diagnostic { origin: inst.expansion().cloned(), ..Diagnostic::gap(Span::line(inst.line), message) }
 }
 
 /// The calling convention keeps the return address in `s[30:31]`.
-fn is_return(code: &Code) -> bool {
-    let address = code.inst.reg(Role::Src0).and_then(|operand| operand.reg.phys());
-    code.inst.opcode == op::S_SETPC_B64 && address == PhysReg::new(Bank::Sgpr, 30, 2)
+fn is_return(inst: &Inst) -> bool {
+    let address = inst.reg(Role::Src0).and_then(|operand| operand.reg.phys());
+    inst.opcode == op::S_SETPC_B64 && address == PhysReg::new(Bank::Sgpr, 30, 2)
 }

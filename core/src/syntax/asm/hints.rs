@@ -1,5 +1,10 @@
 //! What assembly says of the GPU that it is for.
 
+use super::environment::Environment;
+use super::expand::CodeLine;
+use super::expression::split_name;
+use super::line::split_string;
+use super::statement::mnemonic_of;
 use crate::ir::Assembly;
 use crate::target::{Families, Gpu, Os, Subtarget};
 
@@ -22,6 +27,75 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Gpu> {
 pub fn sole_mention(text: &str) -> Option<Gpu> {
     let mut gpus = mentions(text);
     gpus.next().filter(|&first| gpus.all(|gpu| gpu == first))
+}
+
+/// The GPU in the operand of `.amdgcn_target`. `None` if it leaves that open.
+pub fn target_gpu(operands: &str) -> Result<Option<Gpu>, String> {
+    let target = split_string(operands).map_or(operands, |(target, _)| target);
+    // The triple has four parts, and features follow the GPU's name.
+    let name = target.splitn(5, '-').nth(4).and_then(|gpu| gpu.split([':', '+']).next()).unwrap_or("");
+    match Gpu::named(name).or_else(|| mentions(target).next()) {
+        None if matches!(name, "gfx940" | "gfx941") => Ok(Gpu::named("gfx942")),
+        None if !name.is_empty() || target.contains("gfx") => {
+            let name = target.find("gfx").map_or(name, |at| &target[at..]);
+            Err(format!(
+                "LLVM 22 knows no GPU `{name}`, so the rules of another are used; choose the nearest with -mcpu"
+            ))
+        }
+        gpu => Ok(gpu),
+    }
+}
+
+/// The families that have all of these mnemonics. An older name that they still accept does not rule them out.
+pub fn narrowed(mnemonics: impl Iterator<Item = Families>) -> Families {
+    mnemonics.fold(Families::all(), |known, next| match known & next {
+        both if !both.is_empty() => both,
+        _ if next.bits() > known.bits() => next,
+        _ => known,
+    })
+}
+
+/// The GPU for which the text is expanded and read, until an `.amdgcn_target` names another.
+pub struct Assumption {
+    pub gpu: Gpu,
+    /// By the first directive that no conditional or macro holds.
+    pub declared: Option<Gpu>,
+    pub mentioned: Option<Gpu>,
+    /// If neither a directive nor a flag names the GPU: those that have the mnemonics.
+    pub families: Option<Families>,
+}
+
+impl Assumption {
+    /// `whole` is the text before its repair, since the prose round a fence may name the GPU.
+    pub fn new(code: &[CodeLine], whole: &str, environment: &Environment) -> Self {
+        let (declared, mentioned) = (first_declared(code), sole_mention(whole));
+        match environment.gpu_override.or(declared).or(environment.gpu) {
+            Some(gpu) => Self { gpu, declared, mentioned, families: None },
+            None => {
+                let mnemonics = code.iter().filter_map(|line| mnemonic_of(&line.text));
+                Self::guess(mentioned, narrowed(mnemonics.map(|mnemonic| mnemonic.families())))
+            }
+        }
+    }
+
+    pub fn guess(mentioned: Option<Gpu>, families: Families) -> Self {
+        let plausible = mentioned.filter(|&gpu| !is_too_old(family(gpu), families));
+        let gpu = plausible.or_else(|| typical_gpus(families).next()).expect("each family has a typical GPU");
+        Self { gpu, declared: None, mentioned, families: Some(families) }
+    }
+}
+
+fn first_declared(code: &[CodeLine]) -> Option<Gpu> {
+    let mut depth = 0_usize;
+    for line in code.iter().filter(|line| line.text.starts_with('.')) {
+        match split_name(&line.text) {
+            (".amdgcn_target" | ".amd_amdgpu_isa", operands) if depth == 0 => return target_gpu(operands).ok()?,
+            (".endif" | ".endm" | ".endmacro", _) => depth = depth.saturating_sub(1),
+            (directive, _) if directive == ".macro" || directive.starts_with(".if") => depth += 1,
+            _ => {}
+        }
+    }
+    None
 }
 
 fn family(gpu: Gpu) -> Families {

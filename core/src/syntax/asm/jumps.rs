@@ -1,8 +1,10 @@
-//! Finds where each jump leads: by label, by a listing's addresses, or through the sum that a long jump computes.
+//! Finds where each jump leads: by label, by a count of words, or through the sum that a long jump computes.
+
+use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::expression::{is_name_char, split_name};
+use super::expression::{Address, Expression, is_name_char, split_name};
 use super::scan::{Code, Scanned};
 use crate::ir::Operand;
 use crate::target::{Prop, Role, op};
@@ -10,86 +12,169 @@ use crate::target::{Prop, Role, op};
 /// How far above an `s_setpc_b64` its `s_getpc_b64` is looked for.
 const LONG_JUMP: usize = 12;
 
-/// For each instruction, the position of the one that it may jump to. The end of the text is a position too.
-pub fn targets(scanned: &Scanned) -> Vec<Option<usize>> {
+/// A branch is one word long, and counts words from its end.
+const WORD_BYTES: i64 = 4;
+
+#[derive(Clone, Copy)]
+pub struct Target {
+    /// The position of an instruction. The end of the text is a position too.
+    pub position: usize,
+    /// If the text gives that and no label, so that it has to change with the code between.
+    pub distance: Option<Distance>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Distance {
+    /// From the end of the branch.
+    pub words: i16,
+    /// From the branch itself.
+    pub instructions: i64,
+}
+
+/// For each instruction, the one that it may jump to.
+pub fn targets(scanned: &Scanned) -> Vec<Option<Target>> {
     let index = Index::new(scanned);
     (0..scanned.code.len()).map(|at| index.target(at)).collect()
 }
 
-struct Index<'s, 'a> {
-    code: &'s [Code<'a>],
+struct Index<'s> {
+    scanned: &'s Scanned,
+    code: &'s [Code],
     /// The positions of each name, rising. Pasting several outputs together repeats names.
-    labels: FxHashMap<&'a str, Vec<usize>>,
-    /// Addresses start again in each section, so they are keyed by its number too.
-    addresses: FxHashMap<(u32, u64), usize>,
+    labels: FxHashMap<&'s str, Vec<usize>>,
+    /// Where functions may start, rising.
+    starts: Vec<usize>,
+    /// A listing's addresses start again in each section, so they are keyed by its number too.
+    listed: FxHashMap<(u32, u64), usize>,
     sections: Vec<u32>,
-    labelled: Vec<usize>,
+    addresses: OnceCell<FxHashMap<Address, usize>>,
 }
 
-impl<'s, 'a> Index<'s, 'a> {
-    fn new(scanned: &'s Scanned<'a>) -> Self {
-        let mut labels: FxHashMap<_, Vec<_>> = FxHashMap::default();
+impl<'s> Index<'s> {
+    fn new(scanned: &'s Scanned) -> Self {
+        let code = &scanned.code;
+        let (mut labels, mut starts) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
         for label in &scanned.labels {
-            labels.entry(label.name).or_default().push(label.next);
+            labels.entry(&*label.name).or_default().push(label.next);
+            let follows_end = label.next.checked_sub(1).is_some_and(|last| code[last].inst.has(Prop::BARRIER));
+            if scanned.declares(&label.name) || (follows_end && !is_local(&label.name)) {
+                starts.push(label.next);
+            }
         }
-        let (mut addresses, mut sections) = (FxHashMap::default(), Vec::new());
+        let (mut listed, mut sections) = (FxHashMap::default(), Vec::new());
         let (mut section, mut last, mut start) = (0, None, 0);
-        for (at, code) in scanned.code.iter().enumerate() {
-            if let Some(address) = code.address {
+        for (at, code) in code.iter().enumerate() {
+            if let Some(address) = code.listed {
                 section += u32::from(last.replace(address).is_some_and(|last| last >= address));
                 // A line that was added to a listing has no address, and belongs to the instruction after it.
-                addresses.insert((section, address), std::mem::replace(&mut start, at + 1));
+                listed.insert((section, address), std::mem::replace(&mut start, at + 1));
             }
             sections.push(section);
         }
-        let labelled = scanned.labels.iter().map(|label| label.next).collect();
-        Self { code: &scanned.code, labels, addresses, sections, labelled }
+        Self { scanned, code, labels, starts, listed, sections, addresses: OnceCell::new() }
     }
 
-    fn target(&self, at: usize) -> Option<usize> {
-        let Code { inst, address, .. } = &self.code[at];
-        match inst.opcode {
+    fn target(&self, at: usize) -> Option<Target> {
+        let Code { inst, listed, address, target, .. } = &self.code[at];
+        let position = match inst.opcode {
             op::S_SETPC_B64 => {
                 let earlier = (at.saturating_sub(LONG_JUMP)..at).rev();
                 let mut straight = earlier.take_while(|&at| !self.code[at].inst.has(Prop::BRANCH | Prop::CALL));
                 let base = straight.find(|&at| self.code[at].inst.opcode == op::S_GETPC_B64)?;
-                let next = self.code[base].address.map(|address| address.wrapping_add(4));
+                let next = self.code[base].listed.map(|address| address.wrapping_add_signed(WORD_BYTES));
                 (base + 1..at).find_map(|sum| self.summed(sum, next))
             }
-            op::S_ADD_PC_I64 => self.summed(at, self.code.get(at + 1).and_then(|next| next.address)),
-            _ if inst.has(Prop::BRANCH) => match inst.operand(Role::Simm16)? {
-                Operand::Imm(words) => self.at_address(at, (*address)?.wrapping_add(4), 4 * i64::from(*words as i16)),
-                Operand::Other(name) => self.labelled(at, name),
-                _ => None,
+            op::S_ADD_PC_I64 => self.summed(at, self.code.get(at + 1).and_then(|next| next.listed)),
+            _ if inst.has(Prop::BRANCH) => match (inst.operand(Role::Simm16)?, listed) {
+                (Operand::Imm(words), Some(listed)) => self.at_listed(at, *listed, bytes_of(*words)),
+                (Operand::Imm(words), None) => {
+                    return self
+                        .counted(at, Address { offset: address.offset.wrapping_add(bytes_of(*words)), ..*address });
+                }
+                (Operand::Other(name), _) if self.labels.contains_key(label_of(name)) => self.labelled(at, name),
+                _ => return self.computed(at, target.as_ref()?),
             },
             _ => None,
-        }
+        };
+        Some(Target { position: position?, distance: None })
+    }
+
+    /// The target of `s_branch . + 8`, or of a symbol that stands for a label.
+    fn computed(&self, at: usize, target: &Expression) -> Option<Target> {
+        self.counted(at, self.scanned.symbols.address(target)?)
+    }
+
+    fn counted(&self, at: usize, target: Address) -> Option<Target> {
+        let addresses = self.addresses.get_or_init(|| {
+            let end = self.scanned.end.map(|end| (end, self.code.len()));
+            self.code.iter().map(|code| code.address).zip(0..).chain(end).collect()
+        });
+        let own = self.code[at].address;
+        let words = i16::try_from(target.offset.wrapping_sub(own.offset) / WORD_BYTES - 1).ok();
+        let position = *addresses.get(&target)?;
+        let distance = words.map(|words| Distance { words, instructions: position as i64 - at as i64 });
+        Some(Target { position, distance: if own.fragment == target.fragment { distance } else { None } })
     }
 
     /// The target that an addition names, or that its literal reaches from `base`.
     fn summed(&self, at: usize, base: Option<u64>) -> Option<usize> {
-        let Code { inst, text, .. } = &self.code[at];
-        if let Some(target) = split_name(text).1.split(|c| !is_name_char(c)).find_map(|name| self.labelled(at, name)) {
+        let Code { inst, item, .. } = &self.code[at];
+        let operands = split_name(&self.scanned.items[*item].text).1;
+        let mut names =
+            operands.split(|c| !is_name_char(c)).filter(|name| !name.bytes().all(|byte| byte.is_ascii_digit()));
+        if let Some(target) = names.find_map(|name| self.labelled(at, name)) {
             return Some(target);
         }
         let offset = inst.operand(Role::Src1).or(inst.operand(Role::Src0))?.imm().filter(|&offset| offset != 0)?;
         // A sum that reaches a symbol is a call.
-        self.at_address(at, base?, i64::from(offset as i32))
-            .filter(|target| self.labelled.binary_search(target).is_err())
+        let is_labelled = |target| self.scanned.labels.binary_search_by_key(&target, |label| label.next).is_ok();
+        self.at_listed(at, base?, i64::from(offset as i32)).filter(|&target| !is_labelled(target))
     }
 
-    fn at_address(&self, at: usize, base: u64, offset: i64) -> Option<usize> {
-        self.addresses.get(&(self.sections[at], base.wrapping_add_signed(offset))).copied()
+    fn at_listed(&self, at: usize, base: u64, offset: i64) -> Option<usize> {
+        self.listed.get(&(self.sections[at], base.wrapping_add_signed(offset))).copied()
     }
 
-    /// `1b` and `1f` are the nearest `1:` behind and ahead. Another name is the nearest of that name.
+    /// `1b` and `1f` are the nearest `1:` behind and ahead. Of another name that is defined twice, the one in the jump's
+    /// own function is meant; if that does not decide it, the target is not known.
     fn labelled(&self, at: usize, name: &str) -> Option<usize> {
-        let is_numeric = name.starts_with(|c: char| c.is_ascii_digit());
-        let positions =
-            self.labels.get(if is_numeric { name.strip_suffix(['b', 'f'])? } else { name.trim_matches('"') })?;
-        let (behind, ahead) = positions.split_at(positions.partition_point(|&position| position <= at));
-        let behind = behind.last().filter(|_| !(is_numeric && name.ends_with('f')));
-        let ahead = ahead.first().filter(|_| !(is_numeric && name.ends_with('b')));
-        behind.into_iter().chain(ahead).copied().min_by_key(|position| position.abs_diff(at))
+        let label = label_of(name);
+        let positions = self.labels.get(label)?;
+        if label.bytes().all(|byte| byte.is_ascii_digit()) {
+            let (behind, ahead) = positions.split_at(positions.partition_point(|&position| position <= at));
+            return if name.ends_with('b') { behind.last() } else { ahead.first() }.copied();
+        }
+        let later = self.starts.partition_point(|&start| start <= at);
+        let from = later.checked_sub(1).map_or(0, |own| self.starts[own]);
+        let to = self.starts.get(later).copied().unwrap_or(usize::MAX);
+        let own = positions.partition_point(|&position| position < from)
+            ..positions.partition_point(|&position| position < to);
+        match (&positions[..], &positions[own]) {
+            ([only], _) | (_, [only]) => Some(*only),
+            _ => None,
+        }
+    }
+}
+
+/// The label that an operand names.
+fn label_of(operand: &str) -> &str {
+    let number = operand.strip_suffix(['b', 'f']).filter(|digits| digits.parse::<u64>().is_ok());
+    number.unwrap_or_else(|| operand.trim_matches('"'))
+}
+
+/// In bytes from the start of the branch.
+fn bytes_of(words: i64) -> i64 {
+    WORD_BYTES * (i64::from(words as i16) + 1)
+}
+
+/// Whether the label is one that compilers and drivers give to a block.
+pub fn is_local(label: &str) -> bool {
+    label.starts_with(".L") || label.starts_with("BB") || label.starts_with(|c: char| c.is_ascii_digit())
+}
+
+impl Scanned {
+    /// Whether a directive says that the label starts a function.
+    pub fn declares(&self, label: &str) -> bool {
+        self.functions.contains(label) || self.kernels.contains(label)
     }
 }

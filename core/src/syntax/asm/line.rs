@@ -1,46 +1,52 @@
-//! Takes one line apart: its comments, its address if it is from a listing, its labels, and its code.
+//! Finds the code in a line: what is left without its comments, and without what a disassembler puts before it.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use super::expression::split_name;
+use super::expression::{is_name_byte, split_name};
 
 #[derive(Default)]
 pub struct Parts<'a> {
-    pub labels: Vec<&'a str>,
+    /// A listing's `<name>:`.
+    pub symbol: Option<&'a str>,
     pub address: Option<u64>,
-    /// An instruction or a directive, as written; empty if there is none.
+    /// As written, with any comments between its operands; empty if there is none.
     pub code: &'a str,
     /// Where `code` starts in the line.
     pub start: usize,
+    /// What follows a `#` that makes the line a comment.
+    pub after_hash: Option<&'a str>,
 }
 
 /// Splits lines in order, since a `/* */` comment may span several.
 #[derive(Default)]
 pub struct Splitter {
-    in_comment: bool,
+    pub in_comment: bool,
 }
 
 impl Splitter {
+    /// The line's instruction or directive, without its labels.
     pub fn split<'a>(&mut self, line: &'a str) -> Parts<'a> {
+        let mut parts = self.split_with_labels(line);
+        while let Some((_, after)) = split_label(parts.code) {
+            let code = Self::default().skip_comments(after);
+            (parts.start, parts.code) = (parts.start + parts.code.len() - code.len(), code);
+        }
+        parts
+    }
+
+    pub fn split_with_labels<'a>(&mut self, line: &'a str) -> Parts<'a> {
         let mut parts = Parts::default();
         let mut rest = self.skip_comments(line);
-        if rest.starts_with('#') {
-            return parts;
+        if let Some(after) = rest.strip_prefix('#') {
+            return Parts { after_hash: Some(after), ..parts };
         }
-        if let Some((address, name, after)) = listed(rest) {
-            parts.address = address;
-            parts.labels.extend(name);
-            rest = after;
+        if let Some(listed) = listed(rest) {
+            (parts.address, parts.symbol, rest) = listed;
         }
-        while let Some((label, after)) = label(rest) {
-            parts.labels.push(label);
-            rest = self.skip_comments(after);
-        }
-
         let end = self.end_of_code(rest);
-        if let Some((digits, _)) =
-            rest[end..].trim_ascii_start().strip_prefix("// ").and_then(|text| text.split_once(':'))
-        {
+        let comment = rest[end..].trim_ascii_start().strip_prefix("// ");
+        if let Some((digits, _)) = comment.and_then(|text| text.split_once(':')) {
             parts.address = parts.address.or(hex(digits).filter(|_| digits.len() >= 8));
         }
         Parts { code: rest[..end].trim_ascii_end(), start: line.len() - rest.len(), ..parts }
@@ -60,41 +66,77 @@ impl Splitter {
         }
     }
 
-    /// Comments between operands stay part of the code.
     fn end_of_code(&mut self, text: &str) -> usize {
         let (mut at, mut end) = (0, 0);
-        while let Some(found) = memchr::memchr3(b';', b'/', b'"', &text.as_bytes()[at..]).map(|offset| at + offset) {
-            end = if text[at..found].trim_ascii().is_empty() { end } else { found };
-            let rest = &text[found..];
-            at = if let Some(inside) = rest.strip_prefix("/*") {
-                self.in_comment = !inside.contains("*/");
-                inside.find("*/").map_or(text.len(), |length| found + length + 4)
-            } else if rest.starts_with(';') || rest.starts_with("//") {
-                return end;
-            } else {
-                end = rest
-                    .strip_prefix('"')
-                    .and_then(|string| string.find('"'))
-                    .map_or(found + 1, |length| found + length + 2);
-                end
-            };
+        while let Some(comment) = next_comment(text, at) {
+            if !text[at..comment.start].trim_ascii().is_empty() {
+                end = comment.start;
+            }
+            let inside = text[comment.clone()].strip_prefix("/*");
+            self.in_comment = inside.is_some_and(|inside| !inside.ends_with("*/"));
+            at = comment.end;
         }
         if text[at..].trim_ascii().is_empty() { end } else { text.len() }
     }
 }
 
-pub fn without_comments(code: &str) -> Cow<'_, str> {
-    let Some((first, rest)) = code.split_once("/*") else { return code.into() };
-    let after = rest.split("/*").map(|part| part.split_once("*/").map_or("", |(_, after)| after));
-    [first].into_iter().chain(after).collect::<Vec<_>>().join(" ").into()
+/// The bytes of the first comment from `at` on.
+fn next_comment(text: &str, mut at: usize) -> Option<Range<usize>> {
+    let bytes = text.as_bytes();
+    loop {
+        at += bytes[at..].iter().position(|byte| matches!(byte, b';' | b'/' | b'"' | b'\''))?;
+        match bytes[at..] {
+            [b';', ..] | [b'/', b'/', ..] => return Some(at..text.len()),
+            [b'/', b'*', ..] => {
+                return Some(at..text[at + 2..].find("*/").map_or(text.len(), |length| at + length + 4));
+            }
+            _ => at += quoted_length(&text[at..]).unwrap_or(1),
+        }
+    }
 }
 
-fn hex(digits: &str) -> Option<u64> {
+/// The length of the string or the character literal that `text` starts with, if that is closed.
+pub fn quoted_length(text: &str) -> Option<usize> {
+    match text.as_bytes() {
+        [b'\'', b'\\', _, b'\'', ..] => Some(4),
+        [b'\'', _, b'\'', ..] => Some(3),
+        bytes @ [b'"', ..] => {
+            let mut at = 1;
+            while *bytes.get(at)? != b'"' {
+                at += if bytes[at] == b'\\' { 2 } else { 1 };
+            }
+            Some(at + 1)
+        }
+        _ => None,
+    }
+}
+
+/// What is between the quotes of the string that `text` starts with, and the rest.
+pub fn split_string(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_ascii_start();
+    let length = quoted_length(text).filter(|_| text.starts_with('"'))?;
+    Some((&text[1..length - 1], &text[length..]))
+}
+
+/// With spaces in place of its comments, so that all else stays where it is.
+pub fn without_comments(code: &str) -> Cow<'_, str> {
+    let (mut code, mut at) = (Cow::Borrowed(code), 0);
+    while let Some(comment) = next_comment(&code, at) {
+        at = comment.end;
+        code.to_mut().replace_range(comment.clone(), &" ".repeat(comment.len()));
+    }
+    code
+}
+
+pub fn hex(digits: &str) -> Option<u64> {
     u64::from_str_radix(digits.strip_prefix("0x").unwrap_or(digits), 16).ok()
 }
 
 /// What a disassembler puts before the code: objdump's `0000000000001000 <name>:`, or a debugger's `0x1004 <+4>:`.
 fn listed(text: &str) -> Option<(Option<u64>, Option<&str>, &str)> {
+    if !text.starts_with(|first: char| first.is_ascii_hexdigit() || matches!(first, '<' | '=')) {
+        return None;
+    }
     let (digits, rest) = split_name(text.strip_prefix("=> ").unwrap_or(text));
     let address = hex(digits).filter(|_| digits.len() >= 8 || digits.starts_with("0x"));
     if address.is_none() && !digits.is_empty() {
@@ -109,10 +151,25 @@ fn listed(text: &str) -> Option<(Option<u64>, Option<&str>, &str)> {
     Some((address, name, after.trim_ascii_start()))
 }
 
-fn label(text: &str) -> Option<(&str, &str)> {
-    let (name, rest) = match text.strip_prefix('"') {
-        Some(quoted) => quoted.split_once('"')?,
-        None => split_name(text),
-    };
-    rest.strip_prefix(':').filter(|rest| !name.is_empty() && !rest.starts_with(':')).map(|rest| (name, rest))
+/// The symbol that `text` starts with, without its quotes if it has any, and the rest.
+pub fn split_symbol(text: &str) -> (&str, &str) {
+    let text = text.trim_ascii_start();
+    let end = || text.bytes().position(|byte| !is_name_byte(byte) && !matches!(byte, b'?' | b'@'));
+    split_string(text).unwrap_or_else(|| text.split_at(end().unwrap_or(text.len())))
+}
+
+/// In quotes, if it needs them.
+pub fn spell_symbol(name: &str) -> Cow<'_, str> {
+    if split_symbol(name).0 == name { name.into() } else { format!("\"{name}\"").into() }
+}
+
+/// The name of the label that `text` starts with, and what follows its colon.
+pub fn split_label(text: &str) -> Option<(&str, &str)> {
+    let (name, rest) = split_symbol(text);
+    Some((name, after_colon(rest).filter(|_| !name.is_empty())?))
+}
+
+/// The `::` of a dual instruction ends no label.
+pub fn after_colon(text: &str) -> Option<&str> {
+    text.trim_ascii_start().strip_prefix(':').filter(|rest| !rest.starts_with(':'))
 }

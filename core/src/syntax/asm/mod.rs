@@ -1,78 +1,132 @@
-//! Assembly: a compiler's output, a disassembler's listing, or a few pasted lines.
+//! Assembly: a compiler's output, a kernel written with macros, a disassembler's listing, or a few pasted lines.
 //!
-//! Each instruction gets an opcode and the operands that it has in MIR, so that the audit and the wait pass work on it,
-//! and keeps its spelling. The text is read without knowing the GPU; [`bind`] does the little that depends on it.
+//! `listing` sets aside what is known to be no code, `expand` follows the macro language, `scan` reads each statement that
+//! this gives, and `functions` cuts the instructions into functions and blocks. Each instruction gets an opcode and the
+//! operands that it has in MIR, so that the audit and the wait pass work on it, and keeps its spelling and its origin.
 
 mod bind;
 mod decode;
+mod environment;
+mod expand;
 mod expression;
 mod functions;
 mod hints;
 mod inline;
 mod jumps;
 mod line;
+mod listing;
+mod passages;
 mod print;
 mod register;
+mod report;
 mod scan;
 mod statement;
 mod waits;
+mod write;
+
+use std::cell::RefCell;
 
 pub use bind::bind;
+pub use environment::{Environment, Include, Missing};
+pub use expression::signed_integer;
 pub use hints::typical_gpus;
 pub use inline::inline_statements;
-pub use print::{Passage, label, spell, write_function, write_verbatim};
+pub use passages::Passage;
+pub use print::{label, spell};
 pub use register::spell as spell_register;
 pub use waits::{instructions as wait_instructions, spell as spell_wait};
+pub use write::{Edited, write_file};
 
+use self::expand::{Expander, File};
+use self::hints::Assumption;
+use self::listing::Listing;
+use self::scan::Scanned;
 use super::paste::Line;
-use super::{Form, Piece, Source};
-use crate::ir::{Diagnostic, Span};
-use crate::target::Mnemonic;
+use super::{Form, Source};
+use crate::ir::{Diagnostic, Span, Text};
 
 /// Whether some line is assembly, and none is of those that only MIR, a dump or LLVM IR has.
 pub fn detect(lines: &[Line]) -> bool {
-    const OTHERS: [&str; 6] = ["--- |", "name: ", "bb.0", "target triple", "# Machine code for", "# *** IR Dump"];
-    let is_other = |code: &str| {
-        OTHERS.iter().any(|start| code.starts_with(start))
-            || super::llvm_ir::starts_function(code)
-            || (code.starts_with("body:") && code.ends_with('|'))
-    };
-    let mut splitter = line::Splitter::default();
+    /// A text may get all its instructions from macros, includes or words.
+    const DIRECTIVES: [&str; 7] = [".amdgcn_target", ".amdhsa_kernel", ".include", ".macro", ".rept", ".irp", ".long"];
     let is_assembly = |line: &Line| {
-        let word = expression::split_name(splitter.split(line.text).code).0;
-        word == ".amdgcn_target" || Mnemonic::named(word).is_some()
+        let word = expression::split_name(line::Splitter::default().split(line.text).code).0;
+        DIRECTIVES.contains(&word) || statement::mnemonic_of(word).is_some_and(|_| !is_mir_opcode(line, word))
     };
-    !lines.iter().any(|line| is_other(line.code())) && lines.iter().any(is_assembly)
+    // Mesa's logs name a shader as MIR names a function.
+    let has_name = || lines.iter().any(|line| line.code().starts_with("name: ")) && !listing::is_log(lines);
+    !super::is_compiler_text(lines) && !has_name() && lines.iter().any(is_assembly)
+}
+
+/// Assembly may be in capitals, but `S_ENDPGM 0` is MIR. Only a register written as in assembly tells them apart.
+fn is_mir_opcode(line: &Line, word: &str) -> bool {
+    let is_register = |operand: &str| {
+        operand.strip_prefix(['v', 's']).is_some_and(|rest| rest.starts_with(|c: char| c == '[' || c.is_ascii_digit()))
+    };
+    word.bytes().any(|byte| byte.is_ascii_uppercase()) && !line.text.split([' ', '\t', ',']).any(is_register)
 }
 
 /// `whole` is the text before its repair, since the prose round a fence may name the GPU.
-pub fn read(lines: &[Line], whole: &str) -> Source {
+pub fn read(lines: &[Line], whole: &str, environment: &Environment) -> Source {
     let lines = lines.split_last().filter(|(last, _)| last.text.is_empty()).map_or(lines, |(_, others)| others);
-    let mut scanned = match scan::scan(lines) {
+    let (mut scanned, assumption) = match scan(lines, whole, environment, false) {
         Ok(scanned) => scanned,
         Err(error) => return Source::refused(Form::Assembly, error),
     };
-    let mut source =
-        Source { form: Form::Assembly, diagnostics: std::mem::take(&mut scanned.diagnostics), ..Source::default() };
-    let cutter = functions::Cutter {
-        lines,
-        scanned: &scanned,
-        targets: jumps::targets(&scanned),
-        mentioned: hints::sole_mention(whole),
-    };
-    for extent in cutter.extents() {
-        source.pieces.push(match cutter.function(&extent, &mut source.diagnostics) {
-            Some((function, passages)) => {
-                source.functions.push(function);
-                Piece::Assembly { index: Some(source.functions.len() - 1), passages }
-            }
-            None => Piece::Assembly { index: None, passages: cutter.verbatim(&extent) },
-        });
-    }
-    if source.functions.is_empty() {
-        source
-            .diagnostics
-            .push(Diagnostic::error(Span::default(), "this assembly has no instruction; paste a function"));
+    let mut source = take_messages(&mut scanned);
+    functions::cut(lines, scanned, &assumption, &mut source);
+    if source.functions.is_empty() && source.unread.is_empty() {
+        let message = "this assembly has no instruction that can be read; paste a function";
+        source.diagnostics.push(Diagnostic::error(Span::default(), message));
     }
     source
+}
+
+/// Writes the text with no macro, conditional or include left. The result has only the diagnostics.
+pub fn expand(lines: &[Line], whole: &str, environment: &Environment, out: &mut String) -> Source {
+    match scan(lines, whole, environment, true) {
+        Ok((mut scanned, _)) => {
+            *out = std::mem::take(&mut scanned.expansion);
+            take_messages(&mut scanned)
+        }
+        Err(error) => Source::refused(Form::Assembly, error),
+    }
+}
+
+/// The files that the text includes, as far as `find` has them.
+pub fn includes(
+    lines: &[Line],
+    whole: &str,
+    environment: &Environment,
+    find: &dyn Fn(&str) -> Option<Text>,
+) -> Vec<Include> {
+    let file = File::new(lines, |_| true);
+    let symbols = environment.predefined(Assumption::new(&file.code, whole, environment).gpu);
+    let found = RefCell::new(Vec::new());
+    let find = |name: &str| {
+        find(name).inspect(|text| found.borrow_mut().push(Include { name: name.into(), text: text.clone() }))
+    };
+    let mut expander = Expander::new(lines, file, symbols, &find).without_trial();
+    while expander.next_statement().is_some() {}
+    found.take()
+}
+
+fn scan(
+    lines: &[Line],
+    whole: &str,
+    environment: &Environment,
+    prints_expansion: bool,
+) -> Result<(Scanned, Assumption), Diagnostic> {
+    let listing = Listing::new(lines);
+    let file = File::new(lines, |position| listing.is_read[position]);
+    let assumption = Assumption::new(&file.code, whole, environment);
+    let input = scan::Input { lines, listing: &listing, environment, prints_expansion };
+    let mut scanned = scan::scan(&input, file, &assumption)?;
+    scanned.diagnostics.extend(listing.notes);
+    Ok((scanned, assumption))
+}
+
+fn take_messages(scanned: &mut Scanned) -> Source {
+    let (diagnostics, missing) = (std::mem::take(&mut scanned.diagnostics), std::mem::take(&mut scanned.missing));
+    Source { form: Form::Assembly, diagnostics, missing, ..Source::default() }
 }

@@ -157,6 +157,11 @@ impl<'a> Plain<'a> {
         self.colours.restore(span);
     }
 
+    /// The lines as they are, for a file that was not pasted.
+    pub fn lines(&self) -> Vec<Line<'_>> {
+        self.text.lines().zip(1..).map(|(text, number)| Line { text, number, shift: 0 }).collect()
+    }
+
     pub fn repair(&self) -> Repaired<'_> {
         let mut start = 0;
         let ends = memchr::memchr_iter(b'\n', self.text.as_bytes()).chain([self.text.len()]);

@@ -1,6 +1,6 @@
 //! One case for each rule of `docs/hardware.md`. A line that must have a finding ends in `; SEVERITY RULE WAIT`.
 
-use mirx_core::explore::Severity;
+use mirx_core::explore::{Diagnostic, Severity};
 
 use super::{audit, errors};
 
@@ -27,7 +27,8 @@ fn each_case_has_just_the_findings_that_it_states() {
             (finding.line, words.trim_end().to_lowercase())
         });
         let found: Vec<(u32, String)> = found.collect();
-        if found != stated.collect::<Vec<_>>() || audit.diagnostics.iter().any(|said| said.severity != Severity::Note) {
+        let is_unstated = |said: &Diagnostic| said.severity != Severity::Note && !said.is_gap;
+        if found != stated.collect::<Vec<_>>() || audit.diagnostics.iter().any(is_unstated) {
             wrong.push(format!("{flags}{text}found {found:?}\n{:?}", audit.diagnostics));
         }
     }

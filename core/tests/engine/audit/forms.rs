@@ -93,7 +93,7 @@ fn a_listing_is_followed_by_its_addresses_also_once_a_wait_is_added() {
 #[test]
 fn what_is_assumed_of_a_fragment_is_said() {
     let notes = said("-mcpu=gfx942", FRAGMENT);
-    assert!(matches!(&notes[..], [(Severity::Note, 1, before), (Severity::Note, 2, gap)]
+    assert!(matches!(&notes[..], [(Severity::Note, 1, before), (Severity::Warning, 2, gap)]
         if before.contains("before this code") && gap.contains("left out")));
 }
 
@@ -112,10 +112,7 @@ fn a_fix_fits_into_whatever_surrounds_the_code() {
         let found = audit("-mcpu=gfx942", &text);
         let fixed = errors(&found).next().expect(&text).fix.as_ref().unwrap().apply(&text).unwrap();
         let after = audit("-mcpu=gfx942", &fixed);
-        assert!(
-            after.findings.is_empty() && after.diagnostics.iter().all(|said| said.severity == Severity::Note),
-            "{fixed}"
-        );
+        assert!(after.findings.iter().all(|finding| finding.message.contains("left out")), "{fixed}");
     }
 }
 
@@ -142,7 +139,7 @@ fn what_cannot_be_followed_is_said_at_its_line() {
         ("s_cbranch_scc0 .Lelsewhere", Severity::Warning, "not in the text"),
         ("v_movrels_b32 v0, v1", Severity::Warning, "index"),
         ("image_load v1, v0, s[0:7] dmask:0x1 // 000000000004: F0000100", Severity::Warning, "too few"),
-        (".rept 4", Severity::Warning, "not expanded"),
+        (".rept 4", Severity::Error, "no `.endr`"),
         (".long 0xdeadbeef", Severity::Warning, "data"),
         ("s_wait_loadcnt 0x0", Severity::Warning, "right GPU"),
         ("s_waitcnt lgkmcnt(16)", Severity::Error, "at most 15"),

@@ -36,6 +36,15 @@ pub fn literal(text: &str) -> Result<Option<(Literal, &str)>, Error> {
     found.map(Some).ok_or_else(|| Error::new(text, "this is no valid number of at most 64 bits"))
 }
 
+/// The value of `text`, if all of it is a whole number.
+pub fn signed_integer(text: &str) -> Option<i64> {
+    let magnitude = text.strip_prefix('-');
+    match literal(magnitude.unwrap_or(text)) {
+        Ok(Some((Literal::Integer(value), ""))) => Some(if magnitude.is_some() { value.wrapping_neg() } else { value }),
+        _ => None,
+    }
+}
+
 fn split_digits(text: &str, radix: u32) -> (&str, &str) {
     text.split_at(text.bytes().take_while(|&byte| char::from(byte).is_digit(radix)).count())
 }

@@ -9,7 +9,7 @@ mod parse;
 mod symbols;
 mod tree;
 
-pub use literal::{Literal, literal};
+pub use literal::{Literal, literal, signed_integer};
 pub use parse::{parse, parse_primary};
 pub use symbols::{Address, Symbols};
 pub use tree::Expression;

@@ -6,9 +6,6 @@ use super::tree::{Binary, Expression, Node, Unary, call};
 use super::{Error, is_name_byte};
 use crate::syntax::MAX_NESTING;
 
-/// The most nodes of an expression that cannot be folded. Trees are walked by recursion.
-pub(super) const MAX_TREE_SIZE: usize = 4 * MAX_NESTING;
-
 const FUNCTIONS: [&str; 8] = ["max", "or", "alignto", "extrasgprs", "totalnumvgprs", "occupancy", "lit", "lit64"];
 
 /// Each comes before those that are a prefix of it.
@@ -47,8 +44,8 @@ impl<'t> Parser<'t, '_> {
 
     fn tree(&self, node: Node) -> Result<Expression, Error> {
         let tree = Expression::tree(node);
-        if tree.size() > MAX_TREE_SIZE {
-            return self.fail(format!("this expression has more than {MAX_TREE_SIZE} parts whose value is not known"));
+        if tree.depth() > 2 * MAX_NESTING {
+            return self.fail(format!("this expression has more than {MAX_NESTING} terms whose value is not known"));
         }
         Ok(tree)
     }
@@ -149,7 +146,11 @@ impl<'t> Parser<'t, '_> {
         if !is_relocated && let Some(known) = value.and_then(|value| self.symbols.fold(value)) {
             return Ok(Expression::Constant(known));
         }
-        let symbol = self.tree(Node::Symbol { name: name.to_owned(), value: value.cloned() })?;
+        // Trees are walked by recursion, so a long chain of symbols that wait for each other stays unknown.
+        let kept = |value: &Expression| {
+            if value.depth() < MAX_NESTING { value.clone() } else { Expression::tree(Node::Place(None)) }
+        };
+        let symbol = self.tree(Node::Symbol { name: name.to_owned(), value: value.map(kept) })?;
         self.with_specifier(symbol)
     }
 

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::parse::MAX_TREE_SIZE;
 use super::tree::{Binary, Expression, Node, call};
 
 /// A place in the code. Distances are known only within a fragment: a stretch in which every size is known.
@@ -75,6 +74,8 @@ impl Symbols {
     }
 }
 
+const MAX_STEPS: usize = 512;
+
 /// One evaluation. Symbols may be defined in a circle, so its steps are counted.
 struct Walk<'s> {
     symbols: &'s Symbols,
@@ -85,7 +86,7 @@ struct Walk<'s> {
 
 impl<'s> Walk<'s> {
     fn new(symbols: &'s Symbols, follows_labels: bool) -> Self {
-        Self { symbols, follows_labels, steps_left: MAX_TREE_SIZE, undefined: None }
+        Self { symbols, follows_labels, steps_left: MAX_STEPS, undefined: None }
     }
 
     fn number(&mut self, expression: &'s Expression) -> Option<i64> {

@@ -16,8 +16,8 @@ pub enum Expression {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Tree {
     pub(super) node: Node,
-    /// The number of nodes, with those that the symbols stand for.
-    size: usize,
+    /// Counted through the values that its symbols stand for.
+    depth: usize,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -171,19 +171,19 @@ pub(super) fn call(function: &str, arguments: &[i64]) -> Option<i64> {
 impl Expression {
     pub(super) fn tree(node: Node) -> Self {
         let below = match &node {
-            Node::Symbol { value, .. } => value.as_ref().map_or(0, Self::size),
+            Node::Symbol { value, .. } => value.as_ref().map_or(0, Self::depth),
             Node::Place(_) => 0,
-            Node::Relocation { target: operand, .. } | Node::Unary(_, operand) => operand.size(),
-            Node::Binary(_, left, right) => left.size() + right.size(),
-            Node::Call(_, arguments) => arguments.iter().map(Self::size).sum(),
+            Node::Relocation { target: operand, .. } | Node::Unary(_, operand) => operand.depth(),
+            Node::Binary(_, left, right) => left.depth().max(right.depth()),
+            Node::Call(_, arguments) => arguments.iter().map(Self::depth).max().unwrap_or(0),
         };
-        Self::Tree(Rc::new(Tree { node, size: below + 1 }))
+        Self::Tree(Rc::new(Tree { node, depth: below + 1 }))
     }
 
-    pub(super) fn size(&self) -> usize {
+    pub(super) fn depth(&self) -> usize {
         match self {
             Self::Constant(_) => 1,
-            Self::Tree(tree) => tree.size,
+            Self::Tree(tree) => tree.depth,
         }
     }
 

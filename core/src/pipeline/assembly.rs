@@ -1,0 +1,50 @@
+//! What the flags mean for the reading of assembly.
+
+use super::Options;
+use crate::ir::{Diagnostic, Span, Text};
+use crate::syntax::asm::{self, Environment, Include};
+use crate::syntax::{self, Form, Source};
+use crate::target::Subtarget;
+
+impl Options {
+    pub fn environment(&self) -> Environment {
+        Environment {
+            gpu_override: self.gpu_override,
+            gpu: self.gpu.or(self.triple.as_ref().and_then(|triple| triple.gpu)),
+            os: self.triple.as_ref().map(|triple| triple.os),
+            features: Subtarget::features_of_mattr(&self.features),
+            symbols: self.symbols.clone(),
+            includes: self.includes.clone(),
+        }
+    }
+}
+
+/// The text with no macro, conditional or include left.
+pub fn expand(text: &str, options: &Options) -> (String, Vec<Diagnostic>) {
+    let mut expanded = String::new();
+    let source = syntax::read_lines(text, |lines| {
+        if syntax::is_compiler_text(lines) {
+            return Source::refused(Form::Mir, Diagnostic::error(Span::default(), "only assembly can be expanded"));
+        }
+        asm::expand(lines, text, &options.environment(), &mut expanded)
+    });
+    (expanded, source.diagnostics)
+}
+
+/// The files that the text includes. As in llvm-mc, a name is tried as it is, and then in each folder of `-I`.
+pub fn find_includes(text: &str, options: &Options, read: &dyn Fn(&str) -> Option<String>) -> Vec<Include> {
+    let find = |name: &str| {
+        let in_folders = options.include_folders.iter().map(|folder| format!("{folder}/{name}"));
+        [name.to_owned()].into_iter().chain(in_folders).find_map(|path| read(&path)).map(Text::from)
+    };
+    let mut found = Vec::new();
+    if text.contains(".include") || text.contains(".INCLUDE") {
+        syntax::read_lines(text, |lines| {
+            if asm::detect(lines) {
+                found = asm::includes(lines, text, &options.environment(), &find);
+            }
+            Source::default()
+        });
+    }
+    found
+}

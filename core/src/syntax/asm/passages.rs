@@ -1,0 +1,131 @@
+//! The input's text, cut so that it can be written out again around the waits that a pass has changed.
+//!
+//! Most lines hold one statement or none, and are written as they are. The others form groups: the use of a macro, a
+//! definition, a label with an instruction after it. A group has both its lines and the statements that they give, one
+//! to a line. Those take the place of the lines if a change falls among them.
+
+use std::ops::Range;
+
+use super::jumps::Distance;
+use super::scan::{Item, Role, Scanned};
+use crate::ir::{BlockId, InstId};
+use crate::syntax::paste::Line;
+
+/// What a passage of the text stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Anchor {
+    Block(BlockId),
+    /// `distance` is that of a branch which names no label.
+    Inst {
+        id: InstId,
+        distance: Option<Distance>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Group {
+    /// The position of its first line.
+    pub id: usize,
+    pub is_macro_language: bool,
+    /// Whether other groups would read differently without its lines, so that all must be expanded if it is.
+    pub is_entangled: bool,
+    /// Whether its statements say all that its lines do, comments too.
+    pub is_lossless: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Part {
+    #[default]
+    Plain,
+    Line(Group),
+    /// `is_first` if only assignments come before it, so that what goes before it can go before the group.
+    Statement {
+        group: Group,
+        is_first: bool,
+    },
+}
+
+/// A line of the input, or a statement that some lines give.
+#[derive(Clone, Debug, Default)]
+pub struct Passage {
+    pub(super) text: String,
+    pub(super) part: Part,
+    pub(super) anchor: Option<Anchor>,
+}
+
+/// The passages of the whole input.
+pub(super) struct Passages {
+    pub all: Vec<Passage>,
+    /// The position of each item's passage.
+    of_item: Vec<usize>,
+}
+
+impl Passages {
+    pub fn new(lines: &[Line], scanned: &Scanned) -> Self {
+        let mut cut = Self { all: Vec::with_capacity(lines.len()), of_item: Vec::with_capacity(scanned.items.len()) };
+        let mut constructs = scanned.constructs.iter().peekable();
+        let mut start = 0;
+        while start < lines.len() {
+            let construct = constructs.next_if(|construct| construct.lines.start <= start);
+            let items = &scanned.items[cut.of_item.len()..];
+            let items = &items[..items.iter().take_while(|item| item.extent.start <= start).count()];
+            let ends = items.iter().map(|item| item.extent.end).chain(construct.map(|construct| construct.lines.end));
+            let own = &lines[start..ends.fold(start + 1, usize::max)];
+            if construct.is_none() && own.len() == 1 && items.len() <= 1 {
+                cut.of_item.extend(items.iter().map(|_| cut.all.len()));
+                cut.push(own[0].text.to_owned(), Part::Plain);
+            } else {
+                let group = Group {
+                    id: start,
+                    is_macro_language: construct.is_some(),
+                    is_entangled: construct.is_some_and(|construct| construct.leaves_state || scanned.counts_uses),
+                    is_lossless: construct.is_none() && own.len() == 1,
+                };
+                cut.push_group(group, own, items);
+            }
+            start += own.len();
+        }
+        cut
+    }
+
+    fn push(&mut self, text: String, part: Part) {
+        self.all.push(Passage { text, part, anchor: None });
+    }
+
+    fn push_group(&mut self, group: Group, lines: &[Line], items: &[Item]) {
+        for line in lines {
+            self.push(line.text.to_owned(), Part::Line(group));
+        }
+        let mut is_first = true;
+        for (index, item) in items.iter().enumerate() {
+            let text = match item.start {
+                Some(start) if group.is_lossless && index + 1 == items.len() => {
+                    format!("\t{}", &lines[0].text[start..])
+                }
+                _ => item.to_string(),
+            };
+            self.of_item.push(self.all.len());
+            self.push(text, Part::Statement { group, is_first });
+            is_first &= item.role == Role::Assignment;
+        }
+    }
+
+    pub fn anchor(&mut self, item: usize, anchor: Anchor) {
+        self.all[self.of_item[item]].anchor = Some(anchor);
+    }
+
+    /// Where a function starts that has `item` as its first: at the lines of that item's group, unless `earlier`, the
+    /// last instruction before it, is in the same group.
+    pub fn start_of(&self, item: usize, earlier: usize) -> usize {
+        let position = self.of_item[item];
+        let Part::Statement { group, .. } = self.all[position].part else { return position };
+        let start = self.all[self.of_item[earlier].min(position)..position]
+            .iter()
+            .position(|passage| passage.part == Part::Line(group));
+        start.map_or(position, |offset| self.of_item[earlier] + offset)
+    }
+
+    pub fn take(&mut self, range: Range<usize>) -> Vec<Passage> {
+        self.all[range].iter_mut().map(std::mem::take).collect()
+    }
+}

@@ -1,0 +1,196 @@
+//! Reads the statements that are no directives: instructions, and what only looks like one.
+
+use super::sections::Reach;
+use super::{Code, Scanner};
+use crate::ir::{Diagnostic, Inst, Operand, Text};
+use crate::syntax::asm::decode::Decoder;
+use crate::syntax::asm::environment::{NEXT_FREE_SGPR, NEXT_FREE_VGPR};
+use crate::syntax::asm::expand::Statement;
+use crate::syntax::asm::expression::{self, Expression, split_name};
+use crate::syntax::asm::line::Splitter;
+use crate::syntax::asm::statement::mnemonic_of;
+use crate::target::{Bank, Families, Opcode, PhysReg, Prop, Role, Subtarget, op};
+
+pub struct Reader {
+    subtarget: Subtarget,
+    decoder: Decoder,
+}
+
+impl Reader {
+    pub fn new(subtarget: Subtarget) -> Self {
+        Self { decoder: Decoder::new(Families::of(&subtarget)), subtarget }
+    }
+
+    pub fn subtarget(&self) -> &Subtarget {
+        &self.subtarget
+    }
+}
+
+impl Scanner<'_> {
+    /// `word` is what the statement starts with.
+    pub(super) fn instruction_or_junk(&mut self, statement: &Statement, word: &str) {
+        if word.starts_with("R_AMDGPU_") && statement.address.is_some() {
+            self.relocate(statement.text[word.len()..].trim_ascii());
+        } else if word.contains('_') || mnemonic_of(word).is_some() {
+            self.instruction(statement);
+        } else {
+            self.junk(statement, word);
+        }
+    }
+
+    fn junk(&mut self, statement: &Statement, word: &str) {
+        let text = &*statement.text;
+        let is_reached = matches!(self.sections.current().reach, Reach::Labelled | Reach::Running);
+        let is_listed = self.out.code.last().is_some_and(|last| last.listed.is_some()) || self.is_log;
+        let may_be_macro = word.len() > 1 && !word.bytes().any(|byte| byte.is_ascii_lowercase());
+        let has_mnemonic = || text.split(|c| !expression::is_name_char(c)).any(|word| mnemonic_of(word).is_some());
+        self.sections.advance(None);
+        if statement.extent.len() > 1 && statement.site.origin.is_none() {
+            let last = self.lines[statement.extent.end - 1].number;
+            self.gap(statement, format!("this is no instruction, and its `/* */` comment goes on to line {last}"));
+        } else if is_listed && !is_reached && (is_elision(text) || text.starts_with("(then repeated")) {
+            // A disassembler leaves out the padding between functions.
+        } else if is_elision(text) {
+            self.gap(statement, "the code that is left out here is taken to wait for nothing, and to start nothing");
+        } else if mnemonic_of(text.trim_start_matches(|c: char| !c.is_ascii_alphabetic())).is_some() {
+            self.gap(statement, "this instruction is skipped because of the marks before it; remove them");
+        } else if is_reached || may_be_macro || statement.site.origin.is_some() || has_mnemonic() {
+            self.gap(statement, "this is no instruction and no macro that is known, and is skipped");
+        } else {
+            self.say(Diagnostic::note, statement, "this is no assembly, and is passed over: no code runs into it");
+        }
+    }
+
+    /// objdump lists a relocation under its instruction. The number that it shows for such a branch means nothing.
+    fn relocate(&mut self, symbol: &str) {
+        if let Some(code) = self.out.code.last_mut().filter(|code| code.inst.has(Prop::BRANCH))
+            && let Some(index) = code.inst.position(Role::Simm16)
+        {
+            code.inst.operands[index] = Operand::Other(symbol.into());
+        }
+    }
+
+    fn parse(&mut self, statement: &Statement) -> (Inst, Option<i64>) {
+        std::mem::swap(&mut self.reader.decoder.symbols, self.expander.symbols_mut());
+        let decoded = self.reader.decoder.decode(&statement.text);
+        std::mem::swap(&mut self.reader.decoder.symbols, self.expander.symbols_mut());
+        if let Some(field) = decoded.unread {
+            let message =
+                format!("`{field}` is no register that is known, so it is not checked; a name needs its `.set`");
+            self.gap(statement, message);
+        }
+        self.out.is_wave64 |= decoded.is_wave64;
+        let inst = decoded.inst;
+        if inst.opcode == Opcode::UNKNOWN {
+            let name = split_name(&statement.text).0;
+            self.gap(statement, format!("`{name}` is no instruction and no macro that is known, and is not checked"));
+        }
+        let immediate = |role| inst.operand(role).and_then(Operand::imm);
+        match inst.opcode {
+            op::S_SET_VGPR_MSB => self.reader.decoder.high_bits = immediate(Role::Simm16).unwrap_or(0) as u8,
+            op::S_SETREG_IMM32_B32
+                if self.reader.decoder.families == Families::GFX1250 && statement.text.contains("HW_REG_WAVE_MODE") =>
+            {
+                self.reader.decoder.high_bits = ((immediate(Role::Imm).unwrap_or(0) >> 12) as u8).rotate_right(2);
+            }
+            _ if inst.has(Prop::BARRIER) => self.reader.decoder.high_bits = 0,
+            _ => {}
+        }
+        (inst, None)
+    }
+
+    fn instruction(&mut self, statement: &Statement) {
+        let (mut inst, size) = self.parse(statement);
+        if self.expansion.is_none() {
+            self.report_hidden_registers(statement, &inst);
+        }
+        self.count_registers(&inst);
+        inst.line = self.expander.report.line_number(&statement.site);
+        let is_unknown = inst.opcode == Opcode::UNKNOWN;
+        let rare = inst.rare_mut();
+        rare.spelling = Some(self.spelling(statement));
+        rare.name = is_unknown.then(|| split_name(&statement.text).0.into());
+        rare.expansion.clone_from(&statement.site.origin);
+        rare.location.clone_from(&self.location);
+        let target = match inst.operand(Role::Simm16) {
+            Some(Operand::Other(text)) => {
+                expression::parse(text, self.expander.symbols()).ok().map(|(target, _)| target)
+            }
+            _ => None,
+        };
+
+        let (position, item) = (self.out.code.len(), self.out.items.len() - 1);
+        let section = self.sections.current();
+        for label in section.labels.drain(..) {
+            self.out.labels[label].next = position;
+        }
+        if let Some(last) = section.last.replace(position) {
+            self.out.code[last].follower = Some(position);
+        }
+        if inst.has(Prop::BARRIER) {
+            section.reach = Reach::Unreached;
+        } else if !is_padding(&inst) {
+            section.reach = Reach::Running;
+        }
+        let (address, listed, gpu) = (section.here, statement.address, self.declared);
+        self.out.code.push(Code { inst, item, follower: None, address, listed, target, gpu });
+        self.sections.advance(size);
+    }
+
+    /// As it is written, with any comments between its operands.
+    fn spelling(&self, statement: &Statement) -> Text {
+        let written = statement.site.start.map(|start| &self.lines[statement.site.line].text[start..]);
+        match written {
+            Some(written) if !written.starts_with(&*statement.text) => Splitter::default().split(written).code.into(),
+            _ => statement.text.clone(),
+        }
+    }
+
+    fn report_hidden_registers(&mut self, statement: &Statement, inst: &Inst) {
+        if is_indexed(inst) {
+            self.gap(statement, "this picks registers by an index; only those that are written out are checked");
+        }
+        // Before gfx10, which added `dim`, the encoding does not hold the number of address registers.
+        let is_image = inst.has(Prop::MIMG) && !inst.has(Prop::IMAGE_BVH);
+        if is_image && (statement.address.is_some() || self.is_log) && !statement.text.contains("dim:") {
+            let message =
+                "a listing may show too few of an image instruction's address registers; only those are checked";
+            self.gap(statement, message);
+        }
+    }
+
+    /// Raises the symbols by which a kernel's descriptor, or a macro, may ask how many registers are in use.
+    fn count_registers(&mut self, inst: &Inst) {
+        let (mut vgprs, mut sgprs) = (0, 0);
+        for reg in inst.regs().filter(|operand| !operand.is_implicit()).filter_map(|operand| operand.reg.phys()) {
+            let end = i64::from(reg.index()) + i64::from(reg.bits().div_ceil(32));
+            match reg.bank() {
+                Bank::Vgpr => vgprs = vgprs.max(end),
+                Bank::Sgpr => sgprs = sgprs.max(end),
+                _ => self.out.is_wave64 |= reg == PhysReg::EXEC,
+            }
+        }
+        let symbols = self.expander.symbols_mut();
+        for (name, used) in [(NEXT_FREE_VGPR, vgprs), (NEXT_FREE_SGPR, sgprs)] {
+            if used > 0 && symbols.value(name).and_then(Expression::constant).is_some_and(|count| count < used) {
+                symbols.set(name, Expression::Constant(used));
+            }
+        }
+    }
+}
+
+/// `...`, `[...]`, `… 40 lines …` and the like.
+pub fn is_elision(code: &str) -> bool {
+    let code = code.trim_start_matches(['[', '(', '<', ' ']);
+    code.starts_with("..") || code.starts_with(['…', '⋮']) || code.starts_with(". .")
+}
+
+pub fn is_padding(inst: &Inst) -> bool {
+    matches!(inst.opcode, op::S_NOP | op::S_CODE_END)
+}
+
+/// The moves whose registers M0 shifts: of the ALU instructions of one source, only they read it.
+fn is_indexed(inst: &Inst) -> bool {
+    let reads_m0 = inst.opcode.implicit_uses().contains(&PhysReg::M0);
+    inst.opcode == op::S_SET_GPR_IDX_ON || (reads_m0 && inst.has(Prop::VOP1 | Prop::SOP1) && !inst.has_side_effects())
+}
