@@ -3,8 +3,8 @@
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use mirx_core::explore::{
-    Change, Diagnostic, Explorer, Form, Frame, Input, KnownPass, Latencies, LlcCommand, Permalink, Report, Settings,
-    Test, harness,
+    Change, Diagnostic, Explorer, Form, Frame, Include, Input, KnownPass, Latencies, LlcCommand, Permalink, Report,
+    Settings, Test, harness,
 };
 
 use crate::Reader;
@@ -25,11 +25,32 @@ impl Reader {
             Self::Mir => explore(text, variant) == Form::Mir,
             Self::Dump => matches!(explore(text, variant), Form::Dump | Form::Timeline),
             Self::Asm => explore(text, variant) == Form::Assembly,
+            Self::Macros => expand(text, variant),
             Self::Ir => explore(text, variant) == Form::LlvmIr,
             Self::Check => test(text),
             Self::Permalink => open(text),
         }
     }
+}
+
+/// What a text expands to has no macro language left, so expanding it again changes no instruction.
+fn expand(text: &str, variant: usize) -> bool {
+    let gpu = format!("-mcpu={}", GPUS[variant % GPUS.len()].unwrap_or("gfx900"));
+    let command =
+        LlcCommand::parse(&[&gpu, "--defsym=N=2", "-run-pass=si-insert-waitcnts"]).expect("the flags are known");
+    // Whatever the text includes is the text itself, or its second half.
+    let included = &text[text.floor_char_boundary(variant % 2 * text.len() / 2)..];
+    let includes: Vec<Include> = command.find_includes(text, |_| Some(included.to_owned()));
+    let command = command.with_includes(&includes);
+    let once = command.expand(text);
+    point_into(text, &once.diagnostics);
+    point_into(text, &command.run(text).diagnostics);
+    let twice = command.expand(&once.text);
+    if once.diagnostics.is_empty() && twice.diagnostics.is_empty() {
+        let instructions = |text: &str| text.lines().filter(|line| line.starts_with("\tv_")).count();
+        assert_eq!(instructions(&once.text), instructions(&twice.text), "a second expansion differs");
+    }
+    text.contains(".macro") || text.contains(".rep") || text.contains(".irp") || text.contains(".if")
 }
 
 fn explore(text: &str, variant: usize) -> Form {

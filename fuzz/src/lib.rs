@@ -12,6 +12,8 @@ pub enum Reader {
     Mir,
     Dump,
     Asm,
+    /// The assembler's macro language.
+    Macros,
     Ir,
     /// RUN and CHECK lines.
     Check,
@@ -20,7 +22,7 @@ pub enum Reader {
 }
 
 impl Reader {
-    pub const ALL: [Self; 6] = [Self::Mir, Self::Dump, Self::Asm, Self::Ir, Self::Check, Self::Permalink];
+    pub const ALL: [Self; 7] = [Self::Mir, Self::Dump, Self::Asm, Self::Macros, Self::Ir, Self::Check, Self::Permalink];
 
     /// The name of its fuzz target, and of its folders.
     pub fn name(self) -> String {

@@ -26,6 +26,7 @@ impl Reader {
             Self::Mir => Vec::from_iter(in_form(&[Form::Mir], text)),
             Self::Dump => Vec::from_iter(in_form(&[Form::Dump, Form::Timeline], text)),
             Self::Asm => Vec::from_iter(in_form(&[Form::Assembly], text)),
+            Self::Macros => Vec::from_iter(text.contains(".endm").then_some(text)),
             Self::Ir => Vec::from_iter(in_form(&[Form::LlvmIr], text)),
             Self::Check => Vec::from_iter(text.contains("FileCheck").then_some(text)),
             Self::Permalink if text.len() < MAX_BYTES / 4 => link_and_state(text),
@@ -68,7 +69,8 @@ fn random() -> impl Iterator<Item = String> {
             Module::random(seed, 1, &small(Options::unallocated())),
             Module::with_masks(seed, 1, &small(Options::unallocated())),
         ];
-        modules.map(|module| module.to_string()).into_iter().chain([mirx_random::llvm_ir::module(seed, 1).0])
+        let others = [mirx_random::llvm_ir::module(seed, 1).0, mirx_random::macros::Program::random(seed).text];
+        modules.map(|module| module.to_string()).into_iter().chain(others)
     })
 }
 

@@ -44,6 +44,11 @@ fn asm() {
 }
 
 #[test]
+fn macros() {
+    survives_damage(Reader::Macros);
+}
+
+#[test]
 fn ir() {
     survives_damage(Reader::Ir);
 }

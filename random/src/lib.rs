@@ -4,11 +4,12 @@
 //! registers, so that dependences are dense and rare instructions meet each other. Its blocks branch anywhere, which
 //! gives joins, nested loops and irreducible flow. The instructions are the rows of `instructions.txt`.
 //!
-//! [`scale`] makes regular inputs of any size, for measurements.
+//! [`scale`] makes regular inputs of any size, for measurements, and [`macros`] makes assembly with macros.
 
 mod function;
 mod gpu;
 pub mod llvm_ir;
+pub mod macros;
 mod registers;
 pub mod scale;
 mod template;

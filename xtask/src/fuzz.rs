@@ -22,6 +22,7 @@ enum Target {
     Mir,
     Dump,
     Asm,
+    Macros,
     Ir,
     Check,
     Permalink,

@@ -6,6 +6,7 @@ mod build;
 mod compress;
 mod differential;
 mod fuzz;
+mod macros;
 mod setup;
 mod shell;
 mod tables;
@@ -47,6 +48,8 @@ enum Task {
     Compress(compress::Options),
     /// Compare mirx with llc on random functions, and shrink those on which they differ
     Differential(differential::Options),
+    /// Compare `mirx expand` with llvm-mc on random macro programs
+    Macros(macros::Options),
     /// Fuzz the readers, and all that lies behind them
     Fuzz(fuzz::Options),
     /// Have llc 20's machine verifier judge what mirx makes of random LLVM IR
@@ -89,6 +92,7 @@ fn run(task: Task) -> Result<()> {
         Task::Agreement(options) => agreement::run(&options),
         Task::Compress(options) => compress::run(&options),
         Task::Differential(options) => differential::run(&options),
+        Task::Macros(options) => macros::run(&options),
         Task::Fuzz(options) => fuzz::run(&options),
         Task::Verify(options) => verify::run(&options),
         Task::Filecheck { folders } => {

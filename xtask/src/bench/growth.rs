@@ -27,7 +27,7 @@ fn cell(mirx: &Path, llc: &Path, work: Work, shape: Shape) -> Result<String> {
     let [small, large] = SIZES.map(|size| super::save(&format!("{size}.{ending}"), &scale::input(work, shape, size)));
     let (small, large) = (small?, large?);
     let jobs = [&small, &large].map(|file| Job::mirx(mirx, work, file));
-    let [before, after] = medians(jobs, RUNS)?;
+    let [before, after] = medians(&jobs, RUNS)?;
     let ours = format!("{:.1}, {:.1}", after / before, jobs[1].megabytes()? / jobs[0].megabytes()?);
     if work == Work::Audit {
         return Ok(ours);

@@ -27,6 +27,8 @@ pub struct Options {
     schedule: Option<PathBuf>,
     #[arg(long, default_value = "llc-22")]
     llc: PathBuf,
+    #[arg(long, default_value = "llvm-mc-22")]
+    llvm_mc: PathBuf,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -41,6 +43,8 @@ enum Part {
 
 /// The instructions in a large input that is generated.
 const LARGE: usize = 100_000;
+
+const KERNEL_BYTES: usize = 3_000_000;
 
 pub fn run(options: &Options) -> Result<()> {
     let wanted = |part| options.part.is_none_or(|only| only == part);
@@ -61,6 +65,7 @@ pub fn run(options: &Options) -> Result<()> {
     if wanted(Part::Race) {
         let schedule = large(&options.schedule, Work::Scheduler)?;
         race::run(&mirx, &options.llc, &[(Work::Waitcnt, &waits()?), (Work::Scheduler, &schedule)])?;
+        race::assembly(&mirx, &options.llvm_mc, &save("kernel.s", &mirx_random::macros::kernel(KERNEL_BYTES))?)?;
     }
     if wanted(Part::Page) {
         page::run(&options.llc, &waits()?)?;

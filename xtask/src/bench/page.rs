@@ -24,7 +24,7 @@ pub fn run(llc: &Path, waits: &Path) -> Result<()> {
     let figures: serde_json::Value = serde_json::from_slice(&output.stdout)?;
     let figure = |name: &str| figures[name].as_f64().with_context(|| format!("no `{name}` in {figures}"));
 
-    let [llc_typed, llc_pasted] = medians([&typed, &pasted].map(|file| Job::llc(llc, Work::Waitcnt, file)), 9)?;
+    let [llc_typed, llc_pasted] = medians(&[&typed, &pasted].map(|file| Job::llc(llc, Work::Waitcnt, file)), 9)?;
     super::print_heading(&["The page", "mirx", "One native llc run", "Share"]);
     for (what, ours, theirs) in [
         ("Keystroke to painted diff, 95th percentile", figure("keystroke_p95_ms")?, llc_typed * 1e3),
