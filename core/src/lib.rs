@@ -37,6 +37,8 @@
 //! - The form in which serde writes the records.
 //! - Results, where they come closer to llc's or follow a newer [`LLVM_VERSION`](explore::LLVM_VERSION).
 
+#![warn(missing_docs)]
+
 // Each module uses only those above it.
 #[doc(hidden)]
 pub mod sort;

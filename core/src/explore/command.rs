@@ -20,6 +20,7 @@ pub struct LlcCommand {
 pub struct Output {
     /// Each function that has no error.
     pub text: String,
+    /// Those of reading and of the passes, in input order.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -85,6 +86,7 @@ impl LlcCommand {
 }
 
 impl Diagnostic {
+    /// Whether its severity is [`Severity::Error`].
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -34,16 +34,21 @@ impl Findings {
     pub const MAX_LISTED: usize = 200;
 }
 
+/// Something that the audit has to say about one place.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Finding {
+    /// An error is a missing wait, or text that cannot be read.
     pub severity: Severity,
     /// The anchor of its rule in `hardware.md`.
     pub rule: String,
+    /// The name of the function that it is in.
     pub function: String,
     /// The input line of the instruction at risk, or the line that an inserted one came from.
     pub line: u32,
+    /// Where `line` is in the text.
     pub location: Option<Location>,
+    /// The instruction at risk.
     pub row: RowRef,
     /// The headline as plain text, in lower case with no final stop.
     pub message: String,
@@ -51,11 +56,13 @@ pub struct Finding {
     pub producer: Option<RowRef>,
     /// For a race, the weakest wait that is enough; for a note, the weakest that is still safe. As in `vmcnt(1)`.
     pub wait: Option<String>,
+    /// An edit of the input that mends it, if there is one.
     pub fix: Option<Fix>,
     /// For a line that a macro or an include gave, the way from there to `line`.
     pub origin: Vec<super::OriginLine>,
     /// The whole explanation, with the path and the queue.
     pub section: Section,
+    /// To draw beside the diff.
     pub arrows: Vec<Arrow>,
 }
 
@@ -67,6 +74,7 @@ pub struct Fix {
     pub title: String,
     /// What to replace. It is empty for an insertion.
     pub location: Location,
+    /// What to put there.
     pub replacement: String,
 }
 

@@ -8,6 +8,7 @@ use super::{Place, RowRef, Severity};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Explanation {
+    /// The row that is explained.
     pub row: RowRef,
     /// The row's name in a permalink.
     pub place: Place,
@@ -17,6 +18,7 @@ pub struct Explanation {
     pub arrows: Vec<Arrow>,
 }
 
+/// What one pass, or the audit, has to say.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Section {
@@ -24,61 +26,84 @@ pub struct Section {
     pub pass: Option<String>,
     /// The answer in one line.
     pub headline: Text,
+    /// What follows the headline, in order.
     pub parts: Vec<Part>,
 }
 
 /// Running text. It is never markup.
 pub type Text = Vec<Inline>;
 
+/// A piece of running text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Inline {
+    /// Plain words.
     Words(String),
+    /// An opcode, a register or the like, to be set as code.
     Code(String),
     /// Shown as its label and line; selects that row.
     Row(RowRef),
     /// Words that link to a page of the manual, such as `hardware.md#flat`.
     Manual {
+        /// What is shown.
         words: String,
+        /// A file of `docs/`, with its anchor.
         page: String,
     },
 }
 
+/// A paragraph, a list or a figure.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Part {
+    /// Running text.
     Paragraph(Text),
     /// A paragraph that must stand out.
     Callout(Severity, Text),
+    /// Items in no particular order.
     List {
+        /// Its heading.
         title: String,
+        /// One text for each item.
         items: Vec<Text>,
     },
     /// Events in order, such as the life of a soft wait.
     Story {
+        /// Its heading.
         title: String,
+        /// One text for each event.
         events: Vec<Text>,
     },
     /// Blocks in the order that control passes through them. A block that comes again closes a loop.
     Path {
+        /// Its heading.
         title: String,
+        /// The label of each block.
         blocks: Vec<RowRef>,
     },
+    /// The operations in flight on a counter.
     Queue(Queue),
+    /// The fields of an immediate.
     Bits(Bits),
+    /// Quantities along a block.
     Plot(Plot),
 }
 
+/// A relation between two rows.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Arrow {
+    /// The row at its tail.
     pub from: RowRef,
+    /// The row at its head.
     pub to: RowRef,
+    /// What it means.
     pub kind: ArrowKind,
     /// What passes along it, such as a register. May be empty.
     pub label: String,
 }
 
+/// What an [`Arrow`] says of its two rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ArrowKind {
@@ -102,10 +127,13 @@ pub struct Queue {
     pub counter: String,
     /// The count that is waited for, if any.
     pub wait: Option<u32>,
+    /// Whether they are sure to finish in the order listed.
     pub in_order: bool,
+    /// The operations.
     pub entries: Vec<QueueEntry>,
 }
 
+/// One operation in flight.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct QueueEntry {
@@ -113,6 +141,7 @@ pub struct QueueEntry {
     pub row: Option<RowRef>,
     /// A word or two, such as the register that it writes.
     pub label: String,
+    /// What the wait does to it.
     pub fate: Fate,
 }
 
@@ -131,6 +160,7 @@ pub enum Fate {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Bits {
+    /// The whole immediate.
     pub value: u32,
     /// How many bits to draw.
     pub width: u32,
@@ -140,12 +170,15 @@ pub struct Bits {
     pub fields: Vec<BitField>,
 }
 
+/// Adjacent bits with one meaning.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BitField {
+    /// Such as `vmcnt`.
     pub name: String,
     /// Its lowest bit.
     pub shift: u32,
+    /// How many bits it has.
     pub width: u32,
     /// What it says, such as "1" or "no wait".
     pub meaning: String,
@@ -155,17 +188,21 @@ pub struct BitField {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Plot {
+    /// What is plotted, such as "VGPRs".
     pub title: String,
     /// One line under it, such as the peak and the occupancy.
     pub caption: String,
+    /// Its curves.
     pub series: Vec<Series>,
     /// A level to draw across it, with its name.
     pub limit: Option<(String, u32)>,
 }
 
+/// One curve of a [`Plot`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Series {
+    /// Its name in the legend.
     pub name: String,
     /// At most 256. For a longer block, each is the peak of a stretch.
     pub values: Vec<u32>,

@@ -11,10 +11,13 @@ use super::{Input, Settings, serialize_tersely};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Permalink {
+    /// The text.
     pub input: Input,
+    /// What is done with it.
     pub settings: Settings,
     /// The last step played. `None` is the end of the animation; line 0 with no pass, the default, is its start.
     pub step: Option<Place>,
+    /// The selected row.
     pub selection: Option<Place>,
     /// The page's own state, such as the open panel or lesson. The engine only carries it.
     pub view: ViewState,
@@ -63,9 +66,13 @@ serialize_tersely!(Place { pass, line, nth });
 pub enum LinkError {
     /// The fragment does not start with a version, so it may be an ordinary anchor.
     NotALink,
+    /// A later mirx made it, in a format that this one lacks.
     NewerVersion,
+    /// Its end is missing.
     CutOff,
+    /// Its checksum or its content is wrong.
     Damaged,
+    /// It inflates to more than [`MAX_INPUT_BYTES`](super::MAX_INPUT_BYTES).
     TooLarge,
 }
 

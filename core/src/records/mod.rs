@@ -12,8 +12,11 @@ mod report;
 mod repro;
 mod request;
 mod rows;
+#[doc(hidden)]
 mod verdict;
+#[doc(hidden)]
 mod views;
+#[doc(hidden)]
 mod wave;
 
 pub use assembly::*;

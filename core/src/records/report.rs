@@ -11,14 +11,17 @@ pub const LLVM_VERSION: &str = "22.1";
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
+    /// How the input was written.
     pub form: Form,
     /// Sentences on what was repaired in pasted text, and on what was assumed of it.
     pub notes: Vec<String>,
     /// Those of the whole input, and those of the passes on the shown function, in input order.
     pub diagnostics: Vec<Diagnostic>,
+    /// Every function of the input, in its order.
     pub functions: Vec<FunctionInfo>,
     /// The shown function, as an index into `functions`. `None` if nothing could be read.
     pub function: Option<u32>,
+    /// The GPU of the shown function. `None` if an error keeps it from being known.
     pub gpu: Option<GpuChoice>,
     /// Each pass that applies to this form of input, in order, whether it is on or off.
     pub passes: Vec<Pass>,
@@ -42,30 +45,40 @@ pub struct Report {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Form {
+    /// Machine IR, as in a `.mir` file.
     #[default]
     Mir,
     /// One `-print-before` or `-print-after` dump of each function.
     Dump,
     /// Several dumps of a function: the passes are LLVM's own, and cannot be toggled.
     Timeline,
+    /// Assembly, or a disassembler's listing.
     Assembly,
+    /// LLVM IR, which is compiled first.
     LlvmIr,
     /// Two texts: see [`Input::other`](super::Input::other).
     Comparison,
 }
 
+/// How much a diagnostic or a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
+    /// Something was assumed, or could be better.
     Note,
+    /// The result may be wrong, or rests on a guess.
     Warning,
+    /// Something is wrong.
     Error,
 }
 
+/// A message about the input or the settings.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
+    /// How much it matters.
     pub severity: Severity,
+    /// In lower case with no final stop, and with code in backquotes.
     pub message: String,
     /// `None` if it is about the settings, or about the input as a whole.
     pub location: Option<Location>,
@@ -87,15 +100,19 @@ pub struct Location {
     pub column: u32,
     /// Offsets from the start of the text in UTF-8 bytes, as Rust counts.
     pub start_byte: u32,
+    /// The byte just after it.
     pub end_byte: u32,
     /// Offsets from the start of the text in UTF-16 code units, as JavaScript counts.
     pub start_utf16: u32,
+    /// The code unit just after it.
     pub end_utf16: u32,
 }
 
+/// A function that can be shown.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FunctionInfo {
+    /// Made unique, if the text gives it none or gives it twice.
     pub name: String,
     /// The input line where it starts.
     pub line: u32,
@@ -103,10 +120,13 @@ pub struct FunctionInfo {
     pub in_other: bool,
 }
 
+/// The GPU that a function is taken to be for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct GpuChoice {
+    /// Such as `gfx942`.
     pub name: String,
+    /// 32 or 64.
     pub wave_size: u32,
     /// A phrase to follow the name, such as "from the function's target-cpu attribute".
     pub why: String,
@@ -144,6 +164,7 @@ pub struct Pass {
     pub id: String,
     /// What it does, in a few words.
     pub title: String,
+    /// Whether it ran.
     pub enabled: bool,
     /// Whether [`Settings::passes`](super::Settings::passes) decides `enabled`.
     pub can_toggle: bool,
@@ -164,9 +185,13 @@ pub struct Pass {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Counts {
+    /// See [`Change::Inserted`].
     pub inserted: u32,
+    /// See [`Change::Removed`].
     pub removed: u32,
+    /// The fewest whose moving explains the new order.
     pub moved: u32,
+    /// See [`Change::Rewritten`].
     pub rewritten: u32,
 }
 

@@ -10,6 +10,7 @@ use super::Place;
 pub struct RunLine {
     /// The input line where it starts.
     pub line: u32,
+    /// Its text, with the continuations joined.
     pub command: String,
     /// What tells it from the test's other RUN lines, such as `-mcpu=gfx942 (GCN, GFX9)`.
     pub label: String,
@@ -17,19 +18,25 @@ pub struct RunLine {
     pub has_checks: bool,
 }
 
+/// What came of a RUN line, or of a CHECK line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
+    /// It ran, and all that it checks holds.
     Passed,
+    /// A command failed, or a check does not hold.
     Failed,
     /// A RUN line that mirx cannot run, or a CHECK line that an earlier failure kept from being tried.
     Skipped,
 }
 
+/// What came of one RUN line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RunResult {
+    /// The RUN line.
     pub run: RunLine,
+    /// Its outcome as a whole.
     pub verdict: Verdict,
     /// Why it failed or was skipped, in lower case with no final stop.
     pub reason: Option<String>,
@@ -47,6 +54,7 @@ pub struct CheckResult {
     pub line: u32,
     /// Such as `GCN-NEXT`.
     pub directive: String,
+    /// Whether it holds.
     pub verdict: Verdict,
     /// In lower case with no final stop.
     pub message: String,
@@ -54,11 +62,13 @@ pub struct CheckResult {
     pub output: Option<OutputLine>,
 }
 
+/// A line of what llc printed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct OutputLine {
     /// Counted from 1.
     pub line: u32,
+    /// Without its line ending.
     pub text: String,
 }
 

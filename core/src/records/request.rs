@@ -12,6 +12,7 @@ pub const MAX_INPUT_BYTES: usize = crate::syntax::MAX_INPUT_BYTES;
 #[serde(default)]
 #[non_exhaustive]
 pub struct Input {
+    /// As it was typed or pasted.
     pub text: String,
     /// A second text, such as the code after a patch. The diff then leads from `text` to it, and no pass runs.
     pub other: Option<String>,
@@ -20,6 +21,7 @@ pub struct Input {
 }
 
 impl Input {
+    /// One text, with no other to compare it with.
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
@@ -75,6 +77,7 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// See the fields of these names.
     pub fn new(step: Option<u32>, context: Option<u32>) -> Self {
         Self { step, context }
     }

@@ -16,6 +16,7 @@ pub struct Rows {
     pub start: u32,
     /// How many rows the whole frame has.
     pub total: u32,
+    /// The rows that were asked for.
     pub rows: Vec<Row>,
 }
 
@@ -23,7 +24,9 @@ pub struct Rows {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Row {
+    /// Its identity.
     pub key: RowKey,
+    /// What kind of line it is.
     pub kind: RowKind,
     /// What has happened to it by this frame.
     pub change: Change,
@@ -37,6 +40,7 @@ pub struct Row {
     pub other_line: Option<u32>,
     /// Levels of indentation: 0 for a label, 1 for an instruction, 2 inside a bundle, 4 below LLVM IR.
     pub indent: u8,
+    /// Its text.
     pub tokens: Vec<Token>,
     /// The earlier text, where it differs. Otherwise empty.
     pub was: Vec<Token>,
@@ -56,9 +60,11 @@ pub struct Row {
     pub severity: Option<Severity>,
 }
 
+/// What a [`Row`] stands for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum RowKind {
+    /// An instruction, of machine code or of LLVM IR.
     #[default]
     Instruction,
     /// `DBG_VALUE` and its kin.
@@ -71,14 +77,19 @@ pub enum RowKind {
     Fold,
 }
 
+/// What has happened to a row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Change {
+    /// Nothing, but perhaps to its liveness flags.
     #[default]
     Same,
+    /// A pass added it, or only the later text has it.
     Inserted,
+    /// A pass took it out, or only the earlier text has it.
     Removed,
     /// Outranks `Rewritten`.
     Moved,
+    /// Its opcode or its operands changed.
     Rewritten,
 }
 
@@ -99,7 +110,9 @@ impl Change {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Token {
+    /// As it is printed.
     pub text: String,
+    /// How to colour it.
     pub kind: TokenKind,
     /// Set for what may be dimmed or hidden, the comma before it included.
     pub aside: Option<Aside>,
@@ -107,28 +120,37 @@ pub struct Token {
     pub changed: bool,
 }
 
+/// What a [`Token`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum TokenKind {
     /// Spaces, punctuation and other words.
     Plain,
+    /// An opcode or a mnemonic.
     Opcode,
     /// Also a value of LLVM IR.
     Register,
+    /// An immediate.
     Number,
     /// `killed`, `implicit`, `nsw` and the like.
     Keyword,
+    /// The name of a block.
     Block,
     /// A global, a string or metadata.
     Symbol,
+    /// A comment, or the text of a fold.
     Comment,
 }
 
+/// A part of an instruction that is seldom of interest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Aside {
+    /// An implicit operand.
     Implicit,
+    /// A memory operand.
     Memory,
+    /// A `debug-location`.
     DebugLocation,
 }
 
@@ -136,6 +158,7 @@ pub enum Aside {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RowRef {
+    /// The row that is meant.
     pub key: RowKey,
     /// Its opcode, or a block's name.
     pub label: String,
