@@ -44,10 +44,11 @@ impl Query for Encode {
 pub struct Decode(pub String);
 
 impl Query for Decode {
-    type Answer = Result<(Document, Bookmark), LinkError>;
+    /// With the release of LLVM that it was made for, if that is another.
+    type Answer = Result<(Document, Bookmark, Option<String>), LinkError>;
 
     fn answer(self, _: &mut Explorer) -> Self::Answer {
-        let Permalink { input, settings, step, selection, view, .. } = Permalink::decode(&self.0)?;
-        Ok((Document { source: input.into(), settings, view }, Bookmark { step, selection }))
+        let Permalink { input, settings, step, selection, view, other_llvm, .. } = Permalink::decode(&self.0)?;
+        Ok((Document { source: input.into(), settings, view }, Bookmark { step, selection }, other_llvm))
     }
 }

@@ -83,7 +83,7 @@ pub fn Diff() -> Html {
             <div class="diff-foot">
                 <player::Player />
                 <div class="diff-options">
-                    {view_flag(&page, "fold", "Changes only", "Fold the rows that are far from any change")}
+                    {view_flag(&page, "fold", "Changes only", "Fold the rows that are far from any change or finding")}
                     {view_flag(&page, "brief", "Brief", "Hide implicit operands, memory operands and debug locations")}
                 </div>
             </div>

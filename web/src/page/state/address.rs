@@ -10,7 +10,7 @@ use std::rc::Rc;
 use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
 use gloo::utils::{history, window};
-use mirx_core::explore::{LinkError, Severity};
+use mirx_core::explore::{LLVM_VERSION, LinkError, Severity};
 use mirx_web::Source;
 use mirx_web::queries::{Aim, Decode, Document, Encode, LONG_LINK};
 use wasm_bindgen::JsValue;
@@ -52,7 +52,8 @@ fn leave_entry() -> u32 {
 
 /// A document, and what to say of it once it is open.
 enum Found {
-    Link(Document, Aim),
+    /// With the release of LLVM that it was made for, if that is another.
+    Link(Document, Aim, Option<String>),
     Example(Document, Aim, examples::Example),
     /// `None` is an empty text, which is what is left of a draft that was blank or is deleted.
     Draft(Option<Rc<Draft>>),
@@ -72,7 +73,11 @@ fn visit() {
             return;
         }
         match found {
-            Some(Found::Link(document, aim)) => super::open(document, aim, |_| ()),
+            Some(Found::Link(document, aim, llvm)) => super::open(document, aim, |state| {
+                let warning =
+                    |llvm| format!("This link was made for LLVM {llvm}. The passes here follow LLVM {LLVM_VERSION}.");
+                state.alert = llvm.map(|llvm| (Severity::Warning, warning(llvm)));
+            }),
             Some(Found::Example(document, aim, example)) => {
                 if fragment.is_empty() {
                     // Going back to this entry must show the example again, even once there is a draft.
@@ -110,11 +115,11 @@ async fn find(fragment: &str) -> Result<Found, String> {
         {
             return Ok(Found::Draft(Some(work)));
         }
-        return Ok(Found::Link(lessons::open(name).await?, Aim::Bookmark(Default::default())));
+        return Ok(Found::Link(lessons::open(name).await?, Aim::Bookmark(Default::default()), None));
     }
     if !fragment.is_empty() {
         match engine::ask(Decode(fragment.to_owned())).await.ok_or("The link could not be opened.")? {
-            Ok((document, bookmark)) => return Ok(Found::Link(document, Aim::Bookmark(bookmark))),
+            Ok((document, bookmark, llvm)) => return Ok(Found::Link(document, Aim::Bookmark(bookmark), llvm)),
             Err(LinkError::NotALink) => {}
             Err(error) => return Err(error.to_string()),
         }

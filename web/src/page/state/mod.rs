@@ -235,7 +235,14 @@ async fn run_now() {
         aim: aim.clone(),
         window,
     };
-    let Some((report, cursor, foreseen)) = engine::ask(query).await else { return };
+    let Some((mut report, cursor, foreseen)) = engine::ask(query).await else { return };
+    if report.error.is_some()
+        && asked.run.opened == asked.opened
+        && asked.run.settings == settings
+        && aim != Aim::FirstChange
+    {
+        keep_choices(&mut report, &asked.run.report);
+    }
     update(|state| {
         let (number, foreseen) = (state.run.number + 1, Cell::new(foreseen));
         state.run = Rc::new(Run { number, opened: asked.opened, source, settings, aim, report, foreseen });
@@ -248,6 +255,15 @@ async fn run_now() {
         }
     });
     drafts::entitle(&get().run);
+}
+
+/// A function with an error does not show which GPU and which passes it is for, so those of before the edit stay.
+fn keep_choices(report: &mut Report, before: &Report) {
+    report.gpu = report.gpu.take().or_else(|| before.gpu.clone());
+    report.passes.clone_from(&before.passes);
+    for pass in &mut report.passes {
+        (pass.counts, pass.changed) = (None, false);
+    }
 }
 
 /// Shows another document.

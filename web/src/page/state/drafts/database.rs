@@ -12,7 +12,7 @@ use gloo::utils::window;
 use js_sys::{Array, Date, Math};
 use mirx_core::explore::{Settings, ViewState};
 use mirx_web::Source;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use wasm_bindgen::prelude::*;
 use web_sys::{EventTarget, IdbDatabase, IdbObjectStore, IdbRequest, IdbTransactionMode};
 
@@ -38,8 +38,17 @@ pub struct Heading {
     pub excerpt: String,
     /// In UTF-16 code units. The first release did not record it.
     pub length: Option<u32>,
+    #[serde(serialize_with = "store_settings", deserialize_with = "restore_settings")]
     pub(super) settings: Settings,
     pub(super) view: ViewState,
+}
+
+fn store_settings<S: Serializer>(settings: &Settings, serializer: S) -> Result<S::Ok, S::Error> {
+    settings.clone().to_store().serialize(serializer)
+}
+
+fn restore_settings<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Settings, D::Error> {
+    Settings::deserialize(deserializer).map(Settings::restored)
 }
 
 impl Heading {
