@@ -12,6 +12,7 @@ mod prop;
 mod registers;
 #[path = "../src/target/spelling.rs"]
 mod spelling;
+mod syntax;
 mod table;
 
 fn main() {
@@ -21,4 +22,5 @@ fn main() {
     gpus::pack();
     mnemonics::pack();
     models::pack();
+    syntax::pack();
 }

@@ -43,6 +43,20 @@ pub enum Slot {
     Other,
 }
 
+/// A constant that assembly wrote as `lit(1)` or `lit64(1)`, so that it is a literal even if it could be inline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ForcedLiteral {
+    /// The position of the operand.
+    pub operand: usize,
+    pub width: LiteralWidth,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LiteralWidth {
+    Bits32,
+    Bits64,
+}
+
 /// What few instructions have.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rare {
@@ -59,6 +73,7 @@ pub struct Rare {
     pub location: Option<SourceLocation>,
     /// The purpose of each operand, by position, where that differs from the opcode's table.
     pub slots: Option<Vec<Slot>>,
+    pub forced_literals: Vec<ForcedLiteral>,
     pub mmra: Option<Metadata>,
     /// The other trailing items (`pcsections !1`, `debug-instr-number 2`), as written, in llc's order.
     pub attachments: Vec<Text>,

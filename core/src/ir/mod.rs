@@ -16,7 +16,7 @@ pub use diagnostic::{Diagnostic, Severity, Span};
 pub use editor::Editor;
 pub(crate) use function::index_by;
 pub use function::{Assembly, Block, BlockId, Dialect, Function, LiveIn, Properties, StackObject, Successor, VirtInfo};
-pub use inst::{Inst, InstFlags, Slot};
+pub use inst::{ForcedLiteral, Inst, InstFlags, LiteralWidth, Slot};
 pub use layout::{InstId, Position};
 pub use log::{Action, Entry, Log};
 pub use memory::{AddressSpace, MemFlags, MemOperand, MemSize, Ordering, Pointer};

@@ -22,6 +22,7 @@ mod schedule;
 mod spelling;
 mod sub_reg;
 mod subtarget;
+pub mod syntax;
 #[cfg(test)]
 mod tests;
 mod wait;

@@ -76,6 +76,10 @@ impl Names {
         Self { positions: list.iter().map(|name| name.as_bytes()).zip(0..).collect(), list }
     }
 
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
     #[inline]
     pub fn get(&self, index: usize) -> &'static str {
         self.list[index]

@@ -1,21 +1,12 @@
 // Writes opcodes.tsv, and the two tables that its rows share: behaviours.tsv and signatures.tsv.
+#include "images.h"
 #include "query.h"
 #include "roles.h"
-
-#include <set>
 
 using namespace llvm;
 
 // Exported by LLVM's libraries, but declared in no installed header.
 namespace llvm::AMDGPU {
-struct MIMGBaseOpcodeInfo {
-  unsigned base;
-  bool store, atomic, atomic_x2, sampler, gather4;
-  uint8_t extra_arguments;
-  bool gradients, g16, coordinates, lod, has_d16, msaa, bvh, a16, no_return, point_sample_accel;
-};
-const MIMGBaseOpcodeInfo *getMIMGBaseOpcode(unsigned);
-uint8_t getOperandIdxName(uint16_t, int16_t);
 int getMCOpcode(uint16_t, unsigned);
 bool getMUBUFIsBufferInv(unsigned), getMUBUFTfe(unsigned), getSMEMIsBuffer(unsigned), isVOPD(unsigned),
     getMAIIsDGEMM(unsigned), getMAIIsGFX940XDL(unsigned), getWMMAIsXDL(unsigned), isTrue16Inst(unsigned),
@@ -105,25 +96,8 @@ std::string type(const MCOperandInfo &operand) {
 
 class Operands {
   const Backend &llvm;
-  std::map<unsigned, std::string> roles;
+  const std::map<unsigned, std::string> roles = role_names(*llvm.instructions);
   unsigned modes = 0;
-
-  void name_roles() {
-    std::map<StringRef, unsigned> opcodes;
-    for (unsigned opcode = 0; opcode < llvm.instructions->getNumOpcodes(); opcode++)
-      opcodes[llvm.instructions->getName(opcode)] = opcode;
-    roles[AMDGPU::getOperandIdxName(TargetOpcode::PHI, 0)] = "-";
-    std::set<StringRef> used;
-    for (auto [opcode, names] : ROLE_ANCHORS) {
-      require(opcodes.count(opcode), Twine("roles.h: no opcode ") + opcode);
-      int index = 0;
-      for (StringRef name : split(names, ' ')) {
-        unsigned number = AMDGPU::getOperandIdxName(opcodes[opcode], index++);
-        require(name == "_" || (roles.try_emplace(number, name).second && used.insert(name).second),
-                "roles.h: " + name + " of " + opcode + " is named twice");
-      }
-    }
-  }
 
   // One class, or one for each hardware mode with `|` between them.
   std::string classes(const MCOperandInfo &operand) const {
@@ -137,7 +111,6 @@ class Operands {
 
 public:
   explicit Operands(const Backend &llvm) : llvm(llvm) {
-    name_roles();
     for (const std::string &gpu : llvm.gpus()) {
       std::unique_ptr<MCSubtargetInfo> info(
           llvm.machine->getTarget().createMCSubtargetInfo(llvm.machine->getTargetTriple(), gpu, ""));

@@ -3,7 +3,13 @@
 // opcodes.cpp fails unless these lines give every number exactly one name.
 #pragma once
 
-#include <utility>
+#include "query.h"
+
+#include <set>
+
+namespace llvm::AMDGPU {
+uint8_t getOperandIdxName(uint16_t, int16_t);
+}
 
 inline const std::pair<const char *, const char *> ROLE_ANCHORS[] = {
     {"S_NOP", "Simm16"},
@@ -64,3 +70,23 @@ inline const std::pair<const char *, const char *> ROLE_ANCHORS[] = {
     {"V_DUAL_FMA_F32_e64_X_ADD_F32_e32_e96_gfx1250", "_ _ _ _ _ _ Vsrc2XModifiers Vsrc2X"},
     {"V_WMMA_F32_16X16X128_F8F6F4_f4_f4_w32_twoaddr", "_ _ _ _ _ MatrixAFmt MatrixBFmt"},
 };
+
+// The name of each number that `getOperandIdxName` gives. An operand without a role is `-`.
+inline std::map<unsigned, std::string> role_names(const llvm::MCInstrInfo &instructions) {
+  using namespace llvm;
+  std::map<StringRef, unsigned> opcodes;
+  for (unsigned opcode = 0; opcode < instructions.getNumOpcodes(); opcode++)
+    opcodes[instructions.getName(opcode)] = opcode;
+  std::map<unsigned, std::string> roles{{AMDGPU::getOperandIdxName(TargetOpcode::PHI, 0), "-"}};
+  std::set<StringRef> used;
+  for (auto [opcode, names] : ROLE_ANCHORS) {
+    require(opcodes.count(opcode), Twine("roles.h: no opcode ") + opcode);
+    int index = 0;
+    for (StringRef name : split(names, ' ')) {
+      unsigned number = AMDGPU::getOperandIdxName(opcodes[opcode], index++);
+      require(name == "_" || (roles.try_emplace(number, name).second && used.insert(name).second),
+              "roles.h: " + name + " of " + opcode + " is named twice");
+    }
+  }
+  return roles;
+}

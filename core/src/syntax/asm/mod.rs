@@ -12,6 +12,7 @@ mod expression;
 mod functions;
 mod hints;
 mod inline;
+pub mod instruction;
 mod jumps;
 mod line;
 mod listing;
