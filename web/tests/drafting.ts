@@ -1,6 +1,6 @@
 // What the tests of drafts and of undo do to the page.
 
-import { becomes, siteUrl, Visit } from "./driver";
+import { becomes, says, siteUrl, Visit } from "./driver";
 import { twoLoads } from "./inputs";
 
 /** Too large for local storage, and quick to read. */
@@ -41,8 +41,8 @@ export const shownText = ({ page }: Visit) =>
 /** Opens each draft of the Open menu in turn, and returns what it shows. No two in a row may show the same. */
 export async function draftTexts(mirx: Visit) {
   const entries = mirx.page.locator(".menu-list .menu-item").filter({ hasNotText: /^(Empty text|A file…)/ });
-  await mirx.choose("Open", "Empty text");
-  await mirx.page.getByText("No code to show").waitFor();
+  await mirx.page.evaluate(() => (location.hash = "#example=counting"));
+  await says(mirx.editor, /axpy/);
   const texts = [await shownText(mirx)];
   for (let index = 0, count = 1; index < count; index++) {
     await mirx.button("Open").click();

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import axe from "axe-core";
 import { anotherTab, append, draftTexts, press, shownText } from "./drafting";
 import { becomes, says, type Visit, visit } from "./driver";
 import { deadTail, lateLoad, mir, twoLoads } from "./inputs";
@@ -52,6 +53,17 @@ test("deleting asks first, and takes only that draft", async (t) => {
   await mirx.page.getByText("No code to show").waitFor();
   await mirx.page.reload();
   assert.deepEqual(await draftTexts(mirx), [twoLoads]);
+});
+
+test("the list is accessible while a draft is named and another is deleted", async (t) => {
+  const mirx = await visit(t);
+  for (const text of [twoLoads, deadTail, lateLoad]) await mirx.paste(text);
+  await mirx.button("Open").click();
+  await mirx.button("Delete dead_tail").click();
+  await mirx.button("Rename two_loads").click();
+  await mirx.page.evaluate(axe.source);
+  const { violations } = await mirx.page.evaluate(() => (window as unknown as { axe: typeof axe }).axe.run(".drafts"));
+  assert.deepEqual(violations, []);
 });
 
 test("a tab keeps its text when another deletes its draft", async (t) => {

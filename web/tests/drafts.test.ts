@@ -113,7 +113,7 @@ test("a text that is pasted over stays among the drafts", async (t) => {
   await becomes(mirx.functionName, "two_loads");
 });
 
-const withYamlError = twoLoads.replace("body: |", "body: [");
+const withYamlError = twoLoads.replace("name: two_loads", "name two_loads");
 const variant = twoLoads.replace("$vgpr4", "$vgpr5");
 
 const WAYS_TO_DROP: Record<string, { first?: string; drop: (mirx: Visit) => Promise<unknown>; left: string[] }> = {
@@ -197,11 +197,10 @@ test("the second text outlives a paste over it, and the end of the comparison", 
 });
 
 test("typing in a large text outlives whatever follows it at once", async (t) => {
-  const mirx = await visit(t);
+  // With the clock stopped, the editor holds typing back for good, as it otherwise does for a moment.
+  const mirx = await visit(t, { prepare: (page) => page.clock.install() });
   await mirx.openFile("large.mir", LARGE);
   await becomes(mirx.functionName, "two_loads");
-  // With the clock stopped, the editor holds typing back for good, as it otherwise does for a moment.
-  await mirx.page.clock.install();
   let pauses = 0;
   const type = async (word: string) => {
     await mirx.settled();

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test, type TestContext } from "node:test";
 import { append, draftTexts, press, shownText } from "./drafting";
 import { becomes, says, type Visit, visit } from "./driver";
-import { deadTail, lateLoad, mir, SCHEDULER, twoLoads, WAITS } from "./inputs";
+import { deadTail, lateLoad, mir, run, SCHEDULER, twoLoads, WAITS } from "./inputs";
 
 const UNDO = "ControlOrMeta+z";
 const REDO = "ControlOrMeta+Shift+Z";
@@ -65,6 +65,17 @@ for (const [name, step] of Object.entries(STEPS)) {
     assert.deepEqual(await draftTexts(mirx), [after.text, before.text]);
   });
 }
+
+test("undo returns to the function that was shown, though another has since gained a change", async (t) => {
+  const mirx = await visit(t);
+  await mirx.paste(run("gfx900", WAITS) + mir("idle", "S_ENDPGM 0"));
+  await append(mirx, twoLoads.slice(twoLoads.indexOf("---")));
+  const before = await view(mirx);
+  assert.equal(before.function, "idle");
+  await mirx.paste(lateLoad);
+  await press(mirx, UNDO);
+  await becomes(() => view(mirx), before);
+});
 
 test("a fix is undone straight after its button is pressed", async (t) => {
   const racy = `.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"\nds_read_b32 v1, v0\nv_not_b32_e32 v2, v1\ns_endpgm\n`;

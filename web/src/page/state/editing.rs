@@ -112,7 +112,7 @@ pub fn edit_other(Edit { text, kind, .. }: Edit) {
 }
 
 fn take_step(state: &mut State, aim: Aim, branches: bool, edit: impl FnOnce(&mut Document)) {
-    let (settings, rest) = (state.document.settings.clone(), without_text(&state.document.source));
+    let (settings, rest) = (shown_settings(state), without_text(&state.document.source));
     let line = if let Aim::Line(line) = aim { Some(line) } else { None };
     apply(state, aim, branches, edit);
     let has_changed_rest = rest != without_text(&state.document.source);
@@ -126,9 +126,10 @@ fn take_step(state: &mut State, aim: Aim, branches: bool, edit: impl FnOnce(&mut
 fn cross(state: &mut State, step: Option<&mut Step>, text: Text) {
     let aim = step.as_ref().and_then(|step| step.line).map_or(Aim::FirstChange, Aim::Line);
     let branches = step.as_ref().is_none_or(|step| step.branches);
+    let settings = shown_settings(state);
     apply(state, aim, branches, |document| {
         if let Some(step) = step {
-            mem::swap(&mut document.settings, &mut step.settings);
+            document.settings = mem::replace(&mut step.settings, settings);
             if let Some(rest) = &mut step.rest {
                 *rest = without_text(&mem::replace(&mut document.source, rest.clone()));
             }
@@ -149,6 +150,15 @@ fn apply(state: &mut State, aim: Aim, branches: bool, edit: impl FnOnce(&mut Doc
 /// Whether the source has a second text that is more than a copy of the first.
 pub fn has_second_text(source: &Source) -> bool {
     source.other.as_ref().is_some_and(|other| other.0.length() > 0 && *other != source.text)
+}
+
+/// The settings, with the function that is shown even if the user did not pick it.
+fn shown_settings(state: &State) -> Settings {
+    let mut settings = state.document.settings.clone();
+    if settings.function.is_none() && state.is_current() {
+        settings.function = state.run.function_name().map(str::to_owned);
+    }
+    settings
 }
 
 fn without_text(source: &Source) -> Source {

@@ -65,7 +65,7 @@ pub fn DraftList() -> Html {
                 <p><button class="link" onclick={show_more}>{"Show more"}</button>{format!(" ({} in all)", found.len())}</p>
             }
             if found.is_empty() && !wanted.is_empty() { <p role="status">{"No draft has that name."}</p> }
-            <p>{"Text that you edit is kept in this browser until you delete it."}</p>
+            <p>{"This browser keeps each draft until you delete it."}</p>
         </div>
     }
 }
