@@ -9,6 +9,7 @@ mod passes;
 mod runner;
 mod select;
 mod triple;
+mod wait_caveats;
 #[cfg(test)]
 mod waitcnt_tests;
 

@@ -1,9 +1,10 @@
 //! The passes that mirx has, in the order of llc's pipeline. Nothing else lists them.
 
 use super::descriptor::{Descriptor, Engine, Trait};
+use super::wait_caveats;
 use crate::explain;
 use crate::ir::Function;
-use crate::passes::{exec_mask, legalizer, scheduler, waitcnt};
+use crate::passes::{exec_mask, legalizer, scheduler};
 use crate::target::op;
 
 static PASSES: &[Descriptor] = &[
@@ -44,10 +45,10 @@ static PASSES: &[Descriptor] = &[
         is_before_allocation: false,
         suits: |function, previews| previews || !function.has_virtual_registers(),
         traits: &[Trait::FollowsSelection, Trait::PlacesWaits],
-        on_mir: &Engine { run: waitcnt::run, explain: explain::waits::explain },
+        on_mir: &Engine { run: wait_caveats::run_on_mir, explain: explain::waits::explain },
         on_assembly: Some((
             "Recompute waits, and compare them with those written",
-            &Engine { run: waitcnt::recompute::run, explain: explain::waits::explain },
+            &Engine { run: wait_caveats::run_on_assembly, explain: explain::waits::explain },
         )),
     },
 ];

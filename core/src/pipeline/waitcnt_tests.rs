@@ -4,7 +4,7 @@ use mirx_random::Module;
 
 use crate::explain::Doc;
 use crate::ir::{Action, Editor, Function, Inst, InstId, Log};
-use crate::passes::waitcnt::{self, Cause, Decision, Dependence, Form, Hazard, Limit, Reason};
+use crate::passes::waitcnt::{self, Cause, Decision, Dependence, DependenceKind, Limit, Reason, WaitOpcode};
 use crate::pipeline::{Options, Run, Surroundings, run_function};
 use crate::records::Change;
 use crate::syntax::mir::Printer;
@@ -86,8 +86,8 @@ fn the_operations_that_a_reason_names_count_on_its_counter() {
     let mut seen = [0; Counter::NUM_TRACKED];
     for_each_case(|case| {
         for decision in case.decisions() {
-            let journeys = dependences(decision).flat_map(|(counter, _, Dependence { journey, .. })| {
-                journey.younger.iter().chain([&journey.producer]).map(move |operation| (counter, operation))
+            let journeys = dependences(decision).flat_map(|(counter, _, Dependence { trace, .. })| {
+                trace.younger.iter().chain([&trace.producer]).map(move |operation| (counter, operation))
             });
             let backlogs =
                 decision.backlogs.iter().flat_map(|each| each.newest.iter().map(|operation| (each.counter, operation)));
@@ -112,19 +112,19 @@ fn a_dependence_follows_the_control_flow_and_its_registers_meet() {
         let function = case.run.result();
         for (decision, (_, count, each)) in case.decisions().flat_map(|it| dependences(it).map(move |each| (it, each)))
         {
-            let journey = &each.journey;
-            let path: Vec<_> = journey.path.iter().copied().chain([decision.block]).collect();
-            assert!(journey.cut || function.block_of(journey.producer.inst) == Some(path[0]), "{}", case.text);
+            let trace = &each.trace;
+            let path: Vec<_> = trace.path.iter().copied().chain([decision.block]).collect();
+            assert!(trace.cut || function.block_of(trace.producer.inst) == Some(path[0]), "{}", case.text);
             assert!(path.windows(2).all(|edge| function.successors(edge[0]).any(|to| to == edge[1])), "{}", case.text);
             if matches!(each.limit, Limit::Younger) {
-                assert_eq!(count, journey.age, "{}", case.text);
-                assert!(journey.cut || journey.younger.len() as u32 == count.min(16), "{}", case.text);
+                assert_eq!(count, trace.age, "{}", case.text);
+                assert!(trace.cut || trace.younger.len() as u32 == count.min(16), "{}", case.text);
             }
-            if let Hazard::Register(operand) = each.hazard {
+            if let DependenceKind::Register(operand) = each.kind {
                 // On some GPUs the halves of a VGPR are written together.
                 let words = |reg: PhysReg| reg.units().start / 2..reg.units().end.div_ceil(2);
                 let meets =
-                    function[journey.producer.inst].regs().any(|held| match (held.reg.phys(), operand.reg.phys()) {
+                    function[trace.producer.inst].regs().any(|held| match (held.reg.phys(), operand.reg.phys()) {
                         (Some(a), Some(b)) => words(a).any(|word| words(b).contains(&word)),
                         _ => held.reg == operand.reg,
                     });
@@ -162,7 +162,7 @@ fn every_edit_is_logged_and_explained() {
             assert!(!doc.section.headline.is_empty(), "{} has no reason\n{}", after[id].opcode, case.text);
             let last = log.iter().rfind(|entry| entry.inst == id).map(|entry| &entry.reason);
             if let Some(Reason::Wait(decision)) = last.filter(|_| !is_stepwise) {
-                for (counter, count) in Form::stalls(&after[id], subtarget).iter() {
+                for (counter, count) in WaitOpcode::stalls(&after[id], subtarget).iter() {
                     let has_cause =
                         decision.demands.iter().any(|demand| (demand.counter, demand.count) == (counter, count));
                     assert!(has_cause, "{counter:?} {count}\n{}", case.text);

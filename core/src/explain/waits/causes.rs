@@ -3,7 +3,7 @@
 use super::Waits;
 use crate::explain::{code, text};
 use crate::ir::{InstId, RegOperand};
-use crate::passes::waitcnt::{Cause, Demand, Dependence, Event, Hazard, Overlap, Rule};
+use crate::passes::waitcnt::{Cause, Demand, Dependence, DependenceKind, Overlap, Rule, WaitEvent};
 use crate::records::Text;
 use crate::target::{Counter, op};
 
@@ -26,10 +26,10 @@ pub fn sentence(it: &Waits, demand: &Demand) -> Text {
 }
 
 fn depends(it: &Waits, counter: Counter, dependence: &Dependence) -> Text {
-    let (consumer, producer) = (dependence.consumer, dependence.journey.producer);
+    let (consumer, producer) = (dependence.consumer, dependence.trace.producer);
     let came_round = if producer.inst == consumer { text!["its own previous run"] } else { text![producer.inst] };
-    match &dependence.hazard {
-        Hazard::Register(operand) => {
+    match &dependence.kind {
+        DependenceKind::Register(operand) => {
             let uses = match operand.is_def() {
                 true => " overwrites ",
                 false if it.after[consumer].opcode == op::PHI => " copies ",
@@ -38,7 +38,7 @@ fn depends(it: &Waits, counter: Counter, dependence: &Dependence) -> Text {
             let holds = match counter {
                 Counter::X => " needs again if a fault replays it.",
                 Counter::VmVsrc => " may not have read yet.",
-                Counter::Exp if producer.event != Event::ParameterLoad => " may not have read yet.",
+                Counter::Exp if producer.event != WaitEvent::ExpLdsAccess => " may not have read yet.",
                 _ => " may not have written yet.",
             };
             let written = it.after[producer.inst].defs().next().filter(|_| holds.contains("written"));
@@ -49,7 +49,7 @@ fn depends(it: &Waits, counter: Counter, dependence: &Dependence) -> Text {
             };
             text![consumer, uses, code(register(it, operand)), which, came_round, holds]
         }
-        Hazard::CallTarget(target) => {
+        DependenceKind::CallTarget(target) => {
             text![
                 consumer,
                 " jumps to ",
@@ -59,19 +59,19 @@ fn depends(it: &Waits, counter: Counter, dependence: &Dependence) -> Text {
                 " may not have written yet."
             ]
         }
-        Hazard::ReturnAddress(link) => {
+        DependenceKind::ReturnAddress(link) => {
             let link = code(register(it, link));
             text![consumer, " saves its return address in ", link, ", which ", came_round, " could still overwrite."]
         }
-        Hazard::Lds(_) => {
+        DependenceKind::Lds(_) => {
             let accesses = if it.after[consumer].may_store() { " writes" } else { " reads" };
             text![consumer, accesses, " LDS that ", came_round, " may still be filling."]
         }
-        Hazard::LdsRelease => {
+        DependenceKind::LdsRelease => {
             let release = it.after[consumer].origin.unwrap_or(consumer);
             text![release, " publishes LDS to the workgroup, and ", came_round, " may still be filling it."]
         }
-        Hazard::GdsOrder => text![consumer, " must not overtake ", came_round, ", an earlier GDS operation."],
+        DependenceKind::GdsOrder => text![consumer, " must not overtake ", came_round, ", an earlier GDS operation."],
     }
 }
 
@@ -104,22 +104,22 @@ fn rules(rule: Rule) -> Text {
 /// What a reader who is surprised by the sentence needs to know.
 pub fn background(it: &Waits, demand: &Demand) -> Option<Text> {
     Some(match &demand.cause {
-        Cause::Dependence(dependence) => match dependence.hazard {
-            Hazard::Register(operand)
+        Cause::Dependence(dependence) => match dependence.kind {
+            DependenceKind::Register(operand)
                 if operand.is_def() && !matches!(demand.counter, Counter::Exp | Counter::X | Counter::VmVsrc) =>
             {
                 text!["Nothing reads the register here, but the old result could arrive later and replace the new one."]
             }
-            Hazard::Register(operand) if operand.is_use() && demand.counter == Counter::Exp => {
-                let is_load = dependence.journey.producer.event == Event::ParameterLoad;
+            DependenceKind::Register(operand) if operand.is_use() && demand.counter == Counter::Exp => {
+                let is_load = dependence.trace.producer.event == WaitEvent::ExpLdsAccess;
                 let note = "Two reads need no order, but while a parameter load is pending llc treats every hold on \
                             expcnt as a write.";
                 (!is_load).then(|| text![note])?
             }
-            Hazard::CallTarget(_) | Hazard::ReturnAddress(_) => {
+            DependenceKind::CallTarget(_) | DependenceKind::ReturnAddress(_) => {
                 text!["Nothing else needs a wait at a call: the callee starts by waiting for everything."]
             }
-            Hazard::Lds(overlap) => lds(it, overlap),
+            DependenceKind::Lds(overlap) => lds(it, overlap),
             _ => return None,
         },
         Cause::Rule(Rule::Entry) => text![
@@ -183,11 +183,13 @@ pub fn arrow(it: &Waits, demand: &Demand) -> Option<(InstId, Option<InstId>, Str
     let counter = || demand.counter.name(it.context.subtarget).to_owned();
     match &demand.cause {
         Cause::Dependence(dependence) => {
-            let (producer, consumer) = (dependence.journey.producer.inst, dependence.consumer);
-            let label = match &dependence.hazard {
-                Hazard::Register(reg) | Hazard::CallTarget(reg) | Hazard::ReturnAddress(reg) => register(it, reg),
-                Hazard::Lds(_) | Hazard::LdsRelease => "LDS".to_owned(),
-                Hazard::GdsOrder => "GDS".to_owned(),
+            let (producer, consumer) = (dependence.trace.producer.inst, dependence.consumer);
+            let label = match &dependence.kind {
+                DependenceKind::Register(reg)
+                | DependenceKind::CallTarget(reg)
+                | DependenceKind::ReturnAddress(reg) => register(it, reg),
+                DependenceKind::Lds(_) | DependenceKind::LdsRelease => "LDS".to_owned(),
+                DependenceKind::GdsOrder => "GDS".to_owned(),
             };
             Some((producer, it.after.block_of(consumer).filter(|_| consumer != producer).map(|_| consumer), label))
         }

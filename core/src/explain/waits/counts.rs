@@ -3,7 +3,7 @@
 use super::causes::register;
 use super::{Waits, count};
 use crate::explain::{Doc, code, counted, listed, text};
-use crate::passes::waitcnt::{Backlog, Cause, Decision, Demand, Dependence, Event, Limit, Operation};
+use crate::passes::waitcnt::{Backlog, Cause, Decision, Demand, Dependence, Limit, Operation, WaitEvent};
 use crate::records::{Fate, Queue, QueueEntry, Text};
 use crate::target::{Counter, Prop};
 
@@ -37,19 +37,18 @@ pub fn draw(doc: &mut Doc, it: &Waits, decision: &Decision, demand: &Demand, all
         }
         return;
     };
-    let journey = &dependence.journey;
+    let trace = &dependence.trace;
     if let Some(backlog) = backlog.filter(|_| !demand.outdated) {
         let is_needed = |operation: Operation| {
-            all.iter()
-                .any(|each| matches!(&each.cause, Cause::Dependence(other) if other.journey.producer == operation))
+            all.iter().any(|each| matches!(&each.cause, Cause::Dependence(other) if other.trace.producer == operation))
         };
         doc.queue(queue(it, backlog, demand.count, along(dependence, backlog), is_needed));
     }
-    if !journey.path.is_empty() {
-        let blocks: Vec<_> = journey.path.iter().copied().chain([decision.block]).collect();
+    if !trace.path.is_empty() {
+        let blocks: Vec<_> = trace.path.iter().copied().chain([decision.block]).collect();
         let title = match () {
-            () if journey.cut => "The end of the path that sets the count",
-            () if journey.path.contains(&decision.block) => "The path that sets the count goes round the loop",
+            () if trace.cut => "The end of the path that sets the count",
+            () if trace.path.contains(&decision.block) => "The path that sets the count goes round the loop",
             () => "The path that sets the count",
         };
         doc.path(title, blocks);
@@ -58,10 +57,10 @@ pub fn draw(doc: &mut Doc, it: &Waits, decision: &Decision, demand: &Demand, all
 
 fn number(it: &Waits, demand: &Demand, dependence: &Dependence) -> Text {
     let (name, waited) = (code(demand.counter.name(it.context.subtarget)), count(it, demand.counter, demand.count));
-    let journey = &dependence.journey;
-    let on_path = (!journey.path.is_empty()).then_some(" on the path with the fewest");
+    let trace = &dependence.trace;
+    let on_path = (!trace.path.is_empty()).then_some(" on the path with the fewest");
     match &dependence.limit {
-        Limit::Younger if journey.age == 0 => {
+        Limit::Younger if trace.age == 0 => {
             let on_path = on_path.map(|_| " on at least one path");
             text![
                 "That is the youngest operation on ",
@@ -73,19 +72,19 @@ fn number(it: &Waits, demand: &Demand, dependence: &Dependence) -> Text {
             ]
         }
         Limit::Younger => {
-            let younger = counted(journey.age as usize, "younger operation");
-            let which = some_of(&journey.younger, journey.age);
+            let younger = counted(trace.age as usize, "younger operation");
+            let which = some_of(&trace.younger, trace.age);
             text![
                 name,
                 " falls in issue order, and there ",
-                verb(journey.age),
+                verb(trace.age),
                 younger,
                 on_path,
                 which,
                 ". With ",
                 waited,
                 ", ",
-                if journey.age == 1 { "it" } else { "they" },
+                if trace.age == 1 { "it" } else { "they" },
                 " may stay in flight."
             ]
         }
@@ -93,7 +92,7 @@ fn number(it: &Waits, demand: &Demand, dependence: &Dependence) -> Text {
             let most = demand.counter.max(it.context.subtarget);
             text![
                 "There are ",
-                journey.age,
+                trace.age,
                 " younger operations, but ",
                 name,
                 " only counts to ",
@@ -115,9 +114,9 @@ fn number(it: &Waits, demand: &Demand, dependence: &Dependence) -> Text {
         ],
         Limit::OutOfOrder(kinds) => match kinds
             .iter()
-            .find(|kind| matches!(kind.event, Event::ScalarAccess | Event::ScalarAddress))
+            .find(|kind| matches!(kind.event, WaitEvent::SmemAccess | WaitEvent::SmemGroup))
         {
-            Some(scalar) if scalar.event == journey.producer.event => {
+            Some(scalar) if scalar.event == trace.producer.event => {
                 text!["Scalar memory operations finish in any order, so only ", waited, " proves that this one has."]
             }
             Some(scalar) => text![
@@ -185,14 +184,14 @@ fn whole(backlog: &Backlog) -> impl Iterator<Item = Stretch> {
 
 /// The queue on the producer's own path. What is older is only known if that is also the backlog's path.
 fn along(dependence: &Dependence, backlog: &Backlog) -> Vec<Stretch> {
-    let journey = &dependence.journey;
-    let age = journey.age as usize;
-    let is_same_path = backlog.newest.get(age) == Some(&journey.producer);
+    let trace = &dependence.trace;
+    let age = trace.age as usize;
+    let is_same_path = backlog.newest.get(age) == Some(&trace.producer);
     let older = if is_same_path { &backlog.newest[age + 1..] } else { &[] };
     let older_count =
-        if is_same_path || journey.path.is_empty() { backlog.count.saturating_sub(journey.age + 1) } else { 0 };
-    stretches(&journey.younger, journey.age)
-        .chain([Stretch::One(journey.producer)])
+        if is_same_path || trace.path.is_empty() { backlog.count.saturating_sub(trace.age + 1) } else { 0 };
+    stretches(&trace.younger, trace.age)
+        .chain([Stretch::One(trace.producer)])
         .chain(stretches(older, older_count))
         .collect()
 }
@@ -241,35 +240,35 @@ fn label(it: &Waits, operation: Operation) -> String {
     let inst = &it.after[operation.inst];
     match inst.defs().find(|result| !result.is_implicit()) {
         Some(result) => register(it, result),
-        None if operation.event == Event::VectorAccess && inst.may_store() => {
+        None if operation.event == WaitEvent::VmemAccess && inst.may_store() => {
             if inst.may_load() && !inst.has(Prop::ATOMIC_NO_RET) { "load into LDS" } else { "store" }.to_owned()
         }
         None => noun(operation.event).to_owned(),
     }
 }
 
-fn noun(event: Event) -> &'static str {
+fn noun(event: WaitEvent) -> &'static str {
     match event {
-        Event::VectorAccess | Event::VectorAddress | Event::VectorSources => "vector memory",
-        Event::Sample => "sample",
-        Event::Bvh => "BVH",
-        Event::Invalidate => "invalidation",
-        Event::Store => "store",
-        Event::ScratchStore => "scratch store",
-        Event::Lds | Event::LdsSources => "LDS",
-        Event::Gds | Event::GdsData => "GDS",
-        Event::ScalarAccess | Event::ScalarAddress => "scalar memory",
-        Event::Message => "message",
-        Event::BarrierState => "barrier",
-        Event::Export => "export",
-        Event::PositionExport => "position export",
-        Event::ParameterExport => "parameter export",
-        Event::StoreData => "store data",
-        Event::ParameterLoad => "parameter load",
-        Event::FlatSources => "FLAT",
-        Event::CoreResult => "VALU",
-        Event::DoubleResult => "64-bit VALU",
-        Event::TranscendentalResult => "transcendental",
-        Event::MatrixResult => "matrix",
+        WaitEvent::VmemAccess | WaitEvent::VmemGroup | WaitEvent::VgprVmemRead => "vector memory",
+        WaitEvent::VmemSamplerRead => "sample",
+        WaitEvent::VmemBvhRead => "BVH",
+        WaitEvent::GlobalInvAccess => "invalidation",
+        WaitEvent::VmemWrite => "store",
+        WaitEvent::ScratchWrite => "scratch store",
+        WaitEvent::LdsAccess | WaitEvent::VgprLdsRead => "LDS",
+        WaitEvent::GdsAccess | WaitEvent::GdsGprLock => "GDS",
+        WaitEvent::SmemAccess | WaitEvent::SmemGroup => "scalar memory",
+        WaitEvent::SqMessage => "message",
+        WaitEvent::SccWrite => "barrier",
+        WaitEvent::ExpGprLock => "export",
+        WaitEvent::ExpPosAccess => "position export",
+        WaitEvent::ExpParamAccess => "parameter export",
+        WaitEvent::VmwGprLock => "store data",
+        WaitEvent::ExpLdsAccess => "parameter load",
+        WaitEvent::VgprFlatRead => "FLAT",
+        WaitEvent::VgprCsmaccWrite => "VALU",
+        WaitEvent::VgprDpmaccWrite => "64-bit VALU",
+        WaitEvent::VgprTransWrite => "transcendental",
+        WaitEvent::VgprXdlWrite => "matrix",
     }
 }

@@ -6,9 +6,8 @@ use super::counts::in_flight;
 use super::{Waits, count, spelled, stalls};
 use crate::explain::{Doc, code, listed, text};
 use crate::ir::InstId;
-use crate::passes::waitcnt::{Cause, Decision, Demand, Form, Reason};
+use crate::passes::waitcnt::{Cause, Decision, Demand, Reason, WaitOpcode};
 use crate::records::{ArrowKind, Severity, Text};
-use crate::sort::Sorted;
 use crate::target::{Counter, Wait, op};
 
 /// How far before a wait the write-back that it is for is looked for.
@@ -17,23 +16,25 @@ const REACH: usize = 32;
 /// The decision that first met a wait, and the wait that stands for it in the end, if one does.
 fn fate<'a>(it: &Waits<'a>, id: InstId) -> Option<(&'a Decision, Option<InstId>)> {
     let first = it.entries_of(id).find_map(|entry| entry.reason.decision())?;
-    let heir = |&id: &InstId| {
+    let merged_into = |&id: &InstId| {
         it.entries_of(id)
             .find_map(|entry| if let Reason::Merged { into, .. } = entry.reason { Some(into) } else { None })
     };
-    Some((first, successors(Some(id), heir).last().filter(|&last| it.after.block_of(last).is_some())))
+    Some((first, successors(Some(id), merged_into).last().filter(|&last| it.after.block_of(last).is_some())))
 }
 
 fn asked(it: &Waits, id: InstId) -> Wait {
-    Form::stalls(&it.before[id], it.context.subtarget)
+    WaitOpcode::stalls(&it.before[id], it.context.subtarget)
 }
 
 pub fn removed(doc: &mut Doc, it: &Waits) {
-    let Some((decision, heir)) = fate(it, it.id) else { return };
+    let Some((decision, merged_into)) = fate(it, it.id) else { return };
     let (asked, is_lds_release) = (asked(it, it.id), it.inst().opcode == op::S_WAITCNT_lds_direct);
     let is_met = |counter, count| decision.backlog(counter).is_none_or(|backlog| backlog.count <= count);
-    doc.headline(match heir {
-        Some(heir) => text!["Merged into ", heir, ", which waits for ", spelled(it, stalls(it, heir)), "."],
+    doc.headline(match merged_into {
+        Some(merged_into) => {
+            text!["Merged into ", merged_into, ", which waits for ", spelled(it, stalls(it, merged_into)), "."]
+        }
         None if is_lds_release => text!["Deleted: no load into LDS is in flight."],
         None if asked.is_empty() => text!["Deleted: it waits for nothing."],
         None if asked.iter().all(|(counter, count)| is_met(counter, count)) => {
@@ -55,9 +56,9 @@ pub fn removed(doc: &mut Doc, it: &Waits) {
 pub fn absorbed(doc: &mut Doc, it: &Waits, decision: &Decision) {
     let existing = |demand: &Demand| if let Cause::Existing { wait, .. } = demand.cause { Some(wait) } else { None };
     let mut waits: Vec<_> = decision.demands.iter().filter_map(existing).collect();
-    waits.order();
+    waits.sort_unstable();
     waits.dedup();
-    waits.retain(|&wait| wait != it.id && fate(it, wait).is_some_and(|(_, heir)| heir == Some(it.id)));
+    waits.retain(|&wait| wait != it.id && fate(it, wait).is_some_and(|(_, merged_into)| merged_into == Some(it.id)));
     if !waits.is_empty() {
         doc.say(text!["It stands in for ", listed(waits), "."]);
     }
@@ -68,14 +69,14 @@ pub fn absorbed(doc: &mut Doc, it: &Waits, decision: &Decision) {
 
 /// A soft wait, from the access that asked for it to its fate.
 fn story(doc: &mut Doc, it: &Waits, id: InstId) {
-    let Some((decision, heir)) = fate(it, id) else { return };
+    let Some((decision, merged_into)) = fate(it, id) else { return };
     let asked = asked(it, id);
     let soft = text!["a soft wait for ", spelled(it, asked), ", of which this pass keeps only what may be in flight."];
     let mut events = vec![match it.after[id].origin {
         Some(origin) => text![origin, " orders memory, so the legalizer assumes the worst and adds ", soft],
         None => text!["The input has ", soft],
     }];
-    let waited = heir.map_or(Wait::NONE, |heir| stalls(it, heir));
+    let waited = merged_into.map_or(Wait::NONE, |merged_into| stalls(it, merged_into));
     for (counter, wanted) in asked.iter() {
         let backlog = decision.backlog(counter);
         let verdict = match backlog.is_some_and(|backlog| backlog.count > wanted) {
@@ -88,9 +89,9 @@ fn story(doc: &mut Doc, it: &Waits, id: InstId) {
         };
         events.push(text![count(it, counter, wanted), verdict, in_flight(it, counter, backlog), "."]);
     }
-    events.push(match heir {
-        Some(heir) if heir == id => text!["It becomes a hard wait for ", spelled(it, waited), "."],
-        Some(heir) => text!["It is merged into ", heir, "."],
+    events.push(match merged_into {
+        Some(merged_into) if merged_into == id => text!["It becomes a hard wait for ", spelled(it, waited), "."],
+        Some(merged_into) => text!["It is merged into ", merged_into, "."],
         None => text!["Nothing is left of it, so it is deleted."],
     });
     doc.story("The life of this soft wait", events);
@@ -115,7 +116,7 @@ fn lost(doc: &mut Doc, it: &Waits, id: InstId, asked: Wait, waited: Wait) {
             doc.arrow(operation.inst, id, ArrowKind::Wait, "not waited for");
         }
     }
-    let is_wait = |&id: &InstId| Form::of(&it.before[id]).is_some() || it.before[id].is_debug();
+    let is_wait = |&id: &InstId| WaitOpcode::of(&it.before[id]).is_some() || it.before[id].is_debug();
     let previous = successors(it.before.prev(id), |&id| it.before.prev(id)).take(REACH).find(|id| !is_wait(id));
     if let Some(write_back) = previous.filter(|&previous| it.before[previous].opcode == op::BUFFER_WBL2)
         && asked[Counter::Load] < waited[Counter::Load]

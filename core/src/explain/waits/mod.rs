@@ -9,9 +9,8 @@ use std::iter::successors;
 
 use super::{Doc, Subject, code, counted, text};
 use crate::ir::InstId;
-use crate::passes::waitcnt::{Cause, Decision, Demand, Form, Reason};
+use crate::passes::waitcnt::{Cause, Decision, Demand, Reason, WaitOpcode};
 use crate::records::{ArrowKind, Change, Inline, Severity, Text};
-use crate::sort::Sorted;
 use crate::target::{Counter, Prop, Wait};
 
 type Waits<'a> = Subject<'a, Reason>;
@@ -44,7 +43,7 @@ fn carried_by<'a>(it: &Waits<'a>, id: InstId) -> Option<&'a Decision> {
 }
 
 fn stalls(it: &Waits, id: InstId) -> Wait {
-    Form::stalls(&it.after[id], it.context.subtarget)
+    WaitOpcode::stalls(&it.after[id], it.context.subtarget)
 }
 
 /// `vmcnt(1)`.
@@ -61,7 +60,7 @@ fn spelled(it: &Waits, counts: Wait) -> Inline {
 /// The demands that a wait meets, those that set its counts first.
 fn met(decision: &Decision, waited: Wait) -> Vec<&Demand> {
     let mut demands: Vec<_> = decision.demands.iter().filter(|demand| waited[demand.counter] <= demand.count).collect();
-    demands.order_by_key(|demand| {
+    demands.sort_by_key(|demand| {
         let kind = match demand.cause {
             Cause::Dependence(_) => 0,
             Cause::Rule(_) => 1,
@@ -73,9 +72,9 @@ fn met(decision: &Decision, waited: Wait) -> Vec<&Demand> {
 }
 
 /// What an explanation has said. One cause often bears on several counters.
-struct Told(Vec<Text>);
+struct Said(Vec<Text>);
 
-impl Told {
+impl Said {
     fn once(&mut self, text: Text) -> Option<Text> {
         let is_new = !self.0.contains(&text);
         is_new.then(|| self.0.push_mut(text).clone())
@@ -86,7 +85,7 @@ fn wait(doc: &mut Doc, it: &Waits, decision: &Decision) {
     let waited = stalls(it, it.id);
     let demands = met(decision, waited);
     let Some(&first) = demands.first() else { return idle(doc, it, decision, waited) };
-    let was = it.before.block_of(it.id).map(|_| Form::stalls(&it.before[it.id], it.context.subtarget));
+    let was = it.before.block_of(it.id).map(|_| WaitOpcode::stalls(&it.before[it.id], it.context.subtarget));
     let tightened = was.filter(|was| waited.iter().any(|(counter, count)| count < was[counter]));
     let lead = match tightened {
         Some(was) => text!["Tightened from ", spelled(it, was), " to ", spelled(it, waited)],
@@ -106,18 +105,18 @@ fn wait(doc: &mut Doc, it: &Waits, decision: &Decision) {
         return;
     }
 
-    let mut told = Told(vec![causes::sentence(it, first)]);
+    let mut said = Said(vec![causes::sentence(it, first)]);
     let mut explained = 0;
     for &demand in demands.iter().filter(|demand| demand.count == waited[demand.counter]) {
         if explained & demand.counter.bit() != 0 {
             continue;
         }
         explained |= demand.counter.bit();
-        if let Some(sentence) = told.once(causes::sentence(it, demand)) {
+        if let Some(sentence) = said.once(causes::sentence(it, demand)) {
             doc.say(text![count(it, demand.counter, demand.count), ": ", sentence]);
         }
         let paragraphs = [counts::why(it, decision, demand), causes::background(it, demand)];
-        paragraphs.into_iter().filter_map(|paragraph| told.once(paragraph?)).for_each(|paragraph| doc.say(paragraph));
+        paragraphs.into_iter().filter_map(|paragraph| said.once(paragraph?)).for_each(|paragraph| doc.say(paragraph));
         counts::draw(doc, it, decision, demand, &demands);
     }
     if first.outdated {
@@ -127,7 +126,7 @@ fn wait(doc: &mut Doc, it: &Waits, decision: &Decision) {
     }
     let others = demands.iter().filter(|demand| !demand.outdated && !matches!(demand.cause, Cause::Existing { .. }));
     let item =
-        |each: &&Demand| Some(text![count(it, each.counter, each.count), ": ", told.once(causes::sentence(it, each))?]);
+        |each: &&Demand| Some(text![count(it, each.counter, each.count), ": ", said.once(causes::sentence(it, each))?]);
     let mut others: Vec<Text> = others.filter_map(item).collect();
     if others.len() > LISTED_CAUSES {
         let rest = others.split_off(LISTED_CAUSES - 1).len();

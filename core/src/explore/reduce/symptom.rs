@@ -105,7 +105,7 @@ fn change_facts(run: &Run, stage: usize, id: InstId) -> Option<Facts> {
         && let Some(Reason::Wait(decision)) = log.iter().rfind(|entry| entry.inst == id).map(|entry| &entry.reason)
     {
         causes.extend(decision.demands.iter().filter_map(|demand| match &demand.cause {
-            Cause::Dependence(dependence) => Some(Source::Producer(function[dependence.journey.producer.inst].line)),
+            Cause::Dependence(dependence) => Some(Source::Producer(function[dependence.trace.producer.inst].line)),
             Cause::Rule(rule) => Some(Source::Rule(discriminant(rule))),
             _ => None,
         }));

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::events::Event;
-use super::form::Form;
+use super::brackets::WaitcntBrackets;
+use super::events::WaitEvent;
+use super::generator::Step;
+use super::inst_ref::InstRef;
 use super::model::{Model, Trait};
 use super::needs::Needs;
-use super::placement::{Gap, Placer};
-use super::plan::Step;
+use super::placement::{InsertPoint, Placer};
 use super::reason::{Decision, Reason, Release, Rule};
 use super::requirements::returns;
-use super::scoreboard::Scoreboard;
-use super::site::Site;
+use super::wait_opcode::WaitOpcode;
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, Editor, Function, Inst, InstId, Operand, Position};
 use crate::target::{Bank, Counter, Feature, Opcode, PhysReg, Prop, RegMask, op};
@@ -24,28 +24,30 @@ const SCHEDULING_MODE: i64 = 26 | 1 << 11;
 const EXPERT_MODE: i64 = 2;
 
 /// The start of the function's code. Labels, CFI and debug values before it keep the function's own address.
-fn entry(function: &Function) -> Gap {
+fn entry(function: &Function) -> InsertPoint {
     let next = function.insts(BlockId::ENTRY).find(|&id| !function[id].has(Prop::META) && !function[id].in_bundle);
-    Gap { block: BlockId::ENTRY, next }
+    InsertPoint { block: BlockId::ENTRY, next }
 }
 
-/// A caller waits for nothing, so its callee starts by waiting for all but stores.
-pub fn wait_on_entry(editor: &mut Editor<Reason>, board: &Scoreboard, placer: &mut Placer) {
-    let model = board.model;
-    let mut forms = vec![Form::SHARED];
-    if model.is(Trait::SPLIT_COUNTERS) {
-        let graphics =
-            [Counter::Exp, Counter::Sample, Counter::Bvh].into_iter().filter(|_| model.has(Feature::ImageInsts));
-        forms = [Form::LOAD_AND_DS].into_iter().chain(graphics.chain([Counter::Km]).map(Form::single)).collect();
-        forms.extend(model.expert_mode.then_some(Form::DEPENDENCIES));
+/// A caller does not wait before a call, so a callee starts by waiting for everything but stores.
+pub fn wait_on_entry(editor: &mut Editor<Reason>, brackets: &WaitcntBrackets, placer: &mut Placer) {
+    let model = brackets.model;
+    let mut forms = vec![WaitOpcode::PACKED];
+    if model.is(Trait::EXTENDED_WAIT_COUNTS) {
+        forms = vec![WaitOpcode::LOAD_AND_DS];
+        if model.has(Feature::ImageInsts) {
+            forms.extend([Counter::Exp, Counter::Sample, Counter::Bvh].map(WaitOpcode::single));
+        }
+        forms.push(WaitOpcode::single(Counter::Km));
+        forms.extend(model.expert_mode.then_some(WaitOpcode::DEPCTR));
     }
     let mut needs = Needs::NONE;
-    needs.drain(board, forms.iter().flat_map(|form| form.counters()), Rule::Entry);
+    needs.drain(brackets, forms.iter().flat_map(|form| form.counters()), Rule::Entry);
     let steps: Vec<Step> =
-        forms.iter().map(|&form| Step::Insert(form, form.encode(needs.counts, None, model.subtarget))).collect();
-    let gap = entry(editor);
-    let decision = Decision { block: gap.block, demands: needs.demands, backlogs: Vec::new() };
-    placer.apply(editor, board, gap, &steps, None, editor.explains().then(|| Arc::new(decision)).as_ref());
+        forms.iter().map(|&form| Step::Insert(form, form.encode(needs.wait, None, model.subtarget))).collect();
+    let point = entry(editor);
+    let decision = Decision { block: point.block, demands: needs.demands, backlogs: Vec::new() };
+    placer.apply(editor, brackets, point, &steps, None, editor.explains().then(|| Arc::new(decision)).as_ref());
 }
 
 fn insert_before(editor: &mut Editor<Reason>, id: InstId, opcode: Opcode, immediate: Option<i64>, reason: Reason) {
@@ -80,7 +82,7 @@ pub fn switch_expert_mode(editor: &mut Editor<Reason>, cfg: &Cfg) {
     for id in cfg.reverse_post_order().iter().flat_map(|&block| editor.insts(block)) {
         if returns(editor[id].opcode) {
             switches.push((Position::Before(id), Some(id)));
-        } else if Site::new(editor, id).is(Prop::CALL) {
+        } else if InstRef::new(editor, id).is(Prop::CALL) {
             switches.extend([(Position::Before(id), Some(id)), (Position::After(id), None)]);
         }
     }
@@ -97,12 +99,12 @@ pub struct Releases(FxHashMap<InstId, Option<InstId>>);
 
 impl Releases {
     /// As in llc, it is enough that one visit finds the release safe.
-    pub fn consider(&mut self, board: &Scoreboard, end: InstId) {
-        let model = board.model;
+    pub fn consider(&mut self, brackets: &WaitcntBrackets, end: InstId) {
+        let model = brackets.model;
         // A store to scratch memory needs the wave's resources until it has finished.
-        let is_draining = board.in_flight(Counter::Store) > 0 && !board.is_pending(Event::ScratchStore);
+        let is_draining = brackets.in_flight(Counter::Store) > 0 && !brackets.has_event(WaitEvent::ScratchWrite);
         if model.optimizes && (model.dynamic_vgprs || model.is(Trait::RELEASES_VGPRS) && is_draining) {
-            self.0.insert(end, board.witness(Event::Store).map(|store| store.inst));
+            self.0.insert(end, brackets.example(WaitEvent::VmemWrite).map(|store| store.inst));
         }
     }
 

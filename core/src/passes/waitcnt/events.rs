@@ -1,62 +1,63 @@
-//! What an instruction sets in flight, and which registers that holds up.
+//! What an instruction sets in flight, and which registers must wait for that.
 
+use super::brackets::WaitcntBrackets;
+use super::inst_ref::{InstRef, VmemTypes};
 use super::location::{ALL_LDS, NEWEST_FLAT, NEWEST_GDS, SCC};
 use super::model::{Model, Trait};
-use super::scoreboard::Scoreboard;
-use super::site::{ReturnPath, Site};
 use crate::analysis::alias::alias_metadata;
 use crate::ir::{AddressSpace, Function, MemOperand, Operand, RegOperand};
-use crate::target::{Counter, Feature, Prop, Role, export, op};
+use crate::target::{Counter, Feature, Prop, Role, Wait, export, op};
 
-/// A kind of operation. Operations of one kind finish in order, but for scalar memory; those of different kinds need
-/// not, even on one counter.
+/// LLVM's `WaitEventType`. Except for scalar memory, operations of one type finish in order. Those of different types
+/// need not, even on one counter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Event {
+pub enum WaitEvent {
     /// A vector load. Also a store where there is no store counter, and a sample where there is no sample counter.
-    VectorAccess,
-    Sample,
-    Bvh,
+    VmemAccess,
+    VmemSamplerRead,
+    VmemBvhRead,
     /// `GLOBAL_INV`, which counts as a load and keeps its place among loads.
-    Invalidate,
-    Store,
-    ScratchStore,
-    Lds,
-    Gds,
-    ScalarAccess,
-    Message,
+    GlobalInvAccess,
+    VmemWrite,
+    ScratchWrite,
+    LdsAccess,
+    GdsAccess,
+    SmemAccess,
+    SqMessage,
     /// A barrier instruction that answers in `$scc`.
-    BarrierState,
-    Export,
-    PositionExport,
-    ParameterExport,
+    SccWrite,
+    ExpGprLock,
+    ExpPosAccess,
+    ExpParamAccess,
     /// A GDS operation, until it has read its registers.
-    GdsData,
+    GdsGprLock,
     /// A gfx6 store, until it has read its data.
-    StoreData,
+    VmwGprLock,
     /// A direct read of LDS for interpolation.
-    ParameterLoad,
+    ExpLdsAccess,
     /// An access until its address is translated. Up to then a fault may replay it, from the same registers.
-    VectorAddress,
-    ScalarAddress,
-    CoreResult,
-    DoubleResult,
-    TranscendentalResult,
-    MatrixResult,
-    LdsSources,
-    FlatSources,
-    VectorSources,
+    VmemGroup,
+    SmemGroup,
+    VgprCsmaccWrite,
+    VgprDpmaccWrite,
+    VgprTransWrite,
+    VgprXdlWrite,
+    VgprLdsRead,
+    VgprFlatRead,
+    VgprVmemRead,
 }
 
 pub type EventSet = u32;
 
-impl Event {
+impl WaitEvent {
     #[rustfmt::skip]
     pub const ALL: [Self; 26] = {
-        use Event::*;
+        use WaitEvent::*;
         [
-            VectorAccess, Sample, Bvh, Invalidate, Store, ScratchStore, Lds, Gds, ScalarAccess, Message, BarrierState,
-            Export, PositionExport, ParameterExport, GdsData, StoreData, ParameterLoad, VectorAddress, ScalarAddress,
-            CoreResult, DoubleResult, TranscendentalResult, MatrixResult, LdsSources, FlatSources, VectorSources,
+            VmemAccess, VmemSamplerRead, VmemBvhRead, GlobalInvAccess, VmemWrite, ScratchWrite, LdsAccess, GdsAccess,
+            SmemAccess, SqMessage, SccWrite, ExpGprLock, ExpPosAccess, ExpParamAccess, GdsGprLock, VmwGprLock,
+            ExpLdsAccess, VmemGroup, SmemGroup, VgprCsmaccWrite, VgprDpmaccWrite, VgprTransWrite, VgprXdlWrite,
+            VgprLdsRead, VgprFlatRead, VgprVmemRead,
         ]
     };
 
@@ -65,65 +66,65 @@ impl Event {
     }
 }
 
-/// Enters an instruction's operations in the scoreboard.
-pub fn issue(board: &mut Scoreboard, function: &Function, site: Site) {
-    let model = board.model;
-    let mut issuer = Issuer { board, model, function, site };
+/// Enters an instruction's operations in the brackets.
+pub fn update_after(brackets: &mut WaitcntBrackets, function: &Function, inst: InstRef) {
+    let model = brackets.model;
+    let mut updater = EventUpdater { brackets, model, function, inst };
     if model.expert_mode {
-        issuer.register_dependency();
+        updater.register_dependency();
     }
-    if site.is(Prop::DS) && site.is(Prop::LGKM_CNT) {
-        issuer.data_share();
-    } else if site.is(Prop::VMEM) {
-        issuer.vector_memory();
-    } else if site.is(Prop::SMRD) {
-        issuer.with_results(Event::ScalarAccess);
-        issuer.address(Event::ScalarAddress);
+    if inst.is(Prop::DS) && inst.is(Prop::LGKM_CNT) {
+        updater.data_share();
+    } else if inst.is(Prop::VMEM) {
+        updater.vector_memory();
+    } else if inst.is(Prop::SMRD) {
+        updater.with_results(WaitEvent::SmemAccess);
+        updater.address_translation(WaitEvent::SmemGroup);
     } else {
-        issuer.other();
+        updater.non_memory();
     }
 }
 
-struct Issuer<'b, 'a> {
-    board: &'b mut Scoreboard<'a>,
+struct EventUpdater<'b, 'a> {
+    brackets: &'b mut WaitcntBrackets<'a>,
     model: &'a Model<'a>,
     function: &'b Function,
-    site: Site<'b>,
+    inst: InstRef<'b>,
 }
 
-impl Issuer<'_, '_> {
-    /// Issues an operation that holds the vector registers among these.
-    fn holding<'r>(&mut self, event: Event, operands: impl IntoIterator<Item = &'r RegOperand>) {
-        let counter = self.board.issue(event, self.site.id);
+impl EventUpdater<'_, '_> {
+    /// Issues an operation, and gives its score to the vector registers among `operands`.
+    fn with_operands<'r>(&mut self, event: WaitEvent, operands: impl IntoIterator<Item = &'r RegOperand>) {
+        let counter = self.brackets.add_event(event, self.inst.id);
         for operand in operands {
-            let footprint = self.board.locations.of(operand);
-            if footprint.is_vector {
-                self.board.hold(footprint.parts, counter);
+            let interval = self.brackets.locations.of(operand);
+            if interval.is_vector {
+                self.brackets.set_score(interval.parts, counter);
             }
         }
     }
 
     /// Issues an operation that will write the instruction's results, and LDS if it stores there. Implicit results do
     /// not count: on memory instructions they only keep a larger register live.
-    fn with_results(&mut self, event: Event) {
-        let site = self.site;
-        let counter = self.board.issue(event, site.id);
+    fn with_results(&mut self, event: WaitEvent) {
+        let inst = self.inst;
+        let counter = self.brackets.add_event(event, inst.id);
         let is_vector_load = Counter::VMEM_READS.contains(&counter);
-        let mut paths = site.return_path().filter(|_| is_vector_load).unwrap_or_default();
-        if site.may_bypass_sampler(self.model) {
-            paths |= ReturnPath::PLAIN;
+        let mut vmem_types = if is_vector_load { inst.vmem_type().unwrap_or_default() } else { VmemTypes::empty() };
+        if inst.has_point_sample_accel(self.model) {
+            vmem_types |= VmemTypes::NOSAMPLER;
         }
-        for result in site.defs().filter(|operand| !operand.is_implicit()) {
-            let footprint = self.board.locations.of(result);
-            if footprint.is_vector || !is_vector_load {
-                self.board.hold(footprint.parts.clone(), counter);
-                self.board.add_return_paths(footprint.parts, paths);
+        for result in inst.defs().filter(|operand| !operand.is_implicit()) {
+            let interval = self.brackets.locations.of(result);
+            if interval.is_vector || !is_vector_load {
+                self.brackets.set_score(interval.parts.clone(), counter);
+                self.brackets.add_vmem_types(interval.parts, vmem_types);
             }
         }
-        if site.is(Prop::MAY_STORE) && (site.is(Prop::DS) || site.opcode.may_write_lds_through_dma()) {
-            self.board.hold(ALL_LDS..ALL_LDS + 1, counter);
-            if let Some(object) = self.lds_object().map(|index| self.board.locations.lds_object(index)) {
-                self.board.hold(object..object + 1, counter);
+        if inst.is(Prop::MAY_STORE) && (inst.is(Prop::DS) || inst.opcode.may_write_lds_through_dma()) {
+            self.brackets.set_score(ALL_LDS..ALL_LDS + 1, counter);
+            if let Some(object) = self.lds_object().map(|index| self.brackets.locations.lds_object(index)) {
+                self.brackets.set_score(object..object + 1, counter);
             }
         }
     }
@@ -131,137 +132,141 @@ impl Issuer<'_, '_> {
     /// LDS variables are merged into one before instruction selection, so only alias scopes still tell them apart.
     fn lds_object(&mut self) -> Option<usize> {
         let stores_to_lds = |access: &&MemOperand| access.is_store() && access.address_space == AddressSpace::LOCAL;
-        let store = self.site.memory.iter().find(stores_to_lds)?;
+        let store = self.inst.memory.iter().find(stores_to_lds)?;
         store.attached("alias.scope")?;
-        let writers = &mut self.board.state.lds_writers;
+        let writers = &mut self.brackets.state.lds_writers;
         let known = writers.iter().position(|&writer| {
             let mut stores = self.function[writer].memory.iter().filter(|access| access.is_store());
             stores.any(|other| alias_metadata(other).eq(alias_metadata(store)))
         });
         known.or_else(|| {
-            writers.push(self.site.id);
+            writers.push(self.inst.id);
             Some(writers.len() - 1)
         })
     }
 
-    fn address(&mut self, event: Event) {
+    fn address_translation(&mut self, event: WaitEvent) {
         if !self.model.has(Feature::WaitXcnt) {
             return;
         }
         // The hardware itself finishes the translations of one kind before it starts on the other.
-        let other = if event == Event::VectorAddress { Event::ScalarAddress } else { Event::VectorAddress };
-        if self.board.is_pending(other) {
-            self.board.retire_all(Counter::X);
-            self.board.forget(other);
+        let other = if event == WaitEvent::VmemGroup { WaitEvent::SmemGroup } else { WaitEvent::VmemGroup };
+        if self.brackets.has_event(other) {
+            self.brackets.retire_all(Counter::X);
+            self.brackets.forget(other);
         }
-        let counter = self.board.issue(event, self.site.id);
-        for source in self.site.uses() {
-            self.board.hold(self.board.locations.of(source).parts, counter);
+        let counter = self.brackets.add_event(event, self.inst.id);
+        for source in self.inst.uses() {
+            self.brackets.set_score(self.brackets.locations.of(source).parts, counter);
         }
     }
 
     fn data_share(&mut self) {
-        let site = self.site;
-        if !site.is_gds() {
-            return self.with_results(Event::Lds);
+        let inst = self.inst;
+        if !inst.is_gds() {
+            return self.with_results(WaitEvent::LdsAccess);
         }
-        self.with_results(Event::Gds);
-        self.board.hold(NEWEST_GDS..NEWEST_GDS + 1, Counter::Ds);
-        if !site.is(Prop::MAY_LOAD_OR_STORE) {
-            return self.holding(Event::GdsData, site.uses());
+        self.with_results(WaitEvent::GdsAccess);
+        self.brackets.set_score(NEWEST_GDS..NEWEST_GDS + 1, Counter::Ds);
+        if !inst.is(Prop::MAY_LOAD_OR_STORE) {
+            return self.with_operands(WaitEvent::GdsGprLock, inst.uses());
         }
-        let roles = if site.is(Prop::MAY_STORE) { &[Role::Addr, Role::Data0, Role::Data1][..] } else { &[Role::Addr] };
-        self.holding(Event::GdsData, roles.iter().filter_map(|&role| site.reg(role)));
+        let roles = if inst.is(Prop::MAY_STORE) { &[Role::Addr, Role::Data0, Role::Data1][..] } else { &[Role::Addr] };
+        self.with_operands(WaitEvent::GdsGprLock, roles.iter().filter_map(|&role| inst.reg(role)));
     }
 
     fn vector_memory(&mut self) {
-        let site = self.site;
-        match site.opcode {
-            op::GLOBAL_INV => return self.with_results(Event::Invalidate),
-            op::GLOBAL_WB | op::GLOBAL_WBINV => return self.with_results(Event::Store),
-            _ if site.is(Prop::BUFFER_INV) => return,
+        let inst = self.inst;
+        match inst.opcode {
+            op::GLOBAL_INV => return self.with_results(WaitEvent::GlobalInvAccess),
+            op::GLOBAL_WB | op::GLOBAL_WBINV => return self.with_results(WaitEvent::VmemWrite),
+            _ if inst.is(Prop::BUFFER_INV) => return,
             _ => {}
         }
-        let reaches_memory = site.reaches_memory();
-        if reaches_memory {
+        let may_access_vmem = inst.may_access_vmem();
+        if may_access_vmem {
             self.with_results(self.vector_event());
-            self.address(Event::VectorAddress);
+            self.address_translation(WaitEvent::VmemGroup);
         }
-        if !site.is(Prop::FLAT) {
-            if self.model.is(Trait::STORES_HOLD_DATA) && site.is(Prop::MAY_STORE | Prop::ATOMIC_RET) {
-                let data = site.operands.first().and_then(Operand::reg).filter(|_| site.is(Prop::BUFFER | Prop::MIMG));
-                self.holding(Event::StoreData, data);
+        if !inst.is(Prop::FLAT) {
+            if self.model.is(Trait::STORES_HOLD_DATA) && inst.is(Prop::MAY_STORE | Prop::ATOMIC_RET) {
+                let data = inst.operands.first().and_then(Operand::reg).filter(|_| inst.is(Prop::BUFFER | Prop::MIMG));
+                self.with_operands(WaitEvent::VmwGprLock, data);
             }
-        } else if site.reaches_lds(self.model) {
-            self.with_results(Event::Lds);
-            // A transfer reaches both memories, where a flat address reaches one and nobody knows which.
-            if reaches_memory && !site.opcode.is_lds_dma() {
-                self.board.hold(NEWEST_FLAT..NEWEST_FLAT + 1, Counter::Load);
-                self.board.hold(NEWEST_FLAT..NEWEST_FLAT + 1, Counter::Ds);
+        } else if inst.may_access_lds(self.model) {
+            self.with_results(WaitEvent::LdsAccess);
+            // An LDS DMA uses both counters in order. Only a flat address leaves one of them to fall early.
+            if may_access_vmem && !inst.opcode.is_lds_dma() {
+                self.brackets.set_score(NEWEST_FLAT..NEWEST_FLAT + 1, Counter::Load);
+                self.brackets.set_score(NEWEST_FLAT..NEWEST_FLAT + 1, Counter::Ds);
             }
         }
     }
 
-    fn vector_event(&self) -> Event {
-        let site = self.site;
-        let returns_nothing = site.is(Prop::MAY_STORE) && (!site.is(Prop::MAY_LOAD) || site.is(Prop::ATOMIC_NO_RET));
-        if returns_nothing && self.model.has(Feature::Vscnt) && !site.opcode.may_write_lds_through_dma() {
-            return if site.reaches_scratch(self.model) { Event::ScratchStore } else { Event::Store };
+    fn vector_event(&self) -> WaitEvent {
+        let inst = self.inst;
+        let returns_nothing = inst.is(Prop::MAY_STORE) && (!inst.is(Prop::MAY_LOAD) || inst.is(Prop::ATOMIC_NO_RET));
+        if returns_nothing && self.model.has(Feature::Vscnt) && !inst.opcode.may_write_lds_through_dma() {
+            return if inst.may_access_scratch(self.model) { WaitEvent::ScratchWrite } else { WaitEvent::VmemWrite };
         }
-        match site.return_path().filter(|_| self.model.is(Trait::SPLIT_COUNTERS)) {
-            Some(ReturnPath::SAMPLER) => Event::Sample,
-            Some(ReturnPath::BVH) => Event::Bvh,
-            _ => Event::VectorAccess,
+        match inst.vmem_type() {
+            _ if !self.model.is(Trait::EXTENDED_WAIT_COUNTS) => WaitEvent::VmemAccess,
+            Some(VmemTypes::SAMPLER) => WaitEvent::VmemSamplerRead,
+            Some(VmemTypes::BVH) => WaitEvent::VmemBvhRead,
+            _ => WaitEvent::VmemAccess,
         }
     }
 
-    fn other(&mut self) {
-        let site = self.site;
-        if site.is(Prop::CALL) {
+    fn non_memory(&mut self) {
+        let inst = self.inst;
+        if inst.is(Prop::CALL) {
             // The callee waits for everything on entry and before it returns, but for its stores.
-            self.model.everything(false).for_each(|counter| self.board.wait_on(counter, 0));
-            self.board.assume_unknown_stores();
-        } else if site.is(Prop::LDSDIR) {
-            self.holding(Event::ParameterLoad, site.reg(Role::Vdst));
-        } else if site.is(Prop::VINTERP) {
-            self.board.wait_on(Counter::Exp, site.imm(Role::Waitexp).unwrap_or(-1) as u32);
-        } else if site.is(Prop::EXP) {
-            let event = match site.imm(Role::Tgt) {
-                Some(export::POS0..=export::POS_LAST) => Event::PositionExport,
-                Some(export::PARAM0..=export::PARAM31) => Event::ParameterExport,
-                _ => Event::Export,
+            self.model.all_zero_counters(false).for_each(|counter| self.brackets.apply_count(counter, 0));
+            self.brackets.assume_unknown_stores();
+        } else if inst.is(Prop::LDSDIR) {
+            self.with_operands(WaitEvent::ExpLdsAccess, inst.reg(Role::Vdst));
+        } else if inst.is(Prop::VINTERP) {
+            self.brackets.apply_count(Counter::Exp, inst.imm(Role::Waitexp).map_or(Wait::ANY, |count| count as u32));
+        } else if inst.is(Prop::EXP) {
+            let event = match inst.imm(Role::Tgt) {
+                Some(export::POS0..=export::POS_LAST) => WaitEvent::ExpPosAccess,
+                Some(export::PARAM0..=export::PARAM31) => WaitEvent::ExpParamAccess,
+                _ => WaitEvent::ExpGprLock,
             };
-            self.holding(event, site.regs());
-        } else if site.opcode.is_barrier_scc_write() {
-            let counter = self.board.issue(Event::BarrierState, site.id);
-            self.board.hold(SCC..SCC + 1, counter);
-            self.board.state.scc_writer = Some(site.id);
-        } else if site.opcode.is_send_message() {
-            self.with_results(Event::Message);
-        } else if site.opcode.is_get_barrier_state() {
-            self.with_results(Event::ScalarAccess);
+            self.with_operands(event, inst.regs());
+        } else if inst.opcode.is_barrier_scc_write() {
+            let counter = self.brackets.add_event(WaitEvent::SccWrite, inst.id);
+            self.brackets.set_score(SCC..SCC + 1, counter);
+            self.brackets.state.scc_writer = Some(inst.id);
+        } else if inst.opcode.is_send_message() {
+            self.with_results(WaitEvent::SqMessage);
+        } else if inst.opcode.is_get_barrier_state() {
+            self.with_results(WaitEvent::SmemAccess);
         }
     }
 
-    /// In expert mode the hardware no longer checks VGPRs between the VALU and memory. Each unit works at its own pace.
+    /// In expert mode the hardware no longer checks VGPRs between the VALU and memory. The units keep no mutual order.
     fn register_dependency(&mut self) {
-        let site = self.site;
-        if site.is(Prop::VALU) {
-            let is_matrix = site.is(Prop::WMMA | Prop::SWMMAC)
-                && (site.is(Prop::WMMA_XDL) || !self.model.has(Feature::Gfx1250Insts));
-            let event = match () {
-                () if is_matrix || site.is(Prop::DOT) => Event::MatrixResult,
-                () if site.is(Prop::TRANS) => Event::TranscendentalResult,
-                () if site.is(Prop::DPMACC) => Event::DoubleResult,
-                () => Event::CoreResult,
+        let inst = self.inst;
+        if inst.is(Prop::VALU) {
+            let is_matrix = inst.is(Prop::WMMA | Prop::SWMMAC)
+                && (inst.is(Prop::WMMA_XDL) || !self.model.has(Feature::Gfx1250Insts));
+            let event = if is_matrix || inst.is(Prop::DOT) {
+                WaitEvent::VgprXdlWrite
+            } else if inst.is(Prop::TRANS) {
+                WaitEvent::VgprTransWrite
+            } else if inst.is(Prop::DPMACC) {
+                WaitEvent::VgprDpmaccWrite
+            } else {
+                WaitEvent::VgprCsmaccWrite
             };
-            self.holding(event, site.defs());
-        } else if site.is(Prop::FLAT) {
-            self.holding(Event::FlatSources, site.uses());
-        } else if site.is(Prop::DS) {
-            self.holding(Event::LdsSources, site.uses());
-        } else if site.is(Prop::VMEM) {
-            self.holding(Event::VectorSources, site.uses());
+            self.with_operands(event, inst.defs());
+        } else if inst.is(Prop::FLAT) {
+            self.with_operands(WaitEvent::VgprFlatRead, inst.uses());
+        } else if inst.is(Prop::DS) {
+            self.with_operands(WaitEvent::VgprLdsRead, inst.uses());
+        } else if inst.is(Prop::VMEM) {
+            self.with_operands(WaitEvent::VgprVmemRead, inst.uses());
         }
     }
 }

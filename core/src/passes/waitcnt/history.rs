@@ -1,12 +1,12 @@
-//! Which instruction is behind each number on the scoreboard, and by which path it came. Kept only for explanations.
+//! Which instruction is behind each score, and by which path it came. Kept only for explanations.
 
 use std::iter::successors;
 
 use rustc_hash::FxHashMap;
 
-use super::events::{Event, EventSet};
+use super::events::{EventSet, WaitEvent};
 use super::location::Location;
-use super::reason::{Journey, Operation};
+use super::reason::{Operation, Trace};
 use crate::ir::{BlockId, InstId};
 use crate::target::Counter;
 
@@ -32,13 +32,13 @@ pub struct Provenance {
     /// The newest operation on each counter, on the path with the most in flight.
     newest: [Option<IssueId>; Counter::NUM_TRACKED],
     /// For each pending kind of event, an instruction of that kind.
-    witnesses: [Option<InstId>; Event::ALL.len()],
+    examples: [Option<InstId>; WaitEvent::ALL.len()],
 }
 
 impl Provenance {
-    pub fn join(&mut self, other: &Self, new_events: EventSet, other_is_longer: impl Fn(Counter) -> bool) {
-        for event in Event::ALL.into_iter().filter(|event| new_events & event.bit() != 0) {
-            self.witnesses[event as usize] = other.witnesses[event as usize];
+    pub fn merge(&mut self, other: &Self, new_events: EventSet, other_is_longer: impl Fn(Counter) -> bool) {
+        for event in WaitEvent::ALL.into_iter().filter(|event| new_events & event.bit() != 0) {
+            self.examples[event as usize] = other.examples[event as usize];
         }
         for counter in Counter::TRACKED.into_iter().filter(|&counter| other_is_longer(counter)) {
             self.newest[counter.index()] = other.newest[counter.index()];
@@ -49,7 +49,7 @@ impl Provenance {
         self.origins.extend(other.origins.get_key_value(&(location, counter)));
     }
 
-    pub fn hold(&mut self, location: Location, counter: Counter) {
+    pub fn set_origin(&mut self, location: Location, counter: Counter) {
         if let Some(issue) = self.newest[counter.index()] {
             self.origins.insert((location, counter), Origin { issue, crossing: None });
         }
@@ -58,14 +58,14 @@ impl Provenance {
     /// From here back, the operations on this counter are another function's.
     pub fn lose_track(&mut self, counter: Counter, events: EventSet) {
         self.newest[counter.index()] = None;
-        Event::ALL
+        WaitEvent::ALL
             .into_iter()
             .filter(|event| events & event.bit() != 0)
-            .for_each(|e| self.witnesses[e as usize] = None);
+            .for_each(|e| self.examples[e as usize] = None);
     }
 
-    pub fn witness(&self, event: Event) -> Option<Operation> {
-        self.witnesses[event as usize].map(|inst| Operation { inst, event })
+    pub fn example(&self, event: WaitEvent) -> Option<Operation> {
+        self.examples[event as usize].map(|inst| Operation { inst, event })
     }
 }
 
@@ -95,7 +95,7 @@ impl History {
     pub fn issue(&mut self, now: &mut Provenance, counter: Counter, operation: Operation) {
         let previous = now.newest[counter.index()].replace(self.issues.len() as IssueId);
         self.issues.push(Issue { operation, previous });
-        now.witnesses[operation.event as usize] = Some(operation.inst);
+        now.examples[operation.event as usize] = Some(operation.inst);
     }
 
     /// Extends the path of all that is still in flight, as told by `age`, and forgets the rest.
@@ -126,31 +126,30 @@ impl History {
         self.back_from(now.newest[counter.index()], count).take(LISTED).collect()
     }
 
-    pub fn holder(&self, now: &Provenance, location: Location, counter: Counter) -> Option<Operation> {
+    pub fn producer(&self, now: &Provenance, location: Location, counter: Counter) -> Option<Operation> {
         now.origins.get(&(location, counter)).map(|origin| self.issues[origin.issue as usize].operation)
     }
 
-    /// How the operation that holds a location got here, `age` operations later.
-    pub fn journey(&self, now: &Provenance, location: Location, counter: Counter, age: u32) -> Option<Journey> {
+    /// How the operation that scored a location got here, `age` operations later.
+    pub fn trace(&self, now: &Provenance, location: Location, counter: Counter, age: u32) -> Option<Trace> {
         let origin = now.origins.get(&(location, counter))?;
         let producer = &self.issues[origin.issue as usize];
-        let mut journey =
-            Journey { producer: producer.operation, age, younger: Vec::new(), path: Vec::new(), cut: false };
+        let mut trace = Trace { producer: producer.operation, age, younger: Vec::new(), path: Vec::new(), cut: false };
         let (mut newest, mut remaining, mut next) = (now.newest[counter.index()], age, origin.crossing);
         loop {
             let crossing = next.map(|id| &self.crossings[id as usize]);
             let in_block = remaining.saturating_sub(crossing.map_or(0, |crossing| crossing.age));
-            let room = LISTED - journey.younger.len();
-            journey.younger.extend(self.back_from(newest, in_block).take(room));
+            let room = LISTED - trace.younger.len();
+            trace.younger.extend(self.back_from(newest, in_block).take(room));
             let Some(crossing) = crossing else { break };
-            if journey.path.len() == PATH_LENGTH {
-                journey.cut = true;
+            if trace.path.len() == PATH_LENGTH {
+                trace.cut = true;
                 break;
             }
-            journey.path.push(crossing.block);
+            trace.path.push(crossing.block);
             (newest, remaining, next) = (crossing.newest, crossing.age, crossing.previous);
         }
-        journey.path.reverse();
-        Some(journey)
+        trace.path.reverse();
+        Some(trace)
     }
 }

@@ -1,29 +1,29 @@
 //! How the GPU and the function's attributes shape the pass.
 
-use super::events::{Event, EventSet};
+use super::events::{EventSet, WaitEvent};
 use crate::analysis::pointers::Captures;
 use crate::ir::Function;
 use crate::passes::Context;
 use crate::target::{Counter, Feature, Generation, Subtarget};
 
 bitflags::bitflags! {
-    /// What sets a generation apart, as far as no subtarget feature says it.
+    /// What sets a generation apart, as far as no subtarget feature says it. In brackets are `GCNSubtarget`'s names.
     #[derive(Clone, Copy)]
     pub struct Trait: u8 {
-        /// A vector store reads its data late, and counts on expcnt until it has.
+        /// A vector store reads its data late, and counts on expcnt until it has (`vmemWriteNeedsExpWaitcnt`).
         const STORES_HOLD_DATA = 1;
-        /// A scalar load that returns may corrupt `vccz`.
+        /// A scalar load that returns may corrupt `vccz` (`hasReadVCCZBug`).
         const SCALAR_LOADS_CORRUPT_VCCZ = 1 << 1;
-        /// Writing half of `$vcc` does not update `vccz`.
+        /// Writing half of `$vcc` does not update `vccz` (not `partialVCCWritesUpdateVCCZ`).
         const HALF_WRITES_MISS_VCCZ = 1 << 2;
-        /// FLAT lowers the counter of the memory that it did not reach at once, ahead of older operations.
+        /// FLAT lowers the counter of the memory that it did not reach at once (not `hasFlatLgkmVMemCountInOrder`).
         const FLAT_FINISHES_EARLY = 1 << 3;
         /// Geometry shaders end with a `GS_DONE` message.
         const GS_DONE = 1 << 4;
         /// A wave can give up its VGPRs while its stores are in flight.
         const RELEASES_VGPRS = 1 << 5;
         /// Samples, BVH operations and scalar memory have counters of their own, and each counter has an instruction.
-        const SPLIT_COUNTERS = 1 << 6;
+        const EXTENDED_WAIT_COUNTS = 1 << 6;
     }
 }
 
@@ -35,7 +35,7 @@ fn traits(generation: Generation) -> Trait {
         Generation::Gfx8 | Generation::Gfx9 => before_gfx10,
         Generation::Gfx10 => Trait::GS_DONE,
         Generation::Gfx11 => Trait::RELEASES_VGPRS,
-        Generation::Gfx12 => Trait::RELEASES_VGPRS | Trait::SPLIT_COUNTERS,
+        Generation::Gfx12 => Trait::RELEASES_VGPRS | Trait::EXTENDED_WAIT_COUNTS,
     }
 }
 
@@ -51,7 +51,7 @@ pub struct Model<'a> {
     pub optimizes: bool,
     pub expert_mode: bool,
     /// Wait for one operation at a time, so that a profiler's samples show which one stalls.
-    pub waits_stepwise: bool,
+    pub expands_for_profiling: bool,
     pub dynamic_vgprs: bool,
     /// Whether FLAT and buffer instructions can reach scratch memory.
     pub has_scratch: bool,
@@ -60,7 +60,7 @@ pub struct Model<'a> {
 impl<'a> Model<'a> {
     pub fn new(function: &Function, context: &Context<'a>) -> Self {
         let traits = traits(context.subtarget.generation());
-        let split = traits.contains(Trait::SPLIT_COUNTERS);
+        let extended = traits.contains(Trait::EXTENDED_WAIT_COUNTS);
         let definition = context.ir.function(&function.name);
         let attribute = |key| definition.and_then(|definition| definition.attribute(key));
         let mut model = Self {
@@ -68,18 +68,18 @@ impl<'a> Model<'a> {
             captures: Captures::default(),
             subtarget: context.subtarget,
             traits,
-            scalar: if split { Counter::Km } else { Counter::Ds },
+            scalar: if extended { Counter::Km } else { Counter::Ds },
             events: [0; Counter::NUM_TRACKED],
             optimizes: !definition.is_some_and(|definition| definition.has_keyword("optnone")),
-            expert_mode: split
+            expert_mode: extended
                 && context
                     .expert_scheduling
                     .unwrap_or_else(|| attribute("amdgpu-expert-scheduling-mode") == Some("true")),
-            waits_stepwise: attribute("amdgpu-expand-waitcnt-profiling").is_some(),
+            expands_for_profiling: attribute("amdgpu-expand-waitcnt-profiling").is_some(),
             dynamic_vgprs: matches!(attribute("amdgpu-dynamic-vgpr-block-size"), Some("16" | "32")),
             has_scratch: attribute("amdgpu-no-flat-scratch-init").is_none(),
         };
-        for event in Event::ALL {
+        for event in WaitEvent::ALL {
             model.events[model.counter_of(event).index()] |= event.bit();
         }
         model
@@ -93,19 +93,19 @@ impl<'a> Model<'a> {
         self.subtarget.has(feature)
     }
 
-    pub fn counter_of(&self, event: Event) -> Counter {
-        use Event::*;
+    pub fn counter_of(&self, event: WaitEvent) -> Counter {
+        use WaitEvent::*;
         match event {
-            VectorAccess | Invalidate => Counter::Load,
-            Sample => Counter::Sample,
-            Bvh => Counter::Bvh,
-            Store | ScratchStore => Counter::Store,
-            Lds | Gds => Counter::Ds,
-            ScalarAccess | Message | BarrierState => self.scalar,
-            Export | PositionExport | ParameterExport | GdsData | StoreData | ParameterLoad => Counter::Exp,
-            VectorAddress | ScalarAddress => Counter::X,
-            CoreResult | DoubleResult | TranscendentalResult | MatrixResult => Counter::VaVdst,
-            LdsSources | FlatSources | VectorSources => Counter::VmVsrc,
+            VmemAccess | GlobalInvAccess => Counter::Load,
+            VmemSamplerRead => Counter::Sample,
+            VmemBvhRead => Counter::Bvh,
+            VmemWrite | ScratchWrite => Counter::Store,
+            LdsAccess | GdsAccess => Counter::Ds,
+            SmemAccess | SqMessage | SccWrite => self.scalar,
+            ExpGprLock | ExpPosAccess | ExpParamAccess | GdsGprLock | VmwGprLock | ExpLdsAccess => Counter::Exp,
+            VmemGroup | SmemGroup => Counter::X,
+            VgprCsmaccWrite | VgprDpmaccWrite | VgprTransWrite | VgprXdlWrite => Counter::VaVdst,
+            VgprLdsRead | VgprFlatRead | VgprVmemRead => Counter::VmVsrc,
         }
     }
 
@@ -113,16 +113,16 @@ impl<'a> Model<'a> {
         self.events[counter.index()]
     }
 
-    /// The counters that "wait for everything" covers. Address translations never are; stores, only if asked.
-    pub fn everything(&self, stores: bool) -> impl Iterator<Item = Counter> + use<> {
-        let (split, expert) = (self.is(Trait::SPLIT_COUNTERS), self.expert_mode);
+    /// The counters that "wait for everything" covers. That is never xcnt, and storecnt only with `stores`.
+    pub fn all_zero_counters(&self, stores: bool) -> impl Iterator<Item = Counter> + use<> {
+        let (extended, expert) = (self.is(Trait::EXTENDED_WAIT_COUNTS), self.expert_mode);
         let stores = stores && self.has(Feature::Vscnt);
         Counter::TRACKED.into_iter().filter(move |&counter| match counter {
             Counter::Load | Counter::Ds | Counter::Exp => true,
             Counter::Store => stores,
             Counter::X => false,
             Counter::VaVdst | Counter::VmVsrc => expert,
-            _ => split,
+            _ => extended,
         })
     }
 }

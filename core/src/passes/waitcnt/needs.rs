@@ -1,8 +1,8 @@
-//! The wait that one gap between instructions needs, with the cause of each part.
+//! The wait that one point between instructions needs, with the cause of each part.
 
+use super::brackets::WaitcntBrackets;
 use super::location::Location;
-use super::reason::{Cause, Demand, Dependence, Hazard, Rule};
-use super::scoreboard::Scoreboard;
+use super::reason::{Cause, Demand, Dependence, DependenceKind, Rule};
 use crate::ir::InstId;
 use crate::target::{Counter, Wait};
 
@@ -10,85 +10,85 @@ use crate::target::{Counter, Wait};
 const RECENT: usize = 64;
 
 pub struct Needs {
-    pub counts: Wait,
-    /// Empty unless the scoreboard explains.
+    pub wait: Wait,
+    /// Empty unless the brackets explain.
     pub demands: Vec<Demand>,
 }
 
 impl Needs {
-    pub const NONE: Self = Self { counts: Wait::NONE, demands: Vec::new() };
+    pub const NONE: Self = Self { wait: Wait::NONE, demands: Vec::new() };
 
-    pub fn record(&mut self, board: &Scoreboard, counter: Counter, count: u32, cause: Cause) {
-        if board.explains() {
+    pub fn record(&mut self, brackets: &WaitcntBrackets, counter: Counter, count: u32, cause: Cause) {
+        if brackets.explains() {
             self.demands.push(Demand { counter, count, cause, outdated: false });
         }
     }
 
     /// Waits for everything on these counters.
-    pub fn drain(&mut self, board: &Scoreboard, counters: impl IntoIterator<Item = Counter>, rule: Rule) {
+    pub fn drain(&mut self, brackets: &WaitcntBrackets, counters: impl IntoIterator<Item = Counter>, rule: Rule) {
         for counter in counters {
-            self.counts.require(counter, 0);
-            self.record(board, counter, 0, Cause::Rule(rule));
+            self.wait.require(counter, 0);
+            self.record(brackets, counter, 0, Cause::Rule(rule));
         }
     }
 
-    /// Waits for the operation on a counter that holds a location, if there is one.
-    pub fn depend(
+    /// Waits for the operation on a counter that scored a location, if that may be in flight.
+    pub fn determine_wait(
         &mut self,
-        board: &Scoreboard,
+        brackets: &WaitcntBrackets,
         location: Location,
         counter: Counter,
         consumer: InstId,
-        hazard: Hazard,
+        kind: DependenceKind,
     ) {
-        if let Some(age) = board.age(location, counter) {
-            self.depend_with(board, location, counter, board.count_for(counter, age), consumer, hazard);
+        if let Some(age) = brackets.age(location, counter) {
+            self.require_for(brackets, location, counter, brackets.count_for(counter, age), consumer, kind);
         }
     }
 
-    pub fn depend_with(
+    pub fn require_for(
         &mut self,
-        board: &Scoreboard,
+        brackets: &WaitcntBrackets,
         location: Location,
         counter: Counter,
         count: u32,
         consumer: InstId,
-        hazard: Hazard,
+        kind: DependenceKind,
     ) {
-        self.counts.require(counter, count);
-        let Some(producer) = board.holder(location, counter) else { return };
+        self.wait.require(counter, count);
+        let Some(producer) = brackets.producer(location, counter) else { return };
         let known = self.demands.iter_mut().rev().take(RECENT).find_map(|demand| match &mut demand.cause {
-            Cause::Dependence(known) if known.journey.producer == producer && demand.count <= count => {
+            Cause::Dependence(known) if known.trace.producer == producer && demand.count <= count => {
                 (demand.counter == counter).then_some(known)
             }
             _ => None,
         });
         if let Some(known) = known {
             // Where an instruction both reads and overwrites the result, the read is the plainer cause.
-            let is_read = |hazard| matches!(hazard, Hazard::Register(operand) if operand.is_use());
-            if known.consumer == consumer && is_read(hazard) && !is_read(known.hazard) {
-                known.hazard = hazard;
+            let is_read = |kind| matches!(kind, DependenceKind::Register(operand) if operand.is_use());
+            if known.consumer == consumer && is_read(kind) && !is_read(known.kind) {
+                known.kind = kind;
             }
-        } else if let Some(journey) = board.journey(location, counter) {
-            let limit = board.limit(counter, journey.age);
+        } else if let Some(trace) = brackets.trace(location, counter) {
+            let limit = brackets.limit(counter, trace.age);
             self.record(
-                board,
+                brackets,
                 counter,
                 count,
-                Cause::Dependence(Box::new(Dependence { consumer, hazard, journey, limit })),
+                Cause::Dependence(Box::new(Dependence { consumer, kind, trace, limit })),
             );
         }
     }
 
     pub fn release(&mut self, counter: Counter) {
-        self.counts.set(counter, None);
+        self.wait.set(counter, None);
         self.demands.retain(|demand| demand.counter != counter);
     }
 
-    pub fn drop_needless(&mut self, board: &Scoreboard) {
-        board.drop_met(&mut self.counts);
-        let all = self.counts;
-        board.drop_implied(&mut self.counts, all);
-        self.demands.retain(|demand| self.counts.has(demand.counter));
+    pub fn simplify(&mut self, brackets: &WaitcntBrackets) {
+        brackets.simplify_wait(&mut self.wait);
+        let all = self.wait;
+        brackets.simplify_implied(&mut self.wait, all);
+        self.demands.retain(|demand| self.wait.has(demand.counter));
     }
 }

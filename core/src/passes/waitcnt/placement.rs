@@ -1,75 +1,75 @@
-//! Carries out the plan for one gap, and logs each edit with the decision behind it.
+//! Carries out the plan for one insertion point, and logs each edit with the decision behind it.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::form::Form;
+use super::brackets::WaitcntBrackets;
+use super::generator::{Existing, Step, WaitcntGenerator};
 use super::needs::Needs;
-use super::plan::{Existing, Plan, Step};
-use super::reason::{Backlog, Cause, Decision, Demand, Hazard, Reason};
-use super::scoreboard::Scoreboard;
+use super::reason::{Backlog, Cause, Decision, Demand, DependenceKind, Reason};
+use super::wait_opcode::WaitOpcode;
 use crate::ir::{BlockId, Editor, Inst, InstId, Position};
 use crate::target::{Prop, Role, Wait};
 
 /// The place before an instruction, or the end of a block.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Gap {
+pub struct InsertPoint {
     pub block: BlockId,
     pub next: Option<InstId>,
 }
 
-impl Gap {
+impl InsertPoint {
     pub fn position(self) -> Position {
         self.next.map_or(Position::End(self.block), Position::Before)
     }
 }
 
-/// What explanations must remember from one visit of a gap to the next.
+/// What explanations must remember from one visit of a point to the next.
 #[derive(Default)]
 pub struct Placer {
     /// The latest decision that each wait carries.
     decisions: FxHashMap<InstId, Arc<Decision>>,
     /// The soft waits that have lost a count, with all that they asked for.
-    weakened: FxHashMap<Gap, Vec<(InstId, Wait)>>,
+    weakened: FxHashMap<InsertPoint, Vec<(InstId, Wait)>>,
 }
 
 impl Placer {
-    /// Makes the waits in a gap cover `needs`. Returns whether it inserted any.
+    /// Makes the waits at a point cover `needs`. Returns whether it inserted any.
     #[inline]
     pub fn place(
         &mut self,
         editor: &mut Editor<Reason>,
-        board: &mut Scoreboard,
-        gap: Gap,
+        brackets: &mut WaitcntBrackets,
+        point: InsertPoint,
         existing: &[Existing],
         needs: Needs,
     ) -> bool {
-        // Most gaps call for nothing.
-        let is_due = !needs.counts.is_empty() || !existing.is_empty() || self.weakened.contains_key(&gap);
-        is_due && self.plan_and_apply(editor, board, gap, existing, needs)
+        // Most instructions need no wait.
+        let is_due = !needs.wait.is_empty() || !existing.is_empty() || self.weakened.contains_key(&point);
+        is_due && self.plan_and_apply(editor, brackets, point, existing, needs)
     }
 
     fn plan_and_apply(
         &mut self,
         editor: &mut Editor<Reason>,
-        board: &mut Scoreboard,
-        gap: Gap,
+        brackets: &mut WaitcntBrackets,
+        point: InsertPoint,
         existing: &[Existing],
         mut needs: Needs,
     ) -> bool {
-        let backlogs = board.backlogs();
-        let before_interpolation = gap.next.is_some_and(|next| editor[next].has(Prop::VINTERP));
-        let steps = Plan::make(board, &mut needs, existing, before_interpolation);
+        let backlogs = brackets.backlogs();
+        let before_interpolation = point.next.is_some_and(|next| editor[next].has(Prop::VINTERP));
+        let steps = WaitcntGenerator::make(brackets, &mut needs, existing, before_interpolation);
         let decision = editor.explains().then(|| {
-            self.add_existing(editor, board, existing, &mut needs.demands);
-            Arc::new(Decision { block: gap.block, demands: needs.demands, backlogs })
+            self.add_existing(editor, brackets, existing, &mut needs.demands);
+            Arc::new(Decision { block: point.block, demands: needs.demands, backlogs })
         });
-        let located_at = std::iter::successors(gap.next, |&id| editor.next(id)).find(|&id| !editor[id].is_debug());
-        let carriers = self.apply(editor, board, gap, &steps, located_at, decision.as_ref());
+        let located_at = std::iter::successors(point.next, |&id| editor.next(id)).find(|&id| !editor[id].is_debug());
+        let carriers = self.apply(editor, brackets, point, &steps, located_at, decision.as_ref());
         if let Some(decision) = &decision {
-            self.review_weakened(editor, board, gap, existing, &carriers, &decision.backlogs);
+            self.review_weakened(editor, brackets, point, existing, &carriers, &decision.backlogs);
         }
         steps.iter().any(|step| matches!(step, Step::Insert(..)))
     }
@@ -79,8 +79,8 @@ impl Placer {
     pub fn apply(
         &mut self,
         editor: &mut Editor<Reason>,
-        board: &Scoreboard,
-        gap: Gap,
+        brackets: &WaitcntBrackets,
+        point: InsertPoint,
         steps: &[Step],
         located_at: Option<InstId>,
         decision: Option<&Arc<Decision>>,
@@ -101,11 +101,11 @@ impl Placer {
                 Step::Insert(form, immediate) => {
                     let mut wait = form.build(immediate);
                     wait.debug_location = located_at.and_then(|id| editor[id].debug_location.clone());
-                    carriers.push(editor.insert(gap.position(), wait, reason));
+                    carriers.push(editor.insert(point.position(), wait, reason));
                 }
                 Step::Interpolate(count) => {
                     let is_weaker = |&id: &InstId| editor[id].imm(Role::Waitexp).is_some_and(|old| old > count.into());
-                    if let Some(id) = gap.next.filter(is_weaker) {
+                    if let Some(id) = point.next.filter(is_weaker) {
                         editor.rewrite(id, |inst| set_count(inst, Role::Waitexp, count.into()), reason);
                         carriers.push(id);
                     }
@@ -115,9 +115,9 @@ impl Placer {
         }
         for &step in steps {
             let Step::Remove(id) = step else { continue };
-            let heir = decision.and_then(|decision| heir(editor, board, decision, id, &carriers));
+            let merged_into = decision.and_then(|decision| merged_into(editor, brackets, decision, id, &carriers));
             editor.remove(id, || {
-                heir.map_or(Reason::Needless(decided()), |into| Reason::Merged { into, decision: decided() })
+                merged_into.map_or(Reason::Needless(decided()), |into| Reason::Merged { into, decision: decided() })
             });
         }
         if let Some(decision) = decision {
@@ -126,11 +126,11 @@ impl Placer {
         carriers
     }
 
-    /// Adds what the waits in the gap ask for. One that the pass has handled before brings its earlier causes.
+    /// Adds what the waits at the point ask for. One that the pass has handled before brings its earlier causes.
     fn add_existing(
         &self,
         editor: &Editor<Reason>,
-        board: &Scoreboard,
+        brackets: &WaitcntBrackets,
         existing: &[Existing],
         demands: &mut Vec<Demand>,
     ) {
@@ -139,7 +139,7 @@ impl Placer {
             let &Existing::Wait(wait) = each else { continue };
             let Some(earlier) = self.decisions.get(&wait.id) else {
                 let cause = Cause::Existing { wait: wait.id, soft: editor[wait.id].opcode.is_soft_wait() };
-                let asked = Form::stalls(&editor[wait.id], board.model.subtarget).iter();
+                let asked = WaitOpcode::stalls(&editor[wait.id], brackets.model.subtarget).iter();
                 demands.extend(asked.map(|(counter, count)| Demand {
                     counter,
                     count,
@@ -160,7 +160,9 @@ impl Placer {
                         let is_it = |new: &Demand| matches!(new.cause, Cause::Rule(other) if other == *rule);
                         (demands.iter().any(|new| same(new) && is_it(new)), false)
                     }
-                    Cause::Dependence(dependence) if matches!(dependence.hazard, Hazard::LdsRelease) => (false, false),
+                    Cause::Dependence(dependence) if matches!(dependence.kind, DependenceKind::LdsRelease) => {
+                        (false, false)
+                    }
                     _ => (demands[..current].iter().any(same), true),
                 };
                 if !renewed {
@@ -170,22 +172,23 @@ impl Placer {
         }
     }
 
-    /// The pass decides on a soft wait at its first visit, before it has followed any back edge, and for good. This
-    /// notes where a later visit would have decided otherwise.
+    /// The pass weakens a soft wait on its first visit, before it has followed any back edge, and never restores it.
+    /// This notes where a later visit would have decided otherwise.
     fn review_weakened(
         &mut self,
         editor: &mut Editor<Reason>,
-        board: &Scoreboard,
-        gap: Gap,
+        brackets: &WaitcntBrackets,
+        point: InsertPoint,
         existing: &[Existing],
         carriers: &[InstId],
         backlogs: &[Backlog],
     ) {
-        let subtarget = board.model.subtarget;
-        let waited = carriers.iter().map(|&id| Form::stalls(&editor[id], subtarget)).fold(Wait::NONE, Wait::combine);
-        for &(id, asked) in self.weakened.get(&gap).into_iter().flatten() {
+        let subtarget = brackets.model.subtarget;
+        let waited =
+            carriers.iter().map(|&id| WaitOpcode::stalls(&editor[id], subtarget)).fold(Wait::NONE, Wait::combine);
+        for &(id, asked) in self.weakened.get(&point).into_iter().flatten() {
             let is_missed = |backlog: &&Backlog| {
-                asked[backlog.counter] < board.in_flight(backlog.counter).min(waited[backlog.counter])
+                asked[backlog.counter] < brackets.in_flight(backlog.counter).min(waited[backlog.counter])
             };
             let missed: Vec<Backlog> = backlogs.iter().filter(is_missed).cloned().collect();
             if !missed.is_empty() {
@@ -198,7 +201,7 @@ impl Placer {
                 && wait.soft
                 && asked.iter().any(|(counter, count)| count < waited[counter].min(counter.max(subtarget)))
             {
-                self.weakened.entry(gap).or_default().push((wait.id, asked.effective(subtarget)));
+                self.weakened.entry(point).or_default().push((wait.id, asked.effective(subtarget)));
             }
         }
     }
@@ -213,22 +216,22 @@ fn set_count(inst: &mut Inst, role: Role, immediate: i64) {
 }
 
 /// The first wait that now covers something that a removed one asked for.
-fn heir(
+fn merged_into(
     editor: &Editor<Reason>,
-    board: &Scoreboard,
+    brackets: &WaitcntBrackets,
     decision: &Decision,
     removed: InstId,
     carriers: &[InstId],
 ) -> Option<InstId> {
-    let subtarget = board.model.subtarget;
-    let mut asked = Form::stalls(&editor[removed], subtarget);
+    let subtarget = brackets.model.subtarget;
+    let mut asked = WaitOpcode::stalls(&editor[removed], subtarget);
     for demand in &decision.demands {
         if matches!(&demand.cause, Cause::Dependence(dependence) if dependence.consumer == removed) {
             asked.require(demand.counter, demand.count);
         }
     }
     carriers.iter().copied().find(|&carrier| {
-        let waited = Form::stalls(&editor[carrier], subtarget);
+        let waited = WaitOpcode::stalls(&editor[carrier], subtarget);
         asked.iter().any(|(counter, count)| waited[counter] <= count)
     })
 }

@@ -8,15 +8,14 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
+use super::brackets::WaitcntBrackets;
+use super::inst_ref::InstRef;
 use super::location::{Location, Locations};
 use super::model::Trait;
 use super::needs::Needs;
 use super::reason::Rule;
-use super::scoreboard::Scoreboard;
-use super::site::Site;
 use crate::analysis::{Cfg, LoopId, Loops};
 use crate::ir::{BlockId, Function, InstId};
-use crate::sort::Sorted;
 use crate::target::{Counter, Feature, Prop, op};
 
 /// An instruction's place in reverse post-order: its block's rank, then its position.
@@ -31,7 +30,7 @@ struct Usage {
 
 /// What a loop, its inner loops included, does with memory and vector registers. Like llc, it does not look into bundles.
 #[derive(Clone, Default)]
-struct Summary {
+struct LoopUsage {
     registers: FxHashMap<Location, Usage>,
     loads: bool,
     stores: bool,
@@ -39,7 +38,7 @@ struct Summary {
     stores_to_lds: bool,
 }
 
-impl Summary {
+impl LoopUsage {
     fn record(&mut self, location: Location, new: Usage) {
         let usage = self.registers.entry(location).or_default();
         usage.last_read = usage.last_read.max(new.last_read);
@@ -50,24 +49,26 @@ impl Summary {
     fn add_block(&mut self, function: &Function, locations: &Locations, block: BlockId, rank: u32) {
         let mut stores_to_lds = false;
         for (position, id) in (0..).zip(function.insts(block)) {
-            let site = Site::new(function, id);
-            if site.in_bundle || site.is_debug() {
+            let inst = InstRef::new(function, id);
+            if inst.in_bundle || inst.is_debug() {
                 continue;
             }
-            let loaded = site.reaches_memory() && site.is(Prop::MAY_LOAD);
-            let loads_lds = site.is(Prop::DS) && site.is(Prop::MAY_LOAD) && !site.is(Prop::MAY_STORE);
+            let loaded = inst.may_access_vmem() && inst.is(Prop::MAY_LOAD);
+            let loads_lds = inst.is(Prop::DS) && inst.is(Prop::MAY_LOAD) && !inst.is(Prop::MAY_STORE);
             self.loads |= loaded;
-            self.stores |= site.reaches_memory() && site.is(Prop::MAY_STORE);
+            self.stores |= inst.may_access_vmem() && inst.is(Prop::MAY_STORE);
             stores_to_lds =
-                site.opcode != op::S_BARRIER && (stores_to_lds || site.is(Prop::DS) && site.is(Prop::MAY_STORE));
+                inst.opcode != op::S_BARRIER && (stores_to_lds || inst.is(Prop::DS) && inst.is(Prop::MAY_STORE));
             let order = (rank, position);
-            for operand in site.regs().filter(|operand| operand.is_use() || loaded || loads_lds) {
-                let footprint = locations.named(operand);
+            for operand in inst.regs().filter(|operand| operand.is_use() || loaded || loads_lds) {
+                let interval = locations.named(operand);
                 let usage = match operand.is_use() {
                     true => Usage { last_read: Some((order, id)), ..Usage::default() },
                     false => Usage { last_read: None, loaded, first_lds_load: loads_lds.then_some(order) },
                 };
-                footprint.parts.filter(|_| footprint.is_vector).for_each(|part| self.record(part, usage));
+                if interval.is_vector {
+                    interval.parts.for_each(|part| self.record(part, usage));
+                }
             }
         }
         self.stores_to_lds |= stores_to_lds;
@@ -92,66 +93,80 @@ impl Summary {
     }
 }
 
-/// The reason to drain vector loads, and the reason to drain LDS.
-type Verdict = [Option<Rule>; 2];
+/// The reason, if there is one, to wait in a preheader for all vector loads, and for all of LDS.
+#[derive(Clone, Copy, Default)]
+struct FlushFlags {
+    vm_cnt: Option<Rule>,
+    ds_cnt: Option<Rule>,
+}
 
 pub struct Preheaders<'a> {
     cfg: &'a Cfg,
     loops: Option<Loops>,
-    summaries: FxHashMap<LoopId, Summary>,
+    summaries: FxHashMap<LoopId, LoopUsage>,
     /// As in llc, the first visit to a preheader decides.
-    verdicts: FxHashMap<BlockId, Verdict>,
+    flush_flags: FxHashMap<BlockId, FlushFlags>,
 }
 
 impl<'a> Preheaders<'a> {
     pub fn new(cfg: &'a Cfg) -> Self {
-        Self { cfg, loops: None, summaries: FxHashMap::default(), verdicts: FxHashMap::default() }
+        Self { cfg, loops: None, summaries: FxHashMap::default(), flush_flags: FxHashMap::default() }
     }
 
     /// Adds what must be drained before `block` ends.
-    pub fn require(&mut self, board: &Scoreboard, needs: &mut Needs, function: &Function, block: BlockId) {
+    pub fn require(&mut self, brackets: &WaitcntBrackets, needs: &mut Needs, function: &Function, block: BlockId) {
         let [successor] = function[block].successors[..] else { return };
-        if !self.verdicts.contains_key(&block) {
-            let verdict = self.decide(board, function, block, successor.block).unwrap_or_default();
-            self.verdicts.insert(block, verdict);
+        if !self.flush_flags.contains_key(&block) {
+            let flags = self.decide(brackets, function, block, successor.block).unwrap_or_default();
+            self.flush_flags.insert(block, flags);
         }
-        for (rule, counters) in self.verdicts[&block].into_iter().zip([&Counter::VMEM_READS[..], &[Counter::Ds]]) {
+        let FlushFlags { vm_cnt, ds_cnt } = self.flush_flags[&block];
+        for (rule, counters) in [(vm_cnt, &Counter::VMEM_READS[..]), (ds_cnt, &[Counter::Ds])] {
             if let Some(rule) = rule {
-                needs.drain(board, counters.iter().copied().filter(|&counter| board.has_pending(counter)), rule);
+                needs.drain(brackets, counters.iter().copied().filter(|&counter| brackets.has_pending(counter)), rule);
             }
         }
     }
 
-    fn decide(&mut self, board: &Scoreboard, function: &Function, block: BlockId, header: BlockId) -> Option<Verdict> {
-        let model = board.model;
+    fn decide(
+        &mut self,
+        brackets: &WaitcntBrackets,
+        function: &Function,
+        block: BlockId,
+        header: BlockId,
+    ) -> Option<FlushFlags> {
+        let model = brackets.model;
         let loading =
-            |location| Counter::VMEM_READS.into_iter().find(|&counter| board.age(location, counter).is_some());
+            |location| Counter::VMEM_READS.into_iter().find(|&counter| brackets.age(location, counter).is_some());
         let from_lds = |location| {
-            (model.is(Trait::SPLIT_COUNTERS)
+            (model.is(Trait::EXTENDED_WAIT_COUNTS)
                 && loading(location).is_none()
-                && board.age(location, Counter::Ds).is_some())
+                && brackets.age(location, Counter::Ds).is_some())
             .then_some(Counter::Ds)
         };
-        let held = || board.state.holds.iter().map(|holds| holds.location);
+        let held = || brackets.state.entries.iter().map(|entry| entry.location);
+        // Most blocks end with no load in flight, and need no loop analysis.
         held().find_map(|location| loading(location).or(from_lds(location)))?;
 
         let id = self.loop_entered_from(function, block, header)?;
-        let summary = self.summary(function, board.locations, id)?;
+        let summary = self.summary(function, brackets.locations, id)?;
         let first_use = |pending: &dyn Fn(Location) -> Option<Counter>| {
             let uses = held().filter_map(|location| {
                 Some((summary.registers.get(&location)?.last_read?, location, pending(location)?))
             });
             let ((_, user), location, counter) = uses.min_by_key(|&(read, location, _)| (read, location))?;
-            Some(Rule::Preheader { header, user, producer: board.holder(location, counter).map(|load| load.inst) })
+            Some(Rule::Preheader { header, user, producer: brackets.producer(location, counter).map(|load| load.inst) })
         };
         let would_stall = match summary.loads {
             true => model.has(Feature::VmemWriteVgprInOrder),
             false => summary.stores && !model.has(Feature::Vscnt),
         };
-        Some([
-            first_use(&loading).filter(|_| would_stall && !summary.reads_own_loads()),
-            first_use(&from_lds).filter(|_| !summary.stores_to_lds && !summary.reads_own_lds_loads()),
-        ])
+        let flushes_vm = would_stall && !summary.reads_own_loads();
+        let flushes_ds = !summary.stores_to_lds && !summary.reads_own_lds_loads();
+        Some(FlushFlags {
+            vm_cnt: if flushes_vm { first_use(&loading) } else { None },
+            ds_cnt: if flushes_ds { first_use(&from_lds) } else { None },
+        })
     }
 
     /// The loop with this header, if `block` is the only way into it.
@@ -167,7 +182,7 @@ impl<'a> Preheaders<'a> {
     }
 
     /// Summarises a whole nest at once, from the inside out, so that no block is read twice.
-    fn summary(&mut self, function: &Function, locations: &Locations, id: LoopId) -> Option<&Summary> {
+    fn summary(&mut self, function: &Function, locations: &Locations, id: LoopId) -> Option<&LoopUsage> {
         let loops = self.loops.as_ref()?;
         if !self.summaries.contains_key(&id) {
             let mut nest = Vec::new();
@@ -178,7 +193,7 @@ impl<'a> Preheaders<'a> {
                 }
                 entry.or_default().add_block(function, locations, block, self.cfg.rank(block)? as u32);
             }
-            nest.order();
+            nest.sort_unstable();
             for inner in nest.into_iter().filter(|&inner| inner != id) {
                 if let [Some(inner), Some(outer)] = self.summaries.get_disjoint_mut([&inner, &loops.parent(inner)?]) {
                     outer.add_inner(inner);

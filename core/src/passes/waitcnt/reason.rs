@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::events::Event;
+use super::events::WaitEvent;
 use crate::ir::{BlockId, InstId, RegOperand};
 use crate::target::Counter;
 
@@ -51,7 +51,7 @@ impl Reason {
         }
     }
 
-    /// Whether it tells of a decision on what to wait for.
+    /// Whether it records a decision on what to wait for.
     pub fn is_about_counts(&self) -> bool {
         self.decision().is_some() || matches!(self, Self::DeletedTooEarly(_))
     }
@@ -69,7 +69,7 @@ pub enum Release {
     },
 }
 
-/// All that was weighed at one gap between instructions.
+/// Everything that the waits at one point were decided from.
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub block: BlockId,
@@ -108,13 +108,13 @@ pub enum Cause {
 #[derive(Clone, Debug)]
 pub struct Dependence {
     pub consumer: InstId,
-    pub hazard: Hazard,
-    pub journey: Journey,
+    pub kind: DependenceKind,
+    pub trace: Trace,
     pub limit: Limit,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Hazard {
+pub enum DependenceKind {
     /// The consumer reads or writes this register.
     Register(RegOperand),
     CallTarget(RegOperand),
@@ -127,26 +127,26 @@ pub enum Hazard {
     GdsOrder,
 }
 
-/// How much was known of whether two accesses to LDS meet.
+/// What was known about whether two accesses to LDS alias.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Overlap {
     /// The consumer names no object, or has no alias metadata.
     Unknown,
-    /// Both have metadata, and it does not part them.
+    /// Both have metadata, and it does not prove them disjoint.
     MayAlias,
-    /// The metadata parts them, but `-run-pass` does not use it.
+    /// The metadata proves them disjoint, but the pass has no alias information.
     Ignored,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operation {
     pub inst: InstId,
-    pub event: Event,
+    pub event: WaitEvent,
 }
 
 /// What happened between a producer and its consumer, on the path that has the fewest operations in between.
 #[derive(Clone, Debug)]
-pub struct Journey {
+pub struct Trace {
     pub producer: Operation,
     /// How many operations on its counter are younger.
     pub age: u32,
@@ -195,13 +195,13 @@ pub enum Rule {
     /// After this access, for `+precise-memory`.
     PreciseMemory(InstId),
     AfterGds(InstId),
-    /// A slip of llc's, at this write of `$scc`. Its count need not be 0.
+    /// A bug in llc, at this write of `$scc`. Its count need not be 0.
     MisreadScc(InstId),
     UnknownOpcode,
 }
 
 impl Rule {
-    /// Whether the wait is on account of what follows it, not of what came before.
+    /// Whether the wait is for the instruction after it, rather than the one before.
     pub fn is_for_next(self) -> bool {
         !matches!(self, Self::Entry | Self::PreciseMemory(_) | Self::AfterGds(_))
     }

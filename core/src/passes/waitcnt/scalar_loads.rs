@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::lds::ir_pointer;
+use super::brackets::WaitcntBrackets;
+use super::inst_ref::InstRef;
+use super::lds_dma::ir_pointer;
 use super::needs::Needs;
 use super::reason::Rule;
-use super::scoreboard::Scoreboard;
-use super::site::Site;
 use crate::analysis::PostDominators;
 use crate::ir::{Function, InstId, MemFlags, Pointer};
 
@@ -21,25 +21,25 @@ pub struct ScalarLoads {
 }
 
 impl ScalarLoads {
-    pub fn add(&mut self, load: Site) {
+    pub fn add(&mut self, load: InstRef) {
         for access in load.memory.iter().filter(|access| !access.flags.contains(MemFlags::INVARIANT)) {
             self.by_pointer.entry(ir_pointer(access).cloned()).or_insert(load.id);
         }
     }
 
-    pub fn require(&mut self, board: &Scoreboard, needs: &mut Needs, function: &Function, site: Site) {
+    pub fn require(&mut self, brackets: &WaitcntBrackets, needs: &mut Needs, function: &Function, inst: InstRef) {
         if self.by_pointer.is_empty() {
             return;
         }
-        for store in site.memory.iter().filter(|access| access.is_store()) {
+        for store in inst.memory.iter().filter(|access| access.is_store()) {
             let pointer = ir_pointer(store).cloned();
             let Some(&load) = self.by_pointer.get(&pointer) else { continue };
             needs.drain(
-                board,
-                [board.model.scalar],
+                brackets,
+                [brackets.model.scalar],
                 Rule::StoreAfterScalarLoad { load, same_pointer: pointer.is_some() },
             );
-            let Some((here, there)) = function.block_of(site.id).zip(function.block_of(load)) else { continue };
+            let Some((here, there)) = function.block_of(inst.id).zip(function.block_of(load)) else { continue };
             if here == there
                 || self.post_dominators.get_or_init(|| PostDominators::new(function)).dominates(here, there)
             {

@@ -1,128 +1,127 @@
-//! What is in flight at one point, in the sparse form that is kept for each block, and how paths are joined.
+//! What is in flight at one point, in the sparse form that is kept for each block, and how paths are merged.
 
 use smallvec::SmallVec;
 
-use super::events::{Event, EventSet};
+use super::events::{EventSet, WaitEvent};
 use super::history::Provenance;
+use super::inst_ref::VmemTypes;
 use super::location::{Location, SCC};
-use super::site::ReturnPath;
 use crate::ir::InstId;
-use crate::sort::Sorted;
 use crate::target::Counter;
 
-/// Each counter numbers its operations from 1 as they issue. Those after `retired`, up to `issued`, may be in flight.
+/// Each counter scores its operations from 1 as they issue. Those above `lower`, up to `upper`, may be in flight.
+/// These are LLVM's `ScoreLBs` and `ScoreUBs`.
 #[derive(Clone, Copy, Default)]
-pub struct Window {
-    pub retired: u32,
-    pub issued: u32,
+pub struct Bracket {
+    pub lower: u32,
+    pub upper: u32,
 }
 
-impl Window {
+impl Bracket {
     pub fn len(self) -> u32 {
-        self.issued - self.retired
+        self.upper - self.lower
     }
 
     /// How many operations are younger than this one, if it may be in flight.
-    pub fn age(self, number: u32) -> Option<u32> {
-        (number > self.retired).then(|| self.issued - number)
+    pub fn age(self, score: u32) -> Option<u32> {
+        (score > self.lower).then(|| self.upper - score)
     }
 }
 
-/// What holds up one location.
+/// The operations that one location may have to wait for.
 #[derive(Clone, Copy)]
-pub struct Holds {
+pub struct Entry {
     pub location: Location,
-    /// On each counter, the number of the newest operation that involves it; 0 for none.
-    pub numbers: [u32; Counter::NUM_TRACKED],
-    /// The paths of the loads into it since it was last waited for. As in llc, only that wait clears them.
-    pub paths: ReturnPath,
+    /// On each counter, the score of the newest operation that involves it; 0 for none.
+    pub scores: [u32; Counter::NUM_TRACKED],
+    /// The types of the loads into it since it was last waited for. As in llc, only that wait clears them.
+    pub vmem_types: VmemTypes,
 }
 
-impl Holds {
+impl Entry {
     pub fn none(location: Location) -> Self {
-        Self { location, numbers: [0; Counter::NUM_TRACKED], paths: ReturnPath::empty() }
+        Self { location, scores: [0; Counter::NUM_TRACKED], vmem_types: VmemTypes::empty() }
     }
 }
 
 #[derive(Clone, Default)]
 pub struct State {
-    pub windows: [Window; Counter::NUM_TRACKED],
+    pub bounds: [Bracket; Counter::NUM_TRACKED],
     /// The kinds of operation issued since their counter was last waited down to 0.
     pub pending: EventSet,
-    pub holds: Vec<Holds>,
+    pub entries: Vec<Entry>,
     /// The barrier instruction that will write `$scc`, if all paths agree on one.
     pub scc_writer: Option<InstId>,
-    /// The first store to each LDS object. As in llc, a join keeps the list of the path that came first.
+    /// The first store to each LDS object. As in llc, a merge keeps the list of the path that came first.
     pub lds_writers: Vec<InstId>,
     pub provenance: Option<Box<Provenance>>,
 }
 
 impl State {
-    pub fn window(&self, counter: Counter) -> Window {
-        self.windows[counter.index()]
+    pub fn bracket(&self, counter: Counter) -> Bracket {
+        self.bounds[counter.index()]
     }
 
-    /// Drops what has retired and sorts the rest, as [`Self::join`] needs it. llc reads the number of
+    /// Drops what has retired and sorts the rest, as [`Self::merge`] needs it. llc reads the score of
     /// `$scc` even after that has retired.
     pub fn compact(&mut self) {
-        let windows = self.windows;
-        let in_flight =
-            |holds: &Holds| holds.numbers.iter().zip(windows).any(|(&number, window)| number > window.retired);
-        self.holds.retain(|holds| !holds.paths.is_empty() || in_flight(holds) || holds.location == SCC);
-        self.holds.order_by_key(|holds| holds.location);
+        let bounds = self.bounds;
+        let in_flight = |entry: &Entry| entry.scores.iter().zip(bounds).any(|(&score, bracket)| score > bracket.lower);
+        self.entries.retain(|entry| !entry.vmem_types.is_empty() || in_flight(entry) || entry.location == SCC);
+        self.entries.sort_unstable_by_key(|entry| entry.location);
     }
 
     /// Widens this state to cover another path: each location keeps its youngest operation. Returns whether some wait
-    /// may have to be stricter. More operations in flight are, alone, no such change, which is why loops converge.
-    pub fn join(&mut self, other: &Self) -> bool {
+    /// may have to be stricter. A wider bracket alone does not count as a change, so loops converge.
+    pub fn merge(&mut self, other: &Self) -> bool {
         let mut stricter = other.pending & !self.pending != 0;
-        let barrier = Event::BarrierState.bit();
+        let barrier = WaitEvent::SccWrite.bit();
         if other.pending & barrier != 0 {
             let agrees = self.pending & barrier == 0 || self.scc_writer == other.scc_writer;
-            self.scc_writer = other.scc_writer.filter(|_| agrees);
+            self.scc_writer = if agrees { other.scc_writer } else { None };
         }
         let mut provenance = self.provenance.as_deref_mut().zip(other.provenance.as_deref());
         if let Some((ours, theirs)) = &mut provenance {
-            let longer = |counter: Counter| other.window(counter).len() > self.windows[counter.index()].len();
-            ours.join(theirs, other.pending & !self.pending, longer);
+            let longer = |counter: Counter| other.bracket(counter).len() > self.bounds[counter.index()].len();
+            ours.merge(theirs, other.pending & !self.pending, longer);
         }
         self.pending |= other.pending;
 
-        let before = self.windows;
-        for (window, theirs) in self.windows.iter_mut().zip(other.windows) {
-            window.issued = window.retired + window.len().max(theirs.len());
+        let before = self.bounds;
+        for (bracket, theirs) in self.bounds.iter_mut().zip(other.bounds) {
+            bracket.upper = bracket.lower + bracket.len().max(theirs.len());
         }
         let busy: SmallVec<[usize; Counter::NUM_TRACKED]> =
-            (0..Counter::NUM_TRACKED).filter(|&index| self.windows[index].len() > 0).collect();
-        let room = Vec::with_capacity(self.holds.len().max(other.holds.len()));
-        let old = std::mem::replace(&mut self.holds, room);
-        let (mut ours, mut theirs) = (&old[..], &other.holds[..]);
-        let next_location = |list: &[Holds]| list.first().map_or(Location::MAX, |holds| holds.location);
+            (0..Counter::NUM_TRACKED).filter(|&index| self.bounds[index].len() > 0).collect();
+        let room = Vec::with_capacity(self.entries.len().max(other.entries.len()));
+        let old = std::mem::replace(&mut self.entries, room);
+        let (mut ours, mut theirs) = (&old[..], &other.entries[..]);
+        let next_location = |list: &[Entry]| list.first().map_or(Location::MAX, |entry| entry.location);
         while !ours.is_empty() || !theirs.is_empty() {
-            let none = Holds::none(next_location(ours).min(next_location(theirs)));
+            let none = Entry::none(next_location(ours).min(next_location(theirs)));
             let (known, incoming) = (take_or(&mut ours, &none), take_or(&mut theirs, &none));
-            stricter |= !known.paths.contains(incoming.paths);
-            let mut holds = Holds { paths: known.paths | incoming.paths, ..none };
+            stricter |= !known.vmem_types.contains(incoming.vmem_types);
+            let mut entry = Entry { vmem_types: known.vmem_types | incoming.vmem_types, ..none };
             for &index in &busy {
-                let mut age = before[index].age(known.numbers[index]);
-                if let Some(younger) = other.windows[index].age(incoming.numbers[index])
+                let mut age = before[index].age(known.scores[index]);
+                if let Some(younger) = other.bounds[index].age(incoming.scores[index])
                     && age.is_none_or(|age| younger < age)
                 {
                     (age, stricter) = (Some(younger), true);
                     if let Some((ours, theirs)) = &mut provenance {
-                        ours.adopt(theirs, holds.location, Counter::TRACKED[index]);
+                        ours.adopt(theirs, entry.location, Counter::TRACKED[index]);
                     }
                 }
-                holds.numbers[index] = age.map_or(0, |age| self.windows[index].issued - age);
+                entry.scores[index] = age.map_or(0, |age| self.bounds[index].upper - age);
             }
-            self.holds.push(holds);
+            self.entries.push(entry);
         }
         stricter
     }
 }
 
 /// Takes the first of a sorted list if it is for the location of `none`.
-fn take_or<'a, 'list: 'a>(list: &mut &'list [Holds], none: &'a Holds) -> &'a Holds {
+fn take_or<'a, 'list: 'a>(list: &mut &'list [Entry], none: &'a Entry) -> &'a Entry {
     match list.first() {
         Some(first) if first.location == none.location => {
             *list = &list[1..];

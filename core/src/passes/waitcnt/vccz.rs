@@ -1,48 +1,48 @@
-//! Before gfx10, the `vccz` bit that branches test can fall out of step with `$vcc`. Writing all of `$vcc` mends it.
+//! Before gfx10, the `vccz` bit that branches test can fall out of step with `$vcc`. Writing all of `$vcc` restores it.
 
-use super::events::Event;
+use super::brackets::WaitcntBrackets;
+use super::events::WaitEvent;
+use super::inst_ref::InstRef;
 use super::model::{Model, Trait};
 use super::reason::Reason;
-use super::scoreboard::Scoreboard;
-use super::site::Site;
 use crate::ir::{Editor, Inst, InstId, Operand, Position};
 use crate::target::{PhysReg, Prop, op};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Vccz {
-    Right,
+    Correct,
     /// Since this instruction, or since an earlier block.
-    Doubtful(Option<InstId>),
+    MaybeStale(Option<InstId>),
 }
 
 impl Vccz {
     pub fn at_block_start(model: &Model) -> Self {
-        if model.is(Trait::HALF_WRITES_MISS_VCCZ) { Self::Doubtful(None) } else { Self::Right }
+        if model.is(Trait::HALF_WRITES_MISS_VCCZ) { Self::MaybeStale(None) } else { Self::Correct }
     }
 
     /// Follows an instruction that is about to issue.
-    pub fn observe(&mut self, board: &Scoreboard, site: Site) {
-        if !board.model.is(Trait::HALF_WRITES_MISS_VCCZ) {
+    pub fn observe(&mut self, brackets: &WaitcntBrackets, inst: InstRef) {
+        if !brackets.model.is(Trait::HALF_WRITES_MISS_VCCZ) {
             return;
         }
-        let corruptible = board.model.is(Trait::SCALAR_LOADS_CORRUPT_VCCZ);
+        let corruptible = brackets.model.is(Trait::SCALAR_LOADS_CORRUPT_VCCZ);
         let (mut half, mut whole) = (false, false);
-        for written in site.defs().filter_map(|operand| operand.reg.phys()) {
+        for written in inst.defs().filter_map(|operand| operand.reg.phys()) {
             half |= written == PhysReg::VCC_LO || written == PhysReg::VCC_HI;
             whole |= written == PhysReg::VCC;
         }
-        if half || corruptible && site.is(Prop::SMRD) {
-            *self = Self::Doubtful(Some(site.id));
-        } else if whole && corruptible && board.is_pending(Event::ScalarAccess) {
-            *self = Self::Doubtful(board.witness(Event::ScalarAccess).map(|load| load.inst));
+        if half || corruptible && inst.is(Prop::SMRD) {
+            *self = Self::MaybeStale(Some(inst.id));
+        } else if whole && corruptible && brackets.has_event(WaitEvent::SmemAccess) {
+            *self = Self::MaybeStale(brackets.example(WaitEvent::SmemAccess).map(|load| load.inst));
         } else if whole {
-            *self = Self::Right;
+            *self = Self::Correct;
         }
     }
 
-    /// Makes the bit right for a branch that reads it.
+    /// Restores the bit for a branch that reads it.
     pub fn refresh(&mut self, editor: &mut Editor<Reason>, model: &Model, branch: InstId) {
-        let Self::Doubtful(culprit) = std::mem::replace(self, Self::Right) else { return };
+        let Self::MaybeStale(culprit) = std::mem::replace(self, Self::Correct) else { return };
         let (opcode, vcc) =
             (if model.subtarget.is_wave32() { op::S_MOV_B32 } else { op::S_MOV_B64 }, model.subtarget.vcc());
         let copy = Inst::new(opcode, [Operand::def(vcc), Operand::read(vcc)]).derived_from(branch, &editor[branch]);

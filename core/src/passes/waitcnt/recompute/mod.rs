@@ -15,7 +15,7 @@ use crate::passes::Context;
 use crate::target::{Opcode, Subtarget, Wait, WaitLayout, op};
 
 /// A place for waits: before this instruction of the input, or at the end of the block.
-type Gap = (BlockId, Option<InstId>);
+type InsertPoint = (BlockId, Option<InstId>);
 
 pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     let explain = editor.explains();
@@ -30,14 +30,14 @@ fn recompute(function: &mut Function, context: &Context, explain: bool) -> (Log<
     }
     let ordering = ordering::waits_that_may_order_memory(function, subtarget);
     let mut editor = Editor::new(function, explain);
-    let mut taken_out: FxHashMap<(Gap, Opcode), InstId> = FxHashMap::default();
+    let mut taken_out: FxHashMap<(InsertPoint, Opcode), InstId> = FxHashMap::default();
     let mut asked = Vec::new();
     for &block in Cfg::new(&editor).reverse_post_order() {
-        for (id, gap) in gaps(&editor, block, written, subtarget) {
+        for (id, point) in insert_points(&editor, block, written, subtarget) {
             if ordering.contains(&id) {
                 editor.note(id, || Reason::Recomputed);
             } else {
-                taken_out.insert((gap, editor[id].opcode), id);
+                taken_out.insert((point, editor[id].opcode), id);
                 asked.extend(editor[id].encoded_wait(subtarget).map(|wait| (id, wait)));
                 editor.remove(id, || Reason::Recomputed);
             }
@@ -47,18 +47,20 @@ fn recompute(function: &mut Function, context: &Context, explain: bool) -> (Log<
     let (log, mut diagnostics) = editor.finish();
 
     // What became of each instruction that the pass inserted and that is no longer there.
-    let mut heirs: FxHashMap<InstId, Option<(InstId, Action)>> = FxHashMap::default();
+    let mut replacements: FxHashMap<InstId, Option<(InstId, Action)>> = FxHashMap::default();
     let mut editor = Editor::new(function, false);
     for block in editor.blocks() {
-        for (new, gap) in gaps(&editor, block, written, subtarget).into_iter().filter(|(id, _)| id.index() >= written) {
+        for (new, point) in
+            insert_points(&editor, block, written, subtarget).into_iter().filter(|(id, _)| id.index() >= written)
+        {
             let (opcode, operands) = (editor[new].opcode, editor[new].operands.clone());
             if WaitLayout::of(opcode, subtarget).is_none() {
                 // The pass also adds messages and workarounds, which finished code has already.
-                heirs.insert(new, None);
+                replacements.insert(new, None);
                 editor.remove(new, || ());
-            } else if let Some(old) = taken_out.remove(&(gap, opcode)) {
+            } else if let Some(old) = taken_out.remove(&(point, opcode)) {
                 let is_same = editor[old].encoded_wait(subtarget) == editor[new].encoded_wait(subtarget);
-                heirs.insert(new, Some((old, if is_same { Action::Note } else { Action::Rewrite })));
+                replacements.insert(new, Some((old, if is_same { Action::Note } else { Action::Rewrite })));
                 if !is_same {
                     editor.rewrite(old, |inst| inst.operands = operands, || ());
                 }
@@ -70,19 +72,24 @@ fn recompute(function: &mut Function, context: &Context, explain: bool) -> (Log<
         }
     }
 
-    diagnostics.extend(caution(function, &asked, subtarget));
+    diagnostics.extend(warn_of_weakened(function, &asked, subtarget));
     let renamed = log.into_iter().filter_map(|mut entry| {
         let is_back = entry.action == Action::Remove && function.block_of(entry.inst).is_some();
-        if let Some(&heir) = heirs.get(&entry.inst) {
-            (entry.inst, entry.action) = heir?;
+        if let Some(&replacement) = replacements.get(&entry.inst) {
+            (entry.inst, entry.action) = replacement?;
         }
         (!is_back).then_some(entry)
     });
     (renamed.collect(), diagnostics)
 }
 
-/// A block's waits and inserted instructions, in order, each with the gap that it stands in.
-fn gaps(function: &Function, block: BlockId, written: usize, subtarget: &Subtarget) -> Vec<(InstId, Gap)> {
+/// A block's waits and inserted instructions, in order, each with the point that it stands in.
+fn insert_points(
+    function: &Function,
+    block: BlockId,
+    written: usize,
+    subtarget: &Subtarget,
+) -> Vec<(InstId, InsertPoint)> {
     let mut next = None;
     let mut found = Vec::new();
     for id in function.insts_rev(block) {
@@ -112,7 +119,7 @@ fn place_of(function: &Function, wait: InstId, block: BlockId, written: usize) -
 }
 
 /// Warns, at the first, of the user's waits that are now weaker or gone.
-fn caution(function: &Function, asked: &[(InstId, Wait)], subtarget: &Subtarget) -> Option<Diagnostic> {
+fn warn_of_weakened(function: &Function, asked: &[(InstId, Wait)], subtarget: &Subtarget) -> Option<Diagnostic> {
     let is_weaker = |&&(id, asked): &&(InstId, Wait)| {
         let now = function.block_of(id).and_then(|_| function[id].encoded_wait(subtarget)).unwrap_or_default();
         now.combine(asked) != now

@@ -8,23 +8,23 @@ use crate::ir::{AddressSpace, Function, Inst, InstId, MemOperand};
 use crate::target::{Feature, Prop};
 
 bitflags::bitflags! {
-    /// The paths by which vector memory returns results. Only results on one path are written in order.
+    /// A set of LLVM's `VmemType`s. Only results of one type are written in order.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct ReturnPath: u8 {
-        const PLAIN = 1;
+    pub struct VmemTypes: u8 {
+        const NOSAMPLER = 1;
         const SAMPLER = 1 << 1;
         const BVH = 1 << 2;
     }
 }
 
 #[derive(Clone, Copy)]
-pub struct Site<'a> {
+pub struct InstRef<'a> {
     pub id: InstId,
     inst: &'a Inst,
     props: Prop,
 }
 
-impl Deref for Site<'_> {
+impl Deref for InstRef<'_> {
     type Target = Inst;
 
     fn deref(&self) -> &Inst {
@@ -32,7 +32,7 @@ impl Deref for Site<'_> {
     }
 }
 
-impl<'a> Site<'a> {
+impl<'a> InstRef<'a> {
     /// A bundle's first instruction also loads, stores, calls and ends the block for the others.
     pub fn new(function: &'a Function, id: InstId) -> Self {
         let inst = &function[id];
@@ -59,8 +59,8 @@ impl<'a> Site<'a> {
         self.memory.is_empty() || self.memory.iter().any(test)
     }
 
-    /// Whether it is a vector memory instruction that may go to memory, not only to LDS.
-    pub fn reaches_memory(&self) -> bool {
+    /// Whether it is vector memory that may go to memory, not only to LDS (`mayAccessVMEMThroughFlat`).
+    pub fn may_access_vmem(&self) -> bool {
         if self.is(Prop::FLAT) {
             return self.is(Prop::VM_CNT) && self.may_access(|access| access.address_space != AddressSpace::LOCAL);
         }
@@ -68,13 +68,13 @@ impl<'a> Site<'a> {
     }
 
     /// Of a FLAT instruction. A workgroup that is split across compute units has no LDS.
-    pub fn reaches_lds(&self, model: &Model) -> bool {
+    pub fn may_access_lds(&self, model: &Model) -> bool {
         self.is(Prop::LGKM_CNT)
             && !model.has(Feature::Tgsplit)
             && self.may_access(|access| matches!(access.address_space, AddressSpace::LOCAL | AddressSpace::FLAT))
     }
 
-    pub fn reaches_scratch(&self, model: &Model) -> bool {
+    pub fn may_access_scratch(&self, model: &Model) -> bool {
         let is_scratch = |access: &MemOperand| match access.address_space {
             AddressSpace::FLAT => !excludes_space(model.context.ir, access, AddressSpace::PRIVATE),
             space => space == AddressSpace::PRIVATE,
@@ -83,21 +83,21 @@ impl<'a> Site<'a> {
         self.is(Prop::FLAT_SCRATCH) || by_address && model.has_scratch && self.may_access(is_scratch)
     }
 
-    /// The path of its result, for vector memory other than plain FLAT, whose result may come from LDS.
-    pub fn return_path(&self) -> Option<ReturnPath> {
+    /// The type of its result, for vector memory other than plain FLAT, whose result may come from LDS.
+    pub fn vmem_type(&self) -> Option<VmemTypes> {
         self.is(Prop::BUFFER | Prop::IMAGE | Prop::SEGMENT_SPECIFIC_FLAT).then(|| {
             if self.is(Prop::IMAGE_BVH) {
-                ReturnPath::BVH
+                VmemTypes::BVH
             } else if self.is(Prop::USES_SAMPLER) {
-                ReturnPath::SAMPLER
+                VmemTypes::SAMPLER
             } else {
-                ReturnPath::PLAIN
+                VmemTypes::NOSAMPLER
             }
         })
     }
 
     /// Whether the hardware may choose to run this sample as a plain load.
-    pub fn may_bypass_sampler(&self, model: &Model) -> bool {
+    pub fn has_point_sample_accel(&self, model: &Model) -> bool {
         self.is(Prop::IMAGE_POINT_SAMPLE_ACCEL) && self.is(Prop::MIMG) && model.has(Feature::PointSampleAccel)
     }
 

@@ -2,49 +2,49 @@
 
 use std::ops::Range;
 
-use super::events::Event;
+use super::events::{EventSet, WaitEvent};
 use super::history::History;
+use super::inst_ref::VmemTypes;
 use super::location::{Location, Locations, NEWEST_FLAT};
 use super::model::{Model, Trait};
-use super::reason::{Backlog, Journey, Limit, Operation};
-use super::site::ReturnPath;
-use super::state::{Holds, State};
+use super::reason::{Backlog, Limit, Operation, Trace};
+use super::state::{Entry, State};
 use crate::ir::{BlockId, InstId};
 use crate::target::{Counter, Wait};
 
-pub struct Scoreboard<'a> {
+pub struct WaitcntBrackets<'a> {
     pub model: &'a Model<'a>,
     pub locations: &'a Locations,
     pub state: State,
-    /// For each location, one more than its position in `state.holds`; 0 if it has none.
+    /// For each location, one more than its position in `state.entries`; 0 if it has none.
     positions: Vec<u32>,
     /// The set of counters with operations in flight.
     busy: u16,
     history: Option<History>,
 }
 
-impl<'a> Scoreboard<'a> {
+impl<'a> WaitcntBrackets<'a> {
     pub fn new(model: &'a Model<'a>, locations: &'a Locations, explain: bool) -> Self {
         let history = explain.then(History::default);
-        let mut board = Self { model, locations, state: State::default(), positions: Vec::new(), busy: 0, history };
-        board.enter(None);
-        board
+        let mut brackets = Self { model, locations, state: State::default(), positions: Vec::new(), busy: 0, history };
+        brackets.enter(None);
+        brackets
     }
 
     /// Starts a block, with nothing in flight unless a state is given.
     pub fn enter(&mut self, incoming: Option<&State>) {
-        let mut holds = std::mem::take(&mut self.state.holds);
-        holds.clear();
-        self.state = State { holds, ..State::default() };
+        let mut entries = std::mem::take(&mut self.state.entries);
+        entries.clear();
+        self.state = State { entries, ..State::default() };
         if let Some(incoming) = incoming {
-            self.state.windows = incoming.windows;
+            self.state.bounds = incoming.bounds;
             self.state.pending = incoming.pending;
             self.state.scc_writer = incoming.scc_writer;
             self.state.lds_writers.clone_from(&incoming.lds_writers);
             self.state.provenance.clone_from(&incoming.provenance);
-            self.state.holds.extend_from_slice(&incoming.holds);
-            for (position, holds) in (1..).zip(&incoming.holds) {
-                self.positions[holds.location as usize] = position;
+            self.state.entries.extend_from_slice(&incoming.entries);
+            for (position, entry) in (1..).zip(&incoming.entries) {
+                self.positions[entry.location as usize] = position;
             }
         }
         if self.history.is_some() {
@@ -59,37 +59,37 @@ impl<'a> Scoreboard<'a> {
             history.leave(&mut now, block, |location, counter| self.age(location, counter));
             (self.history, self.state.provenance) = (Some(history), Some(now));
         }
-        self.state.holds.iter().for_each(|holds| self.positions[holds.location as usize] = 0);
+        self.state.entries.iter().for_each(|entry| self.positions[entry.location as usize] = 0);
         self.state.compact();
         &self.state
     }
 
     #[inline]
-    pub fn holds(&self, location: Location) -> Option<&Holds> {
-        self.state.holds.get(self.positions.get(location as usize)?.checked_sub(1)? as usize)
+    pub fn entry(&self, location: Location) -> Option<&Entry> {
+        self.state.entries.get(self.positions.get(location as usize)?.checked_sub(1)? as usize)
     }
 
-    fn holds_mut(&mut self, location: Location) -> &mut Holds {
+    fn entry_mut(&mut self, location: Location) -> &mut Entry {
         let index = location as usize;
         if index >= self.positions.len() {
             self.positions.resize(index + 1, 0);
         }
         if self.positions[index] == 0 {
-            self.state.holds.push(Holds::none(location));
-            self.positions[index] = self.state.holds.len() as u32;
+            self.state.entries.push(Entry::none(location));
+            self.positions[index] = self.state.entries.len() as u32;
         }
-        &mut self.state.holds[self.positions[index] as usize - 1]
+        &mut self.state.entries[self.positions[index] as usize - 1]
     }
 
     pub fn in_flight(&self, counter: Counter) -> u32 {
-        self.state.window(counter).len()
+        self.state.bracket(counter).len()
     }
 
     pub fn busy(&self) -> u16 {
         self.busy
     }
 
-    pub fn is_pending(&self, event: Event) -> bool {
+    pub fn has_event(&self, event: WaitEvent) -> bool {
         self.state.pending & event.bit() != 0
     }
 
@@ -97,21 +97,21 @@ impl<'a> Scoreboard<'a> {
         self.state.pending & self.model.events_on(counter) != 0
     }
 
-    /// How many operations on a counter are younger than the one that holds a location, if one does.
+    /// How many operations on a counter are younger than the newest that involves a location, if that is in flight.
     pub fn age(&self, location: Location, counter: Counter) -> Option<u32> {
-        self.state.window(counter).age(self.holds(location)?.numbers[counter.index()])
+        self.state.bracket(counter).age(self.entry(location)?.scores[counter.index()])
     }
 
     /// Counts a new operation, and returns its counter.
-    pub fn issue(&mut self, event: Event, inst: InstId) -> Counter {
+    pub fn add_event(&mut self, event: WaitEvent, inst: InstId) -> Counter {
         let counter = self.model.counter_of(event);
         self.state.pending |= event.bit();
-        self.state.windows[counter.index()].issued += 1;
+        self.state.bounds[counter.index()].upper += 1;
         self.busy |= counter.bit();
         if counter == Counter::Exp {
             // The wave stalls when expcnt is full, so anything older has finished.
             let capacity = counter.max(self.model.subtarget);
-            self.retire_to(counter, self.state.window(counter).issued.saturating_sub(capacity));
+            self.retire_to(counter, self.state.bracket(counter).upper.saturating_sub(capacity));
         }
         if let Some((history, now)) = self.history.as_mut().zip(self.state.provenance.as_deref_mut()) {
             history.issue(now, counter, Operation { inst, event });
@@ -120,29 +120,29 @@ impl<'a> Scoreboard<'a> {
     }
 
     /// Records that the newest operation on a counter involves these locations.
-    pub fn hold(&mut self, locations: Range<Location>, counter: Counter) {
-        let number = self.state.window(counter).issued;
+    pub fn set_score(&mut self, locations: Range<Location>, counter: Counter) {
+        let score = self.state.bracket(counter).upper;
         for location in locations {
-            self.holds_mut(location).numbers[counter.index()] = number;
+            self.entry_mut(location).scores[counter.index()] = score;
             if let Some(now) = &mut self.state.provenance {
-                now.hold(location, counter);
+                now.set_origin(location, counter);
             }
         }
     }
 
-    pub fn add_return_paths(&mut self, locations: Range<Location>, paths: ReturnPath) {
-        locations.for_each(|location| self.holds_mut(location).paths |= paths);
+    pub fn add_vmem_types(&mut self, locations: Range<Location>, vmem_types: VmemTypes) {
+        locations.for_each(|location| self.entry_mut(location).vmem_types |= vmem_types);
     }
 
-    pub fn clear_return_paths(&mut self, location: Location) {
-        self.holds_mut(location).paths = ReturnPath::empty();
+    pub fn clear_vmem_types(&mut self, location: Location) {
+        self.entry_mut(location).vmem_types = VmemTypes::empty();
     }
 
-    /// Another function has run: any number of its stores, of any kind, may be in flight.
+    /// After another function has run, any number of stores may be in flight (`setStateOnFunctionEntryOrReturn`).
     pub fn assume_unknown_stores(&mut self) {
         let (counter, events) = (Counter::Store, self.model.events_on(Counter::Store));
-        let window = &mut self.state.windows[counter.index()];
-        window.issued = window.issued.saturating_add(counter.max(self.model.subtarget)).min(u32::MAX / 2);
+        let bracket = &mut self.state.bounds[counter.index()];
+        bracket.upper = bracket.upper.saturating_add(counter.max(self.model.subtarget)).min(u32::MAX / 2);
         self.state.pending |= events;
         self.retire_to(counter, 0);
         if let Some(now) = &mut self.state.provenance {
@@ -150,81 +150,87 @@ impl<'a> Scoreboard<'a> {
         }
     }
 
-    /// Marks the operations up to this number as finished.
-    fn retire_to(&mut self, counter: Counter, number: u32) {
-        let window = &mut self.state.windows[counter.index()];
-        window.retired = window.retired.max(number);
-        self.busy = self.busy & !counter.bit() | if window.len() > 0 { counter.bit() } else { 0 };
+    /// Marks the operations up to this score as finished.
+    fn retire_to(&mut self, counter: Counter, score: u32) {
+        let bracket = &mut self.state.bounds[counter.index()];
+        bracket.lower = bracket.lower.max(score);
+        if bracket.len() > 0 {
+            self.busy |= counter.bit();
+        } else {
+            self.busy &= !counter.bit();
+        }
     }
 
     pub fn retire_all(&mut self, counter: Counter) {
-        self.retire_to(counter, self.state.window(counter).issued);
+        self.retire_to(counter, self.state.bracket(counter).upper);
     }
 
-    pub fn forget(&mut self, event: Event) {
+    pub fn forget(&mut self, event: WaitEvent) {
         self.state.pending &= !event.bit();
     }
 
     /// The pending kinds of event on a counter that do not keep their order with each other.
-    fn rivals(&self, counter: Counter) -> u32 {
-        self.state.pending & self.model.events_on(counter) & !Event::Invalidate.bit()
+    fn unordered_events(&self, counter: Counter) -> EventSet {
+        self.state.pending & self.model.events_on(counter) & !WaitEvent::GlobalInvAccess.bit()
     }
 
-    /// Whether a count above 0 says which operations have finished.
+    /// Whether a count above 0 says which operations have finished: the opposite of LLVM's `counterOutOfOrder`.
     pub fn is_in_order(&self, counter: Counter) -> bool {
-        let rivals = self.rivals(counter);
-        rivals.count_ones() <= 1 && rivals & (Event::ScalarAccess.bit() | Event::ScalarAddress.bit()) == 0
+        let events = self.unordered_events(counter);
+        events.count_ones() <= 1 && events & (WaitEvent::SmemAccess.bit() | WaitEvent::SmemGroup.bit()) == 0
     }
 
     /// The counter on which a FLAT operation is in flight that may upset the order of this one.
-    fn early_flat(&self, counter: Counter) -> Option<Counter> {
+    fn pending_flat(&self, counter: Counter) -> Option<Counter> {
         let shared = [Counter::Load, Counter::Ds];
-        let applies = self.model.is(Trait::FLAT_FINISHES_EARLY) && shared.contains(&counter);
-        shared.into_iter().find(|&counter| applies && self.age(NEWEST_FLAT, counter).is_some())
+        if !self.model.is(Trait::FLAT_FINISHES_EARLY) || !shared.contains(&counter) {
+            return None;
+        }
+        shared.into_iter().find(|&counter| self.age(NEWEST_FLAT, counter).is_some())
     }
 
     /// The highest count that proves that the operation of this age has finished.
     pub fn count_for(&self, counter: Counter, age: u32) -> u32 {
-        if self.early_flat(counter).is_some() || !self.is_in_order(counter) {
+        if self.pending_flat(counter).is_some() || !self.is_in_order(counter) {
             return 0;
         }
         age.min(counter.max(self.model.subtarget).saturating_sub(1))
     }
 
-    pub fn wait(&mut self, counts: Wait) {
-        counts.iter().for_each(|(counter, count)| self.wait_on(counter, count));
+    pub fn apply_wait(&mut self, counts: Wait) {
+        counts.iter().for_each(|(counter, count)| self.apply_count(counter, count));
     }
 
-    pub fn wait_on(&mut self, counter: Counter, count: u32) {
-        let issued = self.state.window(counter).issued;
-        if count >= issued || count > 0 && !self.is_in_order(counter) {
+    pub fn apply_count(&mut self, counter: Counter, count: u32) {
+        let upper = self.state.bracket(counter).upper;
+        if count >= upper || count > 0 && !self.is_in_order(counter) {
             return;
         }
-        self.retire_to(counter, issued - count);
+        self.retire_to(counter, upper - count);
         if count == 0 {
             self.state.pending &= !self.model.events_on(counter);
         }
         // An access that has finished has had its address translated.
         if let Some(translations) = self.translations_covered_by(counter, count) {
-            if self.rivals(Counter::X) == translations.bit() {
-                self.wait_on(Counter::X, count);
+            if self.unordered_events(Counter::X) == translations.bit() {
+                self.apply_count(Counter::X, count);
             } else if count == 0 {
                 self.forget(translations);
             }
         }
     }
 
-    fn translations_covered_by(&self, counter: Counter, count: u32) -> Option<Event> {
+    fn translations_covered_by(&self, counter: Counter, count: u32) -> Option<WaitEvent> {
         let event = match counter {
-            Counter::Km if count == 0 => Event::ScalarAddress,
-            Counter::Load if count != Wait::ANY && !self.has_pending(Counter::Store) => Event::VectorAddress,
+            Counter::Km if count == 0 => WaitEvent::SmemGroup,
+            Counter::Load if count != Wait::ANY && !self.has_pending(Counter::Store) => WaitEvent::VmemGroup,
             _ => return None,
         };
-        self.is_pending(event).then_some(event)
+        self.has_event(event).then_some(event)
     }
 
-    /// Takes out of `counts` what follows from the other waits in `all`.
-    pub fn drop_implied(&self, counts: &mut Wait, all: Wait) {
+    /// Takes out of `counts` what follows from the other waits in `all` (`simplifyXcnt`, `simplifyVmVsrc`).
+    pub fn simplify_implied(&self, counts: &mut Wait, all: Wait) {
         let covers =
             |counter| all[counter] <= all[Counter::X] && self.translations_covered_by(counter, all[counter]).is_some();
         if covers(Counter::Km) || covers(Counter::Load) {
@@ -238,38 +244,39 @@ impl<'a> Scoreboard<'a> {
     }
 
     /// Takes out of `counts` what is already true.
-    pub fn drop_met(&self, counts: &mut Wait) {
+    pub fn simplify_wait(&self, counts: &mut Wait) {
         for (counter, _) in counts.iter().filter(|&(counter, count)| count >= self.in_flight(counter)) {
             counts.set(counter, None);
         }
     }
 }
 
-/// What explanations are made from. All of it is empty unless the scoreboard was asked to explain.
-impl Scoreboard<'_> {
+/// What explanations are made from. All of it is empty unless the brackets were asked to explain.
+impl WaitcntBrackets<'_> {
     pub fn explains(&self) -> bool {
         self.history.is_some()
     }
 
-    pub fn journey(&self, location: Location, counter: Counter) -> Option<Journey> {
-        self.history.as_ref()?.journey(self.state.provenance.as_ref()?, location, counter, self.age(location, counter)?)
+    pub fn trace(&self, location: Location, counter: Counter) -> Option<Trace> {
+        self.history.as_ref()?.trace(self.state.provenance.as_ref()?, location, counter, self.age(location, counter)?)
     }
 
-    pub fn holder(&self, location: Location, counter: Counter) -> Option<Operation> {
-        self.history.as_ref()?.holder(self.state.provenance.as_ref()?, location, counter)
+    pub fn producer(&self, location: Location, counter: Counter) -> Option<Operation> {
+        self.history.as_ref()?.producer(self.state.provenance.as_ref()?, location, counter)
     }
 
-    pub fn witness(&self, event: Event) -> Option<Operation> {
-        self.state.provenance.as_ref().filter(|_| self.is_pending(event))?.witness(event)
+    /// One pending operation of this kind.
+    pub fn example(&self, event: WaitEvent) -> Option<Operation> {
+        self.state.provenance.as_ref().filter(|_| self.has_event(event))?.example(event)
     }
 
     /// Why [`Self::count_for`] gives what it does.
     pub fn limit(&self, counter: Counter, age: u32) -> Limit {
-        if let Some(flat) = self.early_flat(counter).and_then(|counter| self.holder(NEWEST_FLAT, counter)) {
+        if let Some(flat) = self.pending_flat(counter).and_then(|counter| self.producer(NEWEST_FLAT, counter)) {
             Limit::Flat(flat.inst)
         } else if !self.is_in_order(counter) {
-            let kinds = Event::ALL.into_iter().filter(|event| self.rivals(counter) & event.bit() != 0);
-            Limit::OutOfOrder(kinds.filter_map(|event| self.witness(event)).collect())
+            let kinds = WaitEvent::ALL.into_iter().filter(|event| self.unordered_events(counter) & event.bit() != 0);
+            Limit::OutOfOrder(kinds.filter_map(|event| self.example(event)).collect())
         } else if self.count_for(counter, age) < age {
             Limit::Capacity
         } else {
@@ -281,7 +288,7 @@ impl Scoreboard<'_> {
         let Some((history, now)) = self.history.as_ref().zip(self.state.provenance.as_ref()) else { return Vec::new() };
         let backlog = |counter| {
             let count = self.in_flight(counter);
-            let in_order = self.is_in_order(counter) && self.early_flat(counter).is_none();
+            let in_order = self.is_in_order(counter) && self.pending_flat(counter).is_none();
             Backlog { counter, count, in_order, newest: history.newest(now, counter, count) }
         };
         Counter::TRACKED.into_iter().filter(|&counter| self.in_flight(counter) > 0).map(backlog).collect()

@@ -4,20 +4,20 @@ use super::model::{Model, Trait};
 use crate::ir::{Inst, Operand, RegFlags, RegOperand};
 use crate::target::{Counter, DepCtr, Opcode, PhysReg, Role, Subtarget, Wait, WaitLayout, op};
 
-/// A hard wait's opcode.
+/// A hard wait's opcode. `PACKED` is `S_WAITCNT`, whose one immediate holds three counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Form(pub Opcode);
+pub struct WaitOpcode(pub Opcode);
 
 /// The fields of `S_WAITCNT_DEPCTR` that the pass manages.
 const DEPENDENCY_FIELDS: [(Counter, DepCtr); 2] =
     [(Counter::VaVdst, DepCtr::VA_VDST), (Counter::VmVsrc, DepCtr::VM_VSRC)];
 
-impl Form {
-    pub const SHARED: Self = Self(op::S_WAITCNT);
+impl WaitOpcode {
+    pub const PACKED: Self = Self(op::S_WAITCNT);
     pub const VSCNT: Self = Self(op::S_WAITCNT_VSCNT);
     pub const LOAD_AND_DS: Self = Self(op::S_WAIT_LOADCNT_DSCNT);
     pub const STORE_AND_DS: Self = Self(op::S_WAIT_STORECNT_DSCNT);
-    pub const DEPENDENCIES: Self = Self(op::S_WAITCNT_DEPCTR);
+    pub const DEPCTR: Self = Self(op::S_WAITCNT_DEPCTR);
 
     pub fn single(counter: Counter) -> Self {
         Self(counter.wait_opcode())
@@ -28,19 +28,19 @@ impl Form {
         let form = Self(inst.opcode.hardened());
         let is_wait = match form {
             Self::VSCNT => inst.regs().next().is_none_or(|operand| operand.reg == PhysReg::SGPR_NULL.into()),
-            Self::SHARED | Self::LOAD_AND_DS | Self::STORE_AND_DS | Self::DEPENDENCIES => true,
+            Self::PACKED | Self::LOAD_AND_DS | Self::STORE_AND_DS | Self::DEPCTR => true,
             _ => Counter::WAITCNT.into_iter().any(|counter| Self::single(counter) == form),
         };
         is_wait.then_some(form)
     }
 
     pub fn is_native(self, model: &Model) -> bool {
-        matches!(self, Self::SHARED | Self::VSCNT) != model.is(Trait::SPLIT_COUNTERS)
+        matches!(self, Self::PACKED | Self::VSCNT) != model.is(Trait::EXTENDED_WAIT_COUNTS)
     }
 
     pub fn carries(self, counter: Counter) -> bool {
         match (self, counter) {
-            (Self::SHARED, _) => matches!(counter, Counter::Load | Counter::Ds | Counter::Exp),
+            (Self::PACKED, _) => matches!(counter, Counter::Load | Counter::Ds | Counter::Exp),
             (Self::VSCNT, _) => counter == Counter::Store,
             (Self::LOAD_AND_DS, _) => matches!(counter, Counter::Load | Counter::Ds),
             (Self::STORE_AND_DS, _) => matches!(counter, Counter::Store | Counter::Ds),
@@ -72,7 +72,7 @@ impl Form {
 
     /// Whether this is `S_WAITCNT_DEPCTR` and waits for none of its fields.
     pub fn is_idle(self, immediate: i64, subtarget: &Subtarget) -> bool {
-        self == Self::DEPENDENCIES && immediate == DepCtr::idle(subtarget)
+        self == Self::DEPCTR && immediate == DepCtr::idle(subtarget)
     }
 
     pub fn build(self, immediate: i64) -> Inst {
