@@ -2,14 +2,14 @@
 
 use super::{Doc, Subject, bits, code, counted, listed, text};
 use crate::ir::{Inst, InstId, MemFlags, Ordering};
-use crate::passes::legalizer::{Access, Atomic, Caches, Family, Kind, Purpose, Reason, Scope, Spaces};
+use crate::passes::legalizer::{AddrSpaces, Atomic, CacheControl, Family, Kind, MemOpInfo, Purpose, Reason, Scope};
 use crate::records::{ArrowKind, BitField, Bits, Text};
 use crate::target::{Role, cpol, op};
 
 type It<'a> = Subject<'a, Reason>;
 
 pub fn explain(doc: &mut Doc, it: &It) {
-    let caches = Caches::new(it.context.subtarget);
+    let caches = CacheControl::new(it.context.subtarget);
     for entry in it.entries().rev() {
         match &entry.reason {
             Reason::Step(access, purpose) => step(doc, it, &caches, access, *purpose),
@@ -25,10 +25,10 @@ pub fn explain(doc: &mut Doc, it: &It) {
 }
 
 /// "an acquire load at agent scope", "a volatile store".
-fn described(access: &Access) -> String {
+fn described(access: &MemOpInfo) -> String {
     let noun = match access.kind {
-        Kind::Load if access.is_transfer => "load into LDS",
-        Kind::Store if access.is_transfer => "store from LDS",
+        Kind::Load if access.is_lds_dma => "load into LDS",
+        Kind::Store if access.is_lds_dma => "store from LDS",
         Kind::Load => "load",
         Kind::Store => "store",
         Kind::ReadModifyWrite => "read-modify-write",
@@ -49,14 +49,18 @@ fn described(access: &Access) -> String {
     format!("{} {words}", if words.starts_with(['a', 'u']) { "an" } else { "a" })
 }
 
-fn memory(spaces: Spaces) -> Text {
-    let names =
-        [(Spaces::GLOBAL, "global memory"), (Spaces::LDS, "LDS"), (Spaces::SCRATCH, "scratch"), (Spaces::GDS, "GDS")];
+fn memory(spaces: AddrSpaces) -> Text {
+    let names = [
+        (AddrSpaces::GLOBAL, "global memory"),
+        (AddrSpaces::LDS, "LDS"),
+        (AddrSpaces::SCRATCH, "scratch"),
+        (AddrSpaces::GDS, "GDS"),
+    ];
     listed(names.into_iter().filter(|(space, _)| spaces.contains(*space)).map(|(_, name)| name))
 }
 
 /// What an inserted instruction does, as a phrase.
-fn job(inst: &Inst, access: &Access, purpose: Purpose) -> &'static str {
+fn job(inst: &Inst, access: &MemOpInfo, purpose: Purpose) -> &'static str {
     match purpose {
         _ if inst.opcode == op::S_WAITCNT_lds_direct => "waits for direct loads into LDS",
         Purpose::WriteBack => "writes dirty cache lines back",
@@ -75,7 +79,7 @@ fn job(inst: &Inst, access: &Access, purpose: Purpose) -> &'static str {
     }
 }
 
-fn step(doc: &mut Doc, it: &It, caches: &Caches, access: &Access, purpose: Purpose) {
+fn step(doc: &mut Doc, it: &It, caches: &CacheControl, access: &MemOpInfo, purpose: Purpose) {
     let (inst, Some(origin)) = (it.inst(), it.inst().origin) else { return };
     doc.headline(text!["For ", origin, ", ", described(access), ", it ", job(inst, access, purpose), "."]);
     doc.say(text![match purpose {
@@ -115,7 +119,7 @@ fn step(doc: &mut Doc, it: &It, caches: &Caches, access: &Access, purpose: Purpo
     doc.arrow(origin, it.id, ArrowKind::Order, "");
 }
 
-fn legalized(doc: &mut Doc, it: &It, caches: &Caches, access: &Access, steps: &[(InstId, Purpose)]) {
+fn legalized(doc: &mut Doc, it: &It, caches: &CacheControl, access: &MemOpInfo, steps: &[(InstId, Purpose)]) {
     let [old, new] = [&it.before[it.id], it.inst()].map(|inst| inst.imm(Role::Cpol).unwrap_or(0));
     let added = counted(steps.len(), "instruction");
     let outcome = match (access.kind, steps.is_empty(), old == new) {
@@ -145,7 +149,7 @@ fn legalized(doc: &mut Doc, it: &It, caches: &Caches, access: &Access, steps: &[
 }
 
 /// What makes the sequence longer or shorter than the ordering and the scope alone suggest.
-fn qualifications(doc: &mut Doc, caches: &Caches, access: &Access, atomic: &Atomic) {
+fn qualifications(doc: &mut Doc, caches: &CacheControl, access: &MemOpInfo, atomic: &Atomic) {
     let written = atomic.written_scope.name();
     let mut facts = Vec::new();
     if access.assumed {
@@ -163,9 +167,9 @@ fn qualifications(doc: &mut Doc, caches: &Caches, access: &Access, atomic: &Atom
         facts.push(text!["This GPU has no clusters, so agent scope stands in."]);
     }
     if atomic.tagged {
-        facts.push(text!["Its ", code("mmra"), " tag limits it to ", memory(atomic.orders), "."]);
+        facts.push(text!["Its ", code("mmra"), " tag limits it to ", memory(atomic.ordered_spaces), "."]);
     }
-    if !atomic.across_spaces {
+    if !atomic.cross_address_space {
         facts.push(text![
             "With ",
             code("one-as"),
@@ -182,7 +186,7 @@ fn qualifications(doc: &mut Doc, caches: &Caches, access: &Access, atomic: &Atom
 }
 
 /// Which cache the threads of a narrow scope have in common.
-fn sharing(caches: &Caches, scope: Scope) -> Option<Text> {
+fn sharing(caches: &CacheControl, scope: Scope) -> Option<Text> {
     Some(match (scope, caches.family, caches.group_is_split) {
         (Scope::Thread | Scope::Wavefront, ..) => text!["A wave sees its own accesses in order, through one cache."],
         (Scope::Cluster | Scope::Agent | Scope::System, ..) => return None,
@@ -208,7 +212,7 @@ fn sharing(caches: &Caches, scope: Scope) -> Option<Text> {
     })
 }
 
-fn policy_reason(access: &Access) -> &'static str {
+fn policy_reason(access: &MemOpInfo) -> &'static str {
     match access.atomic {
         Some(_) if access.flags.contains(MemFlags::COOPERATIVE) => {
             "A cooperative atomic works at device scope or wider."
@@ -223,7 +227,7 @@ fn policy_reason(access: &Access) -> &'static str {
 }
 
 /// The fields of the cache policy operand, lowest first, each with the assembly spelling of its value.
-fn policy_fields(caches: &Caches, value: i64) -> Vec<(&'static str, i64, String)> {
+fn policy_fields(caches: &CacheControl, value: i64) -> Vec<(&'static str, i64, String)> {
     let flags: &[(&str, i64)] = match caches.family {
         Family::Gfx940 => &[("sc0", cpol::SC0), ("nt", cpol::NT), ("sc1", cpol::SC1)],
         Family::Gfx6 | Family::Gfx90a => &[("glc", cpol::GLC), ("slc", cpol::SLC)],
@@ -242,13 +246,13 @@ fn policy_fields(caches: &Caches, value: i64) -> Vec<(&'static str, i64, String)
     flags.iter().map(|&(name, bit)| (name, bit, if value & bit != 0 { name } else { "" }.to_owned())).collect()
 }
 
-fn spelling(caches: &Caches, value: i64) -> String {
+fn spelling(caches: &CacheControl, value: i64) -> String {
     let words: Vec<_> =
         policy_fields(caches, value).into_iter().map(|field| field.2).filter(|word| !word.is_empty()).collect();
     words.join(" ")
 }
 
-fn policy_bits(caches: &Caches, value: i64) -> Bits {
+fn policy_bits(caches: &CacheControl, value: i64) -> Bits {
     let field = |(name, mask, word): (&str, i64, String)| BitField {
         name: name.to_owned(),
         shift: mask.trailing_zeros(),

@@ -124,12 +124,7 @@ impl WaitLayout {
     /// `None` unless `opcode` is a hard or soft wait on one of `Counter::WAITCNT`.
     pub fn of(opcode: Opcode, subtarget: &Subtarget) -> Option<Self> {
         Some(match opcode.hardened() {
-            op::S_WAITCNT => Self::Packed(match subtarget.isa().major {
-                ..=8 => GFX6,
-                9 => GFX9,
-                10 => GFX10,
-                _ => GFX11,
-            }),
+            op::S_WAITCNT => Self::of_waitcnt(subtarget),
             op::S_WAIT_LOADCNT_DSCNT => Self::Packed(LOAD_AND_DS),
             op::S_WAIT_STORECNT_DSCNT => Self::Packed(STORE_AND_DS),
             op::S_WAITCNT_VMCNT => Self::Single(Counter::Load),
@@ -137,6 +132,16 @@ impl WaitLayout {
             op::S_WAITCNT_EXPCNT => Self::Single(Counter::Exp),
             op::S_WAITCNT_VSCNT => Self::Single(Counter::Store),
             hard => Self::Single(Counter::WAITCNT.into_iter().find(|counter| counter.wait_opcode() == hard)?),
+        })
+    }
+
+    /// That of `S_WAITCNT`.
+    pub fn of_waitcnt(subtarget: &Subtarget) -> Self {
+        Self::Packed(match subtarget.isa().major {
+            ..=8 => GFX6,
+            9 => GFX9,
+            10 => GFX10,
+            _ => GFX11,
         })
     }
 

@@ -3,42 +3,45 @@
 //! Each instruction is handled alone, with no knowledge of what is in flight. That is why its waits are soft: the wait
 //! pass drops those that turn out to have nothing to wait for.
 //!
-//! 1. `access` reads what the instruction asks for: an ordering, a scope, address spaces, `volatile`, a hint.
-//! 2. `plan` puts together a release before it and an acquire after it, in the same way on every GPU.
-//! 3. `caches` says what each of those steps takes on this GPU, which depends on the caches that a scope spans.
+//! 1. [`mem_op`] reads what the instruction asks for: an ordering, a scope, address spaces, `volatile`, a hint. In LLVM's
+//!    `SIMemoryLegalizer.cpp` that is `SIMemOpAccess`, which makes an `SIMemOpInfo`.
+//! 2. [`expand`] puts together a release before it and an acquire after it, in the same way on every GPU. LLVM has
+//!    `expandLoad`, `expandStore`, `expandAtomicFence` and `expandAtomicCmpxchgOrRmw`.
+//! 3. [`cache_control`] says what each of those steps takes on this GPU, which depends on the caches that a scope spans.
+//!    It stands for `SICacheControl` and all its subclasses.
 //!
 //! A fence is replaced by its steps. Bundles that touch memory are taken apart first, so that steps fit between.
 
-mod access;
-mod caches;
-mod plan;
+mod cache_control;
+mod expand;
+mod mem_op;
 mod scope;
 
-pub use access::{Access, Atomic, Kind, Spaces};
-pub use caches::{Caches, Family};
-pub use plan::Purpose;
+pub use cache_control::{CacheControl, Family};
+pub use expand::Purpose;
+pub use mem_op::{AddrSpaces, Atomic, Kind, MemOpInfo};
 pub use scope::Scope;
 
 use super::Context;
 use crate::ir::{Diagnostic, Editor, Inst, InstId, Position, RegFlags, Span};
 use crate::target::{Prop, Role, op};
-use access::Reader;
-use plan::Plan;
+use expand::Expansion;
+use mem_op::MemOpAccess;
 
 #[derive(Clone, Debug)]
 pub enum Reason {
     /// Inserted for the access that is its origin.
-    Step(Access, Purpose),
-    /// The fate of a fence or an access: removed, given new cache policy bits, or only noted. `steps` are the
+    Step(MemOpInfo, Purpose),
+    /// A fence or an access that is removed, given new cache policy bits, or only noted. `steps` are the
     /// instructions that were inserted for it.
-    Legalized { access: Access, steps: Vec<(InstId, Purpose)> },
+    Legalized { access: MemOpInfo, steps: Vec<(InstId, Purpose)> },
     /// On the `BUNDLE`, and on what it held.
     Unbundled { bundle: InstId },
 }
 
 pub fn run(editor: &mut Editor<Reason>, context: &Context) {
-    let caches = Caches::new(context.subtarget);
-    let mut reader = Reader::new(context);
+    let caches = CacheControl::new(context.subtarget);
+    let mut reader = MemOpAccess::new(context);
     for block in editor.blocks() {
         let mut next = editor.first(block);
         while let Some(id) = next {
@@ -54,7 +57,9 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
                     editor.report(Diagnostic::warning(line.clone(), warning));
                 }
                 match access {
-                    Ok(Some(access)) => apply(editor, (id, last), access, Plan::new(&caches, &access, &editor[id])),
+                    Ok(Some(access)) => {
+                        apply(editor, (id, last), access, Expansion::new(&caches, &access, &editor[id]))
+                    }
                     Ok(None) => {}
                     Err(message) => editor.report(Diagnostic::error(line, message)),
                 }
@@ -76,21 +81,22 @@ fn unbundle(editor: &mut Editor<Reason>, bundle: InstId) {
 }
 
 /// `last` is `id`, or the end of a bundle that `id` leads.
-fn apply(editor: &mut Editor<Reason>, (id, last): (InstId, InstId), access: Access, plan: Plan) {
+fn apply(editor: &mut Editor<Reason>, (id, last): (InstId, InstId), access: MemOpInfo, expansion: Expansion) {
     let mut steps = Vec::new();
     let mut insert = |editor: &mut Editor<Reason>, at, (inst, purpose): (Inst, Purpose)| {
         let step = editor.insert(at, inst.derived_from(id, &editor[id]), || Reason::Step(access, purpose));
         steps.extend(editor.explains().then_some((step, purpose)));
         step
     };
-    for step in plan.before {
+    for step in expansion.before {
         insert(editor, Position::Before(id), step);
     }
-    plan.after.into_iter().fold(last, |previous, step| insert(editor, Position::After(previous), step));
+    expansion.after.into_iter().fold(last, |previous, step| insert(editor, Position::After(previous), step));
 
     let is_plain = access.is_plain() && steps.is_empty();
     let reason = || Reason::Legalized { access, steps };
-    match plan.policy.filter(|&policy| editor[id].imm(Role::Cpol) != Some(policy)) {
+    let changed_policy = expansion.policy.filter(|&policy| editor[id].imm(Role::Cpol) != Some(policy));
+    match changed_policy {
         _ if access.kind == Kind::Fence => editor.remove(id, reason),
         Some(policy) => editor.rewrite(id, |inst| inst.set_imm(Role::Cpol, policy), reason),
         None if is_plain => {}

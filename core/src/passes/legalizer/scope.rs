@@ -2,7 +2,7 @@
 
 use crate::llvm_ir::Facts;
 
-/// The threads that an atomic operation synchronises with, narrowest first.
+/// The threads that an atomic operation synchronises with, narrowest first: LLVM's `SIAtomicScope`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
     Thread,
@@ -33,24 +33,24 @@ impl Scope {
 pub(super) struct SyncScope {
     pub scope: Scope,
     /// With `one-as`, each address space is ordered within itself only.
-    pub one_space: bool,
+    pub one_address_space: bool,
 }
 
 impl SyncScope {
-    pub(super) const NARROWEST: Self = Self { scope: Scope::Thread, one_space: false };
+    pub(super) const NARROWEST: Self = Self { scope: Scope::Thread, one_address_space: false };
 
     pub(super) fn named(name: &str) -> Option<Self> {
-        let (scope, one_space) = match name {
-            "" | "one-as" => return Some(Self { scope: Scope::System, one_space: !name.is_empty() }),
+        let (scope, one_address_space) = match name {
+            "" | "one-as" => return Some(Self { scope: Scope::System, one_address_space: !name.is_empty() }),
             _ => name.strip_suffix("-one-as").map_or((name, false), |scope| (scope, true)),
         };
         let scope = Scope::ALL.into_iter().find(|known| *known != Scope::System && known.name() == scope)?;
-        Some(Self { scope, one_space })
+        Some(Self { scope, one_address_space })
     }
 
     /// Of two scopes on one instruction, LLVM keeps the first if it covers the second, and otherwise takes the second.
     pub(super) fn then(self, next: Self) -> Self {
-        if self.scope >= next.scope && (next.one_space || !self.one_space) { self } else { next }
+        if self.scope >= next.scope && (next.one_address_space || !self.one_address_space) { self } else { next }
     }
 }
 

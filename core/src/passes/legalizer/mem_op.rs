@@ -7,9 +7,9 @@ use crate::passes::Context;
 use crate::target::{Feature, Generation, Prop, Subtarget, op};
 
 bitflags::bitflags! {
-    /// Kinds of memory.
+    /// A set of kinds of memory: LLVM's `SIAtomicAddrSpace`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Spaces: u8 {
+    pub struct AddrSpaces: u8 {
         const GLOBAL = 1;
         const LDS = 1 << 1;
         const SCRATCH = 1 << 2;
@@ -19,7 +19,7 @@ bitflags::bitflags! {
     }
 }
 
-impl Spaces {
+impl AddrSpaces {
     const FLAT: Self = Self::GLOBAL.union(Self::LDS).union(Self::SCRATCH);
     const ATOMIC: Self = Self::FLAT.union(Self::GDS);
 
@@ -38,7 +38,7 @@ impl Spaces {
     }
 
     /// The widest scope whose threads can all reach some of this memory.
-    fn reach(self) -> Scope {
+    fn widest_scope(self) -> Scope {
         match self - Self::SCRATCH {
             shared if shared.is_empty() => Scope::Thread,
             Self::LDS => Scope::Workgroup,
@@ -65,29 +65,28 @@ pub struct Atomic {
     pub scope: Scope,
     pub written_scope: Scope,
     /// The memory whose accesses it orders.
-    pub orders: Spaces,
+    pub ordered_spaces: AddrSpaces,
     /// Whether it orders accesses to one kind of memory against those to another.
-    pub across_spaces: bool,
-    /// Whether an MMRA tag chose `orders`.
+    pub cross_address_space: bool,
+    /// Whether an MMRA tag chose `ordered_spaces`.
     pub tagged: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Access {
-    /// A transfer between global memory and LDS is a load or a store of the global side.
+pub struct MemOpInfo {
+    /// An LDS DMA is a load or a store of the global side.
     pub kind: Kind,
     /// The memory that it touches.
-    pub spaces: Spaces,
+    pub spaces: AddrSpaces,
     pub atomic: Option<Atomic>,
     /// `NON_TEMPORAL` if every memory operand has it; any other flag if one has.
     pub flags: MemFlags,
     /// It has no memory operand, so all this is what LLVM assumes.
     pub assumed: bool,
-    /// It moves data between global memory and LDS.
-    pub is_transfer: bool,
+    pub is_lds_dma: bool,
 }
 
-impl Access {
+impl MemOpInfo {
     /// Whether it asks for nothing.
     pub fn is_plain(&self) -> bool {
         self.atomic.is_none()
@@ -99,65 +98,67 @@ impl Access {
 const TAG: &str = "amdgpu-synchronize-as";
 const OLD_TAG: &str = "amdgpu-as";
 
-pub(super) struct Reader<'a> {
+pub(super) struct MemOpAccess<'a> {
     subtarget: &'a Subtarget,
     ir: &'a Facts,
     pub warnings: Vec<String>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> MemOpAccess<'a> {
     pub(super) fn new(context: &Context<'a>) -> Self {
         Self { subtarget: context.subtarget, ir: context.ir, warnings: Vec::new() }
     }
 
     /// `None` if it does not touch memory. The errors are llc's.
-    pub(super) fn read(&mut self, inst: &Inst) -> Result<Option<Access>, String> {
-        let is_transfer = inst.opcode.is_lds_dma() && inst.may_load() && inst.may_store();
+    pub(super) fn read(&mut self, inst: &Inst) -> Result<Option<MemOpInfo>, String> {
+        let is_lds_dma = inst.opcode.is_lds_dma() && inst.may_load() && inst.may_store();
         let kind = match (inst.may_load(), inst.may_store()) {
             _ if inst.opcode == op::ATOMIC_FENCE => return self.fence(inst).map(Some),
-            _ if is_transfer && inst.opcode == op::BUFFER_STORE_LDS_DWORD => Kind::Store,
-            _ if is_transfer => Kind::Load,
+            _ if is_lds_dma && inst.opcode == op::BUFFER_STORE_LDS_DWORD => Kind::Store,
+            _ if is_lds_dma => Kind::Load,
             (true, false) => Kind::Load,
             (false, true) => Kind::Store,
             (true, true) => Kind::ReadModifyWrite,
             (false, false) => return Ok(None),
         };
-        let mut access = Access {
+        let mut access = MemOpInfo {
             kind,
-            spaces: inst.memory.iter().map(|memory| Spaces::of(memory.address_space)).collect(),
+            spaces: inst.memory.iter().map(|memory| AddrSpaces::of(memory.address_space)).collect(),
             atomic: None,
             flags: inst.memory.iter().map(|memory| memory.flags).collect(),
             assumed: inst.memory.is_empty(),
-            is_transfer,
+            is_lds_dma,
         };
         access.flags.set(
             MemFlags::NON_TEMPORAL,
             inst.memory.iter().all(|memory| memory.flags.contains(MemFlags::NON_TEMPORAL)),
         );
-        if access.assumed && !is_transfer {
-            (access.spaces, access.flags) = (Spaces::all(), MemFlags::empty());
-            let strongest = SyncScope { scope: Scope::System, one_space: false };
+        if access.assumed && !is_lds_dma {
+            (access.spaces, access.flags) = (AddrSpaces::all(), MemFlags::empty());
+            let strongest = SyncScope { scope: Scope::System, one_address_space: false };
             access.atomic = Some(self.atomic((Ordering::SeqCst, Some(Ordering::SeqCst)), strongest, access.spaces));
         } else {
-            access.atomic = self.atomicity(inst, access.spaces)?.filter(|_| !is_transfer);
+            let atomic = self.atomicity(inst, access.spaces)?;
+            access.atomic = if is_lds_dma { None } else { atomic };
         }
         Ok(Some(access))
     }
 
-    fn atomicity(&self, inst: &Inst, spaces: Spaces) -> Result<Option<Atomic>, String> {
+    fn atomicity(&self, inst: &Inst, spaces: AddrSpaces) -> Result<Option<Atomic>, String> {
         let (mut ordering, mut failure, mut scope) = (None, None, SyncScope::NARROWEST);
         for memory in inst.memory.iter().filter(|memory| memory.ordering.is_some()) {
             let name = memory.scope.as_deref().unwrap_or("");
             let unsupported = || format!("unsupported non-inclusive atomic synchronization scope `{name}`; {SCOPES}");
             scope = scope.then(SyncScope::named(name).ok_or_else(unsupported)?);
-            (ordering, failure) = (both(ordering, memory.ordering), both(failure, memory.failure_ordering));
+            (ordering, failure) =
+                (merged_ordering(ordering, memory.ordering), merged_ordering(failure, memory.failure_ordering));
         }
         // The memory operands of buffer atomics often have no ordering.
         let is_buffer_atomic = inst.has(Prop::BUFFER) && inst.has(Prop::ATOMIC);
         let implied =
             (is_buffer_atomic && self.subtarget.generation() >= Generation::Gfx12).then_some(Ordering::Monotonic);
         let Some(ordering) = ordering.or(implied) else { return Ok(None) };
-        if !spaces.intersects(Spaces::ATOMIC) {
+        if !spaces.intersects(AddrSpaces::ATOMIC) {
             return Err("unsupported atomic address space; atomics work on flat, global, local, region, private and \
                         buffer memory"
                 .into());
@@ -165,24 +166,29 @@ impl<'a> Reader<'a> {
         Ok(Some(self.atomic((ordering, failure), scope, spaces)))
     }
 
-    fn atomic(&self, (ordering, failure): (Ordering, Option<Ordering>), written: SyncScope, spaces: Spaces) -> Atomic {
-        let scope = match written.scope.min(spaces.reach()) {
+    fn atomic(
+        &self,
+        (ordering, failure): (Ordering, Option<Ordering>),
+        written: SyncScope,
+        spaces: AddrSpaces,
+    ) -> Atomic {
+        let scope = match written.scope.min(spaces.widest_scope()) {
             Scope::Cluster if !self.subtarget.has(Feature::Clusters) => Scope::Agent,
             scope => scope,
         };
-        let orders = if written.one_space { spaces & Spaces::ATOMIC } else { Spaces::ATOMIC };
+        let ordered_spaces = if written.one_address_space { spaces & AddrSpaces::ATOMIC } else { AddrSpaces::ATOMIC };
         Atomic {
             ordering,
             failure,
             scope,
             written_scope: written.scope,
-            orders,
-            across_spaces: !written.one_space,
+            ordered_spaces,
+            cross_address_space: !written.one_address_space,
             tagged: false,
         }
     }
 
-    fn fence(&mut self, inst: &Inst) -> Result<Access, String> {
+    fn fence(&mut self, inst: &Inst) -> Result<MemOpInfo, String> {
         let mut numbers = inst.operands.iter().map_while(Operand::imm);
         let (Some(ordering), Some(number)) = (numbers.next(), numbers.next()) else {
             return Err("`ATOMIC_FENCE` takes two numbers, an ordering and a scope".into());
@@ -192,22 +198,31 @@ impl<'a> Reader<'a> {
             None => return Err(format!("{UNSUPPORTED_SCOPE}: no scope has the number {number}")),
         };
         let ordering = Ordering::ALL.into_iter().find(|&known| known as i64 == ordering);
-        let mut atomic = ordering.map(|ordering| self.atomic((ordering, None), scope, Spaces::ATOMIC));
-        let tagged = inst.mmra().map_or(Spaces::empty(), |tags| self.tagged_spaces(tags));
-        if let Some(atomic) = atomic.as_mut().filter(|_| !tagged.is_empty()) {
-            (atomic.orders, atomic.tagged) = (tagged, true);
+        let mut atomic = ordering.map(|ordering| self.atomic((ordering, None), scope, AddrSpaces::ATOMIC));
+        let tagged = inst.mmra().map_or(AddrSpaces::empty(), |tags| self.tagged_spaces(tags));
+        if let Some(atomic) = &mut atomic
+            && !tagged.is_empty()
+        {
+            (atomic.ordered_spaces, atomic.tagged) = (tagged, true);
         }
         let flags = MemFlags::empty();
-        Ok(Access { kind: Kind::Fence, spaces: Spaces::ATOMIC, atomic, flags, assumed: false, is_transfer: false })
+        Ok(MemOpInfo {
+            kind: Kind::Fence,
+            spaces: AddrSpaces::ATOMIC,
+            atomic,
+            flags,
+            assumed: false,
+            is_lds_dma: false,
+        })
     }
 
     /// `node` is one tag, `!{!"prefix", !"suffix"}`, or a tuple of tags.
-    fn tagged_spaces(&mut self, node: &Metadata) -> Spaces {
+    fn tagged_spaces(&mut self, node: &Metadata) -> AddrSpaces {
         if self.ir.node(node).is_none() {
             self.warnings
                 .push("the fence's `mmra` node is not in the input, so it is taken to order all memory".into());
         }
-        let mut spaces = Spaces::empty();
+        let mut spaces = AddrSpaces::empty();
         let elements = self.ir.elements(node);
         for tag in std::iter::once(elements.clone()).chain(elements.iter().map(|tag| self.ir.elements(tag))) {
             let [prefix, suffix] = tag.as_slice() else { continue };
@@ -216,8 +231,8 @@ impl<'a> Reader<'a> {
                 self.warnings.push(format!("`{OLD_TAG}` is honoured as in LLVM 20; llc 22 only knows `{TAG}`"));
             }
             match suffix {
-                "global" => spaces |= Spaces::GLOBAL,
-                "local" => spaces |= Spaces::LDS,
+                "global" => spaces |= AddrSpaces::GLOBAL,
+                "local" => spaces |= AddrSpaces::LDS,
                 _ => self
                     .warnings
                     .push(format!("unknown address space `{suffix}` in a tag; expected `global` or `local`")),
@@ -237,7 +252,7 @@ fn string(node: &Metadata) -> Option<&str> {
 }
 
 /// The weakest ordering that gives both.
-fn both(a: Option<Ordering>, b: Option<Ordering>) -> Option<Ordering> {
+fn merged_ordering(a: Option<Ordering>, b: Option<Ordering>) -> Option<Ordering> {
     match (a, b) {
         (Some(Ordering::Acquire), Some(Ordering::Release)) | (Some(Ordering::Release), Some(Ordering::Acquire)) => {
             Some(Ordering::AcqRel)

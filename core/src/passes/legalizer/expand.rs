@@ -1,4 +1,4 @@
-//! The steps that go around one access. What each step takes is left to [`Caches`].
+//! The steps that go around one access. What each step takes is left to [`CacheControl`].
 //!
 //! | Access | Before | After |
 //! |---|---|---|
@@ -8,8 +8,8 @@
 //! | acquiring fence | wait for earlier atomics, invalidate | |
 //! | volatile load or store | | wait for it |
 
-use super::access::{Access, Atomic, Kind, Spaces};
-use super::caches::{Awaited, Caches, Operations};
+use super::cache_control::{Awaited, CacheControl, MemOp};
+use super::mem_op::{AddrSpaces, Atomic, Kind, MemOpInfo};
 use super::scope::Scope;
 use crate::ir::{Inst, MemFlags, Ordering};
 use crate::target::{Prop, Role};
@@ -36,14 +36,14 @@ pub enum Purpose {
 }
 
 #[derive(Default)]
-pub(super) struct Plan {
+pub(super) struct Expansion {
     pub before: Vec<(Inst, Purpose)>,
     pub after: Vec<(Inst, Purpose)>,
     /// The cache policy that the access ends up with, if it has that operand.
     pub policy: Option<i64>,
 }
 
-fn tagged(insts: Vec<Inst>, purpose: Purpose) -> impl Iterator<Item = (Inst, Purpose)> {
+fn tagged(insts: impl IntoIterator<Item = Inst>, purpose: Purpose) -> impl Iterator<Item = (Inst, Purpose)> {
     insts.into_iter().map(move |inst| (inst, purpose))
 }
 
@@ -75,36 +75,39 @@ impl Atomic {
 
     /// A wait for every earlier access that it orders.
     fn everything(&self, in_release: bool) -> Awaited {
-        let Self { scope, orders: spaces, across_spaces, .. } = *self;
-        Awaited { scope, spaces, operations: Operations::Both, across_spaces, in_release, atomics_only: false }
+        let Self { scope, ordered_spaces: spaces, cross_address_space, .. } = *self;
+        Awaited { scope, spaces, operations: MemOp::Both, cross_address_space, in_release, atomics_only: false }
     }
 }
 
-impl Plan {
-    pub(super) fn new(caches: &Caches, access: &Access, inst: &Inst) -> Self {
-        let mut plan = Self { policy: inst.imm(Role::Cpol), ..Self::default() };
+impl Expansion {
+    pub(super) fn new(caches: &CacheControl, access: &MemOpInfo, inst: &Inst) -> Self {
+        let mut expansion = Self { policy: inst.imm(Role::Cpol), ..Self::default() };
         match access.atomic {
-            Some(atomic) => plan.add_atomic(caches, access, &atomic, inst),
-            None if matches!(access.kind, Kind::Load | Kind::Store) => plan.add_plain(caches, access, inst),
+            Some(atomic) => expansion.expand_atomic(caches, access, &atomic, inst),
+            None if matches!(access.kind, Kind::Load | Kind::Store) => {
+                expansion.expand_non_atomic(caches, access, inst)
+            }
             None => {}
         }
-        plan
+        expansion
     }
 
-    fn add_atomic(&mut self, caches: &Caches, access: &Access, atomic: &Atomic, inst: &Inst) {
+    fn expand_atomic(&mut self, caches: &CacheControl, access: &MemOpInfo, atomic: &Atomic, inst: &Inst) {
         let (kind, scope) = (access.kind, atomic.scope);
-        let bypassed = if kind == Kind::ReadModifyWrite { access.spaces } else { atomic.orders };
-        if atomic.is_coherent(kind) && bypassed.contains(Spaces::GLOBAL) {
-            self.policy = self.policy.map(|policy| caches.coherent_policy(policy, kind, scope));
+        let bypassed = if kind == Kind::ReadModifyWrite { access.spaces } else { atomic.ordered_spaces };
+        if atomic.is_coherent(kind) && bypassed.contains(AddrSpaces::GLOBAL) {
+            self.policy = self.policy.map(|policy| caches.cache_bypass_policy(policy, kind, scope));
         }
         if access.flags.contains(MemFlags::COOPERATIVE) && kind != Kind::ReadModifyWrite {
             self.policy = self.policy.map(|policy| caches.cooperative_policy(policy));
         }
 
-        let orders_global = atomic.orders.contains(Spaces::GLOBAL);
+        let orders_global = atomic.ordered_spaces.contains(AddrSpaces::GLOBAL);
         if atomic.releases(kind) {
-            self.before
-                .extend(caches.write_back(scope).filter(|_| orders_global).map(|inst| (inst, Purpose::WriteBack)));
+            if orders_global {
+                self.before.extend(tagged(caches.write_back(scope), Purpose::WriteBack));
+            }
             self.before.extend(tagged(caches.waits(atomic.everything(true)), Purpose::Release));
         } else if kind == Kind::Load && atomic.ordering == Ordering::SeqCst {
             self.before.extend(tagged(caches.waits(atomic.everything(true)), Purpose::TotalOrder));
@@ -114,42 +117,46 @@ impl Plan {
             let in_release = matches!(atomic.ordering, Ordering::Release | Ordering::AcqRel | Ordering::SeqCst);
             let atomics = Awaited { atomics_only: true, ..atomic.everything(in_release) };
             let returns = kind == Kind::Load || inst.has(Prop::ATOMIC_RET);
-            let operations = if returns { Operations::Loads } else { Operations::Stores };
+            let operations = if returns { MemOp::Loads } else { MemOp::Stores };
             let (steps, awaited) = match kind {
-                // A release has just waited for everything.
-                Kind::Fence => (&mut self.before, Some(atomics).filter(|_| !in_release)),
-                _ => (&mut self.after, Some(Awaited { spaces: access.spaces, operations, ..atomics })),
+                Kind::Fence => (&mut self.before, atomics),
+                _ => (&mut self.after, Awaited { spaces: access.spaces, operations, ..atomics }),
             };
-            steps.extend(awaited.into_iter().flat_map(|awaited| tagged(caches.waits(awaited), Purpose::Acquire)));
+            // A fence that also releases has just waited for everything.
+            if kind != Kind::Fence || !in_release {
+                steps.extend(tagged(caches.waits(awaited), Purpose::Acquire));
+            }
             if orders_global {
                 steps.extend(tagged(caches.invalidations(scope), Purpose::Invalidate));
             }
         }
 
         if matches!(kind, Kind::Store | Kind::ReadModifyWrite) {
-            self.before.extend(caches.replay_wait(inst).map(|inst| (inst, Purpose::NoReplay)));
+            self.before.extend(tagged(caches.replay_wait(inst), Purpose::NoReplay));
         }
     }
 
-    fn add_plain(&mut self, caches: &Caches, access: &Access, inst: &Inst) {
-        // Only what reads can be a last use.
-        let ignored =
-            if access.kind == Kind::Store && !access.is_transfer { MemFlags::LAST_USE } else { MemFlags::empty() };
-        self.policy = self.policy.map(|policy| caches.hinted_policy(policy, access.kind, access.flags - ignored));
+    fn expand_non_atomic(&mut self, caches: &CacheControl, access: &MemOpInfo, inst: &Inst) {
+        let only_writes = access.kind == Kind::Store && !access.is_lds_dma;
+        // Only a read can be a last use.
+        let ignored = if only_writes { MemFlags::LAST_USE } else { MemFlags::empty() };
+        self.policy = self
+            .policy
+            .map(|policy| caches.volatile_or_non_temporal_policy(policy, access.kind, access.flags - ignored));
         if access.flags.contains(MemFlags::VOLATILE) {
-            self.before.extend(caches.replay_wait(inst).map(|inst| (inst, Purpose::NoReplay)));
+            self.before.extend(tagged(caches.replay_wait(inst), Purpose::NoReplay));
             // Nothing outside the program can see LDS, so this does not order across address spaces.
             let awaited = Awaited {
                 scope: Scope::System,
                 spaces: access.spaces,
-                operations: if access.kind == Kind::Load { Operations::Loads } else { Operations::Stores },
-                across_spaces: false,
+                operations: if access.kind == Kind::Load { MemOp::Loads } else { MemOp::Stores },
+                cross_address_space: false,
                 in_release: false,
                 atomics_only: false,
             };
             self.after.extend(tagged(caches.waits(awaited), Purpose::Volatile));
         }
-        if let Some(policy) = self.policy.filter(|_| access.kind == Kind::Store && !access.is_transfer) {
+        if only_writes && let Some(policy) = self.policy {
             self.before.extend(tagged(caches.system_store_waits(policy), Purpose::SystemStore));
         }
     }

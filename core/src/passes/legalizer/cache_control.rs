@@ -7,7 +7,7 @@
 //! | gfx10, gfx11 | without `cumode` | L0 and L1 | nothing |
 //! | gfx12 | without `cumode` | named by scope; on gfx1250 also L2 | L2 |
 
-use super::access::{Kind, Spaces};
+use super::mem_op::{AddrSpaces, Kind};
 use super::scope::Scope;
 use crate::ir::{Inst, MemFlags, Operand, RegFlags, RegOperand};
 use crate::target::cpol::{self, DLC, GLC, NT, SC0, SC1, SLC};
@@ -25,8 +25,9 @@ pub enum Family {
     Gfx1250,
 }
 
+/// LLVM's `SIMemOp`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Operations {
+pub(super) enum MemOp {
     Loads,
     Stores,
     Both,
@@ -36,23 +37,23 @@ pub(super) enum Operations {
 #[derive(Clone, Copy)]
 pub(super) struct Awaited {
     pub scope: Scope,
-    pub spaces: Spaces,
-    pub operations: Operations,
-    pub across_spaces: bool,
+    pub spaces: AddrSpaces,
+    pub operations: MemOp,
+    pub cross_address_space: bool,
     /// The ordering is `release` or stronger.
     pub in_release: bool,
     /// Only atomics matter, so samples and BVH queries do not.
     pub atomics_only: bool,
 }
 
-pub struct Caches<'a> {
+pub struct CacheControl<'a> {
     subtarget: &'a Subtarget,
     pub family: Family,
     /// Whether the waves of one work-group may run on different CUs, each with its own first-level cache.
     pub group_is_split: bool,
 }
 
-impl<'a> Caches<'a> {
+impl<'a> CacheControl<'a> {
     pub fn new(subtarget: &'a Subtarget) -> Self {
         let family = match subtarget.generation() {
             Generation::Gfx12 if subtarget.has(Feature::Gfx1250Insts) => Family::Gfx1250,
@@ -89,10 +90,10 @@ impl<'a> Caches<'a> {
         }
     }
 
-    /// The policy of an atomic on global memory that every thread of `scope` must see.
-    pub(super) fn coherent_policy(&self, old: i64, kind: Kind, scope: Scope) -> i64 {
+    /// The policy of an atomic on global memory that every thread of `scope` must see (`enableLoadCacheBypass`, etc.).
+    pub(super) fn cache_bypass_policy(&self, old: i64, kind: Kind, scope: Scope) -> i64 {
         match (self.family, kind) {
-            // Its other bit says whether it returns a value.
+            // On a read-modify-write, `sc0` says whether it returns a value.
             (Family::Gfx940, Kind::ReadModifyWrite) => old | if scope == Scope::System { SC1 } else { 0 },
             (Family::Gfx940, _) => old | self.scope_bits(scope),
             _ if !self.spans_caches(scope) => old,
@@ -106,15 +107,14 @@ impl<'a> Caches<'a> {
 
     /// A cooperative atomic works at device scope or wider.
     pub(super) fn cooperative_policy(&self, old: i64) -> i64 {
-        let widened = old & !cpol::SCOPE | (old & cpol::SCOPE).max(cpol::SCOPE_DEV);
-        if self.family == Family::Gfx1250 { widened } else { old }
+        let is_too_narrow = self.family == Family::Gfx1250 && old & cpol::SCOPE < cpol::SCOPE_DEV;
+        if is_too_narrow { old & !cpol::SCOPE | cpol::SCOPE_DEV } else { old }
     }
 
-    /// The policy of a load or a store that is not atomic.
-    pub(super) fn hinted_policy(&self, old: i64, kind: Kind, flags: MemFlags) -> i64 {
+    /// The policy of a load or a store that is not atomic (`enableVolatileAndOrNonTemporal`).
+    pub(super) fn volatile_or_non_temporal_policy(&self, old: i64, kind: Kind, flags: MemFlags) -> i64 {
         let (volatile, non_temporal) = (flags.contains(MemFlags::VOLATILE), flags.contains(MemFlags::NON_TEMPORAL));
-        // For each family: a volatile load, a volatile store, a non-temporal load, a non-temporal store.
-        let bits = match self.family {
+        let [volatile_load, volatile_store, non_temporal_load, non_temporal_store] = match self.family {
             Family::Gfx6 | Family::Gfx90a => [GLC, 0, GLC | SLC, GLC | SLC],
             Family::Gfx940 => [SC0 | SC1, SC0 | SC1, NT, NT],
             Family::Gfx10 => [GLC | DLC, 0, SLC, GLC | SLC],
@@ -128,14 +128,16 @@ impl<'a> Caches<'a> {
                 return old & !cpol::TH | hint | if volatile { cpol::SCOPE_SYS } else { 0 };
             }
         };
-        let column = usize::from(kind == Kind::Store);
-        match (volatile, non_temporal) {
-            (true, _) => old | bits[column],
-            (false, true) => old | bits[2 + column],
-            (false, false) => old,
+        match (kind, volatile, non_temporal) {
+            (Kind::Store, true, _) => old | volatile_store,
+            (_, true, _) => old | volatile_load,
+            (Kind::Store, _, true) => old | non_temporal_store,
+            (_, _, true) => old | non_temporal_load,
+            _ => old,
         }
     }
 
+    /// The first step of `insertRelease`.
     pub(super) fn write_back(&self, scope: Scope) -> Option<Inst> {
         let (opcode, bits) = match (self.family, scope) {
             (Family::Gfx90a, Scope::System) => (op::BUFFER_WBL2, SC0 | SC1),
@@ -148,7 +150,7 @@ impl<'a> Caches<'a> {
         Some(with_immediate(opcode, bits))
     }
 
-    /// Outer caches come first, or an inner one could refill from a stale outer one.
+    /// `insertAcquire`. Outer caches come first, or an inner one could refill from a stale outer one.
     pub(super) fn invalidations(&self, scope: Scope) -> Vec<Inst> {
         // Graphics drivers do not mark their memory volatile.
         let volatile_only =
@@ -168,26 +170,27 @@ impl<'a> Caches<'a> {
         opcodes.iter().map(|&opcode| Inst::new(opcode, [])).collect()
     }
 
+    /// `insertWait`.
     pub(super) fn waits(&self, awaited: Awaited) -> Vec<Inst> {
-        let Awaited { scope, mut spaces, operations, across_spaces, in_release, atomics_only } = awaited;
+        let Awaited { scope, mut spaces, operations, cross_address_space, in_release, atomics_only } = awaited;
         let is_gcn = self.family < Family::Gfx10;
         if is_gcn && self.group_is_split {
             // A split work-group cannot have LDS.
-            spaces -= Spaces::LDS;
+            spaces -= AddrSpaces::LDS;
         }
         // One cache keeps its waves' accesses in order. Yet a release waits, so that another wave of the group can
         // pass it on to a wider scope; and the cache of gfx1250 has two ports with no order between them.
         let waits_in_group = !is_gcn && in_release || self.family == Family::Gfx1250;
-        let vector = spaces.intersects(Spaces::GLOBAL | Spaces::SCRATCH)
+        let vector = spaces.intersects(AddrSpaces::GLOBAL | AddrSpaces::SCRATCH)
             && (self.spans_caches(scope) || scope == Scope::Workgroup && waits_in_group);
-        let loads = vector && (is_gcn || operations != Operations::Stores);
-        let stores = vector && !is_gcn && operations != Operations::Loads;
+        let loads = vector && (is_gcn || operations != MemOp::Stores);
+        let stores = vector && !is_gcn && operations != MemOp::Loads;
         // LDS and GDS each have one order for all waves, so they need a wait only against other memory.
-        let lds = spaces.contains(Spaces::LDS) && scope >= Scope::Workgroup;
-        let gds = spaces.contains(Spaces::GDS)
+        let lds = spaces.contains(AddrSpaces::LDS) && scope >= Scope::Workgroup;
+        let gds = spaces.contains(AddrSpaces::GDS)
             && self.family < Family::Gfx12
             && (scope > Scope::Workgroup || is_gcn && self.spans_caches(scope));
-        let shared = across_spaces && (lds || gds);
+        let shared = cross_address_space && (lds || gds);
 
         if self.family >= Family::Gfx12 {
             let images = loads && !atomics_only && self.subtarget.has(Feature::ImageInsts);
@@ -203,8 +206,9 @@ impl<'a> Caches<'a> {
         let mut wait = Wait::NONE;
         wait.set(Counter::Load, loads.then_some(0));
         wait.set(Counter::Ds, shared.then_some(0));
-        if let Some(layout) = WaitLayout::of(op::S_WAITCNT, self.subtarget).filter(|_| !wait.is_empty()) {
-            insts.push(with_immediate(op::S_WAITCNT_soft, layout.encode(wait, self.subtarget)));
+        if !wait.is_empty() {
+            let immediate = WaitLayout::of_waitcnt(self.subtarget).encode(wait, self.subtarget);
+            insts.push(with_immediate(op::S_WAITCNT_soft, immediate));
         }
         if lds && scope == Scope::Workgroup && in_release && self.subtarget.has(Feature::VmemToLdsLoadInsts) {
             insts.push(Inst::new(op::S_WAITCNT_lds_direct, []));
@@ -216,12 +220,12 @@ impl<'a> Caches<'a> {
         insts
     }
 
-    /// What must stand before a vector memory access that may happen only once.
+    /// The wait before a vector memory access that must not be replayed.
     pub(super) fn replay_wait(&self, access: &Inst) -> Option<Inst> {
         (self.family == Family::Gfx1250 && access.has(Prop::VMEM)).then(|| with_immediate(op::S_WAIT_XCNT_soft, 0))
     }
 
-    /// What must stand before a store that is not atomic and has this policy.
+    /// The waits before a store that is not atomic, if its policy names the system scope.
     pub(super) fn system_store_waits(&self, policy: i64) -> Vec<Inst> {
         let needed = self.family >= Family::Gfx12
             && self.subtarget.has(Feature::WaitsBeforeSystemScopeStores)
