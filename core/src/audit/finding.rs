@@ -16,9 +16,9 @@ pub struct Finding {
 #[derive(Clone, Debug)]
 pub enum Kind {
     /// A place is touched while an operation that holds it may be in flight.
-    Race(Race),
-    /// This would be a race, but that the counter cannot hold so many operations.
-    Capacity(Race),
+    MissingWait(MissingWait),
+    /// No wait covers the operation, but so many follow it that the counter cannot hold it too.
+    Capacity(MissingWait),
     /// A wait asks for more than the registers need.
     Slack(Vec<Slack>),
     Unknown,
@@ -26,19 +26,19 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Race {
+pub struct MissingWait {
     pub touch: Touch,
     /// `None` is the caller.
     pub producer: Option<StepId>,
     pub held: Place,
     pub hold: Hold,
     pub stream: Stream,
-    /// How many operations are sure to retire after the producer, on the path that shows the race.
+    /// How many operations are sure to retire after the producer, on the path that shows the finding.
     pub younger: u32,
     pub doubt: Option<Doubt>,
     /// The weakest wait that is enough, directly before the step.
     pub fix: Wait,
-    /// How many later races hang on the same doubt, and are left out for that.
+    /// How many later findings are left out because they depend on the same doubt.
     pub repeats: u32,
     pub(super) trail: Trail,
 }
@@ -68,8 +68,8 @@ impl Finding {
 
     pub fn severity(&self) -> Severity {
         match &self.kind {
-            Kind::Race(Race { doubt: None, .. }) => Severity::Error,
-            Kind::Race(_) | Kind::Unknown | Kind::HiddenBranch => Severity::Warning,
+            Kind::MissingWait(MissingWait { doubt: None, .. }) => Severity::Error,
+            Kind::MissingWait(_) | Kind::Unknown | Kind::HiddenBranch => Severity::Warning,
             Kind::Capacity(_) | Kind::Slack(_) => Severity::Note,
         }
     }

@@ -1,43 +1,42 @@
 //! Carries the state along every edge until nothing changes.
 
-use super::flight::{Flight, Pending};
 use super::path::Trails;
 use super::program::Program;
+use super::state::{Pending, State};
 use crate::analysis::Sweeps;
 use crate::ir::BlockId;
-use crate::sort::Sorted;
 
-/// How many retired operations a state takes in at the start of a block, which bounds its size at a wide join.
+/// How many retired operations a state keeps at the start of a block, which bounds its size at a wide join.
 const RETIRED_KEPT: usize = 128;
 
 pub struct Solution {
     /// The state at the start of each block.
-    pub starts: Vec<Flight>,
+    pub starts: Vec<State>,
     pub trails: Trails,
     /// The retired operations that were followed no further.
-    pub turned_away: Vec<Pending>,
+    pub dropped: Vec<Pending>,
 }
 
 /// `transfer` moves a state through one block.
-pub fn solve(program: &Program, mut transfer: impl FnMut(BlockId, &mut Flight)) -> Solution {
-    let starts = vec![Flight::default(); program.block_count()];
-    let mut solution = Solution { starts, trails: Trails::default(), turned_away: Vec::new() };
+pub fn solve(program: &Program, mut transfer: impl FnMut(BlockId, &mut State)) -> Solution {
+    let starts = vec![State::default(); program.block_count()];
+    let mut solution = Solution { starts, trails: Trails::default(), dropped: Vec::new() };
     let mut ranks = vec![0; program.block_count()];
     for (rank, block) in program.order().iter().enumerate() {
         ranks[block.index()] = rank;
     }
     if let Some(first) = solution.starts.first_mut() {
         *first = program.at_entry().clone();
-        first.0.order_by_key(|pending| pending.claim);
+        first.0.sort_by_key(|pending| pending.claim);
     }
 
     let mut sweeps = Sweeps::new(program.order().len());
     while let Some(rank) = sweeps.pop() {
         let block = program.order()[rank];
-        let mut flight = solution.starts[block.index()].clone();
-        transfer(block, &mut flight);
+        let mut state = solution.starts[block.index()].clone();
+        transfer(block, &mut state);
         for &next in program.successors(block) {
-            if solution.join(next, &flight) {
+            if solution.join(next, &state) {
                 sweeps.revisit(ranks[next.index()]);
             }
         }
@@ -47,7 +46,7 @@ pub fn solve(program: &Program, mut transfer: impl FnMut(BlockId, &mut Flight)) 
 
 impl Solution {
     /// Says whether the state at the start of `block` grew. That state is kept sorted by claim.
-    fn join(&mut self, block: BlockId, arriving: &Flight) -> bool {
+    fn join(&mut self, block: BlockId, arriving: &State) -> bool {
         let start = &mut self.starts[block.index()].0;
         let known = start.len();
         let is_retired = |pending: &Pending| pending.claim.retired_by.is_some();
@@ -63,9 +62,9 @@ impl Solution {
             };
             next = found.map_or_else(|index| index, |index| index + 1);
             match found {
-                Ok(index) if pending.age < start[index].age => changed |= start[index].absorb(&entered()),
-                Ok(index) => changed |= start[index].absorb(pending),
-                Err(_) if is_retired(pending) && retired == RETIRED_KEPT => self.turned_away.push(*pending),
+                Ok(index) if pending.age < start[index].age => changed |= start[index].merge(&entered()),
+                Ok(index) => changed |= start[index].merge(pending),
+                Err(_) if is_retired(pending) && retired == RETIRED_KEPT => self.dropped.push(*pending),
                 Err(_) => {
                     retired += usize::from(is_retired(pending));
                     start.push(entered());
@@ -73,7 +72,7 @@ impl Solution {
             }
         }
         if start.len() > known {
-            start.order_by_key(|pending| pending.claim);
+            start.sort_by_key(|pending| pending.claim);
         }
         changed || start.len() > known
     }

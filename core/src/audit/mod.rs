@@ -10,12 +10,12 @@
 //!    in flight, so would be all that follow it in its stream, and the counter would be above `n`. In a stream with no
 //!    order ages stay 0, so only `n = 0` retires anything.
 //! 2. A step that raises a full counter stalls, which retires what is as old as the counter is deep.
-//! 3. Touching a claimed place is a race, unless it is a write that is sure to land later. The claim is dropped, so
-//!    that an operation is blamed once on each path.
+//! 3. Touching a claimed place is a missing wait, unless it is a write that is sure to land later. The claim is dropped,
+//!    so that an operation is blamed once on each path.
 //! 4. The step's own operations age the claims of their streams, and add claims of age 0.
 //!
-//! Each rule treats each claim by itself, so the solution is exact for the paths of the graph: a race is reported if
-//! and only if some path, with some order of completion, shows it.
+//! Each rule treats each claim by itself, so the solution is exact for the paths of the graph: a missing wait is
+//! reported if and only if some path, with some order of completion, shows it.
 //!
 //! **Imprecision.** Every path counts, also one that the branch conditions rule out. Every lane counts, also if two
 //! accesses have disjoint exec masks. All of LDS is one place. A callee is taken to wait on entry. For the streams that
@@ -26,23 +26,22 @@ pub mod debug;
 mod fence;
 mod finding;
 mod fixpoint;
-mod flight;
 pub mod hardware;
+mod missing_waits;
 mod path;
 mod program;
-mod races;
 mod slack;
+mod state;
 pub mod stepper;
 
 use crate::ir::{BlockId, Function, Severity};
-use crate::sort::Sorted;
 use crate::target::Subtarget;
 pub use fence::Fence;
-pub use finding::{Finding, Kind, Need, Race, Slack};
-pub use flight::Pending;
+pub use finding::{Finding, Kind, MissingWait, Need, Slack};
+pub use missing_waits::in_flight_at_exits;
 use path::Trails;
 pub use program::{Program, Step, StepId, StepKind};
-pub use races::in_flight_at_exits;
+pub use state::Pending;
 
 pub struct Audit {
     pub program: Program,
@@ -59,31 +58,31 @@ impl Audit {
             return None;
         }
         let program = Program::new(function, subtarget, fences);
-        let (mut findings, trails) = races::find(&program, subtarget);
-        // While a wait is missing, advice on the others would not outlast its fix.
-        // And code that was not understood may need any wait.
+        let (mut findings, trails) = missing_waits::find(&program, subtarget);
+        // Slack is not reported while a wait is missing, since the fix may change it; nor if some code was not
+        // understood, since that may need any wait.
         let is_understood = !function.has_gap && !findings.iter().any(Finding::is_gap);
         if is_understood && findings.iter().all(|finding| finding.severity() != Severity::Error) {
             findings.extend(slack::find(&program, subtarget));
-            findings.order_by_key(|finding| finding.step);
+            findings.sort_by_key(|finding| finding.step);
         }
         Some(Self { program, findings, trails })
     }
 
-    /// The blocks of the path that shows a race, from the producer's to that of the step at risk.
-    pub fn path(&self, race: &Race) -> Vec<BlockId> {
-        let first = race.producer.map_or(BlockId::ENTRY, |producer| self.program[producer].block);
-        [first].into_iter().chain(self.trails.blocks(race.trail)).collect()
+    /// The blocks of the path that shows a missing wait, from the producer's to that of the step at risk.
+    pub fn path(&self, missing: &MissingWait) -> Vec<BlockId> {
+        let first = missing.producer.map_or(BlockId::ENTRY, |producer| self.program[producer].block);
+        [first].into_iter().chain(self.trails.blocks(missing.trail)).collect()
     }
 
     /// The steps of that path: from the producer up to, but without, the step at risk.
-    pub fn replay(&self, at_risk: StepId, race: &Race) -> Vec<StepId> {
-        let path = self.path(race);
+    pub fn replay(&self, at_risk: StepId, missing: &MissingWait) -> Vec<StepId> {
+        let path = self.path(missing);
         let steps = path.iter().enumerate().flat_map(|(index, &block)| {
             let (is_first, is_last) = (index == 0, index + 1 == path.len());
             self.program
                 .steps(block)
-                .filter(move |&step| (!is_first || Some(step) >= race.producer) && (!is_last || step < at_risk))
+                .filter(move |&step| (!is_first || Some(step) >= missing.producer) && (!is_last || step < at_risk))
         });
         steps.collect()
     }

@@ -5,8 +5,8 @@ use std::ops::{Index, Range};
 use rustc_hash::FxHashMap;
 
 use super::fence::Fence;
-use super::flight::Flight;
 use super::hardware::{Effects, left_by_caller};
+use super::state::State;
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, Function, Inst, InstId};
 use crate::syntax::asm;
@@ -39,7 +39,7 @@ pub struct Program {
     steps: Vec<Step>,
     blocks: Vec<(Range<u32>, Vec<BlockId>)>,
     order: Vec<BlockId>,
-    at_entry: Flight,
+    at_entry: State,
 }
 
 impl Program {
@@ -73,7 +73,7 @@ impl Program {
         let others = function.blocks().filter(|&block| function.assembly.is_some() && cfg.rank(block).is_none());
         let order = cfg.reverse_post_order().iter().copied().chain(others).collect();
 
-        let mut at_entry = Flight::default();
+        let mut at_entry = State::default();
         if !function.is_entry_function() {
             at_entry.issue(&left_by_caller(subtarget), None, subtarget);
         }
@@ -97,7 +97,7 @@ impl Program {
         self.blocks[block.index()].0.clone().map(StepId)
     }
 
-    pub fn at_entry(&self) -> &Flight {
+    pub fn at_entry(&self) -> &State {
         &self.at_entry
     }
 }

@@ -2,16 +2,16 @@
 //!
 //! The analysis runs again, but what a wait retires stays in the state, marked with that wait and with the largest
 //! count that retires it. If it is touched later, the wait needs that count. A later wait that has work of its own, and
-//! would retire it too, takes the mark over. So each operation has one wait that answers for it, and all the counts
+//! would retire it too, takes over the mark. So exactly one wait is responsible for each operation, and all the counts
 //! that are found are safe together.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finding::{Finding, Kind, Need, Slack};
 use super::fixpoint::solve;
-use super::flight::{Claim, Flight, Pending};
 use super::hardware::Place;
 use super::program::{Program, StepId, StepKind};
+use super::state::{Claim, Pending, State};
 use crate::target::{Counter, Subtarget};
 
 struct Search<'a> {
@@ -24,12 +24,12 @@ struct Search<'a> {
 
 pub fn find(program: &Program, subtarget: &Subtarget) -> Vec<Finding> {
     let mut search = Search { program, subtarget, needs: FxHashMap::default(), busy: FxHashSet::default() };
-    let solution = solve(program, |block, flight| {
-        program.steps(block).for_each(|step| search.advance(step, flight));
-        flight.0.retain(|pending| !search.is_settled(pending));
+    let solution = solve(program, |block, state| {
+        program.steps(block).for_each(|step| search.advance(step, state));
+        state.0.retain(|pending| !search.is_settled(pending));
     });
     // What was not followed counts as touched, which can only hide notes.
-    solution.turned_away.iter().for_each(|pending| search.require(pending));
+    solution.dropped.iter().for_each(|pending| search.require(pending));
 
     let steps = program.order().iter().flat_map(|&block| program.steps(block));
     let note = |step: StepId| {
@@ -53,7 +53,7 @@ impl Search<'_> {
             // A wait for addresses also keeps an atomic from being replayed, which is not modelled.
             None if counter == Counter::X => None,
             None if !self.busy.contains(&(step, counter)) => Some(Need::Idle),
-            // No register ever depends on a store, so whoever waits for one knows why.
+            // No register ever depends on a store, so a wait for one must be there to order memory.
             None => (counter != Counter::Store).then_some(Need::NoRegister),
         }
     }
@@ -76,22 +76,22 @@ impl Search<'_> {
             .is_some_and(|&count| count <= pending.retired_at)
     }
 
-    fn advance(&mut self, step: StepId, flight: &mut Flight) {
+    fn advance(&mut self, step: StepId, state: &mut State) {
         let effects = &self.program[step].effects;
         if !effects.wait.is_empty() {
-            self.wait(step, flight);
+            self.wait(step, state);
         }
-        flight.stall(effects, self.subtarget);
-        flight.touch(effects, |hit| {
+        state.stall(effects, self.subtarget);
+        state.touch(effects, |hit| {
             self.require(&hit.pending);
             hit.pending.claim.retired_by.is_none()
         });
-        flight.issue(&effects.tokens, Some(step), self.subtarget);
+        state.issue(&effects.tokens, Some(step), self.subtarget);
     }
 
-    fn wait(&mut self, step: StepId, flight: &mut Flight) {
+    fn wait(&mut self, step: StepId, state: &mut State) {
         let wait = &self.program[step].effects.wait;
-        for pending in flight.0.iter().filter(|pending| pending.claim.retired_by.is_none()) {
+        for pending in state.0.iter().filter(|pending| pending.claim.retired_by.is_none()) {
             let Some(counter) = pending.claim.stream.waitcnt_counter(self.subtarget) else { continue };
             self.busy.insert((step, counter));
             // Only the youngest load into LDS is known, and a wait that leaves it in flight is meant for older ones.
@@ -100,9 +100,9 @@ impl Search<'_> {
             }
         }
 
-        flight.0.retain(|pending| !self.is_settled(pending));
+        state.0.retain(|pending| !self.is_settled(pending));
         let mut retired = Vec::new();
-        flight.0.retain(|pending| {
+        state.0.retain(|pending| {
             let in_flight = pending.claim.retired_by.is_none();
             let by = pending.retired_by(wait, self.subtarget);
             let Some((counter, count)) = by.filter(|&(counter, _)| in_flight || self.busy.contains(&(step, counter)))
@@ -113,6 +113,6 @@ impl Search<'_> {
             retired.push(Pending { claim, retired_at: count, ..*pending });
             false
         });
-        retired.into_iter().for_each(|pending| flight.add(pending));
+        retired.into_iter().for_each(|pending| state.add(pending));
     }
 }

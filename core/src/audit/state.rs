@@ -5,7 +5,7 @@ use super::path::Trail;
 use super::program::StepId;
 use crate::target::{Counter, Subtarget, Wait};
 
-/// Operations that are alike in all of this race with the same instructions, so only the youngest is kept.
+/// Operations that agree in all these fields conflict with the same instructions, so only the youngest is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Claim {
     pub place: Place,
@@ -32,8 +32,8 @@ pub struct Pending {
 }
 
 impl Pending {
-    /// Takes in the same claim from another path, and says whether that made it worse.
-    pub fn absorb(&mut self, other: &Self) -> bool {
+    /// Merges the same claim from another path. Returns whether it now needs a stricter wait.
+    pub fn merge(&mut self, other: &Self) -> bool {
         let before = (self.age, self.later_stages, self.retired_at);
         if other.age < self.age {
             (self.age, self.producer, self.trail) = (other.age, other.producer, other.trail);
@@ -45,44 +45,59 @@ impl Pending {
 
     /// The counter by which `wait` retires it, and the largest count that would.
     pub fn retired_by(&self, wait: &Wait, subtarget: &Subtarget) -> Option<(Counter, u8)> {
-        let stream = self.claim.stream;
-        let stages = stream.stage_of().iter().zip(self.later_stages).filter_map(|(&whole, issued)| {
-            Some((whole, if whole.is_ordered() { issued.checked_sub(1)? } else { issued.checked_sub(1).and(Some(0))? }))
-        });
-        [(stream, self.age)].into_iter().chain(stages).find_map(|(stream, largest)| {
+        // `younger` operations of the stream are sure to retire after this one.
+        let retires = |stream: Stream, younger: u8| {
             let counter = stream.waitcnt_counter(subtarget)?;
-            (wait.get(counter)? <= u32::from(largest)).then(|| (counter, largest.min(capacity(stream, subtarget) - 1)))
-        })
+            let largest = younger.min(capacity(stream, subtarget) - 1);
+            (wait.get(counter)? <= u32::from(younger)).then_some((counter, largest))
+        };
+        // An early stage is also over once its own operation, or a later one, is complete.
+        let by_completion = |(&whole, issued): (&Stream, u8)| {
+            let younger = issued.checked_sub(1)?;
+            retires(whole, if whole.is_ordered() { younger } else { 0 })
+        };
+        let stream = self.claim.stream;
+        retires(stream, self.age).or_else(|| stream.stage_of().iter().zip(self.later_stages).find_map(by_completion))
     }
 
     /// Whether so many younger operations were issued that the counter cannot hold this one too.
     pub fn is_pushed_out(&self, subtarget: &Subtarget) -> bool {
         self.age >= capacity(self.claim.stream, subtarget)
     }
+}
 
-    /// The first touch of a step that races with it, and what that depends on.
+impl Claim {
+    /// The surest touch of a step that conflicts with this claim, and what that depends on.
     fn conflict(&self, effects: &Effects) -> Option<(Touch, Option<Doubt>)> {
-        let claim = &self.claim;
-        let clashes = |touch: &&Touch| match (claim.hold, touch.access) {
+        let touches = effects.touches.iter().filter(|touch| self.forbids(touch));
+        touches.filter_map(|&touch| self.conflict_with(touch, effects)).min_by_key(|(_, doubt)| *doubt)
+    }
+
+    fn forbids(&self, touch: &Touch) -> bool {
+        match (self.hold, touch.access) {
             (Hold::Read, Access::Read) => false,
-            // A message shares its counter with memory, but is nothing that a fence orders.
-            (_, Access::Fence(_)) if claim.stream == Stream::Message => false,
-            _ => touch.place.overlaps(claim.place),
-        };
-        let race = |touch: &Touch| {
-            let ways =
-                || effects.tokens.iter().filter(|token| touch.access == Access::Write && token.writes(touch.place));
-            let follows = |token: &Token| match claim.stream {
-                Stream::VectorAddress => token.stream != Stream::Lds || token.doubt.is_some(),
-                _ => claim.port.is_some() && token.port == claim.port,
-            };
-            let mut doubt = claim.doubt.or(effects.doubt);
-            if ways().next().is_some() {
-                doubt = doubt.or(ways().filter(|token| !follows(token)).map(|token| token.doubt).min()?);
-            }
-            Some((*touch, if claim.place == Place::Lds { Some(Doubt::LdsAddress) } else { doubt }))
-        };
-        effects.touches.iter().filter(clashes).filter_map(race).min_by_key(|(_, doubt)| *doubt)
+            // A message shares its counter with memory, but a fence does not order messages.
+            (_, Access::Fence(_)) if self.stream == Stream::Message => false,
+            _ => touch.place.overlaps(self.place),
+        }
+    }
+
+    fn conflict_with(&self, touch: Touch, effects: &Effects) -> Option<(Touch, Option<Doubt>)> {
+        let mut doubt = self.doubt.or(effects.doubt);
+        let writers = || effects.tokens.iter().filter(|token| token.writes(touch.place));
+        if touch.access == Access::Write && writers().next().is_some() {
+            // A load writes its result late, so it conflicts only if it may overtake this operation.
+            let overtaking = writers().filter(|token| !self.stays_ahead_of(token)).min_by_key(|token| token.doubt)?;
+            doubt = doubt.or(overtaking.doubt);
+        }
+        Some((touch, if self.place == Place::Lds { Some(Doubt::LdsAddress) } else { doubt }))
+    }
+
+    fn stays_ahead_of(&self, later: &Token) -> bool {
+        match self.stream {
+            Stream::VectorAddress => later.stream != Stream::Lds || later.doubt.is_some(),
+            _ => self.port.is_some() && later.port == self.port,
+        }
     }
 }
 
@@ -106,38 +121,39 @@ pub struct Hit {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Flight(pub Vec<Pending>);
+pub struct State(pub Vec<Pending>);
 
-impl Flight {
+impl State {
     pub fn add(&mut self, pending: Pending) {
         match self.0.iter_mut().find(|known| known.claim == pending.claim) {
             Some(known) if pending.age <= known.age => {
                 let older = std::mem::replace(known, pending);
-                known.absorb(&older);
+                known.merge(&older);
             }
-            Some(known) => _ = known.absorb(&pending),
+            Some(known) => _ = known.merge(&pending),
             None => self.0.push(pending),
         }
     }
 
-    /// Everything that holds a step up but its own wait: what it drains, and room on the counters that it raises.
+    /// The stalls that no wait asks for: a step drains some streams, and needs room on each counter that it raises.
     pub fn stall(&mut self, effects: &Effects, subtarget: &Subtarget) {
         for &(stream, count) in &effects.drains {
             self.0.retain(|pending| pending.claim.stream != stream || u32::from(pending.age) < count);
         }
         for token in effects.tokens.iter().filter(|token| token.overtakes != Some(Doubt::Unknown)) {
-            let (counter, full) = (token.stream.waitcnt_counter(subtarget), capacity(token.stream, subtarget));
-            for pending in self.0.iter_mut().filter(|pending| counter.is_some() && pending.age == full - 1) {
-                pending.age += u8::from(pending.claim.stream.waitcnt_counter(subtarget) == counter);
-            }
+            let Some(counter) = token.stream.waitcnt_counter(subtarget) else { continue };
+            let oldest = capacity(token.stream, subtarget) - 1;
+            let is_oldest =
+                |pending: &Pending| pending.age == oldest && pending.claim.stream.counter(subtarget) == counter;
+            self.0.iter_mut().filter(|pending| is_oldest(pending)).for_each(|pending| pending.age += 1);
         }
     }
 
-    /// Shows each race of a step to `keep`, which says whether the operation stays in the state.
+    /// Shows each conflict of a step to `keep`, which says whether the operation stays in the state.
     pub fn touch(&mut self, effects: &Effects, mut keep: impl FnMut(Hit) -> bool) {
         if !effects.touches.is_empty() {
             self.0.retain(|&pending| {
-                pending.conflict(effects).is_none_or(|(touch, doubt)| keep(Hit { pending, touch, doubt }))
+                pending.claim.conflict(effects).is_none_or(|(touch, doubt)| keep(Hit { pending, touch, doubt }))
             });
         }
         if effects.calls {
@@ -166,8 +182,8 @@ impl Flight {
         }
     }
 
-    /// One more operation follows those of the token's stream. If it may overtake them, each is kept twice: as it is if
-    /// order holds, and, with that doubt, as it is if not.
+    /// Ages the operations of the token's stream by one. If the token may overtake them, each also leaves a copy that has
+    /// its old age and the token's doubt.
     fn age(&mut self, token: &Token, subtarget: &Subtarget) {
         let mut overtaken = Vec::new();
         let full = capacity(token.stream, subtarget);

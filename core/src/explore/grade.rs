@@ -46,7 +46,7 @@ fn judge(goal: &str, argument: &str, start: &Attempt, answer: &Attempt, report: 
     let unless = |is_met: bool| (!is_met).then(String::new);
     let last = answer.machine.run.stages.len();
     let (asked, fault) = match goal {
-        "safe" => ("Nothing is touched while it may be in flight", answer.race()),
+        "safe" => ("Nothing is touched while it may be in flight", answer.missing_wait()),
         "weakest" => ("No wait is stricter than it needs to be", answer.slack()),
         "same-code" => ("The other instructions are unchanged", unless(start.code() == answer.code())),
         "same-dataflow" => ("The code still computes the same", unless(start.dataflow() == answer.dataflow())),
@@ -89,7 +89,7 @@ impl<'a> Attempt<'a> {
         Ok(found.map(|found| checked.function[checked.audit.program[found.step].inst].line))
     }
 
-    fn race(&self) -> Option<String> {
+    fn missing_wait(&self) -> Option<String> {
         let line = self.finding(|found| found.severity() > ir::Severity::Note);
         line.map_or_else(Some, |line| line.map(|line| format!("line {line} may run too early")))
     }
@@ -97,7 +97,7 @@ impl<'a> Attempt<'a> {
     fn slack(&self) -> Option<String> {
         let line = self.finding(|found| matches!(found.kind, Kind::Slack(_)));
         let fault = line.map_or_else(Some, |line| line.map(|line| format!("the one at line {line} is")));
-        self.race().map(|_| "make it safe first".to_owned()).or(fault)
+        self.missing_wait().map(|_| "make it safe first".to_owned()).or(fault)
     }
 
     /// An instruction's text with its decoded wait, and with single spaces.

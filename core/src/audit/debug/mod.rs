@@ -18,7 +18,6 @@ pub use variable::Variable;
 
 use crate::ir::{Function, InstId, Reg};
 use crate::llvm_ir::Facts;
-use crate::sort::Sorted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Harm {
@@ -60,7 +59,7 @@ pub fn harms(before: Version, after: Version, ir: &Facts) -> Vec<(InstId, Harm)>
             *last = id;
         }
     }
-    harms.order_by_key(|(id, _)| *id);
+    harms.sort_by_key(|(id, _)| *id);
     harms
 }
 

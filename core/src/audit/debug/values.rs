@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::ir::{BlockId, Function, InstId, Reg, RegOperand};
-use crate::sort::Sorted;
 use crate::target::LaneMask;
 
 /// Where the value of a register comes from.
@@ -130,7 +129,7 @@ impl DebugValues {
 
     fn source(&self, at: InstId, operand: &RegOperand, writes: &Writes, extents: &[Extent]) -> Source {
         let mut local = writes.of(operand);
-        local.order_by_key(|def| self.place(*def));
+        local.sort_by_key(|def| self.place(*def));
         local.dedup();
         match operand.reg.virt().map(|reg| extents[reg.index()]) {
             _ if !local.is_empty() => Source::Local(local),

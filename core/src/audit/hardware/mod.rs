@@ -67,7 +67,7 @@ pub struct Touch {
     pub access: Access,
 }
 
-/// A fact that the text lacks, and without which a race is only possible.
+/// A fact that the text lacks, and without which a missing wait is only possible.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Doubt {
     /// Whether a FLAT access reaches LDS.
@@ -88,7 +88,7 @@ pub struct Token {
     pub stream: Stream,
     pub hold: Hold,
     pub places: SmallVec<[Place; 3]>,
-    /// The way by which it reaches its registers, if writes that take that way stay in order.
+    /// The path by which it writes its registers, if writes on that path stay in order.
     pub port: Option<Port>,
     /// Why it may not hold its places after all.
     pub doubt: Option<Doubt>,
@@ -122,7 +122,7 @@ impl Effects {
             doubt: inst.is_unknown().then_some(Doubt::Unknown),
             calls: inst.has(Prop::CALL),
         };
-        // The programs that end in SOPP's format have no caller.
+        // `S_ENDPGM` and its variants are the returns in the SOPP format. They have no caller.
         if inst.has(Prop::RETURN) && !inst.has(Prop::CALL | Prop::SOPP) {
             let places = [Place::VectorRegs, Place::ScalarRegs];
             effects.touches.extend(places.map(|place| Touch { place, access: Access::Return }));

@@ -85,7 +85,7 @@ impl Stream {
     }
 }
 
-/// A way into the registers on which a later operation cannot overtake an earlier one.
+/// A path into the registers on which a later operation cannot overtake an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Port {
     Vector,

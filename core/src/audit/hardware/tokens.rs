@@ -58,7 +58,7 @@ pub fn issued_by(inst: &Inst, subtarget: &Subtarget) -> Vec<Token> {
             _ => Stream::ColourExport,
         }));
     } else if inst.is_unknown() {
-        // It may be counted anywhere, so a wait that would be right if it were is not called wrong.
+        // It may raise any counter, so a wait that relies on that gets a warning rather than an error.
         let counted = |stream| Token { overtakes: Some(Doubt::Unknown), ..Token::new(stream, Hold::Write, []) };
         tokens.extend([Stream::Vector, Stream::Sample, Stream::Bvh, Stream::Lds].map(counted));
     } else if inst.opcode.is_send_message() {
@@ -119,9 +119,9 @@ fn vector_memory(inst: &Inst, subtarget: &Subtarget, tokens: &mut Vec<Token>) {
         Port::Bvh if generation >= Generation::Gfx12 => Stream::Bvh,
         _ => Stream::Vector,
     };
-    // A point sample may take the way of a sample or that of a load.
-    let either_way = inst.has(Prop::IMAGE_POINT_SAMPLE_ACCEL) && subtarget.has(Feature::PointSampleAccel);
-    let mut main = operation(stream).by((generation < Generation::Gfx12 && !either_way).then_some(port));
+    // A point sample may take the path of a sample or that of a load.
+    let either_path = inst.has(Prop::IMAGE_POINT_SAMPLE_ACCEL) && subtarget.has(Feature::PointSampleAccel);
+    let mut main = operation(stream).by((generation < Generation::Gfx12 && !either_path).then_some(port));
     if inst.opcode.loads_into_lds() {
         main.places.extend([Place::Lds, Place::LdsLoads]);
     }

@@ -2,18 +2,17 @@
 //!
 //! The audit asks what may happen on any path, in any order of completion. Here one path and one order are chosen, by
 //! the [`Move`]s of a [`Script`]. Nothing finishes by itself: an operation stays in flight until a move finishes it, or
-//! until the wave is stalled on it. So a missing wait always shows as a [`Collision`], unless the user is lucky on
-//! purpose. Values are not computed, which is why the way at a branch is chosen too.
+//! until the wave is stalled on it. So a missing wait always shows as a [`Collision`], unless a move finishes the
+//! operation in time. Values are not computed, so the successor at a branch is chosen too.
 
 mod replay;
 mod script;
 pub mod timing;
 
-use super::flight::Flight;
 use super::hardware::{Access, Doubt, Hold, Place, Stream, Token, left_by_caller};
+use super::state::State;
 use super::{Program, Step, StepId};
 use crate::ir::{BlockId, Function, Inst, Reg, RegOperand};
-use crate::sort::Sorted;
 use crate::target::{Counter, Prop, SubReg, Subtarget};
 pub use replay::replay;
 pub use script::{Move, Script};
@@ -71,7 +70,7 @@ pub struct Wave<'a> {
     /// The successor that the block will be left for.
     chosen: Option<BlockId>,
     /// Oldest first.
-    pub flying: Vec<Operation>,
+    pub in_flight: Vec<Operation>,
     /// Those of the last move.
     pub collisions: Vec<Collision>,
     /// What the last move finished.
@@ -89,7 +88,7 @@ impl<'a> Wave<'a> {
             route: Vec::new(),
             ahead: Vec::new(),
             chosen: None,
-            flying: Vec::new(),
+            in_flight: Vec::new(),
             collisions: Vec::new(),
             finished: Vec::new(),
             executed: 0,
@@ -119,7 +118,7 @@ impl<'a> Wave<'a> {
     }
 
     pub fn count(&self, counter: Counter) -> u32 {
-        self.flying.iter().filter(|operation| operation.counter == counter).count() as u32
+        self.in_flight.iter().filter(|operation| operation.counter == counter).count() as u32
     }
 
     pub fn status(&self) -> Status {
@@ -147,7 +146,7 @@ impl<'a> Wave<'a> {
     pub fn can_finish(&self, operation: &Operation) -> bool {
         let Token { stream, overtakes, .. } = operation.token;
         let is_ahead = |other: &Operation| other.token.stream == stream && other.serial < operation.serial;
-        !stream.is_ordered() || overtakes.is_some() || !self.flying.iter().any(is_ahead)
+        !stream.is_ordered() || overtakes.is_some() || !self.in_flight.iter().any(is_ahead)
     }
 
     /// Makes a move. One that is not possible now changes nothing, and returns false.
@@ -182,14 +181,16 @@ impl<'a> Wave<'a> {
                 self.execute(step);
                 // What a fence demands of an instruction is a step of its own, just before it.
                 let is_same = |next: &StepId| self.program[*next].inst == self.program[step].inst && *next > step;
-                let rest = self.next().filter(is_same).filter(|_| self.program[step].statement.is_none());
-                if let Some((rest, Status::Ready(_))) = rest.map(|rest| (rest, self.status())) {
+                if let Some(rest) = self.next().filter(is_same)
+                    && self.program[step].statement.is_none()
+                    && matches!(self.status(), Status::Ready(_))
+                {
                     self.execute(rest);
                 }
                 true
             }
             Status::Stalled(_, stall) => {
-                let oldest = self.flying.iter().find(|operation| operation.counter == stall.counter);
+                let oldest = self.in_flight.iter().find(|operation| operation.counter == stall.counter);
                 oldest.map(|operation| operation.serial).is_some_and(|serial| self.finish(serial))
             }
             Status::Choosing | Status::Ended => false,
@@ -197,16 +198,16 @@ impl<'a> Wave<'a> {
     }
 
     fn finish(&mut self, serial: u32) -> bool {
-        let found = self.flying.iter().find(|operation| operation.serial == serial && self.can_finish(operation));
+        let found = self.in_flight.iter().find(|operation| operation.serial == serial && self.can_finish(operation));
         let Some(done) = found.cloned() else { return false };
         // An operation's early stages are over when it is, and so are those before them.
-        let own = self.flying.iter().filter(|other| other.issued == done.issued);
+        let own = self.in_flight.iter().filter(|other| other.issued == done.issued);
         let stages: Vec<Stream> = own
             .map(|other| other.token.stream)
             .filter(|stream| stream.stage_of().contains(&done.token.stream))
             .collect();
         let is_passed = |other: &Operation| stages.contains(&other.token.stream) && other.issued <= done.issued;
-        self.flying.retain(|other| other.serial != serial && !is_passed(other));
+        self.in_flight.retain(|other| other.serial != serial && !is_passed(other));
         self.finished.push(done);
         true
     }
@@ -215,13 +216,13 @@ impl<'a> Wave<'a> {
         let effects = &self.program[step].effects;
         for &(stream, count) in &effects.drains {
             let youngest_done =
-                self.flying.iter().rev().filter(|other| other.token.stream == stream).nth(count as usize);
+                self.in_flight.iter().rev().filter(|other| other.token.stream == stream).nth(count as usize);
             let done = youngest_done.map(|operation| operation.serial);
-            self.flying.retain(|other| other.token.stream != stream || Some(other.serial) > done);
+            self.in_flight.retain(|other| other.token.stream != stream || Some(other.serial) > done);
         }
         self.collisions.extend(self.collisions_at(step));
         if effects.calls {
-            self.flying.retain(|operation| operation.token.stream.outlives_calls());
+            self.in_flight.retain(|operation| operation.token.stream.outlives_calls());
         }
         self.executed += 1;
         self.launch(&effects.tokens, Some(step));
@@ -232,7 +233,7 @@ impl<'a> Wave<'a> {
     fn launch(&mut self, tokens: &[Token], producer: Option<StepId>) {
         for token in tokens.iter().cloned() {
             let counter = token.stream.counter(self.subtarget);
-            self.flying.push(Operation { serial: self.serials, issued: self.executed, producer, counter, token });
+            self.in_flight.push(Operation { serial: self.serials, issued: self.executed, producer, counter, token });
             self.serials += 1;
         }
     }
@@ -268,11 +269,11 @@ impl<'a> Wave<'a> {
     /// What a step would collide with if it ran now: at most one collision for each producer, the surest.
     pub fn collisions_at(&self, step: StepId) -> Vec<Collision> {
         let mut found: Vec<Collision> = Vec::new();
-        for operation in &self.flying {
+        for operation in &self.in_flight {
             let mut collide = |register, access, doubt| {
                 found.push(Collision { step, with: operation.clone(), register, access, doubt });
             };
-            let mut alone = Flight::default();
+            let mut alone = State::default();
             alone.issue(std::slice::from_ref(&operation.token), operation.producer, self.subtarget);
             alone.touch(&self.program[step].effects, |hit| {
                 let named = [hit.touch.place, hit.pending.claim.place].into_iter().filter_map(register);
@@ -288,7 +289,7 @@ impl<'a> Wave<'a> {
                 }
             }
         }
-        found.order_by_key(|collision| (collision.with.issued, collision.doubt));
+        found.sort_by_key(|collision| (collision.with.issued, collision.doubt));
         found.dedup_by_key(|collision| collision.with.issued);
         found
     }

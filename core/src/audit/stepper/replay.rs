@@ -1,4 +1,4 @@
-//! Finds the moves that make a race of the audit happen.
+//! Finds the moves that make a finding of the audit happen.
 
 use std::collections::VecDeque;
 
@@ -17,7 +17,8 @@ pub fn replay(mut wave: Wave, path: &[BlockId], producer: Option<StepId>, at_ris
         let next = match wave.status() {
             Status::Ready(_) => Move::Step,
             Status::Stalled(_, stall) => {
-                let able = wave.flying.iter().filter(|other| other.counter == stall.counter && wave.can_finish(other));
+                let able =
+                    wave.in_flight.iter().filter(|other| other.counter == stall.counter && wave.can_finish(other));
                 Move::Finish(able.min_by_key(|operation| is_producer(operation))?.serial)
             }
             Status::Choosing => {

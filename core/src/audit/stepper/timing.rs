@@ -79,17 +79,17 @@ pub fn complete_route(wave: &Wave) -> Vec<BlockId> {
 /// Times a new wave along `route`.
 pub fn time(mut wave: Wave, route: &[BlockId], latencies: Latencies) -> Timing {
     // What a caller left is taken to be done by now.
-    wave.flying.clear();
+    wave.in_flight.clear();
     let mut timing = Timing::default();
     let mut ends: FxHashMap<u32, u32> = FxHashMap::default();
     let mut steps = 0;
     while steps < MAX_STEPS {
         let now = timing.cycles;
         let end = |operation: &Operation| ends[&operation.serial];
-        wave.flying.retain(|operation| end(operation) > now);
+        wave.in_flight.retain(|operation| end(operation) > now);
         let (step, delay) = match wave.status() {
             Status::Stalled(step, stall) => {
-                let first = wave.flying.iter().filter(|operation| operation.counter == stall.counter).map(end).min();
+                let first = wave.in_flight.iter().filter(|operation| operation.counter == stall.counter).map(end).min();
                 (step, first.zip(Some(Activity::Stall)))
             }
             Status::Ready(step) => {
@@ -115,10 +115,12 @@ pub fn time(mut wave: Wave, route: &[BlockId], latencies: Latencies) -> Timing {
         let first_new = wave.serials;
         wave.execute(step);
         let mut last_end = None;
-        for (index, operation) in wave.flying.iter().enumerate().filter(|(_, operation)| operation.serial >= first_new)
+        for (index, operation) in
+            wave.in_flight.iter().enumerate().filter(|(_, operation)| operation.serial >= first_new)
         {
             let stream = operation.token.stream;
-            let ahead = wave.flying[..index].iter().rfind(|other| other.token.stream == stream && stream.is_ordered());
+            let ahead =
+                wave.in_flight[..index].iter().rfind(|other| other.token.stream == stream && stream.is_ordered());
             let end = (now + latencies.of(stream)).max(ahead.map_or(0, |ahead| ends[&ahead.serial]));
             ends.insert(operation.serial, end);
             last_end = last_end.max(Some(end));

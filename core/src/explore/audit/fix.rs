@@ -1,9 +1,9 @@
-//! Turns the wait that fixes a race into an edit of the user's text.
+//! Turns a missing wait into an edit of the user's text.
 
 use std::ops::Range;
 
 use super::Checked;
-use crate::audit::{Finding, Kind, Race, Step};
+use crate::audit::{Finding, Kind, MissingWait, Step};
 use crate::explore::Fix;
 use crate::explore::inspect::inst_text;
 use crate::explore::locate::Locator;
@@ -11,27 +11,27 @@ use crate::ir::{Inst, InstId, Operand, Span, UseKind};
 use crate::syntax::asm;
 use crate::target::{Opcode, PhysReg, Role, Wait};
 
-/// `None` where no edit of the input would do: the race is between instructions that a pass inserted or moved.
+/// `None` where no edit of the input would do: the wait is missing between instructions that a pass inserted or moved.
 pub fn edit(checked: &Checked, found: &Finding, text: &Locator) -> Option<Fix> {
-    let Kind::Race(race) = &found.kind else { return None };
+    let Kind::MissingWait(missing) = &found.kind else { return None };
     let step = &checked.audit.program[found.step];
-    if race.fix.is_empty() || !is_in_reach(checked, step, race) {
+    if missing.fix.is_empty() || !is_in_reach(checked, step, missing) {
         return None;
     }
     match &step.statement {
-        Some(statement) if statement.0 > 0 => inside_inline_asm(checked, step.inst, statement.0, race.fix, text),
-        _ => tighten(checked, step.inst, race.fix, text).or_else(|| insert(checked, step.inst, race.fix, text)),
+        Some(statement) if statement.0 > 0 => inside_inline_asm(checked, step.inst, statement.0, missing.fix, text),
+        _ => tighten(checked, step.inst, missing.fix, text).or_else(|| insert(checked, step.inst, missing.fix, text)),
     }
 }
 
 /// A wait that is written before the step comes before what the passes insert there.
-fn is_in_reach(checked: &Checked, step: &Step, race: &Race) -> bool {
+fn is_in_reach(checked: &Checked, step: &Step, missing: &MissingWait) -> bool {
     let function = checked.function;
     let earlier = std::iter::successors(function.prev(step.inst), |&id| function.prev(id));
     let mut inserted = earlier.take_while(|&id| !checked.is_written(id));
-    let producer = race.producer.map(|producer| checked.audit.program[producer].inst);
+    let producer = missing.producer.map(|producer| checked.audit.program[producer].inst);
     let is_wait = |id: InstId| function[id].guaranteed_wait(checked.subtarget).is_some();
-    let is_drained = race.fix.iter().all(|(_, count)| count == 0);
+    let is_drained = missing.fix.iter().all(|(_, count)| count == 0);
     checked.keeps_order
         && checked.is_written(step.inst)
         && inserted.all(|id| is_wait(id) || (is_drained && Some(id) != producer))

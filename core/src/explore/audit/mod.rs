@@ -87,7 +87,8 @@ impl<'a> Checked<'a> {
         let find = |key| find(key).or_else(|| self.row(key));
         doc.resolve(&find);
         let row = |step| find(self.audit.program[step].inst.into());
-        let race = if let Kind::Race(race) | Kind::Capacity(race) = &found.kind { Some(race) } else { None };
+        let missing =
+            if let Kind::MissingWait(missing) | Kind::Capacity(missing) = &found.kind { Some(missing) } else { None };
         let line = self.line_of(found);
         Finding {
             severity: found.severity().into(),
@@ -99,7 +100,7 @@ impl<'a> Checked<'a> {
             location: text.locate(&Span::line(line)),
             row: row(found.step).unwrap_or_default(),
             message: message(&doc.section.headline),
-            producer: race.and_then(|race| row(race.producer?)),
+            producer: missing.and_then(|missing| row(missing.producer?)),
             wait: summary.wait,
             section: doc.section,
             arrows: doc.arrows,

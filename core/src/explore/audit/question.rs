@@ -38,11 +38,11 @@ pub fn about_gpu(
     Some(format!("Which GPU is this for? The findings are for {guess}, and on {other} they would be different."))
 }
 
-/// The races, each with its line and the counts that fix it. What the counters are called makes no difference.
+/// The missing waits, each with its line and the counts that fix it. What the counters are called makes no difference.
 fn verdict(checked: &Checked) -> Vec<(u32, Severity, Vec<u32>)> {
-    let races = checked.audit.findings.iter().filter_map(|found| {
-        let Kind::Race(race) = &found.kind else { return None };
-        Some((checked.line_of(found), found.severity(), race.fix.iter().map(|(_, count)| count).collect()))
+    let missing_waits = checked.audit.findings.iter().filter_map(|found| {
+        let Kind::MissingWait(missing) = &found.kind else { return None };
+        Some((checked.line_of(found), found.severity(), missing.fix.iter().map(|(_, count)| count).collect()))
     });
-    races.collect()
+    missing_waits.collect()
 }

@@ -2,7 +2,7 @@
 
 use super::Checked;
 use crate::audit::hardware::{Access, Doubt, Hold, Place, Stream};
-use crate::audit::{Finding, Kind, Need, Race, Slack, StepId};
+use crate::audit::{Finding, Kind, MissingWait, Need, Slack, StepId};
 use crate::explain::{Doc, code, counted, listed, manual, text};
 use crate::explore::inspect::{inst_name, register_name};
 use crate::explore::{ArrowKind, Fate, Queue, QueueEntry, Text};
@@ -21,8 +21,8 @@ pub struct Summary {
 pub fn explain(doc: &mut Doc, checked: &Checked, found: &Finding) -> Summary {
     let writer = Writer { checked, subtarget: checked.subtarget, at: found.step };
     let (rule, wait) = match &found.kind {
-        Kind::Race(race) => (writer.race(doc, race), writer.fix(race)),
-        Kind::Capacity(race) => (writer.capacity(doc, race), writer.fix(race)),
+        Kind::MissingWait(missing) => (writer.missing_wait(doc, missing), writer.fix(missing)),
+        Kind::Capacity(missing) => (writer.capacity(doc, missing), writer.fix(missing)),
         Kind::Slack(slack) => ("needless-waits", Some(writer.slack(doc, slack))),
         Kind::Unknown => {
             doc.headline(text![
@@ -63,8 +63,8 @@ impl Writer<'_> {
     }
 
     /// The register that both name: the narrower of the two.
-    fn contested(&self, race: &Race) -> Option<String> {
-        let regs = [race.touch.place, race.held].into_iter().filter_map(|place| match place {
+    fn contested(&self, missing: &MissingWait) -> Option<String> {
+        let regs = [missing.touch.place, missing.held].into_iter().filter_map(|place| match place {
             Place::Reg(reg) => Some(reg),
             _ => None,
         });
@@ -75,25 +75,27 @@ impl Writer<'_> {
         stream.counter(self.subtarget).name(self.subtarget)
     }
 
-    fn fix(&self, race: &Race) -> Option<String> {
-        Some(match race.fix.is_empty() {
-            true => format!("{}({})", self.counter_name(race.stream), race.younger),
-            false => race.fix.spelling(self.subtarget),
+    fn fix(&self, missing: &MissingWait) -> Option<String> {
+        Some(match missing.fix.is_empty() {
+            true => format!("{}({})", self.counter_name(missing.stream), missing.younger),
+            false => missing.fix.spelling(self.subtarget),
         })
     }
 
-    fn race(&self, doc: &mut Doc, race: &Race) -> &'static str {
-        let (producer, reg) = (self.mention(race.producer), self.contested(race));
+    fn missing_wait(&self, doc: &mut Doc, missing: &MissingWait) -> &'static str {
+        let (producer, reg) = (self.mention(missing.producer), self.contested(missing));
         let subject = || reg.as_ref().map_or_else(|| text!["a register"], |reg| text![code(reg)]);
-        let doing = if race.hold == Hold::Write { "may still be writing" } else { "may not yet have read" };
-        let problem = match race.touch.access {
+        let doing = if missing.hold == Hold::Write { "may still be writing" } else { "may not yet have read" };
+        let problem = match missing.touch.access {
             Access::Fence(_) => text!["A fence's wait is gone here, while ", producer, " may still be in flight"],
-            _ if race.held == Place::Lds => text!["This touches LDS while ", producer, " may still be loading into it"],
+            _ if missing.held == Place::Lds => {
+                text!["This touches LDS while ", producer, " may still be loading into it"]
+            }
             Access::Return => text!["The function returns while ", producer, " ", doing, " ", subject()],
             Access::Read => text![subject(), " is read while ", producer, " ", doing, " it"],
             Access::Write => text![subject(), " is overwritten while ", producer, " ", doing, " it"],
         };
-        let condition = match race.doubt {
+        let condition = match missing.doubt {
             None => "",
             Some(Doubt::Flat) => "if a FLAT access reaches LDS, ",
             Some(Doubt::LdsAddress) => "if the addresses overlap, ",
@@ -102,23 +104,23 @@ impl Writer<'_> {
             Some(Doubt::Unknown) => "depending on what an unknown instruction does, ",
         };
         let more =
-            (race.repeats > 0).then(|| format!(" ({} like this)", counted(race.repeats as usize, "later place")));
-        doc.headline(text![problem, "; ", condition, "it needs ", self.fix(race).map(code), more, "."]);
+            (missing.repeats > 0).then(|| format!(" ({} like this)", counted(missing.repeats as usize, "later place")));
+        doc.headline(text![problem, "; ", condition, "it needs ", self.fix(missing).map(code), more, "."]);
         if !doc.brief {
-            self.reasons(doc, race);
-            self.figures(doc, race, reg.unwrap_or_default());
+            self.reasons(doc, missing);
+            self.figures(doc, missing, reg.unwrap_or_default());
         }
-        rule(race)
+        rule(missing)
     }
 
-    fn reasons(&self, doc: &mut Doc, race: &Race) {
-        if let Access::Fence(wait) = race.touch.access {
+    fn reasons(&self, doc: &mut Doc, missing: &MissingWait) {
+        if let Access::Fence(wait) = missing.touch.access {
             let origin = self.checked.function[wait].origin.map(|origin| text![" for ", origin]);
             doc.say(text!["A soft wait", origin, " asked for these operations to be complete here, so that other waves see them in order. The wait pass removed or weakened it."]);
         }
-        let counter = code(self.counter_name(race.stream));
-        doc.say(match race.younger {
-            _ if !race.stream.is_ordered() => {
+        let counter = code(self.counter_name(missing.stream));
+        doc.say(match missing.younger {
+            _ if !missing.stream.is_ordered() => {
                 text![
                     "Scalar memory operations finish in any order, so only a count of 0 on ",
                     counter,
@@ -135,7 +137,7 @@ impl Writer<'_> {
                 "."
             ],
         });
-        let doubt = race.doubt.map(|doubt| match doubt {
+        let doubt = missing.doubt.map(|doubt| match doubt {
             Doubt::Flat => "A FLAT address may be in memory or in LDS, and the text does not say which. If every FLAT access here stays in memory, this is safe.",
             Doubt::LdsAddress => "The audit does not know addresses. If this access is to another part of LDS, as in double buffering, it is safe.",
             Doubt::Replay => "An access that faults is issued again from its registers. Where XNACK replay is off, this is safe.",
@@ -145,31 +147,31 @@ impl Writer<'_> {
         doubt.into_iter().for_each(|doubt| doc.say(text![doubt]));
     }
 
-    fn figures(&self, doc: &mut Doc, race: &Race, label: String) {
+    fn figures(&self, doc: &mut Doc, missing: &MissingWait, label: String) {
         let audit = &self.checked.audit;
-        if let Some(producer) = race.producer {
+        if let Some(producer) = missing.producer {
             doc.arrow(audit.program[producer].inst, audit.program[self.at].inst, ArrowKind::Wait, label);
         }
-        let mut path = audit.path(race);
+        let mut path = audit.path(missing);
         if path.len() > 2 * DRAWN {
             let skipped = path.drain(DRAWN..path.len() - DRAWN).count();
             doc.path(format!("A path that shows it, without {skipped} blocks in its middle"), path);
         } else if path.len() > 1 {
             doc.path("A path that shows it", path);
         }
-        if let Some(counter) = race.stream.waitcnt_counter(self.subtarget) {
-            doc.queue(self.queue(race, counter));
+        if let Some(counter) = missing.stream.waitcnt_counter(self.subtarget) {
+            doc.queue(self.queue(missing, counter));
         }
     }
 
     /// The operations on the producer's counter, from the producer on.
-    fn queue(&self, race: &Race, counter: Counter) -> Queue {
+    fn queue(&self, missing: &MissingWait, counter: Counter) -> Queue {
         let audit = &self.checked.audit;
-        let count = race.fix.get(counter);
+        let count = missing.fix.get(counter);
         let mut entries =
-            Vec::from_iter(race.producer.is_none().then(|| QueueEntry::new(None, "the caller's", Fate::Needed)));
-        let mut in_order = race.stream.is_ordered();
-        for step in audit.replay(self.at, race).into_iter().map(|step| &audit.program[step]) {
+            Vec::from_iter(missing.producer.is_none().then(|| QueueEntry::new(None, "the caller's", Fate::Needed)));
+        let mut in_order = missing.stream.is_ordered();
+        for step in audit.replay(self.at, missing).into_iter().map(|step| &audit.program[step]) {
             let tokens = step.effects.tokens.iter();
             let Some(token) = tokens.clone().find(|token| token.stream.counter(self.subtarget) == counter) else {
                 continue;
@@ -183,7 +185,7 @@ impl Writer<'_> {
                 Some(0) => Fate::Drained,
                 _ => Fate::InFlight,
             };
-            in_order &= token.stream == race.stream;
+            in_order &= token.stream == missing.stream;
             entries.push(QueueEntry::new(Some(step.inst), label.unwrap_or_default(), fate));
         }
         if let Some(fate) = entries.get(DRAWN + 1).map(|entry| entry.fate) {
@@ -193,22 +195,22 @@ impl Writer<'_> {
         Queue { counter: counter.name(self.subtarget).to_owned(), wait: count, in_order, entries }
     }
 
-    fn capacity(&self, doc: &mut Doc, race: &Race) -> &'static str {
-        let (counter, what) = (self.counter_name(race.stream), self.contested(race));
+    fn capacity(&self, doc: &mut Doc, missing: &MissingWait) -> &'static str {
+        let (counter, what) = (self.counter_name(missing.stream), self.contested(missing));
         doc.headline(text![
             "This relies on the counter's capacity: ",
             code(counter),
             " holds ",
-            race.younger,
+            missing.younger,
             ", so ",
-            self.mention(race.producer),
+            self.mention(missing.producer),
             " has finished",
             what.as_ref().map(|reg| text![" with ", code(reg)]),
             ", though no wait says so."
         ]);
-        doc.say(text!["An operation that would overflow its counter stalls until an older one retires. A GPU with a deeper counter would race here; ", self.fix(race).map(code), " would be safe on any."]);
+        doc.say(text!["An operation that would overflow its counter stalls until an older one retires. A GPU with a deeper counter would race here; ", self.fix(missing).map(code), " would be safe on any."]);
         if !doc.brief {
-            self.figures(doc, race, what.unwrap_or_default());
+            self.figures(doc, missing, what.unwrap_or_default());
         }
         "counter-capacity"
     }
@@ -242,15 +244,15 @@ impl Writer<'_> {
 }
 
 /// The anchor in `docs/hardware.md`.
-fn rule(race: &Race) -> &'static str {
-    match (race.doubt, race.touch.access, race.stream) {
+fn rule(missing: &MissingWait) -> &'static str {
+    match (missing.doubt, missing.touch.access, missing.stream) {
         (Some(Doubt::Flat), ..) => "flat",
         (Some(Doubt::LdsAddress), ..) => "loads-into-lds",
         (Some(Doubt::Replay), ..) => "replay",
         (Some(Doubt::Unknown), ..) => "unknown-instructions",
         (_, Access::Fence(_), _) => "fences",
         (Some(Doubt::Caller), ..) | (_, Access::Return, _) => "calls",
-        _ if race.hold == Hold::Read => "late-reads",
+        _ if missing.hold == Hold::Read => "late-reads",
         (.., Stream::Scalar | Stream::Message | Stream::Barrier) => "scalar-memory",
         (_, Access::Write, _) => "overwriting-a-result",
         (.., Stream::Lds | Stream::Gds | Stream::Parameter) => "lds",

@@ -29,7 +29,7 @@ pub enum Facts {
         kind: Discriminant<Kind>,
         severity: Severity,
         opcode: Opcode,
-        race: Option<RaceFacts>,
+        missing: Option<MissingWaitFacts>,
     },
 }
 
@@ -43,7 +43,7 @@ pub enum Source {
 }
 
 #[derive(PartialEq)]
-pub struct RaceFacts {
+pub struct MissingWaitFacts {
     producer: Option<u32>,
     fix: Wait,
     /// The last wait on the way that is on the right counter. Without it, a weak wait would reduce to a missing one.
@@ -116,21 +116,23 @@ fn change_facts(run: &Run, stage: usize, id: InstId) -> Option<Facts> {
 fn finding_facts(run: &Run, checked: &Checked<'_>, found: &Finding) -> Facts {
     let (Checked { audit, function, .. }, subtarget) = (checked, &run.target.subtarget);
     let inst = |step| &function[audit.program[step].inst];
-    let race = if let Kind::Race(race) | Kind::Capacity(race) = &found.kind { Some(race) } else { None };
-    let race = race.map(|race| {
+    let missing =
+        if let Kind::MissingWait(missing) | Kind::Capacity(missing) = &found.kind { Some(missing) } else { None };
+    let missing = missing.map(|missing| {
         let counts_the_same = |&step: &_| {
             let wait = inst(step).operands.iter().find_map(Operand::imm);
             let wait = wait.and_then(|immediate| Wait::of(inst(step).opcode, immediate, subtarget)).unwrap_or_default();
             audit.program[step].kind == StepKind::Wait
-                && race.fix.iter().any(|(counter, _)| wait.get(counter).is_some())
+                && missing.fix.iter().any(|(counter, _)| wait.get(counter).is_some())
         };
-        let weak_wait = audit.replay(found.step, race).into_iter().rfind(counts_the_same).map(|step| inst(step).line);
-        RaceFacts { producer: race.producer.map(|step| inst(step).line), fix: race.fix, weak_wait }
+        let weak_wait =
+            audit.replay(found.step, missing).into_iter().rfind(counts_the_same).map(|step| inst(step).line);
+        MissingWaitFacts { producer: missing.producer.map(|step| inst(step).line), fix: missing.fix, weak_wait }
     });
     Facts::Finding {
         kind: discriminant(&found.kind),
         severity: found.severity(),
         opcode: inst(found.step).opcode,
-        race,
+        missing,
     }
 }

@@ -35,7 +35,7 @@ pub(super) fn rows(course: &Course, wave: &Wave, words: &Words) -> Vec<WaveRow> 
         |item: &Item| matches!(item, Item::Step(step) if Some(&program[*step].block) == wave.route.last());
     let place = items.iter().position(|item| is_at(item, wave.next())).or_else(|| items.iter().rposition(is_in_block));
 
-    let unwritten = wave.flying.iter().filter(|operation| operation.token.hold == Hold::Write);
+    let unwritten = wave.in_flight.iter().filter(|operation| operation.token.hold == Hold::Write);
     let unwritten: Vec<Reg> = unwritten.flat_map(|operation| wave.registers(operation)).collect();
     let row = |item: &Item| {
         let line = match *item {
@@ -63,7 +63,7 @@ pub(super) fn rows(course: &Course, wave: &Wave, words: &Words) -> Vec<WaveRow> 
             tokens,
             wait: line.wait,
             is_next: is_at(item, wave.next()),
-            is_in_flight: wave.flying.iter().any(|operation| is_at(item, operation.producer)),
+            is_in_flight: wave.in_flight.iter().any(|operation| is_at(item, operation.producer)),
             has_raced: wave.collisions.iter().any(|collision| is_at(item, Some(collision.step))),
         })
     };

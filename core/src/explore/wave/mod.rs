@@ -44,7 +44,7 @@ impl Explorer {
         let words = words::Words::new(&course, &wave);
         let can_step = matches!(status, Status::Ready(_) | Status::Stalled(..)) && script.0.len() < Script::MAX_MOVES;
         let ways = (0..).zip(wave.ways()).filter(|_| matches!(status, Status::Choosing));
-        let mut unwritten: Vec<_> = wave.flying.iter().flat_map(|operation| words.results(operation)).collect();
+        let mut unwritten: Vec<_> = wave.in_flight.iter().flat_map(|operation| words.results(operation)).collect();
         unwritten.dedup();
         Some(Wave {
             listing: listing::rows(&course, &wave, &words),
@@ -61,22 +61,23 @@ impl Explorer {
         })
     }
 
-    /// The script that makes the race of a finding happen. `row` is the finding's.
+    /// The script that makes a missing wait show. `row` is the finding's.
     #[doc(hidden)]
     pub fn replay(&self, after: bool, row: RowKey) -> Option<String> {
         let run = &self.machine()?.run;
         let checked = Checked::new(run, if after { run.stages.len() } else { 0 }).ok()?;
         let audit = &checked.audit;
         let at_row = audit.findings.iter().filter(|found| RowKey::from(audit.program[found.step].inst) == row);
-        let races =
-            at_row.filter_map(|found| if let Kind::Race(race) = &found.kind { Some((found.step, race)) } else { None });
-        let (at_risk, race) = races.min_by_key(|(_, race)| race.doubt)?;
+        let missing_waits = at_row.filter_map(|found| {
+            if let Kind::MissingWait(missing) = &found.kind { Some((found.step, missing)) } else { None }
+        });
+        let (at_risk, missing) = missing_waits.min_by_key(|(_, missing)| missing.doubt)?;
         let wave = stepper::Wave::new(checked.function, &audit.program, &run.target.subtarget);
-        stepper::replay(wave, &audit.path(race), race.producer, at_risk).map(|script| script.to_string())
+        stepper::replay(wave, &audit.path(missing), missing.producer, at_risk).map(|script| script.to_string())
     }
 }
 
-/// How many steps lead to the next race, branch or new stall.
+/// How many steps lead to the next collision, branch or new stall.
 fn steps_to_next_event(mut wave: stepper::Wave) -> usize {
     let mut steps = 0;
     while steps < Script::MAX_MOVES && wave.play(Move::Step) {
@@ -93,7 +94,7 @@ fn steps_to_next_event(mut wave: stepper::Wave) -> usize {
 fn queues(wave: &stepper::Wave, words: &words::Words, script: &Script) -> Vec<WaveQueue> {
     let steps = wave.function.blocks().flat_map(|block| wave.program.steps(block));
     let tokens = steps.flat_map(|step| &wave.program[step].effects.tokens);
-    let tokens = tokens.chain(wave.flying.iter().map(|operation| &operation.token));
+    let tokens = tokens.chain(wave.in_flight.iter().map(|operation| &operation.token));
     let used: BTreeSet<Counter> = tokens.map(|token| token.stream.counter(wave.subtarget)).collect();
 
     let entry = |operation: &Operation| WaveOperation {
@@ -105,7 +106,7 @@ fn queues(wave: &stepper::Wave, words: &words::Words, script: &Script) -> Vec<Wa
     };
     let record = |counter: Counter| {
         let operations: Vec<_> =
-            wave.flying.iter().filter(|operation| operation.counter == counter).map(entry).collect();
+            wave.in_flight.iter().filter(|operation| operation.counter == counter).map(entry).collect();
         let limits = wave.next().into_iter().flat_map(|step| wave.limits(step));
         let binding =
             limits.filter(|stall| stall.counter == counter && (!stall.is_full || wave.count(counter) > stall.limit));
