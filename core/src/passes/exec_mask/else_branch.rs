@@ -10,7 +10,7 @@
 //! Control-flow lowering adds the `S_AND` in case lanes are switched off in between. If nothing writes `$exec`, then
 //! `$exec` still includes `%saved`. Like LLVM, this does not check that the `S_AND` reads `%saved`.
 
-use super::{Pass, Reason, find_terminator, heads_rev};
+use super::{OptimizeExecMasking, Reason, find_terminator, heads_rev};
 use crate::ir::{BlockId, Function, Inst, InstId, Reg};
 use crate::target::Role;
 
@@ -28,8 +28,8 @@ pub enum ElseObstacle {
     ExecWritten(InstId),
 }
 
-impl Pass<'_, '_> {
-    pub(super) fn fold_else_branch(&mut self, block: BlockId) {
+impl OptimizeExecMasking<'_, '_> {
+    pub(super) fn optimize_else_branch(&mut self, block: BlockId) {
         let Some((found, lanes)) = self.match_else(block) else { return };
         let ElseBlock { save, and, .. } = found;
         if let Some(obstacle) = self.else_obstacle(block, found) {
@@ -37,7 +37,7 @@ impl Pass<'_, '_> {
         }
         let Some(result) = self.editor[save].position(Role::Sdst) else { return };
         if let Some(saved) = self.editor[save].reg(Role::Sdst) {
-            self.intervals.discard(saved.reg);
+            self.intervals.remove_interval(saved.reg);
         }
         self.intervals.mention(self.editor, lanes, save, result);
         let retarget = |inst: &mut Inst| inst.operands[result].reg_mut().into_iter().for_each(|def| def.reg = lanes);
@@ -45,7 +45,7 @@ impl Pass<'_, '_> {
         self.editor.remove(and, || Reason::ElseFolded(found));
         self.intervals.forget(and);
         self.intervals.invalidate(lanes);
-        self.intervals.reflag(lanes);
+        self.intervals.update_flags_later(lanes);
     }
 
     fn match_else(&self, block: BlockId) -> Option<(ElseBlock, Reg)> {

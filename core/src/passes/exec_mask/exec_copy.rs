@@ -8,9 +8,8 @@
 //! Only the last such copy of a block is tried, and only near the block's end. Like LLVM, this does not check that
 //! `$exec` keeps its value from the copy to the reader.
 
-use super::{Pass, Reason, heads_rev};
+use super::{OptimizeExecMasking, Reason, heads_rev};
 use crate::ir::{BlockId, Function, Inst, InstId, Reg, RegFlags, RegOperand, Slot, VirtReg};
-use crate::sort::Sorted;
 use crate::target::{Generation, OperandType, PhysReg, Prop, op};
 
 /// How many instructions at the end of a block are searched for the copy. Debug instructions count.
@@ -19,7 +18,7 @@ pub const SCAN_LIMIT: usize = 10;
 #[derive(Clone, Copy, Debug)]
 pub enum CopyObstacle {
     NoSuccessors,
-    /// So many instructions follow it, and so many of those are debug instructions.
+    /// It is beyond the scan limit: `following` instructions come after it, `debug` of them debug instructions.
     TooEarly {
         following: usize,
         debug: usize,
@@ -36,7 +35,7 @@ pub enum CopyObstacle {
     ConstantBus(InstId),
 }
 
-impl Pass<'_, '_> {
+impl OptimizeExecMasking<'_, '_> {
     pub(super) fn fold_exec_copy(&mut self, block: BlockId) {
         let function: &Function = self.editor;
         let is_exit = function[block].successors.is_empty();
@@ -104,11 +103,12 @@ impl Pass<'_, '_> {
             Reg::None => false,
         };
         let mut others: Vec<_> = inst.uses().filter(is_scalar).map(|operand| (operand.reg, operand.sub)).collect();
-        others.order();
+        others.sort_unstable();
         others.dedup();
         let is_long_shift =
             matches!(inst.opcode, op::V_LSHLREV_B64_e64 | op::V_LSHRREV_B64_e64 | op::V_ASHRREV_I64_e64);
-        others.len() >= if self.subtarget.generation() < Generation::Gfx10 || is_long_shift { 1 } else { 2 }
+        let constant_bus_limit = if self.subtarget.generation() < Generation::Gfx10 || is_long_shift { 1 } else { 2 };
+        others.len() >= constant_bus_limit
     }
 
     fn replace_with_exec(&mut self, copy: InstId, saved: VirtReg, reader: InstId) {

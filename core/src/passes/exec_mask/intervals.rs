@@ -1,7 +1,7 @@
 //! Live ranges as the pass sees them while it edits.
 //!
-//! A range is solved when it is first asked for, and then kept. As in LLVM, the instructions that are removed before
-//! `S_ENDPGM` go on counting until the pass ends, and asking for a physical register costs it its `killed` flags.
+//! A range is computed when it is first asked for, and then kept. As in LLVM, the instructions that are removed before
+//! `S_ENDPGM` still count until the pass ends, and computing a physical register's range drops its `killed` flags.
 
 use super::Reason;
 use crate::analysis::liveness::{self, LiveRange, LiveRangeCalc, RegOperands, RegUnit, SlotIndex, View, lanes_of};
@@ -24,39 +24,39 @@ impl Tracked {
 }
 
 #[derive(Default)]
-struct KnownVirt {
+struct VirtInterval {
     ranges: Vec<(View, LiveRange)>,
-    /// Whether its operands treat a set of its lanes alike.
+    /// For sets of its lanes: whether each operand names either all or none of the set.
     undivided: Vec<(LaneMask, bool)>,
     merges: Option<Option<[SlotIndex; 2]>>,
-    /// LLVM has thrown its interval away, and finds no definition of it until something asks for that.
-    is_discarded: bool,
+    /// LLVM has removed its interval, and finds no reaching definition until the interval is computed again.
+    is_removed: bool,
     has_stale_flags: bool,
 }
 
-struct KnownUnit {
+struct UnitRange {
     unit: RegUnit,
     range: LiveRange,
-    /// How many of [`Intervals::edited`] the range has taken in.
+    /// How many of [`LiveIntervals::edited`] the range reflects.
     edits_seen: usize,
     is_invalid: bool,
 }
 
-pub(super) struct Intervals<'a> {
+pub(super) struct LiveIntervals<'a> {
     mentions: RegOperands,
     cfg: &'a Cfg,
     budget: &'a Budget,
     flow: LiveRangeCalc<'a>,
     dominators: Option<Dominators<'a>>,
     /// By register.
-    virts: Vec<KnownVirt>,
-    units: Vec<KnownUnit>,
+    virts: Vec<VirtInterval>,
+    units: Vec<UnitRange>,
     /// The blocks of the edits so far.
     edited: Vec<BlockId>,
     swept: Vec<InstId>,
 }
 
-impl<'a> Intervals<'a> {
+impl<'a> LiveIntervals<'a> {
     pub(super) fn new(function: &Function, mentions: RegOperands, cfg: &'a Cfg, budget: &'a Budget) -> Self {
         Self {
             mentions,
@@ -64,7 +64,7 @@ impl<'a> Intervals<'a> {
             budget,
             flow: LiveRangeCalc::new(function, cfg),
             dominators: None,
-            virts: function.virts.iter().map(|_| KnownVirt::default()).collect(),
+            virts: function.virts.iter().map(|_| VirtInterval::default()).collect(),
             units: Vec::new(),
             edited: Vec::new(),
             swept: Vec::new(),
@@ -84,7 +84,7 @@ impl<'a> Intervals<'a> {
 
     fn virt_range(&mut self, function: &Function, reg: VirtReg, view: View) -> &LiveRange {
         let known = &mut self.virts[reg.index()];
-        known.has_stale_flags |= std::mem::take(&mut known.is_discarded);
+        known.has_stale_flags |= std::mem::take(&mut known.is_removed);
         let index = known.ranges.iter().position(|(other, _)| *other == view).unwrap_or_else(|| {
             known.ranges.reserve_exact(1);
             known.ranges.push((view, LiveRange::of_virt(function, &self.mentions, &mut self.flow, reg, view)));
@@ -97,7 +97,7 @@ impl<'a> Intervals<'a> {
         let index = self.units.iter().position(|known| known.unit.number == number).unwrap_or_else(|| {
             let unit = RegUnit { number, is_reserved: self.budget.reserves_unit(number) };
             let range = LiveRange::of_unit(function, &self.mentions, &mut self.flow, unit);
-            self.units.push(KnownUnit { unit, range, edits_seen: self.edited.len(), is_invalid: false });
+            self.units.push(UnitRange { unit, range, edits_seen: self.edited.len(), is_invalid: false });
             self.units.len() - 1
         });
         let known = &mut self.units[index];
@@ -109,7 +109,7 @@ impl<'a> Intervals<'a> {
         &known.range
     }
 
-    /// Has a register's ranges brought up to date when they are next asked for.
+    /// Marks a register's ranges to be computed again when they are next asked for.
     pub(super) fn invalidate(&mut self, reg: Reg) {
         if let Reg::Virt(reg) = reg {
             let known = &mut self.virts[reg.index()];
@@ -119,10 +119,10 @@ impl<'a> Intervals<'a> {
         }
     }
 
-    pub(super) fn discard(&mut self, reg: Reg) {
+    pub(super) fn remove_interval(&mut self, reg: Reg) {
         self.invalidate(reg);
         if let Reg::Virt(reg) = reg {
-            self.virts[reg.index()].is_discarded = true;
+            self.virts[reg.index()].is_removed = true;
         }
     }
 
@@ -136,16 +136,16 @@ impl<'a> Intervals<'a> {
         *self.virts[reg.index()].merges.insert(found)
     }
 
-    /// Has a register's `dead` and `undef` flags brought up to date at the end.
-    pub(super) fn reflag(&mut self, reg: Reg) {
+    /// Marks a register's `dead` and `undef` flags to be updated at the end of the pass.
+    pub(super) fn update_flags_later(&mut self, reg: Reg) {
         if let Reg::Virt(reg) = reg {
             let known = &mut self.virts[reg.index()];
-            (known.is_discarded, known.has_stale_flags) = (false, true);
+            (known.is_removed, known.has_stale_flags) = (false, true);
         }
     }
 
-    /// The same at once, for a register that is about to lose a definition.
-    pub(super) fn reflag_now(&mut self, editor: &mut Editor<Reason>, reg: VirtReg) {
+    /// Updates those flags now, for a register that is about to lose a definition.
+    pub(super) fn update_flags(&mut self, editor: &mut Editor<Reason>, reg: VirtReg) {
         self.virts[reg.index()].has_stale_flags = false;
         liveness::mark_definitions(editor, &self.mentions, &mut self.flow, reg);
     }
@@ -168,7 +168,7 @@ impl<'a> Intervals<'a> {
     }
 
     /// Records a removal before `S_ENDPGM`.
-    pub(super) fn sweep(&mut self, id: InstId) {
+    pub(super) fn remove_at_end(&mut self, id: InstId) {
         self.note_edit(id);
         self.swept.push(id);
     }
@@ -184,12 +184,12 @@ impl<'a> Intervals<'a> {
         operands.filter(move |(id, _, operand)| operand.is_use() && counts(*id)).map(|(id, index, _)| (id, index))
     }
 
-    /// The instruction that gives `operand` its value at `reader`, on every path.
-    pub(super) fn definition(&mut self, function: &Function, operand: &RegOperand, reader: InstId) -> Option<InstId> {
+    /// The instruction that gives `operand` its value at `reader`, on every path (`findReachingDef`).
+    pub(super) fn reaching_def(&mut self, function: &Function, operand: &RegOperand, reader: InstId) -> Option<InstId> {
         let (cfg, at) = (self.cfg, self.mentions.place(reader)?);
         let mut latest: Option<SlotIndex> = None;
         let parts: Vec<_> = match operand.reg {
-            Reg::Virt(reg) if self.virts[reg.index()].is_discarded => return None,
+            Reg::Virt(reg) if self.virts[reg.index()].is_removed => return None,
             Reg::Virt(reg) => vec![Tracked::Virt(reg, self.lane_of(function, reg, operand)?)],
             reg => Tracked::parts_of(reg).collect(),
         };

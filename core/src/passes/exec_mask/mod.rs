@@ -1,32 +1,34 @@
 //! `si-optimize-exec-masking-pre-ra`: four clean-ups around lane masks, before register allocation.
 //!
-//! The pass first computes live intervals, which changes liveness flags. Then, for each block in layout order:
+//! The pass first computes live intervals, which changes liveness flags. Then, for each block in layout order (in
+//! brackets, the part of LLVM's `SIOptimizeExecMaskingPreRA.cpp`):
 //!
-//! 1. `else_branch`: the `S_AND` with `$exec` in an else block goes, if `$exec` cannot have changed.
-//! 2. `negation`: a mask that is negated by way of `V_CNDMASK` and `V_CMP` for a branch becomes one `S_ANDN2`.
-//! 3. `program_end`: in a block without successors, what has no effect before `S_ENDPGM` goes, up through the blocks
-//!    that lead nowhere else.
-//! 4. `exec_copy`: in any other block, a late copy of `$exec` with a single reader is folded into that reader.
+//! 1. [`else_branch`] (`optimizeElseBranch`): the `S_AND` with `$exec` in an else block goes, if `$exec` is unchanged.
+//! 2. [`vcnd_vcmp`] (`optimizeVcndVcmpPair`): a mask that `V_CNDMASK` and `V_CMP` negate for a branch becomes `S_ANDN2`.
+//! 3. [`program_end`] (in `run`): in a block without successors, what has no effect before `S_ENDPGM` goes, up through
+//!    the blocks that lead nowhere else.
+//! 4. [`exec_copy`] (in `run`): in any other block, a late copy of `$exec` with a single reader is folded into it.
 //!
-//! Last, the flags of the registers that lost a reader are brought up to date. Each step also logs its near misses.
+//! Last, [`intervals`] (`LiveIntervals`, `RecalcRegs`) updates the flags of the registers that lost a reader. Each step
+//! also logs why it did not apply to code that nearly matched.
 
 mod else_branch;
 mod exec_copy;
 mod intervals;
-mod negation;
 mod program_end;
+mod vcnd_vcmp;
 
 pub use else_branch::{ElseBlock, ElseObstacle};
 pub use exec_copy::{CopyObstacle, SCAN_LIMIT};
-pub use negation::{Negation, NegationObstacle};
 pub use program_end::{EndObstacle, Stop};
+pub use vcnd_vcmp::{Negation, NegationObstacle};
 
 use super::Context;
 use crate::analysis::liveness::{self, Renamed};
 use crate::analysis::{Budget, Cfg};
 use crate::ir::{BlockId, Diagnostic, Editor, Function, Inst, InstId, Span};
 use crate::target::{Opcode, Prop, Subtarget, op};
-use intervals::Intervals;
+use intervals::LiveIntervals;
 
 #[derive(Clone, Debug)]
 pub enum Reason {
@@ -61,32 +63,32 @@ pub enum Reason {
 
 /// The opcodes that work on a lane mask of the wave's size.
 #[derive(Clone, Copy)]
-struct MaskOps {
+struct LaneMaskConstants {
     and: Opcode,
     and_not: Opcode,
     or_save_exec: Opcode,
     xor_terminator: Opcode,
 }
 
-const WAVE32: MaskOps = MaskOps {
+const WAVE32: LaneMaskConstants = LaneMaskConstants {
     and: op::S_AND_B32,
     and_not: op::S_ANDN2_B32,
     or_save_exec: op::S_OR_SAVEEXEC_B32,
     xor_terminator: op::S_XOR_B32_term,
 };
-const WAVE64: MaskOps = MaskOps {
+const WAVE64: LaneMaskConstants = LaneMaskConstants {
     and: op::S_AND_B64,
     and_not: op::S_ANDN2_B64,
     or_save_exec: op::S_OR_SAVEEXEC_B64,
     xor_terminator: op::S_XOR_B64_term,
 };
 
-struct Pass<'a, 'f> {
+struct OptimizeExecMasking<'a, 'f> {
     editor: &'a mut Editor<'f, Reason>,
     subtarget: &'a Subtarget,
-    ops: MaskOps,
+    ops: LaneMaskConstants,
     cfg: &'a Cfg,
-    intervals: Intervals<'a>,
+    intervals: LiveIntervals<'a>,
 }
 
 pub fn run(editor: &mut Editor<Reason>, context: &Context) {
@@ -99,12 +101,12 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
         return editor.report(Diagnostic::note(Span::line(editor.line), message));
     }
 
-    let intervals = Intervals::new(editor, mentions, &cfg, &budget);
+    let intervals = LiveIntervals::new(editor, mentions, &cfg, &budget);
     let ops = if subtarget.is_wave32() { WAVE32 } else { WAVE64 };
-    let mut pass = Pass { editor, subtarget, ops, cfg: &cfg, intervals };
+    let mut pass = OptimizeExecMasking { editor, subtarget, ops, cfg: &cfg, intervals };
     for block in pass.editor.blocks() {
-        pass.fold_else_branch(block);
-        pass.fold_negation(block);
+        pass.optimize_else_branch(block);
+        pass.optimize_vcnd_vcmp_pair(block);
         if pass.editor[block].successors.is_empty() {
             pass.sweep_program_end(block);
         }

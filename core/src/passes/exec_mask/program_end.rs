@@ -4,7 +4,7 @@
 //! The sweep goes up from the end and stops at the first instruction with another effect. If it empties a block, it
 //! goes on into each predecessor that has no other successor.
 
-use super::{Pass, Reason, bundle_has, heads_rev};
+use super::{OptimizeExecMasking, Reason, bundle_has, heads_rev};
 use crate::ir::{BlockId, Function, InstId, MemFlags, Operand};
 use crate::target::{Prop, op};
 
@@ -36,7 +36,7 @@ pub struct Stop {
     pub obstacle: EndObstacle,
 }
 
-impl Pass<'_, '_> {
+impl OptimizeExecMasking<'_, '_> {
     pub(super) fn sweep_program_end(&mut self, block: BlockId) {
         let function: &Function = self.editor;
         let last_real = heads_rev(function, block).find(|&id| !function[id].is_debug());
@@ -50,9 +50,9 @@ impl Pass<'_, '_> {
 
         let mut work = vec![block];
         while let Some(block) = work.pop() {
-            let (useless, stop) = useless_tail(self.editor, block);
-            for id in useless {
-                self.intervals.sweep(id);
+            let (dead, stop) = dead_tail(self.editor, block);
+            for id in dead {
+                self.intervals.remove_at_end(id);
                 self.editor.remove(id, || Reason::Unobserved { end, stop });
             }
             if let Some(stop) = stop {
@@ -80,7 +80,7 @@ impl Pass<'_, '_> {
 }
 
 /// The instructions that can go from the end of a block, last first, and what stands above them.
-fn useless_tail(function: &Function, block: BlockId) -> (Vec<InstId>, Option<Stop>) {
+fn dead_tail(function: &Function, block: BlockId) -> (Vec<InstId>, Option<Stop>) {
     let mut heads = heads_rev(function, block).peekable();
     if let Some(&last) = heads.peek() {
         let has = |props| bundle_has(function, last, props);
@@ -91,14 +91,14 @@ fn useless_tail(function: &Function, block: BlockId) -> (Vec<InstId>, Option<Sto
             return (Vec::new(), Some(Stop { at: last, obstacle: EndObstacle::Branch }));
         }
     }
-    let mut useless = Vec::new();
+    let mut dead = Vec::new();
     for head in heads.filter(|&id| !function[id].is_debug()) {
         if let Some(obstacle) = effect(function, head) {
-            return (useless, Some(Stop { at: head, obstacle }));
+            return (dead, Some(Stop { at: head, obstacle }));
         }
-        useless.extend(function.bundle(head));
+        dead.extend(function.bundle(head));
     }
-    (useless, None)
+    (dead, None)
 }
 
 /// What an instruction, or a bundle, does besides writing registers.

@@ -11,7 +11,7 @@
 //! result ends at the `S_AND`, and then the select if nothing else names its result.
 
 use super::intervals::Tracked;
-use super::{Pass, Reason, find_terminator};
+use super::{OptimizeExecMasking, Reason, find_terminator};
 use crate::analysis::liveness::{SlotIndex, View};
 use crate::ir::{BlockId, Function, Inst, InstId, Operand, Reg, RegFlags, RegOperand, VirtReg};
 use crate::target::{PhysReg, Role, op};
@@ -48,8 +48,8 @@ struct Chain {
     and: SlotIndex,
 }
 
-impl Pass<'_, '_> {
-    pub(super) fn fold_negation(&mut self, block: BlockId) {
+impl OptimizeExecMasking<'_, '_> {
+    pub(super) fn optimize_vcnd_vcmp_pair(&mut self, block: BlockId) {
         let Some(chain) = self.match_negation(block) else { return };
         let negation = chain.negation;
         if let Some(obstacle) = self.negation_obstacle(chain) {
@@ -67,15 +67,15 @@ impl Pass<'_, '_> {
                 && self.intervals.range(self.editor, Tracked::Virt(reg, View::Whole)).is_live_before(chain.select)
         });
         self.rewrite_and(chain);
-        // LLVM solves the condition anew before it looks at the compare, which shows if they share a register.
+        // LLVM recomputes the condition's interval before it checks the compare. That matters if they share a register.
         if let Some(reg) = shared {
             self.intervals.invalidate(condition);
-            self.intervals.reflag_now(self.editor, reg);
+            self.intervals.update_flags(self.editor, reg);
             compare_stays = self.other_reader_of_compare(chain);
         }
         match compare_stays {
             Some(reader) => self.editor.note(negation.compare, || Reason::StillRead { negation, reader }),
-            None => self.remove_feeders(chain),
+            None => self.remove_compare_and_select(chain),
         }
         // A virtual register's range that grows within one block matters only to another fold of the same select.
         let shows = chain.select.block != chain.and.block || self.editor.block_of(negation.select).is_some();
@@ -86,27 +86,28 @@ impl Pass<'_, '_> {
 
     fn match_negation(&mut self, block: BlockId) -> Option<Chain> {
         let function: &Function = self.editor;
-        let branch =
-            find_terminator(function, block, |inst| matches!(inst.opcode, op::S_CBRANCH_VCCZ | op::S_CBRANCH_VCCNZ))?;
-        let mut feeder = |operand: &RegOperand, reader: InstId, opcodes: &[_]| {
-            self.intervals.definition(function, operand, reader).filter(|&id| opcodes.contains(&function[id].opcode))
+        let branch = find_terminator(function, block, |inst| inst.opcode.is_vccz_branch())?;
+        let mut defined_by = |operand: &RegOperand, reader: InstId, opcodes: &[_]| {
+            self.intervals.reaching_def(function, operand, reader).filter(|&id| opcodes.contains(&function[id].opcode))
         };
 
-        let and = feeder(&RegOperand::new(self.subtarget.vcc(), RegFlags::empty()), branch, &[self.ops.and])?;
+        let and = defined_by(&RegOperand::new(self.subtarget.vcc(), RegFlags::empty()), branch, &[self.ops.and])?;
         let exec = Reg::Phys(self.subtarget.exec());
         let compared = match (function[and].reg(Role::Src0)?, function[and].reg(Role::Src1)?) {
             (mask, other) | (other, mask) if mask.reg == exec => other,
             _ => return None,
         };
-        let compare = feeder(compared, and, &[op::V_CMP_NE_U32_e32, op::V_CMP_NE_U32_e64])?;
+        let compare = defined_by(compared, and, &[op::V_CMP_NE_U32_e32, op::V_CMP_NE_U32_e64])?;
         let selected = match (function[compare].operand(Role::Src0)?, function[compare].operand(Role::Src1)?) {
             (Operand::Imm(1), Operand::Reg(reg)) | (Operand::Reg(reg), Operand::Imm(1)) => reg,
             _ => return None,
         };
         let selected_reg = selected.reg.virt()?;
-        let select = feeder(selected, compare, &[op::V_CNDMASK_B32_e64])?;
-        let is_zero_or_one = [Role::Src0, Role::Src1].map(|role| function[select].imm(role)) == [Some(0), Some(1)];
-        let condition = *function[select].reg(Role::Src2).filter(|_| is_zero_or_one)?;
+        let select = defined_by(selected, compare, &[op::V_CNDMASK_B32_e64])?;
+        if function[select].imm(Role::Src0) != Some(0) || function[select].imm(Role::Src1) != Some(1) {
+            return None;
+        }
+        let condition = *function[select].reg(Role::Src2)?;
 
         let place = |id| self.intervals.mentions().place(id);
         Some(Chain {
@@ -147,7 +148,7 @@ impl Pass<'_, '_> {
         merging.map(|places| NegationObstacle::SelectMerges(places.map(|place| place.head)))
     }
 
-    /// `Some` if the compare must stay, with an instruction that needs it if one is at hand.
+    /// `Some` if the compare must stay, with an instruction that needs it if one is known.
     fn other_reader_of_compare(&mut self, chain: Chain) -> Option<Option<InstId>> {
         let function: &Function = self.editor;
         let Negation { compare, and, .. } = chain.negation;
@@ -185,13 +186,13 @@ impl Pass<'_, '_> {
         self.editor.rewrite(and, |inst| *inst = new, || Reason::Negated(chain.negation));
     }
 
-    fn remove_feeders(&mut self, chain: Chain) {
+    fn remove_compare_and_select(&mut self, chain: Chain) {
         let negation @ Negation { select, compare, .. } = chain.negation;
         let selected = Tracked::Virt(chain.selected, View::Whole);
         let ended_at_compare = self.intervals.range(self.editor, selected).ends_at(chain.compare);
         self.editor.remove(compare, || Reason::Negated(negation));
         self.intervals.forget(compare);
-        self.intervals.reflag(chain.selected.into());
+        self.intervals.update_flags_later(chain.selected.into());
 
         let reader = self.intervals.uses(self.editor, chain.selected).next_back().map(|(id, _)| id);
         let unused = reader.is_none() && {
@@ -199,12 +200,12 @@ impl Pass<'_, '_> {
             ended_at_compare || !self.intervals.range(self.editor, selected).is_live_after(chain.select)
         };
         if unused {
-            self.intervals.reflag_now(self.editor, chain.selected);
+            self.intervals.update_flags(self.editor, chain.selected);
             self.editor.remove(select, || Reason::Negated(negation));
             self.intervals.forget(select);
             // A select that wrote a part of its register kept the rest alive.
             if self.editor[select].defs().any(RegOperand::reads) {
-                self.intervals.reflag(chain.selected.into());
+                self.intervals.update_flags_later(chain.selected.into());
             }
         } else {
             self.editor.note(select, || Reason::StillRead { negation, reader });
