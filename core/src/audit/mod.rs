@@ -10,8 +10,8 @@
 //!    in flight, so would be all that follow it in its stream, and the counter would be above `n`. In a stream with no
 //!    order ages stay 0, so only `n = 0` retires anything.
 //! 2. A step that raises a full counter stalls, which retires what is as old as the counter is deep.
-//! 3. Touching a claimed place is a missing wait, unless it is a write that is sure to land later. The claim is dropped,
-//!    so that an operation is blamed once on each path.
+//! 3. Touching a claimed place is a missing wait, unless it is a write that is sure to land later. The claim is
+//!    dropped, so that an operation is blamed once on each path.
 //! 4. The step's own operations age the claims of their streams, and add claims of age 0.
 //!
 //! Each rule treats each claim by itself, so the solution is exact for the paths of the graph: a missing wait is

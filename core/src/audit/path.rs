@@ -1,4 +1,4 @@
-//! The paths that show missing waits. They share their beginnings, so keeping one for each operation in flight is cheap.
+//! The paths that show missing waits. They share their beginnings, so one for each operation is cheap.
 
 use crate::ir::BlockId;
 

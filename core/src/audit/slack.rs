@@ -60,20 +60,15 @@ impl Search<'_> {
 
     fn require(&mut self, pending: &Pending) {
         if let Some(wait) = pending.claim.retired_by {
-            self.needs
-                .entry(wait)
-                .and_modify(|count| *count = pending.retired_at.min(*count))
-                .or_insert(pending.retired_at);
+            let count = self.needs.entry(wait).or_insert(u8::MAX);
+            *count = pending.retired_at.min(*count);
         }
     }
 
     /// Whether its wait retires it even at the count that is known to be needed.
     fn is_settled(&self, pending: &Pending) -> bool {
-        pending
-            .claim
-            .retired_by
-            .and_then(|wait| self.needs.get(&wait))
-            .is_some_and(|&count| count <= pending.retired_at)
+        let needed = pending.claim.retired_by.and_then(|wait| self.needs.get(&wait));
+        needed.is_some_and(|&count| count <= pending.retired_at)
     }
 
     fn advance(&mut self, step: StepId, state: &mut State) {

@@ -182,8 +182,8 @@ impl State {
         }
     }
 
-    /// Ages the operations of the token's stream by one. If the token may overtake them, each also leaves a copy that has
-    /// its old age and the token's doubt.
+    /// Ages the operations of the token's stream by one. If the token may overtake them, each also leaves a copy that
+    /// has its old age and the token's doubt.
     fn age(&mut self, token: &Token, subtarget: &Subtarget) {
         let mut overtaken = Vec::new();
         let full = capacity(token.stream, subtarget);

@@ -1,9 +1,16 @@
-//! The questions about an instruction that need its operands. Those about its opcode alone are in `target`.
+//! The facts about an instruction that involve its operands. Those about its opcode alone are in `target`.
 
-use super::{Inst, Operand};
-use crate::target::{Opcode, PhysReg, Role, Subtarget, Wait};
+use super::{Inst, Operand, RegFlags, RegOperand};
+use crate::target::{Opcode, PhysReg, Role, Subtarget, Wait, op};
 
 impl Inst {
+    /// A wait as LLVM builds it. `S_WAITCNT_VSCNT` could add a register to its count, and has `undef $sgpr_null` there.
+    pub fn wait(opcode: Opcode, immediate: i64) -> Self {
+        let null = Operand::Reg(RegOperand::new(PhysReg::SGPR_NULL, RegFlags::UNDEF));
+        let added = (opcode.hardened() == op::S_WAITCNT_VSCNT).then_some(null);
+        Self::new(opcode, added.into_iter().chain([Operand::Imm(immediate)]))
+    }
+
     pub fn is_unknown(&self) -> bool {
         self.opcode == Opcode::UNKNOWN
     }

@@ -32,6 +32,10 @@ pub enum Place {
 }
 
 impl Place {
+    pub fn reg(self) -> Option<PhysReg> {
+        if let Self::Reg(reg) = self { Some(reg) } else { None }
+    }
+
     pub fn overlaps(self, other: Self) -> bool {
         match (self.min(other), self.max(other)) {
             (Self::Reg(one), Self::Reg(other)) => one.overlaps(other),

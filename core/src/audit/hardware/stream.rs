@@ -58,7 +58,7 @@ impl Stream {
         }
     }
 
-    /// Its counter, if that is one of `Counter::WAITCNT`. The others' capacity is not modelled, nor do fences name them.
+    /// Its counter, if that is one of `Counter::WAITCNT`. The audit models capacity and fences only for those.
     pub fn waitcnt_counter(self, subtarget: &Subtarget) -> Option<Counter> {
         (!matches!(self, Self::Async | Self::Tensor)).then(|| self.counter(subtarget))
     }

@@ -262,7 +262,7 @@ impl<'a> Wave<'a> {
 
     /// The registers that an operation has yet to write, or else to read.
     pub fn registers(&self, operation: &Operation) -> Vec<Reg> {
-        let physical = operation.token.places.iter().filter_map(|place| register(*place));
+        let physical = operation.token.places.iter().filter_map(|place| place.reg()).map(Reg::Phys);
         physical.chain(self.virtual_results(operation).map(|def| def.reg)).collect()
     }
 
@@ -276,8 +276,8 @@ impl<'a> Wave<'a> {
             let mut alone = State::default();
             alone.issue(std::slice::from_ref(&operation.token), operation.producer, self.subtarget);
             alone.touch(&self.program[step].effects, |hit| {
-                let named = [hit.touch.place, hit.pending.claim.place].into_iter().filter_map(register);
-                collide(named.min_by_key(|reg| reg.phys().map(|reg| reg.bits())), hit.touch.access, hit.doubt);
+                let named = [hit.touch.place, hit.pending.claim.place].into_iter().filter_map(Place::reg);
+                collide(named.min_by_key(|reg| reg.bits()).map(Reg::Phys), hit.touch.access, hit.doubt);
                 true
             });
             let lanes = |operand: &RegOperand| operand.sub.map_or(!0, SubReg::lanes);
@@ -293,8 +293,4 @@ impl<'a> Wave<'a> {
         found.dedup_by_key(|collision| collision.with.issued);
         found
     }
-}
-
-fn register(place: Place) -> Option<Reg> {
-    if let Place::Reg(reg) = place { Some(reg.into()) } else { None }
 }

@@ -60,7 +60,7 @@ pub struct Timing {
 
 pub const MAX_STEPS: usize = 2_000;
 
-/// Carries a route on to the function's end, taking the edge that has been taken least: so each loop is gone round once.
+/// Carries a route on to the function's end, taking the edge that was taken least, so each loop repeats once.
 pub fn complete_route(wave: &Wave) -> Vec<BlockId> {
     let mut route = wave.route.clone();
     let mut taken: FxHashMap<(BlockId, BlockId), u32> = FxHashMap::default();

@@ -64,10 +64,7 @@ impl Writer<'_> {
 
     /// The register that both name: the narrower of the two.
     fn contested(&self, missing: &MissingWait) -> Option<String> {
-        let regs = [missing.touch.place, missing.held].into_iter().filter_map(|place| match place {
-            Place::Reg(reg) => Some(reg),
-            _ => None,
-        });
+        let regs = [missing.touch.place, missing.held].into_iter().filter_map(Place::reg);
         regs.min_by_key(|reg| reg.bits()).map(|reg| self.register(reg))
     }
 
@@ -172,14 +169,9 @@ impl Writer<'_> {
             Vec::from_iter(missing.producer.is_none().then(|| QueueEntry::new(None, "the caller's", Fate::Needed)));
         let mut in_order = missing.stream.is_ordered();
         for step in audit.replay(self.at, missing).into_iter().map(|step| &audit.program[step]) {
-            let tokens = step.effects.tokens.iter();
-            let Some(token) = tokens.clone().find(|token| token.stream.counter(self.subtarget) == counter) else {
-                continue;
-            };
-            let label = token
-                .places
-                .iter()
-                .find_map(|place| if let Place::Reg(reg) = place { Some(self.register(*reg)) } else { None });
+            let mut tokens = step.effects.tokens.iter();
+            let Some(token) = tokens.find(|token| token.stream.counter(self.subtarget) == counter) else { continue };
+            let label = token.places.iter().find_map(|place| place.reg()).map(|reg| self.register(reg));
             let fate = match count {
                 _ if entries.is_empty() => Fate::Needed,
                 Some(0) => Fate::Drained,

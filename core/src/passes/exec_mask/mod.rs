@@ -1,10 +1,10 @@
 //! `si-optimize-exec-masking-pre-ra`: four clean-ups around lane masks, before register allocation.
 //!
 //! The pass first computes live intervals, which changes liveness flags. Then, for each block in layout order (in
-//! brackets, the part of LLVM's `SIOptimizeExecMaskingPreRA.cpp`):
+//! parentheses, the part of LLVM's `SIOptimizeExecMaskingPreRA.cpp`):
 //!
 //! 1. [`else_branch`] (`optimizeElseBranch`): the `S_AND` with `$exec` in an else block goes, if `$exec` is unchanged.
-//! 2. [`vcnd_vcmp`] (`optimizeVcndVcmpPair`): a mask that `V_CNDMASK` and `V_CMP` negate for a branch becomes `S_ANDN2`.
+//! 2. [`vcnd_vcmp`] (`optimizeVcndVcmpPair`): a branch mask negated by `V_CNDMASK` and `V_CMP` becomes `S_ANDN2`.
 //! 3. [`program_end`] (in `run`): in a block without successors, what has no effect before `S_ENDPGM` goes, up through
 //!    the blocks that lead nowhere else.
 //! 4. [`exec_copy`] (in `run`): in any other block, a late copy of `$exec` with a single reader is folded into it.

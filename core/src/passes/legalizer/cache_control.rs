@@ -9,9 +9,9 @@
 
 use super::mem_op::{AddrSpaces, Kind};
 use super::scope::Scope;
-use crate::ir::{Inst, MemFlags, Operand, RegFlags, RegOperand};
+use crate::ir::{Inst, MemFlags, Operand};
 use crate::target::cpol::{self, DLC, GLC, NT, SC0, SC1, SLC};
-use crate::target::{Counter, Feature, Generation, Opcode, Os, PhysReg, Prop, Subtarget, Wait, WaitLayout, op};
+use crate::target::{Counter, Feature, Generation, Opcode, Os, Prop, Subtarget, Wait, WaitLayout, op};
 
 /// GPUs whose caches are managed alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -208,21 +208,20 @@ impl<'a> CacheControl<'a> {
         wait.set(Counter::Ds, shared.then_some(0));
         if !wait.is_empty() {
             let immediate = WaitLayout::of_waitcnt(self.subtarget).encode(wait, self.subtarget);
-            insts.push(with_immediate(op::S_WAITCNT_soft, immediate));
+            insts.push(Inst::wait(op::S_WAITCNT_soft, immediate));
         }
         if lds && scope == Scope::Workgroup && in_release && self.subtarget.has(Feature::VmemToLdsLoadInsts) {
             insts.push(Inst::new(op::S_WAITCNT_lds_direct, []));
         }
         if stores {
-            let null = Operand::Reg(RegOperand::new(PhysReg::SGPR_NULL, RegFlags::UNDEF));
-            insts.push(Inst::new(op::S_WAITCNT_VSCNT_soft, [null, Operand::Imm(0)]));
+            insts.push(Inst::wait(op::S_WAITCNT_VSCNT_soft, 0));
         }
         insts
     }
 
     /// The wait before a vector memory access that must not be replayed.
     pub(super) fn replay_wait(&self, access: &Inst) -> Option<Inst> {
-        (self.family == Family::Gfx1250 && access.has(Prop::VMEM)).then(|| with_immediate(op::S_WAIT_XCNT_soft, 0))
+        (self.family == Family::Gfx1250 && access.has(Prop::VMEM)).then(|| Inst::wait(op::S_WAIT_XCNT_soft, 0))
     }
 
     /// The waits before a store that is not atomic, if its policy names the system scope.
@@ -246,5 +245,5 @@ fn with_immediate(opcode: Opcode, immediate: i64) -> Inst {
 }
 
 fn zero_waits(waits: [(bool, Opcode); 5]) -> Vec<Inst> {
-    waits.into_iter().filter(|(needed, _)| *needed).map(|(_, opcode)| with_immediate(opcode, 0)).collect()
+    waits.into_iter().filter(|(needed, _)| *needed).map(|(_, opcode)| Inst::wait(opcode, 0)).collect()
 }

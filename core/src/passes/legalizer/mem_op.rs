@@ -129,14 +129,12 @@ impl<'a> MemOpAccess<'a> {
             assumed: inst.memory.is_empty(),
             is_lds_dma,
         };
-        access.flags.set(
-            MemFlags::NON_TEMPORAL,
-            inst.memory.iter().all(|memory| memory.flags.contains(MemFlags::NON_TEMPORAL)),
-        );
+        let is_non_temporal = inst.memory.iter().all(|memory| memory.flags.contains(MemFlags::NON_TEMPORAL));
+        access.flags.set(MemFlags::NON_TEMPORAL, is_non_temporal);
         if access.assumed && !is_lds_dma {
             (access.spaces, access.flags) = (AddrSpaces::all(), MemFlags::empty());
             let strongest = SyncScope { scope: Scope::System, one_address_space: false };
-            access.atomic = Some(self.atomic((Ordering::SeqCst, Some(Ordering::SeqCst)), strongest, access.spaces));
+            access.atomic = Some(self.atomic(Ordering::SeqCst, Some(Ordering::SeqCst), strongest, access.spaces));
         } else {
             let atomic = self.atomicity(inst, access.spaces)?;
             access.atomic = if is_lds_dma { None } else { atomic };
@@ -150,8 +148,8 @@ impl<'a> MemOpAccess<'a> {
             let name = memory.scope.as_deref().unwrap_or("");
             let unsupported = || format!("unsupported non-inclusive atomic synchronization scope `{name}`; {SCOPES}");
             scope = scope.then(SyncScope::named(name).ok_or_else(unsupported)?);
-            (ordering, failure) =
-                (merged_ordering(ordering, memory.ordering), merged_ordering(failure, memory.failure_ordering));
+            ordering = merged_ordering(ordering, memory.ordering);
+            failure = merged_ordering(failure, memory.failure_ordering);
         }
         // The memory operands of buffer atomics often have no ordering.
         let is_buffer_atomic = inst.has(Prop::BUFFER) && inst.has(Prop::ATOMIC);
@@ -163,15 +161,10 @@ impl<'a> MemOpAccess<'a> {
                         buffer memory"
                 .into());
         }
-        Ok(Some(self.atomic((ordering, failure), scope, spaces)))
+        Ok(Some(self.atomic(ordering, failure, scope, spaces)))
     }
 
-    fn atomic(
-        &self,
-        (ordering, failure): (Ordering, Option<Ordering>),
-        written: SyncScope,
-        spaces: AddrSpaces,
-    ) -> Atomic {
+    fn atomic(&self, ordering: Ordering, failure: Option<Ordering>, written: SyncScope, spaces: AddrSpaces) -> Atomic {
         let scope = match written.scope.min(spaces.widest_scope()) {
             Scope::Cluster if !self.subtarget.has(Feature::Clusters) => Scope::Agent,
             scope => scope,
@@ -198,22 +191,15 @@ impl<'a> MemOpAccess<'a> {
             None => return Err(format!("{UNSUPPORTED_SCOPE}: no scope has the number {number}")),
         };
         let ordering = Ordering::ALL.into_iter().find(|&known| known as i64 == ordering);
-        let mut atomic = ordering.map(|ordering| self.atomic((ordering, None), scope, AddrSpaces::ATOMIC));
+        let mut atomic = ordering.map(|ordering| self.atomic(ordering, None, scope, AddrSpaces::ATOMIC));
         let tagged = inst.mmra().map_or(AddrSpaces::empty(), |tags| self.tagged_spaces(tags));
         if let Some(atomic) = &mut atomic
             && !tagged.is_empty()
         {
             (atomic.ordered_spaces, atomic.tagged) = (tagged, true);
         }
-        let flags = MemFlags::empty();
-        Ok(MemOpInfo {
-            kind: Kind::Fence,
-            spaces: AddrSpaces::ATOMIC,
-            atomic,
-            flags,
-            assumed: false,
-            is_lds_dma: false,
-        })
+        let (spaces, flags) = (AddrSpaces::ATOMIC, MemFlags::empty());
+        Ok(MemOpInfo { kind: Kind::Fence, spaces, atomic, flags, assumed: false, is_lds_dma: false })
     }
 
     /// `node` is one tag, `!{!"prefix", !"suffix"}`, or a tuple of tags.

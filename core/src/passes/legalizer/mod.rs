@@ -3,12 +3,12 @@
 //! Each instruction is handled alone, with no knowledge of what is in flight. That is why its waits are soft: the wait
 //! pass drops those that turn out to have nothing to wait for.
 //!
-//! 1. [`mem_op`] reads what the instruction asks for: an ordering, a scope, address spaces, `volatile`, a hint. In LLVM's
-//!    `SIMemoryLegalizer.cpp` that is `SIMemOpAccess`, which makes an `SIMemOpInfo`.
+//! 1. [`mem_op`] reads what the instruction asks for: an ordering, a scope, address spaces, `volatile`, a hint. In
+//!    LLVM's `SIMemoryLegalizer.cpp` that is `SIMemOpAccess`, which makes an `SIMemOpInfo`.
 //! 2. [`expand`] puts together a release before it and an acquire after it, in the same way on every GPU. LLVM has
 //!    `expandLoad`, `expandStore`, `expandAtomicFence` and `expandAtomicCmpxchgOrRmw`.
-//! 3. [`cache_control`] says what each of those steps takes on this GPU, which depends on the caches that a scope spans.
-//!    It stands for `SICacheControl` and all its subclasses.
+//! 3. [`cache_control`] says what each of those steps takes on this GPU, which depends on the caches that a scope
+//!    spans. It stands for `SICacheControl` and all its subclasses.
 //!
 //! A fence is replaced by its steps. Bundles that touch memory are taken apart first, so that steps fit between.
 

@@ -35,7 +35,7 @@ pub fn phi_inputs(function: &Function) -> PhiInputs {
 /// What lasts from one visit to the next.
 pub struct Visitor<'a> {
     pub brackets: WaitcntBrackets<'a>,
-    pub placer: Placer,
+    pub placer: Placer<'a>,
     pub scalar_loads: ScalarLoads,
     pub preheaders: Preheaders<'a>,
     pub releases: Releases,
@@ -73,7 +73,7 @@ impl Visitor<'_> {
         self.placer.place(editor, &mut self.brackets, InsertPoint { block, next: None }, &existing, needs);
     }
 
-    /// Whether the instruction emits no code, or is a wait. Waits are collected, to be judged with the next instruction.
+    /// Whether the instruction emits no code, or is a wait. Waits are collected for the next instruction.
     fn skips(&self, editor: &mut Editor<Reason>, id: InstId, existing: &mut Vec<Existing>) -> bool {
         let (inst, model) = (&editor[id], self.brackets.model);
         if inst.opcode == op::S_WAITCNT_lds_direct {

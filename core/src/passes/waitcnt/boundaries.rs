@@ -47,7 +47,7 @@ pub fn wait_on_entry(editor: &mut Editor<Reason>, brackets: &WaitcntBrackets, pl
         forms.iter().map(|&form| Step::Insert(form, form.encode(needs.wait, None, model.subtarget))).collect();
     let point = entry(editor);
     let decision = Decision { block: point.block, demands: needs.demands, backlogs: Vec::new() };
-    placer.apply(editor, brackets, point, &steps, None, editor.explains().then(|| Arc::new(decision)).as_ref());
+    placer.apply(editor, point, &steps, None, editor.explains().then(|| Arc::new(decision)).as_ref());
 }
 
 fn insert_before(editor: &mut Editor<Reason>, id: InstId, opcode: Opcode, immediate: Option<i64>, reason: Reason) {

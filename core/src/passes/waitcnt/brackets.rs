@@ -33,19 +33,9 @@ impl<'a> WaitcntBrackets<'a> {
 
     /// Starts a block, with nothing in flight unless a state is given.
     pub fn enter(&mut self, incoming: Option<&State>) {
-        let mut entries = std::mem::take(&mut self.state.entries);
-        entries.clear();
-        self.state = State { entries, ..State::default() };
-        if let Some(incoming) = incoming {
-            self.state.bounds = incoming.bounds;
-            self.state.pending = incoming.pending;
-            self.state.scc_writer = incoming.scc_writer;
-            self.state.lds_writers.clone_from(&incoming.lds_writers);
-            self.state.provenance.clone_from(&incoming.provenance);
-            self.state.entries.extend_from_slice(&incoming.entries);
-            for (position, entry) in (1..).zip(&incoming.entries) {
-                self.positions[entry.location as usize] = position;
-            }
+        self.state = incoming.cloned().unwrap_or_default();
+        for (position, entry) in (1..).zip(&self.state.entries) {
+            self.positions[entry.location as usize] = position;
         }
         if self.history.is_some() {
             self.state.provenance.get_or_insert_default();

@@ -195,7 +195,7 @@ impl EventUpdater<'_, '_> {
             }
         } else if inst.may_access_lds(self.model) {
             self.with_results(WaitEvent::LdsAccess);
-            // An LDS DMA uses both counters in order. Only a flat address leaves one of them to fall early.
+            // An LDS DMA accesses both memories. A flat address accesses one, so the other counter may fall early.
             if may_access_vmem && !inst.opcode.is_lds_dma() {
                 self.brackets.set_score(NEWEST_FLAT..NEWEST_FLAT + 1, Counter::Load);
                 self.brackets.set_score(NEWEST_FLAT..NEWEST_FLAT + 1, Counter::Ds);
@@ -220,7 +220,7 @@ impl EventUpdater<'_, '_> {
     fn non_memory(&mut self) {
         let inst = self.inst;
         if inst.is(Prop::CALL) {
-            // The callee waits for everything on entry and before it returns, but for its stores.
+            // The callee waits for everything on entry and before it returns, except for its stores.
             self.model.all_zero_counters(false).for_each(|counter| self.brackets.apply_count(counter, 0));
             self.brackets.assume_unknown_stores();
         } else if inst.is(Prop::LDSDIR) {

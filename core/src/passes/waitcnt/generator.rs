@@ -1,6 +1,6 @@
-//! Turns what an insertion point needs into instructions: the waits that are there are reused or dropped, and new ones cover the rest.
+//! Turns a needed wait into instructions. Existing waits are reused or dropped, and new ones cover the rest.
 //!
-//! A hard wait is never weakened. A soft wait is the legalizer's worst case, so it loses each count that is already met.
+//! A hard wait is never weakened. A soft wait is the legalizer's worst case, so it loses the counts that are met.
 
 use smallvec::SmallVec;
 
@@ -86,10 +86,6 @@ impl<'b, 'a> WaitcntGenerator<'b, 'a> {
         }
     }
 
-    fn wants_any(&self, form: WaitOpcode) -> bool {
-        form.counters().any(|counter| self.needs.wait.has(counter))
-    }
-
     fn wants_all(&self, form: WaitOpcode) -> bool {
         form.counters().all(|counter| self.needs.wait.has(counter))
     }
@@ -122,7 +118,8 @@ impl<'b, 'a> WaitcntGenerator<'b, 'a> {
                         self.brackets.simplify_wait(&mut asked);
                     }
                     self.needs.wait = self.needs.wait.combine(asked);
-                    if self.candidate(wait.form).is_some() || wait.soft && !self.wants_any(wait.form) {
+                    let is_wanted = wait.form.counters().any(|counter| self.needs.wait.has(counter));
+                    if self.candidate(wait.form).is_some() || wait.soft && !is_wanted {
                         self.steps.push(Step::Remove(wait.id));
                     } else {
                         self.candidates.push(wait);
@@ -168,10 +165,8 @@ impl<'b, 'a> WaitcntGenerator<'b, 'a> {
         // Single waits are removed if a new combined wait will cover their counters.
         let pair = self.wanted_pair();
         for counter in Counter::WAITCNT {
-            self.update_or_remove(
-                WaitOpcode::single(counter),
-                self.needs.wait.has(counter) && !pair.is_some_and(|pair| pair.carries(counter)),
-            );
+            let keep = self.needs.wait.has(counter) && !pair.is_some_and(|pair| pair.carries(counter));
+            self.update_or_remove(WaitOpcode::single(counter), keep);
         }
         self.update_or_remove(WaitOpcode::DEPCTR, true);
     }
@@ -191,14 +186,12 @@ impl<'b, 'a> WaitcntGenerator<'b, 'a> {
         if wanted.is_empty() {
             return;
         }
-        if !self.brackets.model.expands_for_profiling
-            || wanted.iter().any(|&(counter, _)| !self.brackets.is_in_order(counter))
-        {
+        let model = self.brackets.model;
+        if !model.expands_for_profiling || wanted.iter().any(|&(counter, _)| !self.brackets.is_in_order(counter)) {
             return self.insert(form, self.needs.wait);
         }
         for (counter, count) in wanted {
-            let highest =
-                self.brackets.in_flight(counter).min(counter.max(self.brackets.model.subtarget).saturating_sub(1));
+            let highest = self.brackets.in_flight(counter).min(counter.max(model.subtarget).saturating_sub(1));
             for step in (count.saturating_add(1)..highest).rev().chain([count]) {
                 self.insert(form, Wait::on(counter, step));
             }
@@ -212,11 +205,11 @@ impl<'b, 'a> WaitcntGenerator<'b, 'a> {
             self.insert(pair, self.needs.wait);
         }
         for counter in Counter::WAITCNT {
-            if self.needs.wait.has(counter) && !pair.is_some_and(|pair| pair.carries(counter)) {
+            if !pair.is_some_and(|pair| pair.carries(counter)) {
                 self.insert_wanted(WaitOpcode::single(counter));
             }
         }
-        // llc leaves this one out when it waits stepwise.
+        // llc leaves this one out when it expands waits for profiling.
         if !expands {
             self.insert_wanted(WaitOpcode::DEPCTR);
         }

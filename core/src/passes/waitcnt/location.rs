@@ -69,7 +69,7 @@ impl Locations {
     }
 
     /// The parts that are scored for the operand. A 16-bit write may count for its whole VGPR.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[inline(always)]
     pub fn of(&self, operand: &RegOperand) -> RegInterval {
         let mut interval = self.named(operand);
         let Reg::Phys(reg) = operand.reg else { return interval };

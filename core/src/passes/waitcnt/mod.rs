@@ -7,14 +7,14 @@
 //! The pass walks through a block with [`brackets`], which give each operation on a counter a score, in issue order,
 //! and keep for each register the score of the newest operation that involves it. For each instruction:
 //!
-//! 1. [`requirements`] finds what must have finished. A register's count is the number of operations younger than its own.
+//! 1. [`requirements`] finds what must have finished. A register's count is the number of younger operations.
 //! 2. [`generator`] merges that with the waits already there, and [`placement`] makes the edits.
 //! 3. [`events`] enters what the instruction itself sets in flight.
 //!
 //! What is in flight at the end of a block is merged into the [`state`] of each successor, which is visited again if
-//! that calls for stricter waits. Blocks are swept in reverse post-order until nothing changes. Like llc, the pass edits
-//! on every visit, and later visits take its earlier waits as given. So a wait can be stricter than the final state
-//! needs, and a soft wait is deleted before any back edge has been followed.
+//! that calls for stricter waits. Blocks are swept in reverse post-order until nothing changes. Like llc, the pass
+//! edits on every visit, and later visits take its earlier waits as given. So a wait can be stricter than the final
+//! state needs, and a soft wait is deleted before any back edge has been followed.
 //!
 //! | In LLVM's `SIInsertWaitcnts.cpp` | Here |
 //! |---|---|
@@ -63,6 +63,7 @@ use block::Visitor;
 use brackets::WaitcntBrackets;
 use location::Locations;
 use model::Model;
+use placement::Placer;
 use preheader::Preheaders;
 use state::State;
 
@@ -75,7 +76,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     let cfg = Cfg::new(editor);
     let mut visitor = Visitor {
         brackets: WaitcntBrackets::new(&model, &locations, editor.explains()),
-        placer: Default::default(),
+        placer: Placer::new(context.subtarget),
         scalar_loads: Default::default(),
         preheaders: Preheaders::new(&cfg),
         releases: Default::default(),

@@ -7,7 +7,7 @@ use crate::passes::Context;
 use crate::target::{Counter, Feature, Generation, Subtarget};
 
 bitflags::bitflags! {
-    /// What sets a generation apart, as far as no subtarget feature says it. In brackets are `GCNSubtarget`'s names.
+    /// What sets a generation apart, as far as no subtarget feature says it. In parentheses are `GCNSubtarget`'s names.
     #[derive(Clone, Copy)]
     pub struct Trait: u8 {
         /// A vector store reads its data late, and counts on expcnt until it has (`vmemWriteNeedsExpWaitcnt`).
@@ -16,7 +16,7 @@ bitflags::bitflags! {
         const SCALAR_LOADS_CORRUPT_VCCZ = 1 << 1;
         /// Writing half of `$vcc` does not update `vccz` (not `partialVCCWritesUpdateVCCZ`).
         const HALF_WRITES_MISS_VCCZ = 1 << 2;
-        /// FLAT lowers the counter of the memory that it did not reach at once (not `hasFlatLgkmVMemCountInOrder`).
+        /// FLAT lowers its unused counter ahead of older operations (not `hasFlatLgkmVMemCountInOrder`).
         const FLAT_FINISHES_EARLY = 1 << 3;
         /// Geometry shaders end with a `GS_DONE` message.
         const GS_DONE = 1 << 4;

@@ -41,20 +41,12 @@ impl Needs {
         consumer: InstId,
         kind: DependenceKind,
     ) {
-        if let Some(age) = brackets.age(location, counter) {
-            self.require_for(brackets, location, counter, brackets.count_for(counter, age), consumer, kind);
-        }
-    }
-
-    pub fn require_for(
-        &mut self,
-        brackets: &WaitcntBrackets,
-        location: Location,
-        counter: Counter,
-        count: u32,
-        consumer: InstId,
-        kind: DependenceKind,
-    ) {
+        let Some(age) = brackets.age(location, counter) else { return };
+        let count = match kind {
+            // LLVM trusts this count even if the counter is out of order (`getPendingGDSWait`).
+            DependenceKind::GdsOrder => age.min(counter.max(brackets.model.subtarget) - 1),
+            _ => brackets.count_for(counter, age),
+        };
         self.wait.require(counter, count);
         let Some(producer) = brackets.producer(location, counter) else { return };
         let known = self.demands.iter_mut().rev().take(RECENT).find_map(|demand| match &mut demand.cause {
@@ -70,13 +62,8 @@ impl Needs {
                 known.kind = kind;
             }
         } else if let Some(trace) = brackets.trace(location, counter) {
-            let limit = brackets.limit(counter, trace.age);
-            self.record(
-                brackets,
-                counter,
-                count,
-                Cause::Dependence(Box::new(Dependence { consumer, kind, trace, limit })),
-            );
+            let dependence = Dependence { consumer, kind, limit: brackets.limit(counter, trace.age), trace };
+            self.record(brackets, counter, count, Cause::Dependence(Box::new(dependence)));
         }
     }
 

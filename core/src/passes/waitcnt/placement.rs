@@ -10,8 +10,8 @@ use super::generator::{Existing, Step, WaitcntGenerator};
 use super::needs::Needs;
 use super::reason::{Backlog, Cause, Decision, Demand, DependenceKind, Reason};
 use super::wait_opcode::WaitOpcode;
-use crate::ir::{BlockId, Editor, Inst, InstId, Position};
-use crate::target::{Prop, Role, Wait};
+use crate::ir::{BlockId, Editor, Function, Inst, InstId, Position};
+use crate::target::{Prop, Role, Subtarget, Wait};
 
 /// The place before an instruction, or the end of a block.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,15 +27,19 @@ impl InsertPoint {
 }
 
 /// What explanations must remember from one visit of a point to the next.
-#[derive(Default)]
-pub struct Placer {
+pub struct Placer<'a> {
+    subtarget: &'a Subtarget,
     /// The latest decision that each wait carries.
     decisions: FxHashMap<InstId, Arc<Decision>>,
     /// The soft waits that have lost a count, with all that they asked for.
     weakened: FxHashMap<InsertPoint, Vec<(InstId, Wait)>>,
 }
 
-impl Placer {
+impl<'a> Placer<'a> {
+    pub fn new(subtarget: &'a Subtarget) -> Self {
+        Self { subtarget, decisions: FxHashMap::default(), weakened: FxHashMap::default() }
+    }
+
     /// Makes the waits at a point cover `needs`. Returns whether it inserted any.
     #[inline]
     pub fn place(
@@ -44,30 +48,20 @@ impl Placer {
         brackets: &mut WaitcntBrackets,
         point: InsertPoint,
         existing: &[Existing],
-        needs: Needs,
-    ) -> bool {
-        // Most instructions need no wait.
-        let is_due = !needs.wait.is_empty() || !existing.is_empty() || self.weakened.contains_key(&point);
-        is_due && self.plan_and_apply(editor, brackets, point, existing, needs)
-    }
-
-    fn plan_and_apply(
-        &mut self,
-        editor: &mut Editor<Reason>,
-        brackets: &mut WaitcntBrackets,
-        point: InsertPoint,
-        existing: &[Existing],
         mut needs: Needs,
     ) -> bool {
+        if needs.wait.is_empty() && existing.is_empty() && !self.weakened.contains_key(&point) {
+            return false;
+        }
         let backlogs = brackets.backlogs();
         let before_interpolation = point.next.is_some_and(|next| editor[next].has(Prop::VINTERP));
         let steps = WaitcntGenerator::make(brackets, &mut needs, existing, before_interpolation);
         let decision = editor.explains().then(|| {
-            self.add_existing(editor, brackets, existing, &mut needs.demands);
+            self.add_existing(editor, existing, &mut needs.demands);
             Arc::new(Decision { block: point.block, demands: needs.demands, backlogs })
         });
         let located_at = std::iter::successors(point.next, |&id| editor.next(id)).find(|&id| !editor[id].is_debug());
-        let carriers = self.apply(editor, brackets, point, &steps, located_at, decision.as_ref());
+        let carriers = self.apply(editor, point, &steps, located_at, decision.as_ref());
         if let Some(decision) = &decision {
             self.review_weakened(editor, brackets, point, existing, &carriers, &decision.backlogs);
         }
@@ -79,7 +73,6 @@ impl Placer {
     pub fn apply(
         &mut self,
         editor: &mut Editor<Reason>,
-        brackets: &WaitcntBrackets,
         point: InsertPoint,
         steps: &[Step],
         located_at: Option<InstId>,
@@ -99,7 +92,7 @@ impl Placer {
                     carriers.push(id);
                 }
                 Step::Insert(form, immediate) => {
-                    let mut wait = form.build(immediate);
+                    let mut wait = Inst::wait(form.0, immediate);
                     wait.debug_location = located_at.and_then(|id| editor[id].debug_location.clone());
                     carriers.push(editor.insert(point.position(), wait, reason));
                 }
@@ -115,10 +108,10 @@ impl Placer {
         }
         for &step in steps {
             let Step::Remove(id) = step else { continue };
-            let merged_into = decision.and_then(|decision| merged_into(editor, brackets, decision, id, &carriers));
-            editor.remove(id, || {
-                merged_into.map_or(Reason::Needless(decided()), |into| Reason::Merged { into, decision: decided() })
-            });
+            match decision.and_then(|decision| self.cover_of(editor, &decision.demands, id, &carriers)) {
+                Some(into) => editor.remove(id, || Reason::Merged { into, decision: decided() }),
+                None => editor.remove(id, || Reason::Needless(decided())),
+            }
         }
         if let Some(decision) = decision {
             self.decisions.extend(carriers.iter().map(|&id| (id, Arc::clone(decision))));
@@ -126,45 +119,45 @@ impl Placer {
         carriers
     }
 
+    /// The first of `waits` that now covers something that a removed wait asked for.
+    fn cover_of(&self, function: &Function, demands: &[Demand], removed: InstId, waits: &[InstId]) -> Option<InstId> {
+        let stalls = |id: InstId| WaitOpcode::stalls(&function[id], self.subtarget);
+        let mut asked = stalls(removed);
+        for demand in demands {
+            if matches!(&demand.cause, Cause::Dependence(dependence) if dependence.consumer == removed) {
+                asked.require(demand.counter, demand.count);
+            }
+        }
+        waits.iter().copied().find(|&id| asked.iter().any(|(counter, count)| stalls(id)[counter] <= count))
+    }
+
     /// Adds what the waits at the point ask for. One that the pass has handled before brings its earlier causes.
-    fn add_existing(
-        &self,
-        editor: &Editor<Reason>,
-        brackets: &WaitcntBrackets,
-        existing: &[Existing],
-        demands: &mut Vec<Demand>,
-    ) {
+    fn add_existing(&self, editor: &Editor<Reason>, existing: &[Existing], demands: &mut Vec<Demand>) {
         let current = demands.len();
         for each in existing {
             let &Existing::Wait(wait) = each else { continue };
             let Some(earlier) = self.decisions.get(&wait.id) else {
                 let cause = Cause::Existing { wait: wait.id, soft: editor[wait.id].opcode.is_soft_wait() };
-                let asked = WaitOpcode::stalls(&editor[wait.id], brackets.model.subtarget).iter();
-                demands.extend(asked.map(|(counter, count)| Demand {
-                    counter,
-                    count,
-                    cause: cause.clone(),
-                    outdated: false,
-                }));
+                for (counter, count) in WaitOpcode::stalls(&editor[wait.id], self.subtarget).iter() {
+                    demands.push(Demand { counter, count, cause: cause.clone(), outdated: false });
+                }
                 continue;
             };
             for old in earlier.demands.iter().filter(|old| wait.form.carries(old.counter)) {
                 let same = |new: &Demand| new.counter == old.counter && new.count <= old.count;
-                let (renewed, outdated) = match &old.cause {
-                    Cause::Existing { wait, .. } => {
-                        let is_it =
-                            |new: &Demand| matches!(new.cause, Cause::Existing { wait: other, .. } if other == *wait);
-                        (demands.iter().any(|new| same(new) && is_it(new)), false)
-                    }
-                    Cause::Rule(rule) if !rule.is_for_next() => {
-                        let is_it = |new: &Demand| matches!(new.cause, Cause::Rule(other) if other == *rule);
-                        (demands.iter().any(|new| same(new) && is_it(new)), false)
-                    }
-                    Cause::Dependence(dependence) if matches!(dependence.kind, DependenceKind::LdsRelease) => {
-                        (false, false)
-                    }
-                    _ => (demands[..current].iter().any(same), true),
+                // A demand of the next instruction is outdated unless this visit made it again. Others still hold.
+                let outdated = match &old.cause {
+                    Cause::Existing { .. } => false,
+                    Cause::Rule(rule) => rule.is_for_next(),
+                    Cause::Dependence(dependence) => !matches!(dependence.kind, DependenceKind::LdsRelease),
                 };
+                let same_cause = |new: &Demand| match (&old.cause, &new.cause) {
+                    (Cause::Existing { wait, .. }, Cause::Existing { wait: other, .. }) => wait == other,
+                    (Cause::Rule(rule), Cause::Rule(other)) => rule == other,
+                    _ => false,
+                };
+                let candidates = if outdated { &demands[..current] } else { &demands[..] };
+                let renewed = candidates.iter().any(|new| same(new) && (outdated || same_cause(new)));
                 if !renewed {
                     demands.push(Demand { outdated, ..old.clone() });
                 }
@@ -183,12 +176,12 @@ impl Placer {
         carriers: &[InstId],
         backlogs: &[Backlog],
     ) {
-        let subtarget = brackets.model.subtarget;
+        let subtarget = self.subtarget;
         let waited =
             carriers.iter().map(|&id| WaitOpcode::stalls(&editor[id], subtarget)).fold(Wait::NONE, Wait::combine);
         for &(id, asked) in self.weakened.get(&point).into_iter().flatten() {
-            let is_missed = |backlog: &&Backlog| {
-                asked[backlog.counter] < brackets.in_flight(backlog.counter).min(waited[backlog.counter])
+            let is_missed = |&&Backlog { counter, .. }: &&Backlog| {
+                asked[counter] < brackets.in_flight(counter).min(waited[counter])
             };
             let missed: Vec<Backlog> = backlogs.iter().filter(is_missed).cloned().collect();
             if !missed.is_empty() {
@@ -213,25 +206,4 @@ fn set_count(inst: &mut Inst, role: Role, immediate: i64) {
     if let Some(rare) = &mut inst.rare {
         rare.spelling = None;
     }
-}
-
-/// The first wait that now covers something that a removed one asked for.
-fn merged_into(
-    editor: &Editor<Reason>,
-    brackets: &WaitcntBrackets,
-    decision: &Decision,
-    removed: InstId,
-    carriers: &[InstId],
-) -> Option<InstId> {
-    let subtarget = brackets.model.subtarget;
-    let mut asked = WaitOpcode::stalls(&editor[removed], subtarget);
-    for demand in &decision.demands {
-        if matches!(&demand.cause, Cause::Dependence(dependence) if dependence.consumer == removed) {
-            asked.require(demand.counter, demand.count);
-        }
-    }
-    carriers.iter().copied().find(|&carrier| {
-        let waited = WaitOpcode::stalls(&editor[carrier], subtarget);
-        asked.iter().any(|(counter, count)| waited[counter] <= count)
-    })
 }

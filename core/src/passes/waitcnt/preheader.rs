@@ -1,8 +1,8 @@
 //! Whether to wait before a loop rather than inside it.
 //!
-//! A loop that reads a value loaded before it needs a wait at that use. If the loop itself issues operations on the same
-//! counter, that wait would stall for them on every trip. Unless the loop has to wait for its own loads anyway, one wait
-//! in the preheader is cheaper.
+//! A loop that reads a value loaded before it needs a wait at that use. If the loop itself issues operations on the
+//! same counter, that wait would stall for them on every trip. Unless the loop has to wait for its own loads anyway,
+//! one wait in the preheader is cheaper.
 
 use std::collections::hash_map::Entry;
 
@@ -28,7 +28,7 @@ struct Usage {
     first_lds_load: Option<Order>,
 }
 
-/// What a loop, its inner loops included, does with memory and vector registers. Like llc, it does not look into bundles.
+/// What a loop, its inner loops included, does with memory and vector registers. As in llc, bundles are opaque.
 #[derive(Clone, Default)]
 struct LoopUsage {
     registers: FxHashMap<Location, Usage>,

@@ -13,6 +13,8 @@ use crate::ir::{Function, InstId, Operand, RegOperand};
 use crate::target::{Counter, Feature, Opcode, PhysReg, Prop, Role, op};
 
 const VECTOR_LOADS: u16 = Counter::Load.bit() | Counter::Sample.bit() | Counter::Bvh.bit();
+const CACHE_INVALIDATES: [Opcode; 5] =
+    [op::BUFFER_WBINVL1, op::BUFFER_WBINVL1_SC, op::BUFFER_WBINVL1_VOL, op::BUFFER_GL0_INV, op::BUFFER_GL1_INV];
 const MESSAGE_ID_MASK: i64 = 15;
 const MESSAGE_GS_DONE: i64 = 3;
 
@@ -25,12 +27,12 @@ pub fn ends_wave(opcode: Opcode) -> bool {
     matches!(opcode, op::S_ENDPGM | op::S_ENDPGM_SAVED)
 }
 
-pub fn before(
-    brackets: &mut WaitcntBrackets,
-    scalar_loads: &mut ScalarLoads,
-    function: &Function,
-    inst: InstRef,
-) -> Needs {
+fn is_gs_done(inst: InstRef) -> bool {
+    matches!(inst.opcode, op::S_SENDMSG | op::S_SENDMSGHALT)
+        && inst.first_imm().is_some_and(|message| message & MESSAGE_ID_MASK == MESSAGE_GS_DONE)
+}
+
+pub fn before(brackets: &mut WaitcntBrackets, loads: &mut ScalarLoads, function: &Function, inst: InstRef) -> Needs {
     let model = brackets.model;
     let mut needs = Needs::NONE;
     match inst.opcode {
@@ -42,18 +44,13 @@ pub fn before(
             needs.drain(brackets, counters, Rule::Return);
         }
         opcode if ends_wave(opcode) => {}
-        op::S_SENDMSG | op::S_SENDMSGHALT
-            if model.is(Trait::GS_DONE)
-                && inst.first_imm().is_some_and(|message| message & MESSAGE_ID_MASK == MESSAGE_GS_DONE) =>
-        {
-            needs.drain(brackets, [Counter::Load], Rule::GsDone);
-        }
+        _ if is_gs_done(inst) && model.is(Trait::GS_DONE) => needs.drain(brackets, [Counter::Load], Rule::GsDone),
         Opcode::UNKNOWN => needs.drain(brackets, model.all_zero_counters(true), Rule::UnknownOpcode),
         op::S_BARRIER_WAIT => clear_scc_write(brackets, function, inst),
         _ if inst.is(Prop::CALL) => call(brackets, &mut needs, inst),
         _ => {
             by_kind(brackets, &mut needs, inst);
-            scalar_loads.require(brackets, &mut needs, function, inst);
+            loads.require(brackets, &mut needs, function, inst);
             lds_dma::require(brackets, &mut needs, function, inst);
             operands(brackets, &mut needs, inst);
         }
@@ -63,7 +60,7 @@ pub fn before(
     }
     needs.simplify(brackets);
     if inst.is(Prop::VALU) {
-        // Between VALU instructions the hardware checks, even in expert mode.
+        // The hardware checks dependences between VALU instructions, even in expert mode.
         needs.release(Counter::VaVdst);
     }
     if needs.wait.has(Counter::X) && inst.is(Prop::VMEM) && !inst.is(Prop::BUFFER_INV) {
@@ -115,13 +112,7 @@ fn clear_scc_write(brackets: &mut WaitcntBrackets, function: &Function, wait: In
 fn by_kind(brackets: &WaitcntBrackets, needs: &mut Needs, inst: InstRef) {
     let model = brackets.model;
     match inst.opcode {
-        op::BUFFER_WBINVL1
-        | op::BUFFER_WBINVL1_SC
-        | op::BUFFER_WBINVL1_VOL
-        | op::BUFFER_GL0_INV
-        | op::BUFFER_GL1_INV => {
-            needs.drain(brackets, [Counter::Load], Rule::CacheInvalidate);
-        }
+        opcode if CACHE_INVALIDATES.contains(&opcode) => needs.drain(brackets, [Counter::Load], Rule::CacheInvalidate),
         // A fault while the wave is at a barrier is only safe if the hardware can back off, or has itself waited.
         op::S_BARRIER if !model.has(Feature::AutoWaitcntBeforeBarrier) && !model.has(Feature::BackOffBarrier) => {
             needs.drain(brackets, model.all_zero_counters(true), Rule::Barrier);
@@ -133,10 +124,7 @@ fn by_kind(brackets: &WaitcntBrackets, needs: &mut Needs, inst: InstRef) {
             needs.drain(brackets, [Counter::Ds], Rule::VcczBranch);
         }
         _ if inst.opcode.is_always_gds() => {
-            if let Some(age) = brackets.age(NEWEST_GDS, Counter::Ds) {
-                let count = age.min(Counter::Ds.max(model.subtarget) - 1);
-                needs.require_for(brackets, NEWEST_GDS, Counter::Ds, count, inst.id, DependenceKind::GdsOrder);
-            }
+            needs.determine_wait(brackets, NEWEST_GDS, Counter::Ds, inst.id, DependenceKind::GdsOrder);
         }
         _ => {}
     }
@@ -181,17 +169,12 @@ fn overwrites_in_order(brackets: &WaitcntBrackets, inst: InstRef, result: &RegOp
     is_same_type && brackets.model.has(Feature::VmemWriteVgprInOrder)
 }
 
-/// A read waits for operations that write the register; a write also for those that still read it.
-pub fn register(
-    brackets: &mut WaitcntBrackets,
-    needs: &mut Needs,
-    user: InstId,
-    operand: &RegOperand,
-    after_loads: bool,
-) {
+/// A read waits for operations that write the register; a write also for those that still read it. With
+/// `in_order`, the write is sure to land after earlier vector loads.
+pub fn register(brackets: &mut WaitcntBrackets, needs: &mut Needs, user: InstId, operand: &RegOperand, in_order: bool) {
     let interval = brackets.locations.of(operand);
     let mut counters = if interval.is_vector {
-        let loads = if after_loads { 0 } else { VECTOR_LOADS };
+        let loads = if in_order { 0 } else { VECTOR_LOADS };
         let exports =
             if operand.is_def() || brackets.has_event(WaitEvent::ExpLdsAccess) { Counter::Exp.bit() } else { 0 };
         loads | exports | Counter::Ds.bit() | Counter::VaVdst.bit()
@@ -208,7 +191,7 @@ pub fn register(
     }
     for part in interval.parts {
         let Some(entry) = brackets.entry(part) else { continue };
-        let clears_types = !after_loads && !entry.vmem_types.is_empty();
+        let clears_types = !in_order && !entry.vmem_types.is_empty();
         let mut remaining = counters & brackets.busy();
         while remaining != 0 {
             let counter = Counter::TRACKED[remaining.trailing_zeros() as usize];

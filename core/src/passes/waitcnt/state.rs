@@ -95,11 +95,11 @@ impl State {
             (0..Counter::NUM_TRACKED).filter(|&index| self.bounds[index].len() > 0).collect();
         let room = Vec::with_capacity(self.entries.len().max(other.entries.len()));
         let old = std::mem::replace(&mut self.entries, room);
-        let (mut ours, mut theirs) = (&old[..], &other.entries[..]);
-        let next_location = |list: &[Entry]| list.first().map_or(Location::MAX, |entry| entry.location);
-        while !ours.is_empty() || !theirs.is_empty() {
-            let none = Entry::none(next_location(ours).min(next_location(theirs)));
-            let (known, incoming) = (take_or(&mut ours, &none), take_or(&mut theirs, &none));
+        let (mut ours, mut theirs) = (old.iter().peekable(), other.entries.iter().peekable());
+        while let Some(location) = ours.peek().into_iter().chain(theirs.peek()).map(|entry| entry.location).min() {
+            let none = Entry::none(location);
+            let known = ours.next_if(|entry| entry.location == location).unwrap_or(&none);
+            let incoming = theirs.next_if(|entry| entry.location == location).unwrap_or(&none);
             stricter |= !known.vmem_types.contains(incoming.vmem_types);
             let mut entry = Entry { vmem_types: known.vmem_types | incoming.vmem_types, ..none };
             for &index in &busy {
@@ -117,16 +117,5 @@ impl State {
             self.entries.push(entry);
         }
         stricter
-    }
-}
-
-/// Takes the first of a sorted list if it is for the location of `none`.
-fn take_or<'a, 'list: 'a>(list: &mut &'list [Entry], none: &'a Entry) -> &'a Entry {
-    match list.first() {
-        Some(first) if first.location == none.location => {
-            *list = &list[1..];
-            first
-        }
-        _ => none,
     }
 }

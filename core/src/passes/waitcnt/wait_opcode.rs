@@ -1,10 +1,10 @@
 //! The wait instructions that the pass manages, and their immediates.
 
 use super::model::{Model, Trait};
-use crate::ir::{Inst, Operand, RegFlags, RegOperand};
+use crate::ir::Inst;
 use crate::target::{Counter, DepCtr, Opcode, PhysReg, Role, Subtarget, Wait, WaitLayout, op};
 
-/// A hard wait's opcode. `PACKED` is `S_WAITCNT`, whose one immediate holds three counts.
+/// The form of a wait: its hard opcode. `PACKED` is `S_WAITCNT`, whose one immediate holds three counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WaitOpcode(pub Opcode);
 
@@ -73,12 +73,6 @@ impl WaitOpcode {
     /// Whether this is `S_WAITCNT_DEPCTR` and waits for none of its fields.
     pub fn is_idle(self, immediate: i64, subtarget: &Subtarget) -> bool {
         self == Self::DEPCTR && immediate == DepCtr::idle(subtarget)
-    }
-
-    pub fn build(self, immediate: i64) -> Inst {
-        let no_register =
-            (self == Self::VSCNT).then(|| Operand::Reg(RegOperand::new(PhysReg::SGPR_NULL, RegFlags::UNDEF)));
-        Inst::new(self.0, no_register.into_iter().chain([Operand::Imm(immediate)]))
     }
 
     /// What a wait, or the wait field of an interpolation, makes the wave stall for.
