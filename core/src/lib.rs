@@ -39,10 +39,7 @@
 
 #![warn(missing_docs)]
 
-// Each module uses only those above it.
-#[doc(hidden)]
-pub mod sort;
-
+// Each module uses only those above it; tests/engine/layers.rs holds them to that.
 mod target;
 
 mod ir;
@@ -66,5 +63,17 @@ mod explain;
 mod pipeline;
 
 mod lit;
+
+mod upgrade;
+
+mod findings;
+
+mod versions;
+
+mod workspace;
+
+mod views;
+
+mod repro;
 
 pub mod explore;

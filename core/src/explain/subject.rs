@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::OnceCell;
 
 use super::Index;
+use super::names::register_name;
 use crate::ir::{Entry, Function, Inst, InstId, Reg};
 use crate::passes::Context;
 use crate::records::Change;
@@ -53,11 +54,4 @@ impl<'a, R> Subject<'a, R> {
     pub fn kept<T: Any>(&self, make: impl FnOnce() -> T) -> &'a T {
         self.kept.get_or_init(|| Box::new(make())).downcast_ref().expect("an explainer keeps values of one type")
     }
-}
-
-/// A register as the input's dialect spells it.
-pub fn register_name(printer: &Printer, reg: Reg, sub: Option<SubReg>) -> String {
-    let mut name = String::new();
-    printer.register(reg, sub, &mut name);
-    name
 }

@@ -1,7 +1,7 @@
 //! mirx in llc's place: a whole file in, a whole file out, and no reasons kept.
 
-use super::locate::Locator;
 use super::{Diagnostic, Include, Severity};
+use crate::findings::offsets::Locator;
 use crate::pipeline::{self, FlagError, Options};
 
 /// One of llc's command lines.
@@ -81,7 +81,7 @@ impl LlcCommand {
 
     /// Audits each function as the passes leave it.
     pub fn audit(&self, text: &str) -> super::FileAudit {
-        super::audit::of_file(text, &self.options)
+        crate::workspace::file_audit::of_file(text, &self.options)
     }
 }
 

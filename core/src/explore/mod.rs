@@ -7,33 +7,20 @@
 //! | run the RUN lines of an LLVM test | [`Test`] |
 //! | make or open a link to the page | [`Permalink`] |
 
-mod audit;
 mod command;
-mod debug_values;
 mod explorer;
-mod export;
-mod grade;
-mod inspect;
-mod listing;
-mod lit;
-mod locate;
-mod machine;
 mod permalink;
-mod places;
-mod plan;
-mod reduce;
-mod rerun;
-mod selection;
-mod timeline;
-mod view;
-mod views;
-mod wave;
 
 pub use command::{LlcCommand, Output, UsageError};
 pub use explorer::Explorer;
-pub use lit::Test;
-pub use plan::passes;
 
+pub use crate::lit::test::Test;
 pub use crate::records::*;
+pub use crate::workspace::plan::passes;
 #[doc(hidden)]
-pub use {grade::grade, lit::harness, plan::gpus, reduce::Reducer, views::calculate_wait};
+pub use crate::{
+    lit::test::harness,
+    repro::reduce::Reducer,
+    views::{calculator::calculate_wait, grade::grade},
+    workspace::plan::gpus,
+};

@@ -174,6 +174,13 @@ impl Function {
         !self.virts.is_empty() && self.all_insts().any(|id| self[id].regs().any(|operand| operand.reg.virt().is_some()))
     }
 
+    pub fn without_debug(&self) -> Self {
+        let mut bare = self.clone();
+        let mut editor = super::Editor::new(&mut bare, false);
+        self.all_insts().filter(|&id| self[id].is_debug()).for_each(|id| editor.remove(id, || ()));
+        bare
+    }
+
     pub fn add_block(&mut self, block: Block) -> BlockId {
         self.blocks.push(block);
         self.layout.ends.push(Ends::default());

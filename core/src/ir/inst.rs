@@ -133,6 +133,12 @@ impl Inst {
         self.rare.as_ref()?.expansion.as_ref()
     }
 
+    pub fn without_liveness(&self) -> Self {
+        let mut inst = self.clone();
+        inst.regs_mut().for_each(|operand| operand.flags -= RegFlags::LIVENESS);
+        inst
+    }
+
     pub fn rare_mut(&mut self) -> &mut Rare {
         self.rare.get_or_insert_default()
     }

@@ -7,6 +7,7 @@ pub mod filecheck;
 pub mod generate;
 mod interpreter;
 mod script;
+pub mod test;
 
 pub use interpreter::{Interpreter, Llc, LlcOutput, Outcome, Ran};
 pub use script::{Run, Script};

@@ -4,7 +4,6 @@ use super::Skip;
 use super::command::{self, Command, Pipeline};
 use super::filecheck::Options;
 use crate::pipeline::Options as Flags;
-use crate::sort::Sorted;
 
 /// Bounds the bytes that a test's `DEFINE:` lines add and search, since each can double a RUN line.
 const MAX_EXPANSION: usize = 1 << 22;
@@ -82,7 +81,7 @@ fn keyword_lines(text: &str) -> impl Iterator<Item = (usize, Keyword, &str)> {
             memchr::memmem::find_iter(text.as_bytes(), word).map(move |at| (at, at + word.len(), keyword))
         })
         .collect();
-    found.order_by_key(|&(at, ..)| at);
+    found.sort_by_key(|&(at, ..)| at);
     let (mut line, mut read) = (1, 0);
     found.into_iter().filter_map(move |(at, after, keyword)| {
         line += memchr::memchr_iter(b'\n', text.as_bytes().get(read..at)?).count();

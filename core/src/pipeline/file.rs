@@ -3,7 +3,6 @@
 use super::runner::{has_error, prepare, run_pass};
 use super::{Options, Target};
 use crate::ir::{Diagnostic, Function, Span};
-use crate::sort::Sorted;
 use crate::syntax::paste::Line;
 use crate::syntax::{self, Piece, Source, asm, mir};
 
@@ -69,7 +68,7 @@ pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -
     // A change in one function may make it necessary to expand the macros of another.
     print(&asm::write_file(&assembly));
     diagnostics.extend(from_passes);
-    diagnostics.order_by_key(|diagnostic| diagnostic.span.line);
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span.line);
     diagnostics.dedup();
     diagnostics
 }

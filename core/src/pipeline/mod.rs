@@ -18,7 +18,7 @@ pub use descriptor::{Surroundings, Trait};
 pub use file::{run_text, stream_text};
 pub use flags::{FlagError, Options};
 pub use gpu::{Basis, Target, gpu_named, known_gpus};
-pub use passes::{Pass, agreement};
+pub use passes::{Pass, agreement, numbered, unnumbered};
 pub use runner::{Run, Stage, run_function};
 pub use select::{Trace, compile, machine_code};
 pub use triple::Triple;

@@ -96,3 +96,12 @@ pub fn agreement(name: &str) -> Option<String> {
     let mut rows = include_str!("agreement.tsv").lines().filter_map(|row| row.split_once('\t'));
     rows.find(|&(known, _)| known == name).map(|(_, figure)| figure.to_owned())
 }
+
+/// The id of a pass's `count`th run.
+pub fn numbered(name: &str, count: usize) -> String {
+    if count == 1 { name.to_owned() } else { format!("{name}#{count}") }
+}
+
+pub fn unnumbered(id: &str) -> &str {
+    id.split('#').next().unwrap_or(id)
+}

@@ -2,6 +2,7 @@
 
 use super::descriptor::PassLog;
 use super::{Options, Pass, Target};
+use crate::audit::Fence;
 use crate::ir::{Diagnostic, Function, Severity, Span};
 use crate::passes::Context;
 use crate::syntax::{Source, asm, mir};
@@ -32,6 +33,16 @@ impl Run {
 
     pub fn result(&self) -> &Function {
         self.before(self.stages.len())
+    }
+
+    /// What the soft waits of this version and of earlier ones demand.
+    pub fn fences(&self, version: usize) -> Vec<Fence> {
+        // The last version that has a soft wait shows best where it stands.
+        let all = (0..=version).rev().flat_map(|at| Fence::all_in(self.before(at), &self.target.subtarget));
+        let mut fences: Vec<Fence> = all.collect();
+        fences.sort_by_key(|fence| fence.wait);
+        fences.dedup_by_key(|fence| fence.wait);
+        fences
     }
 }
 

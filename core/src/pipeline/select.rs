@@ -6,7 +6,6 @@ use super::{Basis, Options, Target};
 use crate::ir::{self, Diagnostic, Span};
 use crate::llvm_ir::{Facts, Function, Item, Module, ValueId};
 use crate::passes::select::{self, Log, Purpose, Reason, Stage};
-use crate::sort::Sorted;
 use crate::syntax::llvm_ir::{Numbering, print_module};
 use crate::syntax::{Form, Piece, Source, Unread};
 
@@ -86,7 +85,7 @@ pub fn compile(source: &Source, module: &Module, options: &Options, explain: boo
             }
         }
     }
-    result.diagnostics.order_by_key(|diagnostic| diagnostic.span.line);
+    result.diagnostics.sort_by_key(|diagnostic| diagnostic.span.line);
     Compiled { source: result, traces }
 }
 

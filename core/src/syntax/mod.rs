@@ -11,7 +11,6 @@ mod source;
 pub use source::{Form, Piece, Source, Unread};
 
 use crate::ir::{Diagnostic, Span};
-use crate::sort::Sorted;
 
 /// The most text that is read, in bytes.
 pub const MAX_INPUT_BYTES: usize = 64 << 20;
@@ -93,7 +92,7 @@ pub fn read_lines(text: &str, read: impl FnOnce(&[paste::Line]) -> Source) -> So
     source.diagnostics.iter_mut().for_each(|diagnostic| plain.restore(&mut diagnostic.span));
     repairs.append(&mut source.repairs);
     source.repairs = repairs;
-    source.diagnostics.order_by_key(|diagnostic| diagnostic.span.line);
+    source.diagnostics.sort_by_key(|diagnostic| diagnostic.span.line);
     source.mark_gaps();
     shorten(&mut source.diagnostics);
     source

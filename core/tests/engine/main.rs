@@ -6,6 +6,7 @@ mod bad_input;
 mod dumps;
 mod explorer;
 mod fields;
+mod layers;
 mod llvm_ir;
 mod pasted;
 mod reasons;

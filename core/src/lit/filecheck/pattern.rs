@@ -8,7 +8,6 @@ use super::regex::{Fuel, Regex, RegexError};
 use super::search::{Step, TooCostly, search};
 use super::variables::{Declarations, Value, Values, check_name};
 use super::{Mistake, Options, Why};
-use crate::sort::Sorted;
 
 /// The most variables that one line defines.
 const MAX_CAPTURES: usize = 256;
@@ -137,7 +136,7 @@ impl Pattern {
                 bindings.push((name.clone(), [shown, if rest.is_empty() { "" } else { "…" }].concat()));
             }
         }
-        bindings.order();
+        bindings.sort();
         bindings.dedup();
         bindings
     }

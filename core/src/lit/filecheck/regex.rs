@@ -6,7 +6,6 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::sort::Sorted;
 use crate::syntax::MAX_NESTING;
 
 const MAX_REPEAT: u32 = 255;
@@ -127,7 +126,7 @@ impl Regex {
                 for choice in choices {
                     all.extend(choice.ends(text, starts.clone(), fuel)?);
                 }
-                all.order();
+                all.sort();
                 all.dedup();
                 return Some(all);
             }
@@ -159,7 +158,7 @@ impl Regex {
             rounds = rounds.saturating_add(1);
         }
         let mut all: Vec<usize> = reached.into_iter().collect();
-        all.order();
+        all.sort();
         Some(all)
     }
 }

@@ -5,7 +5,6 @@ use std::fmt::Write;
 use super::numbering::{Numbering, Slots, quoted};
 use crate::ir::{BlockId, InstFlags};
 use crate::llvm_ir::{Access, Function, Instruction, Intrinsic, Item, Module, Op, Type, Value, ValueId, signed};
-use crate::sort::Sorted;
 
 pub(super) const FLAGS: [(&str, InstFlags); 8] = [
     ("inbounds", InstFlags::IN_BOUNDS),
@@ -48,7 +47,7 @@ pub fn print_module(module: &Module, numbering: &Numbering) -> String {
         }
         lines.extend(["}".into(), String::new()]);
     }
-    intrinsics.order();
+    intrinsics.sort();
     intrinsics.dedup();
     lines.extend(intrinsics);
     let nodes = numbering.order.iter().filter_map(|&node| module.nodes.get(node)).enumerate();

@@ -7,7 +7,6 @@ use super::names::Names;
 use super::successors;
 use crate::ir::{Block, BlockId, Diagnostic, Function, LiveIn, Operand, Position, Span, Successor, Text};
 use crate::llvm_ir::Facts;
-use crate::sort::Sorted;
 use crate::syntax::paste::Line;
 use crate::target::{LaneMask, Opcode, PhysReg};
 
@@ -180,7 +179,7 @@ impl<'a> BodyReader<'a> {
                     _ => block.attributes.push(attribute.into()),
                 }
             }
-            block.attributes.order_by_key(attribute_rank);
+            block.attributes.sort_by_key(attribute_rank);
         }
         cursor.expect(":")
     }

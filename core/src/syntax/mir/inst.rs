@@ -3,7 +3,6 @@
 use super::cursor::{Cursor, Parsed};
 use super::{BodyReader, roles};
 use crate::ir::{Diagnostic, Inst, InstFlags, Operand, RegFlags};
-use crate::sort::Sorted;
 use crate::target::{Opcode, op};
 
 /// In the order in which llc prints them.
@@ -126,7 +125,7 @@ impl<'a> BodyReader<'a> {
         }
 
         if !inst.is_inline_asm() && !self.scratch.is_sorted_by_key(Operand::is_implicit) {
-            self.scratch.order_by_key(Operand::is_implicit);
+            self.scratch.sort_by_key(Operand::is_implicit);
         }
         inst.operands.reserve_exact(self.scratch.len());
         inst.operands.append(&mut self.scratch);

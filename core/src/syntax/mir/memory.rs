@@ -3,7 +3,6 @@
 use super::BodyReader;
 use super::cursor::{Cursor, Parsed};
 use crate::ir::{AddressSpace, MemFlags, MemOperand, MemSize, Ordering, Pointer};
-use crate::sort::Sorted;
 
 /// In the order in which llc prints them.
 pub const FLAGS: [(&str, MemFlags); 10] = [
@@ -64,7 +63,7 @@ impl<'a> BodyReader<'a> {
             }
         }
         cursor.expect(")")?;
-        memory.metadata.order_by_key(|(kind, _)| METADATA.iter().position(|known| known == kind));
+        memory.metadata.sort_by_key(|(kind, _)| METADATA.iter().position(|known| known == kind));
         memory.address_space = address_space.or_else(|| self.space_of(memory.pointer.as_ref()?)).unwrap_or_default();
         Ok(memory)
     }

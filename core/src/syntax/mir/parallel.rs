@@ -3,8 +3,6 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
-use crate::sort::Sorted;
-
 /// Below this many lines, starting threads costs more than it saves.
 const WORTHWHILE_LINES: usize = 5_000;
 
@@ -23,7 +21,7 @@ pub fn each<T: Sync, U: Send>(
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(items.len());
     // Outsized items go first, so that no thread is left with one at the end.
     let mut queue: Vec<_> = items.iter().enumerate().collect();
-    queue.order_by_key(|(_, item)| lines(item) < total / threads / 8);
+    queue.sort_by_key(|(_, item)| lines(item) < total / threads / 8);
     let turn = AtomicUsize::new(0);
     let take_turn = || queue.get(turn.fetch_add(1, Ordering::Relaxed)).map(|&(index, item)| (index, work(item)));
 

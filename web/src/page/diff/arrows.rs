@@ -1,7 +1,6 @@
 //! The arrows of the selection, in the margin of the diff. An end that is off screen gets a signpost at the edge.
 
 use mirx_core::explore::{Arrow, ArrowKind, RowRef};
-use mirx_core::sort::Sorted;
 use mirx_web::queries::Reveal;
 use yew::prelude::*;
 
@@ -22,7 +21,7 @@ fn index(end: &RowRef, shown: &Shown) -> Option<u32> {
 /// The lane of each span of rows. Short spans lie inside long ones, and spans share a lane only if they do not overlap.
 fn lanes(spans: &[(u32, u32)]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..spans.len()).collect();
-    order.order_by_key(|&span| spans[span].1 - spans[span].0);
+    order.sort_by_key(|&span| spans[span].1 - spans[span].0);
     let mut lanes = vec![0; spans.len()];
     for (placed, &span) in order.iter().enumerate() {
         let overlaps = |&&other: &&usize| spans[other].0 < spans[span].1 && spans[span].0 < spans[other].1;
@@ -70,7 +69,7 @@ fn kind_name(kind: ArrowKind) -> &'static str {
 pub fn signposts(arrows: &[Arrow], shown: &Shown, Screen { top, height }: Screen) -> Html {
     let ends = arrows.iter().flat_map(|arrow| [&arrow.from, &arrow.to]);
     let mut ends: Vec<_> = ends.filter_map(|end| Some((index(end, shown)?, end))).collect();
-    ends.order_by_key(|&(index, _)| (index.abs_diff(top + height / 2), index));
+    ends.sort_by_key(|&(index, _)| (index.abs_diff(top + height / 2), index));
     ends.dedup_by_key(|&mut (index, _)| index);
     let edge = |class: &'static str, sign: &str, is_beyond: &dyn Fn(u32) -> bool| {
         let beyond: Vec<_> = ends.iter().filter(|&&(index, _)| is_beyond(index)).collect();

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use mirx_core::explore::{Diagnostic, Location, Severity};
-use mirx_core::sort::Sorted;
 use yew::prelude::*;
 
 use crate::state::use_page;
@@ -27,7 +26,7 @@ pub fn ProblemList(props: &Props) -> Html {
         return Html::default();
     }
     let mut diagnostics: Vec<_> = report.diagnostics.iter().collect();
-    diagnostics.order_by_key(|diagnostic| Reverse(diagnostic.severity));
+    diagnostics.sort_by_key(|diagnostic| Reverse(diagnostic.severity));
     let unlisted = diagnostics.len().saturating_sub(MOST_LISTED);
     let note = |text: &String| html!(<li>{severity_icon(Severity::Note)}<span>{message(text)}</span></li>);
     html! {

@@ -2,7 +2,6 @@
 //! skip ahead run down the right, and those that go back run up the left.
 
 use mirx_core::explore::GraphBlock;
-use mirx_core::sort::Sorted;
 use mirx_web::queries::FlowGraph;
 use yew::prelude::*;
 
@@ -33,7 +32,7 @@ fn edges(blocks: &[GraphBlock]) -> Vec<Edge> {
     let all =
         blocks.iter().enumerate().flat_map(|(from, block)| block.successors.iter().map(move |&to| (from, to as usize)));
     let mut edges: Vec<_> = all.map(|(from, to)| Edge { from, to, lane: 0 }).collect();
-    edges.order_by_key(|edge| edge.from.abs_diff(edge.to));
+    edges.sort_by_key(|edge| edge.from.abs_diff(edge.to));
     let mut heights = [vec![0; blocks.len()], vec![0; blocks.len()]];
     for edge in edges.iter_mut().filter(|edge| edge.to != edge.from + 1) {
         let passed = &mut heights[usize::from(edge.goes_back())][edge.from.min(edge.to)..=edge.from.max(edge.to)];

@@ -1,0 +1,158 @@
+//! The audit's findings as records, with their sentences, their fixes and their places in the text.
+
+pub mod debug_values;
+mod fix;
+pub mod gaps;
+pub mod offsets;
+pub mod question;
+mod words;
+
+use rustc_hash::FxHashSet;
+
+use self::offsets::Locator;
+use crate::audit::{self, Kind};
+use crate::explain::{Doc, backquoted, block_name, inst_name};
+use crate::ir::{Function, InstId, Span};
+use crate::pipeline::{Run, Trait};
+use crate::records::{Diagnostic, Finding, Findings, Inline, OriginLine, RowKey, RowRef, Severity};
+use crate::syntax::mir::Printer;
+use crate::target::Subtarget;
+
+const NEVER_CHECKED: &str =
+    "Races between waves, and the hazards that s_nop, s_delay_alu and s_wait_alu cover, are not checked.";
+const NO_FENCES: &str = "Memory ordering was not checked: that needs the soft waits which si-memory-legalizer leaves.";
+
+/// The audit of one stage of a run.
+pub struct Checked<'a> {
+    pub function: &'a Function,
+    /// The function as the text has it.
+    input: &'a Function,
+    subtarget: &'a Subtarget,
+    printer: Printer<'a>,
+    pub audit: audit::Audit,
+    pub knows_fences: bool,
+    /// Whether the instructions are still in the text's order, so that a wait can be placed by editing the text.
+    keeps_order: bool,
+}
+
+impl<'a> Checked<'a> {
+    /// Of the function before `stage`. The error says why there is none.
+    pub fn new(run: &'a Run, stage: usize) -> Result<Self, String> {
+        let (function, subtarget) = (run.before(stage), &run.target.subtarget);
+        let fences = run.fences(stage);
+        let audit = audit::Audit::of(function, subtarget, &fences).ok_or_else(|| {
+            format!(
+                "{} was not checked: it has virtual registers, and waits are placed after allocation.",
+                function.name
+            )
+        })?;
+        let ran = |wanted| run.stages[..stage].iter().any(|stage| stage.pass.has(wanted));
+        let knows_fences = !fences.is_empty() || ran(Trait::LowersFences);
+        let keeps_order = !ran(Trait::Reorders) && (stage == 0 || function.assembly.is_none());
+        let printer = Printer::new(function, subtarget);
+        Ok(Self { function, input: &run.input, subtarget, printer, audit, knows_fences, keeps_order })
+    }
+
+    fn is_written(&self, id: InstId) -> bool {
+        id.index() < self.input.id_count()
+    }
+
+    /// A reference that needs no diff.
+    fn row(&self, key: RowKey) -> Option<RowRef> {
+        let (label, line) = match key.heading() {
+            Some((block, _)) => (block_name(self.function, block), self.function[block].line),
+            None => (inst_name(&self.function[InstId(key.0)], self.subtarget), self.function[InstId(key.0)].line),
+        };
+        Some(RowRef { key, label, line: Some(line), index: None })
+    }
+
+    pub fn record(
+        &self,
+        found: &audit::Finding,
+        brief: bool,
+        text: &Locator,
+        find: &dyn Fn(RowKey) -> Option<RowRef>,
+    ) -> Finding {
+        let mut doc = Doc { brief, ..Doc::default() };
+        let summary = words::explain(&mut doc, self, found);
+        let find = |key| find(key).or_else(|| self.row(key));
+        doc.resolve(&find);
+        let row = |step| find(self.audit.program[step].inst.into());
+        let missing =
+            if let Kind::MissingWait(missing) | Kind::Capacity(missing) = &found.kind { Some(missing) } else { None };
+        let line = self.line_of(found);
+        Finding {
+            severity: found.severity().into(),
+            rule: summary.rule.to_owned(),
+            function: self.function.name.clone(),
+            line,
+            fix: if brief { None } else { fix::edit(self, found, text) },
+            origin: OriginLine::chain(self.function[self.audit.program[found.step].inst].expansion()),
+            location: text.locate(&Span::line(line)),
+            row: row(found.step).unwrap_or_default(),
+            message: message(&doc.section.headline),
+            producer: missing.and_then(|missing| row(missing.producer?)),
+            wait: summary.wait,
+            section: doc.section,
+            arrows: doc.arrows,
+        }
+    }
+
+    pub fn count(&self, severity: Severity) -> u32 {
+        self.audit.findings.iter().filter(|found| severity == found.severity().into()).count() as u32
+    }
+
+    pub fn is_complete(&self) -> bool {
+        !self.function.has_gap && !self.audit.findings.iter().any(audit::Finding::is_gap)
+    }
+
+    /// The instruction at a line, or else the next one, or else the last.
+    fn row_near(&self, line: u32) -> Option<RowKey> {
+        let insts = || self.input.all_insts();
+        insts().find(|&id| self.input[id].line >= line).or_else(|| insts().last()).map(RowKey::from)
+    }
+
+    /// Its own findings, and one for each gap in `diagnostics`.
+    pub fn findings(
+        &self,
+        diagnostics: &[&Diagnostic],
+        text: &Locator,
+        find: &dyn Fn(RowKey) -> Option<RowRef>,
+    ) -> Findings {
+        let unknown = self.audit.findings.iter().filter(|found| found.is_gap());
+        let unknown: FxHashSet<u32> = unknown.map(|found| self.line_of(found)).collect();
+        let gaps: Vec<_> = gaps::not_among(diagnostics.iter().copied(), &unknown).collect();
+        let (mut counts, mut listed) = (Vec::new(), Vec::new());
+        for severity in [Severity::Error, Severity::Warning, Severity::Note] {
+            let gaps = gaps.iter().filter(|gap| gap.severity == severity);
+            counts.push(self.count(severity) + gaps.clone().count() as u32);
+            let gaps = gaps.map(|gap| {
+                let finding = gaps::finding(gap, gaps::RULE, &self.function.name);
+                Finding { row: self.row_near(finding.line).and_then(find).unwrap_or_default(), ..finding }
+            });
+            let own = self.audit.findings.iter().filter(|found| severity == found.severity().into());
+            let own = own.map(|found| self.record(found, false, text, find));
+            listed.extend(gaps.chain(own).take(Findings::MAX_LISTED - listed.len()));
+        }
+        let complete = self.is_complete() && gaps.is_empty();
+        Findings { errors: counts[0], warnings: counts[1], notes: counts[2], complete, listed }
+    }
+
+    pub fn line_of(&self, found: &audit::Finding) -> u32 {
+        self.function[self.audit.program[found.step].inst].line
+    }
+}
+
+/// In lower case with no final stop.
+fn message(headline: &[Inline]) -> String {
+    let mut message = backquoted(headline);
+    if let Some(first) = message.get_mut(..1) {
+        first.make_ascii_lowercase();
+    }
+    message.trim_end_matches('.').to_owned()
+}
+
+/// Sentences on what even a complete audit leaves out.
+pub fn not_checked(knows_fences: bool) -> impl Iterator<Item = String> {
+    (!knows_fences).then_some(NO_FENCES).into_iter().chain([NEVER_CHECKED]).map(str::to_owned)
+}

@@ -1,0 +1,252 @@
+//! The sentences of the audit.
+
+use super::Checked;
+use crate::audit::hardware::{Access, Doubt, Hold, Place, Stream};
+use crate::audit::{Finding, Kind, MissingWait, Need, Slack, StepId};
+use crate::explain::{Doc, code, counted, inst_name, listed, manual, register_name, text};
+use crate::ir::Inst;
+use crate::records::{ArrowKind, Fate, Queue, QueueEntry, Text};
+use crate::target::{Counter, PhysReg, Subtarget, Wait};
+
+/// How many operations of a queue, and how many blocks at each end of a path, are drawn.
+const DRAWN: usize = 12;
+
+/// What a program would want to know of a finding, besides its place.
+pub struct Summary {
+    pub rule: &'static str,
+    pub wait: Option<String>,
+}
+
+pub fn explain(doc: &mut Doc, checked: &Checked, found: &Finding) -> Summary {
+    let writer = Writer { checked, subtarget: checked.subtarget, at: found.step };
+    let (rule, wait) = match &found.kind {
+        Kind::MissingWait(missing) => (writer.missing_wait(doc, missing), writer.fix(missing)),
+        Kind::Capacity(missing) => (writer.capacity(doc, missing), writer.fix(missing)),
+        Kind::Slack(slack) => ("needless-waits", Some(writer.slack(doc, slack))),
+        Kind::Unknown => {
+            doc.headline(text![
+                code(inst_name(writer.inst(found.step), checked.subtarget)),
+                " is not known, so what it starts or waits for is not checked."
+            ]);
+            ("unknown-instructions", None)
+        }
+        Kind::HiddenBranch => {
+            doc.headline(text!["This inline asm has a branch, but is checked as if it ran straight through."]);
+            ("inline-asm", None)
+        }
+    };
+    doc.say(text![manual("The rule and its source", &format!("hardware.md#{rule}")), "."]);
+    Summary { rule, wait }
+}
+
+struct Writer<'a> {
+    checked: &'a Checked<'a>,
+    subtarget: &'a Subtarget,
+    at: StepId,
+}
+
+impl Writer<'_> {
+    fn inst(&self, step: StepId) -> &Inst {
+        let step = &self.checked.audit.program[step];
+        step.statement.as_ref().map_or(&self.checked.function[step.inst], |statement| &statement.1)
+    }
+
+    fn mention(&self, producer: Option<StepId>) -> Text {
+        let Some(id) = producer else { return text!["an operation of the caller"] };
+        let step = &self.checked.audit.program[id];
+        text![step.statement.as_ref().map(|_| text![code(inst_name(self.inst(id), self.subtarget)), " in "]), step.inst]
+    }
+
+    fn register(&self, reg: PhysReg) -> String {
+        register_name(&self.checked.printer, reg.into(), None)
+    }
+
+    /// The register that both name: the narrower of the two.
+    fn contested(&self, missing: &MissingWait) -> Option<String> {
+        let regs = [missing.touch.place, missing.held].into_iter().filter_map(Place::reg);
+        regs.min_by_key(|reg| reg.bits()).map(|reg| self.register(reg))
+    }
+
+    fn counter_name(&self, stream: Stream) -> &'static str {
+        stream.counter(self.subtarget).name(self.subtarget)
+    }
+
+    fn fix(&self, missing: &MissingWait) -> Option<String> {
+        Some(match missing.fix.is_empty() {
+            true => format!("{}({})", self.counter_name(missing.stream), missing.younger),
+            false => missing.fix.spelling(self.subtarget),
+        })
+    }
+
+    fn missing_wait(&self, doc: &mut Doc, missing: &MissingWait) -> &'static str {
+        let (producer, reg) = (self.mention(missing.producer), self.contested(missing));
+        let subject = || reg.as_ref().map_or_else(|| text!["a register"], |reg| text![code(reg)]);
+        let doing = if missing.hold == Hold::Write { "may still be writing" } else { "may not yet have read" };
+        let problem = match missing.touch.access {
+            Access::Fence(_) => text!["A fence's wait is gone here, while ", producer, " may still be in flight"],
+            _ if missing.held == Place::Lds => {
+                text!["This touches LDS while ", producer, " may still be loading into it"]
+            }
+            Access::Return => text!["The function returns while ", producer, " ", doing, " ", subject()],
+            Access::Read => text![subject(), " is read while ", producer, " ", doing, " it"],
+            Access::Write => text![subject(), " is overwritten while ", producer, " ", doing, " it"],
+        };
+        let condition = match missing.doubt {
+            None => "",
+            Some(Doubt::Flat) => "if a FLAT access reaches LDS, ",
+            Some(Doubt::LdsAddress) => "if the addresses overlap, ",
+            Some(Doubt::Replay) => "if accesses can be replayed, ",
+            Some(Doubt::Caller) => "unless every caller waits, ",
+            Some(Doubt::Unknown) => "depending on what an unknown instruction does, ",
+        };
+        let more =
+            (missing.repeats > 0).then(|| format!(" ({} like this)", counted(missing.repeats as usize, "later place")));
+        doc.headline(text![problem, "; ", condition, "it needs ", self.fix(missing).map(code), more, "."]);
+        if !doc.brief {
+            self.reasons(doc, missing);
+            self.figures(doc, missing, reg.unwrap_or_default());
+        }
+        rule(missing)
+    }
+
+    fn reasons(&self, doc: &mut Doc, missing: &MissingWait) {
+        if let Access::Fence(wait) = missing.touch.access {
+            let origin = self.checked.function[wait].origin.map(|origin| text![" for ", origin]);
+            doc.say(text!["A soft wait", origin, " asked for these operations to be complete here, so that other waves see them in order. The wait pass removed or weakened it."]);
+        }
+        let counter = code(self.counter_name(missing.stream));
+        doc.say(match missing.younger {
+            _ if !missing.stream.is_ordered() => {
+                text![
+                    "Scalar memory operations finish in any order, so only a count of 0 on ",
+                    counter,
+                    " shows that this one has."
+                ]
+            }
+            0 => text!["No later operation is sure to finish after it, so ", counter, " must fall to 0."],
+            younger => text![
+                counted(younger as usize, "later operation"),
+                " must finish after it, so it is complete once ",
+                counter,
+                " is at most ",
+                younger,
+                "."
+            ],
+        });
+        let doubt = missing.doubt.map(|doubt| match doubt {
+            Doubt::Flat => "A FLAT address may be in memory or in LDS, and the text does not say which. If every FLAT access here stays in memory, this is safe.",
+            Doubt::LdsAddress => "The audit does not know addresses. If this access is to another part of LDS, as in double buffering, it is safe.",
+            Doubt::Replay => "An access that faults is issued again from its registers. Where XNACK replay is off, this is safe.",
+            Doubt::Caller => "LLVM's calling convention lets a caller leave loads in flight, and has the callee wait on entry. An entry function needs no such wait.",
+            Doubt::Unknown => "An instruction on the way is not known. This is safe if that is counted, or stays in order, as its author expects.",
+        });
+        doubt.into_iter().for_each(|doubt| doc.say(text![doubt]));
+    }
+
+    fn figures(&self, doc: &mut Doc, missing: &MissingWait, label: String) {
+        let audit = &self.checked.audit;
+        if let Some(producer) = missing.producer {
+            doc.arrow(audit.program[producer].inst, audit.program[self.at].inst, ArrowKind::Wait, label);
+        }
+        let mut path = audit.path(missing);
+        if path.len() > 2 * DRAWN {
+            let skipped = path.drain(DRAWN..path.len() - DRAWN).count();
+            doc.path(format!("A path that shows it, without {skipped} blocks in its middle"), path);
+        } else if path.len() > 1 {
+            doc.path("A path that shows it", path);
+        }
+        if let Some(counter) = missing.stream.waitcnt_counter(self.subtarget) {
+            doc.queue(self.queue(missing, counter));
+        }
+    }
+
+    /// The operations on the producer's counter, from the producer on.
+    fn queue(&self, missing: &MissingWait, counter: Counter) -> Queue {
+        let audit = &self.checked.audit;
+        let count = missing.fix.get(counter);
+        let mut entries =
+            Vec::from_iter(missing.producer.is_none().then(|| QueueEntry::new(None, "the caller's", Fate::Needed)));
+        let mut in_order = missing.stream.is_ordered();
+        for step in audit.replay(self.at, missing).into_iter().map(|step| &audit.program[step]) {
+            let mut tokens = step.effects.tokens.iter();
+            let Some(token) = tokens.find(|token| token.stream.counter(self.subtarget) == counter) else { continue };
+            let label = token.places.iter().find_map(|place| place.reg()).map(|reg| self.register(reg));
+            let fate = match count {
+                _ if entries.is_empty() => Fate::Needed,
+                Some(0) => Fate::Drained,
+                _ => Fate::InFlight,
+            };
+            in_order &= token.stream == missing.stream;
+            entries.push(QueueEntry::new(Some(step.inst), label.unwrap_or_default(), fate));
+        }
+        if let Some(fate) = entries.get(DRAWN + 1).map(|entry| entry.fate) {
+            let more = entries.drain(DRAWN..).count();
+            entries.push(QueueEntry::new(None, format!("{more} more"), fate));
+        }
+        Queue { counter: counter.name(self.subtarget).to_owned(), wait: count, in_order, entries }
+    }
+
+    fn capacity(&self, doc: &mut Doc, missing: &MissingWait) -> &'static str {
+        let (counter, what) = (self.counter_name(missing.stream), self.contested(missing));
+        doc.headline(text![
+            "This relies on the counter's capacity: ",
+            code(counter),
+            " holds ",
+            missing.younger,
+            ", so ",
+            self.mention(missing.producer),
+            " has finished",
+            what.as_ref().map(|reg| text![" with ", code(reg)]),
+            ", though no wait says so."
+        ]);
+        doc.say(text!["An operation that would overflow its counter stalls until an older one retires. A GPU with a deeper counter would race here; ", self.fix(missing).map(code), " would be safe on any."]);
+        if !doc.brief {
+            self.figures(doc, missing, what.unwrap_or_default());
+        }
+        "counter-capacity"
+    }
+
+    /// Returns the weakest wait that is still safe.
+    fn slack(&self, doc: &mut Doc, slack: &[Slack]) -> String {
+        let mut weakest = self.checked.audit.program[self.at].effects.wait;
+        let mut relaxed = Wait::NONE;
+        for &Slack { counter, need, .. } in slack {
+            let count = if let Need::Count(count) = need { Some(count) } else { None };
+            weakest.set(counter, count);
+            relaxed.set(counter, count);
+        }
+        let written = |is_meant: fn(Need) -> bool| {
+            let counts = slack.iter().filter(|slack| is_meant(slack.need));
+            let wait = counts.fold(Wait::NONE, |wait, slack| wait.combine(Wait::on(slack.counter, slack.written)));
+            (!wait.is_empty()).then(|| code(wait.spelling(self.subtarget)))
+        };
+        let largest = code(relaxed.spelling(self.subtarget));
+        let clauses = [
+            written(|need| matches!(need, Need::Count(_))).map(|wait| {
+                text![wait, " is stricter than the registers need: ", largest, " is the largest safe count"]
+            }),
+            written(|need| need == Need::NoRegister).map(|wait| text![wait, " is needed by no register"]),
+            written(|need| need == Need::Idle).map(|wait| text![wait, " finds nothing in flight"]),
+        ];
+        doc.headline(text![listed(clauses.into_iter().flatten()), "; it may be there to order memory."]);
+        doc.say(text!["The audit follows registers. A wait that belongs to a fence, a barrier, a volatile access or a timing loop must stay."]);
+        if weakest.is_empty() { "none".to_owned() } else { weakest.spelling(self.subtarget) }
+    }
+}
+
+/// The anchor in `docs/hardware.md`.
+fn rule(missing: &MissingWait) -> &'static str {
+    match (missing.doubt, missing.touch.access, missing.stream) {
+        (Some(Doubt::Flat), ..) => "flat",
+        (Some(Doubt::LdsAddress), ..) => "loads-into-lds",
+        (Some(Doubt::Replay), ..) => "replay",
+        (Some(Doubt::Unknown), ..) => "unknown-instructions",
+        (_, Access::Fence(_), _) => "fences",
+        (Some(Doubt::Caller), ..) | (_, Access::Return, _) => "calls",
+        _ if missing.hold == Hold::Read => "late-reads",
+        (.., Stream::Scalar | Stream::Message | Stream::Barrier) => "scalar-memory",
+        (_, Access::Write, _) => "overwriting-a-result",
+        (.., Stream::Lds | Stream::Gds | Stream::Parameter) => "lds",
+        _ => "vector-memory",
+    }
+}

@@ -1,0 +1,79 @@
+//! Code as lines of text, for diffs between texts that share no ids: the dumps of a timeline, or two inputs.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::diff::{Edits, Entry, Line, TextRow, match_rows, pieces};
+use crate::records::{RowKey, RowKind, TokenKind};
+use crate::target::Opcode;
+
+/// One version of a function.
+#[derive(Default)]
+pub struct Listing {
+    lines: Vec<Line>,
+    rows: Vec<TextRow>,
+    entries: Vec<Entry>,
+    index: FxHashMap<RowKey, usize>,
+}
+
+/// Gives rows keys that follow them from each version to the next.
+#[derive(Default)]
+pub struct Tracker {
+    next_key: u32,
+    last: Rc<Listing>,
+}
+
+/// The opcode and first immediate of a line of MIR.
+pub fn immediate(line: &Line) -> Option<(Opcode, i64)> {
+    let mut pieces = pieces(&line.text, line.language);
+    let opcode = Opcode::named(pieces.find(|piece| piece.kind == TokenKind::Opcode)?.text)?;
+    Some((opcode, pieces.find(|piece| piece.kind == TokenKind::Number)?.text.parse().ok()?))
+}
+
+impl Listing {
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn key_at(&self, line: u32) -> Option<RowKey> {
+        let at = self.lines.iter().rposition(|row| row.line == Some(line))?;
+        Some(self.entries[at].key)
+    }
+
+    pub fn line(&self, key: RowKey) -> Option<&Line> {
+        Some(&self.lines[*self.index.get(&key)?])
+    }
+}
+
+impl Tracker {
+    pub fn last(&self) -> &Rc<Listing> {
+        &self.last
+    }
+
+    /// The next version, and how it differs from the last.
+    pub fn follow(&mut self, lines: Vec<(RowKind, Line)>) -> (Rc<Listing>, Edits) {
+        let last = &self.last;
+        // Most lines of a dump are in the one before, and need not be looked into again.
+        let known: FxHashMap<_, _> = last.lines.iter().map(|line| line.text.as_str()).zip(&last.rows).collect();
+        let row = |(kind, line): &(RowKind, Line)| match known.get(line.text.as_str()) {
+            Some(&&row) => row,
+            None => TextRow::new(&line.text, *kind, line.language),
+        };
+        let rows: Vec<_> = lines.iter().map(row).collect();
+
+        let mut edits = Edits::default();
+        let mut entries = Vec::with_capacity(rows.len());
+        for (row, origin) in rows.iter().zip(match_rows(&last.rows, &rows)) {
+            let key = origin.map_or(RowKey(self.next_key), |old| last.entries[old].key);
+            self.next_key += u32::from(origin.is_none());
+            if origin.is_some_and(|old| last.rows[old].meaning != row.meaning) {
+                edits.rewritten.push(key);
+            }
+            entries.push(Entry { key, kind: row.kind });
+        }
+        let index = entries.iter().enumerate().map(|(at, entry)| (entry.key, at)).collect();
+        self.last = Rc::new(Listing { lines: lines.into_iter().map(|(_, line)| line).collect(), rows, entries, index });
+        (Rc::clone(&self.last), edits)
+    }
+}

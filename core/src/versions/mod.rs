@@ -1,0 +1,10 @@
+//! One function in all its versions: those that our passes make, or those that a log or a second text gives.
+
+pub mod debug_check;
+pub mod listing;
+pub mod machine;
+pub mod pass_log;
+mod rerun;
+pub mod selection;
+pub mod texts;
+pub mod window;

@@ -1,0 +1,113 @@
+//! A log of dumps as a pipeline of LLVM's own passes.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::listing::Tracker;
+use super::rerun::Rerun;
+use super::texts::Texts;
+use crate::diff::{Language, Line, opcode};
+use crate::pipeline::{self, Options, numbered, unnumbered};
+use crate::records::{Pass, RowKind};
+use crate::syntax::dump::{Banner, Body, Dump, History, LineKind, Log, Statement, without_comment};
+
+pub struct Timeline<'a> {
+    history: &'a History,
+    /// The dump that each stage starts from.
+    starts: Vec<&'a Body>,
+    pub texts: Texts,
+    pub passes: Vec<Pass>,
+    /// The first stage that starts from machine code. The passes on IR before it are only shown one at a time.
+    pub first_machine_stage: usize,
+}
+
+impl<'a> Timeline<'a> {
+    pub fn new(history: &'a History) -> Self {
+        let mut tracker = Tracker::default();
+        let mut timeline =
+            Self { history, starts: Vec::new(), texts: Texts::default(), passes: Vec::new(), first_machine_stage: 0 };
+        let mut uses = FxHashMap::default();
+        let mut previous: Option<(&Dump, &Body)> = None;
+        for dump in &history.dumps {
+            let Some((earlier, old)) = previous else {
+                if let Some(body) = &dump.body {
+                    timeline.texts.versions.push(tracker.follow(rows(body)).0);
+                    previous = Some((dump, body));
+                }
+                continue;
+            };
+            let new = dump.body.as_ref().unwrap_or(old);
+            previous = Some((dump, new));
+            let changed = !is_same(old, new);
+            let Some((name, title)) = pass_between(earlier.banner.as_ref(), dump.banner.as_ref(), changed) else {
+                continue;
+            };
+            let count: &mut usize = uses.entry(name.clone()).or_default();
+            *count += 1;
+            let id = numbered(&name, *count);
+            timeline.passes.push(Pass { id, title, enabled: true, changed, ..Pass::default() });
+            timeline.starts.push(old);
+            if changed {
+                let (listing, edits) = tracker.follow(rows(new));
+                timeline.texts.push(listing, Some(edits));
+            } else {
+                timeline.texts.push(Rc::clone(tracker.last()), None);
+            }
+            if new.is_machine_code && !old.is_machine_code {
+                timeline.first_machine_stage = timeline.passes.len();
+            }
+        }
+        timeline
+    }
+
+    /// Finds reasons for each pass that changed something, and that mirx has too.
+    pub fn rerun(&mut self, log: &Log, options: &Options) {
+        for (stage, pass) in self.passes.iter_mut().enumerate().filter(|(_, pass)| pass.changed) {
+            let Ok(ours) = pipeline::Pass::named(unnumbered(&pass.id)) else { continue };
+            let source = log.read(&[(self.history, self.starts[stage])]);
+            let rerun = Rerun::new(source, ours, options, &self.texts.versions[stage], &self.texts.versions[stage + 1]);
+            pass.has_reasons = rerun.is_some();
+            self.texts.reruns[stage] = rerun.map(Box::new);
+        }
+    }
+}
+
+/// The name and title of what ran between two dumps. `None` if nothing is known to have.
+fn pass_between(earlier: Option<&Banner>, later: Option<&Banner>, changed: bool) -> Option<(String, String)> {
+    let name = |banner: &Banner| banner.name.clone().unwrap_or_else(|| banner.title.clone());
+    match (earlier, later) {
+        (_, Some(pass)) if !pass.is_before => Some((name(pass), pass.title.clone())),
+        (Some(pass), _) if pass.is_before => {
+            Some((name(pass), format!("{}, and any pass before the next dump", pass.title)))
+        }
+        (_, Some(next)) if changed => {
+            Some((format!("before {}", name(next)), "Passes that the log does not dump".to_owned()))
+        }
+        (_, Some(_)) => None,
+        (_, None) => Some(("dump".to_owned(), "The next dump, whose pass is not named".to_owned())),
+    }
+}
+
+fn is_same(old: &Body, new: &Body) -> bool {
+    let code = |body| Body::statements(body).filter(|it| it.kind != LineKind::Preamble).map(|it| it.line.text);
+    old.text == new.text || code(old).eq(code(new))
+}
+
+fn rows(body: &Body) -> Vec<(RowKind, Line)> {
+    let language = if body.is_machine_code { Language::Mir } else { Language::LlvmIr };
+    let row = |Statement { kind, line, in_bundle }| {
+        let is_debug =
+            || opcode(line.text, language).is_some_and(|name| name.starts_with("DBG_") || name.starts_with("#dbg_"));
+        let (kind, text) = match kind {
+            LineKind::Preamble => return None,
+            LineKind::Label => (RowKind::Label, without_comment(line.text).trim_end_matches(" {")),
+            LineKind::Successors | LineKind::LiveIns => (RowKind::Detail, without_comment(line.text)),
+            LineKind::Instruction if is_debug() => (RowKind::Debug, line.text),
+            LineKind::Instruction => (RowKind::Instruction, line.text.trim_end_matches(" {")),
+        };
+        let indent = u8::from(kind != RowKind::Label) + u8::from(in_bundle);
+        Some((kind, Line { indent, line: Some(line.number), ..Line::new(text, language) }))
+    };
+    body.statements().filter_map(row).collect()
+}

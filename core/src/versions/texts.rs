@@ -1,0 +1,38 @@
+//! Versions of a function that were given as text.
+
+use std::rc::Rc;
+
+use super::listing::{Listing, immediate};
+use super::rerun::Rerun;
+use crate::diff::{Edits, Line};
+use crate::explain::decoded;
+use crate::records::RowKey;
+use crate::target::Subtarget;
+
+/// A series of listings.
+#[derive(Default)]
+pub struct Texts {
+    pub versions: Vec<Rc<Listing>>,
+    /// What leads from each version to the next. `None` where they are the same.
+    pub edits: Vec<Option<Edits>>,
+    /// The GPU to decode waits for, if one is known.
+    pub subtarget: Option<Subtarget>,
+    /// For each stage, its reasons if there are any.
+    pub reruns: Vec<Option<Box<Rerun>>>,
+}
+
+impl Texts {
+    pub fn push(&mut self, listing: Rc<Listing>, edits: Option<Edits>) {
+        self.versions.push(listing);
+        self.edits.push(edits);
+        self.reruns.push(None);
+    }
+
+    pub fn line(&self, version: usize, key: RowKey) -> Option<Line> {
+        let mut line = self.versions.get(version)?.line(key)?.clone();
+        if line.wait.is_none() {
+            line.wait = immediate(&line).zip(self.subtarget.as_ref()).and_then(|(wait, gpu)| decoded(wait, gpu));
+        }
+        Some(line)
+    }
+}

@@ -1,0 +1,229 @@
+//! The diff that is shown: some stages of one function, and what can be said of their rows.
+
+mod place_names;
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use self::place_names::Places;
+use super::listing::immediate;
+use super::machine::Machine;
+use super::selection::{self, Selection};
+use super::texts::Texts;
+use crate::diff::{Diff, Entry, Line, Versions};
+use crate::explain::{Doc, bits, code, immediate_of, plain, text};
+use crate::records::{Change, Explanation, Frame, RowKey, RowRef, Step};
+
+/// The versions of one function.
+pub enum Code {
+    /// Made by our own passes.
+    Machine(Box<Machine>),
+    /// Given as text, with no reasons.
+    Texts(Texts),
+}
+
+impl Code {
+    fn entries(&self, version: usize) -> Cow<'_, [Entry]> {
+        match self {
+            Self::Machine(machine) => match (&machine.selection, machine.own(version)) {
+                (Some(selection), Some(own)) => {
+                    selection.interleave(machine.run.before(own), machine.entries(own)).into()
+                }
+                (Some(selection), None) => selection.entries(version).into(),
+                (None, _) => machine.entries(version).into(),
+            },
+            Self::Texts(texts) => texts.versions[version].entries().into(),
+        }
+    }
+
+    pub fn diff(&self, stages: Range<usize>) -> Diff {
+        let mut diff = Diff::new(&self.entries(stages.start));
+        for stage in stages {
+            match self {
+                Self::Machine(machine) => {
+                    let edits = machine.own(stage).map(|own| machine.edits(own));
+                    let edits = edits.or_else(|| Some(machine.selection.as_ref()?.edits(stage))).unwrap_or_default();
+                    diff.push(&self.entries(stage + 1), &edits);
+                    if stage + 1 == Selection::STAGES && machine.selection.is_some() {
+                        diff.forget_passing_rows();
+                    }
+                }
+                Self::Texts(texts) => match &texts.edits[stage] {
+                    Some(edits) => diff.push(&self.entries(stage + 1), edits),
+                    None => diff.push_unchanged(),
+                },
+            }
+        }
+        // Of a hundred passes' temporaries there would be no end, while a soft wait's fate is worth seeing.
+        if let Self::Texts(_) = self {
+            diff.forget_passing_rows();
+        }
+        diff
+    }
+}
+
+/// Some stages of a [`Code`], as a diff.
+pub struct Window {
+    pub stages: Range<usize>,
+    pub diff: Diff,
+    pub places: Places,
+    /// Only a folded frame needs these, and finding them takes an audit.
+    flagged: OnceCell<FxHashSet<RowKey>>,
+}
+
+impl Window {
+    pub fn new(code: &Code, stages: Range<usize>) -> Self {
+        Self { diff: code.diff(stages.clone()), stages, places: Places::default(), flagged: OnceCell::new() }
+    }
+}
+
+/// A [`Window`] with all that it refers to.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub code: &'a Code,
+    /// The id of each stage of `code`.
+    pub ids: &'a [String],
+    pub window: &'a Window,
+}
+
+impl Versions for View<'_> {
+    fn line(&self, version: usize, key: RowKey) -> Option<Line> {
+        match self.code {
+            Code::Machine(machine) => match machine.selection_of(self.absolute(version), key) {
+                Some(selection) => selection.line(self.absolute(version), key),
+                None => machine.line(machine.own(self.absolute(version))?, key),
+            },
+            Code::Texts(texts) => texts.line(self.absolute(version), key),
+        }
+    }
+
+    fn pass(&self, stage: usize) -> &str {
+        &self.ids[self.absolute(stage)]
+    }
+
+    fn is_flagged(&self, key: RowKey) -> bool {
+        let Code::Machine(machine) = self.code else { return false };
+        self.window.flagged.get_or_init(|| machine.flagged_rows()).contains(&key)
+    }
+}
+
+impl View<'_> {
+    fn absolute(&self, version: usize) -> usize {
+        self.window.stages.start + version
+    }
+
+    /// The row's line in the input, as a version has it. Unlike [`Versions::line`], this prints nothing.
+    pub fn input_line(&self, version: usize, key: RowKey) -> Option<u32> {
+        match self.code {
+            Code::Machine(machine) => match machine.selection_of(self.absolute(version), key) {
+                Some(selection) => selection.input_line(self.absolute(version), key),
+                None => machine.input_line(machine.own(self.absolute(version))?, key),
+            },
+            Code::Texts(texts) => texts.versions[self.absolute(version)].line(key)?.line,
+        }
+    }
+
+    pub fn is_noted(&self, key: RowKey) -> bool {
+        self.window.stages.clone().any(|stage| match self.code {
+            Code::Machine(machine) => machine.own(stage).is_some_and(|own| machine.is_noted(own, key)),
+            Code::Texts(texts) => texts.reruns[stage].as_ref().is_some_and(|rerun| rerun.is_noted(key)),
+        })
+    }
+
+    pub fn reference(&self, frame: Frame, key: RowKey) -> Option<RowRef> {
+        self.window.diff.reference(self, frame, key)
+    }
+
+    /// A step, counted from 1. `context` is that of the frame in which its row's index is wanted.
+    pub fn step(&self, number: u32, context: Option<u32>) -> Option<Step> {
+        let index = number.checked_sub(1)? as usize;
+        let event = self.window.diff.steps().get(index)?;
+        let frame = Frame::new(Some(number), context);
+        let mut doc = self.reasons(event.stage, event.key, true);
+        doc.resolve(&|key| self.reference(frame, key));
+        Some(Step {
+            number,
+            pass: self.pass(event.stage).to_owned(),
+            change: event.change,
+            row: self.reference(frame, event.key)?,
+            caption: plain(&doc.section.headline),
+            place: self.place_of_step(index),
+        })
+    }
+
+    /// Why a row is as it is after all the shown passes.
+    pub fn explanation(&self, frame: Frame, key: RowKey, brief: bool) -> Option<Explanation> {
+        let mut explanation =
+            Explanation { row: self.reference(frame, key)?, place: self.place_of_row(key)?, ..Explanation::default() };
+        let reasons = (0..self.window.stages.len()).map(|stage| self.reasons(stage, key, brief));
+        for mut doc in reasons.chain((!brief).then(|| self.facts(frame, key))).filter(|doc: &Doc| !doc.is_empty()) {
+            doc.section.parts.retain(|_| !brief);
+            doc.resolve(&|key| self.reference(frame, key));
+            explanation.sections.push(doc.section);
+            explanation.arrows.append(&mut doc.arrows);
+        }
+        Some(explanation)
+    }
+
+    /// What one of the shown stages says of a row. Its references are not yet resolved.
+    fn reasons(&self, stage: usize, key: RowKey, brief: bool) -> Doc {
+        let event = self.window.diff.history(key).iter().find(|event| event.stage == stage);
+        let change = event.map_or(Change::Same, |event| event.change);
+        let mut doc = Doc { brief, ..Doc::default() };
+        doc.section.pass = Some(self.pass(stage).to_owned());
+        match self.code {
+            Code::Machine(machine) => match (machine.own(self.absolute(stage)), &machine.selection) {
+                (Some(own), _) => machine.explain(&mut doc, own, key, change),
+                (None, Some(selection)) => {
+                    selection::words::explain(&mut doc, selection, self.absolute(stage), key, change)
+                }
+                (None, None) => {}
+            },
+            Code::Texts(texts) if let Some(rerun) = &texts.reruns[self.absolute(stage)] => {
+                rerun.explain(&mut doc, key, change)
+            }
+            Code::Texts(_) if matches!(change, Change::Rewritten | Change::Moved) && !brief => {
+                let texts = [stage, stage + 1].map(|version| self.line(version, key).map(|line| line.text));
+                if let [Some(old), Some(new)] = texts
+                    && old != new
+                {
+                    doc.say(text!["Before, it was ", code(old), "."]);
+                }
+            }
+            Code::Texts(_) => {}
+        }
+        if doc.section.headline.is_empty() && change != Change::Same {
+            doc.headline(text![key, " is ", change.name(), "."]);
+        }
+        doc
+    }
+
+    /// What can be said of a row whichever pass touched it: where a debug value stands, or what a wait's bits mean.
+    fn facts(&self, frame: Frame, key: RowKey) -> Doc {
+        let mut doc = Doc::default();
+        let last = self.window.stages.end;
+        let wait = match self.code {
+            Code::Machine(machine) => machine.own(last).and_then(|own| {
+                machine.trace(&mut doc, own, key);
+                let ((id, inst), subtarget) = (machine.inst(own, key)?, &machine.run.target.subtarget);
+                if inst.is_debug() {
+                    let first = machine.own(self.window.stages.start).unwrap_or(0);
+                    machine.debug.explain(&mut doc, &machine.source, &machine.run, first..own, id);
+                }
+                Some((bits(immediate_of(inst)?, subtarget)?, subtarget))
+            }),
+            Code::Texts(texts) => texts.subtarget.as_ref().and_then(|subtarget| {
+                let line = self.window.diff.line(self, self.window.diff.played(frame), key)?;
+                Some((bits(immediate(&line)?, subtarget)?, subtarget))
+            }),
+        };
+        if let Some((bits, subtarget)) = wait {
+            doc.headline(text!["Its immediate on ", subtarget.gpu().name()]);
+            doc.bits(bits);
+        }
+        doc
+    }
+}

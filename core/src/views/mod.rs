@@ -1,0 +1,8 @@
+//! What is shown beside the diff.
+
+pub mod calculator;
+pub mod facts;
+pub mod gpus;
+pub mod grade;
+pub mod graph;
+pub mod wave;

@@ -1,0 +1,99 @@
+//! What a wave is doing, in words.
+
+use super::Course;
+use crate::audit::StepId;
+use crate::audit::hardware::{Access, Hold};
+use crate::audit::stepper::{Collision, Operation, Status, Wave};
+use crate::explain::{block_name, code, inst_name, register_name, text};
+use crate::ir::{BlockId, Reg};
+use crate::records::{Severity, Text};
+use crate::syntax::mir::Printer;
+
+pub struct Words<'a> {
+    wave: &'a Wave<'a>,
+    printer: Printer<'a>,
+}
+
+impl<'a> Words<'a> {
+    pub(super) fn new(course: &Course<'a>, wave: &'a Wave<'a>) -> Self {
+        Self { wave, printer: course.machine.printer(course.version) }
+    }
+
+    pub fn register(&self, reg: Reg) -> String {
+        register_name(&self.printer, reg, None)
+    }
+
+    pub fn line(&self, step: StepId) -> u32 {
+        self.wave.function[self.wave.program[step].inst].line
+    }
+
+    /// `DS_READ_B32` at line 8.
+    pub fn step(&self, step: StepId) -> Text {
+        text![code(inst_name(self.wave.inst(step), self.wave.subtarget)), " at line ", self.line(step)]
+    }
+
+    fn producer(&self, operation: &Operation) -> Text {
+        operation.producer.map_or_else(|| text!["An operation of the caller"], |step| self.step(step))
+    }
+
+    pub fn opcode(&self, operation: &Operation) -> String {
+        operation
+            .producer
+            .map_or_else(|| "caller".to_owned(), |step| inst_name(self.wave.inst(step), self.wave.subtarget))
+    }
+
+    /// The registers that an operation has yet to write.
+    pub fn results(&self, operation: &Operation) -> Vec<String> {
+        let written = self.wave.registers(operation).into_iter().filter(|_| operation.token.hold == Hold::Write);
+        written.map(|reg| self.register(reg)).collect()
+    }
+
+    pub fn label(&self, operation: &Operation) -> String {
+        self.results(operation).into_iter().next().unwrap_or_else(|| self.opcode(operation))
+    }
+
+    pub fn block(&self, block: BlockId) -> String {
+        let name = block_name(self.wave.function, block);
+        if self.wave.route.contains(&block) { format!("{name} again") } else { name }
+    }
+
+    pub fn status(&self) -> Text {
+        let wave = self.wave;
+        let finished = wave.finished.last().map(|done| {
+            let result = self.results(done).first().map(|reg| text![", and wrote ", code(reg)]);
+            text![self.producer(done), " has finished", result, ". "]
+        });
+        let now = match wave.status() {
+            Status::Stalled(_, stall) => {
+                let (name, count) = (code(stall.counter.name(wave.subtarget)), wave.count(stall.counter));
+                if stall.is_full {
+                    text!["Stalled: ", name, " is full at ", count, ", so the next operation cannot issue."]
+                } else {
+                    text!["Stalled: ", name, " is ", count, ", and the wave waits until it is ", stall.limit, "."]
+                }
+            }
+            Status::Ready(step) if wave.program[step].effects.waits_or_drains() => {
+                text!["The counters are low enough, so the wave can pass the wait."]
+            }
+            Status::Ready(step) => text!["Next: ", self.step(step), "."],
+            Status::Choosing => text!["A branch. Pick the way that the wave takes."],
+            Status::Ended => text!["The wave has reached the end."],
+        };
+        text![finished, now]
+    }
+
+    pub fn collision(&self, collision: &Collision) -> (Severity, Text) {
+        let Collision { step, with, register, access, doubt } = collision;
+        let what = register.map_or_else(|| text!["memory"], |reg| text![code(self.register(reg))]);
+        let deed = match (access, with.token.hold) {
+            (Access::Fence(_), _) => text!["ran past a fence's demand"],
+            (Access::Return, _) => text!["returned"],
+            (Access::Read, _) => text!["read the old value of ", what],
+            (Access::Write, Hold::Write) => text!["wrote ", what, ", which will be overwritten"],
+            (Access::Write, Hold::Read) => text!["overwrote ", what, " before it was read"],
+        };
+        let (severity, kind) =
+            if doubt.is_none() { (Severity::Error, "Race: ") } else { (Severity::Warning, "Possible race: ") };
+        (severity, text![kind, self.step(*step), " ", deed, ". ", self.producer(with), " is still in flight."])
+    }
+}

@@ -1,0 +1,109 @@
+//! What the settings make of the whole input, whichever function is shown.
+
+use std::rc::Rc;
+
+use super::catalog::Catalog;
+use super::plan::Plan;
+use super::reading::{Reading, Readings};
+use crate::explain::sentence;
+use crate::findings::offsets::in_order;
+use crate::pipeline::{Options, Trace, compile};
+use crate::records::{Diagnostic, Form, Settings};
+use crate::syntax::{self, Source};
+use crate::upgrade::llc_obstacle;
+
+pub struct File {
+    /// Without the function, or the pass to show.
+    settings: Settings,
+    pub plan: Plan,
+    pub form: Form,
+    pub main: Unit,
+    pub other: Option<Unit>,
+    /// Sentences on what was repaired.
+    pub notes: Vec<String>,
+    /// Those of the settings and of reading.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// One text, ready for the passes.
+pub struct Unit {
+    /// For LLVM IR, what it is compiled to.
+    pub source: Rc<Source>,
+    /// For LLVM IR, one for each function of `source`.
+    pub traces: Vec<Rc<Trace>>,
+    pub catalog: Catalog,
+}
+
+impl Unit {
+    fn new(reading: &Reading, options: &Options) -> Self {
+        let source = &reading.source_in(options.environment());
+        let (source, traces) = match source.code.as_ref().map(|module| compile(source, module, options, true)) {
+            Some(compiled) => (Rc::new(compiled.source), compiled.traces),
+            None => (Rc::clone(source), Vec::new()),
+        };
+        Self { catalog: Catalog::of_source(&source), source, traces }
+    }
+}
+
+impl File {
+    pub fn new(texts: &Readings, settings: &Settings) -> Self {
+        let Readings { input, other, test, includes } = texts;
+        let mut found = Vec::new();
+        let mut plan = Plan::new(settings, &test.script, &mut found);
+        plan.options.includes.clone_from(includes);
+        if input.source.form == syntax::Form::LlvmIr {
+            plan.suit_llvm_ir();
+        }
+        let mut main = Unit::new(input, &plan.options);
+        let form = match (input.source.form, &input.source.log) {
+            _ if other.is_some() => Form::Comparison,
+            (_, Some(log)) if log.is_timeline() => {
+                main.catalog = Catalog::of_log(log);
+                Form::Timeline
+            }
+            (syntax::Form::Mir, _) => Form::Mir,
+            (syntax::Form::Dump, _) => Form::Dump,
+            (syntax::Form::Assembly, _) => Form::Assembly,
+            (syntax::Form::LlvmIr, _) => Form::LlvmIr,
+        };
+        if form == Form::Mir {
+            plan.obstacle = llc_obstacle(&input.source, &plan.options);
+        }
+        // A timeline goes by the text alone, so what the reader made of the last dumps is no concern of it.
+        match &input.source.log {
+            Some(log) if form == Form::Timeline => found.extend_from_slice(&log.gaps),
+            _ => found.extend_from_slice(&main.source.diagnostics),
+        }
+        let mut diagnostics = input.locator.diagnostics(&found);
+        let other = other.as_ref().map(|other| {
+            let unit = Unit::new(other, &plan.options);
+            main.catalog.add_missing(&unit.catalog);
+            diagnostics.extend(other.locator.diagnostics(&unit.source.diagnostics));
+            unit
+        });
+        let notes = input.source.repairs.iter().map(|repair| sentence(&repair.to_string())).collect();
+        Self { settings: shared(settings), plan, form, main, other, notes, diagnostics: in_order(diagnostics) }
+    }
+
+    /// The diagnostics of reading that are about a function of the first text, by its place in the catalog. Those
+    /// about the input as a whole are about each.
+    pub fn diagnostics_of(&self, function: usize) -> impl Iterator<Item = &Diagnostic> {
+        let owner = |diagnostic: &Diagnostic| match diagnostic.location? {
+            at if at.in_other => Some(usize::MAX),
+            at => self.main.catalog.at_line(at.line),
+        };
+        let general = &self.diagnostics[..self.diagnostics.partition_point(|it| owner(it).is_none())];
+        let start = self.diagnostics.partition_point(|it| owner(it) < Some(function));
+        let end = self.diagnostics.partition_point(|it| owner(it) <= Some(function));
+        general.iter().chain(&self.diagnostics[start..end])
+    }
+
+    /// Whether these settings differ at most in which function and which stages they show.
+    pub fn suits(&self, settings: &Settings) -> bool {
+        self.settings == shared(settings)
+    }
+}
+
+fn shared(settings: &Settings) -> Settings {
+    Settings { function: None, only: None, ..settings.clone() }
+}

@@ -1,0 +1,107 @@
+//! One input with all that was made of it: as it was read, under the last settings, and for the function that is shown.
+
+mod catalog;
+mod file;
+pub mod file_audit;
+pub mod plan;
+mod reading;
+mod session;
+mod verdict;
+
+use self::file::File;
+use self::reading::Readings;
+use self::session::Session;
+use self::verdict::Survey;
+use crate::findings::offsets::{in_order, worst_at};
+use crate::pipeline;
+use crate::records::{Audit, Change, FileVerdict, Frame, Input, Missing, Report, Rows, Settings};
+use crate::versions::machine::Machine;
+use crate::versions::window::View;
+
+/// [`Explorer`](crate::explore::Explorer) documents the methods that it hands on.
+pub struct Workspace {
+    pub texts: Readings,
+    /// Of the last run.
+    file: Option<File>,
+    pub session: Option<Session>,
+    survey: Survey,
+}
+
+impl Workspace {
+    pub fn new(input: Input) -> Self {
+        Self { texts: Readings::new(input), file: None, session: None, survey: Survey::default() }
+    }
+
+    pub fn run(&mut self, settings: &Settings) -> Report {
+        let mut report = self.run_briefly(settings);
+        if let Some(file) = &self.file {
+            report.functions = file.main.catalog.listed.iter().map(|listed| listed.info.clone()).collect();
+            let units = [&file.main].into_iter().chain(&file.other);
+            report.missing = units.flat_map(|unit| &unit.source.missing).map(Missing::new).collect();
+            report.notes = [&file.notes[..], &report.notes].concat();
+            report.diagnostics = in_order([&file.diagnostics[..], &report.diagnostics].concat());
+        }
+        report
+    }
+
+    pub fn run_briefly(&mut self, settings: &Settings) -> Report {
+        let kept_file = self.file.take().filter(|file| file.suits(settings));
+        let kept = self.session.take().filter(|_| kept_file.is_some());
+        if kept_file.is_none() {
+            self.survey = Survey::default();
+        }
+        let file = kept_file.unwrap_or_else(|| File::new(&self.texts, settings));
+        let chosen = file.main.catalog.choose(settings.function.as_deref());
+        let kept = kept.filter(|session| session.report.function == chosen.map(|at| at as u32));
+        let session = kept.unwrap_or_else(|| Session::new(&self.texts, &file, chosen));
+        self.file = Some(file);
+        self.session.insert(session).show(settings.only.as_deref())
+    }
+
+    pub fn rows(&self, frame: Frame, start: u32, count: u32) -> Rows {
+        let (Some(view), Some(file), Some(session)) = (self.view(), &self.file, &self.session) else {
+            return Rows::default();
+        };
+        let worst = |line| worst_at(&file.diagnostics, line).max(worst_at(&session.report.diagnostics, line));
+        let mut rows = view.window.diff.rows(&view, frame, start, count);
+        for row in &mut rows.rows {
+            row.noted = row.change == Change::Same && view.is_noted(row.key);
+            row.severity = row.line.and_then(worst);
+        }
+        rows
+    }
+
+    pub fn view(&self) -> Option<View<'_>> {
+        self.session.as_ref()?.view()
+    }
+
+    /// The run of the function that is shown. A timeline or a comparison has none.
+    pub fn machine(&self) -> Option<&Machine> {
+        self.session.as_ref()?.machine()
+    }
+
+    pub fn function_name(&self) -> Option<&str> {
+        let chosen = self.session.as_ref()?.report.function?;
+        Some(&self.file.as_ref()?.main.catalog.listed[chosen as usize].info.name)
+    }
+
+    /// Runs a function, by its place in the catalog, without showing it.
+    pub fn run_aside(&self, function: usize) -> Option<Session> {
+        Some(Session::new(&self.texts, self.file.as_ref()?, Some(function)))
+    }
+
+    pub fn audit(&self, session: Option<&Session>, frame: Frame) -> Audit {
+        let both = session.zip(self.file.as_ref());
+        both.map(|(session, file)| session.audit(file, &self.texts.input.locator, frame)).unwrap_or_default()
+    }
+
+    pub fn verdict(&mut self, as_written: bool, is_late: &dyn Fn() -> bool) -> Result<FileVerdict, u32> {
+        let (Some(file), Some(shown)) = (&self.file, &self.session) else { return Ok(FileVerdict::default()) };
+        self.survey.go_on(&self.texts, file, shown, as_written, is_late)
+    }
+
+    pub fn output(&self) -> String {
+        let options = self.file.as_ref().map(|file| file.plan.options.clone()).unwrap_or_default();
+        pipeline::run_text(self.texts.input.text(), &options).text
+    }
+}

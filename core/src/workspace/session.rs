@@ -1,0 +1,259 @@
+//! The function that is shown: its versions, and the report on them.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::file::{File, Unit};
+use super::plan::Plan;
+use super::reading::Readings;
+use crate::diff::{Entry, Line};
+use crate::findings::offsets::{Locator, in_order};
+use crate::findings::{Checked, not_checked};
+use crate::ir::{Diagnostic, Function};
+use crate::pipeline::{self, Basis, Options, Target, Trait};
+use crate::records::{Audit, Counts, Form, Frame, GpuChoice, OnlyIn, Pass, Report, RowKind};
+use crate::versions::listing::Tracker;
+use crate::versions::machine::Machine;
+use crate::versions::pass_log::Timeline;
+use crate::versions::selection::Selection;
+use crate::versions::texts::Texts;
+use crate::versions::window::{Code, View, Window};
+
+const HAS_ERROR: &str = "The text has an error. Mend that first.";
+const SEVERAL_TEXTS: &str = "A timeline or a comparison is not audited. Paste one dump, or one text.";
+const MATCHED_BY_TEXT: &str = "A dump has no ids, so instructions are matched from one to the next by their text.";
+const NO_GPU: &str = "The log does not name its GPU. Choose one to have its waits decoded and explained.";
+
+pub struct Session {
+    pub plan: Plan,
+    /// `None` if the function could not be read.
+    code: Option<Code>,
+    /// The id of each stage of `code`.
+    ids: Vec<String>,
+    /// The stages that make up the whole pipeline.
+    whole: Range<usize>,
+    window: Option<Window>,
+    /// The net changes of the whole pipeline.
+    pub changes: Counts,
+    /// In a comparison, the text that has the function, if only one does.
+    pub only_in: Option<OnlyIn>,
+    /// Without what the [`File`] knows, and what depends on which stages are shown.
+    pub report: Report,
+}
+
+impl Session {
+    /// `chosen` is the function's place in the catalog.
+    pub fn new(texts: &Readings, file: &File, chosen: Option<usize>) -> Self {
+        let report = Report { form: file.form, function: chosen.map(|at| at as u32), ..Report::default() };
+        let mut session = Self {
+            plan: file.plan.clone(),
+            code: None,
+            ids: Vec::new(),
+            whole: 0..0,
+            window: None,
+            changes: Counts::default(),
+            only_in: None,
+            report,
+        };
+        let (mut found, mut found_in_other) = (Vec::new(), Vec::new());
+        session.code = match (file.form, &file.other) {
+            (_, Some(other)) => session.compare([&file.main, other], [&mut found, &mut found_in_other]),
+            (Form::Timeline, _) => session.replay(&file.main, &mut found),
+            (Form::LlvmIr, _) => session.follow_selection(&file.main, &mut found).map(|it| Code::Machine(Box::new(it))),
+            _ => session.run_passes(&file.main, &mut found).map(|machine| Code::Machine(Box::new(machine))),
+        };
+        session.count_changes();
+        let mut diagnostics = texts.input.locator.diagnostics(&found);
+        diagnostics.extend(texts.other.iter().flat_map(|other| other.locator.diagnostics(&found_in_other)));
+        session.report.diagnostics = in_order(diagnostics);
+        if session.code.is_none() {
+            let own = chosen.into_iter().flat_map(|chosen| file.diagnostics_of(chosen));
+            let mut said = session.report.diagnostics.iter().chain(own).chain(&file.diagnostics);
+            session.report.error = said.find(|diagnostic| diagnostic.is_error()).cloned();
+        }
+        session
+    }
+
+    pub fn show(&mut self, only: Option<&str>) -> Report {
+        let stage = self.ids.iter().position(|id| Some(id.as_str()) == only);
+        let stages = stage.map_or(self.whole.clone(), |stage| stage..stage + 1);
+        let kept = self.window.take().filter(|window| window.stages == stages);
+        self.window = kept.or_else(|| Some(Window::new(self.code.as_ref()?, stages)));
+        let diff = self.window.as_ref().map(|window| &window.diff);
+        Report {
+            only: stage.map(|stage| self.ids[stage].clone()),
+            counts: diff.map(|diff| diff.counts()).unwrap_or_default(),
+            steps: diff.map_or(0, |diff| diff.steps().len() as u32),
+            ..self.report.clone()
+        }
+    }
+
+    pub fn view(&self) -> Option<View<'_>> {
+        Some(View { code: self.code.as_ref()?, ids: &self.ids, window: self.window.as_ref()? })
+    }
+
+    /// The run of our own passes. A timeline or a comparison has none.
+    pub fn machine(&self) -> Option<&Machine> {
+        if let Code::Machine(machine) = self.code.as_ref()? { Some(machine) } else { None }
+    }
+
+    /// Audits the function before the passes and after them. The frame only gives the indices of rows.
+    pub fn audit(&self, file: &File, text: &Locator, frame: Frame) -> Audit {
+        let (Some(view), Some(Machine { run, .. })) = (self.view(), self.machine()) else {
+            let why = if self.code.is_some() { SEVERAL_TEXTS } else { HAS_ERROR };
+            return Audit { not_checked: vec![why.to_owned()], ..Audit::default() };
+        };
+        let input = Checked::new(run, 0);
+        let result = (!run.stages.is_empty()).then(|| Checked::new(run, run.stages.len()));
+        let of_reading = self.report.function.into_iter().flat_map(|function| file.diagnostics_of(function as usize));
+        let diagnostics: Vec<_> = of_reading.chain(&self.report.diagnostics).collect();
+        let findings = |checked: &Checked| checked.findings(&diagnostics, text, &|key| view.reference(frame, key));
+        Audit {
+            input: input.as_ref().ok().map(findings),
+            result: result.as_ref().and_then(|result| result.as_ref().ok()).map(findings),
+            not_checked: match result.as_ref().unwrap_or(&input) {
+                Ok(checked) => not_checked(checked.knows_fences).collect(),
+                Err(why) => vec![why.clone()],
+            },
+        }
+    }
+
+    /// The function's place in the source or the log. `None` if there is none, or if it has an error.
+    fn index_in(&self, unit: &Unit) -> Option<usize> {
+        unit.catalog.listed[self.report.function? as usize].index
+    }
+
+    fn run_passes(&mut self, unit: &Unit, found: &mut Vec<Diagnostic>) -> Option<Machine> {
+        let (source, index, empty) = (&unit.source, self.index_in(unit), Function::default());
+        let function = index.map_or(&empty, |index| &source.functions[index]);
+        self.plan.suit(function);
+        self.report.passes = self.plan.passes(function);
+        let Some(machine) = index.and_then(|index| run(unit, index, self.plan.options.clone(), found)) else {
+            self.report.gpu = self.named_gpu(unit);
+            return None;
+        };
+        self.report.is_incomplete = !machine.run.input.is_understood();
+        found.extend(machine.debug.diagnostics(source, &machine.run));
+        self.report.gpu = Some(self.plan.gpu(&machine.run.target, function));
+        if self.report.form == Form::Mir {
+            self.report.llc_command =
+                Some(self.plan.llc_command(&machine.run.target, function, !source.repairs.is_empty()));
+        }
+        for (stage, pass) in self.report.passes.iter_mut().filter(|pass| pass.enabled).enumerate() {
+            pass.changed = machine.retouched(stage);
+        }
+        Some(machine)
+    }
+
+    /// The GPU of a function that has an error, if something other than its code names one.
+    fn named_gpu(&self, unit: &Unit) -> Option<GpuChoice> {
+        let listed = &unit.catalog.listed[self.report.function? as usize].info;
+        let header = Function::new(&listed.name, listed.line);
+        let function = self.index_in(unit).map_or(&header, |index| &unit.source.functions[index]);
+        let target = Target::choose(&unit.source, function, &self.plan.options, &mut Vec::new())?;
+        (target.basis != Basis::Default).then(|| self.plan.gpu(&target, function))
+    }
+
+    /// Runs the passes on what LLVM IR was compiled to.
+    fn follow_selection(&mut self, unit: &Unit, found: &mut Vec<Diagnostic>) -> Option<Machine> {
+        let machine = self.run_passes(unit, found);
+        // llc runs the other passes only once the phis are gone.
+        let follows_selection =
+            |id: &str| pipeline::Pass::named(id).is_ok_and(|pass| pass.has(Trait::FollowsSelection));
+        self.report.passes.retain(|pass| pass.enabled || follows_selection(&pass.id));
+        self.report.passes = Selection::passes().into_iter().chain(self.report.passes.drain(..)).collect();
+        let mut machine = machine?;
+        self.report.llc_command = Some(self.plan.llc_20_command(&machine.run.target));
+        let trace = Rc::clone(&unit.traces[machine.index]);
+        machine.selection = Some(Selection::new(Rc::clone(&unit.source), machine.index, trace));
+        Some(machine)
+    }
+
+    fn replay(&mut self, unit: &Unit, found: &mut Vec<Diagnostic>) -> Option<Code> {
+        let (log, index) = (unit.source.log.as_ref()?, self.index_in(unit)?);
+        let history = &log.functions[index];
+        found.extend(history.bodies().next_back().and_then(|body| body.missing_code()));
+        let mut timeline = Timeline::new(history);
+        let function = Function::new(&history.name, unit.catalog.listed[index].info.line);
+        if let Some(target) = Target::choose(&unit.source, &function, &self.plan.options, found) {
+            self.report.gpu = Some(self.plan.gpu(&target, &function));
+            if target.basis != Basis::Default {
+                timeline.texts.subtarget = Some(target.subtarget);
+                timeline.rerun(log, &self.plan.options);
+            }
+        }
+        let Timeline { texts, passes, first_machine_stage, .. } = timeline;
+        self.report.notes.push(MATCHED_BY_TEXT.to_owned());
+        self.report.notes.extend(texts.subtarget.is_none().then(|| NO_GPU.to_owned()));
+        self.report.passes = passes;
+        self.whole.start = first_machine_stage;
+        Some(Code::Texts(texts))
+    }
+
+    fn compare(&mut self, [main, other]: [&Unit; 2], [found, in_other]: [&mut Vec<Diagnostic>; 2]) -> Option<Code> {
+        let options = Options { passes: Some(Vec::new()), ..self.plan.options.clone() };
+        let listed_function = &main.catalog.listed[self.report.function? as usize];
+        let are_alone = main.catalog.listed.len() == 1 && other.catalog.listed.len() == 1;
+        let first = (!listed_function.info.in_other).then_some(listed_function);
+        let second = other.catalog.find(&listed_function.info.name).or(are_alone.then_some(0));
+        let second = second.map(|at| &other.catalog.listed[at]);
+        // Each is `None` if its text lacks the function, and `Some(None)` if the function has an error there.
+        let before = first.map(|function| run(main, function.index?, options.clone(), found));
+        let after = second.map(|function| run(other, function.index?, options, in_other));
+        let (before, after) = match (before, after) {
+            (Some(None), _) | (_, Some(None)) => return None,
+            (before, after) => (before.flatten(), after.flatten()),
+        };
+        self.only_in = match (&before, &after) {
+            (_, None) => Some(OnlyIn::First),
+            (None, _) => Some(OnlyIn::Second),
+            _ => None,
+        };
+        self.report.is_incomplete = before.iter().chain(&after).any(|machine| machine.run.input.has_gap);
+
+        let either = &before.as_ref().or(after.as_ref())?.run;
+        self.report.gpu = Some(self.plan.gpu(&either.target, &either.input));
+        let title = match self.only_in {
+            Some(OnlyIn::First) => "Only the first text has this function",
+            Some(OnlyIn::Second) => "Only the second text has this function",
+            None => "From the first text to the second",
+        };
+        let title = title.to_owned();
+        self.report.passes = vec![Pass { id: "comparison".to_owned(), title, enabled: true, ..Pass::default() }];
+        let mut tracker = Tracker::default();
+        let [before, mut lines] = [before, after].map(|side| side.as_ref().map(listed).unwrap_or_default());
+        let mut texts = Texts { versions: vec![tracker.follow(before).0], ..Texts::default() };
+        lines.iter_mut().for_each(|(_, line)| line.other_line = line.line.take());
+        let (listing, edits) = tracker.follow(lines);
+        texts.push(listing, Some(edits));
+        Some(Code::Texts(texts))
+    }
+
+    fn count_changes(&mut self) {
+        let Some(code) = &self.code else { return };
+        self.ids = self.report.passes.iter().filter(|pass| pass.enabled).map(|pass| pass.id.clone()).collect();
+        self.whole.end = self.ids.len();
+        let early = (self.whole.start > 0).then(|| code.diff(0..self.whole.start));
+        let whole = Window::new(code, self.whole.clone());
+        let counts = early.iter().chain([&whole.diff]).flat_map(|diff| diff.stage_counts());
+        for (pass, &counts) in self.report.passes.iter_mut().filter(|pass| pass.enabled).zip(counts) {
+            pass.counts = Some(counts);
+            pass.changed |= counts.total() > 0;
+        }
+        self.changes = whole.diff.counts();
+        self.window = Some(whole);
+    }
+}
+
+fn run(unit: &Unit, index: usize, options: Options, found: &mut Vec<Diagnostic>) -> Option<Machine> {
+    let machine = Machine::new(&unit.source, index, options).map_err(|errors| found.extend(errors)).ok()?;
+    found.extend_from_slice(&machine.run.diagnostics);
+    machine.run.stages.iter().for_each(|stage| found.extend_from_slice(&stage.diagnostics));
+    Some(machine)
+}
+
+/// The lines of a function on which no pass ran.
+fn listed(machine: &Machine) -> Vec<(RowKind, Line)> {
+    let line = |entry: Entry| Some((entry.kind, machine.line(0, entry.key)?));
+    machine.entries(0).into_iter().filter_map(line).collect()
+}
