@@ -10,6 +10,7 @@ pub mod overlap;
 pub mod pointers;
 mod post_dominators;
 mod sweeps;
+pub mod timing;
 
 pub use budget::Budget;
 pub use cfg::Cfg;

@@ -4,6 +4,7 @@
 //! leave the document empty.
 
 mod bits;
+pub mod delay_alu;
 mod doc;
 pub mod exec_mask;
 mod index;
@@ -13,6 +14,7 @@ mod names;
 mod pressure;
 pub mod schedule;
 mod subject;
+pub mod vgpr_encoding;
 pub mod waits;
 
 pub(crate) use bits::{bits, decoded, immediate_of};

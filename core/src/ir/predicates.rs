@@ -1,7 +1,7 @@
 //! The facts about an instruction that involve its operands. Those about its opcode alone are in `target`.
 
 use super::{Inst, Operand, RegFlags, RegOperand};
-use crate::target::{Opcode, PhysReg, Role, Subtarget, Wait, op};
+use crate::target::{Opcode, PhysReg, Prop, Role, Subtarget, Wait, op};
 
 impl Inst {
     /// A wait as LLVM builds it. `S_WAITCNT_VSCNT` could add a register to its count, and has `undef $sgpr_null` there.
@@ -23,6 +23,14 @@ impl Inst {
     /// The first immediate: the only one of a wait, a message or a barrier.
     pub fn first_imm(&self) -> Option<i64> {
         self.operands.iter().find_map(Operand::imm)
+    }
+
+    /// `getNumWaitStates`: the cycles that it fills between two other instructions.
+    pub fn wait_states(&self) -> u32 {
+        match self.opcode {
+            op::S_NOP => u32::from(self.first_imm().unwrap_or(0) as u16) + 1,
+            _ => u32::from(!self.has(Prop::META)),
+        }
     }
 
     /// The counts in a wait's immediate. Unlike [`Self::guaranteed_wait`], it ignores a register that is added to them.

@@ -1,9 +1,11 @@
 //! LLVM's passes. Each has a `run` function and a `Reason` type, and none uses another.
 
+pub mod delay_alu;
 pub mod exec_mask;
 pub mod legalizer;
 pub mod scheduler;
 pub mod select;
+pub mod vgpr_encoding;
 pub mod waitcnt;
 
 use crate::llvm_ir::Facts;

@@ -4,7 +4,7 @@ use super::descriptor::{Descriptor, Engine, Trait};
 use super::wait_caveats;
 use crate::explain;
 use crate::ir::Function;
-use crate::passes::{exec_mask, legalizer, scheduler};
+use crate::passes::{delay_alu, exec_mask, legalizer, scheduler, vgpr_encoding};
 use crate::target::op;
 
 static PASSES: &[Descriptor] = &[
@@ -50,6 +50,26 @@ static PASSES: &[Descriptor] = &[
             "Recompute waits, and compare them with those written",
             &Engine { run: wait_caveats::run_on_assembly, explain: explain::waits::explain },
         )),
+    },
+    Descriptor {
+        name: "amdgpu-lower-vgpr-encoding",
+        llvm_file: "AMDGPULowerVGPREncoding.cpp",
+        title: "Supplies the high bits of VGPRs above 255",
+        is_before_allocation: false,
+        suits: |_, _| false,
+        traits: &[],
+        on_mir: &Engine { run: vgpr_encoding::run, explain: explain::vgpr_encoding::explain },
+        on_assembly: None,
+    },
+    Descriptor {
+        name: "amdgpu-insert-delay-alu",
+        llvm_file: "AMDGPUInsertDelayAlu.cpp",
+        title: "Tells the hardware which ALU results are not yet ready",
+        is_before_allocation: false,
+        suits: |_, _| false,
+        traits: &[],
+        on_mir: &Engine { run: delay_alu::run, explain: explain::delay_alu::explain },
+        on_assembly: None,
     },
 ];
 

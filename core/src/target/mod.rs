@@ -4,10 +4,12 @@
 mod class;
 mod counter;
 pub mod cpol;
+mod delay_alu;
 mod depctr;
 pub mod export;
 mod feature;
 mod gpu;
+mod hwreg;
 mod mask;
 mod mnemonics;
 mod occupancy;
@@ -25,13 +27,16 @@ mod subtarget;
 pub mod syntax;
 #[cfg(test)]
 mod tests;
+mod vgpr_msb;
 mod wait;
 
 pub use class::RegClass;
 pub use counter::Counter;
+pub use delay_alu::{Delay, DelayField};
 pub use depctr::DepCtr;
 pub use feature::Feature;
 pub use gpu::{Generation, Gpu, Isa};
+pub use hwreg::Hwreg;
 pub use mask::RegMask;
 pub use mnemonics::{Families, Field, Mnemonic, Spelling, Words};
 pub use opcode::{Opcode, op};
@@ -41,4 +46,5 @@ pub use register::{Bank, PhysReg};
 pub use schedule::{Model, Timing, Variant};
 pub use sub_reg::{LaneMask, SubReg};
 pub use subtarget::{Os, Subtarget};
+pub use vgpr_msb::{ADDRESSABLE_VGPRS, MsbField};
 pub use wait::{Wait, WaitField, WaitLayout};

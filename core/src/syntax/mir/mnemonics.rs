@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::ir::Dialect;
-use crate::target::{Counter, DepCtr, Opcode, Subtarget, Wait, WaitLayout, op};
+use crate::target::{Counter, DelayField, DepCtr, Opcode, Subtarget, Wait, WaitLayout, op};
 
 const NOTHING: &str = ".AllOff";
 
@@ -92,7 +92,7 @@ pub fn parse_wait(mnemonic: &str, opcode: Opcode, subtarget: &Subtarget) -> Resu
     })
 }
 
-/// `S_DELAY_ALU` names one dependence in bits 0-3, and a second in bits 7-10 that applies after the skip in bits 4-6.
+/// MIR has its own names for the dependences of `S_DELAY_ALU`.
 fn write_delay(out: &mut String, value: i64) {
     let dependence = |code: i64| match code {
         0 => "NONE".to_owned(),
@@ -100,9 +100,9 @@ fn write_delay(out: &mut String, value: i64) {
         5..=7 => format!("TRANS32_DEP_{}", code - 4),
         _ => format!("SALU_CYCLE_{}", code - 8),
     };
-    _ = write!(out, ".id0_{}", dependence(value & 15));
-    let second = value >> 7 & 15;
-    let skip = match value >> 4 & 7 {
+    _ = write!(out, ".id0_{}", dependence(DelayField::FIRST.get(value)));
+    let second = DelayField::SECOND.get(value);
+    let skip = match DelayField::SKIP.get(value) {
         0 if second == 0 => return,
         0 => "SAME".to_owned(),
         1 => "NEXT".to_owned(),

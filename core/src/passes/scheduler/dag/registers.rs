@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 
 use super::ScheduleDag;
 use crate::analysis::liveness::lanes_of;
+use crate::analysis::timing::inst_latency;
 use crate::ir::{BlockId, Inst, Operand, Reg, RegOperand, VirtReg};
 use crate::passes::scheduler::function_info::FunctionInfo;
-use crate::passes::scheduler::node::inst_latency;
 use crate::passes::scheduler::reason::Dependence;
 use crate::target::{LaneMask, Model, PhysReg, Prop};
 

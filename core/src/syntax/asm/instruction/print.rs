@@ -3,14 +3,14 @@
 use std::fmt::Write;
 
 use super::build::place_of;
-use super::register::{self, ADDRESSABLE_VGPRS};
+use super::register;
 use super::value::SourceModifiers;
 use super::{Machine, constant, named};
 use crate::ir::{BlockId, Inst, Operand};
 use crate::target::syntax::{
     Class, Dialect, Dialects, Element, Elements, Form, Format, Kind, Mnemonic, Named, Slot, Takes, Trait, Wrappers,
 };
-use crate::target::{Bank, Opcode, PhysReg, Prop, Role, Subtarget, op};
+use crate::target::{ADDRESSABLE_VGPRS, Bank, Opcode, PhysReg, Prop, Role, Subtarget, op};
 
 /// `None` for what is no machine instruction: a pseudo such as `COPY`, or one with a virtual register. An instruction
 /// that only other GPUs have is printed as the nearest of them prints it.

@@ -5,14 +5,11 @@ use std::fmt::Write;
 use super::cursor::Cursor;
 use super::{Machine, Result};
 use crate::target::syntax::Kind;
-use crate::target::{Bank, Feature, Generation, PhysReg};
+use crate::target::{ADDRESSABLE_VGPRS, Bank, Feature, Generation, PhysReg};
 
 /// A longer prefix comes before one that it starts with.
 const BANKS: [(&str, Bank); 5] =
     [("v", Bank::Vgpr), ("s", Bank::Sgpr), ("ttmp", Bank::Ttmp), ("acc", Bank::Agpr), ("a", Bank::Agpr)];
-
-/// How many vector registers an operand can name. gfx1250 reaches more through `s_set_vgpr_msb`.
-pub const ADDRESSABLE_VGPRS: u32 = 256;
 
 /// The registers from here on do not fit the short encodings of 16-bit instructions.
 const HIGH_VGPRS: u32 = 128;

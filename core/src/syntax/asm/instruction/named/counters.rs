@@ -4,41 +4,12 @@
 use super::super::cursor::Cursor;
 use super::super::{Machine, Result};
 use super::write_choice;
-use crate::target::{Counter, DepCtr, Wait, WaitLayout, op};
+use crate::target::{Counter, DelayField, DepCtr, Wait, WaitLayout, op};
 
 /// The counters of `s_waitcnt`, in the order in which they are printed.
 const COUNTERS: [(&str, Counter); 3] = [("vmcnt", Counter::Load), ("expcnt", Counter::Exp), ("lgkmcnt", Counter::Ds)];
 
 const DEPENDENCY_PREFIX: &str = "depctr_";
-
-const INSTRUCTIONS: &[&str] = &[
-    "NO_DEP",
-    "VALU_DEP_1",
-    "VALU_DEP_2",
-    "VALU_DEP_3",
-    "VALU_DEP_4",
-    "TRANS32_DEP_1",
-    "TRANS32_DEP_2",
-    "TRANS32_DEP_3",
-    "FMA_ACCUM_CYCLE_1",
-    "SALU_CYCLE_1",
-    "SALU_CYCLE_2",
-    "SALU_CYCLE_3",
-];
-const SKIPS: &[&str] = &["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"];
-
-struct DelayField {
-    name: &'static str,
-    shift: u32,
-    width: u32,
-    values: &'static [&'static str],
-}
-
-const DELAY_FIELDS: [DelayField; 3] = [
-    DelayField { name: "instid0", shift: 0, width: 4, values: INSTRUCTIONS },
-    DelayField { name: "instskip", shift: 4, width: 3, values: SKIPS },
-    DelayField { name: "instid1", shift: 7, width: 4, values: INSTRUCTIONS },
-];
 
 /// Reads to the end of the statement. Spaces, commas or `&` come between the entries.
 fn read_list(cursor: &mut Cursor, mut entry: impl FnMut(&mut Cursor) -> Result<()>) -> Result<()> {
@@ -129,7 +100,7 @@ pub fn read_delay(cursor: &mut Cursor) -> Result<i64> {
     }
     let mut immediate = 0;
     loop {
-        let field = &DELAY_FIELDS[cursor.choice(&DELAY_FIELDS.map(|field| field.name))? as usize];
+        let field = &DelayField::ALL[cursor.choice(&DelayField::ALL.map(|field| field.name))? as usize];
         cursor.expect(b'(')?;
         immediate |= cursor.choice(field.values)? << field.shift;
         cursor.expect(b')')?;
@@ -141,8 +112,8 @@ pub fn read_delay(cursor: &mut Cursor) -> Result<i64> {
 
 pub fn write_delay(out: &mut String, immediate: i64) {
     let mut separator = "";
-    for field in DELAY_FIELDS {
-        let value = immediate >> field.shift & ((1 << field.width) - 1);
+    for field in DelayField::ALL {
+        let value = field.get(immediate);
         if value != 0 {
             out.extend([std::mem::replace(&mut separator, " | "), field.name, "("]);
             write_choice(out, field.values, value);

@@ -1,0 +1,18 @@
+//! The immediate of `S_GETREG` and `S_SETREG`: some bits of a hardware register.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hwreg {
+    pub id: u32,
+    /// The lowest bit, and how many there are.
+    pub offset: u32,
+    pub size: u32,
+}
+
+impl Hwreg {
+    pub const MODE: u32 = 1;
+
+    pub fn decode(immediate: i64) -> Self {
+        let field = |shift: u32, width: u32| (immediate >> shift) as u32 & ((1 << width) - 1);
+        Self { id: field(0, 6), offset: field(6, 5), size: field(11, 5) + 1 }
+    }
+}
