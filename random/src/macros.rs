@@ -180,6 +180,8 @@ impl Writer {
             scope.parameters.extend([format!("(\\{name})"), format!("(\\{name}\\())")]);
             scope.parameters.extend(defined.is_alternate.then(|| format!("({name})")));
         }
+        // The mode would change how the uses in the body are read, which are written for the plain one.
+        text += if defined.is_alternate { "\n.noaltmacro" } else { "" };
         _ = write!(text, "\n{}{}\n", self.block(&scope, 2), self.pick(&[".endm", ".endmacro"]));
         self.macros.push(defined);
         text

@@ -113,7 +113,8 @@ impl Tools<'_> {
         let mut assemble = command("timeout 60");
         let printed =
             assemble.arg(self.llvm_mc).arg("-triple=amdgcn-amd-amdhsa").args(self.flags()).arg(file).probe()?;
-        let lines = printed.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(".set "));
+        let is_assignment = |line: &str| line.starts_with(".set ") || line.starts_with(".no_dead_strip");
+        let lines = printed.lines().map(str::trim).filter(|line| !line.is_empty() && !is_assignment(line));
         Some(lines.map(str::to_owned).collect())
     }
 }

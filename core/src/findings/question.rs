@@ -5,7 +5,7 @@ use crate::audit::Kind;
 use crate::ir::{Function, Severity};
 use crate::pipeline::{self, Basis, Options, Run};
 use crate::syntax::{Source, asm};
-use crate::target::Families;
+use crate::target::{Families, Gpu};
 
 /// `checked` is of what `options` make of `function`, on the GPU of `run`.
 pub fn about_gpu(
@@ -21,10 +21,20 @@ pub fn about_gpu(
     let (guess, answer) = (run.target.subtarget.gpu(), verdict(checked));
     let families = function.assembly.map_or(Families::all(), |assembly| assembly.families);
     let other = asm::typical_gpus(families).filter(|&gpu| gpu != guess).find(|&gpu| {
+        let Some((source, function)) = as_read_for(gpu, source, function) else { return false };
         let run = pipeline::run_function(source, function, &Options { gpu: Some(gpu), ..options.clone() });
         run.is_ok_and(|run| Checked::new(&run, run.stages.len()).is_ok_and(|checked| verdict(&checked) != answer))
     })?;
     Some(format!("Which GPU is this for? The findings are for {guess}, and on {other} they would be different."))
+}
+
+/// The same counts are other bits on another GPU, and other conditionals hold, so assembly is read again.
+fn as_read_for<'a>(gpu: Gpu, source: &'a Source, function: &'a Function) -> Option<(&'a Source, &'a Function)> {
+    if function.assembly.is_none() {
+        return Some((source, function));
+    }
+    let source = source.guesses.as_ref()?.read_for(gpu)?;
+    Some((source, source.functions.iter().find(|other| other.line == function.line && other.name == function.name)?))
 }
 
 /// The missing waits, each with its line and the counts that fix it. What the counters are called makes no difference.

@@ -67,7 +67,7 @@ pub(super) fn prepare(
         let message = format!("{} needs MIR; only {} runs on assembly", pass.name, able.join(" or "));
         diagnostics.push(Diagnostic::error(Span::default(), message));
     } else {
-        asm::bind(function, &target.subtarget, diagnostics);
+        asm::bind(function, &target.subtarget);
     }
     function.has_gap |= diagnostics[first..].iter().any(|diagnostic| diagnostic.is_gap);
     (!has_error(&diagnostics[first..])).then_some(target)

@@ -49,6 +49,8 @@ pub struct Source {
     pub repairs: Vec<Repair>,
     /// For assembly: the files and symbols that it needs and was not given.
     pub missing: Vec<asm::Missing>,
+    /// For assembly whose GPU is not named.
+    pub guesses: Option<asm::Guesses>,
     /// In order of line.
     pub diagnostics: Vec<Diagnostic>,
 }

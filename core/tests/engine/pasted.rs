@@ -186,7 +186,7 @@ fn errors_point_into_the_text_as_it_was_given() {
     let forms = forms();
     let mistakes = [
         (0, "$vgpr2, implicit", "$vgrp2, implicit", "$vgrp2"),
-        (2, "ds_read_b32 v1, v0", "ds_read_b32 v1, v[x]", "ds_read_b32 v1, v[x]"),
+        (2, "ds_read_b32 v1, v0", "ds_read_b32 v1, v[x]", "x"),
         (4, "ret i32 %resume.value", "ret i32 %é", "%é"),
         (5, "S_ENDPGM 0", "S_ENDPGM $vgrp2", "$vgrp2"),
     ];

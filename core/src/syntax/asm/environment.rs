@@ -59,8 +59,8 @@ impl Environment {
         exact.or_else(bare).map(|include| include.text.clone())
     }
 
-    pub(super) fn subtarget(&self, gpu: Gpu) -> Subtarget {
-        Subtarget::new(Some(gpu), self.os.unwrap_or_default(), &self.features).0
+    pub(super) fn subtarget(&self, gpu: Gpu, more_features: &str) -> Subtarget {
+        Subtarget::new(Some(gpu), self.os.unwrap_or_default(), &format!("{},{more_features}", self.features)).0
     }
 
     fn is_hsa(&self) -> bool {

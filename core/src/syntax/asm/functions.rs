@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::hints::{Assumption, narrowed};
+use super::hints::{Assumption, family};
 use super::jumps::{self, Target, is_local};
 use super::passages::{Anchor, Passages};
 use super::scan::{Code, Label, Scanned, is_marker, is_padding};
-use super::statement::mnemonic_of;
+use super::vgpr_msb::rename_vgprs;
 use crate::ir::{Assembly, Block, BlockId, Diagnostic, Function, Inst, Operand, Position, Span, Successor};
 use crate::syntax::paste::Line;
 use crate::syntax::{Piece, Source, Unread};
-use crate::target::{Bank, Opcode, PhysReg, Prop, Role, op};
+use crate::target::{Bank, Families, Opcode, PhysReg, Prop, Role, op};
 
 /// Adds the functions and the pieces of text to `source`.
 pub fn cut(lines: &[Line], mut scanned: Scanned, assumption: &Assumption, source: &mut Source) {
@@ -126,20 +126,17 @@ impl<'s> Cutter<'s> {
         let scanned = self.scanned;
         let mut function = Function::new(extent.name(), self.line_of(extent));
         let code = &self.code[extent.code.clone()];
-        let mnemonics = code.iter().filter_map(|code| mnemonic_of(&scanned.items[code.item].text));
         function.assembly = Some(Assembly {
-            declared: code[0].gpu,
+            declared: code[0].declared,
             mentioned: self.assumption.mentioned,
-            families: self
-                .assumption
-                .families
-                .unwrap_or_else(|| narrowed(mnemonics.map(|mnemonic| mnemonic.families()))),
+            families: self.assumption.families.unwrap_or(Families::all()),
             is_wave64: scanned.is_wave64,
             has_counted_branch: self.targets[extent.code.clone()]
                 .iter()
                 .flatten()
                 .any(|target| target.distance.is_some()),
         });
+        let gpu = code[0].gpu;
         let is_cut_off = self.is_cut_off(extent);
 
         let starts = self.add_blocks(extent, &mut function);
@@ -176,6 +173,12 @@ impl<'s> Cutter<'s> {
         if let Some(last) = last.filter(|_| is_cut_off) {
             diagnostics
                 .push(gap_at(&function[last], "the text ends here, but the function does not; it may be cut off"));
+        }
+        if family(gpu) == Families::GFX1250 {
+            let message =
+                "`s_set_vgpr_msb` gives this other registers on another path to it; only one choice is checked";
+            let ambiguous = rename_vgprs(&mut function);
+            diagnostics.extend(ambiguous.into_iter().map(|id| gap_at(&function[id], message)));
         }
         function.has_gap = diagnostics.len() > said
             || !within(&scanned.gaps, &extent.items).is_empty()

@@ -3,8 +3,8 @@
 use super::environment::Environment;
 use super::expand::CodeLine;
 use super::expression::split_name;
+use super::instruction::mnemonic_of;
 use super::line::split_string;
-use super::statement::mnemonic_of;
 use crate::ir::Assembly;
 use crate::target::{Families, Gpu, Os, Subtarget};
 
@@ -47,7 +47,7 @@ pub fn target_gpu(operands: &str) -> Result<Option<Gpu>, String> {
 }
 
 /// The families that have all of these mnemonics. An older name that they still accept does not rule them out.
-pub fn narrowed(mnemonics: impl Iterator<Item = Families>) -> Families {
+fn narrowed(mnemonics: impl Iterator<Item = Families>) -> Families {
     mnemonics.fold(Families::all(), |known, next| match known & next {
         both if !both.is_empty() => both,
         _ if next.bits() > known.bits() => next,
@@ -78,7 +78,7 @@ impl Assumption {
         }
     }
 
-    pub fn guess(mentioned: Option<Gpu>, families: Families) -> Self {
+    fn guess(mentioned: Option<Gpu>, families: Families) -> Self {
         let plausible = mentioned.filter(|&gpu| !is_too_old(family(gpu), families));
         let gpu = plausible.or_else(|| typical_gpus(families).next()).expect("each family has a typical GPU");
         Self { gpu, declared: None, mentioned, families: Some(families) }
@@ -98,7 +98,7 @@ fn first_declared(code: &[CodeLine]) -> Option<Gpu> {
     None
 }
 
-fn family(gpu: Gpu) -> Families {
+pub fn family(gpu: Gpu) -> Families {
     Families::of(&Subtarget::new(Some(gpu), Os::Unknown, "").0)
 }
 
@@ -115,6 +115,6 @@ impl Assembly {
 }
 
 /// Whether every one of `families` is newer than `family`.
-pub fn is_too_old(family: Families, families: Families) -> bool {
+fn is_too_old(family: Families, families: Families) -> bool {
     families.bits().trailing_zeros() > family.bits().trailing_zeros()
 }

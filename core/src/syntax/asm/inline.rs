@@ -1,26 +1,22 @@
 //! The instructions inside MIR's `INLINEASM`, with its operands put in place of `$0`, `${1}` and so on.
 
-use super::bind::bind_inst;
-use super::decode::Decoder;
-use super::expression::split_name;
+use super::expression::{Symbols, split_name};
+use super::instruction::{Parser, Tolerance, spell_register};
 use super::line::{Splitter, without_comments};
-use super::register;
+
 use crate::ir::{Inst, Operand};
-use crate::target::{Families, Opcode, Subtarget};
+use crate::target::{Opcode, Subtarget};
 
 /// Each instruction with its line in the text, from 0. Empty unless `inst` is inline asm.
 pub fn inline_statements(inst: &Inst, subtarget: &Subtarget) -> Vec<(usize, Inst)> {
     let (true, Some(Operand::Symbol(text))) = (inst.is_inline_asm(), inst.operands.first()) else { return Vec::new() };
-    let decoder = Decoder::new(Families::of(subtarget));
+    let (parser, symbols) = (Parser::new(subtarget, Tolerance::Names), Symbols::default());
     let mut splitter = Splitter::default();
     let text = substitute(text, &arguments(inst));
     let statement = |(index, line)| {
         let code = Some(splitter.split(line).code).filter(|code| !code.is_empty() && !code.starts_with('.'))?;
-        let decoded = decoder.decode(&without_comments(code));
-        let mut inner = decoded.inst;
-        if bind_inst(&mut inner, subtarget).is_err() || decoded.unread.is_some() {
-            inner.opcode = Opcode::UNKNOWN;
-        }
+        let parsed = parser.parse(&without_comments(code), &symbols);
+        let mut inner = parsed.map_or_else(|_| Inst::bare(Opcode::UNKNOWN, Vec::new()), |parsed| parsed.inst);
         inner.line = inst.line;
         inner.rare_mut().spelling = Some(code.into());
         inner.rare_mut().name = Some(split_name(code).0.into());
@@ -35,7 +31,7 @@ fn arguments(inst: &Inst) -> Vec<String> {
     let mut arguments = Vec::new();
     while let Some(flags) = operands.next().and_then(Operand::imm) {
         let spell = |operand: &Operand| match operand {
-            Operand::Reg(operand) => operand.reg.phys().map_or_else(|| "?".to_owned(), register::spell),
+            Operand::Reg(operand) => operand.reg.phys().map_or_else(|| "?".to_owned(), spell_register),
             Operand::Imm(value) => value.to_string(),
             _ => "?".to_owned(),
         };

@@ -99,7 +99,7 @@ impl<'s> Index<'s> {
         Some(Target { position: position?, distance: None })
     }
 
-    /// The target of `s_branch . + 8`, or of a symbol that stands for a label.
+    /// The target of `s_branch .`, or of a symbol that stands for a place.
     fn computed(&self, at: usize, target: &Expression) -> Option<Target> {
         self.counted(at, self.scanned.symbols.address(target)?)
     }

@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
+use super::instruction::mnemonic_of;
 use super::line::{hex, split_label};
-use super::statement::mnemonic_of;
 use crate::ir::Diagnostic;
 use crate::syntax::paste::Line;
 

@@ -10,6 +10,7 @@ mod environment;
 mod expand;
 mod expression;
 mod functions;
+mod guesses;
 mod hints;
 mod inline;
 pub mod instruction;
@@ -22,6 +23,7 @@ mod register;
 mod report;
 mod scan;
 mod statement;
+mod vgpr_msb;
 mod waits;
 mod write;
 
@@ -30,6 +32,7 @@ use std::cell::RefCell;
 pub use bind::bind;
 pub use environment::{Environment, Include, Missing};
 pub use expression::signed_integer;
+pub use guesses::Guesses;
 pub use hints::typical_gpus;
 pub use inline::inline_statements;
 pub use passages::Passage;
@@ -52,7 +55,7 @@ pub fn detect(lines: &[Line]) -> bool {
     const DIRECTIVES: [&str; 7] = [".amdgcn_target", ".amdhsa_kernel", ".include", ".macro", ".rept", ".irp", ".long"];
     let is_assembly = |line: &Line| {
         let word = expression::split_name(line::Splitter::default().split(line.text).code).0;
-        DIRECTIVES.contains(&word) || statement::mnemonic_of(word).is_some_and(|_| !is_mir_opcode(line, word))
+        DIRECTIVES.contains(&word) || instruction::mnemonic_of(word).is_some_and(|_| !is_mir_opcode(line, word))
     };
     // Mesa's logs name a shader as MIR names a function.
     let has_name = || lines.iter().any(|line| line.code().starts_with("name: ")) && !listing::is_log(lines);
@@ -75,6 +78,7 @@ pub fn read(lines: &[Line], whole: &str, environment: &Environment) -> Source {
         Err(error) => return Source::refused(Form::Assembly, error),
     };
     let mut source = take_messages(&mut scanned);
+    source.guesses = assumption.families.map(|families| Guesses::new(whole, environment, families));
     functions::cut(lines, scanned, &assumption, &mut source);
     if source.functions.is_empty() && source.unread.is_empty() {
         let message = "this assembly has no instruction that can be read; paste a function";

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::instruction::print_inst;
 use super::waits;
 use crate::ir::{BlockId, Function, Inst};
 use crate::target::{Prop, Role, Subtarget};
@@ -15,8 +16,16 @@ pub(super) fn count_of(inst: &Inst) -> Option<i64> {
     }
 }
 
-/// The instruction as it was written, unless a pass made it or changed its wait.
+/// The instruction as it was written, unless a pass made it or changed its wait. One that a macro gave is written
+/// nowhere, and its symbols may change from one use to the next, so it is shown as llvm-mc prints it.
 pub fn spell<'a>(inst: &'a Inst, subtarget: &Subtarget) -> Cow<'a, str> {
+    let is_expanded = inst.expansion().is_some() && !inst.has(Prop::BRANCH) && !inst.is_unknown();
+    let printed = is_expanded.then(|| print_inst(inst, subtarget, &|_| String::new())).flatten();
+    printed.map_or_else(|| as_written(inst, subtarget), Cow::Owned)
+}
+
+/// The text that was read, or else a new one if a pass made the instruction or changed its wait.
+pub(super) fn as_written<'a>(inst: &'a Inst, subtarget: &Subtarget) -> Cow<'a, str> {
     let written = inst.rare.as_ref().and_then(|rare| Some((rare.spelling.as_deref()?, rare.spelled_count)));
     match (written, count_of(inst)) {
         (Some((text, spelled)), count) if spelled == count || spelled.is_none() => text.into(),

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::expression::split_name;
 use super::jumps::Distance;
 use super::passages::{Anchor, Group, Part, Passage};
-use super::print::spell;
+use super::print::as_written;
 use crate::ir::{BlockId, Function, InstId, Operand};
 use crate::target::{Role, Subtarget};
 
@@ -46,7 +46,7 @@ impl<'a> Edited<'a> {
             };
             while let Some(new) = added.next_if(|new| Some(new.block) < block || (own.is_some() && new.before == own)) {
                 let at = if new.before.is_some() { position } else { after_last };
-                edited.inserted.entry(at).or_default().push(line(&spell(&function[new.id], subtarget)));
+                edited.inserted.entry(at).or_default().push(line(&as_written(&function[new.id], subtarget)));
             }
             after_last = position + 1;
             let Some(Anchor::Inst { id, distance }) = passage.anchor else { continue };
@@ -54,7 +54,7 @@ impl<'a> Edited<'a> {
                 edited.replaced.insert(position, None);
                 continue;
             }
-            let text = spell(&function[id], subtarget);
+            let text = as_written(&function[id], subtarget);
             if let Some(words) = distance.and_then(|written| counts.new_words(function, id, written)) {
                 edited.replaced.insert(position, Some(line(&format!("{} {words}", split_name(&text).0))));
             } else if let Cow::Owned(changed) = text {
@@ -62,7 +62,7 @@ impl<'a> Edited<'a> {
             }
         }
         for new in added {
-            edited.inserted.entry(after_last).or_default().push(line(&spell(&function[new.id], subtarget)));
+            edited.inserted.entry(after_last).or_default().push(line(&as_written(&function[new.id], subtarget)));
         }
         edited
     }

@@ -9,7 +9,7 @@ fn skipping(branch: &str, label: &str) -> String {
 
 #[test]
 fn a_label_may_have_any_name() {
-    for name in ["next", "$end"] {
+    for name in ["done", "lds", "off", "glc", "gds", "$end", "\"a b\""] {
         check_races("", &skipping(&format!("s_cbranch_scc1 {name}"), &format!("{name} :")));
     }
     check_races("", &skipping("1: s_cbranch_scc1 1f", "1:"));
@@ -30,4 +30,29 @@ fn code_goes_on_where_its_section_does() {
         "k:\nds_read_b32 v1, v0\n.section .text.cold,\"ax\"\ns_waitcnt lgkmcnt(0)\ns_endpgm\n.previous\n\
          v_mov_b32 v2, v1 ; race\ns_endpgm\n",
     );
+}
+
+#[test]
+fn a_branch_may_count_words() {
+    check_races("", &skipping("s_cbranch_scc1 1", ""));
+    // The literal makes the move two words long.
+    check_races("", &skipping("s_cbranch_scc1 3\nv_mov_b32 v9, 1000", ""));
+    check_races("", "k:\ns_nop 0\nv_mov_b32 v2, v1 ; race\nds_read_b32 v1, v0\ns_cbranch_scc1 65532\ns_endpgm\n");
+    for lost in ["s_cbranch_scc1 1\nv_mov_b32 v9, 1000", "s_cbranch_scc1 1\n.p2align 6"] {
+        assert!(!command("").audit(&skipping(lost, "")).complete, "{lost}");
+    }
+}
+
+#[test]
+fn the_distance_between_labels_is_known() {
+    let text = "a:\ns_nop 0\nv_mov_b32 v9, 1000\n.long 0\nb:\n.if b - a == 16 && . - a == 16\ns_endpgm\n.endif";
+    assert!(command("").expand(text).text.contains("s_endpgm"));
+}
+
+#[test]
+fn the_high_bits_of_vgprs_hold_along_each_path() {
+    let load = "k:\ns_set_vgpr_msb 0x40\nglobal_load_b32 v2, v[0:1], off\ns_set_vgpr_msb 0x4001\n";
+    let (flags, tail) = ("-mcpu=gfx1250", "a:\nv_mov_b32 v3, v2 ; race\ns_endpgm\n");
+    check_races(flags, &format!("{load}s_cbranch_scc1 a\ns_set_vgpr_msb 0x100\nv_mov_b32 v3, v2\ns_endpgm\n{tail}"));
+    assert!(!command(flags).audit(&format!("{load}s_cbranch_scc1 a\ns_set_vgpr_msb 0x100\n{tail}")).complete);
 }

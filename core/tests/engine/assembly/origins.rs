@@ -1,5 +1,7 @@
 //! Where a finding in a macro or an included file points.
 
+use mirx_core::explore::{Explorer, Frame, Input, Settings};
+
 use super::{command, including, races};
 
 const LIBRARY: &str = ".macro ADD x\n  v_add_f32 v0, \\x, v0\n.endm\n.macro SUM x\n  s_nop 0\n  ADD \\x\n.endm\n";
@@ -28,4 +30,13 @@ fn a_fix_in_a_body_says_that_it_changes_every_use() {
     let fix = command("").audit(&text).findings[0].fix.clone().unwrap();
     assert!(fix.title.ends_with("in the body of ADD, for all its uses"), "{fix:?}");
     assert!(races(&command("").audit(&fix.apply(&text).unwrap())).is_empty());
+}
+
+#[test]
+fn a_repeated_instruction_is_shown_with_its_values() {
+    let mut explorer = Explorer::new(Input::new("i = 0\n.rept 2\nv_mov_b32 v[i], 0\ni = i + 1\n.endr\n"));
+    explorer.run(&Settings::default());
+    let rows = explorer.rows(Frame::default(), 0, 9).rows;
+    let rows: String = rows.iter().flat_map(|row| &row.tokens).map(|token| token.text.as_str()).collect();
+    assert!(rows.contains("v_mov_b32_e32 v0, 0") && rows.contains("v_mov_b32_e32 v1, 0"), "{rows}");
 }

@@ -141,3 +141,18 @@ fn objdumps_header_and_relocations_are_no_code() {
          \t\t0000000000000008:  R_AMDGPU_REL32_LO\ttable+0x4\n\ts_endpgm  // 00000000000C: BF810000\n",
     );
 }
+
+#[test]
+fn an_operand_that_the_assembler_refuses_is_an_error_at_its_column_and_hides_no_other_function() {
+    let text =
+        "a:\nl: global_load_dwordx2 v0, v4, s[4:5]\ns_endpgm\nb:\nds_read_b32 v1, v0\nv_mov_b32 v2, v1\ns_endpgm\n";
+    let found = command("").audit(text);
+    let at = found.diagnostics.iter().find(|said| said.is_error()).and_then(|error| error.location).unwrap();
+    assert_eq!((at.line, at.column, races(&found), found.functions), (2, 24, vec![6], 1));
+}
+
+#[test]
+fn the_registers_of_an_unknown_instruction_still_count() {
+    let found = command("").audit("ds_read_b32 v1, v0\nv_new_op v[2:3], -v1 clamp\n");
+    assert!(found.findings.iter().any(|finding| finding.line == 2 && finding.wait.is_some()), "{found:?}");
+}

@@ -55,3 +55,13 @@ fn a_label_or_a_comment_on_the_line_of_a_wait_outlives_the_wait() {
         recomputed("k:\ns_nop 0\nhere: s_waitcnt lgkmcnt(0)\ns_waitcnt lgkmcnt(0) /* not\nneeded */\ns_endpgm\n");
     assert!(output.contains("\nhere:\n") && output.contains("needed"), "{output}");
 }
+
+#[test]
+fn a_branch_that_counts_words_gets_its_new_count() {
+    let text = |branch: u16, wait: &str, back: i16| {
+        format!(
+            "k:\ns_cbranch_scc0 {branch}\nds_read_b32 v1, v0\n{wait}v_mov_b32 v2, v1\ns_cbranch_scc1 {back}\ns_endpgm\n"
+        )
+    };
+    assert_eq!(recomputed(&text(4, "", -4)), text(5, "s_waitcnt lgkmcnt(0)\n", -5));
+}

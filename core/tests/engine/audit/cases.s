@@ -55,7 +55,7 @@ v_accvgpr_read v1, acc2 ; error vector-memory vmcnt(0)
 ;; gfx1100: both halves of a dual instruction count
 global_load_b32 v1, v[8:9], off
 ds_load_b32 v4, v0
-v_dual_mov_b32 v2, v0 :: v_dual_add_f32 v3, v0, v1 ; error vector-memory vmcnt(0)
+v_dual_mov_b32 v2, v0 :: v_dual_add_f32 v3, v7, v1 ; error vector-memory vmcnt(0)
 v_dual_mov_b32 v5, v0 :: v_dual_mov_b32 v4, 0 ; error overwriting-a-result lgkmcnt(0)
 
 ;; gfx1250: s_set_vgpr_msb renames registers

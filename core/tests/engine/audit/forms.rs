@@ -135,7 +135,7 @@ fn the_gpu_is_asked_for_only_if_it_matters() {
 #[test]
 fn what_cannot_be_followed_is_said_at_its_line() {
     for (code, severity, words) in [
-        ("v_mov_b32 v[vgprOut], 0", Severity::Warning, "no register"),
+        ("v_mov_b32 v[vgprOut], 0", Severity::Warning, "not defined"),
         ("s_cbranch_scc0 .Lelsewhere", Severity::Warning, "not in the text"),
         ("v_movrels_b32 v0, v1", Severity::Warning, "index"),
         ("image_load v1, v0, s[0:7] dmask:0x1 // 000000000004: F0000100", Severity::Warning, "too few"),

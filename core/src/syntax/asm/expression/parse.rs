@@ -6,7 +6,7 @@ use super::tree::{Binary, Expression, Node, Unary, call};
 use super::{Error, is_name_byte};
 use crate::syntax::MAX_NESTING;
 
-const FUNCTIONS: [&str; 8] = ["max", "or", "alignto", "extrasgprs", "totalnumvgprs", "occupancy", "lit", "lit64"];
+const FUNCTIONS: [&str; 6] = ["max", "or", "alignto", "extrasgprs", "totalnumvgprs", "occupancy"];
 
 /// Each comes before those that are a prefix of it.
 const SPECIFIERS: [&str; 9] =

@@ -163,7 +163,6 @@ pub(super) fn call(function: &str, arguments: &[i64]) -> Option<i64> {
         ("alignto", [value, step]) => {
             value.cast_unsigned().checked_next_multiple_of(step.cast_unsigned()).map(u64::cast_signed)
         }
-        ("lit" | "lit64", [value]) => Some(*value),
         _ => None,
     }
 }

@@ -16,6 +16,7 @@ mod rules;
 mod statement;
 #[cfg(test)]
 mod tests;
+mod unknown;
 mod value;
 
 use std::ops::Range;

@@ -6,8 +6,8 @@ use crate::ir::{Diagnostic, SourceLocation, Text};
 use crate::syntax::asm::expand::Statement;
 use crate::syntax::asm::expression::{depth_after, evaluate, split_name};
 use crate::syntax::asm::hints;
+use crate::syntax::asm::instruction::mnemonic_of;
 use crate::syntax::asm::line::{split_string, split_symbol};
-use crate::syntax::asm::statement::mnemonic_of;
 
 /// The directives that open text that is no assembly, and those that close it.
 const FOREIGN: [(&str, &str); 5] = [
@@ -169,7 +169,7 @@ impl Scanner<'_> {
         // One message covers the words that follow each other.
         let position = self.out.items.len();
         if self.last_data.replace(position) != Some(position - 1) {
-            let gpu = self.reader.subtarget().gpu().name();
+            let gpu = self.reader.subtarget.gpu().name();
             let message = format!(
                 "the data here may be instructions, and is skipped; disassemble it: llvm-mc -triple=amdgcn-amd-amdhsa \
                  -mcpu={gpu} -filetype=obj FILE | llvm-objdump -d -"

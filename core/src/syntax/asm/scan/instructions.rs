@@ -3,26 +3,30 @@
 use super::sections::Reach;
 use super::{Code, Scanner};
 use crate::ir::{Diagnostic, Inst, Operand, Text};
-use crate::syntax::asm::decode::Decoder;
-use crate::syntax::asm::environment::{NEXT_FREE_SGPR, NEXT_FREE_VGPR};
+use crate::syntax::asm::environment::{Environment, Missing, NEXT_FREE_SGPR, NEXT_FREE_VGPR};
 use crate::syntax::asm::expand::Statement;
-use crate::syntax::asm::expression::{self, Expression, split_name};
+use crate::syntax::asm::expression::{self, Expression};
+use crate::syntax::asm::instruction::{ErrorKind, ParseError, Parsed, Parser, Tolerance, mnemonic_of, print_inst};
 use crate::syntax::asm::line::Splitter;
-use crate::syntax::asm::statement::mnemonic_of;
-use crate::target::{Bank, Families, Opcode, PhysReg, Prop, Role, Subtarget, op};
+use crate::syntax::asm::{print, waits};
+use crate::target::{Bank, Gpu, PhysReg, Prop, Role, Subtarget, op};
 
+/// Reads and prints instructions for one GPU.
 pub struct Reader {
-    subtarget: Subtarget,
-    decoder: Decoder,
+    pub subtarget: Subtarget,
+    wave64: Subtarget,
+    /// Whether a directive or a flag names the GPU.
+    is_named: bool,
+    for_source: Parser,
+    for_listing: Parser,
 }
 
 impl Reader {
-    pub fn new(subtarget: Subtarget) -> Self {
-        Self { decoder: Decoder::new(Families::of(&subtarget)), subtarget }
-    }
-
-    pub fn subtarget(&self) -> &Subtarget {
-        &self.subtarget
+    pub fn new(environment: &Environment, gpu: Gpu, is_named: bool) -> Self {
+        let subtarget = environment.subtarget(gpu, "");
+        let [for_source, for_listing] =
+            [Tolerance::Names, Tolerance::Listing].map(|tolerance| Parser::new(&subtarget, tolerance));
+        Self { subtarget, wave64: environment.subtarget(gpu, "+wavefrontsize64"), is_named, for_source, for_listing }
     }
 }
 
@@ -70,33 +74,61 @@ impl Scanner<'_> {
         }
     }
 
+    /// The instruction and its size. What cannot be read is reported, and becomes an unknown instruction.
     fn parse(&mut self, statement: &Statement) -> (Inst, Option<i64>) {
-        std::mem::swap(&mut self.reader.decoder.symbols, self.expander.symbols_mut());
-        let decoded = self.reader.decoder.decode(&statement.text);
-        std::mem::swap(&mut self.reader.decoder.symbols, self.expander.symbols_mut());
-        if let Some(field) = decoded.unread {
-            let message =
-                format!("`{field}` is no register that is known, so it is not checked; a name needs its `.set`");
-            self.gap(statement, message);
-        }
-        self.out.is_wave64 |= decoded.is_wave64;
-        let inst = decoded.inst;
-        if inst.opcode == Opcode::UNKNOWN {
-            let name = split_name(&statement.text).0;
-            self.gap(statement, format!("`{name}` is no instruction and no macro that is known, and is not checked"));
-        }
-        let immediate = |role| inst.operand(role).and_then(Operand::imm);
-        match inst.opcode {
-            op::S_SET_VGPR_MSB => self.reader.decoder.high_bits = immediate(Role::Simm16).unwrap_or(0) as u8,
-            op::S_SETREG_IMM32_B32
-                if self.reader.decoder.families == Families::GFX1250 && statement.text.contains("HW_REG_WAVE_MODE") =>
-            {
-                self.reader.decoder.high_bits = ((immediate(Role::Imm).unwrap_or(0) >> 12) as u8).rotate_right(2);
+        let is_listed = statement.address.is_some() || self.is_log;
+        let parser =
+            if is_listed || !self.reader.is_named { &self.reader.for_listing } else { &self.reader.for_source };
+        match parser.parse(&statement.text, self.expander.symbols()) {
+            Ok(parsed) => {
+                self.accept(statement, &parsed);
+                (parsed.inst, Some(parsed.size.into()))
             }
-            _ if inst.has(Prop::BARRIER) => self.reader.decoder.high_bits = 0,
-            _ => {}
+            Err(error) => {
+                let unknown = parser.unknown(&statement.text, self.expander.symbols());
+                self.refuse(statement, error, is_listed);
+                (unknown, None)
+            }
         }
-        (inst, None)
+    }
+
+    fn accept(&mut self, statement: &Statement, parsed: &Parsed) {
+        self.out.is_wave64 |= parsed.is_wave64;
+        let Some(expansion) = &mut self.expansion else {
+            // What was read as for another GPU has one cause, wherever it stands.
+            if let Some(warning) = parsed.warning.as_ref().filter(|&warning| self.warnings.insert(warning.clone())) {
+                self.say(Diagnostic::warning, statement, warning);
+            }
+            return;
+        };
+        let subtarget = if parsed.is_wave64 { &self.reader.wave64 } else { &self.reader.subtarget };
+        if let Some(printed) = print_inst(&parsed.inst, subtarget, &|_| String::new()) {
+            expansion.replace_last(&printed);
+        }
+        if let Some(warning) = &parsed.warning {
+            self.gap(statement, warning);
+        }
+    }
+
+    /// A driver's disassembler has a syntax of its own, and a fragment may lack a `.set` or a macro. Those are gaps, so
+    /// that the rest is still checked. A wait that is not understood would make all else wrong.
+    fn refuse(&mut self, statement: &Statement, error: ParseError, is_listed: bool) {
+        let ParseError { kind, bytes, mut message } = error;
+        let is_wait = mnemonic_of(&statement.text).is_some_and(|mnemonic| waits::is_wait(mnemonic.opcode()));
+        let is_error = is_wait || (kind == ErrorKind::Invalid && !is_listed);
+        match kind {
+            ErrorKind::UndefinedSymbol(name) => self.expander.report.miss(Missing::Symbol(name)),
+            ErrorKind::UnknownMnemonic => message += ", and no macro",
+            ErrorKind::Invalid => {}
+        }
+        let item = self.out.items.len() - 1;
+        if is_error {
+            self.out.errors.push(item);
+            self.expander.report.say_at(Diagnostic::error, &statement.site, bytes, message);
+        } else {
+            self.out.gaps.push(item);
+            self.expander.report.say_at(Diagnostic::gap, &statement.site, bytes, message);
+        }
     }
 
     fn instruction(&mut self, statement: &Statement) {
@@ -106,14 +138,14 @@ impl Scanner<'_> {
         }
         self.count_registers(&inst);
         inst.line = self.expander.report.line_number(&statement.site);
-        let is_unknown = inst.opcode == Opcode::UNKNOWN;
+        let count = print::count_of(&inst);
         let rare = inst.rare_mut();
         rare.spelling = Some(self.spelling(statement));
-        rare.name = is_unknown.then(|| split_name(&statement.text).0.into());
+        rare.spelled_count = count;
         rare.expansion.clone_from(&statement.site.origin);
         rare.location.clone_from(&self.location);
         let target = match inst.operand(Role::Simm16) {
-            Some(Operand::Other(text)) => {
+            Some(Operand::Other(text)) if inst.has(Prop::BRANCH) => {
                 expression::parse(text, self.expander.symbols()).ok().map(|(target, _)| target)
             }
             _ => None,
@@ -132,8 +164,9 @@ impl Scanner<'_> {
         } else if !is_padding(&inst) {
             section.reach = Reach::Running;
         }
-        let (address, listed, gpu) = (section.here, statement.address, self.declared);
-        self.out.code.push(Code { inst, item, follower: None, address, listed, target, gpu });
+        let (address, listed) = (section.here, statement.address);
+        let (gpu, declared) = (self.reader.subtarget.gpu(), self.declared);
+        self.out.code.push(Code { inst, item, follower: None, address, listed, target, gpu, declared });
         self.sections.advance(size);
     }
 

@@ -1,6 +1,7 @@
 //! Goes through the expanded statements once. Each is read, known to be irrelevant, or reported.
 
 mod directives;
+mod expansion;
 mod instructions;
 mod sections;
 
@@ -8,6 +9,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::expansion::Expansion;
 pub use self::instructions::is_padding;
 use self::instructions::{Reader, is_elision};
 use self::sections::{Reach, Sections};
@@ -62,8 +64,9 @@ pub struct Code {
     pub listed: Option<u64>,
     /// Where a branch leads, unless that is a plain number.
     pub target: Option<Expression>,
-    /// What the last directive above it named.
-    pub gpu: Option<Gpu>,
+    /// The GPU that it was read for, and what the last directive above it named.
+    pub gpu: Gpu,
+    pub declared: Option<Gpu>,
 }
 
 #[derive(Default)]
@@ -110,7 +113,7 @@ struct Scanner<'a> {
     reader: Reader,
     sections: Sections,
     out: Scanned,
-    expansion: Option<String>,
+    expansion: Option<Expansion>,
     is_log: bool,
     declared: Option<Gpu>,
     declared_wave64: Option<bool>,
@@ -121,21 +124,22 @@ struct Scanner<'a> {
     location: Option<SourceLocation>,
     /// The number of items at the last data that was reported.
     last_data: Option<usize>,
+    /// The parser's warnings that were given.
+    warnings: FxHashSet<String>,
 }
 
 /// An error refuses the whole text.
 pub fn scan(input: &Input, file: File, assumption: &Assumption) -> Result<Scanned, Diagnostic> {
     let Input { lines, listing, environment, prints_expansion } = *input;
     let find_file = |name: &str| environment.include(name);
-    let definitions = environment.symbols.iter().map(|(name, value)| format!(".set {}, {value}\n", spell_symbol(name)));
     let mut scanner = Scanner {
         lines,
         environment,
         expander: Expander::new(lines, file, environment.predefined(assumption.gpu), &find_file),
-        reader: Reader::new(environment.subtarget(assumption.gpu)),
+        reader: Reader::new(environment, assumption.gpu, assumption.families.is_none()),
         sections: Sections::new(),
         out: Scanned::default(),
-        expansion: prints_expansion.then(|| definitions.collect()),
+        expansion: prints_expansion.then(|| Expansion::new(environment)),
         is_log: !listing.shaders.is_empty(),
         declared: assumption.declared,
         declared_wave64: None,
@@ -143,6 +147,7 @@ pub fn scan(input: &Input, file: File, assumption: &Assumption) -> Result<Scanne
         files: FxHashMap::default(),
         location: None,
         last_data: None,
+        warnings: FxHashSet::default(),
     };
     let mut shaders = listing.shaders.iter().peekable();
     while let Some(statement) = scanner.next_statement() {
@@ -190,7 +195,7 @@ impl Scanner<'_> {
             is_wave64: self.declared_wave64.unwrap_or(self.out.is_wave64),
             diagnostics: self.expander.report.diagnostics,
             missing: self.expander.report.missing,
-            expansion: self.expansion.unwrap_or_default(),
+            expansion: self.expansion.map(|expansion| expansion.text).unwrap_or_default(),
             ..self.out
         })
     }
@@ -216,16 +221,7 @@ impl Scanner<'_> {
             extent: extent.clone(),
         };
         if let Some(expansion) = &mut self.expansion {
-            // An assignment's value may rest on the size of code, which the assembler does not always know.
-            let value = match &statement.kind {
-                Kind::Assignment(name) => {
-                    self.expander.symbols().value(name).and_then(Expression::constant).zip(Some(name))
-                }
-                _ => None,
-            };
-            let line =
-                value.map_or_else(|| item.to_string(), |(value, name)| format!(".set {}, {value}", spell_symbol(name)));
-            expansion.extend([&line, "\n"]);
+            expansion.push(statement, &item, self.expander.symbols());
         }
         self.out.items.push(item);
     }
@@ -270,7 +266,7 @@ impl Scanner<'_> {
     fn declare_gpu(&mut self, gpu: Option<Gpu>) {
         self.declared = gpu.or(self.declared);
         if let Some(gpu) = gpu.filter(|_| self.environment.gpu_override.is_none()) {
-            self.reader = Reader::new(self.environment.subtarget(gpu));
+            self.reader = Reader::new(self.environment, gpu, true);
             self.environment.define_version(gpu, self.expander.symbols_mut());
         }
     }
