@@ -78,11 +78,11 @@ impl<'s> Index<'s> {
         let Code { inst, listed, address, target, .. } = &self.code[at];
         let position = match inst.opcode {
             op::S_SETPC_B64 => {
-                let earlier = (at.saturating_sub(LONG_JUMP)..at).rev();
-                let mut straight = earlier.take_while(|&at| !self.code[at].inst.has(Prop::BRANCH | Prop::CALL));
-                let base = straight.find(|&at| self.code[at].inst.opcode == op::S_GETPC_B64)?;
+                let base = self.base_of_long_jump(at)?;
                 let next = self.code[base].listed.map(|address| address.wrapping_add_signed(WORD_BYTES));
-                (base + 1..at).find_map(|sum| self.summed(sum, next))
+                (base + 1..at)
+                    .filter(|&sum| !self.code[sum].inst.has(Prop::BRANCH))
+                    .find_map(|sum| self.summed(sum, next))
             }
             op::S_ADD_PC_I64 => self.summed(at, self.code.get(at + 1).and_then(|next| next.listed)),
             _ if inst.has(Prop::BRANCH) => match (inst.operand(Role::Simm16)?, listed) {
@@ -97,6 +97,34 @@ impl<'s> Index<'s> {
             _ => None,
         };
         Some(Target { position: position?, distance: None })
+    }
+
+    /// The `s_getpc_b64` whose result an `s_setpc_b64` jumps to, once it has been added to. Tensile branches on the sign
+    /// of the distance, to one of two such jumps, so only a call or an unconditional branch ends the search.
+    fn base_of_long_jump(&self, at: usize) -> Option<usize> {
+        let register = |at: usize, role| self.code[at].inst.reg(role).map(|operand| operand.reg);
+        let may_pass = |&earlier: &usize| {
+            let Code { inst, listed, .. } = &self.code[earlier];
+            match inst.opcode {
+                op::S_SETPC_B64 => self.follows_sign_test(earlier),
+                // A listing has only the distance, whose sign the branch may have changed.
+                _ if listed.is_some() => !inst.has(Prop::CALL | Prop::BRANCH | Prop::BARRIER),
+                _ => !inst.has(Prop::CALL | Prop::BARRIER),
+            }
+        };
+        let is_base = |&earlier: &usize| {
+            self.code[earlier].inst.opcode == op::S_GETPC_B64
+                && register(earlier, Role::Sdst) == register(at, Role::Src0)
+        };
+        (at.saturating_sub(LONG_JUMP)..at).rev().take_while(may_pass).find(is_base)
+    }
+
+    /// Whether a branch shortly before this jump leads to the instruction after it.
+    fn follows_sign_test(&self, jump: usize) -> bool {
+        (jump.saturating_sub(LONG_JUMP)..jump).any(|at| match self.code[at].inst.operand(Role::Simm16) {
+            Some(Operand::Other(name)) => self.labelled(at, name) == Some(jump + 1),
+            _ => false,
+        })
     }
 
     /// The target of `s_branch .`, or of a symbol that stands for a place.

@@ -56,3 +56,11 @@ fn the_high_bits_of_vgprs_hold_along_each_path() {
     check_races(flags, &format!("{load}s_cbranch_scc1 a\ns_set_vgpr_msb 0x100\nv_mov_b32 v3, v2\ns_endpgm\n{tail}"));
     assert!(!command(flags).audit(&format!("{load}s_cbranch_scc1 a\ns_set_vgpr_msb 0x100\n{tail}")).complete);
 }
+
+#[test]
+fn a_long_jump_is_followed_whichever_sign_its_distance_has() {
+    let jump = "s_getpc_b64 s[4:5]\ns_add_i32 s6, far, 4\ns_cmp_ge_i32 s6, 0\ns_cbranch_scc1 ahead\ns_abs_i32 s6, s6\n\
+                s_sub_u32 s4, s4, s6\ns_subb_u32 s5, s5, 0\ns_setpc_b64 s[4:5]\nahead:\ns_add_u32 s4, s4, s6\n\
+                s_addc_u32 s5, s5, 0\ns_setpc_b64 s[4:5]";
+    check_races("", &skipping(jump, "far:"));
+}

@@ -156,3 +156,8 @@ fn the_registers_of_an_unknown_instruction_still_count() {
     let found = command("").audit("ds_read_b32 v1, v0\nv_new_op v[2:3], -v1 clamp\n");
     assert!(found.findings.iter().any(|finding| finding.line == 2 && finding.wait.is_some()), "{found:?}");
 }
+
+#[test]
+fn a_dual_instruction_that_only_a_later_assembler_takes_is_still_checked() {
+    check_races("-mcpu=gfx1201", "ds_load_b32 v0, v9\nv_dual_mul_f32 v3, v0, v3 :: v_dual_mul_f32 v4, v0, v4 ; race\n");
+}

@@ -77,8 +77,13 @@ impl Scanner<'_> {
     /// The instruction and its size. What cannot be read is reported, and becomes an unknown instruction.
     fn parse(&mut self, statement: &Statement) -> (Inst, Option<i64>) {
         let is_listed = statement.address.is_some() || self.is_log;
-        let parser =
-            if is_listed || !self.reader.is_named { &self.reader.for_listing } else { &self.reader.for_source };
+        // Later releases of LLVM, as in Triton, pair instructions that llvm-mc 22 refuses to.
+        let is_dual = statement.text.starts_with("v_dual_");
+        let parser = if is_listed || is_dual || !self.reader.is_named {
+            &self.reader.for_listing
+        } else {
+            &self.reader.for_source
+        };
         match parser.parse(&statement.text, self.expander.symbols()) {
             Ok(parsed) => {
                 self.accept(statement, &parsed);
