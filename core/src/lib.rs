@@ -50,6 +50,8 @@ mod syntax;
 
 mod analysis;
 
+mod hazards;
+
 mod passes;
 
 mod audit;
