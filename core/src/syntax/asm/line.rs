@@ -90,6 +90,8 @@ fn next_comment(text: &str, mut at: usize) -> Option<Range<usize>> {
             [b'/', b'*', ..] => {
                 return Some(at..text[at + 2..].find("*/").map_or(text.len(), |length| at + length + 4));
             }
+            // A string that is not closed takes the rest of the line.
+            [b'"', ..] => at += quoted_length(&text[at..])?,
             _ => at += quoted_length(&text[at..]).unwrap_or(1),
         }
     }

@@ -185,7 +185,8 @@ fn argument(text: &str, keeps_quotes: bool) -> Result<(Option<String>, &str), Er
         }
         let length = match rest.bytes().next() {
             None => return Err(Error::new(text, "the brackets of this argument are not closed")),
-            Some(b'"' | b'\'') => quoted_length(rest).unwrap_or(1),
+            Some(b'"') => quoted_length(rest).ok_or_else(|| Error::new(rest, "this string is not closed"))?,
+            Some(b'\'') => quoted_length(rest).unwrap_or(1),
             Some(b'-') if rest.starts_with("->") => 2,
             Some(first) => {
                 depth = (depth + usize::from(first == b'(')).saturating_sub(usize::from(first == b')'));

@@ -165,6 +165,9 @@ impl Expander<'_> {
                     return Ok(());
                 }
                 let File { code, flaws } = File::new(&Plain::new(&text).lines(), |_| true);
+                // Its code counts each time that it is read, and its comments count now.
+                let code_bytes: usize = code.iter().map(|line| line.text.len()).sum();
+                self.state.frames.spent += text.len().saturating_sub(code_bytes);
                 (Body { file: Some(name.clone()), lines: code.into() }, flaws)
             }
         };

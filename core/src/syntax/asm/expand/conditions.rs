@@ -86,7 +86,7 @@ fn split_at_comma(text: &str) -> Option<(&str, &str)> {
         if text[at..].starts_with(',') {
             return Some((&text[..at], &text[at + 1..]));
         }
-        at += quoted_length(&text[at..]).unwrap_or(1);
+        at += quoted_length(&text[at..]).or(text[at..].starts_with('\'').then_some(1))?;
     }
 }
 

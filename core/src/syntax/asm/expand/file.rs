@@ -24,6 +24,16 @@ pub struct CodeLine {
     pub address: Option<u64>,
 }
 
+impl CodeLine {
+    /// `continued` is the code after a comment that ends on a later line.
+    fn finished(self, extent: Range<usize>, continued: &str) -> Self {
+        if continued.is_empty() {
+            return Self { extent, ..self };
+        }
+        Self { text: [&self.text, continued].concat().into(), start: None, extent, ..self }
+    }
+}
+
 /// What is wrong with a line before anything is expanded.
 #[derive(Clone, Debug)]
 pub struct Flaw {
@@ -56,6 +66,7 @@ impl File {
         let mut splitter = Splitter::default();
         // The first of the lines that a comment ties together, and the code that they have had so far.
         let (mut first, mut open): (usize, Option<CodeLine>) = (0, None);
+        let mut continued = String::new();
         for (position, line) in lines.iter().enumerate().filter(|&(position, _)| is_read(position)) {
             if !splitter.in_comment {
                 first = position;
@@ -75,17 +86,18 @@ impl File {
             };
             match &mut open {
                 _ if text.is_empty() => {}
-                Some(above) => (above.text, above.start) = (format!("{} {text}", above.text).into(), None),
+                Some(_) => continued.extend([" ", &text]),
                 None => {
                     let (number, indent, address) = (line.number, line.indent(), parts.address);
                     open = Some(CodeLine { text: text.into(), position, number, start, indent, extent: 0..0, address });
                 }
             }
             if !splitter.in_comment {
-                file.code.extend(open.take().map(|code| CodeLine { extent: first..position + 1, ..code }));
+                file.code.extend(open.take().map(|code| code.finished(first..position + 1, &continued)));
+ continued.clear();
             }
         }
-        file.code.extend(open.map(|code| CodeLine { extent: first..lines.len(), ..code }));
+        file.code.extend(open.map(|code| code.finished(first..lines.len(), &continued)));
         file
     }
 

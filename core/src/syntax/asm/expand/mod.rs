@@ -295,6 +295,8 @@ impl<'a> Expander<'a> {
         let rest = rest.trim_ascii_start();
         if !rest.is_empty() && !rest.starts_with('#') {
             let start = line.start.map(|start| start + line.text.len() - rest.len());
+            // The rest is copied, so a line of very many labels has to count against the limit.
+            self.state.frames.spent += rest.len();
             self.state.rest_of_line = Some(CodeLine { text: rest.into(), start, ..line.clone() });
         }
         self.statement(
