@@ -280,3 +280,19 @@ fn a_run_fails_without_a_function_and_then_leaves_its_output_alone() {
     assert_eq!(mirx("run -mcpu=gfx900 -run-pass=none -o kept.mir", LOADS).code, 0);
     assert!(std::fs::read_to_string(scratch("kept.mir")).unwrap().contains("S_ENDPGM 0"));
 }
+
+#[test]
+fn each_command_that_reads_assembly_takes_includes_and_symbols() {
+    std::fs::create_dir_all(scratch("library")).unwrap();
+    std::fs::write(scratch("library/use.inc"), ".macro USE\nv_mov_b32 v2, v[N]\n.endm\n").unwrap();
+    let text = ".include \"use.inc\"\nds_read_b32 v1, v0\nUSE\n";
+    let with_flags = |verb: &str| mirx(&format!("{verb} -mcpu=gfx942 -I library --defsym N=1"), text);
+    assert_eq!(with_flags("expand").out, ".set N, 1\n\tds_read_b32 v1, v0\n\tv_mov_b32_e32 v2, v1\n");
+    assert!(with_flags("audit").out.contains("use.inc:2 in `USE` <- line 3"));
+    assert!(with_flags("run -run-pass=si-insert-waitcnts").out.ends_with("s_waitcnt lgkmcnt(0)\nUSE\n"));
+    assert!(with_flags("diff -run-pass=si-insert-waitcnts").out.contains("lgkmcnt(0)"));
+    assert_eq!(Permalink::decode(&with_flags("share").out).unwrap().input.includes[0].name, "use.inc");
+
+    let without = mirx("expand -mcpu=gfx942 --defsym=N=1 -I=elsewhere", text);
+    assert!(without.code == 1 && without.err.contains("`use.inc` was not found"), "{without:?}");
+}

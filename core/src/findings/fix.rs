@@ -6,7 +6,7 @@ use super::Checked;
 use super::offsets::Locator;
 use crate::audit::{Finding, Kind, MissingWait, Step};
 use crate::explain::inst_text;
-use crate::ir::{Inst, InstId, Operand, Span, UseKind};
+use crate::ir::{Distances, Inst, InstId, Operand, Span, UseKind};
 use crate::records::Fix;
 use crate::syntax::asm;
 use crate::target::{Opcode, PhysReg, Role, Wait};
@@ -98,7 +98,7 @@ fn tighten(checked: &Checked, at: InstId, fix: Wait, text: &Locator) -> Option<F
 fn insert(checked: &Checked, at: InstId, fix: Wait, text: &Locator) -> Option<Fix> {
     let origin = checked.input[at].expansion();
     let is_included = origin.is_some_and(|origin| origin.place.file.is_some());
-    if is_included || checked.input.assembly.is_some_and(|assembly| assembly.has_counted_branch) {
+    if is_included || checked.input.assembly.is_some_and(|assembly| assembly.distances != Distances::Named) {
         return None;
     }
     let line = Line::find(text, origin.map_or(checked.input[at].line, |origin| origin.place.line))?;

@@ -34,7 +34,8 @@ fn as_read_for<'a>(gpu: Gpu, source: &'a Source, function: &'a Function) -> Opti
         return Some((source, function));
     }
     let source = source.guesses.as_ref()?.read_for(gpu)?;
-    Some((source, source.functions.iter().find(|other| other.line == function.line && other.name == function.name)?))
+    let from_its_line = &source.functions[source.functions.partition_point(|other| other.line < function.line)..];
+    Some((source, from_its_line.iter().find(|other| other.name == function.name)?))
 }
 
 /// The missing waits, each with its line and the counts that fix it. What the counters are called makes no difference.

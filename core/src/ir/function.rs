@@ -128,8 +128,18 @@ pub struct Assembly {
     /// Those that have its mnemonics.
     pub families: Families,
     pub is_wave64: bool,
-    /// Whether a branch gives its distance as a number, which an inserted line would make wrong.
-    pub has_counted_branch: bool,
+    pub distances: Distances,
+}
+
+/// How the jumps of assembly say where they lead. An inserted line makes a number wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Distances {
+    /// By labels, or by a listing's addresses.
+    Named,
+    /// Some by a number, each of which has been followed to its target.
+    Counted,
+    /// Some by a number that has not.
+    Unknown,
 }
 
 /// Index it by [`InstId`], [`BlockId`] or [`VirtReg`]. Only readers change it directly; passes use an

@@ -15,7 +15,9 @@ mod predicates;
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use editor::Editor;
 pub(crate) use function::index_by;
-pub use function::{Assembly, Block, BlockId, Dialect, Function, LiveIn, Properties, StackObject, Successor, VirtInfo};
+pub use function::{
+    Assembly, Block, BlockId, Dialect, Distances, Function, LiveIn, Properties, StackObject, Successor, VirtInfo,
+};
 pub use inst::{ForcedLiteral, Inst, InstFlags, LiteralWidth, Slot};
 pub use layout::{InstId, Position};
 pub use log::{Action, Entry, Log};

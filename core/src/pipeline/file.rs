@@ -56,8 +56,13 @@ pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -
             Piece::Assembly { index: None, passages } => assembly.push(asm::Edited::unchanged(passages)),
             Piece::Assembly { index: Some(index), passages } => {
                 let mut function = take(*index);
-                assembly.push(match run_passes(&source, &mut function, options, &mut diagnostics) {
-                    Some(target) => asm::Edited::new(&function, passages, &target.subtarget),
+                let target = run_passes(&source, &mut function, options, &mut diagnostics);
+                assembly.push(match target.map(|target| asm::Edited::new(&function, passages, &target.subtarget)) {
+                    Some(Ok(edited)) => edited,
+                    Some(Err(error)) => {
+                        diagnostics.push(error);
+                        asm::Edited::unchanged(passages)
+                    }
                     None => asm::Edited::unchanged(passages),
                 });
             }

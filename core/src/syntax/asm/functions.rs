@@ -7,7 +7,7 @@ use super::jumps::{self, Target, is_local};
 use super::passages::{Anchor, Passages};
 use super::scan::{Code, Label, Scanned, is_marker, is_padding};
 use super::vgpr_msb::rename_vgprs;
-use crate::ir::{Assembly, Block, BlockId, Diagnostic, Function, Inst, Operand, Position, Span, Successor};
+use crate::ir::{Assembly, Block, BlockId, Diagnostic, Distances, Function, Inst, Operand, Position, Span, Successor};
 use crate::syntax::paste::Line;
 use crate::syntax::{Piece, Source, Unread};
 use crate::target::{Bank, Families, Opcode, PhysReg, Prop, Role, op};
@@ -131,10 +131,7 @@ impl<'s> Cutter<'s> {
             mentioned: self.assumption.mentioned,
             families: self.assumption.families.unwrap_or(Families::all()),
             is_wave64: scanned.is_wave64,
-            has_counted_branch: self.targets[extent.code.clone()]
-                .iter()
-                .flatten()
-                .any(|target| target.distance.is_some()),
+            distances: extent.code.clone().map(|at| self.distance_of(at)).max().unwrap_or(Distances::Named),
         });
         let gpu = code[0].gpu;
         let is_cut_off = self.is_cut_off(extent);
@@ -184,6 +181,18 @@ impl<'s> Cutter<'s> {
             || !within(&scanned.gaps, &extent.items).is_empty()
             || scanned.in_doubt_from.is_some_and(|item| item <= extent.items.end);
         function
+    }
+
+    fn distance_of(&self, at: usize) -> Distances {
+        let Code { inst, listed, .. } = &self.code[at];
+        let is_counted = inst.has(Prop::BRANCH | Prop::CALL) && inst.imm(Role::Simm16).is_some();
+        match self.targets[at] {
+            Some(Target { distance: Some(_), .. }) => Distances::Counted,
+            None if listed.is_none() && (is_counted || jumps::adds_numbers_to_pc(&self.code[at..])) => {
+                Distances::Unknown
+            }
+            _ => Distances::Named,
+        }
     }
 
     /// A fragment may end anywhere, but a whole file's function may not.

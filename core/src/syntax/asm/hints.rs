@@ -29,19 +29,14 @@ pub fn sole_mention(text: &str) -> Option<Gpu> {
     gpus.next().filter(|&first| gpus.all(|gpu| gpu == first))
 }
 
-/// The GPU in the operand of `.amdgcn_target`. `None` if it leaves that open.
-pub fn target_gpu(operands: &str) -> Result<Option<Gpu>, String> {
+/// The GPU in the operand of `.amdgcn_target`. `None` if it leaves that open. The error is a name that is not known.
+pub fn target_gpu(operands: &str) -> Result<Option<Gpu>, &str> {
     let target = split_string(operands).map_or(operands, |(target, _)| target);
     // The triple has four parts, and features follow the GPU's name.
     let name = target.splitn(5, '-').nth(4).and_then(|gpu| gpu.split([':', '+']).next()).unwrap_or("");
     match Gpu::named(name).or_else(|| mentions(target).next()) {
         None if matches!(name, "gfx940" | "gfx941") => Ok(Gpu::named("gfx942")),
-        None if !name.is_empty() || target.contains("gfx") => {
-            let name = target.find("gfx").map_or(name, |at| &target[at..]);
-            Err(format!(
-                "LLVM 22 knows no GPU `{name}`, so the rules of another are used; choose the nearest with -mcpu"
-            ))
-        }
+        None if !name.is_empty() || target.contains("gfx") => Err(target.find("gfx").map_or(name, |at| &target[at..])),
         gpu => Ok(gpu),
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::expression::{Address, Expression, is_name_char, split_name};
 use super::scan::{Code, Scanned};
 use crate::ir::Operand;
-use crate::target::{Prop, Role, op};
+use crate::target::{PhysReg, Prop, Role, op};
 
 /// How far above an `s_setpc_b64` its `s_getpc_b64` is looked for.
 const LONG_JUMP: usize = 12;
@@ -182,6 +182,18 @@ impl<'s> Index<'s> {
             _ => None,
         }
     }
+}
+
+/// Whether `code` starts with an `s_getpc_b64` to which no label is added soon after, nor another low half given.
+pub fn adds_numbers_to_pc(code: &[Code]) -> bool {
+    let names_label = |code: &Code| code.inst.operands.iter().any(|operand| matches!(operand, Operand::Other(_)));
+    let low_half = || code[0].inst.reg(Role::Sdst)?.reg.phys().and_then(|pc| PhysReg::new(pc.bank(), pc.index(), 1));
+    let replaces_low_half = |code: &Code| {
+        code.inst.opcode == op::S_MOV_B32
+            && code.inst.reg(Role::Sdst).and_then(|result| result.reg.phys()) == low_half()
+    };
+    code[0].inst.opcode == op::S_GETPC_B64
+        && !code.iter().take(LONG_JUMP).any(|code| names_label(code) || replaces_low_half(code))
 }
 
 /// The label that an operand names.

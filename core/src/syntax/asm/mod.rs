@@ -135,3 +135,16 @@ fn take_messages(scanned: &mut Scanned) -> Source {
     let (diagnostics, missing) = (std::mem::take(&mut scanned.diagnostics), std::mem::take(&mut scanned.missing));
     Source { form: Form::Assembly, diagnostics, missing, ..Source::default() }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_instruction_has_the_source_location_of_the_last_loc() {
+        let text = ".file 1 \"/src\" \"gemm.hip\" md5 0x1\nk:\ns_nop 0\n.loc 1 64 3 prologue_end\ns_nop 1\ns_nop 2\n\
+                    .loc 1 0 3\ns_endpgm\n";
+        let function = &crate::syntax::read(text).functions[0];
+        let locations = function.all_insts().map(|id| function[id].rare.as_ref()?.location.as_ref());
+        let locations: Vec<_> = locations.map(|at| at.map(|at| (&*at.file, at.line, at.column))).collect();
+        assert_eq!(locations, [None, Some(("gemm.hip", 64, 3)), Some(("gemm.hip", 64, 3)), None]);
+    }
+}

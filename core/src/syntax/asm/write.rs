@@ -9,7 +9,7 @@ use super::expression::split_name;
 use super::jumps::Distance;
 use super::passages::{Anchor, Group, Part, Passage};
 use super::print::as_written;
-use crate::ir::{BlockId, Function, InstId, Operand};
+use crate::ir::{BlockId, Diagnostic, Distances, Function, InstId, Operand, Span};
 use crate::target::{Role, Subtarget};
 
 /// Some of the input's passages, and what has become of them.
@@ -26,7 +26,8 @@ impl<'a> Edited<'a> {
         Self { passages, inserted: FxHashMap::default(), replaced: FxHashMap::default() }
     }
 
-    pub fn new(function: &Function, passages: &'a [Passage], subtarget: &Subtarget) -> Self {
+    /// Fails if the changes would make a jump miss its target.
+    pub fn new(function: &Function, passages: &'a [Passage], subtarget: &Subtarget) -> Result<Self, Diagnostic> {
         let is_inst = |passage: &&Passage| matches!(passage.anchor, Some(Anchor::Inst { .. }));
         let written = passages.iter().filter(is_inst).count();
         let first = passages.iter().find(is_inst).map_or("", |passage| &passage.text);
@@ -64,7 +65,13 @@ impl<'a> Edited<'a> {
         for new in added {
             edited.inserted.entry(after_last).or_default().push(line(&as_written(&function[new.id], subtarget)));
         }
-        edited
+        let moves_code = !edited.inserted.is_empty() || edited.replaced.values().any(Option::is_none);
+        if moves_code && function.assembly.is_some_and(|assembly| assembly.distances == Distances::Unknown) {
+            let message = "this function is left as it is: it jumps by numbers that were not followed, and new waits \
+                           would move their targets; give those labels";
+            return Err(Diagnostic::error(Span::line(function.line), message));
+        }
+        Ok(edited)
     }
 
     /// The groups whose lines cannot show the changes.

@@ -65,3 +65,13 @@ fn a_branch_that_counts_words_gets_its_new_count() {
     };
     assert_eq!(recomputed(&text(4, "", -4)), text(5, "s_waitcnt lgkmcnt(0)\n", -5));
 }
+
+#[test]
+fn no_wait_is_written_among_jumps_whose_numbers_were_not_followed() {
+    for jump in ["s_cbranch_scc0 900", "s_call_b64 s[4:5], 3", "s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, 24"] {
+        let text = format!("k:\n{jump}\nds_read_b32 v1, v0\nv_mov_b32 v2, v1\ns_endpgm\n");
+        let output = command(RECOMPUTE).run(&text);
+        assert!(output.text == text && output.diagnostics.iter().any(|said| said.is_gap), "{output:?}");
+        assert!(command("").audit(&text).findings.iter().all(|finding| finding.fix.is_none()));
+    }
+}

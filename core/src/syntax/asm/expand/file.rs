@@ -94,7 +94,7 @@ impl File {
             }
             if !splitter.in_comment {
                 file.code.extend(open.take().map(|code| code.finished(first..position + 1, &continued)));
- continued.clear();
+                continued.clear();
             }
         }
         file.code.extend(open.map(|code| code.finished(first..lines.len(), &continued)));

@@ -87,8 +87,10 @@ impl Scanner<'_> {
             ".amdhsa_wavefront_size32" => self.declared_wave64 = self.value(operands).map(|value| value == 0),
             ".amdgcn_target" | ".amd_amdgpu_isa" => match hints::target_gpu(operands) {
                 Ok(gpu) => self.declare_gpu(gpu),
-                Err(_) if self.environment.gpu_override.is_some() => {}
-                Err(message) => self.gap(statement, message),
+                Err(name) => {
+                    let gpu = self.reader.subtarget.gpu();
+                    self.gap(statement, format!("LLVM 22 knows no GPU `{name}`, so the code is read as for {gpu}"));
+                }
             },
             ".file" => self.name_file(operands),
             ".loc" => self.location = self.source_location(operands),
