@@ -6,6 +6,7 @@ mod build;
 mod compress;
 mod differential;
 mod fuzz;
+mod instructions;
 mod macros;
 mod setup;
 mod shell;
@@ -50,6 +51,8 @@ enum Task {
     Differential(differential::Options),
     /// Compare `mirx expand` with llvm-mc on random macro programs
     Macros(macros::Options),
+    /// Compare the reading and printing of random instructions with llvm-mc
+    Instructions(instructions::Options),
     /// Fuzz the readers, and all that lies behind them
     Fuzz(fuzz::Options),
     /// Have llc 20's machine verifier judge what mirx makes of random LLVM IR
@@ -93,6 +96,7 @@ fn run(task: Task) -> Result<()> {
         Task::Compress(options) => compress::run(&options),
         Task::Differential(options) => differential::run(&options),
         Task::Macros(options) => macros::run(&options),
+        Task::Instructions(options) => instructions::run(&options),
         Task::Fuzz(options) => fuzz::run(&options),
         Task::Verify(options) => verify::run(&options),
         Task::Filecheck { folders } => {

@@ -3,6 +3,7 @@
 mod assembly;
 mod audit;
 mod bad_input;
+mod calculator;
 mod dumps;
 mod explorer;
 mod fields;

@@ -61,13 +61,17 @@ class Generator {
   }
 
   void read_entries() {
+    std::set<std::tuple<uint16_t, uint16_t, uint16_t, std::vector<uint16_t>>> seen;
     // A dual instruction gets its longer encoding only if the shorter cannot hold it.
     for (bool is_vopd3 : {false, true})
       for (int variant = 0; variant < VARIANT_COUNT; variant++)
         for (const Entry &entry : match_table(variant)) {
           // The assembler takes an ending off before it looks a mnemonic up.
           bool is_reachable = split_ending(entry.mnemonic()).first == entry.mnemonic();
-          if (is_reachable && has(entry.opcode, IS_VOPD3) == is_vopd3) {
+          // An alias is in every table. It counts where an ending can select it, or else in the first.
+          auto identity = std::tuple(entry.name, entry.opcode, entry.features, entry.operands().vec());
+          if (is_reachable && has(entry.opcode, IS_VOPD3) == is_vopd3 &&
+              (seen.insert(identity).second || StringRef(ending_of(entry.opcode, Variant(variant))) != "None")) {
             entries.push_back(entry);
             variants.push_back(Variant(variant));
           }
@@ -147,7 +151,7 @@ class Generator {
     case VOP3_DPP:
       return has(opcode, IS_DPP) && has(opcode, IS_VOP3) ? "E64Dpp" : "None";
     default:
-      return "Sdwa";
+      return has(opcode, IS_SDWA) ? "Sdwa" : "None";
     }
   }
 

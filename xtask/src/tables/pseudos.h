@@ -16,7 +16,7 @@ unsigned mapWMMA3AddrTo2AddrOpcode(unsigned);
 } // namespace llvm::AMDGPU
 
 // Bit positions in TSFlags.
-enum TargetFlag { IS_VOP3 = 10, IS_DPP = 15, IS_VINTERP = 29, IS_VOPD3 = 30, HAS_INT_CLAMP = 46 };
+enum TargetFlag { IS_VOP3 = 10, IS_SDWA = 14, IS_DPP = 15, IS_VINTERP = 29, IS_VOPD3 = 30, HAS_INT_CLAMP = 46 };
 
 class Pseudos {
   const llvm::MCInstrInfo &opcodes;

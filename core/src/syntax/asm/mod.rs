@@ -31,7 +31,7 @@ use std::cell::RefCell;
 
 pub use bind::bind;
 pub use environment::{Environment, Include, Missing};
-pub use expression::signed_integer;
+pub use expression::{Symbols, evaluate, signed_integer};
 pub use guesses::Guesses;
 pub use hints::typical_gpus;
 pub use inline::inline_statements;

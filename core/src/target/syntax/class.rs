@@ -45,6 +45,8 @@ pub enum Kind {
     /// A real that becomes an inline one when it is rounded to that type.
     InlineAsF32,
     InlineAsF16,
+    /// 1/(2 pi), to the precision of an `f32`.
+    Inv2Pi,
     /// Another real, by the narrowest type in whose range it is.
     RealF16,
     RealF32,
@@ -58,7 +60,8 @@ pub enum Kind {
     VccLo,
     VccHi,
     Exec,
-    ExecHalf,
+    ExecLo,
+    ExecHi,
     M0,
     Null,
     FlatScratch,

@@ -97,6 +97,12 @@ impl Form {
         &ALL[SHAPES.get(self.shape.into())]
     }
 
+    /// How many items must come before its first modifier.
+    pub fn required_operands(&self) -> usize {
+        let required = self.slots().iter().filter(|slot| !slot.is_optional);
+        required.take_while(|slot| !slot.name().is_some_and(Named::is_modifier)).count()
+    }
+
     /// The text of a [`Takes::Word`].
     pub fn word(number: u8) -> &'static str {
         WORDS[usize::from(number)]

@@ -90,9 +90,7 @@ impl Mnemonic {
             let mut vocabulary =
                 Vocabulary { names: 0, first_modifier: usize::MAX, is_scalar: self.opcode().has(Prop::SMRD) };
             for form in self.forms() {
-                let required = form.slots().iter().filter(|slot| !slot.is_optional);
-                let operands = required.take_while(|slot| !slot.name().is_some_and(Named::is_modifier)).count();
-                vocabulary.first_modifier = vocabulary.first_modifier.min(operands);
+                vocabulary.first_modifier = vocabulary.first_modifier.min(form.required_operands());
                 for name in form.slots().iter().filter_map(|slot| slot.name()) {
                     vocabulary.names |= 1 << name.spelled_as() as u8;
                 }

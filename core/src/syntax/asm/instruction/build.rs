@@ -31,6 +31,9 @@ pub struct Literal {
     pub operand: usize,
     pub format: Format,
     pub is_wide: bool,
+    /// It is written with `lit`, and perhaps is a literal only for that reason.
+    pub is_forced: bool,
+    pub could_be_inline: bool,
 }
 
 pub fn build<'a>(statement: &'a Statement<'a>, form: &'static Form, placement: Placement) -> Built<'a> {
@@ -40,13 +43,18 @@ pub fn build<'a>(statement: &'a Statement<'a>, form: &'static Form, placement: P
     let mut built =
         Built { statement, machine, form, placement, inst: Inst::new(opcode, blanks), literals: SmallVec::new() };
     for (index, slot) in form.slots().iter().enumerate() {
-        built.fill(slot, built.item(index).map(|item| &item.content));
+        built.fill(slot, built.item(index));
     }
     if opcode.has(Prop::EXP) {
         built.enable_exports();
     }
     built.narrow_data();
     built.fill_unwritten();
+    for (index, slot) in form.slots().iter().enumerate() {
+        if let Takes::List { name, elements } = slot.takes {
+            built.spread(name, elements, built.item(index).and_then(Item::number));
+        }
+    }
     for operand in built.inst.regs_mut().filter(|it| it.is_implicit() && it.reg == PhysReg::VCC.into()) {
         operand.reg = machine.subtarget.vcc().into();
     }
@@ -92,30 +100,30 @@ impl<'a> Built<'a> {
     }
 
     pub fn finish(self) -> Parsed {
-        let is_counted = self.literals.iter().any(|literal| literal.format.is_literal());
-        let literal =
-            self.literals.iter().map(|literal| if literal.is_wide { 8 } else { 4 }).max().filter(|_| !is_counted);
+        let is_counted = self
+            .form
+            .slots()
+            .iter()
+            .any(|slot| matches!(slot.takes, Takes::Value { format, .. } if format.is_literal()));
+        let is_short = self.form.size() == 4;
+        let has_room = is_short || (self.machine.subtarget.has(Feature::Vop3Literal) && !self.inst.has(Prop::DPP));
+        let is_wide = |literal: &Literal| literal.is_wide && (is_short || literal.is_forced);
+        let sizes = self.literals.iter().map(|literal| if is_wide(literal) { 8 } else { 4 });
+        let literal = if has_room && !is_counted { sizes.max().unwrap_or(0) } else { 0 };
         // Before gfx12 each address of an image after the first takes a byte of further words.
         let addresses =
             if self.inst.has(Prop::MIMG) { self.addresses().skip(1).count().next_multiple_of(4) as u8 } else { 0 };
-        Parsed {
-            inst: self.inst,
-            size: self.form.size() + literal.unwrap_or(0) + addresses,
-            warning: None,
-            is_wave64: false,
-        }
+        Parsed { inst: self.inst, size: self.form.size() + literal + addresses, warning: None, is_wave64: false }
     }
 
-    fn fill(&mut self, slot: &Slot, content: Option<&Content>) {
-        let number = if let Some(Content::Named(_, value)) = content { Some(*value) } else { None };
-        match (slot.takes, slot.operand.map(usize::from), content) {
-            (Takes::List { name, elements }, ..) => self.spread(name, elements, number),
+    fn fill(&mut self, slot: &Slot, item: Option<&Item>) {
+        match (slot.takes, slot.operand.map(usize::from), item.map(|item| &item.content)) {
             (Takes::Value { format, wrappers, .. }, Some(index), Some(Content::Value(value))) => {
                 self.set_value(index, value, format, wrappers);
             }
             (Takes::Named(name), Some(index), _) => {
                 let is_dpp8 = || self.form.opcode.operand_index(Role::Dpp8).is_some();
-                let immediate = named::immediate(name, number, is_dpp8);
+                let immediate = named::immediate(name, item.and_then(Item::number), is_dpp8);
                 if index < self.form.opcode.operands().len() {
                     self.inst.operands[index] = Operand::Imm(immediate);
                 } else if immediate != 0 {
@@ -161,11 +169,15 @@ impl<'a> Built<'a> {
                     None if constant::is_inline(immediate, format, self.machine) => return,
                     None => {}
                 }
-                constant::is_wide(immediate, format) || (format.is_64_bit() && forced == Some(LiteralWidth::Bits64))
+                constant::is_wide(immediate, format) || (format.is_64_bit() && forced.is_some())
             }
         };
         if format.is_source() || format.is_literal() {
-            self.literals.push(Literal { operand: index, format, is_wide: is_wide && has_wide_literals });
+            let (is_wide, is_forced) = (is_wide && has_wide_literals, value.forced.is_some());
+            let is_high_half = format == Format::F64 && value.forced == Some(LiteralWidth::Bits32);
+            let written = self.inst.operands[index].imm().map(|bits| if is_high_half { bits >> 32 } else { bits });
+            let could_be_inline = written.is_some_and(|bits| constant::is_inline(bits, format, self.machine));
+            self.literals.push(Literal { operand: index, format, is_wide, is_forced, could_be_inline });
         }
     }
 

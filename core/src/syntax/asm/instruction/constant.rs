@@ -110,8 +110,12 @@ impl Constant {
             },
             Self::Real(value) => {
                 let rounds_to_inline = |float: Float| is_inline(float, float.round(value).0);
-                if rounds_to_inline(Float::F64) || (value.to_bits() == 0 && !is_forced) {
+                if value.to_bits() == 0 && !is_forced {
+                    Kind::Small
+                } else if rounds_to_inline(Float::F64) {
                     Kind::InlineReal
+                } else if rounds_to_inline(Float::F32) && value.abs() < 0.25 {
+                    Kind::Inv2Pi
                 } else if rounds_to_inline(Float::F32) {
                     Kind::InlineAsF32
                 } else if rounds_to_inline(Float::F16) {

@@ -44,6 +44,7 @@ fn fits(statement: &Statement, position: usize, slot: &Slot, classes: &[Class]) 
     match (&statement.items[position].content, slot.takes) {
         (Content::Value(value), Takes::Value { class, format, wrappers }) => {
             is_in_class(value, classes[usize::from(class)])
+                && !negates_half_double(value, format)
                 && (takes_modifiers(wrappers, value) || can_fold(statement, position, value, format, classes, class))
         }
         (Content::Named(Named::Off, _), Takes::Value { class, .. }) => {
@@ -60,7 +61,9 @@ fn fits(statement: &Statement, position: usize, slot: &Slot, classes: &[Class]) 
 fn is_in_class(value: &Value, class: Class) -> bool {
     class.has(value.kind)
         && match value.term {
-            Term::Register(reg) => reg.bank() == Bank::Special || class.has_width(reg.dwords()),
+            Term::Register(reg) if reg.bank() != Bank::Special => class.has_width(reg.dwords()),
+            // The assembler lets `src_scc` and its kin pass for a barrier's number, and encodes something else.
+            Term::Register(_) => class.widths().next().is_some() || !class.has(Kind::Small),
             _ => true,
         }
 }
@@ -71,6 +74,14 @@ fn takes_modifiers(wrappers: Wrappers, value: &Value) -> bool {
         Wrappers::Float => !value.modifiers.contains(SourceModifiers::SEXT),
         Wrappers::Integer => (value.modifiers - SourceModifiers::SEXT).is_empty(),
     }
+}
+
+/// An integer literal is only the high half of a double, so the assembler refuses `neg` and `abs` on it.
+fn negates_half_double(value: &Value, format: Format) -> bool {
+    format == Format::F64
+        && !value.modifiers.is_empty()
+        && matches!(value.term, Term::Constant(Constant::Integer(_)))
+        && !matches!(value.kind, Kind::Small | Kind::SmallNegative | Kind::InlineF64Bits)
 }
 
 /// Where another encoding has bits for a modifier, one that has none applies it to its literal instead.
@@ -86,13 +97,9 @@ fn can_fold(
         let slot = form.slots().get(position).filter(|_| form.dialects.contains(statement.machine.dialect));
         slot.is_some_and(|slot| matches!(slot.takes, Takes::Value { wrappers, .. } if takes_modifiers(wrappers, value)))
     };
-    let is_foldable = match value.term {
-        // The literal holds only the high half of a double, which an integer does not say how to negate.
-        Term::Constant(Constant::Integer(_)) => format != Format::F64,
-        Term::Constant(Constant::Real(_)) => true,
-        _ => false,
-    };
-    is_foldable
+    let is_inline_double = format == Format::F64 && matches!(value.term, Term::Constant(Constant::Integer(_)));
+    matches!(value.term, Term::Constant(_))
+        && !is_inline_double
         && format.is_source()
         && classes[usize::from(class)].has(Kind::Unsigned16)
         && statement.mnemonic.forms().iter().any(has_bits)

@@ -215,6 +215,7 @@ impl<'a> Printer<'a> {
 fn relocation(global: &str) -> Option<String> {
     let (flags, symbol) = global.split_once('@')?;
     let flags = flags.trim_ascii().trim_start_matches("target-flags(amdgpu-").trim_end_matches(')');
+    let flags = flags.replace("gotprel", "gotpcrel");
     let specifier: String = flags.split('-').filter(|part| !part.is_empty()).flat_map(|part| ["@", part]).collect();
     let end = if symbol.starts_with('"') { symbol.rfind('"')? + 1 } else { symbol.find(' ').unwrap_or(symbol.len()) };
     let (name, offset) = symbol.split_at(end);

@@ -26,6 +26,13 @@ pub struct Item<'a> {
     pub bytes: Range<usize>,
 }
 
+impl Item<'_> {
+    /// The immediate of a named operand or a modifier.
+    pub fn number(&self) -> Option<i64> {
+        if let Content::Named(_, value) = self.content { Some(value) } else { None }
+    }
+}
+
 pub struct Statement<'a> {
     pub code: &'a str,
     pub symbols: &'a Symbols,
@@ -67,6 +74,7 @@ impl<'a> Statement<'a> {
         {
             return self.read_special(cursor, name);
         }
+        let expects_operand = self.expects_operand(form);
         let content = if let Some(rest) = cursor.rest.strip_prefix("::") {
             cursor.resume(rest);
             self.push(Content::Word("::"), start, cursor);
@@ -75,21 +83,26 @@ impl<'a> Statement<'a> {
             return Ok(());
         } else if position == IMAGE_ADDRESS && self.has_address_lists(form) && cursor.sees(b'[') {
             return self.read_addresses(cursor);
-        } else if position < vocabulary.first_modifier
-            && let Some(reg) = register::read(cursor)?
-        {
+        } else if expects_operand && let Some(reg) = register::read(cursor)? {
             // Where a modifier may stand, `a16` and `scc` are modifiers.
             Content::Value(Value::register(reg))
         } else if cursor.peek_word() == "off" && (vocabulary.has(Named::Off) || form.opcode.has(Prop::EXP)) {
             cursor.word();
             Content::Named(Named::Off, 0)
-        } else if let Some((name, value)) = named::read_modifier(cursor, vocabulary, position)? {
+        } else if let Some((name, value)) = named::read_modifier(cursor, vocabulary, expects_operand)? {
             Content::Named(name, value)
         } else {
             Content::Value(value::read(cursor)?)
         };
         self.push(content, start, cursor);
         Ok(())
+    }
+
+    /// Whether no form can have a modifier next.
+    fn expects_operand(&self, form: &Form) -> bool {
+        let needs_more = |form: &Form| self.items.len() < form.required_operands();
+        let mut forms = self.mnemonic.forms().iter().filter(|form| form.dialects.contains(self.machine.dialect));
+        self.items.len() < self.mnemonic.vocabulary().first_modifier || (needs_more(form) && forms.all(needs_more))
     }
 
     fn has_address_lists(&self, form: &Form) -> bool {

@@ -70,8 +70,10 @@ pub fn read(cursor: &mut Cursor) -> Result<Value> {
         modifiers.set(SourceModifiers::ABS, opens(cursor, "abs"));
     }
     let forced = forced_width(cursor, &mut opens)?;
+    // Inside `sext`, as between bars, the assembler takes `lit` and lets the constant be inline all the same.
+    let forced = if modifiers == SourceModifiers::SEXT { None } else { forced };
     let has_bars = !modifiers.intersects(SourceModifiers::ABS | SourceModifiers::SEXT) && cursor.eat(b'|');
-    // Between bars the assembler takes `lit`, and lets the constant be inline all the same.
+
     let has_inner_literal = has_bars && cursor.eat_with("lit", b'(');
     let term = term(cursor, has_bars)?;
     if has_inner_literal {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::super::cursor::Cursor;
-use super::super::{Machine, Result};
+use super::super::{Machine, ParseError, Result};
 use super::{dpp, policy, swizzle, write_choice};
 use crate::target::syntax::{Form, Named, Vocabulary};
 use crate::target::{Feature, Generation, Prop};
@@ -70,7 +70,7 @@ const MODIFIERS: &[(&str, Named, Style)] = &[
     ("neg_hi", Named::NegHi, Style::Bits),
     ("byte_sel", Named::ByteSel, Style::Number(2)),
     ("scale_sel", Named::ScaleSel, Style::Number(4)),
-    ("bitop3", Named::Bitop3, Style::Number(8)),
+    ("bitop3", Named::Bitop3, Style::Special),
     ("dpp8", Named::Dpp8, Style::Special),
     ("row_mask", Named::RowMask, Style::Mask),
     ("bank_mask", Named::BankMask, Style::Mask),
@@ -147,12 +147,16 @@ pub fn default_of(name: Named) -> i64 {
     }
 }
 
-/// Reads the modifier that is next, if one is. `position` counts the items before it.
-pub fn read_modifier(cursor: &mut Cursor, vocabulary: &Vocabulary, position: usize) -> Result<Option<(Named, i64)>> {
+/// Reads the modifier that is next, if one is. Where the form `expects_operand`, a bare word is a symbol.
+pub fn read_modifier(
+    cursor: &mut Cursor,
+    vocabulary: &Vocabulary,
+    expects_operand: bool,
+) -> Result<Option<(Named, i64)>> {
     let mut ahead = *cursor;
     let word = ahead.word();
     let has_value = !ahead.rest.starts_with("::") && ahead.eat(b':');
-    if !word.starts_with(|c: char| c.is_ascii_lowercase()) || (!has_value && position < vocabulary.first_modifier) {
+    if !word.starts_with(|c: char| c.is_ascii_lowercase()) || (!has_value && expects_operand) {
         return Ok(None);
     } else if vocabulary.has(Named::Policy)
         && let Some(bits) = policy::read(cursor, vocabulary)?
@@ -183,10 +187,13 @@ pub fn read_modifier(cursor: &mut Cursor, vocabulary: &Vocabulary, position: usi
         Named::A16 if has(Feature::R128A16) => name = Named::R128,
         _ => {}
     }
-    *cursor = ahead;
+    let start = std::mem::replace(cursor, ahead).position();
+    let with_keyword = |error: ParseError| ParseError { bytes: start..error.bytes.end, ..error };
     let value = match style {
         Style::Word | Style::Flag => (word == keyword).into(),
-        Style::Number(bits) | Style::Count(bits) => cursor.integer_in(0..=(1 << bits) - 1, keyword)?,
+        Style::Number(bits) | Style::Count(bits) => {
+            cursor.integer_in(0..=(1 << bits) - 1, keyword).map_err(with_keyword)?
+        }
         Style::Choice(names, _) if cursor.rest.starts_with(|c: char| c.is_ascii_alphabetic()) => {
             cursor.choice(names)?
         }
@@ -219,6 +226,7 @@ fn read_special(cursor: &mut Cursor, name: Named, keyword: &str) -> Result<i64> 
             let found = OUTPUT_MODIFIERS.iter().position(|&own| own == (keyword, factor) || factor == 1);
             Ok(found.ok_or_else(|| cursor.error_since(start, "a result can have `mul:2`, `mul:4` or `div:2`"))? as i64)
         }
+        Named::Bitop3 => cursor.integer().map(|table| table & 0xff),
         _ => cursor.integer(),
     }
 }
@@ -252,6 +260,8 @@ pub fn write_modifier(out: &mut String, name: Named, value: i64, form: &Form, ma
             write!(out, " {keyword}:{factor}")
         }
         (Named::Blgp, _) if negates_by_blgp(form, machine) => write!(out, " neg:{}", dpp::list(value, 3, 1)),
+        // MIR may have the 16 bits of an LDS offset as a negative number.
+        (Named::Offset, _) if form.opcode.has(Prop::DS) => write!(out, " offset:{}", value as u16),
         (Named::Dmask, _) => write!(out, " dmask:{value:#x}"),
         (Named::Bitop3, _) if value > 10 => write!(out, " bitop3:{value:#x}"),
         (_, Style::Word | Style::Flag) => write!(out, " {keyword}"),

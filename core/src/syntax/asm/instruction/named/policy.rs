@@ -4,18 +4,16 @@ use std::fmt::Write;
 
 use super::super::cursor::Cursor;
 use super::super::{Machine, Result};
+use crate::target::cpol::{DLC, GLC, SC1, SCOPE, SCOPE_SYS, SLC, TH};
 use crate::target::syntax::Vocabulary;
 use crate::target::{Feature, Generation, Opcode, Prop};
 
 /// An atomic returns the old value: `glc`, `sc0` or `TH_ATOMIC_RETURN`.
-pub const RETURNS: i64 = 1;
-pub const SLC: i64 = 1 << 1;
-const DLC: i64 = 1 << 2;
-pub const SCC: i64 = 1 << 4;
+pub const RETURNS: i64 = GLC;
+pub const SCC: i64 = SC1;
 
-pub const HINT: i64 = 7;
 const SCOPE_SHIFT: i64 = 3;
-pub const SYSTEM_SCOPE: i64 = 3 << SCOPE_SHIFT;
+
 pub const NON_VOLATILE: i64 = 1 << 5;
 pub const SCALE_OFFSET: i64 = 1 << 11;
 
@@ -62,12 +60,17 @@ pub fn hints_of(opcode: Opcode) -> &'static Hints {
 }
 
 /// The words before gfx12, in the order in which they are printed.
-fn words(is_scalar: bool, machine: Machine) -> [(&'static str, i64); 4] {
-    if machine.subtarget.has(Feature::Gfx940Insts) && !is_scalar {
+fn words(is_scalar: bool, machine: Machine) -> impl Iterator<Item = (&'static str, i64)> {
+    let words = if machine.subtarget.has(Feature::Gfx940Insts) && !is_scalar {
         [("sc0", RETURNS), ("nt", SLC), ("dlc", DLC), ("sc1", SCC)]
     } else {
         [("glc", RETURNS), ("slc", SLC), ("dlc", DLC), ("scc", SCC)]
-    }
+    };
+    words.into_iter().filter(move |(_, bit)| match *bit {
+        DLC => machine.is_from(Generation::Gfx10),
+        SCC => machine.subtarget.has(Feature::Gfx90aInsts),
+        _ => true,
+    })
 }
 
 /// The words of any GPU.
@@ -86,13 +89,8 @@ pub fn read(cursor: &mut Cursor, vocabulary: &Vocabulary) -> Result<Option<i64>>
         let (field, value) = if machine.is_from(Generation::Gfx12) {
             read_field(cursor, plain)?
         } else {
-            let found = words(vocabulary.is_scalar, machine).into_iter().find(|(own, _)| *own == plain);
-            let exists = |(_, bit): &(_, i64)| match *bit {
-                DLC => machine.is_from(Generation::Gfx10),
-                SCC => machine.subtarget.has(Feature::Gfx90aInsts),
-                _ => true,
-            };
-            let bit = found.filter(exists).ok_or_else(|| cursor.lacking())?.1;
+            let found = words(vocabulary.is_scalar, machine).find(|(own, _)| *own == plain);
+            let bit = found.ok_or_else(|| cursor.lacking())?.1;
             cursor.word();
             (bit, bit)
         };
@@ -109,12 +107,12 @@ fn read_field(cursor: &mut Cursor, plain: &str) -> Result<(i64, i64)> {
     if cursor.eat_with("scope", b':') {
         let is_name = cursor.rest.starts_with(|c: char| c.is_ascii_alphabetic());
         let scope = if is_name { cursor.choice(&SCOPES)? } else { cursor.integer_in(0..=3, "a scope")? };
-        return Ok((SYSTEM_SCOPE, scope << SCOPE_SHIFT));
+        return Ok((SCOPE, scope << SCOPE_SHIFT));
     } else if cursor.eat_with("th", b':') {
         let hint =
             hint_named(cursor.peek_word()).ok_or_else(|| cursor.error("this must be a hint such as `TH_LOAD_NT`"))?;
         cursor.word();
-        return Ok((HINT, hint));
+        return Ok((TH, hint));
     }
     let bit = match plain {
         "nv" => NON_VOLATILE,
@@ -141,17 +139,17 @@ fn hint_named(word: &str) -> Option<i64> {
 
 pub fn write(out: &mut String, bits: i64, opcode: Opcode, machine: Machine) {
     if !machine.is_from(Generation::Gfx12) {
-        let set = words(opcode.has(Prop::SMRD), machine).into_iter().filter(|(_, bit)| bits & bit != 0);
+        let set = words(opcode.has(Prop::SMRD), machine).filter(|(_, bit)| bits & bit != 0);
         return out.extend(set.flat_map(|(word, _)| [" ", word]));
     }
     if bits & SCALE_OFFSET != 0 {
         out.push_str(" scale_offset");
     }
-    let (hint, scope, hints) = (bits & HINT, (bits & SYSTEM_SCOPE) >> SCOPE_SHIFT, hints_of(opcode));
+    let (hint, scope, hints) = (bits & TH, (bits & SCOPE) >> SCOPE_SHIFT, hints_of(opcode));
     let name = match hints.mark {
         // An atomic can cascade only beyond a shader engine.
         FOR_ATOMIC if hint & CASCADES != 0 && scope < 2 => "",
-        FOR_LOAD | FOR_STORE if hint == BYPASS && bits & SYSTEM_SCOPE == SYSTEM_SCOPE => "BYPASS",
+        FOR_LOAD | FOR_STORE if hint == BYPASS && bits & SCOPE == SCOPE_SYS => "BYPASS",
         _ => hints.names[hint as usize],
     };
     match name {

@@ -5,7 +5,7 @@ use super::super::named::dpp::ROW_BROADCASTS;
 use super::super::value::SourceModifiers;
 use super::super::{Result, register};
 use crate::target::syntax::{Named, Trait};
-use crate::target::{Feature, Generation, PhysReg, Prop, Role, op};
+use crate::target::{Bank, Feature, Generation, PhysReg, Prop, Role, op};
 
 /// The selection `DWORD` of SDWA.
 const WHOLE_REGISTER: i64 = 6;
@@ -86,10 +86,12 @@ fn check_selections(built: &Built) -> Result<()> {
     // A scalar register holds one float, which gfx12 gives to both halves of a packed source.
     let is_packed_f32 = matches!(inst.opcode, op::V_PK_ADD_F32 | op::V_PK_MUL_F32 | op::V_PK_FMA_F32);
     if is_packed_f32 && built.machine.is_from(Generation::Gfx12) {
-        let high = built.written(Named::OpSelHi).map_or(0, |(bits, _)| bits);
+        // The assembler overlooks the trap registers.
+        let is_checked = |reg: PhysReg| matches!(reg.bank(), Bank::Sgpr | Bank::Special) && reg != PhysReg::SGPR_NULL;
+        let high = built.written(Named::OpSelHi).map_or(-1, |(bits, _)| bits);
         for (element, (role, _)) in SOURCES.into_iter().enumerate() {
-            if built.phys(role).is_some_and(|reg| !reg.is_vector()) && (selected | high) >> element & 1 != 0 {
-                return error("a scalar source has no high half to select");
+            if built.phys(role).is_some_and(is_checked) && (selected | high) >> element & 1 != 0 {
+                return error("a scalar source has no high half, so its `op_sel` and `op_sel_hi` must be 0");
             }
         }
     }

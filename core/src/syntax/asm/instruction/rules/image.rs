@@ -62,10 +62,13 @@ fn check_address(built: &Built) -> Result<()> {
 
     let addresses = built.addresses();
     let given: u32 = addresses.clone().map(|reg| reg.dwords()).sum();
+    let longest_list = if built.inst.has(Prop::VSAMPLE) { 4 } else { 5 };
     let is_right = match addresses.count() {
         // There once were no tuples of five to seven registers either.
         1 => given == if wanted > WIDEST_EXACT { WIDEST } else { wanted } || (given == 8 && (5..8).contains(&wanted)),
-        _ => given == wanted,
+        // From gfx11 on, the last of a full list holds all that is left.
+        _ if wanted > longest_list => given == wanted,
+        count => count as u32 == wanted,
     };
     if is_right {
         return Ok(());

@@ -9,6 +9,7 @@ use crate::target::{Feature, Prop, Role, op};
 const OVERLAPPING_DWORDS: u32 = 4;
 
 pub fn check(built: &Built) -> Result<()> {
+    check_negation(built)?;
     if built.form.has(Trait::SizedByFormat) {
         return check_formats(built);
     } else if !built.inst.has(Prop::MAI) {
@@ -30,6 +31,10 @@ pub fn check(built: &Built) -> Result<()> {
     {
         return built.operand_error(Role::Src2, "the accumulator must be the result's registers, or none of them");
     }
+    Ok(())
+}
+
+fn check_negation(built: &Built) -> Result<()> {
     let Some((bits, bytes)) = built.written(Named::Blgp) else { return Ok(()) };
     match (built.statement.code[bytes].starts_with("neg"), named::negates_by_blgp(built.form, built.machine)) {
         (true, false) => {

@@ -6,7 +6,7 @@ use super::super::Result;
 use super::super::build::Built;
 use super::super::named::policy;
 use crate::target::syntax::{Named, Trait};
-use crate::target::{Bank, Feature, Generation, Prop, Role, op};
+use crate::target::{Bank, Feature, Generation, Prop, Role, cpol, op};
 
 pub fn check(built: &Built) -> Result<()> {
     if built.inst.has(Prop::VOP1 | Prop::VOP2 | Prop::VOPC | Prop::VOP3 | Prop::VOP3P) {
@@ -64,7 +64,7 @@ fn word_fault(built: &Built, bits: i64) -> Option<&'static str> {
     let has = |props| built.inst.has(props);
     if has(Prop::SMRD) && bits != 0 && !built.machine.is_from(Generation::Gfx8) {
         Some("before gfx8 a scalar load has no cache policy")
-    } else if has(Prop::SMRD) && bits & (policy::SLC | policy::SCC) != 0 {
+    } else if has(Prop::SMRD) && bits & (cpol::SLC | policy::SCC) != 0 {
         Some("a scalar instruction has only `glc` and `dlc`")
     } else if has(Prop::ATOMIC_RET) && !has(Prop::MIMG) && bits & policy::RETURNS == 0 {
         Some("an atomic with a result needs `glc`, or `sc0` on gfx942")
@@ -76,8 +76,8 @@ fn word_fault(built: &Built, bits: i64) -> Option<&'static str> {
 }
 
 fn hint_fault(built: &Built, bits: i64) -> Option<&'static str> {
-    let (has, hint) = (|props| built.inst.has(props), bits & policy::HINT);
-    let is_system = bits & policy::SYSTEM_SCOPE == policy::SYSTEM_SCOPE;
+    let (has, hint) = (|props| built.inst.has(props), bits & cpol::TH);
+    let is_system = bits & cpol::SCOPE == cpol::SCOPE_SYS;
     if bits & (policy::NON_VOLATILE | policy::SCALE_OFFSET) != 0 && !built.gpu_has(Feature::Gfx1250Insts) {
         Some("only gfx1250 has `nv` and `scale_offset`")
     } else if bits & policy::SCALE_OFFSET != 0 && !built.form.has(Trait::ScalesOffset) {

@@ -22,6 +22,9 @@ pub fn check(built: &Built) -> Result<()> {
     if built.inst.has(Prop::SOPP | Prop::SOPK) {
         check_targets(built)?;
     }
+    if built.inst.has(Prop::VOP3) && !built.machine.is_from(Generation::Gfx8) {
+        check_half_constants(built)?;
+    }
     check_literals(built)?;
     if built.inst.has(VECTOR_ALU) { check_constant_bus(built) } else { Ok(()) }
 }
@@ -47,13 +50,24 @@ fn check_targets(built: &Built) -> Result<()> {
     Ok(())
 }
 
+/// The 16-bit inline constants came with gfx8.
+fn check_half_constants(built: &Built) -> Result<()> {
+    for (slot, item) in built.filled() {
+        if let (Takes::Value { format: Format::F16, .. }, Content::Value(value)) = (slot.takes, &item.content)
+            && matches!(value.term, Term::Constant(_))
+        {
+            return Err(ParseError::new(item.bytes.clone(), "before gfx8 the long encoding takes no 16-bit constant"));
+        }
+    }
+    Ok(())
+}
+
 /// The bits that follow the instruction, if they are known.
 fn encoded(built: &Built, literal: &Literal) -> Option<u64> {
     let value = built.inst.operands[literal.operand].imm()? as u64;
+    let is_mandatory = built.inst.opcode.operand_index(Role::Imm).is_some();
     Some(match literal.format {
-        _ if literal.is_wide || built.inst.opcode.operand_index(Role::Imm).is_some() && literal.format.is_64_bit() => {
-            value
-        }
+        _ if literal.is_wide || (is_mandatory && literal.format.is_64_bit()) => value,
         Format::F64 => value >> 32,
         Format::I16 | Format::F16 | Format::Bf16 | Format::Literal16 => value & 0xffff,
         _ => value & 0xffff_ffff,
@@ -61,7 +75,8 @@ fn encoded(built: &Built, literal: &Literal) -> Option<u64> {
 }
 
 fn check_literals(built: &Built) -> Result<()> {
-    let Some((first, others)) = built.literals.split_first() else { return Ok(()) };
+    let mut others = built.literals.iter().filter(|literal| !literal.could_be_inline);
+    let Some(first) = others.next() else { return Ok(()) };
     let error = |literal: &Literal, message| Err(ParseError::new(built.bytes_at(Some(literal.operand)), message));
     if built.inst.has(Prop::VOP3 | Prop::VOP3P) && !built.gpu_has(Feature::Vop3Literal) {
         return error(first, "before gfx10 the long encoding takes only inline constants, such as -16 to 64, or 1.0");
@@ -70,13 +85,14 @@ fn check_literals(built: &Built) -> Result<()> {
     let is_too_wide = |literal: &&Literal| {
         let value = built.inst.operands[literal.operand].imm();
         let fits = |value| i32::try_from(value).is_ok() || u32::try_from(value).is_ok();
-        literal.is_wide && !is_short && value.is_some_and(|value| !fits(value))
+
+        literal.is_wide && !is_short && !literal.is_forced && value.is_some_and(|value| !fits(value))
     };
     if let Some(wide) = built.literals.iter().find(is_too_wide) {
         return error(wide, "only the short encodings take a 64-bit literal");
     }
     let bits = encoded(built, first);
-    match others.iter().find(|other| bits.is_none() || encoded(built, other) != bits) {
+    match others.find(|other| bits.is_none() || encoded(built, other) != bits) {
         Some(other) => error(other, "an instruction has room for only one literal"),
         None => Ok(()),
     }
