@@ -3,7 +3,6 @@
 //! Each module here writes one file into `OUT_DIR`, which its namesake in `src/target` includes.
 
 mod gpus;
-mod mnemonics;
 mod models;
 mod opcodes;
 mod output;
@@ -20,7 +19,6 @@ fn main() {
     let registers = registers::pack();
     opcodes::pack(&registers);
     gpus::pack();
-    mnemonics::pack();
     models::pack();
     syntax::pack();
 }

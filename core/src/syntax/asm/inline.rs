@@ -10,7 +10,8 @@ use crate::target::{Opcode, Subtarget};
 /// Each instruction with its line in the text, from 0. Empty unless `inst` is inline asm.
 pub fn inline_statements(inst: &Inst, subtarget: &Subtarget) -> Vec<(usize, Inst)> {
     let (true, Some(Operand::Symbol(text))) = (inst.is_inline_asm(), inst.operands.first()) else { return Vec::new() };
-    let (parser, symbols) = (Parser::new(subtarget, Tolerance::Names), Symbols::default());
+    // The compiler has taken the text already, and may be a later one whose rules are looser.
+    let (parser, symbols) = (Parser::new(subtarget, Tolerance::Listing), Symbols::default());
     let mut splitter = Splitter::default();
     let text = substitute(text, &arguments(inst));
     let statement = |(index, line)| {

@@ -5,7 +5,6 @@
 //! operands that it has in MIR, so that the audit and the wait pass work on it, and keeps its spelling and its origin.
 
 mod bind;
-mod decode;
 mod environment;
 mod expand;
 mod expression;
@@ -19,10 +18,8 @@ mod line;
 mod listing;
 mod passages;
 mod print;
-mod register;
 mod report;
 mod scan;
-mod statement;
 mod vgpr_msb;
 mod waits;
 mod write;
@@ -37,7 +34,7 @@ pub use hints::typical_gpus;
 pub use inline::inline_statements;
 pub use passages::Passage;
 pub use print::{label, spell};
-pub use register::spell as spell_register;
+pub use instruction::spell_register;
 pub use waits::{instructions as wait_instructions, spell as spell_wait};
 pub use write::{Edited, write_file};
 

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::Families;
 use crate::target::{Feature, Generation, Gpu, Os, Subtarget};
 
 include!(concat!(env!("OUT_DIR"), "/dialects.rs"));
@@ -109,5 +110,3 @@ impl FromIterator<Self> for Dialects {
         Self(sets.into_iter().fold(0, |all, set| all | set.0))
     }
 }
-
-pub use crate::target::mnemonics::Families;

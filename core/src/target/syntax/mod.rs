@@ -6,13 +6,15 @@
 
 mod class;
 mod dialect;
+mod families;
 mod form;
 mod mnemonic;
 mod names;
 mod slot;
 
 pub use class::{Class, Kind};
-pub use dialect::{Dialect, Dialects, Families};
+pub use dialect::{Dialect, Dialects};
+pub use families::Families;
 pub use form::{Ending, Form, Trait};
 pub use mnemonic::{Mnemonic, Vocabulary};
 pub use names::Group;
