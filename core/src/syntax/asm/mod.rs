@@ -32,9 +32,9 @@ pub use expression::{Symbols, evaluate, signed_integer};
 pub use guesses::Guesses;
 pub use hints::typical_gpus;
 pub use inline::inline_statements;
+pub use instruction::spell_register;
 pub use passages::Passage;
 pub use print::{label, spell};
-pub use instruction::spell_register;
 pub use waits::{instructions as wait_instructions, spell as spell_wait};
 pub use write::{Edited, write_file};
 

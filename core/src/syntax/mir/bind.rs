@@ -4,7 +4,7 @@ use super::mnemonics;
 use crate::ir::{Diagnostic, Function, Inst, InstId, Operand, Reg, Span};
 use crate::target::{PhysReg, Prop, Subtarget};
 
-/// Turns named waits into numbers, and an implicit `$vcc` into `$vcc_lo` in wave32 code outside bundles, as llc does.
+/// Turns named waits and delays into numbers, and an implicit `$vcc` into `$vcc_lo` in wave32 code outside bundles, as llc does.
 /// Reports an instruction that lacks an implicit operand, since passes go by what is written.
 pub fn bind(function: &mut Function, subtarget: &Subtarget, diagnostics: &mut Vec<Diagnostic>) {
     let (mut warned, count) = (false, function.id_count() as u32);
@@ -21,6 +21,9 @@ pub fn bind(function: &mut Function, subtarget: &Subtarget, diagnostics: &mut Ve
                         Ok(value) => *operand = Operand::Imm(value),
                         Err(message) => diagnostics.push(Diagnostic::error(Span::line(inst.line), message)),
                     }
+                }
+                Operand::Mnemonic(name) if let Some(value) = mnemonics::parse_delay(name) => {
+                    *operand = Operand::Imm(value)
                 }
                 _ => {}
             }

@@ -92,6 +92,18 @@ pub fn parse_wait(mnemonic: &str, opcode: Opcode, subtarget: &Subtarget) -> Resu
     })
 }
 
+/// The immediate that [`write_delay`] writes as `mnemonic`.
+pub fn parse_delay(mnemonic: &str) -> Option<i64> {
+    let names = mnemonic.strip_prefix(".id0_")?;
+    let (first, rest) = names.split_once("_skip_").unwrap_or((names, "SAME_id1_NONE"));
+    let (skip, second) = rest.split_once("_id1_")?;
+    let encode = |(name, field): (&str, DelayField)| {
+        let code = if name == "NONE" { 0 } else { field.values.iter().position(|own| *own == name)? };
+        Some((code as i64) << field.shift)
+    };
+    [first, skip, second].into_iter().zip(DelayField::ALL).map(encode).sum()
+}
+
 /// MIR has its own names for the dependences of `S_DELAY_ALU`.
 fn write_delay(out: &mut String, value: i64) {
     let dependence = |code: i64| match code {
