@@ -59,10 +59,14 @@ public:
       llvm::StringRef name = opcodes.getName(opcode);
       // gfx11 gave the names of the interpolations to new instructions.
       bool is_namesake = (opcodes.get(opcode).TSFlags ^ opcodes.get(encoded).TSFlags) >> IS_VINTERP & 1;
-      return std::pair(is_namesake, name.ends_with("_gfx9") && is_gfx9_or_later ? 0 : name.size());
+      return std::pair(is_namesake, name.size());
     };
     if (auto found = lowered_from.find(encoded); found != lowered_from.end())
       encoded = *llvm::min_element(found->second, [&](unsigned a, unsigned b) { return rank(a) < rank(b); });
+    auto without_m0 = numbers.find((opcodes.getName(encoded) + "_gfx9").str());
+    if (is_gfx9_or_later && opcodes.getName(encoded).starts_with("DS_") && without_m0 != numbers.end() &&
+        opcodes.get(without_m0->second).isPseudo())
+      encoded = without_m0->second;
     chosen.insert(encoded);
     return encoded;
   }
@@ -78,6 +82,8 @@ public:
     for (unsigned opcode = 0; opcode < opcodes.getNumOpcodes(); opcode++) {
       std::set<unsigned> meant{opcode, without(opcode, "_term"), without(opcode, "_soft"),
                                unsigned(getMFMAEarlyClobberOp(opcode)), mapWMMA3AddrTo2AddrOpcode(opcode)};
+      if (auto without_m0 = numbers.find((opcodes.getName(opcode) + "_gfx9").str()); without_m0 != numbers.end())
+        meant.insert(without_m0->second);
       if (const True16D16Info *info = getT16D16Helper(opcode))
         meant.insert({info->low, info->high});
       for (unsigned pseudo : std::set(meant))
