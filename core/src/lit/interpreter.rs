@@ -14,6 +14,7 @@ const TRAFFIC_BYTES: usize = 16 << 20;
 const TRAFFIC_COPIES: usize = 1024;
 
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct LlcOutput {
     pub text: String,
     pub diagnostics: String,

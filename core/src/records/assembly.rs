@@ -11,10 +11,12 @@ use crate::syntax::asm;
 pub struct Include {
     /// As `.include` writes it, or without its folders.
     pub name: String,
+    /// All that the file holds.
     pub text: String,
 }
 
 impl Include {
+    /// See the fields of these names.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         Self { name: name.into(), text: text.into() }
     }
@@ -49,6 +51,7 @@ impl Missing {
 pub struct OriginLine {
     /// An included file's name. `None` is the input.
     pub file: Option<String>,
+    /// Counted from 1.
     pub line: u32,
     /// The macro in whose body the line is, or the directive that repeats it.
     pub within: Option<String>,

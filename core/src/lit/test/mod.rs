@@ -71,6 +71,7 @@ impl Test {
         Some(self.result(self.run_lines().swap_remove(index), interpreter.run(run)))
     }
 
+    /// Runs every RUN line, in order.
     pub fn run_all(&self) -> Vec<RunResult> {
         self.results(self.interpret(&mut own_llc, &[]))
     }
