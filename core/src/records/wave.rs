@@ -17,8 +17,8 @@ pub struct Wave {
     pub queues: Vec<WaveQueue>,
     /// The registers that operations in flight have yet to write.
     pub unwritten: Vec<String>,
-    /// The races of the last move.
-    pub races: Vec<(Severity, Text)>,
+    /// What the last move touched too early.
+    pub collisions: Vec<(Severity, Text)>,
     pub moves: u32,
     pub back: Option<String>,
     pub step: Option<String>,

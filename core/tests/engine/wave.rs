@@ -38,7 +38,7 @@ fn vector_loads_finish_in_order_and_a_wait_stalls_until_they_have() {
 
     let raced = explorer.wave(false, stalled.run.as_ref().unwrap()).unwrap();
     assert_eq!(raced.unwritten, ["v3"]);
-    assert!(plain(&raced.races[0].1).contains("read the old value of v3"));
+    assert!(plain(&raced.collisions[0].1).contains("read the old value of v3"));
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn virtual_registers_are_tracked_too() {
     %0:vgpr_32 = GLOBAL_LOAD_DWORD undef %1:vreg_64, 0, 0, implicit $exec
     %2:vgpr_32 = V_MOV_B32_e32 %0, implicit $exec";
     let explorer = explorer(text, &["-mcpu=gfx942", "-run-pass=si-insert-waitcnts"]);
-    assert!(plain(&explorer.wave(false, "s2").unwrap().races[0].1).contains("old value of %0"));
+    assert!(plain(&explorer.wave(false, "s2").unwrap().collisions[0].1).contains("old value of %0"));
     assert!(explorer.wave(true, "s").unwrap().is_stalled);
 }
 
@@ -90,7 +90,7 @@ fn every_audit_error_in_random_code_can_be_replayed() {
         for finding in findings.iter().filter(|finding| finding.severity == Severity::Error).take(5) {
             let script = explorer.replay(false, finding.row.key);
             let wave = explorer.wave(false, &script.unwrap_or_else(|| panic!("seed {seed}: {}", finding.message)));
-            assert!(wave.unwrap().races.iter().any(|(severity, _)| *severity == Severity::Error), "seed {seed}");
+            assert!(wave.unwrap().collisions.iter().any(|(severity, _)| *severity == Severity::Error), "seed {seed}");
             replayed += 1;
         }
     }

@@ -52,7 +52,7 @@ pub fn wave(machine: &Machine, after: bool, script: &str) -> Wave {
         is_stalled: matches!(status, Status::Stalled(..)),
         queues: queues(&wave, &words, &script),
         unwritten,
-        races: wave.collisions.iter().map(|collision| words.collision(collision)).collect(),
+        collisions: wave.collisions.iter().map(|collision| words.collision(collision)).collect(),
         moves: script.0.len() as u32,
         back: script.0.split_last().map(|(_, earlier)| Script(earlier.to_vec()).to_string()),
         step: can_step.then(|| script.then([Move::Step])),

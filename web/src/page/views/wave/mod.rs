@@ -77,7 +77,7 @@ pub fn WaveView() -> Html {
                 if has_passes { <span class="versions">{version("Result", true)}{version("As written", false)}</span> }
             </div>
             <div class={classes!("wave-status", wave.is_stalled.then_some("stalled"))} role="status">
-                {for wave.races.iter().map(|(severity, race)| html!(<p class="race">{severity_icon(*severity)}<span>{text(race)}</span></p>))}
+                {for wave.collisions.iter().map(|(severity, race)| html!(<p class="race">{severity_icon(*severity)}<span>{text(race)}</span></p>))}
                 <p>{text(&wave.status)}</p>
             </div>
             <ol class="wave-code" ref={listing} tabindex="0" aria-label="Code" {onkeydown}>
