@@ -1,8 +1,8 @@
 //! What the audit can find.
 
+use super::StepId;
 use super::hardware::{Doubt, Hold, Place, Stream, Touch};
 use super::path::Trail;
-use super::program::StepId;
 use crate::ir::Severity;
 use crate::target::{Counter, Wait};
 

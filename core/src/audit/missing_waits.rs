@@ -1,10 +1,11 @@
 //! Finds the missing waits: on each path, the first touch of what an operation holds.
 
+use super::StepId;
 use super::finding::{Finding, Kind, MissingWait};
 use super::fixpoint::{Solution, solve};
 use super::hardware::Doubt;
 use super::path::Trails;
-use super::program::{Program, StepId, StepKind};
+use super::program::{Program, StepKind};
 use super::state::{Hit, Pending, State};
 use crate::ir::BlockId;
 use crate::target::{Feature, Subtarget, Wait};

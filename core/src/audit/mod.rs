@@ -40,8 +40,12 @@ pub use fence::Fence;
 pub use finding::{Finding, Kind, MissingWait, Need, Slack};
 pub use missing_waits::in_flight_at_exits;
 use path::Trails;
-pub use program::{Program, Step, StepId, StepKind};
+pub use program::{Program, Step, StepKind};
 pub use state::Pending;
+
+/// A step of a [`Program`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StepId(u32);
 
 pub struct Audit {
     pub program: Program,

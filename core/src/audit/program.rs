@@ -4,6 +4,7 @@ use std::ops::{Index, Range};
 
 use rustc_hash::FxHashMap;
 
+use super::StepId;
 use super::fence::Fence;
 use super::hardware::{Effects, left_by_caller};
 use super::state::State;
@@ -11,9 +12,6 @@ use crate::analysis::Cfg;
 use crate::ir::{BlockId, Function, Inst, InstId};
 use crate::syntax::asm;
 use crate::target::{Prop, Subtarget, WaitLayout};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct StepId(u32);
 
 #[derive(Clone, Debug)]
 pub struct Step {

@@ -7,10 +7,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::StepId;
 use super::finding::{Finding, Kind, Need, Slack};
 use super::fixpoint::solve;
 use super::hardware::Place;
-use super::program::{Program, StepId, StepKind};
+use super::program::{Program, StepKind};
 use super::state::{Claim, Pending, State};
 use crate::target::{Counter, Subtarget};
 

@@ -1,8 +1,8 @@
 //! The state of the analysis at one point: what may be in flight, and how it moves past one step.
 
+use super::StepId;
 use super::hardware::{Access, Doubt, Effects, Hold, Place, Port, Stream, Token, Touch};
 use super::path::Trail;
-use super::program::StepId;
 use crate::target::{Counter, Subtarget, Wait};
 
 /// Operations that agree in all these fields conflict with the same instructions, so only the youngest is kept.

@@ -2,9 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::tokens::Reach;
 use super::{Access, Place, Touch};
-use crate::ir::{Inst, RegOperand};
+use crate::ir::{AddressSpace, Inst, RegOperand};
 use crate::target::{Bank, Feature, PhysReg, Prop, Subtarget};
 
 pub fn touches(inst: &Inst, subtarget: &Subtarget) -> SmallVec<[Touch; 4]> {
@@ -51,4 +50,25 @@ fn only_marks_liveness(inst: &Inst, reg: PhysReg) -> bool {
     // A move that is indexed by M0 may touch any part of the tuple that it names.
     let is_part = |part: PhysReg| reg.contains(part) && !inst.uses_phys(PhysReg::M0);
     inst.has(Prop::MAY_LOAD_OR_STORE) || explicit(inst, true).chain(explicit(inst, false)).any(is_part)
+}
+
+/// Where an instruction of the FLAT format may go.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub vector: bool,
+    pub lds: bool,
+}
+
+impl Reach {
+    pub fn of(inst: &Inst) -> Self {
+        if inst.has(Prop::SEGMENT_SPECIFIC_FLAT) || !inst.has(Prop::LGKM_CNT) {
+            return Self { vector: true, lds: false };
+        }
+        let spaces = || inst.memory.iter().map(|memory| memory.address_space);
+        let unknown = inst.memory.is_empty() || spaces().any(|space| space == AddressSpace::FLAT);
+        Self {
+            vector: unknown || spaces().any(|space| space != AddressSpace::LOCAL),
+            lds: unknown || spaces().any(|space| space == AddressSpace::LOCAL),
+        }
+    }
 }

@@ -1,8 +1,8 @@
 //! What each instruction leaves in flight.
 
-use super::operands::{explicit, real};
+use super::operands::{Reach, explicit, real};
 use super::{Doubt, Hold, Place, Port, Stream, Token};
-use crate::ir::{AddressSpace, Inst};
+use crate::ir::Inst;
 use crate::target::{Counter, Feature, Generation, PhysReg, Prop, Role, Subtarget, export, op};
 
 impl Token {
@@ -159,25 +159,4 @@ fn flat(mut vector: Token, mut lds: Token, reach: Reach, generation: Generation,
 
 fn replayable(stream: Stream, inst: &Inst, subtarget: &Subtarget) -> Option<Token> {
     Counter::X.exists(subtarget).then(|| Token::reading(stream, explicit(inst, false)).doubted(Doubt::Replay))
-}
-
-/// Where an instruction of the FLAT format may go.
-#[derive(Clone, Copy)]
-pub struct Reach {
-    pub vector: bool,
-    pub lds: bool,
-}
-
-impl Reach {
-    pub fn of(inst: &Inst) -> Self {
-        if inst.has(Prop::SEGMENT_SPECIFIC_FLAT) || !inst.has(Prop::LGKM_CNT) {
-            return Self { vector: true, lds: false };
-        }
-        let spaces = || inst.memory.iter().map(|memory| memory.address_space);
-        let unknown = inst.memory.is_empty() || spaces().any(|space| space == AddressSpace::FLAT);
-        Self {
-            vector: unknown || spaces().any(|space| space != AddressSpace::LOCAL),
-            lds: unknown || spaces().any(|space| space == AddressSpace::LOCAL),
-        }
-    }
 }

@@ -1,6 +1,7 @@
 //! FileCheck: the verdict of LLVM 22's, and also one for each directive.
 
 mod directive;
+mod format;
 mod matcher;
 mod numeric;
 mod options;

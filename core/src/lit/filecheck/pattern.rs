@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::numeric::{Expression, Format, Substitution};
+use super::format::Format;
+use super::numeric::{Expression, Substitution};
 use super::regex::{Fuel, Regex, RegexError};
 use super::search::{Step, TooCostly, search};
 use super::variables::{Declarations, Value, Values, check_name};

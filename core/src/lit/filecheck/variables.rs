@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::numeric::Format;
+use super::format::Format;
 use super::{Mistake, Why};
 
 /// Splits off a leading variable name.

@@ -13,7 +13,7 @@ use super::reason::Reason;
 use super::scalar_loads::ScalarLoads;
 use super::vccz::Vccz;
 use super::wait_opcode::WaitOpcode;
-use super::{events, requirements};
+use super::{requirements, update};
 use crate::ir::{BlockId, Editor, Function, Inst, InstId, Operand, RegOperand};
 use crate::target::{Prop, Role, op};
 
@@ -110,7 +110,7 @@ impl Visitor<'_> {
         if inst.is(Prop::SMRD) {
             self.scalar_loads.add(inst);
         }
-        events::update_after(&mut self.brackets, editor, inst);
+        update::update_after(&mut self.brackets, editor, inst);
         let needs = requirements::after(&self.brackets, inst);
         let is_gds = inst.opcode.is_always_gds();
         if inst.branches_on_vccz() {

@@ -46,6 +46,7 @@ pub mod recompute;
 mod requirements;
 mod scalar_loads;
 mod state;
+mod update;
 mod vccz;
 mod wait_opcode;
 

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::line::{LineKind, without_comment};
-use super::log::{Body, HEADER, History, OMITTED, banner};
+use super::history::{Body, HEADER, History, OMITTED, banner};
+use super::line::{LineKind, is_elision, without_comment};
 use crate::ir::Diagnostic;
 use crate::syntax::paste::Line;
 use crate::target::{Opcode, Prop};
@@ -15,12 +15,6 @@ pub enum Ending {
     Missing,
     /// It names another function, so the lines between the two are gone.
     OfAnother,
-}
-
-/// `...`, `[...]`, `… 40 lines …`, `<snip>` and the like.
-pub fn is_elision(code: &str) -> bool {
-    let code = code.trim_start_matches(['[', '(', '<', ' ']);
-    code.starts_with("...") || code.starts_with(['…', '⋮']) || code.starts_with("snip") || code.starts_with("truncated")
 }
 
 pub fn elisions<'s>(lines: &'s [Line]) -> impl Iterator<Item = Diagnostic> + 's {

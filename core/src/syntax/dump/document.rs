@@ -1,7 +1,7 @@
 //! Writes a dump as a document of MIR, each line of which keeps the place of the line that it came from.
 
+use super::history::{Body, HEADER};
 use super::line::{LineKind, Statement, without_comment};
-use super::log::{Body, HEADER};
 use super::respell::respell;
 use crate::syntax::paste::Line;
 

@@ -5,13 +5,15 @@
 
 mod cuts;
 mod document;
+mod history;
 mod line;
 mod log;
 mod respell;
 
 use self::document::Document;
+pub use self::history::{Banner, Body, Dump, History};
 pub use self::line::{LineKind, Statement, without_comment};
-pub use self::log::{Banner, Body, Dump, History, Log};
+pub use self::log::Log;
 use super::paste::Line;
 use super::{Form, Piece, Source, mir};
 use crate::ir::{Diagnostic, Function, Operand, Span};
@@ -27,7 +29,7 @@ pub fn detect(lines: &[Line]) -> bool {
         }
         // One dump of LLVM IR is just LLVM IR.
         banners += u32::from(code.trim_start_matches(['#', ';', ' ']).starts_with("*** IR Dump "));
-        if banners > 1 || code.starts_with(log::HEADER) || line::without_slot_index(code).len() < code.len() {
+        if banners > 1 || code.starts_with(history::HEADER) || line::without_slot_index(code).len() < code.len() {
             return !lines.iter().any(|line| line.text.starts_with("body:"));
         }
     }
@@ -61,7 +63,7 @@ impl Log {
                 format!("taken to be {kind}, since {evidence}{attributes}"),
             ));
             notes.extend(body.missing_code());
-            let is_excerpt = !body.text.trim_start().starts_with(log::HEADER);
+            let is_excerpt = !body.text.trim_start().starts_with(history::HEADER);
             document.add_function(if is_excerpt { "excerpt" } else { &history.name }, is_entry, body);
         }
         let mut source = mir::read(&document.lines(), mir::Numbering::AsWritten);

@@ -1,11 +1,8 @@
 //! Gives a function's YAML fields their indentation back, from what MIR's keys are known to hold.
 
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashSet;
-
 use super::cursor::{ascii_set, byte_set};
-use super::yaml::{is_nested_key, schema};
+use super::yaml::is_nested_key;
+use super::yaml::schema::known_key;
 use crate::ir::Span;
 use crate::syntax::paste::Line;
 
@@ -14,11 +11,6 @@ pub fn key_of(code: &str) -> Option<&str> {
     static KEY: [bool; 256] = ascii_set(b"_-");
     let end = code.bytes().position(|byte| !KEY[usize::from(byte)])?;
     (end > 0 && code[end..].trim_ascii_start().starts_with(':')).then(|| &code[..end])
-}
-
-pub fn known_key(key: &str) -> Option<&'static str> {
-    static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| schema::FUNCTION.iter().map(|(key, _)| *key).collect());
-    KNOWN.get(key).copied()
 }
 
 pub fn top_level_key(code: &str) -> Option<&'static str> {

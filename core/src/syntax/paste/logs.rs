@@ -1,7 +1,7 @@
 //! What CI systems and lit put before each line of a program's output.
 
 use super::code::is_code;
-use super::margins::{SAMPLE_LINES, cut_margin};
+use super::cutting::{SAMPLE_LINES, cut_margin};
 use super::{Line, Repaired};
 use crate::ir::Diagnostic;
 

@@ -1,5 +1,6 @@
 //! The things that get wrapped round pasted code. Each step returns whether it found its kind.
 
+use super::cutting::{SAMPLE_LINES, TITLE_LINES, cut_end, cut_margin};
 use super::markdown::{block_quote, fences, is_fence};
 use super::{Line, Repair, Repaired, logs, patch};
 use crate::ir::Diagnostic;
@@ -41,27 +42,8 @@ impl Starts {
     }
 }
 
-/// How far down the numbering may start, below a page's heading.
-pub(super) const TITLE_LINES: usize = 64;
-
-/// How many lines decide whether a text has numbers or times down its side.
-pub(super) const SAMPLE_LINES: usize = 1000;
-
 fn filled<'s, 'a>(lines: &'s mut [Line<'a>]) -> impl Iterator<Item = &'s mut Line<'a>> {
     lines.iter_mut().filter(|line| !line.text.is_empty())
-}
-
-pub(super) fn cut_end(line: &mut Line, suffix: &str) {
-    line.text = line.text[..line.text.len() - suffix.len()].trim_ascii_end();
-}
-
-/// Cuts a mark, and one space after it, from the start of each line that has it. Readers ignore any margin that is left.
-pub(super) fn cut_margin(lines: &mut [Line], mark: &str) {
-    for line in lines {
-        if let Some(rest) = line.code().strip_prefix(mark) {
-            *line = line.skip(line.text.len() - rest.strip_prefix(' ').unwrap_or(rest).len());
-        }
-    }
 }
 
 fn quotation_marks(Repaired { lines, .. }: &mut Repaired) -> bool {

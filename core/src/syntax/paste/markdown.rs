@@ -1,7 +1,7 @@
 //! Markdown's block quotes and fences. Code that is outside them is reported, since it is not read.
 
 use super::code::{is_code, skipped};
-use super::margins::{TITLE_LINES, cut_end, cut_margin};
+use super::cutting::{TITLE_LINES, cut_end, cut_margin};
 use super::{Line, Repaired};
 use crate::ir::Diagnostic;
 

@@ -6,6 +6,7 @@
 
 mod code;
 mod colours;
+mod cutting;
 mod logs;
 mod margins;
 mod markdown;

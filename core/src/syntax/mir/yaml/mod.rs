@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use saphyr_parser::{Event, Marker, Parser};
 
 pub use self::check::{check, is_nested_key};
-use super::indent::known_key;
+use self::schema::known_key;
 use crate::syntax::MAX_NESTING;
 
 /// A line of the fields, from 1, and a character of it, from 0.

@@ -1,5 +1,9 @@
 //! The keys of a function in LLVM 6 to 22, and what each holds.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use self::Kind::{Any, Bool, List, Map, OneOf, Signed, Text, Texts, Unsigned};
 
 pub type Table = &'static [(&'static str, Kind)];
@@ -220,4 +224,9 @@ pub fn all_keys() -> Vec<Known> {
         }
     }
     keys
+}
+
+pub fn known_key(key: &str) -> Option<&'static str> {
+    static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| FUNCTION.iter().map(|(key, _)| *key).collect());
+    KNOWN.get(key).copied()
 }
