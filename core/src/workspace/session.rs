@@ -12,6 +12,7 @@ use crate::findings::{Checked, not_checked};
 use crate::ir::{Diagnostic, Function};
 use crate::pipeline::{self, Basis, Options, Target, Trait};
 use crate::records::{Audit, Counts, Form, Frame, GpuChoice, OnlyIn, Pass, Report, RowKind};
+use crate::syntax::asm;
 use crate::versions::listing::Tracker;
 use crate::versions::machine::Machine;
 use crate::versions::pass_log::Timeline;
@@ -252,8 +253,16 @@ fn run(unit: &Unit, index: usize, options: Options, found: &mut Vec<Diagnostic>)
     Some(machine)
 }
 
-/// The lines of a function on which no pass ran.
+/// The lines of a function on which no pass ran. Those of assembly give values, so that a changed symbol shows where
+/// it is used, and another spelling does not show.
 fn listed(machine: &Machine) -> Vec<(RowKind, Line)> {
-    let line = |entry: Entry| Some((entry.kind, machine.line(0, entry.key)?));
+    let line = |entry: Entry| {
+        let mut line = machine.line(0, entry.key)?;
+        if let Some((_, inst)) = machine.inst(0, entry.key).filter(|_| machine.run.input.assembly.is_some()) {
+            line.text = asm::spell_values(inst, &machine.run.target.subtarget).into_owned();
+            line.wait.take_if(|wait| line.text.contains(&*wait));
+        }
+        Some((entry.kind, line))
+    };
     machine.entries(0).into_iter().filter_map(line).collect()
 }

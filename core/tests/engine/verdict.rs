@@ -112,6 +112,19 @@ fn a_comparison_lists_the_functions_of_both_texts() {
 }
 
 #[test]
+fn a_comparison_compares_values() {
+    let with = |count: u32| format!("{TARGET}.set PF, {count}\n{}", kernel("k", "PF"));
+    let (explorer, verdict) = compared(&with(1), &with(2));
+    assert_eq!(verdict.functions[0].changes.rewritten, 1);
+    let row = all_rows(&explorer).into_iter().find(|row| row.change == Change::Rewritten).unwrap();
+    let text =
+        |tokens: &[mirx_core::explore::Token]| tokens.iter().map(|token| token.text.as_str()).collect::<String>();
+    assert_eq!([text(&row.was), text(&row.tokens)], ["s_waitcnt vmcnt(1)", "s_waitcnt vmcnt(2)"]);
+
+    assert_eq!(compared(&with(1), &kernels(&[("k", "1")])).1.functions[0].changes.total(), 0);
+}
+
+#[test]
 fn the_output_is_the_same_whichever_function_is_shown() {
     let text = mir("plain", "S_NOP 0") + &mir("fenced", "ATOMIC_FENCE 4, 1");
     let outputs = ["plain", "fenced"].map(|function| {

@@ -34,7 +34,7 @@ pub use hints::typical_gpus;
 pub use inline::inline_statements;
 pub use instruction::spell_register;
 pub use passages::Passage;
-pub use print::{label, spell};
+pub use print::{label, spell, spell_values};
 pub use waits::{instructions as wait_instructions, spell as spell_wait};
 pub use write::{Edited, write_file};
 

@@ -19,8 +19,13 @@ pub(super) fn count_of(inst: &Inst) -> Option<i64> {
 /// The instruction as it was written, unless a pass made it or changed its wait. One that a macro gave is written
 /// nowhere, and its symbols may change from one use to the next, so it is shown as llvm-mc prints it.
 pub fn spell<'a>(inst: &'a Inst, subtarget: &Subtarget) -> Cow<'a, str> {
-    let is_expanded = inst.expansion().is_some() && !inst.has(Prop::BRANCH) && !inst.is_unknown();
-    let printed = is_expanded.then(|| print_inst(inst, subtarget, &|_| String::new())).flatten();
+    if inst.expansion().is_some() { spell_values(inst, subtarget) } else { as_written(inst, subtarget) }
+}
+
+/// As llvm-mc prints it, with values in place of symbols. A branch keeps the name of its target.
+pub fn spell_values<'a>(inst: &'a Inst, subtarget: &Subtarget) -> Cow<'a, str> {
+    let is_printed = !inst.has(Prop::BRANCH) && !inst.is_unknown();
+    let printed = is_printed.then(|| print_inst(inst, subtarget, &|_| String::new())).flatten();
     printed.map_or_else(|| as_written(inst, subtarget), Cow::Owned)
 }
 

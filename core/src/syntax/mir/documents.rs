@@ -148,11 +148,12 @@ fn function<'s, 'a>(lines: &'s [Line<'a>]) -> (FunctionText<'s, 'a>, &'s [Line<'
         }
         rest = after;
         if key == Some("body") {
-            if !opens_block(line) {
+            let (code, after) = until(after, ends_body);
+            let is_cut_off = line.code().ends_with(':') && code.iter().all(is_blank);
+            if !opens_block(line) || is_cut_off {
                 diagnostics
                     .push(Diagnostic::error(line.whole(), "write `body: |`, and the code on the lines below it"));
             }
-            let (code, after) = until(after, ends_body);
             (body, rest) = (Some(code), after);
         } else if key.is_none() && is_stray_code(line) {
             let message = "this code is outside the function's body; put it under `body: |`";

@@ -199,7 +199,8 @@ impl<'a> Expander<'a> {
                 self.report_unclosed(0);
             } else if let Some(ended) = self.state.frames.end_round() {
                 if !ended.is_file && self.state.conditions.is_skipping() {
-                    self.report_unclosed(ended.conditions);
+                    // An `.else` in the body may have turned off an `.if` that was open before it.
+                    self.report_unclosed(ended.conditions.min(self.state.conditions.depth() - 1));
                 } else if ended.conditions != self.state.conditions.depth() {
                     self.note_state();
                 }

@@ -46,7 +46,6 @@ impl Scanner<'_> {
         let text = &*statement.text;
         let is_reached = matches!(self.sections.current().reach, Reach::Labelled | Reach::Running);
         let is_listed = self.out.code.last().is_some_and(|last| last.listed.is_some()) || self.is_log;
-        let may_be_macro = word.len() > 1 && !word.bytes().any(|byte| byte.is_ascii_lowercase());
         let has_mnemonic = || text.split(|c| !expression::is_name_char(c)).any(|word| mnemonic_of(word).is_some());
         self.sections.advance(None);
         if statement.extent.len() > 1 && statement.site.origin.is_none() {
@@ -58,7 +57,11 @@ impl Scanner<'_> {
             self.gap(statement, "the code that is left out here is taken to wait for nothing, and to start nothing");
         } else if mnemonic_of(text.trim_start_matches(|c: char| !c.is_ascii_alphabetic())).is_some() {
             self.gap(statement, "this instruction is skipped because of the marks before it; remove them");
-        } else if is_reached || may_be_macro || statement.site.origin.is_some() || has_mnemonic() {
+        } else if is_reached
+            || may_be_code(word, &text[word.len()..])
+            || statement.site.origin.is_some()
+            || has_mnemonic()
+        {
             self.gap(statement, "this is no instruction and no macro that is known, and is skipped");
         } else {
             self.say(Diagnostic::note, statement, "this is no assembly, and is passed over: no code runs into it");
@@ -231,4 +234,13 @@ pub fn is_padding(inst: &Inst) -> bool {
 fn is_indexed(inst: &Inst) -> bool {
     let reads_m0 = inst.opcode.implicit_uses().contains(&PhysReg::M0);
     inst.opcode == op::S_SET_GPR_IDX_ON || (reads_m0 && inst.has(Prop::VOP1 | Prop::SOP1) && !inst.has_side_effects())
+}
+
+/// Whether a line reads as the use of a macro, or as a label that is cut off, rather than as prose or a title.
+fn may_be_code(word: &str, rest: &str) -> bool {
+    let is_capitals = word.len() > 1 && !word.bytes().any(|byte| byte.is_ascii_lowercase());
+    let is_name = word.starts_with(|c: char| c.is_ascii_lowercase()) && !word.contains('.');
+    let first_argument = rest.split_ascii_whitespace().next();
+    let is_operand = |argument: &str| argument.contains(|c: char| c.is_ascii_digit() || "[(=,".contains(c));
+    is_capitals || (is_name && first_argument.is_none_or(is_operand))
 }
