@@ -16,7 +16,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use mirx_core::explore::{Severity, UsageError};
+use mirx_core::explore::{Severity, UsageError, passes};
 
 /// With the system's allocator, a third of a large run goes to allocating and to page faults.
 #[global_allocator]
@@ -46,6 +46,9 @@ enum Command {
     Test(test::Args),
     /// Check whether the waits are enough; with -run-pass, those that the passes leave
     Audit(audit::Args),
+    /// List the passes with their stages, for the benchmarks
+    #[command(hide = true)]
+    Passes,
     /// Print assembly with its macros, conditionals and includes expanded, as llvm-mc does
     #[command(after_help = flags::help(), override_usage = "mirx expand [FLAGS] [FILE] [-o OUTPUT]")]
     Expand {
@@ -83,6 +86,7 @@ fn main() -> ExitCode {
         Command::Diff(args) => diff::run(&args),
         Command::Share(args) => share::run(&args),
         Command::Test(args) => test::run(&args),
+        Command::Passes => list_passes(),
         Command::Audit(args) => audit::run(&args),
         Command::Expand { words } => expand::run(&words),
     };
@@ -91,4 +95,12 @@ fn main() -> ExitCode {
         diagnostics::show(Severity::Error, message, None);
     }
     ExitCode::from(if matches!(failure, Failure::Usage(_)) { 2 } else { 1 })
+}
+
+fn list_passes() -> Outcome {
+    files::print(|out| {
+        passes().iter().try_for_each(|pass| {
+            writeln!(out, "{} {}-allocation", pass.name, if pass.is_before_allocation { "before" } else { "after" })
+        })
+    })
 }

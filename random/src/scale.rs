@@ -1,6 +1,6 @@
 //! Inputs of any size, for measuring how time and memory grow.
 //!
-//! A [`Shape`] lays out the blocks, and a [`Work`] fills them with code that keeps one part of mirx busy. Nothing is
+//! A [`Shape`] lays out the blocks, and a [`Code`] fills them with what keeps one part of mirx busy. Nothing is
 //! random: a larger input is more of the same.
 
 mod llvm_ir;
@@ -35,53 +35,33 @@ impl Shape {
     }
 }
 
-/// What mirx is asked to do.
+/// What the blocks are filled with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Work {
-    Waitcnt,
-    Legalizer,
-    ExecMask,
-    Scheduler,
-    Select,
-    Audit,
+pub enum Code {
+    Loads,
+    Atomics,
+    Masks,
+    Arithmetic,
+    /// Loads with their waits, in which the audit finds no error.
+    Waits,
+    LlvmIr,
 }
 
-impl Work {
-    pub const ALL: [Self; 6] =
-        [Self::Waitcnt, Self::Legalizer, Self::ExecMask, Self::Scheduler, Self::Select, Self::Audit];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Waitcnt => "si-insert-waitcnts",
-            Self::Legalizer => "si-memory-legalizer",
-            Self::ExecMask => "si-optimize-exec-masking-pre-ra",
-            Self::Scheduler => "machine-scheduler",
-            Self::Select => "selection",
-            Self::Audit => "audit",
-        }
-    }
-
-    /// The arguments of `mirx` before the file's name. Those after `run` are also llc's.
-    pub fn arguments(self) -> Vec<&'static str> {
-        let run = |what: &[_]| [&["run", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-o", "-"], what].concat();
-        match self {
-            Self::Select => run(&["-stop-after=finalize-isel"]),
-            Self::Audit => vec!["audit", "-mcpu=gfx900"],
-            pass => run(&["-run-pass", pass.name()]),
-        }
-    }
+impl Code {
+    /// MIR with virtual registers.
+    pub const UNALLOCATED: [Self; 2] = [Self::Arithmetic, Self::Masks];
+    pub const ALLOCATED: [Self; 2] = [Self::Loads, Self::Atomics];
 }
 
-/// A file of roughly `size` instructions: LLVM IR for [`Work::Select`], and otherwise MIR. The audit finds no error in
-/// its input.
-pub fn input(work: Work, shape: Shape, size: usize) -> String {
-    match work {
-        Work::Waitcnt => mir::module(mir::LOADS, shape, size),
-        Work::Legalizer => mir::module(mir::ATOMICS, shape, size),
-        Work::ExecMask => mir::module(mir::MASKS, shape, size),
-        Work::Scheduler => mir::module(mir::ARITHMETIC, shape, size),
-        Work::Audit => mir::module(mir::WAITS, shape, size),
-        Work::Select => llvm_ir::module(shape, size),
+/// A file of roughly `size` instructions.
+pub fn input(code: Code, shape: Shape, size: usize) -> String {
+    match code {
+        Code::Loads => mir::module(mir::LOADS, shape, size),
+        Code::Atomics => mir::module(mir::ATOMICS, shape, size),
+        Code::Masks => mir::module(mir::MASKS, shape, size),
+        Code::Arithmetic => mir::module(mir::ARITHMETIC, shape, size),
+        Code::Waits => mir::module(mir::WAITS, shape, size),
+        Code::LlvmIr => llvm_ir::module(shape, size),
     }
 }
 
@@ -104,10 +84,11 @@ mod tests {
 
     #[test]
     fn the_size_is_roughly_the_number_of_instructions() {
-        for (work, shape) in Work::ALL.into_iter().flat_map(|work| Shape::ALL.map(|shape| (work, shape))) {
-            let indent = if work == Work::Select { "  " } else { "    " };
-            let count = input(work, shape, 3000).lines().filter(|line| line.starts_with(indent)).count();
-            assert!((2700..3300).contains(&count), "{work:?}, {shape:?}: {count}");
+        let codes = [Code::UNALLOCATED, Code::ALLOCATED, [Code::Waits, Code::LlvmIr]].concat();
+        for (code, shape) in codes.into_iter().flat_map(|code| Shape::ALL.map(|shape| (code, shape))) {
+            let indent = if code == Code::LlvmIr { "  " } else { "    " };
+            let count = input(code, shape, 3000).lines().filter(|line| line.starts_with(indent)).count();
+            assert!((2700..3300).contains(&count), "{code:?}, {shape:?}: {count}");
         }
     }
 }

@@ -6,26 +6,27 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use mirx_random::scale::Work;
+
+use super::work::Work;
 
 pub struct Job<'a> {
     program: &'a Path,
-    arguments: Vec<&'static str>,
+    arguments: Vec<String>,
     file: &'a Path,
 }
 
 impl<'a> Job<'a> {
-    pub fn new(program: &'a Path, arguments: &[&'static str], file: &'a Path) -> Self {
-        Self { program, arguments: arguments.to_vec(), file }
+    pub fn new(program: &'a Path, arguments: &[impl ToString], file: &'a Path) -> Self {
+        Self { program, arguments: arguments.iter().map(ToString::to_string).collect(), file }
     }
 
-    pub fn mirx(program: &'a Path, work: Work, file: &'a Path) -> Self {
-        Self::new(program, &work.arguments(), file)
+    pub fn mirx(program: &'a Path, work: &Work, file: &'a Path) -> Self {
+        Self::new(program, &work.arguments, file)
     }
 
     /// llc takes the arguments that follow `mirx run`.
-    pub fn llc(program: &'a Path, work: Work, file: &'a Path) -> Self {
-        Self::new(program, &work.arguments()[1..], file)
+    pub fn llc(program: &'a Path, work: &Work, file: &'a Path) -> Self {
+        Self::new(program, &work.arguments[1..], file)
     }
 
     /// From start to exit.

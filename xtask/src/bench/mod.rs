@@ -4,13 +4,15 @@ mod growth;
 mod measure;
 mod page;
 mod race;
+mod work;
 
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mirx_random::scale::{self, Shape, Work};
+use mirx_random::scale::{self, Code, Shape};
 
+use self::work::Work;
 use crate::build::{self, Profile};
 use crate::setup;
 use crate::shell::root;
@@ -57,14 +59,15 @@ pub fn run(options: &Options) -> Result<()> {
         build::page(Profile::default())?;
     }
     let mirx = root().join("target/release/mirx");
-    let large = |given: &Option<PathBuf>, work: Work| match given {
+    let large = |given: &Option<PathBuf>, work: &Work| match given {
         Some(file) => Ok(file.canonicalize()?),
-        None => save(&format!("{}.mir", work.name()), &scale::input(work, Shape::Functions, LARGE)),
+        None => save(&format!("{}.mir", work.name), &scale::input(work.code, Shape::Functions, LARGE)),
     };
-    let waits = || large(&options.waits, Work::Waitcnt);
+    let waits = || large(&options.waits, &Work::waits());
     if wanted(Part::Race) {
-        let schedule = large(&options.schedule, Work::Scheduler)?;
-        race::run(&mirx, &options.llc, &[(Work::Waitcnt, &waits()?), (Work::Scheduler, &schedule)])?;
+        let scheduler = Work::pass("machine-scheduler", Code::Arithmetic);
+        let schedule = large(&options.schedule, &scheduler)?;
+        race::run(&mirx, &options.llc, &[(&Work::waits(), &waits()?), (&scheduler, &schedule)])?;
         race::assembly(&mirx, &options.llvm_mc, &save("kernel.s", &mirx_random::macros::kernel(KERNEL_BYTES))?)?;
     }
     if wanted(Part::Page) {

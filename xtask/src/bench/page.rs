@@ -5,16 +5,17 @@ use std::path::Path;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
-use mirx_random::scale::{self, Shape, Work};
+use mirx_random::scale::{self, Code, Shape};
 
 use super::measure::{Job, medians};
+use super::work::Work;
 use crate::{setup, test};
 
 const TYPED_INSTRUCTIONS: usize = 1000;
 
 pub fn run(llc: &Path, waits: &Path) -> Result<()> {
-    let run_line = format!("# RUN: llc {} %s\n", Work::Waitcnt.arguments()[1..].join(" "));
-    let typed = scale::input(Work::Waitcnt, Shape::Chain, TYPED_INSTRUCTIONS);
+    let run_line = format!("# RUN: llc {} %s\n", Work::waits().arguments[1..].join(" "));
+    let typed = scale::input(Code::Loads, Shape::Chain, TYPED_INSTRUCTIONS);
     let typed = super::save("typed.mir", &(run_line.clone() + &typed))?;
     let pasted = super::save("pasted.mir", &(run_line + &fs::read_to_string(waits)?))?;
 
@@ -24,7 +25,7 @@ pub fn run(llc: &Path, waits: &Path) -> Result<()> {
     let figures: serde_json::Value = serde_json::from_slice(&output.stdout)?;
     let figure = |name: &str| figures[name].as_f64().with_context(|| format!("no `{name}` in {figures}"));
 
-    let [llc_typed, llc_pasted] = medians(&[&typed, &pasted].map(|file| Job::llc(llc, Work::Waitcnt, file)), 9)?;
+    let [llc_typed, llc_pasted] = medians(&[&typed, &pasted].map(|file| Job::llc(llc, &Work::waits(), file)), 9)?;
     super::print_heading(&["The page", "mirx", "One native llc run", "Share"]);
     for (what, ours, theirs) in [
         ("Keystroke to painted diff, 95th percentile", figure("keystroke_p95_ms")?, llc_typed * 1e3),

@@ -3,17 +3,17 @@
 use std::path::Path;
 
 use anyhow::Result;
-use mirx_random::scale::Work;
 
 use super::measure::{Job, medians};
+use super::work::Work;
 
 /// Many, since the time that the kernel takes to hand out memory can double a short run.
 const RUNS: usize = 25;
 
-pub fn run(mirx: &Path, llc: &Path, cases: &[(Work, &Path)]) -> Result<()> {
+pub fn run(mirx: &Path, llc: &Path, cases: &[(&Work, &Path)]) -> Result<()> {
     super::print_heading(&["`mirx run`", "Time: mirx, llc", "Times as fast", "Memory: mirx, llc", "Share"]);
     for &(work, file) in cases {
-        print_row(work.name(), [Job::mirx(mirx, work, file), Job::llc(llc, work, file)])?;
+        print_row(&work.name, [Job::mirx(mirx, work, file), Job::llc(llc, work, file)])?;
     }
     Ok(())
 }
