@@ -38,7 +38,7 @@ pub fn read(path: Option<&str>) -> Result<Text, Failure> {
     if reader.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? > MAX_INPUT_BYTES {
         return Err(too_large());
     }
-    Ok(Text { name, text: String::from_utf8_lossy(&bytes).into_owned() })
+    Ok(Text { name, text: encoding_rs::UTF_8.decode_without_bom_handling(&bytes).0.into_owned() })
 }
 
 /// The files that assembly includes. Only regular files count, since a device or a pipe may never end.

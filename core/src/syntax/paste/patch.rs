@@ -9,7 +9,11 @@ const CONTEXT_LINES: usize = 3;
 
 pub(super) fn new_side(text: &mut Repaired) -> bool {
     let lines = &text.lines;
-    let may_be_marked = |line: &Line| line.code().starts_with(['+', '@']) || is_removed_code(line);
+    let may_be_marked = |line: &Line| match line.code().bytes().next() {
+        Some(b'+' | b'@') => true,
+        Some(b'-') => is_removed_code(line),
+        _ => false,
+    };
     if !lines.iter().any(may_be_marked) {
         return false;
     }
