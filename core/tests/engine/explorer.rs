@@ -49,7 +49,8 @@ fn the_run_line_presets_the_gpu_and_the_passes() {
     let report = explorer.run(&Settings::default());
     let gpu = report.gpu.unwrap();
     assert_eq!((gpu.name.as_str(), gpu.why.as_str()), ("gfx900", "from -mcpu in the RUN line at line 1"));
-    assert_eq!(report.passes.iter().map(|pass| pass.enabled).collect::<Vec<_>>(), [false, false, false, true]);
+    let enabled = report.passes.iter().filter(|pass| pass.enabled).map(|pass| &pass.id);
+    assert_eq!(enabled.collect::<Vec<_>>(), ["si-insert-waitcnts"]);
     let command = "llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=si-insert-waitcnts input.mir -o -";
     assert_eq!(report.llc_command.as_deref(), Some(command));
     assert_eq!(waits(&explorer, Frame::default()), ["vmcnt(1)", "vmcnt(0)"]);

@@ -1,7 +1,7 @@
 ; RUN: not llc -mtriple=amdgcn -mcpu=gfx900 -stop-after=finalize-isel %s -o /dev/null 2>&1 | FileCheck %s
 ; NO-UPDATE: these are mirx's own errors.
 
-; CHECK: line [[@LINE+1]]: error: the type `float` is outside {{.*}} -stop-after=finalize-isel
+; CHECK: line [[@LINE+1]]: error: the type `float` is outside {{.*}} -stop-before=si-insert-waitcnts
 define void @real(float %x) {
   ret void
 }
