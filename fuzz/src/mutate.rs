@@ -14,7 +14,7 @@ const DICTIONARY: &str = include_str!("../words.dict");
 
 /// An opcode of MIR for each way of behaving, and each mnemonic of assembly.
 static OPCODES: LazyLock<[Vec<&str>; 2]> = LazyLock::new(|| {
-    [(include_str!("../../core/tables/opcodes.tsv"), 1), (include_str!("../../core/tables/mnemonics.tsv"), 0)].map(
+    [(include_str!("../../core/tables/opcodes.tsv"), 1), (include_str!("../../core/tables/forms.tsv"), 0)].map(
         |(table, key)| {
             let mut seen = HashSet::new();
             let rows = table.lines().filter(|row| !row.starts_with('#') && seen.insert(row.split('\t').nth(key)));

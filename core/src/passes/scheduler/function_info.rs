@@ -16,6 +16,7 @@ pub const STRATEGY: &str = "amdgpu-sched-strategy";
 const DEFAULT_CLUSTER_DWORDS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::enum_variant_names, reason = "these are LLVM's names")]
 pub enum Strategy {
     /// The default: as many waves as possible, and then as few stalls.
     MaxOccupancy,

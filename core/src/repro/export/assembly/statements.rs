@@ -68,7 +68,7 @@ pub fn split(lines: &[Line]) -> Vec<Statement> {
         let code = without_comments(line.text, &mut in_comment);
         let word = split_word(&code).0;
         match statements.last_mut() {
-            Some(last) if continues && !(last.kind == Kind::Blank && !code.is_empty()) => last.push(line, &code),
+            Some(last) if continues && (last.kind != Kind::Blank || code.is_empty()) => last.push(line, &code),
             Some(last) if continues => {
                 last.kind = classifier.kind(&code);
                 last.push(line, &code);

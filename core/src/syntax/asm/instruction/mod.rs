@@ -162,7 +162,7 @@ impl Parser {
         let is_listing = self.tolerance == Tolerance::Listing;
         let is_foreign = modes.iter().chain([&own.dialect]).all(|&dialect| request.mnemonic.meaning(dialect).is_none());
         // The same counts are another immediate on another GPU.
-        if !(is_foreign || is_listing) || request.mnemonic.opcode() == op::S_WAITCNT && !is_foreign {
+        if !is_foreign && (!is_listing || request.mnemonic.opcode() == op::S_WAITCNT) {
             return Err(error);
         }
         let warning = Some(format!("{}; is that the right GPU?", error.message));
