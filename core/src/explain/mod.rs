@@ -13,6 +13,7 @@ mod liveness;
 mod names;
 mod pressure;
 pub mod schedule;
+pub mod schedule_post_ra;
 mod subject;
 pub mod vgpr_encoding;
 pub mod waits;

@@ -34,6 +34,18 @@ pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
     for entry in it.entries().rev() {
         match &entry.reason {
             Reason::Placed(placement) => placed(doc, it, placement),
+            Reason::Renamed(renamed) => liveness::renamed(doc, it, renamed),
+            _ => {}
+        }
+    }
+    unscheduled(doc, it);
+    liveness::flags(doc, it);
+}
+
+/// Debug instructions, the members of bundles and the boundaries of regions, for both schedulers.
+pub(super) fn unscheduled(doc: &mut Doc, it: &Subject<Reason>) {
+    for entry in it.entries() {
+        match &entry.reason {
             Reason::Anchored { anchor: Some(anchor) } => {
                 doc.headline(text![it.id, " is not scheduled: it goes back behind ", *anchor, ", which it followed."]);
             }
@@ -43,8 +55,7 @@ pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
             Reason::Unanchored => {
                 doc.headline(text![it.id, " is not scheduled and follows nothing: the instructions move round it."]);
             }
-            Reason::Renamed(renamed) => liveness::renamed(doc, it, renamed),
-            Reason::Reordered | Reason::Rematerialized { .. } | Reason::RolledBack { .. } => {}
+            _ => {}
         }
     }
     let head = std::iter::successors(Some(it.id), |&id| it.after.prev(id)).find(|&id| !it.after[id].in_bundle);
@@ -53,7 +64,6 @@ pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
         Some((_, Some(kind))) => doc.headline(text!["Nothing moves across ", it.id, ": ", stops(kind), "."]),
         _ => {}
     }
-    liveness::flags(doc, it);
 }
 
 fn stops(boundary: Boundary) -> Text {
@@ -113,7 +123,7 @@ fn picked(doc: &mut Doc, it: &Subject<Reason>, pick: &Pick) {
 }
 
 /// What the winner has that its rival lacks.
-fn merit(comparison: &Comparison, side: Side) -> Text {
+pub(super) fn merit(comparison: &Comparison, side: Side) -> Text {
     let [own, rival] = comparison.costs.map(i64::unsigned_abs);
     let cycles = |count: u64| counted(count as usize, "cycle");
     let unit = || code(comparison.unit.unwrap_or_default());
@@ -154,7 +164,13 @@ fn over_limit([own, rival]: [Option<ExcessPressure>; 2], risk: &str) -> Text {
 }
 
 /// `ends` gives the earlier and the later instruction of a link.
-fn links(doc: &mut Doc, it: &Subject<Reason>, title: &str, links: &Links, ends: impl Fn(InstId) -> (InstId, InstId)) {
+pub(super) fn links(
+    doc: &mut Doc,
+    it: &Subject<Reason>,
+    title: &str,
+    links: &Links,
+    ends: impl Fn(InstId) -> (InstId, InstId),
+) {
     let mut items = Vec::new();
     for &Link { other, kind, latency } in &links.listed {
         let name = |reg| it.reg(reg, None);

@@ -29,6 +29,16 @@ static PASSES: &[Descriptor] = &[
         on_assembly: None,
     },
     Descriptor {
+        name: "postmisched",
+        llvm_file: "GCNSchedStrategy.cpp",
+        title: "Orders instructions again, for latency, hazards and dual issue",
+        is_before_allocation: false,
+        suits: |_, _| false,
+        traits: &[Trait::Reorders],
+        on_mir: &Engine { run: scheduler::post_ra::run, explain: explain::schedule_post_ra::explain },
+        on_assembly: None,
+    },
+    Descriptor {
         name: "si-memory-legalizer",
         llvm_file: "SIMemoryLegalizer.cpp",
         title: "Turns fences and atomic orderings into waits and cache operations",

@@ -10,6 +10,7 @@ pub mod export;
 mod feature;
 mod gpu;
 mod hwreg;
+pub mod inline;
 mod mask;
 mod occupancy;
 mod opcode;

@@ -214,6 +214,12 @@ impl PhysReg {
         self.first <= other.first && other.units().end <= self.units().end
     }
 
+    /// Whether two vector registers have a part in the same bank, where the numbers take turns among `banks`.
+    pub fn shares_bank_with(self, other: Self, banks: u32) -> bool {
+        let banks_of = |reg: Self| (reg.index()..reg.index() + reg.dwords()).map(move |index| index % banks);
+        banks_of(self).any(|bank| banks_of(other).any(|other| other == bank))
+    }
+
     /// The part that `index` selects, if that is a register.
     pub fn sub(self, index: SubReg) -> Option<Self> {
         if index.offset() + index.bits() > self.bits() || index.bits() == self.bits() {

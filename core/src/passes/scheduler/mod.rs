@@ -11,6 +11,7 @@
 //! | `order`, `flags` | Moves each pick, its debug values and its flags | `placeDebugValues`, `handleMove` |
 //! | `stages` | Keeps or reverts an order, and retries where pressure is high | `GCNSchedStage`, `GCNRegPressure` |
 //! | `remat` | Moves cheap definitions to their users | `PreRARematStage` |
+//! | `post_ra` | The second entry point, `postmisched` | `PostGenericScheduler` |
 
 mod dag;
 mod flags;
@@ -18,6 +19,7 @@ mod function_info;
 mod list;
 mod node;
 mod order;
+pub mod post_ra;
 mod pressure;
 mod reason;
 mod region;
@@ -39,6 +41,9 @@ use crate::ir::{Diagnostic, Editor, Span};
 use function_info::{FunctionInfo, STRATEGY};
 use stages::Scheduler;
 
+const LOST_ORDER: &str = "llc moves this above a memory access or barrier that it depends on, having lost their order \
+                          across the exports between them; the order is kept here, so llc's differs";
+
 pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     let definition = context.ir.function(&editor.name);
     if editor.block_count() == 0 {
@@ -57,9 +62,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
             format!("the strategy `{name}` is not modelled; the default one was used, so llc's order may differ");
         editor.report(Diagnostic::warning(Span::line(editor.line), message));
     }
-    for id in editor.all_insts().filter(|&id| !dag::is_modelled(&editor[id])).collect::<Vec<_>>() {
-        editor.warn(id, "only `IGLP_OPT` 0 and 3 are modelled; this one is ignored, so llc's order may differ");
-    }
+    warn_of_unmodelled(editor);
 
     let regions = region::regions(editor, &cfg, &mentions, &info.budget);
     let before = editor.explains().then(|| report::usages(&regions, &info));
@@ -72,4 +75,10 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     drop_kills(editor, |reg| {
         reg.phys().is_some_and(|reg| !info.budget.reserves(reg) && reg.units().any(|unit| known[usize::from(unit)]))
     });
+}
+
+fn warn_of_unmodelled(editor: &mut Editor<Reason>) {
+    for id in editor.all_insts().filter(|&id| !dag::is_modelled(&editor[id])).collect::<Vec<_>>() {
+        editor.warn(id, "only `IGLP_OPT` 0 and 3 are modelled; this one is ignored, so llc's order may differ");
+    }
 }

@@ -39,6 +39,10 @@ impl<'a> SUnit<'a> {
         self.timing.map_or(&[], |timing| timing.units)
     }
 
+    pub fn cycles_on(&self, unit: Option<usize>) -> u32 {
+        self.units().iter().find(|(own, _)| Some(*own) == unit).map_or(0, |&(_, cycles)| cycles)
+    }
+
     /// From the definition at `operand` to a read of it, by an instruction and at an operand if those are known.
     pub fn latency_to(&self, operand: usize, reader: Option<(&Self, usize)>) -> u32 {
         let before = |inst: &'a Inst, operand| inst.operands.iter().take(operand).filter_map(Operand::reg);

@@ -3,9 +3,9 @@
 //! A pick is moved next to the nodes placed at its end, if it is elsewhere. Debug instructions are stepped over, so
 //! they stay wherever that leaves them. In the end each debug value goes back to the item that it followed.
 
-use super::reason::Side;
+use super::reason::{Reason, Side};
 use super::region::{Item, Region};
-use crate::ir::{Function, Inst};
+use crate::ir::{Editor, Function, Inst};
 use crate::target::op;
 
 /// A circular linked list of the region's items, indexed by their old positions. The last index is the sentinel.
@@ -25,6 +25,15 @@ pub struct InstOrder {
 /// Whether a debug instruction travels with the one before it.
 pub fn is_anchored(inst: &Inst) -> bool {
     matches!(inst.opcode, op::DBG_VALUE | op::DBG_VALUE_LIST | op::DBG_PHI)
+}
+
+/// Gives the function a region's new order.
+pub fn apply(editor: &mut Editor<Reason>, old: &[Item], new: &[Item]) {
+    if !old.iter().map(|item| item.id).eq(new.iter().map(|item| item.id)) {
+        let [old, new] =
+            [old, new].map(|items| items.iter().flat_map(|item| editor.bundle(item.id)).collect::<Vec<_>>());
+        editor.reorder(&old, &new, |_| Reason::Reordered);
+    }
 }
 
 impl InstOrder {

@@ -13,6 +13,8 @@ pub enum Reason {
     Reordered,
     /// A note on each scheduled instruction, in the order of the picks that were kept.
     Placed(Box<Placement>),
+    /// The same after register allocation.
+    Issued(Box<Issue>),
     /// A note on a debug value, which is put back after `anchor`, or with none at the top of its region.
     Anchored {
         anchor: Option<InstId>,
@@ -176,6 +178,44 @@ pub struct Placement {
     /// Every attempt at its region.
     pub attempts: Arc<[Attempt]>,
     pub profile: Arc<Profile>,
+}
+
+/// A pick after register allocation, where a region is filled from the top in one attempt.
+#[derive(Clone, Debug, Default)]
+pub struct Issue {
+    /// Counted from 1 in its region.
+    pub number: u32,
+    pub cycle: u32,
+    /// The cycles just before it in which nothing issues.
+    pub stall: u32,
+    /// How many instructions were ready, itself included.
+    pub ready: usize,
+    /// The best of the others, best first.
+    pub rivals: Vec<Comparison>,
+    /// The first of those that depended on nothing more, but could not issue.
+    pub held: Vec<(InstId, Hold)>,
+    pub dual_partner: Option<InstId>,
+    pub preds: Links,
+    pub succs: Links,
+}
+
+/// Why an instruction is pending.
+#[derive(Clone, Copy, Debug)]
+pub enum Hold {
+    Hazard {
+        rule: &'static str,
+        producer: Option<InstId>,
+        missing: u32,
+    },
+    Unit {
+        name: &'static str,
+        cycles: u32,
+    },
+    /// Only on a GPU with no machine model. With one, it would be ready, and stall.
+    Inputs {
+        cycles: u32,
+    },
+    FullQueue,
 }
 
 /// `GCNSchedStageID`.

@@ -8,12 +8,12 @@ use super::dag::{Edge, ScheduleDag};
 use super::function_info::FunctionInfo;
 use super::order::is_anchored;
 use super::reason::{Attempt, Link, Links, Pick, Placement, Profile, Reason, RegUsage, Side};
-use super::region::Region;
+use super::region::{Item, Region};
 use super::stages::Scheduler;
-use crate::ir::InstId;
+use crate::ir::{Editor, InstId};
 
-/// How many of an instruction's dependences are kept in each direction.
-const LISTED: usize = 12;
+/// How many of an instruction's dependences in each direction, or of its rivals, are kept.
+pub const LISTED: usize = 12;
 
 /// What has been tried with a region.
 #[derive(Default)]
@@ -39,7 +39,7 @@ impl History {
 }
 
 /// The edges of a node that lead away from one end of the region.
-fn links(dag: &ScheduleDag, node: usize, side: Side) -> Links {
+pub fn links(dag: &ScheduleDag, node: usize, side: Side) -> Links {
     let id = dag.nodes[node].id;
     let rank = |link: &Link| (!link.kind.is_data(), link.kind.is_artificial(), link.other.0.abs_diff(id.0));
     let link = |edge: Edge| {
@@ -85,18 +85,22 @@ impl Scheduler<'_, '_> {
                 let placement = Placement { pick, preds, succs, attempts, profile };
                 self.editor.note(id, || Reason::Placed(Box::new(placement)));
             }
+            note_unscheduled(self.editor, &region.items);
+        }
+    }
+}
 
-            let mut anchor = None;
-            for item in &region.items {
-                if is_anchored(&self.editor[item.id]) {
-                    self.editor.note(item.id, || Reason::Anchored { anchor });
-                    continue;
-                }
-                anchor = Some(item.id);
-                if !item.is_scheduled {
-                    self.editor.note(item.id, || Reason::Unanchored);
-                }
-            }
+/// Notes what became of a region's debug instructions. `items` are in their new order.
+pub fn note_unscheduled(editor: &mut Editor<Reason>, items: &[Item]) {
+    let mut anchor = None;
+    for item in items {
+        if is_anchored(&editor[item.id]) {
+            editor.note(item.id, || Reason::Anchored { anchor });
+            continue;
+        }
+        anchor = Some(item.id);
+        if !item.is_scheduled {
+            editor.note(item.id, || Reason::Unanchored);
         }
     }
 }

@@ -8,13 +8,12 @@
 use rustc_hash::FxHashMap;
 
 use super::dag::{ScheduleDag, overrides_clusters};
-use super::flags;
 use super::function_info::{FunctionInfo, Strategy};
-use super::list;
 use super::pressure::{RegPressure, SGPR, VGPR};
 use super::reason::{Attempt, Goal, Reason, Revert, Stage};
 use super::region::{Item, Region};
 use super::report::History;
+use super::{LOST_ORDER, flags, list, order};
 use crate::ir::{BlockId, Editor, Function, InstId};
 use crate::target::PhysReg;
 
@@ -182,20 +181,14 @@ impl<'a, 'b> Scheduler<'a, 'b> {
         let moved = outcome.order.moved.iter().map(|&(item, upwards)| (region.items[item].id, upwards)).collect();
         self.commit(at, items, &moved);
         if let Some(id) = misordered {
-            let message = "llc moves this above a memory access or barrier that it depends on, having lost their order \
-                           across the exports between them; the order is kept here, so llc's differs";
-            self.editor.warn(id, message);
+            self.editor.warn(id, LOST_ORDER);
         }
     }
 
     /// Gives the function a region's new order, and the liveness flags that go with it.
     fn commit(&mut self, at: usize, items: Vec<Item>, moved: &FxHashMap<InstId, bool>) {
         let (editor, region) = (&mut *self.editor, &mut self.regions[at]);
-        if !region.items.iter().map(|item| item.id).eq(items.iter().map(|item| item.id)) {
-            let [old, new] = [&region.items, &items]
-                .map(|items| items.iter().flat_map(|item| editor.bundle(item.id)).collect::<Vec<_>>());
-            editor.reorder(&old, &new, |_| Reason::Reordered);
-        }
+        order::apply(editor, &region.items, &items);
         let earlier = std::mem::replace(&mut region.items, items);
         flags::update(editor, region, &earlier, moved);
         let named =

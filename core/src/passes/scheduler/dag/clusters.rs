@@ -126,16 +126,17 @@ impl<'a> ScheduleDag<'a> {
                 (reg, mask) => reg == mask,
             };
             let inputs: Vec<_> = self.preds(second).filter(is_strong).map(|edge| edge.from).collect();
-            for &first in &inputs {
+            for first in inputs {
                 let is_taken = self.clusters[first].is_some();
-                if !is_taken && self.nodes[first].inst.defs().any(is_mask) && self.fuse(first, second, &inputs) {
+                if !is_taken && self.nodes[first].inst.defs().any(is_mask) && self.fuse(first, second) {
                     break;
                 }
             }
         }
     }
 
-    fn fuse(&mut self, first: usize, second: usize, inputs: &[usize]) -> bool {
+    /// `fuseInstructionPair`: makes a cluster of two nodes, and keeps what they read and feed from coming between them.
+    pub(super) fn fuse(&mut self, first: usize, second: usize) -> bool {
         if !self.try_add_edge(first, second, Dependence::Cluster) {
             return false;
         }
@@ -149,7 +150,7 @@ impl<'a> ScheduleDag<'a> {
         for user in users {
             self.try_add_edge(second, user, Dependence::Artificial);
         }
-        for &input in inputs {
+        for input in self.preds(second).filter(is_strong).map(|edge| edge.from).collect::<Vec<_>>() {
             self.try_add_edge(input, first, Dependence::Artificial);
         }
         true

@@ -4,6 +4,7 @@
 //! node's edges matters: it is the order in which the list scheduler releases nodes.
 
 mod clusters;
+mod dual_issue;
 mod exports;
 mod igroup_lp;
 mod memory;
@@ -68,6 +69,54 @@ impl<'a> ScheduleDag<'a> {
         clustered: bool,
         restored: &[(usize, usize)],
     ) -> Self {
+        let pointers = Pointers::new(info.ir, &function.name, &info.captures);
+        let mut dag = Self::unmutated(function, info, &pointers, region, restored);
+        let clustered = clustered && info.strategy != Strategy::MaxIlp;
+        if clustered {
+            dag.cluster_mem_ops(info, &pointers);
+        }
+        if !clustered || info.strategy == Strategy::MaxOccupancy {
+            dag.apply_igroup_lp();
+        }
+        if clustered {
+            if info.strategy == Strategy::MaxOccupancy {
+                dag.fuse_macro_ops();
+            }
+            dag.cluster_exports();
+            dag.add_barrier_latency(info);
+        }
+        dag
+    }
+
+    /// As [`Self::new`], with the mutations of `postmisched`.
+    pub fn after_allocation(
+        function: &'a Function,
+        info: &'a FunctionInfo<'a>,
+        region: &Region,
+        clustered: bool,
+        restored: &[(usize, usize)],
+    ) -> Self {
+        let pointers = Pointers::new(info.ir, &function.name, &info.captures);
+        let mut dag = Self::unmutated(function, info, &pointers, region, restored);
+        if clustered {
+            dag.cluster_mem_ops(info, &pointers);
+        }
+        dag.apply_igroup_lp();
+        if clustered {
+            dag.pair_for_dual_issue(info.subtarget);
+            dag.cluster_exports();
+            dag.add_barrier_latency(info);
+        }
+        dag
+    }
+
+    fn unmutated(
+        function: &'a Function,
+        info: &'a FunctionInfo<'a>,
+        pointers: &Pointers<'a>,
+        region: &Region,
+        restored: &[(usize, usize)],
+    ) -> Self {
         let items = region.scheduled().chain(&region.exit);
         let nodes: Vec<_> = items.map(|item| SUnit::new(function, info.model, item.id)).collect();
         let exit = nodes.len() - usize::from(region.exit.is_some());
@@ -85,30 +134,14 @@ impl<'a> ScheduleDag<'a> {
             lost_orders: Vec::new(),
             stack: Vec::new(),
         };
-        let pointers = Pointers::new(info.ir, &function.name, &info.captures);
         let mut registers = registers::RegisterDeps::new(&dag, info, region.block);
-        let mut memory = memory::MemoryDeps::new(info, &pointers);
+        let mut memory = memory::MemoryDeps::new(info, pointers);
         for node in (0..exit).rev() {
             registers.visit(&mut dag, node);
             memory.visit(&mut dag, node);
         }
         for &(from, to) in restored {
             dag.push(Edge { from, to, kind: Dependence::Memory, latency: 0 });
-        }
-
-        let clustered = clustered && info.strategy != Strategy::MaxIlp;
-        if clustered {
-            dag.cluster_mem_ops(info, &pointers);
-        }
-        if !clustered || info.strategy == Strategy::MaxOccupancy {
-            dag.apply_igroup_lp();
-        }
-        if clustered {
-            if info.strategy == Strategy::MaxOccupancy {
-                dag.fuse_macro_ops();
-            }
-            dag.cluster_exports();
-            dag.add_barrier_latency(info);
         }
         dag
     }

@@ -2,13 +2,17 @@
 
 use std::collections::BinaryHeap;
 
+use crate::hazards::Recognizer;
 use crate::passes::scheduler::dag::ScheduleDag;
 use crate::passes::scheduler::node::SUnit;
-use crate::passes::scheduler::reason::{Dependence, Side};
+use crate::passes::scheduler::reason::{Dependence, Heuristic, Hold, Side};
 use crate::target::Model;
 
 /// No more instructions than this are compared at once.
 const READY_LIST_LIMIT: usize = 256;
+
+/// No hazard lasts this many cycles, so the rest of a longer stall changes nothing.
+const HAZARD_HORIZON: usize = 64;
 
 /// Cycles of work: for each unit, and last for the issue slot that all share.
 pub type ResourceCounts = [u32; Model::MAX_UNITS + 1];
@@ -37,12 +41,12 @@ enum Queue {
 }
 
 #[derive(Default)]
-pub struct SchedBoundary {
+pub struct SchedBoundary<'a> {
     side: Side,
     model: Option<&'static Model>,
     pub states: Vec<NodeState>,
     pub available: Vec<usize>,
-    /// Released, but held back: by a busy unit, by a full queue or, with no model, by its latency.
+    /// Released, but held back: by a busy unit, by a hazard, by a full queue or, with no model, by its latency.
     pub pending: Vec<usize>,
     check_pending: bool,
     /// All that have been queued, by `height`.
@@ -60,9 +64,11 @@ pub struct SchedBoundary {
     reserved_cycles: [Option<u32>; Model::MAX_UNITS],
     /// The cluster of the last pick.
     pub cluster: Option<u32>,
+    /// Only after register allocation.
+    hazards: Option<Recognizer<'a>>,
 }
 
-impl SchedBoundary {
+impl<'a> SchedBoundary<'a> {
     pub fn new(dag: &ScheduleDag, model: Option<&'static Model>, side: Side, depth: &[u32], height: &[u32]) -> Self {
         let state = |(&depth, &height)| NodeState { depth, height, ..NodeState::default() };
         let mut states: Vec<_> = depth.iter().zip(height).map(state).collect();
@@ -74,6 +80,25 @@ impl SchedBoundary {
             }
         }
         Self { side, model, states, min_ready_cycle: u32::MAX, critical_unit: ISSUE, ..Self::default() }
+    }
+
+    pub fn with_hazards(self, hazards: Recognizer<'a>) -> Self {
+        Self { hazards: Some(hazards), ..self }
+    }
+
+    /// A node's cost under a heuristic. It is 0 under those that need more than this end's state.
+    #[inline(always)]
+    pub fn cost(&self, dag: &ScheduleDag, heuristic: Heuristic, node: usize) -> i64 {
+        match heuristic {
+            Heuristic::Stall => self.stall(dag, node).into(),
+            Heuristic::Cluster => -i64::from(self.cluster.is_some() && self.cluster == dag.clusters[node]),
+            Heuristic::Weak => self.states[node].weak_edges_left.into(),
+            Heuristic::DepthReduce => self.states[node].depth.max(self.scheduled_latency()).into(),
+            Heuristic::PathReduce => -i64::from(self.states[node].height),
+            Heuristic::NodeOrder if self.side == Side::Top => node as i64,
+            Heuristic::NodeOrder => -(node as i64),
+            _ => 0,
+        }
     }
 
     /// The latency that the schedule so far hides.
@@ -94,7 +119,7 @@ impl SchedBoundary {
     }
 
     /// The cycles that an instruction would wait for its inputs. One that only uses blocking units is not counted.
-    pub fn stall(&self, dag: &ScheduleDag, node: usize) -> u32 {
+    fn stall(&self, dag: &ScheduleDag, node: usize) -> u32 {
         let wait = self.states[node].ready_cycle.saturating_sub(self.cycle);
         if wait > 0 && dag.nodes[node].units().iter().any(|&(unit, _)| !self.is_blocking(unit)) { wait } else { 0 }
     }
@@ -111,7 +136,29 @@ impl SchedBoundary {
         self.min_ready_cycle = self.min_ready_cycle.min(ready_cycle);
         (self.model.is_some() || ready_cycle <= self.cycle)
             && self.available.len() < READY_LIST_LIMIT
-            && self.next_resource_cycle(&dag.nodes[node]) == self.cycle
+            && !self.is_blocked(dag, node)
+    }
+
+    /// `checkHazard`.
+    fn is_blocked(&self, dag: &ScheduleDag, node: usize) -> bool {
+        self.next_resource_cycle(&dag.nodes[node]) > self.cycle
+            || self.hazards.as_ref().is_some_and(|hazards| hazards.has_hazard(dag.function, dag.nodes[node].id))
+    }
+
+    fn hazard(&self, dag: &ScheduleDag, node: usize) -> Option<Hold> {
+        let conflict = self.hazards.as_ref()?.conflict(dag.function, dag.nodes[node].id)?;
+        Some(Hold::Hazard { rule: conflict.hazard.name, producer: conflict.producer, missing: conflict.missing() })
+    }
+
+    /// Why a node is pending at the top.
+    pub fn hold(&self, dag: &ScheduleDag, node: usize) -> Hold {
+        let busy = |&(unit, _): &(usize, u32)| {
+            let cycles = self.reserved_cycles[unit]?.checked_sub(self.cycle).filter(|&cycles| cycles > 0)?;
+            Some(Hold::Unit { name: self.model?.units[unit].name, cycles })
+        };
+        let cycles = self.states[node].ready_cycle.saturating_sub(self.cycle);
+        let otherwise = if self.model.is_none() && cycles > 0 { Hold::Inputs { cycles } } else { Hold::FullQueue };
+        self.hazard(dag, node).or_else(|| dag.nodes[node].units().iter().find_map(busy)).unwrap_or(otherwise)
     }
 
     fn enqueue(&mut self, node: usize, is_available: bool) {
@@ -128,10 +175,30 @@ impl SchedBoundary {
     }
 
     /// Queues a node that has no edges left from this end.
-    pub fn release(&mut self, dag: &ScheduleDag, node: usize) {
+    fn release(&mut self, dag: &ScheduleDag, node: usize) {
         let is_available = self.can_issue(dag, node);
         self.enqueue(node, is_available);
         self.by_height.push((self.states[node].height, node as u32));
+    }
+
+    /// Releases the nodes whose last edge from this end is that from `node`, and tells whether there were any.
+    pub fn release_after(&mut self, dag: &ScheduleDag, node: usize, is_placed: impl Fn(usize) -> bool) -> bool {
+        let (issued, mut has_released) = (self.states[node].ready_cycle, false);
+        for edge in dag.edges_from(node, self.side) {
+            let next = self.side.far_end(&edge);
+            let state = &mut self.states[next];
+            if edge.kind == Dependence::Cluster {
+                state.weak_edges_left -= 1;
+                continue;
+            }
+            state.ready_cycle = state.ready_cycle.max(issued.saturating_add(edge.latency));
+            state.edges_left -= 1;
+            if state.edges_left == 0 && !is_placed(next) {
+                self.release(dag, next);
+                has_released = true;
+            }
+        }
+        has_released
     }
 
     /// Takes a node out of its queue. As in `ReadyQueue`, the last node fills the gap, which affects later ties.
@@ -175,9 +242,10 @@ impl SchedBoundary {
         if self.check_pending {
             self.release_pending(dag);
         }
-        let mut at = if self.reserved_cycles.iter().any(Option::is_some) { 0 } else { self.available.len() };
+        let may_block = self.hazards.is_some() || self.reserved_cycles.iter().any(Option::is_some);
+        let mut at = if may_block { 0 } else { self.available.len() };
         while let Some(&node) = self.available.get(at) {
-            if self.next_resource_cycle(&dag.nodes[node]) > self.cycle {
+            if self.is_blocked(dag, node) {
                 self.available.swap_remove(at);
                 self.enqueue(node, false);
             } else {
@@ -185,7 +253,7 @@ impl SchedBoundary {
             }
         }
         while self.available.is_empty() && !self.pending.is_empty() {
-            self.bump_cycle(self.cycle + 1);
+            self.bump_cycle(dag, self.cycle + 1);
             self.release_pending(dag);
         }
     }
@@ -199,16 +267,19 @@ impl SchedBoundary {
     pub fn wait_for(&mut self, dag: &ScheduleDag, node: usize) {
         let cycle = self.next_resource_cycle(&dag.nodes[node]).max(self.states[node].ready_cycle);
         if cycle > self.cycle {
-            self.bump_cycle(cycle);
+            self.bump_cycle(dag, cycle);
         }
         self.release_pending(dag);
     }
 
-    fn bump_cycle(&mut self, mut cycle: u32) {
+    fn bump_cycle(&mut self, dag: &ScheduleDag, mut cycle: u32) {
         if self.model.is_none() {
             cycle = cycle.max(self.min_ready_cycle);
         }
         self.dependent_latency = self.dependent_latency.saturating_sub(cycle.saturating_sub(self.cycle));
+        if let Some(hazards) = &mut self.hazards {
+            (self.cycle..cycle).take(HAZARD_HORIZON).for_each(|_| hazards.advance_cycle(dag.function));
+        }
         self.cycle = cycle;
         self.check_pending = true;
         self.is_resource_limited = self.executed[self.critical_unit] > self.scheduled_latency();
@@ -221,6 +292,10 @@ impl SchedBoundary {
         let NodeState { ready_cycle, depth, height, .. } = *state;
         let cycle = self.next_resource_cycle(node).max(if self.model.is_some() { ready_cycle } else { 0 });
         self.cluster = dag.clusters[at];
+        if let Some(hazards) = &mut self.hazards {
+            hazards.emit(node.id);
+            self.check_pending = true;
+        }
 
         self.executed[ISSUE] += node.slots();
         if self.executed[ISSUE] > self.executed[self.critical_unit] {
@@ -240,7 +315,7 @@ impl SchedBoundary {
         self.dependent_latency = self.dependent_latency.max(height);
         self.is_resource_limited = self.executed[self.critical_unit] > self.scheduled_latency();
         if cycle + node.slots() > self.cycle {
-            self.bump_cycle(cycle + node.slots());
+            self.bump_cycle(dag, cycle + node.slots());
         }
         cycle
     }

@@ -3,6 +3,7 @@
 mod boundary;
 mod pressure_tracker;
 mod strategy;
+pub mod top_down;
 
 use rustc_hash::FxHashMap;
 
@@ -31,7 +32,7 @@ struct ListScheduler<'a> {
     limits: Limits,
     tracker: PressureTracker<'a>,
     /// By [`Side`], as are the candidates.
-    zones: [SchedBoundary; 2],
+    zones: [SchedBoundary<'a>; 2],
     cached: [Option<Candidate>; 2],
     is_placed: Vec<bool>,
     biases: Vec<PhysRegBias>,
@@ -186,21 +187,8 @@ impl ListScheduler<'_> {
     }
 
     fn release_after(&mut self, node: usize, side: Side) {
-        let zone = &mut self.zones[side as usize];
-        let issued = zone.states[node].ready_cycle;
-        for edge in self.dag.edges_from(node, side) {
-            let next = side.far_end(&edge);
-            let state = &mut zone.states[next];
-            if edge.kind == Dependence::Cluster {
-                state.weak_edges_left -= 1;
-                continue;
-            }
-            state.ready_cycle = state.ready_cycle.max(issued.saturating_add(edge.latency));
-            state.edges_left -= 1;
-            if state.edges_left == 0 && !self.is_placed[next] {
-                zone.release(self.dag, next);
-                self.cached[side as usize] = None;
-            }
+        if self.zones[side as usize].release_after(self.dag, node, |next| self.is_placed[next]) {
+            self.cached[side as usize] = None;
         }
     }
 }

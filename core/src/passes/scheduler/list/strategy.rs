@@ -227,10 +227,6 @@ impl ListScheduler<'_> {
             Some((_, over)) => (1 << u32::BITS) + i64::from(over),
             None => 0,
         };
-        let cycles_on = |wanted: Option<usize>| {
-            let found = self.dag.nodes[node].units().iter().find(|(unit, _)| Some(*unit) == wanted);
-            found.map_or(0, |&(_, cycles)| i64::from(cycles))
-        };
         match heuristic {
             Heuristic::PhysReg => match self.biases[node] {
                 PhysRegBias::Constant => downwards,
@@ -243,18 +239,13 @@ impl ListScheduler<'_> {
             },
             Heuristic::RegExcess => pressure_cost(candidate.excess),
             Heuristic::RegCritical => pressure_cost(candidate.critical),
-            Heuristic::Stall => zone.stall(self.dag, node).into(),
-            Heuristic::Cluster => -i64::from(zone.cluster.is_some() && zone.cluster == self.dag.clusters[node]),
-            Heuristic::Weak => zone.states[node].weak_edges_left.into(),
-            Heuristic::ResourceReduce => cycles_on(policy.reduce_unit),
-            Heuristic::ResourceDemand => -cycles_on(policy.demand_unit),
-            Heuristic::DepthReduce => zone.states[node].depth.max(zone.scheduled_latency()).into(),
-            Heuristic::PathReduce => -i64::from(zone.states[node].height),
+            Heuristic::ResourceReduce => self.dag.nodes[node].cycles_on(policy.reduce_unit).into(),
+            Heuristic::ResourceDemand => -i64::from(self.dag.nodes[node].cycles_on(policy.demand_unit)),
             Heuristic::LongLatencyLoad => {
                 let (own, rival) = (&self.dag.nodes[node], &self.dag.nodes[rival.node]);
                 -downwards * i64::from(own.access.loads && own.latency > LONG_LATENCY_RATIO * rival.latency)
             }
-            Heuristic::NodeOrder => downwards * node as i64,
+            _ => zone.cost(self.dag, heuristic, node),
         }
     }
 

@@ -4,12 +4,12 @@
 //! value at a time. One walk lists the references to registers, a second follows the values, a third adds up what is
 //! live.
 
-use super::{Item, Kill, RegRef, Region, RegionReg, Tracked, boundary};
+use super::{Item, Kill, RegRef, Region, RegionReg, Tracked, boundary, is_scheduled};
 use crate::analysis::liveness::{Liveness, RegOperands, lanes_of};
 use crate::analysis::{Budget, Cfg};
 use crate::ir::{BlockId, Function, InstId, Reg, RegOperand, VirtReg};
 use crate::passes::scheduler::pressure::{RegKind, RegPressure, Weight};
-use crate::target::{Bank, LaneMask, PhysReg, op};
+use crate::target::{Bank, LaneMask, PhysReg};
 
 /// Every region, empty ones too, in the order in which they are scheduled: block by block, each from its end.
 pub fn regions(function: &Function, cfg: &Cfg, mentions: &RegOperands, budget: &Budget) -> Vec<Region> {
@@ -127,7 +127,7 @@ impl RegionBuilder {
         let (mut region, mut earlier) = (Region::empty(block), 0);
         for id in function.insts(block).filter(|&id| !function[id].in_bundle) {
             let start = region.refs.len() as u32;
-            let is_scheduled = !function[id].is_debug() && function[id].opcode != op::PSEUDO_PROBE;
+            let is_scheduled = is_scheduled(&function[id]);
             if is_scheduled {
                 self.list_operands(function, id, budget, earlier, &mut region.refs);
             }

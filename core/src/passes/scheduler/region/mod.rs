@@ -106,6 +106,26 @@ pub fn boundary(function: &Function, head: InstId) -> Option<Boundary> {
     }
 }
 
+/// A block's regions from the top, without what they do to registers.
+pub fn split(function: &Function, block: BlockId) -> Vec<Region> {
+    let (mut regions, mut region) = (Vec::new(), Region::empty(block));
+    for id in function.insts(block).filter(|&id| !function[id].in_bundle) {
+        let item = Item { id, is_scheduled: is_scheduled(&function[id]), refs: 0..0 };
+        if boundary(function, id).is_some() {
+            region.exit = Some(item);
+            regions.push(std::mem::replace(&mut region, Region::empty(block)));
+        } else {
+            region.items.push(item);
+        }
+    }
+    regions.push(region);
+    regions
+}
+
+pub fn is_scheduled(inst: &Inst) -> bool {
+    !inst.is_debug() && inst.opcode != op::PSEUDO_PROBE
+}
+
 /// An operand of a scheduling directive. Those have no roles.
 pub fn immediate(inst: &Inst, index: usize) -> i64 {
     inst.operands.get(index).and_then(|operand| operand.imm()).unwrap_or(0)

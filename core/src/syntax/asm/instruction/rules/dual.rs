@@ -26,7 +26,7 @@ pub fn check(built: &Built) -> Result<()> {
     if let Some((x, y)) = built.phys(Role::VdstX).zip(built.phys(Role::VdstY)) {
         if x.overlaps(y) {
             return built.operand_error(Role::VdstY, "the two results must be different registers");
-        } else if !is_long && share_bank(x, y, SHORT_BANKS) {
+        } else if !is_long && x.shares_bank_with(y, SHORT_BANKS) {
             return built.operand_error(Role::VdstY, "one result must be an even register, and the other an odd one");
         }
     }
@@ -39,7 +39,7 @@ pub fn check(built: &Built) -> Result<()> {
         let [Some((_, x)), Some((role, y))] = [0, 1].map(|half| source(built, number, half)) else { continue };
         let banks = if number == 2 && !is_long { SHORT_BANKS } else { BANKS };
         let is_read_once = x == y && built.gpu_has(Feature::Gfx1250Insts);
-        if share_bank(x, y, banks) && !is_read_once {
+        if x.shares_bank_with(y, banks) && !is_read_once {
             let message =
                 format!("source {number} of the two halves must be VGPRs whose numbers differ modulo {banks}");
             return built.operand_error(role, message);
@@ -57,11 +57,6 @@ fn source(built: &Built, number: usize, half: usize) -> Option<(Role, PhysReg)> 
         _ => SOURCES[number][half],
     };
     roles.iter().find_map(|&role| Some((role, built.phys(role).filter(|reg| reg.is_vector())?)))
-}
-
-fn share_bank(x: PhysReg, y: PhysReg, banks: u32) -> bool {
-    let banks_of = |reg: PhysReg| (reg.index()..reg.index() + reg.dwords()).map(move |index| index % banks);
-    banks_of(x).any(|bank| banks_of(y).any(|other| other == bank))
 }
 
 fn check_long_sources(built: &Built) -> Result<()> {

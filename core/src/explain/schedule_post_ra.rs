@@ -1,0 +1,81 @@
+//! Sentences about `postmisched`.
+
+use super::schedule::{links, merit, unscheduled};
+use super::{Doc, Subject, code, counted, listed, text};
+use crate::ir::{InstId, RegFlags, RegOperand};
+use crate::passes::scheduler::{Hold, Issue, Reason, Side};
+use crate::records::{ArrowKind, Change, Text};
+
+pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
+    for entry in it.entries() {
+        if let Reason::Issued(issue) = &entry.reason {
+            issued(doc, it, issue);
+        }
+    }
+    unscheduled(doc, it);
+    kills(doc, it);
+}
+
+fn issued(doc: &mut Doc, it: &Subject<Reason>, issue: &Issue) {
+    let lead = text!["Pick ", issue.number, " is ", it.id];
+    match (issue.rivals.first(), issue.held.first()) {
+        (Some(best), _) => doc.headline(text![lead, ", ahead of ", best.rival, ": ", merit(best, Side::Top), "."]),
+        (None, Some(&(other, hold))) => doc.headline(text![lead, ": ", other, " is held back, as ", held(hold), "."]),
+        (None, None) => doc.headline(text![lead, ": nothing else is ready."]),
+    }
+    if doc.brief {
+        return;
+    }
+    let stall = (issue.stall > 0).then(|| text![", after a stall of ", counted(issue.stall as usize, "cycle")]);
+    let fate = (it.change == Change::Same).then_some(" It does not count as moved: the others move round it.");
+    doc.say(text!["The region is filled from the top. This issues at cycle ", issue.cycle, stall, ".", fate]);
+    if let Some(partner) = issue.dual_partner {
+        doc.say(text![
+            "It is clustered with ",
+            partner,
+            ", so that a later pass can make one dual instruction of them."
+        ]);
+    }
+
+    let unlisted = issue.ready - 1 - issue.rivals.len();
+    let rivals = issue.rivals.iter().map(|other| text!["Ahead of ", other.rival, ": ", merit(other, Side::Top)]);
+    doc.list("Also ready", rivals.chain((unlisted > 0).then(|| text!["and ", unlisted, " more"])));
+    doc.list("Held back", issue.held.iter().map(|&(other, hold)| text![other, ": ", held(hold)]));
+    for &(other, hold) in &issue.held {
+        if let Hold::Hazard { producer: Some(producer), .. } = hold {
+            doc.arrow(producer, other, ArrowKind::Blocker, "hazard");
+        }
+    }
+    links(doc, it, "It comes after", &issue.preds, |other: InstId| (other, it.id));
+    links(doc, it, "It comes before", &issue.succs, |other: InstId| (it.id, other));
+}
+
+fn held(hold: Hold) -> Text {
+    match hold {
+        Hold::Hazard { rule, producer, missing } => {
+            let after = producer.map(|producer| text![" after ", producer]);
+            text!["it needs ", counted(missing as usize, "more wait state"), after, " (", rule, ")"]
+        }
+        Hold::Unit { name, cycles } => {
+            text!["the ", code(name), " unit is busy for ", counted(cycles as usize, "more cycle")]
+        }
+        Hold::Inputs { cycles } => text!["its inputs take ", counted(cycles as usize, "more cycle")],
+        Hold::FullQueue => text!["the list of ready instructions is full"],
+    }
+}
+
+fn kills(doc: &mut Doc, it: &Subject<Reason>) {
+    let changed = |is_set: bool| -> Text {
+        let has = |operand: &RegOperand| operand.flags.contains(RegFlags::KILLED) == is_set;
+        let pairs = it.before[it.id].regs().zip(it.inst().regs()).filter(|(old, new)| has(new) && !has(old));
+        listed(pairs.map(|(_, new)| code(it.reg(new.reg, new.sub))))
+    };
+    let (set, dropped) = (changed(true), changed(false));
+    if !set.is_empty() {
+        doc.headline(text![code("killed"), " is set on ", set, ": this is the last read of the value."]);
+    }
+    if !dropped.is_empty() {
+        let why = ": it now marks only the last read of a register that is not reserved.";
+        doc.headline(text![code("killed"), " is dropped from ", dropped, why]);
+    }
+}

@@ -1,0 +1,94 @@
+//! `postmisched`: reorders instructions once more, now that they have their registers, to hide latency and hazards.
+//!
+//! It is derived from LLVM's `PostGenericScheduler` and `GCNPostScheduleDAGMILive`, and shares its regions, its graph
+//! and its `SchedBoundary` with the scheduler before allocation. There is no pressure to weigh, and so one attempt.
+//!
+//! | Module | Job | In LLVM |
+//! |---|---|---|
+//! | `dag::dual_issue` | Pairs what can issue together | `VOPDPairingMutation` |
+//! | `list::top_down` | Fills a region from the top with the best ready instruction | `PostGenericScheduler` |
+//! | `crate::hazards` | Holds back what would need an `S_NOP` after an earlier pick | `GCNHazardRecognizer` |
+//! | `kills` | Marks the last reads anew | `fixupKills` |
+
+mod kills;
+
+use super::dag::{ScheduleDag, overrides_clusters};
+use super::function_info::FunctionInfo;
+use super::list::top_down;
+use super::reason::{Issue, Reason, Side};
+use super::region::{self, Region};
+use super::{LOST_ORDER, order, report, warn_of_unmodelled};
+use crate::hazards::Recognizer;
+use crate::ir::{Diagnostic, Editor, Function, RegFlags, Span};
+use crate::passes::Context;
+use kills::Kills;
+
+/// The function attribute that chooses the end from which regions are filled.
+const DIRECTION: &str = "amdgpu-post-ra-direction";
+
+pub fn run(editor: &mut Editor<Reason>, context: &Context) {
+    let definition = context.ir.function(&editor.name);
+    if definition.is_some_and(|definition| definition.has_keyword("optnone")) {
+        return;
+    }
+    if let Some(direction @ ("bottomup" | "bidirectional")) = definition.and_then(|it| it.attribute(DIRECTION)) {
+        let message =
+            format!("the direction `{direction}` is not modelled; `topdown` was used, so llc's order may differ");
+        editor.report(Diagnostic::warning(Span::line(editor.line), message));
+    }
+    warn_of_unmodelled(editor);
+
+    let info = FunctionInfo::new(editor, context);
+    let hazards = Recognizer::new(editor, context.subtarget);
+    let mut kills = Kills::new(editor, &info);
+    // LLVM drops its other mutations at the first region that has a group barrier or an `IGLP_OPT`, and takes them
+    // back only at the end of the function.
+    let mut clustered = true;
+    for block in editor.blocks() {
+        for region in region::split(editor, block).iter().rev().filter(|region| region.items.len() > 1) {
+            clustered &= !region.items.iter().any(|item| overrides_clusters(&editor[item.id]));
+            schedule_region(editor, &info, &hazards, region, clustered);
+        }
+        kills.update(editor, block);
+    }
+}
+
+fn schedule_region(
+    editor: &mut Editor<Reason>,
+    info: &FunctionInfo,
+    hazards: &Recognizer,
+    region: &Region,
+    clustered: bool,
+) {
+    let (function, explain): (&Function, _) = (editor, editor.explains());
+    let schedule = |restored: &[(usize, usize)]| {
+        let dag = ScheduleDag::after_allocation(function, info, region, clustered, restored);
+        let (mut order, issues) = top_down::schedule(&dag, region, info.model, hazards.clone(), explain);
+        (dag, order.items(function, region), issues)
+    };
+    let (mut dag, mut items, mut issues) = schedule(&[]);
+    let misordered = dag.first_misordered(&items);
+    if misordered.is_some() {
+        (dag, items, issues) = schedule(&dag.lost_orders);
+    }
+    let with_links = |(node, issue): (usize, Issue)| {
+        let [preds, succs] = [Side::Bottom, Side::Top].map(|side| report::links(&dag, node, side));
+        (dag.nodes[node].id, Issue { preds, succs, ..issue })
+    };
+    let issues: Vec<_> = issues.into_iter().map(with_links).collect();
+    drop(dag);
+
+    order::apply(editor, &region.items, &items);
+    for (id, issue) in issues {
+        editor.note(id, || Reason::Issued(Box::new(issue)));
+    }
+    report::note_unscheduled(editor, &items);
+    for item in region.scheduled() {
+        for index in 0..editor[item.id].operands.len() {
+            editor.set_liveness(item.id, index, RegFlags::KILLED, false);
+        }
+    }
+    if let Some(id) = misordered {
+        editor.warn(id, LOST_ORDER);
+    }
+}
