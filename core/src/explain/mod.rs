@@ -14,6 +14,7 @@ mod names;
 mod pressure;
 pub mod schedule;
 pub mod schedule_post_ra;
+mod steering;
 mod subject;
 pub mod vgpr_encoding;
 pub mod waits;

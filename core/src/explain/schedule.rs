@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 
 use super::pressure::Pressure;
-use super::{Doc, Subject, code, counted, liveness, text};
+use super::{Doc, Subject, code, counted, liveness, steering, text};
 use crate::ir::InstId;
 use crate::passes::scheduler::{
-    Attempt, Boundary, Comparison, Dependence, ExcessPressure, Goal, Heuristic, Link, Links, Pick, Placement, Reason,
-    RegKind, Revert, Side, Stage, boundary,
+    Attempt, Boundary, Comparison, Constraints, Dependence, ExcessPressure, Goal, Heuristic, Link, Links, Pick,
+    Placement, Reason, RegKind, Revert, Side, Stage, Steering, boundary,
 };
 use crate::records::{ArrowKind, Change, Text};
 
@@ -39,6 +39,7 @@ pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
         }
     }
     unscheduled(doc, it);
+    steering::mask(doc, it);
     liveness::flags(doc, it);
 }
 
@@ -79,9 +80,10 @@ fn stops(boundary: Boundary) -> Text {
 }
 
 fn placed(doc: &mut Doc, it: &Subject<Reason>, placement: &Placement) {
-    let Placement { pick, preds, succs, attempts, profile } = placement;
+    let Placement { pick, constraints, attempts, profile } = placement;
+    steering::headline(doc, it, &constraints.steering);
     match (pick, attempts.first().and_then(|attempt| attempt.reverted)) {
-        (Some(pick), _) => picked(doc, it, pick),
+        (Some(pick), _) => picked(doc, it, pick, &constraints.steering),
         (None, Some(revert)) => {
             doc.headline(text![it.id, " keeps its place: its region's new order ", failing(revert), "."])
         }
@@ -91,8 +93,7 @@ fn placed(doc: &mut Doc, it: &Subject<Reason>, placement: &Placement) {
     if doc.brief {
         return;
     }
-    links(doc, it, "It comes after", preds, |other| (other, it.id));
-    links(doc, it, "It comes before", succs, |other| (it.id, other));
+    constrained(doc, it, constraints);
     if attempts.len() > 1 || attempts.iter().any(|attempt| attempt.reverted.is_some()) {
         doc.story("Attempts at its region", attempts.iter().map(attempted));
     }
@@ -103,10 +104,13 @@ fn end(side: Side) -> &'static str {
     if side == Side::Top { "top" } else { "bottom" }
 }
 
-fn picked(doc: &mut Doc, it: &Subject<Reason>, pick: &Pick) {
+fn picked(doc: &mut Doc, it: &Subject<Reason>, pick: &Pick, steering: &Steering) {
     let lead = text!["Pick ", pick.number, " puts ", it.id, " at the ", end(pick.side)];
     match &pick.comparison {
-        None => doc.headline(text![lead, ": nothing else is ready there."]),
+        None => {
+            let why = steering::forced(steering).unwrap_or_else(|| text!["nothing else is ready there"]);
+            doc.headline(text![lead, ": ", why, "."]);
+        }
         Some(comparison) => {
             doc.headline(text![lead, ", ahead of ", comparison.rival, ": ", merit(comparison, pick.side), "."]);
             if comparison.rival_side != pick.side {
@@ -163,14 +167,14 @@ fn over_limit([own, rival]: [Option<ExcessPressure>; 2], risk: &str) -> Text {
     text!["it leaves pressure ", own, " that guards against ", risk, rival]
 }
 
+pub(super) fn constrained(doc: &mut Doc, it: &Subject<Reason>, constraints: &Constraints) {
+    steering::details(doc, it, &constraints.steering);
+    links(doc, it, "It comes after", &constraints.preds, |other| (other, it.id));
+    links(doc, it, "It comes before", &constraints.succs, |other| (it.id, other));
+}
+
 /// `ends` gives the earlier and the later instruction of a link.
-pub(super) fn links(
-    doc: &mut Doc,
-    it: &Subject<Reason>,
-    title: &str,
-    links: &Links,
-    ends: impl Fn(InstId) -> (InstId, InstId),
-) {
+fn links(doc: &mut Doc, it: &Subject<Reason>, title: &str, links: &Links, ends: impl Fn(InstId) -> (InstId, InstId)) {
     let mut items = Vec::new();
     for &Link { other, kind, latency } in &links.listed {
         let name = |reg| it.reg(reg, None);

@@ -1,8 +1,8 @@
 //! Sentences about `postmisched`.
 
-use super::schedule::{links, merit, unscheduled};
-use super::{Doc, Subject, code, counted, listed, text};
-use crate::ir::{InstId, RegFlags, RegOperand};
+use super::schedule::{constrained, merit, unscheduled};
+use super::{Doc, Subject, code, counted, listed, steering, text};
+use crate::ir::{RegFlags, RegOperand};
 use crate::passes::scheduler::{Hold, Issue, Reason, Side};
 use crate::records::{ArrowKind, Change, Text};
 
@@ -13,15 +13,21 @@ pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
         }
     }
     unscheduled(doc, it);
+    steering::mask(doc, it);
     kills(doc, it);
 }
 
 fn issued(doc: &mut Doc, it: &Subject<Reason>, issue: &Issue) {
+    let groups = &issue.constraints.steering;
+    steering::headline(doc, it, groups);
     let lead = text!["Pick ", issue.number, " is ", it.id];
     match (issue.rivals.first(), issue.held.first()) {
         (Some(best), _) => doc.headline(text![lead, ", ahead of ", best.rival, ": ", merit(best, Side::Top), "."]),
         (None, Some(&(other, hold))) => doc.headline(text![lead, ": ", other, " is held back, as ", held(hold), "."]),
-        (None, None) => doc.headline(text![lead, ": nothing else is ready."]),
+        (None, None) => {
+            let why = steering::forced(groups).unwrap_or_else(|| text!["nothing else is ready"]);
+            doc.headline(text![lead, ": ", why, "."]);
+        }
     }
     if doc.brief {
         return;
@@ -46,8 +52,7 @@ fn issued(doc: &mut Doc, it: &Subject<Reason>, issue: &Issue) {
             doc.arrow(producer, other, ArrowKind::Blocker, "hazard");
         }
     }
-    links(doc, it, "It comes after", &issue.preds, |other: InstId| (other, it.id));
-    links(doc, it, "It comes before", &issue.succs, |other: InstId| (it.id, other));
+    constrained(doc, it, &issue.constraints);
 }
 
 fn held(hold: Hold) -> Text {

@@ -1,7 +1,9 @@
 //! A function's strategy, machine model and limits on occupancy: what LLVM asks of `SIMachineFunctionInfo`.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 
+use super::dag::LdsWrites;
 use super::pressure::{RegPressure, SGPR, VGPR};
 use super::reason::RegUsage;
 use crate::analysis::Budget;
@@ -44,6 +46,8 @@ pub struct FunctionInfo<'a> {
     allocatable: [u32; 2],
     /// Use alias scopes and address spaces, as llc's whole pipeline does.
     pub alias_info: bool,
+    /// What `IGLP_OPT 1` has counted so far.
+    pub lds_writes: Cell<LdsWrites>,
 }
 
 /// The pressures at which the list scheduler starts to care. Each is for SGPRs, then for VGPRs.
@@ -90,6 +94,7 @@ impl<'a> FunctionInfo<'a> {
             allocatable: [allocatable(budget.sgprs, PhysReg::sgpr), allocatable(budget.arch_vgprs, PhysReg::vgpr)],
             budget,
             alias_info,
+            lds_writes: Cell::default(),
         }
     }
 

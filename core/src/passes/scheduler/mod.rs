@@ -26,13 +26,16 @@ mod region;
 mod remat;
 mod report;
 mod stages;
+mod steering;
 
 #[cfg(test)]
 mod tests;
 
+pub use dag::SchedGroupMask;
 pub use pressure::RegKind;
 pub use reason::*;
 pub use region::boundary;
+pub use steering::{Group, Steering};
 
 use super::Context;
 use crate::analysis::Cfg;
@@ -62,7 +65,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
             format!("the strategy `{name}` is not modelled; the default one was used, so llc's order may differ");
         editor.report(Diagnostic::warning(Span::line(editor.line), message));
     }
-    warn_of_unmodelled(editor);
+    warn_of_directives(editor, false);
 
     let regions = region::regions(editor, &cfg, &mentions, &info.budget);
     let before = editor.explains().then(|| report::usages(&regions, &info));
@@ -77,8 +80,9 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     });
 }
 
-fn warn_of_unmodelled(editor: &mut Editor<Reason>) {
-    for id in editor.all_insts().filter(|&id| !dag::is_modelled(&editor[id])).collect::<Vec<_>>() {
-        editor.warn(id, "only `IGLP_OPT` 0 and 3 are modelled; this one is ignored, so llc's order may differ");
+fn warn_of_directives(editor: &mut Editor<Reason>, is_allocated: bool) {
+    let caveats = editor.all_insts().filter_map(|id| Some((id, dag::caveat(&editor[id], is_allocated)?)));
+    for (id, caveat) in caveats.collect::<Vec<_>>() {
+        editor.warn(id, caveat);
     }
 }

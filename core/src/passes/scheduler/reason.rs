@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::pressure::RegKind;
+use super::steering::Steering;
 use crate::analysis::liveness::Renamed;
 use crate::ir::{InstId, Reg};
 
@@ -169,12 +170,19 @@ pub struct Links {
     pub left_out: usize,
 }
 
+/// What limits an instruction's place.
+#[derive(Clone, Debug, Default)]
+pub struct Constraints {
+    pub preds: Links,
+    pub succs: Links,
+    pub steering: Steering,
+}
+
 #[derive(Clone, Debug)]
 pub struct Placement {
     /// `None` if the region keeps the order that it came in.
     pub pick: Option<Pick>,
-    pub preds: Links,
-    pub succs: Links,
+    pub constraints: Constraints,
     /// Every attempt at its region.
     pub attempts: Arc<[Attempt]>,
     pub profile: Arc<Profile>,
@@ -195,8 +203,7 @@ pub struct Issue {
     /// The first of those that depended on nothing more, but could not issue.
     pub held: Vec<(InstId, Hold)>,
     pub dual_partner: Option<InstId>,
-    pub preds: Links,
-    pub succs: Links,
+    pub constraints: Constraints,
 }
 
 /// Why an instruction is pending.

@@ -7,9 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::dag::{Edge, ScheduleDag};
 use super::function_info::FunctionInfo;
 use super::order::is_anchored;
-use super::reason::{Attempt, Link, Links, Pick, Placement, Profile, Reason, RegUsage, Side};
+use super::reason::{Attempt, Constraints, Link, Links, Pick, Placement, Profile, Reason, RegUsage, Side};
 use super::region::{Item, Region};
 use super::stages::Scheduler;
+use super::steering::steering;
 use crate::ir::{Editor, InstId};
 
 /// How many of an instruction's dependences in each direction, or of its rivals, are kept.
@@ -21,8 +22,8 @@ pub struct History {
     attempts: Vec<Attempt>,
     /// Of the last attempt that was kept.
     picks: Vec<(InstId, Pick)>,
-    /// What each instruction needs, and what needs it: in that attempt, or if there is none, in the first.
-    links: FxHashMap<InstId, [Links; 2]>,
+    /// In that attempt, or if there is none, in the first.
+    constraints: FxHashMap<InstId, Constraints>,
 }
 
 impl History {
@@ -30,16 +31,25 @@ impl History {
         self.attempts.push(attempt);
         if attempt.reverted.is_none() {
             self.picks = picks;
-        } else if !self.links.is_empty() {
+        } else if !self.constraints.is_empty() {
             return;
         }
-        let both = |node: usize| (dag.nodes[node].id, [Side::Bottom, Side::Top].map(|side| links(dag, node, side)));
-        self.links = (0..dag.exit).map(both).collect();
+        self.constraints = dag.nodes.iter().map(|node| node.id).zip(constraints(dag)).collect();
     }
 }
 
+/// By node.
+pub fn constraints(dag: &ScheduleDag) -> Vec<Constraints> {
+    let of = |(node, steering)| Constraints {
+        preds: links(dag, node, Side::Bottom),
+        succs: links(dag, node, Side::Top),
+        steering,
+    };
+    steering(dag).into_iter().enumerate().map(of).collect()
+}
+
 /// The edges of a node that lead away from one end of the region.
-pub fn links(dag: &ScheduleDag, node: usize, side: Side) -> Links {
+fn links(dag: &ScheduleDag, node: usize, side: Side) -> Links {
     let id = dag.nodes[node].id;
     let rank = |link: &Link| (!link.kind.is_data(), link.kind.is_artificial(), link.other.0.abs_diff(id.0));
     let link = |edge: Edge| {
@@ -73,16 +83,16 @@ impl Scheduler<'_, '_> {
         let profiles: Vec<_> = before.into_iter().zip(usages(&self.regions, self.info)).map(profile).collect();
 
         for (region, state) in self.regions.iter().zip(&mut self.states) {
-            let History { attempts, picks, mut links } = std::mem::take(&mut state.history);
+            let History { attempts, picks, mut constraints } = std::mem::take(&mut state.history);
             let attempts: Arc<[Attempt]> = attempts.into();
             let mut unpicked: FxHashSet<_> = region.scheduled().map(|item| item.id).collect();
             let mut order: Vec<_> =
                 picks.into_iter().filter(|(id, _)| unpicked.remove(id)).map(|(id, pick)| (id, Some(pick))).collect();
             order.extend(region.scheduled().filter(|item| unpicked.contains(&item.id)).map(|item| (item.id, None)));
             for (id, pick) in order {
-                let [preds, succs] = links.remove(&id).unwrap_or_default();
+                let constraints = constraints.remove(&id).unwrap_or_default();
                 let (attempts, profile) = (attempts.clone(), profiles[region.block.index()].clone());
-                let placement = Placement { pick, preds, succs, attempts, profile };
+                let placement = Placement { pick, constraints, attempts, profile };
                 self.editor.note(id, || Reason::Placed(Box::new(placement)));
             }
             note_unscheduled(self.editor, &region.items);

@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::dag::{ScheduleDag, overrides_clusters};
+use super::dag::{Phase, ScheduleDag, overrides_clusters};
 use super::function_info::{FunctionInfo, Strategy};
 use super::pressure::{RegPressure, SGPR, VGPR};
 use super::reason::{Attempt, Goal, Reason, Revert, Stage};
@@ -121,10 +121,11 @@ impl<'a, 'b> Scheduler<'a, 'b> {
         let has_igroup_lp = info.strategy != Strategy::MaxMemoryClause
             && region.items.iter().any(|item| overrides_clusters(&function[item.id]));
         let clustered = stage != Stage::UnclusteredHighRp && !has_igroup_lp;
+        let phase = if stage == Stage::OccInitial { Phase::Initial } else { Phase::PreRaReentry };
         let bias = if stage == Stage::UnclusteredHighRp { HIGH_RP_BIAS } else { 0 };
         let limits = info.limits(target_occupancy, state.spills, ERROR_MARGIN + bias);
         let schedule = |restored: &[(usize, usize)]| {
-            let mut dag = ScheduleDag::new(function, info, region, clustered, restored);
+            let mut dag = ScheduleDag::new(function, info, region, phase, clustered, restored);
             let mut outcome = list::schedule(&mut dag, region, info, limits, &self.known_units, explain);
             let items = outcome.order.items(function, region);
             (dag, outcome, items)

@@ -3,8 +3,8 @@
 //! `S_SET_VGPR_MSB` sets two bits for each of three sources and the result, until the next one. They are 0 at the start
 //! of every block, at calls and at inline asm. It is derived from LLVM's `AMDGPULowerVGPREncoding.cpp`.
 //!
-//! One walk compares what each instruction needs (`mode`; LLVM's `computeMode`) with what is in force. If the fields
-//! that differ have not been used since the last setting, that one is amended. Otherwise a new one is inserted
+//! One walk compares what each instruction needs (`mode`; LLVM's `computeMode`) with what is in force. If a setting
+//! for it would change only fields unused since the last one, that one is amended. Otherwise a new one is inserted
 //! (`setMode`), outside a hard clause or counted into it (`handleClause`), and above any barriers (`handleCoissue`).
 //! The bits are part of the MODE register, and `S_SETREG_IMM32_B32` overwrites them whichever part of it is asked for,
 //! so its immediate must carry them (`handleSetregMode`).
@@ -175,7 +175,7 @@ impl Lowering<'_, '_> {
         if self.mode.encode() == old.encode() {
             return;
         }
-        if let Some(setter) = self.setter.filter(|_| old.can_extend_to(needed)) {
+        if let Some(setter) = self.setter.filter(|_| old.survives(needed)) {
             let mode = self.mode;
             return self.editor.rewrite(setter, |inst| store(inst, mode), || Reason::Amended(need));
         }
@@ -213,8 +213,7 @@ impl Lowering<'_, '_> {
         while let Some(prev) = self.editor.prev(passed).filter(|_| is_barrier(&self.editor[passed])) {
             passed = prev;
         }
-        let fixed = Mode(needed.0.map(|bits| bits.or(Some(0))));
-        let breaks_it = !Mode::needed_for(&vgprs_of(&self.editor[passed])).can_extend_to(fixed);
+        let breaks_it = !Mode::needed_for(&vgprs_of(&self.editor[passed])).survives(needed);
         Some((Position::Before(passed), Place::AboveBarriers { passed, breaks_it }))
     }
 

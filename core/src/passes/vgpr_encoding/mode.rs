@@ -21,9 +21,9 @@ impl Mode {
         MsbField::ALL.into_iter().zip(self.0).map(|(field, bits)| bits.unwrap_or(0) << field.shift()).sum()
     }
 
-    /// Whether no field that is in use would have to change.
-    pub fn can_extend_to(self, needed: Self) -> bool {
-        self.0.into_iter().zip(needed.0).all(|(own, needed)| own.zip(needed).is_none_or(|(own, needed)| own == needed))
+    /// Whether every field that is in use would keep its value under a setting for `other` alone.
+    pub fn survives(self, other: Self) -> bool {
+        self.0.into_iter().zip(other.0).all(|(own, other)| own.is_none_or(|own| own == other.unwrap_or(0)))
     }
 
     pub fn with(self, needed: Self) -> Self {

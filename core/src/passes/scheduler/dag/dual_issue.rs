@@ -133,8 +133,6 @@ impl<'a> Component<'a> {
         let mut mask = None;
         match inst.opcode {
             op::V_FMAMK_F32 => vgprs.swap(2, 3),
-            // LLVM looks for the accumulator at the place of its modifiers.
-            op::V_FMAC_F32_e64 | op::V_DOT2C_F32_F16_e64 | op::V_DOT2C_F32_BF16_e64 => vgprs[3] = None,
             op::V_CNDMASK_B32_e32 => mask = Some(PhysReg::VCC_LO.into()),
             op::V_CNDMASK_B32_e64 => mask = inst.reg(Role::Src2).map(|mask| mask.reg),
             _ => {}

@@ -20,7 +20,7 @@ use super::region::Region;
 use crate::analysis::pointers::Pointers;
 use crate::ir::Function;
 
-pub use igroup_lp::{is_modelled, overrides_clusters};
+pub use igroup_lp::{LdsWrites, Phase, SchedGroupMask, caveat, overrides_clusters};
 
 /// LLVM's `SDep`.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +48,8 @@ pub struct ScheduleDag<'a> {
     pub clusters: Vec<Option<u32>>,
     /// Pairs of nodes that must keep their order, but whose edge LLVM's export clustering drops.
     pub lost_orders: Vec<(usize, usize)>,
+    /// The groups that its directives ask for: for each sync id, in the order in which they should run.
+    pub pipelines: Vec<Vec<igroup_lp::SchedGroup>>,
     edges: Vec<Edge>,
     links: Vec<Links>,
     /// A topological order, which bounds the search for paths, and each node's place in it.
@@ -66,6 +68,7 @@ impl<'a> ScheduleDag<'a> {
         function: &'a Function,
         info: &'a FunctionInfo<'a>,
         region: &Region,
+        phase: Phase,
         clustered: bool,
         restored: &[(usize, usize)],
     ) -> Self {
@@ -76,7 +79,7 @@ impl<'a> ScheduleDag<'a> {
             dag.cluster_mem_ops(info, &pointers);
         }
         if !clustered || info.strategy == Strategy::MaxOccupancy {
-            dag.apply_igroup_lp();
+            dag.apply_igroup_lp(info, phase);
         }
         if clustered {
             if info.strategy == Strategy::MaxOccupancy {
@@ -101,7 +104,7 @@ impl<'a> ScheduleDag<'a> {
         if clustered {
             dag.cluster_mem_ops(info, &pointers);
         }
-        dag.apply_igroup_lp();
+        dag.apply_igroup_lp(info, Phase::PostRa);
         if clustered {
             dag.pair_for_dual_issue(info.subtarget);
             dag.cluster_exports();
@@ -125,6 +128,7 @@ impl<'a> ScheduleDag<'a> {
             nodes,
             exit,
             clusters: vec![None; exit + 1],
+            pipelines: Vec::new(),
             edges: Vec::new(),
             links: (0..=exit).map(|_| Links::default()).collect(),
             order: (0..=exit).collect(),

@@ -15,9 +15,9 @@ mod kills;
 use super::dag::{ScheduleDag, overrides_clusters};
 use super::function_info::FunctionInfo;
 use super::list::top_down;
-use super::reason::{Issue, Reason, Side};
+use super::reason::{Issue, Reason};
 use super::region::{self, Region};
-use super::{LOST_ORDER, order, report, warn_of_unmodelled};
+use super::{LOST_ORDER, order, report, warn_of_directives};
 use crate::hazards::Recognizer;
 use crate::ir::{Diagnostic, Editor, Function, RegFlags, Span};
 use crate::passes::Context;
@@ -36,7 +36,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
             format!("the direction `{direction}` is not modelled; `topdown` was used, so llc's order may differ");
         editor.report(Diagnostic::warning(Span::line(editor.line), message));
     }
-    warn_of_unmodelled(editor);
+    warn_of_directives(editor, true);
 
     let info = FunctionInfo::new(editor, context);
     let hazards = Recognizer::new(editor, context.subtarget);
@@ -71,11 +71,11 @@ fn schedule_region(
     if misordered.is_some() {
         (dag, items, issues) = schedule(&dag.lost_orders);
     }
-    let with_links = |(node, issue): (usize, Issue)| {
-        let [preds, succs] = [Side::Bottom, Side::Top].map(|side| report::links(&dag, node, side));
-        (dag.nodes[node].id, Issue { preds, succs, ..issue })
+    let mut constraints = if explain { report::constraints(&dag) } else { Vec::new() };
+    let complete = |(node, issue): (usize, Issue)| {
+        (dag.nodes[node].id, Issue { constraints: std::mem::take(&mut constraints[node]), ..issue })
     };
-    let issues: Vec<_> = issues.into_iter().map(with_links).collect();
+    let issues: Vec<_> = issues.into_iter().map(complete).collect();
     drop(dag);
 
     order::apply(editor, &region.items, &items);

@@ -1,0 +1,181 @@
+//! The edges that `SCHED_BARRIER`, `SCHED_GROUP_BARRIER` and `IGLP_OPT` ask for, as in `AMDGPUIGroupLP.cpp`.
+//!
+//! A `SCHED_BARRIER` stops every kind of instruction that its mask leaves out. A `SCHED_GROUP_BARRIER` claims a number
+//! of instructions of some kinds from above it, and the groups with one sync id form a pipeline: each runs before the
+//! next. An `IGLP_OPT` stands for a whole pipeline, made to fit its region, whose groups may have rules besides.
+//!
+//! | Module | Job | In LLVM |
+//! |---|---|---|
+//! | `mask` | The kinds of instruction | `SchedGroupMask` |
+//! | `rule` | What else a group asks of its members | `InstructionRule` |
+//! | `solver` | Fills the groups, and orders them | `PipelineSolver`, greedy |
+//! | `single_wave` | `IGLP_OPT 1` | `MFMASmallGemmSingleWaveOpt` |
+//! | `exp_interleave` | `IGLP_OPT 2` | `MFMAExpInterleaveOpt` |
+
+mod exp_interleave;
+mod mask;
+mod rule;
+mod single_wave;
+mod solver;
+
+pub use mask::SchedGroupMask;
+pub use single_wave::LdsWrites;
+
+use super::{ScheduleDag, dense_map_groups};
+use crate::ir::Inst;
+use crate::passes::scheduler::function_info::FunctionInfo;
+use crate::passes::scheduler::reason::Dependence;
+use crate::passes::scheduler::region::immediate;
+use crate::target::op;
+use mask::is_mfma_or_wmma;
+use rule::Rule;
+
+/// The operand of `IGLP_OPT`.
+const SMALL_GEMM: i64 = 0;
+const SINGLE_WAVE: i64 = 1;
+const EXP_INTERLEAVE: i64 = 2;
+const EXP_SIMPLE_INTERLEAVE: i64 = 3;
+
+/// `SchedulingPhase`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    Initial,
+    PreRaReentry,
+    PostRa,
+}
+
+pub struct SchedGroup {
+    pub mask: SchedGroupMask,
+    pub size: usize,
+    pub sync_id: u32,
+    /// The node that asks for it.
+    pub directive: usize,
+    pub members: Vec<usize>,
+    /// That of a `SCHED_GROUP_BARRIER` claims only from above it, and is ordered with it.
+    has_barrier: bool,
+    rules: Vec<Rule>,
+}
+
+/// The groups that an `IGLP_OPT` asks for, as they are made.
+struct Plan {
+    directive: usize,
+    sync_id: u32,
+    groups: Vec<SchedGroup>,
+}
+
+impl Plan {
+    fn add(&mut self, mask: SchedGroupMask, size: usize, rules: impl IntoIterator<Item = Rule>) {
+        let (directive, sync_id, rules) = (self.directive, self.sync_id, rules.into_iter().collect());
+        self.groups.push(SchedGroup { mask, size, sync_id, directive, members: Vec::new(), has_barrier: false, rules });
+    }
+}
+
+/// Whether this directive switches off, in its region, all the edges that only keep instructions together.
+pub fn overrides_clusters(inst: &Inst) -> bool {
+    matches!(inst.opcode, op::SCHED_GROUP_BARRIER | op::IGLP_OPT)
+}
+
+/// Why llc's order may differ on account of this instruction, if it may.
+pub fn caveat(inst: &Inst, is_allocated: bool) -> Option<&'static str> {
+    match (inst.opcode, immediate(inst, 0)) {
+        (op::IGLP_OPT, SINGLE_WAVE | EXP_INTERLEAVE) if is_allocated => Some(
+            "llc's whole pipeline gives this strategy counts from before register allocation, which MIR does not hold; \
+             this is the order of `-run-pass`, which has none",
+        ),
+        (op::IGLP_OPT, SMALL_GEMM..=EXP_SIMPLE_INTERLEAVE) => None,
+        (op::IGLP_OPT, _) => Some("LLVM has only the strategies 0 to 3 of `IGLP_OPT`; this one is ignored"),
+        _ => None,
+    }
+}
+
+impl ScheduleDag<'_> {
+    pub(super) fn apply_igroup_lp(&mut self, info: &FunctionInfo, phase: Phase) {
+        let mut groups = Vec::new();
+        // Directives are met from the bottom up, so groups run in the reverse of the order in which they are made,
+        // unless a strategy makes them from the top down.
+        let (mut is_lowest, mut is_bottom_up) = (true, true);
+        for node in (0..self.exit).rev() {
+            let inst = self.nodes[node].inst;
+            match inst.opcode {
+                op::SCHED_BARRIER => self.add_sched_barrier_edges(node, SchedGroupMask::of(inst).inverted()),
+                op::SCHED_GROUP_BARRIER => groups.push(SchedGroup {
+                    mask: SchedGroupMask::of(inst),
+                    size: immediate(inst, 1) as u32 as usize,
+                    sync_id: immediate(inst, 2) as u32,
+                    directive: node,
+                    members: Vec::new(),
+                    has_barrier: true,
+                    rules: Vec::new(),
+                }),
+                op::IGLP_OPT if is_lowest => {
+                    let mut plan = Plan { directive: node, sync_id: 0, groups: Vec::new() };
+                    is_bottom_up = self.plan_strategy(&mut plan, info, phase);
+                    groups = plan.groups;
+                }
+                op::IGLP_OPT => {}
+                _ => continue,
+            }
+            is_lowest = false;
+        }
+        if groups.is_empty() {
+            return;
+        }
+        let mut pipelines = dense_map_groups(groups.into_iter().map(|group| (group.sync_id, group)));
+        pipelines.reverse();
+        if is_bottom_up {
+            pipelines.iter_mut().for_each(|groups| groups.reverse());
+        }
+        self.solve(&mut pipelines, is_bottom_up);
+        self.pipelines = pipelines;
+    }
+
+    /// Tells whether the groups were made from the bottom up.
+    fn plan_strategy(&mut self, plan: &mut Plan, info: &FunctionInfo, phase: Phase) -> bool {
+        let (filler, size) = match immediate(self.nodes[plan.directive].inst, 0) {
+            SMALL_GEMM => (SchedGroupMask::DS, 2),
+            EXP_SIMPLE_INTERLEAVE => (SchedGroupMask::TRANS, 1),
+            SINGLE_WAVE => {
+                if phase == Phase::Initial {
+                    info.lds_writes.set(info.lds_writes.get().with_those_of(self));
+                }
+                single_wave::plan(self, plan, info.lds_writes.get());
+                return false;
+            }
+            EXP_INTERLEAVE if phase == Phase::PostRa => return false,
+            EXP_INTERLEAVE => return exp_interleave::Shape::of(self).inspect(|shape| shape.plan(plan)).is_none(),
+            _ => return true,
+        };
+        for _ in 0..3 * self.nodes_where(is_mfma_or_wmma).count() {
+            plan.add(filler, size, []);
+            plan.add(SchedGroupMask::MFMA, 1, []);
+        }
+        true
+    }
+
+    fn nodes_where(&self, wanted: impl Fn(&Inst) -> bool) -> impl Iterator<Item = usize> {
+        (0..self.exit).filter(move |&node| wanted(self.nodes[node].inst))
+    }
+
+    /// False of the exit, where that has no instruction.
+    fn is(&self, node: usize, wanted: impl Fn(&Inst) -> bool) -> bool {
+        self.nodes.get(node).is_some_and(|node| wanted(node.inst))
+    }
+
+    pub fn matches_mask(&self, node: usize, mask: SchedGroupMask) -> bool {
+        let node = &self.nodes[node];
+        let mut members = self.function.bundle(node.id).skip(1);
+        if node.is_bundle() {
+            members.all(|member| mask.admits(&self.function[member]))
+        } else {
+            mask.admits(node.inst)
+        }
+    }
+
+    fn add_sched_barrier_edges(&mut self, barrier: usize, mask: SchedGroupMask) {
+        for node in 0..self.exit {
+            if self.matches_mask(node, mask) {
+                self.try_add_edge(node.min(barrier), node.max(barrier), Dependence::Directive);
+            }
+        }
+    }
+}
