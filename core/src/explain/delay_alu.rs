@@ -42,7 +42,7 @@ fn delayed(doc: &mut Doc, it: &Delays, delay: InstId, reader: InstId, dependence
     let results = listed(dependences.encoded.iter().map(|dependence| result(it, dependence)));
     let is_second = it.after.next(delay) != Some(reader);
     let also = (is_second && it.id == delay).then_some(" also");
-    doc.headline(text![delay, also, " delays ", reader, ", which reads ", results, " before that is ready."]);
+    doc.headline(text![delay, also, " delays ", reader, ", which would otherwise stall for ", results, "."]);
     for dependence in &dependences.encoded {
         doc.say(text![code(dependence.delay.name()), ": ", meaning(dependence), "."]);
     }

@@ -5,8 +5,12 @@ use super::{Doc, Subject, code, counted, listed, steering, text};
 use crate::ir::{RegFlags, RegOperand};
 use crate::passes::scheduler::{Hold, Issue, Reason, Side};
 use crate::records::{ArrowKind, Change, Text};
+use crate::target::Model;
 
 pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
+    if Model::of(it.context.subtarget.gpu()).is_none() {
+        return doc.headline(text!["LLVM runs this pass only for a GPU with a machine model, and this one has none."]);
+    }
     for entry in it.entries() {
         if let Reason::Issued(issue) = &entry.reason {
             issued(doc, it, issue);
@@ -44,8 +48,11 @@ fn issued(doc: &mut Doc, it: &Subject<Reason>, issue: &Issue) {
     }
 
     let unlisted = issue.ready - 1 - issue.rivals.len();
-    let rivals = issue.rivals.iter().map(|other| text!["Ahead of ", other.rival, ": ", merit(other, Side::Top)]);
-    doc.list("Also ready", rivals.chain((unlisted > 0).then(|| text!["and ", unlisted, " more"])));
+    let rivals = issue.rivals.iter().map(|other| text![other.rival, ": ", merit(other, Side::Top)]);
+    doc.list(
+        "It wins against the others that are ready",
+        rivals.chain((unlisted > 0).then(|| text!["and ", unlisted, " more"])),
+    );
     doc.list("Held back", issue.held.iter().map(|&(other, hold)| text![other, ": ", held(hold)]));
     for &(other, hold) in &issue.held {
         if let Hold::Hazard { producer: Some(producer), .. } = hold {
@@ -64,7 +71,6 @@ fn held(hold: Hold) -> Text {
         Hold::Unit { name, cycles } => {
             text!["the ", code(name), " unit is busy for ", counted(cycles as usize, "more cycle")]
         }
-        Hold::Inputs { cycles } => text!["its inputs take ", counted(cycles as usize, "more cycle")],
         Hold::FullQueue => text!["the list of ready instructions is full"],
     }
 }

@@ -1,6 +1,7 @@
 //! Sentences about `SCHED_BARRIER`, `SCHED_GROUP_BARRIER` and `IGLP_OPT`, for both schedulers.
 
 use super::{Doc, Subject, counted, listed, text};
+use crate::ir::Operand;
 use crate::passes::scheduler::{Group, Reason, SchedGroupMask as Mask, Steering};
 use crate::records::{ArrowKind, BitField, Bits, Severity, Text};
 use crate::target::op;
@@ -151,6 +152,9 @@ pub fn mask(doc: &mut Doc, it: &Subject<Reason>) {
     };
     let mut fields: Vec<_> = Mask::all().iter_names().map(field).collect();
     fields.reverse();
-    let assembly = format!("; {mnemonic} mask({:#010x})", mask.bits());
+    let mut assembly = format!("; {mnemonic} mask({:#010x})", mask.bits());
+    if let [_, Operand::Imm(size), Operand::Imm(sync_id)] = it.inst().operands[..] {
+        assembly += &format!(" size({size}) SyncID({sync_id})");
+    }
     doc.bits(Bits { value: mask.bits() as u32, width: KINDS.len() as u32, assembly, fields });
 }

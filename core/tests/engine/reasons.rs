@@ -16,7 +16,11 @@ fn settings(flags: &[impl ToString], pass: &str) -> Settings {
 }
 
 fn explore(text: &str, function: &str, pass: &str) -> (Explorer, Report) {
-    let mut settings = settings(&["-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942"], pass);
+    explore_on("gfx942", text, function, pass)
+}
+
+pub fn explore_on(gpu: &str, text: &str, function: &str, pass: &str) -> (Explorer, Report) {
+    let mut settings = settings(&["-mtriple=amdgcn-amd-amdhsa", &format!("-mcpu={gpu}")], pass);
     settings.function = Some(function.to_owned());
     let mut explorer = Explorer::new(Input::new(text));
     let report = explorer.run(&settings);
@@ -35,7 +39,7 @@ fn words(section: &Section) -> String {
 
 /// Asserts what is said of the last row whose text has `row` in it.
 #[track_caller]
-fn assert_says(explorer: &Explorer, row: &str, expected: &str) {
+pub fn assert_says(explorer: &Explorer, row: &str, expected: &str) {
     let rows = all_rows(explorer);
     let key = rows.iter().rfind(|candidate| text_of(candidate).contains(row)).expect("such a row").key;
     let said: String = explorer.explain(Frame::default(), key).unwrap().sections.iter().map(words).collect();

@@ -67,6 +67,11 @@ impl<'a> Attributes<'a> {
         matches!(self.convention(), "vs" | "ls" | "hs" | "es" | "gs" | "ps")
     }
 
+    fn forces_realignment(self) -> bool {
+        let is_asked = self.text("stackrealign").is_some() || self.0.is_some_and(|it| it.has_keyword("alignstack"));
+        is_asked && self.text("no-realign-stack").is_none()
+    }
+
     fn is_kernel(self) -> bool {
         matches!(self.convention(), "kernel" | "spir_kernel")
     }
@@ -105,7 +110,7 @@ impl Budget {
         let [sgprs, cautious_sgprs] =
             [sets_up_flat_scratch(subtarget, attributes), subtarget.has(Feature::FlatAddressSpace)]
                 .map(|flat_scratch| sgprs(subtarget, &capacity, waves, attributes, flat_scratch));
-        let set_aside = set_aside(function, subtarget, vgprs);
+        let set_aside = set_aside(function, subtarget, attributes, vgprs);
         Self { capacity, group_sizes, waves, sgprs, cautious_sgprs, vgprs, arch_vgprs, agprs, set_aside }
     }
 
@@ -176,7 +181,7 @@ fn sgprs(subtarget: &Subtarget, capacity: &Capacity, waves: Bounds, attributes: 
     total.saturating_sub(special).min(capacity.max_sgprs_at(waves.0, true))
 }
 
-fn set_aside(function: &Function, subtarget: &Subtarget, vgprs: u32) -> Vec<PhysReg> {
+fn set_aside(function: &Function, subtarget: &Subtarget, attributes: Attributes, vgprs: u32) -> Vec<PhysReg> {
     let named = |key: &str| {
         let words = function.properties.get(key).unwrap_or("").split(|c: char| !c.is_alphanumeric() && c != '_');
         words.filter_map(PhysReg::named)
@@ -187,7 +192,8 @@ fn set_aside(function: &Function, subtarget: &Subtarget, vgprs: u32) -> Vec<Phys
         regs.extend(named("machineFunctionInfo.vgprForAGPRCopy").next().or(PhysReg::vgpr(vgprs.saturating_sub(1))));
     }
     // A function that realigns its stack keeps a base pointer.
-    if !function.is_entry_function() && function.properties.number("frameInfo.maxAlignment") > Some(16) {
+    let is_overaligned = function.properties.number("frameInfo.maxAlignment") > Some(16);
+    if !function.is_entry_function() && (is_overaligned || attributes.forces_realignment()) {
         regs.extend(PhysReg::sgpr(34));
     }
     regs

@@ -208,6 +208,6 @@ impl<'a> IrFunction<'a> {
 
     /// Whether it has an attribute that is a plain word, such as `optnone`.
     pub fn has_keyword(self, keyword: &str) -> bool {
-        self.lists_with(keyword).any(|list| list.split([' ', '\t', '{', '}']).any(|word| word == keyword))
+        self.lists_with(keyword).any(|list| list.split([' ', '\t', '{', '}', '=', '(']).any(|word| word == keyword))
     }
 }

@@ -209,19 +209,8 @@ pub struct Issue {
 /// Why an instruction is pending.
 #[derive(Clone, Copy, Debug)]
 pub enum Hold {
-    Hazard {
-        rule: &'static str,
-        producer: Option<InstId>,
-        missing: u32,
-    },
-    Unit {
-        name: &'static str,
-        cycles: u32,
-    },
-    /// Only on a GPU with no machine model. With one, it would be ready, and stall.
-    Inputs {
-        cycles: u32,
-    },
+    Hazard { rule: &'static str, producer: Option<InstId>, missing: u32 },
+    Unit { name: &'static str, cycles: u32 },
     FullQueue,
 }
 

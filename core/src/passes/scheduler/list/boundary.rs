@@ -156,9 +156,7 @@ impl<'a> SchedBoundary<'a> {
             let cycles = self.reserved_cycles[unit]?.checked_sub(self.cycle).filter(|&cycles| cycles > 0)?;
             Some(Hold::Unit { name: self.model?.units[unit].name, cycles })
         };
-        let cycles = self.states[node].ready_cycle.saturating_sub(self.cycle);
-        let otherwise = if self.model.is_none() && cycles > 0 { Hold::Inputs { cycles } } else { Hold::FullQueue };
-        self.hazard(dag, node).or_else(|| dag.nodes[node].units().iter().find_map(busy)).unwrap_or(otherwise)
+        self.hazard(dag, node).or_else(|| dag.nodes[node].units().iter().find_map(busy)).unwrap_or(Hold::FullQueue)
     }
 
     fn enqueue(&mut self, node: usize, is_available: bool) {

@@ -21,6 +21,7 @@ use super::{LOST_ORDER, order, report, warn_of_directives};
 use crate::hazards::Recognizer;
 use crate::ir::{Diagnostic, Editor, Function, RegFlags, Span};
 use crate::passes::Context;
+use crate::target::Model;
 use kills::Kills;
 
 /// The function attribute that chooses the end from which regions are filled.
@@ -28,7 +29,8 @@ const DIRECTION: &str = "amdgpu-post-ra-direction";
 
 pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     let definition = context.ir.function(&editor.name);
-    if definition.is_some_and(|definition| definition.has_keyword("optnone")) {
+    // A GPU's machine model switches this pass on, and the `generic` ones have none.
+    if Model::of(context.subtarget.gpu()).is_none() || definition.is_some_and(|it| it.has_keyword("optnone")) {
         return;
     }
     if let Some(direction @ ("bottomup" | "bidirectional")) = definition.and_then(|it| it.attribute(DIRECTION)) {

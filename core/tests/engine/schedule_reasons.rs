@@ -1,0 +1,42 @@
+//! What the schedulers say of their picks and of the directives that steer them.
+
+use crate::reasons::{assert_says, explore_on};
+
+#[test]
+fn a_pick_after_allocation_says_what_was_ready_and_what_decided() {
+    let text = include_str!("../files/schedule_post_ra/order.mir");
+    for (function, row, expected) in [
+        ("latency", "$vgpr6 = GLOBAL_LOAD", "it is in a cluster with the last pick"),
+        ("latency", "DBG_VALUE", "it goes back behind"),
+        ("hazard", "$vgpr3 = V_MOV", "it needs 5 more wait states after"),
+        ("last_reads", "$vgpr3 = V_XOR", "killed is dropped from $vgpr40"),
+    ] {
+        assert_says(&explore_on("gfx900", text, function, "postmisched").0, row, expected);
+    }
+    let pairs = include_str!("../files/schedule_post_ra/dual-issue.mir");
+    assert_says(&explore_on("gfx1100", pairs, "banks", "postmisched").0, "V_SUB_F32", "one dual instruction");
+}
+
+#[test]
+fn a_group_says_what_it_asked_for_and_what_it_found() {
+    let text = "name: groups\nbody: |\n  bb.0:
+    %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+    %1:vgpr_32 = V_MOV_B32_e32 2, implicit $exec
+    %2:vgpr_32 = DS_READ_B32_gfx9 undef %3:vgpr_32, 0, 0, implicit $exec :: (load (s32), addrspace 3)
+    SCHED_GROUP_BARRIER 2, 1, 0
+    SCHED_GROUP_BARRIER 256, 16, 0
+    SCHED_GROUP_BARRIER 2, 2, 0
+    SCHED_BARRIER 12
+    S_ENDPGM 0, implicit %0, implicit %1, implicit %2\n";
+    let (explorer, _) = explore_on("gfx942", text, "groups", "machine-scheduler");
+    assert_says(&explorer, "SCHED_GROUP_BARRIER 256", "16 LDS reads asked for, 1 found");
+    assert_says(&explorer, "SCHED_GROUP_BARRIER 256", "no more of that kind above it");
+    assert_says(&explorer, "SCHED_GROUP_BARRIER 2, 2", "other groups took 1 of that kind");
+    assert_says(&explorer, "DS_READ", "group 2 of 3 (16 LDS reads");
+    assert_says(&explorer, "SCHED_BARRIER", "lets SALU instructions and matrix products pass");
+
+    let text = include_str!("../files/scheduler/iglp-single-wave.mir");
+    let (explorer, _) = explore_on("gfx942", text, "gemm", "machine-scheduler");
+    assert_says(&explorer, "IGLP_OPT", "a GEMM with one wave");
+    assert_says(&explorer, "DS_WRITE", "it is the turn of its group");
+}
