@@ -29,7 +29,8 @@ fn issued(doc: &mut Doc, it: &Subject<Reason>, issue: &Issue) {
         (Some(best), _) => doc.headline(text![lead, ", ahead of ", best.rival, ": ", merit(best, Side::Top), "."]),
         (None, Some(&(other, hold))) => doc.headline(text![lead, ": ", other, " is held back, as ", held(hold), "."]),
         (None, None) => {
-            let why = steering::forced(groups).unwrap_or_else(|| text!["nothing else is ready"]);
+            let pair = issue.dual_partner.map(|partner| text![", and it pairs with ", partner, " for dual issue"]);
+            let why = steering::forced(groups).unwrap_or_else(|| text!["nothing else is ready", pair]);
             doc.headline(text![lead, ": ", why, "."]);
         }
     }
