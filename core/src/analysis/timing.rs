@@ -55,16 +55,22 @@ fn variant(function: &Function, inst: &Inst) -> Variant {
         Reg::Virt(reg) => function[reg].class.is_some_and(|class| class.has_vgprs()),
         Reg::None => false,
     };
-    // The formats 0 and 1 are the two 8-bit ones.
-    let takes_bytes = |formats: [Role; 2]| formats.iter().any(|&role| matches!(inst.imm(role), Some(0 | 1)));
     let is_slower = match inst.opcode {
         op::COPY => match inst.defs().next().filter(|result| !is_scalar(result)) {
             Some(result) if bytes_of(function, result) > 32 => return Variant::Wide,
             result => result.is_some(),
         },
         op::V_ACCVGPR_WRITE_B32_e64 => inst.uses().any(is_vgpr),
-        _ if inst.has(Prop::MAI) => takes_bytes([Role::Cbsz, Role::Blgp]),
-        _ => inst.has(Prop::WMMA) && takes_bytes([Role::MatrixAFmt, Role::MatrixBFmt]),
+        _ => return matrix_variant(inst),
     };
+    if is_slower { Variant::Vector } else { Variant::Plain }
+}
+
+/// A matrix product takes longer if one of its inputs has 8 bits. Any other instruction is plain.
+pub fn matrix_variant(inst: &Inst) -> Variant {
+    // The formats 0 and 1 are the two 8-bit ones.
+    let takes_bytes = |formats: [Role; 2]| formats.iter().any(|&role| matches!(inst.imm(role), Some(0 | 1)));
+    let is_slower = (inst.has(Prop::MAI) && takes_bytes([Role::Cbsz, Role::Blgp]))
+        || (inst.has(Prop::WMMA) && takes_bytes([Role::MatrixAFmt, Role::MatrixBFmt]));
     if is_slower { Variant::Vector } else { Variant::Plain }
 }

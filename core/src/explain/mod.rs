@@ -7,6 +7,7 @@ mod bits;
 pub mod delay_alu;
 mod doc;
 pub mod exec_mask;
+pub mod hazards;
 mod index;
 pub mod legalizer;
 mod liveness;

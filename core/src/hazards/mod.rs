@@ -22,8 +22,9 @@ pub use table::{SALU_SGPR_READ, VALU_SGPR_READ, VALU_VCC_READ, all};
 
 use smallvec::SmallVec;
 
+use crate::analysis::timing::{latency_of, matrix_variant};
 use crate::ir::Inst;
-use crate::target::{DepCtr, Model, PhysReg, Prop, Role, Subtarget, Variant, op};
+use crate::target::{DepCtr, Model, PhysReg, Prop, Role, Subtarget, op};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hazard {
@@ -189,8 +190,8 @@ impl Unit {
     /// How much an instruction adds to a distance. Inline asm adds nothing, as it may be empty.
     pub fn of(self, inst: &Inst) -> u32 {
         match self {
-            Self::WaitStates if inst.opcode == op::S_NOP => u32::from(inst.first_imm().unwrap_or(0) as u16) + 1,
-            Self::WaitStates => u32::from(!inst.has(Prop::META) && !inst.is_inline_asm() && inst.opcode != op::BUNDLE),
+            Self::WaitStates if inst.is_inline_asm() || inst.opcode == op::BUNDLE => 0,
+            Self::WaitStates => inst.wait_states(),
             Self::Valus => inst.has(Prop::VALU).into(),
             Self::SgprWrites => {
                 let writes_sgpr = inst.defs().filter_map(|def| def.reg.phys()).any(is_sgpr);
@@ -202,10 +203,5 @@ impl Unit {
 
 /// How many passes a matrix instruction takes, which is its latency in the machine model.
 pub fn passes(inst: &Inst, subtarget: &Subtarget) -> u32 {
-    let formats = if inst.has(Prop::MAI) { [Role::Cbsz, Role::Blgp] } else { [Role::MatrixAFmt, Role::MatrixBFmt] };
-    // The formats 0 and 1 are the two 8-bit ones.
-    let takes_bytes = formats.iter().any(|&role| matches!(inst.imm(role), Some(0 | 1)));
-    let variant = if takes_bytes { Variant::Vector } else { Variant::Plain };
-    let timing = Model::of(subtarget.gpu()).and_then(|model| model.timing(inst.opcode, variant));
-    timing.and_then(|timing| timing.latencies.iter().copied().max()).unwrap_or(1)
+    latency_of(inst, Model::of(subtarget.gpu()).and_then(|model| model.timing(inst.opcode, matrix_variant(inst))))
 }

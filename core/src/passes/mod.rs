@@ -2,9 +2,11 @@
 
 pub mod delay_alu;
 pub mod exec_mask;
+pub mod hazard_rec;
 pub mod legalizer;
 pub mod scheduler;
 pub mod select;
+pub mod sgpr_hazards;
 pub mod vgpr_encoding;
 pub mod waitcnt;
 

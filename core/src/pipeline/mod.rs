@@ -5,6 +5,8 @@ mod descriptor;
 mod file;
 mod flags;
 mod gpu;
+#[cfg(test)]
+mod hazard_tests;
 mod passes;
 mod runner;
 mod select;

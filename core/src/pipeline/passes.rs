@@ -4,7 +4,7 @@ use super::descriptor::{Descriptor, Engine, Trait};
 use super::wait_caveats;
 use crate::explain;
 use crate::ir::Function;
-use crate::passes::{delay_alu, exec_mask, legalizer, scheduler, vgpr_encoding};
+use crate::passes::{delay_alu, exec_mask, hazard_rec, legalizer, scheduler, sgpr_hazards, vgpr_encoding};
 use crate::target::op;
 
 static PASSES: &[Descriptor] = &[
@@ -60,6 +60,26 @@ static PASSES: &[Descriptor] = &[
             "Recompute waits, and compare them with those written",
             &Engine { run: wait_caveats::run_on_assembly, explain: explain::waits::explain },
         )),
+    },
+    Descriptor {
+        name: "post-RA-hazard-rec",
+        llvm_file: "GCNHazardRecognizer.cpp",
+        title: "Keeps apart instructions that the hardware does not",
+        is_before_allocation: false,
+        suits: |_, _| false,
+        traits: &[],
+        on_mir: &Engine { run: hazard_rec::run, explain: explain::hazards::explain },
+        on_assembly: None,
+    },
+    Descriptor {
+        name: "amdgpu-wait-sgpr-hazards",
+        llvm_file: "AMDGPUWaitSGPRHazards.cpp",
+        title: "Waits for writes of SGPRs that the VALU has read",
+        is_before_allocation: false,
+        suits: |_, _| false,
+        traits: &[],
+        on_mir: &Engine { run: sgpr_hazards::run, explain: explain::hazards::sgpr::explain },
+        on_assembly: None,
     },
     Descriptor {
         name: "amdgpu-lower-vgpr-encoding",

@@ -10,6 +10,15 @@ pub struct Hwreg {
 
 impl Hwreg {
     pub const MODE: u32 = 1;
+    pub const STATUS: u32 = 2;
+    /// Up to gfx11.
+    pub const TRAPSTS: u32 = 3;
+    /// This and the two after it are those of gfx12.
+    pub const STATE_PRIV: u32 = 4;
+    pub const EXCP_FLAG_PRIV: u32 = 17;
+    pub const EXCP_FLAG_USER: u32 = 18;
+    pub const FLAT_SCR_LO: u32 = 20;
+    pub const FLAT_SCR_HI: u32 = 21;
 
     pub fn decode(immediate: i64) -> Self {
         let field = |shift: u32, width: u32| (immediate >> shift) as u32 & ((1 << width) - 1);

@@ -6,7 +6,7 @@ use mirx_random::{Module, Options};
 /// llc 22 puts `vmcnt(1)` before line 11, and `vmcnt(0)` before line 12.
 const LOADS: &str = "\
 # RUN: llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=si-insert-waitcnts %s -o -
-# RUN: llc -mtriple=amdgcn -mcpu=gfx1200 -run-pass=si-insert-waitcnts,post-RA-hazard-rec %s -o -
+# RUN: llc -mtriple=amdgcn -mcpu=gfx1200 -run-pass=si-insert-waitcnts,branch-relaxation %s -o -
 ---
 name: loads
 machineFunctionInfo:

@@ -8,7 +8,7 @@ pub use clearing::*;
 pub use matrix::*;
 
 use crate::ir::Inst;
-use crate::target::{Bank, Opcode, PhysReg, Prop, Role, Subtarget, op};
+use crate::target::{Bank, Hwreg, Opcode, PhysReg, Prop, Role, Subtarget, op};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Class {
@@ -52,22 +52,9 @@ pub const ALU: Class = every("an ALU instruction", Prop::SALU.union(Prop::VALU))
 
 // Scalar instructions.
 
-/// The numbers of the registers of `s_getreg` and `s_setreg`.
-mod hwreg {
-    pub const MODE: i64 = 1;
-    pub const STATUS: i64 = 2;
-    pub const TRAPSTS: i64 = 3;
-    pub const STATE_PRIV: i64 = 4;
-    pub const EXCP_FLAG_PRIV: i64 = 17;
-    pub const EXCP_FLAG_USER: i64 = 18;
-    pub const FLAT_SCR_LO: i64 = 20;
-    pub const FLAT_SCR_HI: i64 = 21;
-    pub const ID_MASK: i64 = 0x3f;
-}
-
 /// The register that an `s_getreg` or `s_setreg` names.
-pub fn hardware_register(inst: &Inst) -> Option<i64> {
-    Some(inst.imm(Role::Simm16)? & hwreg::ID_MASK)
+pub fn hardware_register(inst: &Inst) -> Option<u32> {
+    Some(Hwreg::decode(inst.imm(Role::Simm16)?).id)
 }
 
 fn is_getreg(inst: &Inst) -> bool {
@@ -81,7 +68,7 @@ fn is_setreg(inst: &Inst) -> bool {
     )
 }
 
-fn gets(inst: &Inst, registers: &[i64]) -> bool {
+fn gets(inst: &Inst, registers: &[u32]) -> bool {
     is_getreg(inst) && hardware_register(inst).is_some_and(|register| registers.contains(&register))
 }
 
@@ -93,21 +80,21 @@ pub const SMEM_BUFFER: Class = some("a scalar buffer load", Prop::SMRD, |inst, _
 });
 pub const GETREG: Class = some("an s_getreg", Prop::SALU, |inst, _| is_getreg(inst));
 pub const GETREG_STATUS: Class = some("an s_getreg of the wave's status or exceptions", Prop::SALU, |inst, _| {
-    gets(inst, &[hwreg::STATUS, hwreg::STATE_PRIV, hwreg::EXCP_FLAG_PRIV, hwreg::EXCP_FLAG_USER])
+    gets(inst, &[Hwreg::STATUS, Hwreg::STATE_PRIV, Hwreg::EXCP_FLAG_PRIV, Hwreg::EXCP_FLAG_USER])
 });
 pub const SETREG: Class = some("an s_setreg", Prop::SALU, |inst, _| is_setreg(inst));
 pub const SETREG_MODE: Class =
-    some("an s_setreg of MODE", Prop::SALU, |inst, _| is_setreg(inst) && hardware_register(inst) == Some(hwreg::MODE));
+    some("an s_setreg of MODE", Prop::SALU, |inst, _| is_setreg(inst) && hardware_register(inst) == Some(Hwreg::MODE));
 pub const SETREG_TRAPSTS: Class = some("an s_setreg of TRAPSTS", Prop::SALU, |inst, _| {
-    is_setreg(inst) && hardware_register(inst) == Some(hwreg::TRAPSTS)
+    is_setreg(inst) && hardware_register(inst) == Some(Hwreg::TRAPSTS)
 });
 pub const RFE: Class = some("an s_rfe", Prop::SALU, |inst, _| inst.opcode == op::S_RFE_B64);
 pub const DENORM_MODE: Class = some("an s_denorm_mode", Prop::SALU, |inst, _| inst.opcode == op::S_DENORM_MODE);
 pub const SCRATCH_BASE_LO_READER: Class = some("a read of the scratch base's low half", NO_PROP, |inst, _| {
-    inst.uses_phys(PhysReg::SRC_FLAT_SCRATCH_BASE_LO) || gets(inst, &[hwreg::FLAT_SCR_LO])
+    inst.uses_phys(PhysReg::SRC_FLAT_SCRATCH_BASE_LO) || gets(inst, &[Hwreg::FLAT_SCR_LO])
 });
 pub const SCRATCH_BASE_HI_READER: Class = some("a read of the scratch base's high half", NO_PROP, |inst, _| {
-    inst.uses_phys(PhysReg::SRC_FLAT_SCRATCH_BASE_HI) || gets(inst, &[hwreg::FLAT_SCR_HI])
+    inst.uses_phys(PhysReg::SRC_FLAT_SCRATCH_BASE_HI) || gets(inst, &[Hwreg::FLAT_SCR_HI])
 });
 
 // Readers of `$m0`.

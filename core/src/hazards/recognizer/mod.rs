@@ -12,11 +12,13 @@
 //! | `departures.rs` | the ways in which its `check` functions differ from the rows |
 
 mod departures;
+mod getpc;
 mod nearest;
 
 use std::collections::VecDeque;
 
 use departures::Departures;
+pub use getpc::shift_getpc_offsets;
 pub use nearest::{Past, Question, Step};
 
 use super::class::{INDEXED_BY_M0, MESSAGE_OR_GDS};
@@ -86,7 +88,9 @@ impl<'a> Recognizer<'a> {
     pub fn new(function: &Function, subtarget: &'a Subtarget) -> Self {
         let props = function.all_insts().fold(Prop::empty(), |props, id| props | function[id].opcode.props());
         let can_occur = |hazard: &&Hazard| {
-            hazard.gpus.include(subtarget) && hazard.producer.may_be_among(props) && hazard.consumer.may_be_among(props)
+            // A direct load's `wait_vdst` is set also when there is nothing to wait for.
+            let may_have_producer = hazard.producer.may_be_among(props) || hazard.remedy == Remedy::OwnWaitVdst;
+            hazard.gpus.include(subtarget) && may_have_producer && hazard.consumer.may_be_among(props)
         };
         let rule = |hazard: &'static Hazard| {
             let departures = Departures::of(hazard);

@@ -68,7 +68,12 @@ impl Question<'_> {
         }
         let mut worst: Option<Conflict> = None;
         for one in watched.chunks(1) {
-            let Some(conflict) = self.judge(self.search(past, one, None)) else { continue };
+            let search = self.search(past, one, None);
+            if search.of_class.is_empty() {
+                // No instruction within reach can be a producer, whatever the register.
+                break;
+            }
+            let Some(conflict) = self.judge(search) else { continue };
             let missing = conflict.missing();
             if worst.as_ref().is_none_or(|worst| missing > worst.missing()) {
                 worst = Some(conflict);
