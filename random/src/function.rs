@@ -70,7 +70,7 @@ struct Palette {
 impl Palette {
     fn random(rng: &mut Rng, gpu: &Gpu, options: &Options) -> Self {
         let one_in = rng.u32(2..7);
-        let mut chosen = Family::ALL.to_vec();
+        let mut chosen = [&Family::ALL[..], &options.with].concat();
         chosen.retain(|family| !options.without.contains(family) && rng.u32(..one_in) == 0);
         chosen.push(Family::Alu);
         let rows = |&family: &Family| -> Vec<_> {

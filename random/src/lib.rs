@@ -31,6 +31,8 @@ pub struct Options {
     pub gpus: Vec<String>,
     /// Kinds of instructions to leave out.
     pub without: Vec<Family>,
+    /// Kinds of instructions to draw besides [`Family::ALL`].
+    pub with: Vec<Family>,
     /// Whether to draw features and attributes that are seldom on, such as `+precise-memory` and `optnone`.
     pub rare_modes: bool,
     pub max_blocks: usize,
@@ -44,10 +46,19 @@ impl Options {
             virtual_registers: false,
             gpus: Vec::new(),
             without: Vec::new(),
+            with: Vec::new(),
             rare_modes: true,
             max_blocks: 9,
             max_block_length: 12,
         }
+    }
+
+    /// Allocated code that is dense with hazards.
+    pub fn hazards() -> Self {
+        use Family::{Bundle, Call, Debug, Exec, Export, InlineAsm, Meta, Scalar};
+        let kept = [Exec, Scalar, Export, Call, Meta, Debug, InlineAsm, Bundle];
+        let without = Family::ALL.into_iter().filter(|family| !kept.contains(family)).collect();
+        Self { without, with: Family::HAZARDS.to_vec(), ..Self::allocated() }
     }
 
     /// Code as it reaches the scheduler.

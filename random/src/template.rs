@@ -36,6 +36,20 @@ pub enum Family {
     InlineAsm,
     /// Has no rows: it groups other instructions.
     Bundle,
+    Mfma,
+    Wmma,
+    /// DPP, `v_cmpx` and whatever else works across lanes.
+    Lanes,
+    /// Transcendentals, dual issue, and results that fill a part of a register.
+    Forwarding,
+    /// Carries and conditions.
+    Masks,
+    /// `s_setreg`, `$m0` and the wave's priority.
+    Mode,
+    /// The memory instructions that have hazards of their own.
+    Access,
+    /// `s_nop` and `s_wait_alu`.
+    Spacing,
 }
 
 impl Family {
@@ -47,6 +61,10 @@ impl Family {
             Barrier, Cache, Fence, Call, Wait, SoftWait, Meta, Debug, InlineAsm, Bundle,
         ]
     };
+
+    /// Those of `hazards.txt`, which are drawn only when asked for.
+    pub const HAZARDS: [Self; 8] =
+        [Self::Mfma, Self::Wmma, Self::Lanes, Self::Forwarding, Self::Masks, Self::Mode, Self::Access, Self::Spacing];
 }
 
 pub(crate) struct Template {
@@ -57,8 +75,9 @@ pub(crate) struct Template {
 }
 
 static TEMPLATES: LazyLock<Vec<Template>> = LazyLock::new(|| {
-    let rows = include_str!("instructions.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-    rows.map(|row| Template::parse(row).unwrap_or_else(|| panic!("bad row in instructions.txt: {row}"))).collect()
+    let lines = include_str!("instructions.txt").lines().chain(include_str!("hazards.txt").lines());
+    let rows = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
+    rows.map(|row| Template::parse(row).unwrap_or_else(|| panic!("bad row of instructions: {row}"))).collect()
 });
 
 impl Template {
@@ -74,7 +93,7 @@ impl Template {
             Some((bound(first, 0)?, bound(last, u32::MAX)?))
         };
         Some(Self {
-            family: Family::ALL.into_iter().find(|known| format!("{known:?}") == family)?,
+            family: Family::ALL.into_iter().chain(Family::HAZARDS).find(|known| format!("{known:?}") == family)?,
             gpus: gpus.split(',').map(range).collect::<Option<_>>()?,
             stage,
             text: text.trim_start(),

@@ -50,6 +50,8 @@ enum Theme {
     Masks,
     /// Every ordering, scope, address space and hint on every GPU, however many functions that takes
     MemoryModel,
+    /// Matrix instructions, DPP, dual issue, s_setreg, v_cmpx and whatever else has hazards
+    Hazards,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -66,6 +68,8 @@ pub fn run(options: &Options) -> Result<()> {
     let mut shape = mirx_random::Options::allocated();
     if options.virtual_registers {
         shape = mirx_random::Options::unallocated();
+    } else if matches!(options.theme, Some(Theme::Hazards)) {
+        shape = mirx_random::Options::hazards();
     }
     shape.gpus.clone_from(&options.gpus);
     if options.passes.contains("machine-scheduler") {
@@ -77,7 +81,7 @@ pub fn run(options: &Options) -> Result<()> {
         (0..options.functions).step_by(FUNCTIONS_PER_RUN).map(|done| FUNCTIONS_PER_RUN.min(options.functions - done));
     let batches = (options.seed..).zip(sizes);
     let modules: Box<dyn Iterator<Item = Module>> = match options.theme {
-        None => Box::new(batches.map(|(seed, size)| Module::random(seed, size, &shape))),
+        None | Some(Theme::Hazards) => Box::new(batches.map(|(seed, size)| Module::random(seed, size, &shape))),
         Some(Theme::Masks) => Box::new(batches.map(|(seed, size)| Module::with_masks(seed, size, &shape))),
         Some(Theme::MemoryModel) => Box::new(Module::memory_model(options.seed, &shape)),
     };
