@@ -108,11 +108,6 @@ impl<'a> Recognizer<'a> {
         &self.other_rules
     }
 
-    pub fn reset(&mut self) {
-        self.emitted.clear();
-        self.current = None;
-    }
-
     /// Whether the scheduler must hold an instruction back in this cycle.
     pub fn has_hazard(&self, function: &Function, id: InstId) -> bool {
         self.conflict(function, id).is_some()
