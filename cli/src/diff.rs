@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use mirx_core::explore::{
     Arrow, ArrowKind, Change, Diagnostic, Explanation, Explorer, Form, Frame, LLVM_VERSION, Pass, Report, Row, RowKind,
-    Section, Settings, Severity,
+    Section, Settings, Severity, Uses,
 };
 
-use crate::draw::{self, BLUE, BOLD, DIM, Listing, MAGENTA, Margin, PLAIN, Painted};
+use crate::draw::{self, BLUE, BOLD, DIM, Fate, Listing, MAGENTA, Margin, Outlined, PLAIN, Painted};
 use crate::subject::{Opened, Subject, function_at, no_instruction};
 use crate::{Failure, Outcome, diagnostics, files};
 
@@ -26,7 +26,7 @@ pub struct Args {
     /// Unchanged lines to show round each change
     #[arg(long, value_name = "N", default_value_t = 3)]
     context: usize,
-    /// Show every line
+    /// Show every line, and all that macros expand to
     #[arg(long, conflicts_with = "context")]
     all: bool,
     /// Hide implicit operands, memory operands and debug locations
@@ -183,8 +183,9 @@ impl Args {
     }
 
     fn why(&self, explorer: &Explorer, row: &Row, passes: &[&Pass]) -> Option<Explanation> {
-        let frame = Frame::default();
+        let frame = frame();
         match row.change {
+            _ if row.kind == RowKind::Use => None,
             _ if row.line.is_some_and(|line| self.line.contains(&line)) => explorer.explain(frame, row.key),
             _ if !self.line.is_empty() => None,
             _ if !passes.iter().any(|pass| pass.has_reasons) => None,
@@ -207,76 +208,58 @@ impl Args {
             draw::section(section, lead)
         };
         let (mut outline, mut arrows, mut margin) = (Vec::new(), Vec::new(), Margin::default());
-        for row in rows_in(explorer, 0..explorer.rows(Frame::default(), 0, 0).total as usize) {
+        for row in rows_in(explorer, 0..explorer.rows(frame(), 0, 0).total as usize) {
             let why = self.why(explorer, &row, passes);
             let is_changed = row.change != Change::Same || row.flags_changed;
             margin.fit(&row);
             arrows.extend(why.iter().flat_map(|why| &why.arrows).filter(is_drawn).filter_map(ends));
             outline.push(Outlined {
-                is_label: row.kind == RowKind::Label,
+                kind: row.kind,
+                depth: row.depth,
+                has_finding: row.expansion.is_some_and(|expansion| expansion.has_finding),
                 is_wanted: why.is_some() || (self.line.is_empty() && is_changed),
                 reasons: why.iter().flat_map(|why| &why.sections).flat_map(drawn).collect::<Vec<_>>().join("\n"),
             });
         }
-        let shown = self.shown(&outline, &arrows);
-        if !shown.contains(&true) {
+        let fates = match self.all {
+            true => vec![Fate::Shown; outline.len()],
+            false => draw::fates(&outline, &arrows, self.context),
+        };
+        if !fates.contains(&Fate::Shown) {
             return Ok(());
         }
 
         writeln!(out)?;
         let mut listing = Listing::new(out, margin, arrows, self.hide_implicit);
         let mut start = 0;
-        for run in shown.chunk_by(|a, b| a == b) {
+        for run in fates.chunk_by(|a, b| a == b) {
             let places = start..start + run.len();
             start = places.end;
-            if !run[0] {
-                listing.fold(places)?;
-                continue;
-            }
-            for (at, row) in places.clone().zip(rows_in(explorer, places)) {
-                listing.row(at, &row, &outline[at].reasons)?;
+            match run[0] {
+                Fate::Folded => listing.fold(places)?,
+                Fate::UnderUse => {}
+                Fate::Shown => {
+                    for (at, mut row) in places.clone().zip(rows_in(explorer, places)) {
+                        if let Some(expansion) = &mut row.expansion {
+                            expansion.is_open = fates.get(at + 1) != Some(&Fate::UnderUse);
+                        }
+                        listing.row(at, &row, &outline[at].reasons)?;
+                    }
+                }
             }
         }
         Ok(())
     }
-
-    /// The wanted rows with their context, the ends of the arrows, and the label of each block that has any of those.
-    fn shown(&self, rows: &[Outlined], arrows: &[(usize, usize)]) -> Vec<bool> {
-        let mut shown = vec![self.all; rows.len()];
-        let mut filled = 0;
-        for at in (0..rows.len()).filter(|&at| rows[at].is_wanted) {
-            let end = at.saturating_add(self.context).saturating_add(1).min(rows.len());
-            shown[at.saturating_sub(self.context).max(filled)..end].fill(true);
-            filled = end;
-        }
-        arrows.iter().flat_map(|&(from, to)| [from, to]).for_each(|end| shown[end] = true);
-        let mut needs_label = false;
-        for at in (0..rows.len()).rev() {
-            needs_label |= shown[at];
-            if rows[at].is_label {
-                shown[at] = std::mem::take(&mut needs_label);
-            }
-        }
-        // A fold of one line would save nothing.
-        for at in 1..rows.len() {
-            shown[at] |= shown[at - 1] && shown.get(at + 1).is_none_or(|&next| next);
-        }
-        shown
-    }
 }
 
-/// What is kept of a row until it is known whether it is shown.
-struct Outlined {
-    is_label: bool,
-    is_wanted: bool,
-    /// As drawn.
-    reasons: String,
+/// All rows, under their uses. Which of those are closed depends on the reasons too.
+fn frame() -> Frame {
+    Frame::default().with_uses(Uses::Open)
 }
 
 fn rows_in(explorer: &Explorer, places: Range<usize>) -> impl Iterator<Item = Row> {
     const AT_ONCE: usize = 64;
-    let window =
-        move |start: usize| explorer.rows(Frame::default(), start as u32, AT_ONCE.min(places.end - start) as u32);
+    let window = move |start: usize| explorer.rows(frame(), start as u32, AT_ONCE.min(places.end - start) as u32);
     (places.start..places.end).step_by(AT_ONCE).flat_map(move |start| window(start).rows)
 }
 

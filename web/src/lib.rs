@@ -11,7 +11,7 @@ use mirx_core::explore::Explorer;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use source::{Source, Text};
+pub use source::{IncludedFile, Source, Text};
 
 /// A question to the engine, about its last [`queries::Run`].
 pub trait Query: Serialize + DeserializeOwned + 'static {

@@ -2,7 +2,7 @@
 //! page never copies it, however large it is.
 
 use js_sys::{JsString, RegExp};
-use mirx_core::explore::Input;
+use mirx_core::explore::{Include, Input};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_wasm_bindgen::preserve;
 
@@ -55,12 +55,37 @@ impl Default for Text {
 pub struct Source {
     pub text: Text,
     pub other: Option<Text>,
+    #[serde(default)]
+    pub includes: Vec<IncludedFile>,
+}
+
+/// An [`Include`] as the page holds it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct IncludedFile {
+    pub name: String,
+    pub text: Text,
+}
+
+impl Source {
+    pub fn texts(&self) -> impl Iterator<Item = &Text> {
+        let Self { text, other, includes } = self;
+        [text].into_iter().chain(other).chain(includes.iter().map(|file| &file.text))
+    }
+
+    /// Adds a file, in the place of any that has its name.
+    pub fn include(&mut self, file: IncludedFile) {
+        match self.includes.iter_mut().find(|old| old.name == file.name) {
+            Some(old) => *old = file,
+            None => self.includes.push(file),
+        }
+    }
 }
 
 impl From<Source> for Input {
     fn from(source: Source) -> Self {
         let mut input = Input::new(source.text.0);
         input.other = source.other.map(|other| other.0.into());
+        input.includes = source.includes.into_iter().map(|file| Include::new(file.name, file.text.0)).collect();
         input
     }
 }
@@ -68,6 +93,8 @@ impl From<Source> for Input {
 impl From<Input> for Source {
     fn from(input: Input) -> Self {
         let text = |text: String| Text::with_unix_lines(&text.into());
-        Self { text: text(input.text), other: input.other.map(text) }
+        let file = |include: Include| IncludedFile { name: include.name, text: text(include.text) };
+        let includes = input.includes.into_iter().map(file).collect();
+        Self { text: text(input.text), other: input.other.map(text), includes }
     }
 }

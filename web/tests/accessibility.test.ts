@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
 import { type Visit, visit } from "./driver";
+import { drop, kernel, MACROS } from "./macros";
 
 async function violations({ page }: Visit, where: string) {
   const found: string[] = [];
@@ -36,6 +37,18 @@ test("the first page, its gallery and each of its views are accessible", async (
     found.push(...(await violations(mirx, await tab.innerText())));
   }
   assert.deepEqual(found, []);
+});
+
+test("the list of a phase's passes, and a kernel with macros, are accessible", async (t) => {
+  const mirx = await visit(t);
+  await mirx.button(/^After allocation/).click();
+  const found = await violations(mirx, "the passes");
+  await drop(mirx, { "k.s": kernel('  FETCH v1\n.include "more.inc"\n.if N\n.endif'), "macros.inc": MACROS });
+  await mirx.button("macros.inc").click();
+  found.push(...(await violations(mirx, "what is missing")));
+  await drop(mirx, { "k.s": kernel("  FETCH v1"), "macros.inc": MACROS });
+  await mirx.why.locator(".origin").first().waitFor();
+  assert.deepEqual([...found, ...(await violations(mirx, "the uses"))], []);
 });
 
 const PLACES = {

@@ -83,7 +83,7 @@ test("the first release's drafts open with their texts and settings, and its sol
   assert.equal(await mirx.functionName(), "second");
   assert.equal(await mirx.picker("GPU").inputValue(), "gfx1030");
   assert.ok(await mirx.pass("machine-scheduler").isChecked());
-  assert.ok(!(await mirx.pass("si-insert-waitcnts").isChecked()));
+  assert.ok(!(await mirx.passesOn()).includes("si-insert-waitcnts"));
   assert.ok(await mirx.page.getByRole("checkbox", { name: "Brief" }).isChecked());
 
   await mirx.button("Lessons").click();

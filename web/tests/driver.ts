@@ -52,6 +52,16 @@ export class Visit {
     return this.page.getByRole("checkbox", { name, exact: true });
   }
 
+  /** The names of the passes that are on. */
+  passesOn = () => this.page.locator(".stage label:has(:checked)").allTextContents();
+
+  /** Ticks a pass that is folded away, in the list of its phase. */
+  async turnOn(phase: "Before" | "After", name: string) {
+    await this.button(new RegExp(`^${phase} allocation`)).click();
+    await this.pass(name).check();
+    await this.page.keyboard.press("Escape");
+  }
+
   picker(name: "GPU" | "Function") {
     return this.page.getByRole("combobox", { name });
   }

@@ -10,7 +10,8 @@ test("a permalink opens on the same view in a new profile", async (t) => {
     text: await mirx.editor.innerText(),
     gpu: await mirx.picker("GPU").inputValue(),
     function: await mirx.functionName(),
-    passes: await mirx.page.getByRole("checkbox").evaluateAll((boxes) => boxes.map((box) => box.matches(":checked"))),
+    passes: await mirx.passesOn(),
+    isBrief: await mirx.page.getByRole("checkbox", { name: "Brief" }).isChecked(),
     rows: await mirx.rows(),
     step: await mirx.page.locator(".position").innerText(),
     selected: await mirx.selected.allInnerTexts(),
@@ -20,7 +21,7 @@ test("a permalink opens on the same view in a new profile", async (t) => {
   await author.paste(deadTail + lateLoad);
   await author.picker("Function").selectOption("late_load");
   await author.picker("GPU").selectOption("gfx1030");
-  await author.pass(WAITS).check();
+  await author.turnOn("After", WAITS);
   await author.page.getByRole("checkbox", { name: "Brief" }).check();
   await becomes(author.waits, ["vmcnt(0)", "lgkmcnt(0)"]);
   await author.button("Previous edit").click();
@@ -52,7 +53,7 @@ test("back and forward move between examples and shared views", async (t) => {
   await becomes(mirx.functionName, "axpy");
   for (let entry = 0; entry < 3; entry++) await mirx.page.goForward();
   await becomes(mirx.functionName, "two_loads");
-  await becomes(() => mirx.pass(WAITS).isChecked(), false);
+  await becomes(mirx.passesOn, []);
 });
 
 test("the address stays a true link while an example is explored", async (t) => {
@@ -61,5 +62,5 @@ test("the address stays a true link while an example is explored", async (t) => 
   await eventually(async () => assert.doesNotMatch(mirx.page.url(), /example=/));
   const reader = await visit(t, { address: mirx.page.url() });
   assert.equal(await reader.functionName(), "axpy");
-  assert.equal(await reader.pass(WAITS).isChecked(), false);
+  assert.deepEqual(await reader.passesOn(), []);
 });

@@ -90,7 +90,7 @@ test("a scheduled instruction shows its dependences and the register pressure", 
 test("one pass can be shown alone, and waits are previewed on virtual registers", async (t) => {
   const mirx = await visit(t);
   await mirx.paste(lateLoad);
-  await mirx.pass(WAITS).check();
+  await mirx.turnOn("After", WAITS);
   await becomes(mirx.waits, ["vmcnt(0)", "lgkmcnt(0)"]);
   const stage = mirx.page.locator(".stage", { hasText: WAITS });
   await says(stage.locator("mark"), /preview/i);
@@ -100,6 +100,7 @@ test("one pass can be shown alone, and waits are previewed on virtual registers"
   await mirx.button("All").click();
   await eventually(async () => assert.equal((await mirx.changes()).length, 4));
 
+  await mirx.button("Options").click();
   await mirx.page.getByRole("checkbox", { name: "Preview waits" }).uncheck();
   await becomes(mirx.waits, []);
 });
@@ -107,6 +108,7 @@ test("one pass can be shown alone, and waits are previewed on virtual registers"
 test("alias information weakens the wait for a load into LDS, and is labelled", async (t) => {
   const mirx = await visit(t, { address: "#example=lds-tiles" });
   await becomes(mirx.waits, ["vmcnt(0)"]);
+  await mirx.button("Options").click();
   await mirx.page.getByRole("checkbox", { name: "Alias information" }).check();
   await becomes(mirx.waits, ["vmcnt(1)"]);
   await says(mirx.page.locator(".stage mark"), /alias/i);

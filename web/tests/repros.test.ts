@@ -146,7 +146,7 @@ test("the embed code shows the view in an iframe, and leaves the host's history 
   await eventually(async () => {
     const address = (await frame.getByRole("link", { name: "Open in mirx" }).getAttribute("href")) ?? "";
     const reader = await visit(t, { address });
-    assert.equal(await reader.pass(WAITS).isChecked(), false);
+    assert.deepEqual(await reader.passesOn(), []);
     await reader.button("Share").waitFor();
   });
   assert.equal(await host.evaluate(() => history.length), entries);

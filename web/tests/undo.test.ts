@@ -7,6 +7,7 @@ import { becomes, says, type Visit, visit } from "./driver";
 import { deadTail, lateLoad, mir, run, SCHEDULER, twoLoads, WAITS } from "./inputs";
 
 const UNDO = "ControlOrMeta+z";
+const LEGALIZER = "si-memory-legalizer";
 const REDO = "ControlOrMeta+Shift+Z";
 
 const twoFunctions = twoLoads.replace("---", `${mir("idle", "S_ENDPGM 0")}---`);
@@ -17,7 +18,7 @@ async function view(mirx: Visit) {
     text: await shownText(mirx),
     gpu: await mirx.picker("GPU").inputValue(),
     function: await mirx.functionName(),
-    passes: await mirx.page.getByRole("checkbox").evaluateAll((boxes) => boxes.map((box) => box.matches(":checked"))),
+    passes: await mirx.passesOn(),
   };
 }
 
@@ -27,7 +28,7 @@ async function setUp(t: TestContext) {
   await mirx.paste(twoFunctions);
   await mirx.picker("Function").selectOption("two_loads");
   await mirx.picker("GPU").selectOption("gfx1030");
-  await mirx.pass(SCHEDULER).check();
+  await mirx.turnOn("Before", SCHEDULER);
   await mirx.settled();
   return mirx;
 }
@@ -56,7 +57,7 @@ for (const [name, step] of Object.entries(STEPS)) {
     await becomes(() => view(mirx), after);
 
     await mirx.picker("GPU").selectOption("gfx1100");
-    await mirx.pass(WAITS).click();
+    await mirx.turnOn("After", LEGALIZER);
     const changed = await view(mirx);
     await press(mirx, UNDO);
     await becomes(() => view(mirx), before);

@@ -160,6 +160,19 @@ export class Editor {
     this.view.focus();
   }
 
+  /** Selects the code of a line, without reporting that. Line 0 is the start of the text. */
+  goToLine(number: number) {
+    const { doc } = this.view.state;
+    const line = doc.line(Math.min(Math.max(number, 1), doc.lines));
+    const head = number === 0 ? 0 : line.to - line.text.trimStart().length;
+    this.view.dispatch({
+      selection: { anchor: number === 0 ? 0 : line.to, head },
+      effects: EditorView.scrollIntoView(head, { y: "center" }),
+      annotations: fromPage.of(true),
+    });
+    this.view.focus();
+  }
+
   /** Underlines the problems of `text`, unless the editor has moved on from it. */
   underline(text: string, problems: Problem[]) {
     if (text !== this.known || this.unreported !== undefined) return;

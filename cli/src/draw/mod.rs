@@ -2,6 +2,7 @@
 
 mod arrows;
 mod figures;
+mod outline;
 mod prose;
 mod rows;
 
@@ -12,6 +13,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use mirx_core::explore::Severity;
 
+pub use self::outline::{Fate, Outlined, fates};
 pub use self::prose::{section, wrapped};
 pub use self::rows::{Listing, Margin};
 

@@ -50,7 +50,7 @@ impl<'a> Listing<'a> {
         let arrows = Painted(MAGENTA, self.gutter.at(2 * index));
         writeln!(self.out, "{} {} {arrows}{}", Painted(DIM, numbers), sign(row), code(row, self.hide_asides))?;
         if !row.was.is_empty() && row.change == Change::Rewritten {
-            let was = "  ".repeat(row.indent.into()) + &tokens(&row.was, Some(DIM), self.hide_asides);
+            let was = indentation(row) + &tokens(&row.was, Some(DIM), self.hide_asides);
             self.below(index, "was", &was)?;
         }
         reasons.lines().try_for_each(|line| self.below(index, "", &format!("    {} {line}", Painted(DIM, "┃"))))
@@ -69,6 +69,9 @@ impl<'a> Listing<'a> {
 }
 
 fn sign(row: &Row) -> Painted<&'static str> {
+    if let Some(expansion) = row.expansion {
+        return Painted(DIM, if expansion.is_open { "▾" } else { "▸" });
+    }
     match row.change {
         Change::Inserted => Painted(GREEN.bold(), "+"),
         Change::Removed => Painted(RED.bold(), "−"),
@@ -79,6 +82,10 @@ fn sign(row: &Row) -> Painted<&'static str> {
     }
 }
 
+fn indentation(row: &Row) -> String {
+    "  ".repeat(usize::from(row.indent) + row.depth as usize)
+}
+
 /// The row's text with what is said beside it.
 fn code(row: &Row, hide_asides: bool) -> String {
     let tint = match row.change {
@@ -86,13 +93,14 @@ fn code(row: &Row, hide_asides: bool) -> String {
         Change::Removed => Some(RED),
         _ => None,
     };
-    let mut line = "  ".repeat(row.indent.into()) + &tokens(&row.tokens, tint, hide_asides);
+    let mut line = indentation(row) + &tokens(&row.tokens, tint, hide_asides);
     let distance = match row.moved_by {
         0 => None,
         up @ ..0 => Some(format!("up {}", -up)),
         down => Some(format!("down {down}")),
     };
-    for (style, remark) in [(MAGENTA.bold(), &row.wait), (BLUE, &distance), (DIM, &row.remark)] {
+    let size = row.expansion.map(|expansion| expansion.to_string());
+    for (style, remark) in [(MAGENTA.bold(), &row.wait), (BLUE, &distance), (DIM, &row.remark), (DIM, &size)] {
         if let Some(remark) = remark {
             let _ = write!(line, "   {}", Painted(style, remark));
         }

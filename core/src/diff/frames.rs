@@ -1,10 +1,13 @@
 //! The rows of a diff at one step. Only the rows that are asked for are ever printed.
 
-use std::cell::Ref;
+use std::sync::Arc;
 
+use super::groups::{Groups, Written};
+use super::layout::{Item, Layout, Listed};
 use super::tokens::{Language, opcode, tokens};
 use super::{Diff, Event, net_change};
-use crate::records::{Change, Frame, Row, RowKey, RowKind, RowRef, Rows, Token, TokenKind};
+use crate::ir::Use;
+use crate::records::{Change, Expansion, Frame, Row, RowKey, RowKind, RowRef, Rows, Token, TokenKind, Uses};
 
 /// A row as one version has it.
 #[derive(Clone, Debug)]
@@ -19,12 +22,24 @@ pub struct Line {
     pub is_input: bool,
     pub wait: Option<String>,
     pub remark: Option<String>,
+    /// The use of a macro, an include or a repetition that gave it.
+    pub within: Option<Arc<Use>>,
 }
 
 impl Line {
     pub fn new(text: impl Into<String>, language: Language) -> Self {
         let text = text.into();
-        Self { text, language, indent: 0, line: None, other_line: None, is_input: true, wait: None, remark: None }
+        Self {
+            text,
+            language,
+            indent: 0,
+            line: None,
+            other_line: None,
+            is_input: true,
+            wait: None,
+            remark: None,
+            within: None,
+        }
     }
 }
 
@@ -38,52 +53,25 @@ pub trait Versions {
 
     /// Whether the row has a finding or a warning, and so is never folded away.
     fn is_flagged(&self, key: RowKey) -> bool;
-}
 
-/// The frame that was asked for last, since scrolling asks for it again and again.
-#[derive(Default)]
-pub(super) struct Cache {
-    frame: Option<Frame>,
-    listed: Vec<Listed>,
-    /// For each slot, and for the end.
-    above: Vec<Above>,
-    /// For each row by its number, its slot in this frame, and the slot that it had first.
-    open_slots: Vec<Option<u32>>,
-    first_slots: Vec<Option<u32>>,
-}
-
-/// What a frame has above a slot.
-#[derive(Clone, Copy, Default)]
-struct Above {
-    instructions: u32,
-    /// The slot of the instruction that a debug row here follows.
-    anchor: Option<u32>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Listed {
-    slot: u32,
-    /// If not 0, this is a fold of so many rows.
-    hidden: u32,
+    fn written(&self, key: RowKey) -> Written<'_>;
 }
 
 impl Diff {
+    /// The heading of a group is left without its text, which only the input has.
     pub fn rows(&self, versions: &dyn Versions, frame: Frame, start: u32, count: u32) -> Rows {
-        let cache = self.frame(versions, frame);
-        let total = cache.listed.len() as u32;
+        let layout = self.layout(versions, frame);
+        let total = layout.listed.len() as u32;
         let window = start.min(total) as usize..start.saturating_add(count).min(total) as usize;
-        let row = |&listed: &Listed| match listed.hidden {
-            0 => self.row(versions, &cache, self.played(frame), listed.slot as usize),
-            _ => fold_row(listed),
+        let row = |&Listed { slot, item }: &Listed| match item {
+            Item::Row => Row {
+                depth: if frame.uses == Uses::Unlisted { 0 } else { self.groups(versions).depth_of(slot) },
+                ..self.row(versions, &layout, self.played(frame), slot as usize)
+            },
+            Item::Heading { group, is_open } => heading_row(self.groups(versions), group, is_open),
+            Item::Fold { hidden } => fold_row(slot, hidden),
         };
-        Rows { start: window.start as u32, total, rows: cache.listed[window].iter().map(row).collect() }
-    }
-
-    pub fn index_of(&self, versions: &dyn Versions, frame: Frame, key: RowKey) -> Option<u32> {
-        let cache = self.frame(versions, frame);
-        let slot = cache.open_slots[self.number(key)?]?;
-        let at = cache.listed.binary_search_by_key(&slot, |listed| listed.slot).ok()?;
-        (cache.listed[at].hidden == 0).then_some(at as u32)
+        Rows { start: window.start as u32, total, rows: layout.listed[window].iter().map(row).collect() }
     }
 
     /// The row's text once `played` steps are over. A row that is yet to be inserted has its first text.
@@ -125,7 +113,7 @@ impl Diff {
         frame.step.unwrap_or(u32::MAX).min(self.steps.len() as u32)
     }
 
-    fn row(&self, versions: &dyn Versions, cache: &Cache, played: u32, slot: usize) -> Row {
+    fn row(&self, versions: &dyn Versions, layout: &Layout, played: u32, slot: usize) -> Row {
         let entry = self.slots[slot].entry;
         let history = &self.histories[self.slots[slot].row];
         let events = happened(history, played);
@@ -134,10 +122,10 @@ impl Diff {
         let Some(now) = self.line(versions, played, entry.key) else { return row };
         let first = versions.line(first_version(history), entry.key);
         let was = first.as_ref().map(|line| line.text.as_str()).filter(|&text| text != now.text);
-        let anchor = cache.above[slot].anchor.filter(|_| entry.kind == RowKind::Debug).map(|anchor| anchor as usize);
+        let anchor = layout.above[slot].anchor.filter(|_| entry.kind == RowKind::Debug).map(|anchor| anchor as usize);
         if change == Change::Moved {
             let carrier = anchor.filter(|&anchor| self.slots[anchor].from == self.slots[slot].from);
-            row.moved_by = self.distance_moved(cache, carrier.unwrap_or(slot));
+            row.moved_by = self.distance_moved(layout, carrier.unwrap_or(slot));
         }
         Row {
             flags_changed: was.is_some() && change == Change::Same,
@@ -156,82 +144,10 @@ impl Diff {
     }
 
     /// How many instructions a row has passed on its way to this slot.
-    fn distance_moved(&self, cache: &Cache, slot: usize) -> i32 {
-        let first = cache.first_slots[self.slots[slot].row].map_or(slot, |first| first as usize);
-        let from = |slot: usize| cache.above[slot].instructions as i32;
+    fn distance_moved(&self, layout: &Layout, slot: usize) -> i32 {
+        let first = layout.first_slots[self.slots[slot].row].map_or(slot, |first| first as usize);
+        let from = |slot: usize| layout.above[slot].instructions as i32;
         if slot < first { from(slot + 1) - from(first) } else { from(slot) - from(first) }
-    }
-
-    fn frame(&self, versions: &dyn Versions, frame: Frame) -> Ref<'_, Cache> {
-        let frame = Frame::new(Some(self.played(frame)), frame.context);
-        if self.cache.borrow().frame != Some(frame) {
-            self.cache.replace(self.lay_out(versions, frame));
-        }
-        self.cache.borrow()
-    }
-
-    fn lay_out(&self, versions: &dyn Versions, frame: Frame) -> Cache {
-        let mut cache = Cache {
-            frame: Some(frame),
-            listed: Vec::with_capacity(self.row_count()),
-            above: Vec::with_capacity(self.slots.len() + 1),
-            open_slots: vec![None; self.row_count()],
-            first_slots: vec![None; self.row_count()],
-        };
-        let (played, mut above) = (self.played(frame), Above::default());
-        for (at, slot) in (0..).zip(&self.slots) {
-            cache.above.push(above);
-            let first = &mut cache.first_slots[slot.row];
-            if first.is_none_or(|first| slot.from < self.slots[first as usize].from) {
-                *first = Some(at);
-            }
-            if !slot.is_open_at(played) {
-                continue;
-            }
-            cache.listed.push(Listed { slot: at, hidden: 0 });
-            cache.open_slots[slot.row] = Some(at);
-            let is_instruction = slot.entry.kind == RowKind::Instruction;
-            above.instructions += u32::from(is_instruction);
-            // What a later pass put in between, such as a wait, is not what a debug row travelled with.
-            let is_passing = matches!(net_change(&self.histories[slot.row]), Change::Inserted | Change::Removed);
-            if slot.entry.kind != RowKind::Debug && !is_passing {
-                above.anchor = is_instruction.then_some(at);
-            }
-        }
-        cache.above.push(above);
-        if let Some(context) = frame.context {
-            cache.listed = self.folded(versions, &cache.listed, context as usize);
-        }
-        cache
-    }
-
-    /// Folds by where changes ever happen, so that the same rows are hidden at every step.
-    fn folded(&self, versions: &dyn Versions, listed: &[Listed], context: usize) -> Vec<Listed> {
-        let mut shown = vec![false; self.slots.len()];
-        let (mut label, mut shown_until) = (None, 0);
-        for (at, slot) in self.slots.iter().enumerate() {
-            if slot.entry.kind == RowKind::Label {
-                label = Some(at);
-            }
-            if !self.histories[slot.row].is_empty() || versions.is_flagged(slot.entry.key) {
-                let end = at.saturating_add(context).saturating_add(1).min(shown.len());
-                shown[at.saturating_sub(context).max(shown_until)..end].fill(true);
-                shown_until = end;
-                if let Some(label) = label.take() {
-                    shown[label] = true;
-                }
-            }
-        }
-        let mut folded = Vec::new();
-        for run in listed.chunk_by(|a, b| shown[a.slot as usize] == shown[b.slot as usize]) {
-            match run {
-                [first, _, ..] if !shown[first.slot as usize] => {
-                    folded.push(Listed { hidden: run.len() as u32, ..*first })
-                }
-                _ => folded.extend(run),
-            }
-        }
-        folded
     }
 }
 
@@ -243,10 +159,27 @@ fn first_version(history: &[Event]) -> usize {
     history.first().filter(|event| event.change == Change::Inserted).map_or(0, |event| event.stage + 1)
 }
 
-fn fold_row(fold: Listed) -> Row {
-    let text = format!("{} unchanged lines", fold.hidden);
+fn heading_row(groups: &Groups, number: usize, is_open: bool) -> Row {
+    let group = &groups.all[number];
     Row {
-        key: RowKey::fold(fold.slot),
+        key: RowKey::of_group(number),
+        kind: RowKind::Use,
+        indent: 1,
+        depth: group.depth,
+        expansion: Some(Expansion {
+            is_open,
+            instructions: group.instructions,
+            has_change: group.has_change,
+            has_finding: group.is_flagged,
+        }),
+        ..Row::default()
+    }
+}
+
+fn fold_row(slot: u32, hidden: u32) -> Row {
+    let text = format!("{hidden} unchanged lines");
+    Row {
+        key: RowKey::fold(slot),
         kind: RowKind::Fold,
         indent: 1,
         tokens: vec![Token { text, kind: TokenKind::Comment, aside: None, changed: false }],

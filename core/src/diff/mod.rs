@@ -5,20 +5,23 @@
 //! closes and another that opens. The frame at any step is then a filter of that list, with no replay.
 
 mod frames;
+mod groups;
+mod layout;
 mod matching;
 mod moves;
 mod sequence;
 mod tokens;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
 pub use self::frames::{Line, Versions};
+pub use self::groups::{Group, Written};
 pub use self::matching::{TextRow, match_rows};
 pub use self::moves::staying;
 pub use self::sequence::common_subsequence;
-pub use self::tokens::{Language, essential_tokens, opcode, pieces};
+pub use self::tokens::{Language, essential_tokens, opcode, pieces, tokens};
 use crate::records::{Change, Counts, RowKey, RowKind};
 
 /// A row's place in one version.
@@ -72,7 +75,10 @@ pub struct Diff {
     /// For each stage, how many steps have been played by its end.
     stage_ends: Vec<u32>,
     stage_counts: Vec<Counts>,
-    cache: RefCell<frames::Cache>,
+    groups: OnceCell<groups::Groups>,
+    /// Whether a group is open, for those that the reader has opened or closed.
+    chosen: RefCell<FxHashMap<usize, bool>>,
+    cache: RefCell<layout::Layout>,
 }
 
 /// What one pass does to one row.

@@ -28,6 +28,10 @@ impl Versions for Letters {
     fn is_flagged(&self, _: RowKey) -> bool {
         false
     }
+
+    fn written(&self, _: RowKey) -> Written<'_> {
+        Written::Directly
+    }
 }
 
 fn diff(versions: &[&str]) -> Diff {

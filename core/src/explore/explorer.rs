@@ -75,6 +75,31 @@ impl Explorer {
         view.window.diff.index_of(&view, frame, key)
     }
 
+    /// Opens or closes the use that a row of the kind [`RowKind::Use`] is, in frames with [`Uses::Folded`].
+    pub fn set_open(&mut self, heading: RowKey, is_open: bool) {
+        if let Some(view) = self.0.view() {
+            view.window.diff.set_open(heading, is_open);
+        }
+    }
+
+    /// Opens the uses that a row is listed under.
+    pub fn uncover(&mut self, key: RowKey) {
+        if let Some(view) = self.0.view() {
+            view.uncover(key);
+        }
+    }
+
+    /// The uses that were opened since the last run.
+    pub fn opened(&self) -> Vec<RowKey> {
+        self.0.view().map(|view| view.window.diff.opened()).unwrap_or_default()
+    }
+
+    /// As [`row_at_line`](Self::row_at_line), but the line of a use gives that and not its first instruction.
+    pub fn use_or_row_at_line(&self, line: u32) -> Option<RowKey> {
+        let view = self.0.view()?;
+        view.heading_at_line(line).or_else(|| view.row_at_line(line))
+    }
+
     /// The row of the first step that changes something.
     pub fn first_change(&self) -> Option<RowKey> {
         Some(self.0.view()?.window.diff.steps().iter().find(|step| step.change != Change::Same)?.key)

@@ -182,8 +182,8 @@ mod tests {
                 preview_virtual: true,
                 ..Settings::default()
             },
-            step: Some(Place { pass: Some("si-insert-waitcnts".into()), line: 2, nth: 1 }),
-            selection: Some(Place { pass: None, line: 2, nth: 0 }),
+            step: Some(Place { pass: Some("si-insert-waitcnts".into()), line: 2, nth: 1, use_depth: 0 }),
+            selection: Some(Place { pass: None, line: 2, nth: 0, use_depth: 0 }),
             view: view(&[("panel", "graph")]),
             other_llvm: None,
         }
@@ -203,7 +203,7 @@ mod tests {
     #[test]
     fn version_1_links_open_whole() {
         let words = |words: &[&str]| Some(words.iter().map(|&word| word.into()).collect());
-        // No field is left to its default, here or in the link.
+        // No field that the first release had is left to its default, here or in the link.
         let full = Permalink {
             input: Input {
                 text: "bb.0:\r\n  S_ENDPGM 0 ; naïve ✓\n".into(),
@@ -219,17 +219,33 @@ mod tests {
                 only: Some("si-insert-waitcnts".into()),
                 preview_virtual: true,
                 alias_info: true,
-                known_passes: None,
+                ..Settings::default()
             },
-            step: Some(Place { pass: Some("si-insert-waitcnts".into()), line: 2, nth: 1 }),
-            selection: Some(Place { pass: Some("si-memory-legalizer".into()), line: 3, nth: 4 }),
+            step: Some(Place { pass: Some("si-insert-waitcnts".into()), line: 2, nth: 1, use_depth: 0 }),
+            selection: Some(Place { pass: Some("si-memory-legalizer".into()), line: 3, nth: 4, use_depth: 0 }),
             view: view(&[("view", "wave"), ("wave", "s4f1b0")]),
             other_llvm: None,
         };
         assert_eq!(Permalink::decode(&full.encode()).as_ref(), Ok(&full));
         let opened: Vec<_> = include_str!("../../tests/permalink-v1.txt").lines().map(Permalink::decode).collect();
         let first_release = |link: Permalink| Ok(Permalink { settings: link.settings.restored(), ..link });
-        assert_eq!(opened, [first_release(sample()), first_release(full)]);
+        let mut first = sample();
+        first.input.includes.clear();
+        let with_macros = Permalink {
+            input: Input {
+                includes: vec![Include::new("lib/é.inc", "s_nop N ; ✓\n"), Include::new("empty.inc", "")],
+                ..Input::new(".include \"lib/é.inc\"\n")
+            },
+            settings: Settings {
+                known_passes: words(&["si-insert-waitcnts"]),
+                symbols: [("DEBUG".into(), String::new()), ("N".into(), "0x10".into())].into(),
+                ..Settings::default()
+            },
+            selection: Some(Place { pass: None, line: 1, nth: 1, use_depth: 1 }),
+            ..Permalink::default()
+        };
+        assert_eq!(Permalink::decode(&with_macros.encode()).as_ref(), Ok(&with_macros));
+        assert_eq!(opened, [first_release(first), first_release(full), Ok(with_macros)]);
     }
 
     #[test]

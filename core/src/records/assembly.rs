@@ -21,6 +21,13 @@ impl Include {
         Self { name: name.into(), text: text.into() }
     }
 
+    /// Which of the files with these names an `.include` of `written` reads.
+    #[doc(hidden)]
+    pub fn position<'a>(mut names: impl Iterator<Item = &'a str> + Clone, written: &str) -> Option<usize> {
+        let last_part = written.rsplit(['/', '\\']).next();
+        names.clone().position(|name| name == written).or_else(|| names.position(|name| Some(name) == last_part))
+    }
+
     pub(crate) fn shared(&self) -> asm::Include {
         asm::Include { name: self.name.as_str().into(), text: self.text.as_str().into() }
     }

@@ -16,6 +16,8 @@ pub struct Explanation {
     pub sections: Vec<Section>,
     /// To draw beside the diff.
     pub arrows: Vec<Arrow>,
+    /// For a row that a macro or an include gave, the way from where it is written to the input.
+    pub origin: Vec<super::OriginLine>,
 }
 
 /// What one pass, or the audit, has to say.

@@ -6,6 +6,7 @@ use super::RowKey;
 use crate::ir::{BlockId, InstId};
 use crate::llvm_ir::ValueId;
 
+const GROUP: u32 = 1 << 28;
 const FOLD: u32 = 1 << 29;
 const BLOCK: u32 = 1 << 30;
 const IR_VALUE: u32 = 2 << 30;
@@ -32,6 +33,15 @@ impl RowKey {
     /// The fold that starts at a slot of the diff.
     pub(crate) fn fold(slot: u32) -> Self {
         Self(FOLD | slot)
+    }
+
+    /// The heading of the rows that one use gave.
+    pub(crate) fn of_group(number: usize) -> Self {
+        Self(GROUP | number as u32)
+    }
+
+    pub(crate) fn group(self) -> Option<usize> {
+        (GROUP..FOLD).contains(&self.0).then(|| (self.0 - GROUP) as usize)
     }
 
     pub(crate) fn of_ir_value(id: ValueId) -> Self {

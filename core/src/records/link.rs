@@ -56,9 +56,11 @@ pub struct Place {
     pub line: u32,
     /// Tells apart those that share a pass and a line, counted from 0.
     pub nth: u32,
+    /// If not 0, what is meant is a use that led to the row: 1 is the outermost.
+    pub use_depth: u32,
 }
 
-serialize_tersely!(Place { pass, line, nth });
+serialize_tersely!(Place { pass, line, nth, use_depth });
 
 /// Why a permalink does not open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

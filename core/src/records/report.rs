@@ -39,6 +39,9 @@ pub struct Report {
     pub is_incomplete: bool,
     /// The files and symbols that assembly needs and was not given.
     pub missing: Vec<super::Missing>,
+    /// The symbols that `--defsym` gives in the flags or the RUN line, with their values.
+    #[doc(hidden)]
+    pub preset_symbols: Vec<(String, i64)>,
 }
 
 /// The form in which the input was written.

@@ -1,5 +1,7 @@
 //! What the user asks for.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::serialize_tersely;
@@ -51,6 +53,9 @@ pub struct Settings {
     /// The passes that may run where `passes` names none. `None` is all that mirx has. A link or a draft keeps those
     /// of the mirx that made it, so that passes which come later do not change what it shows.
     pub known_passes: Option<Vec<String>>,
+    /// Symbols for assembly, each with its value as `--defsym` takes it. They add to those of the flags or the RUN line,
+    /// and override them. An empty value leaves the symbol undefined.
+    pub symbols: BTreeMap<String, String>,
 }
 
 serialize_tersely!(Settings {
@@ -62,7 +67,8 @@ serialize_tersely!(Settings {
     only,
     preview_virtual,
     alias_info,
-    known_passes
+    known_passes,
+    symbols
 });
 
 /// One moment of the diff's animation, and how much of it is listed.
@@ -74,11 +80,32 @@ pub struct Frame {
     pub step: Option<u32>,
     /// Fold the rows that are further than this from any change. `None` lists every row.
     pub context: Option<u32>,
+    /// How the uses of macros, includes and repetitions are listed.
+    pub uses: Uses,
+}
+
+/// How a frame lists the instructions that assembly expands to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Uses {
+    /// Like any others.
+    #[default]
+    Unlisted,
+    /// Under a row of the kind [`RowKind::Use`](super::RowKind::Use) for each use that led to them.
+    Open,
+    /// As `Open`, but a use is listed alone unless it has a change, a finding or the whole function.
+    Folded,
 }
 
 impl Frame {
     /// See the fields of these names.
     pub fn new(step: Option<u32>, context: Option<u32>) -> Self {
-        Self { step, context }
+        Self { step, context, uses: Uses::Unlisted }
+    }
+
+    /// The same frame, with the uses listed in this way.
+    #[must_use]
+    pub fn with_uses(self, uses: Uses) -> Self {
+        Self { uses, ..self }
     }
 }

@@ -58,6 +58,31 @@ pub struct Row {
     pub noted: bool,
     /// The worst diagnostic at its line.
     pub severity: Option<Severity>,
+    /// How many rows of the kind [`RowKind::Use`] it is listed under.
+    pub depth: u32,
+    /// Set for a row of the kind [`RowKind::Use`].
+    pub expansion: Option<Expansion>,
+}
+
+/// What one use of a macro, an include or a repetition gave.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Expansion {
+    /// Whether its rows follow.
+    pub is_open: bool,
+    /// How many instructions, with those of the uses within it.
+    pub instructions: u32,
+    /// Whether any of its rows changes.
+    pub has_change: bool,
+    /// Whether any of its rows has a finding, an error or a warning.
+    pub has_finding: bool,
+}
+
+/// Prints as `12 instructions`.
+impl std::fmt::Display for Expansion {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} instruction{}", self.instructions, if self.instructions == 1 { "" } else { "s" })
+    }
 }
 
 /// What a [`Row`] stands for.
@@ -75,6 +100,8 @@ pub enum RowKind {
     Detail,
     /// Stands for rows that [`Frame::context`](super::Frame::context) hides. Its text says how many.
     Fold,
+    /// The use of a macro, an include or a repetition, as it is written. See [`Frame::uses`](super::Frame::uses).
+    Use,
 }
 
 /// What has happened to a row.

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -162,6 +163,7 @@ impl Machine {
             is_input: id.index() < self.run.input.id_count() && self.selection.is_none(),
             wait: wait.filter(|wait| !text.contains(wait)),
             remark: inst.is_debug().then(|| debug_values::remark(&self.source, function, id)).flatten(),
+            within: inst.expansion().map(|origin| Arc::clone(&origin.within)),
             ..Line::new(text, self.language)
         })
     }
@@ -206,15 +208,28 @@ impl Machine {
         let of_passes = run.stages.iter().flat_map(|stage| &stage.diagnostics);
         let said = self.source.diagnostics.iter().chain(&run.diagnostics).chain(of_passes).chain(&lost_values);
         let serious = said.filter(|diagnostic| diagnostic.severity > Severity::Note);
-        let lines: BTreeSet<u32> = serious.map(|diagnostic| diagnostic.span.line).collect();
+        let lines: BTreeSet<u32> = serious.clone().map(|diagnostic| diagnostic.span.line).collect();
+        let origins = serious.filter_map(|diagnostic| diagnostic.origin.as_ref());
+        let expanded: BTreeSet<_> = origins.map(|origin| (Arc::as_ptr(&origin.within), origin.place.line)).collect();
         // A line that was skipped has no row, so the next instruction stands for it.
-        let mut previous = run.input.line;
+        let (mut previous, mut previous_origin) = (run.input.line, None);
         for id in run.input.all_insts() {
             let line = run.input[id].line;
-            if lines.range(line.min(previous + 1)..=line).next().is_some() {
+            let origin = run.input[id].expansion().map(|origin| (Arc::as_ptr(&origin.within), origin.place.line));
+            // All the instructions of a use have its line, so they are told apart by their lines in its body.
+            let repeats_line = origin.is_some() && line <= previous;
+            let is_at_line = !repeats_line && lines.range(line.min(previous + 1)..=line).next().is_some();
+            let is_in_body = origin.is_some_and(|(within, line)| {
+                let first = match previous_origin {
+                    Some((earlier, previous)) if earlier == within => line.min(previous + 1),
+                    _ => 0,
+                };
+                expanded.range((within, first)..=(within, line)).next().is_some()
+            });
+            if is_at_line || is_in_body {
                 rows.insert(id.into());
             }
-            previous = line;
+            (previous, previous_origin) = (line, origin);
         }
         rows
     }

@@ -47,7 +47,7 @@ impl Unit {
 
 impl File {
     pub fn new(texts: &Readings, settings: &Settings) -> Self {
-        let Readings { input, other, test, includes } = texts;
+        let Readings { input, other, test, includes, .. } = texts;
         let mut found = Vec::new();
         let mut plan = Plan::new(settings, &test.script, &mut found);
         plan.options.includes.clone_from(includes);

@@ -12,9 +12,11 @@ use self::file::File;
 use self::reading::Readings;
 use self::session::Session;
 use self::verdict::Survey;
+use crate::diff::{Language, Versions, tokens};
 use crate::findings::offsets::{in_order, worst_at};
+use crate::ir::Use;
 use crate::pipeline;
-use crate::records::{Audit, Change, FileVerdict, Frame, Input, Missing, Report, Rows, Settings};
+use crate::records::{Audit, Change, FileVerdict, Frame, Input, Missing, Report, Row, Rows, Settings};
 use crate::versions::machine::Machine;
 use crate::versions::window::View;
 
@@ -38,6 +40,7 @@ impl Workspace {
             report.functions = file.main.catalog.listed.iter().map(|listed| listed.info.clone()).collect();
             let units = [&file.main].into_iter().chain(&file.other);
             report.missing = units.flat_map(|unit| &unit.source.missing).map(Missing::new).collect();
+            report.preset_symbols.clone_from(&file.plan.preset_symbols);
             report.notes = [&file.notes[..], &report.notes].concat();
             report.diagnostics = in_order([&file.diagnostics[..], &report.diagnostics].concat());
         }
@@ -65,10 +68,26 @@ impl Workspace {
         let worst = |line| worst_at(&file.diagnostics, line).max(worst_at(&session.report.diagnostics, line));
         let mut rows = view.window.diff.rows(&view, frame, start, count);
         for row in &mut rows.rows {
-            row.noted = row.change == Change::Same && view.is_noted(row.key);
-            row.severity = row.line.and_then(worst);
+            match view.group(row.key) {
+                Some(group) => self.fill_heading(row, &group.within),
+                None => row.noted = row.change == Change::Same && view.is_noted(row.key),
+            }
+            // The line of a use is also that of all its rows, though few of them may be at fault.
+            if row.depth == 0 || view.is_flagged(row.key) {
+                row.severity = row.line.and_then(worst);
+            }
         }
         rows
+    }
+
+    fn fill_heading(&self, row: &mut Row, within: &Use) {
+        let text = self.texts.line_at(&within.place).unwrap_or_default();
+        row.tokens = tokens(&text.split_whitespace().collect::<Vec<_>>().join(" "), None, Language::Assembly);
+        let line = within.outer.is_none().then_some(within.place.line);
+        match self.texts.other {
+            Some(_) => row.other_line = line,
+            None => (row.line, row.is_input) = (line, line.is_some()),
+        }
     }
 
     pub fn view(&self) -> Option<View<'_>> {

@@ -4,6 +4,7 @@ use crate::ir::{Diagnostic, Function, Span};
 use crate::lit::Script;
 use crate::pipeline::{Basis, Options, Pass, Target, Trait, agreement, gpu_named, known_gpus, numbered, unnumbered};
 use crate::records::{GpuChoice, GpuInfo, KnownPass, Pass as PassInfo, Settings};
+use crate::syntax::asm::signed_integer;
 use crate::target::Gpu;
 
 /// The passes that mirx has, in llc's order.
@@ -29,6 +30,8 @@ pub struct Plan {
     pub options: Options,
     /// The RUN line that gave the flags, if one did.
     preset_line: Option<u32>,
+    /// Those of the flags, which the settings may have overridden in `options`.
+    pub preset_symbols: Vec<(String, i64)>,
     /// Why llc 22 will not read the input as it stands, as a clause.
     pub obstacle: Option<String>,
 }
@@ -62,7 +65,15 @@ impl Plan {
                 names.filter_map(|name| Pass::named(name).map_err(|why| diagnostics.push(refused(why))).ok()).collect(),
             );
         }
-        Self { options, preset_line, obstacle: None }
+        let preset_symbols = options.symbols.clone();
+        options.symbols.retain(|(name, _)| !settings.symbols.contains_key(name));
+        for (name, value) in settings.symbols.iter().filter(|(_, value)| !value.is_empty()) {
+            match signed_integer(value) {
+                Some(number) => options.symbols.push((name.clone(), number)),
+                None => diagnostics.push(refused(format!("`{name}` needs a number such as 4 or 0x10, not `{value}`"))),
+            }
+        }
+        Self { options, preset_line, preset_symbols, obstacle: None }
     }
 
     /// Unless passes were asked for, chooses those that llc has yet to run on such code.

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::findings::offsets::Locator;
+use crate::ir::{Place, Span};
 use crate::lit::test::Test;
 use crate::records::{Include, Input};
 use crate::syntax::asm::{self, Environment};
@@ -14,6 +15,8 @@ pub struct Readings {
     pub other: Option<Reading>,
     pub test: Test,
     pub includes: Vec<asm::Include>,
+    /// One for each of `includes`.
+    included: Vec<Locator<'static>>,
 }
 
 impl Readings {
@@ -23,7 +26,18 @@ impl Readings {
             input: Reading::new(text, false),
             other: other.map(|other| Reading::new(other, true)),
             includes: includes.iter().map(Include::shared).collect(),
+            included: includes.into_iter().map(|include| Locator::new(include.text, false)).collect(),
         }
+    }
+
+    /// A line as it is written, without its indentation. Of two texts, the second is meant.
+    pub fn line_at(&self, place: &Place) -> Option<&str> {
+        let locator = match &place.file {
+            Some(file) => &self.included[Include::position(self.includes.iter().map(|it| &*it.name), file)?],
+            None => &self.other.as_ref().unwrap_or(&self.input).locator,
+        };
+        let found = locator.locate(&Span::line(place.line))?;
+        Some(&locator.text()[found.start_byte as usize..found.end_byte as usize])
     }
 }
 

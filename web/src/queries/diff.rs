@@ -34,13 +34,16 @@ impl Query for Window {
 
     fn answer(self, explorer: &mut Explorer) -> Self::Answer {
         let Self { frame, height, .. } = self;
+        let wanted = self.reveal.and_then(|reveal| match reveal {
+            Reveal::Row(key) => Some(key),
+            Reveal::Step(number) => Some(explorer.step(number, frame.context)?.row.key),
+        });
+        if let Some(key) = wanted {
+            explorer.uncover(key);
+        }
         let pinned = self.pin.and_then(|(key, offset)| Some(explorer.index_of(frame, key)?.saturating_sub(offset)));
         let mut top = pinned.unwrap_or(self.top);
-        let wanted = self.reveal.and_then(|reveal| match reveal {
-            Reveal::Row(key) => explorer.index_of(frame, key),
-            Reveal::Step(number) => explorer.step(number, frame.context)?.row.index,
-        });
-        if let Some(index) = wanted {
+        if let Some(index) = wanted.and_then(|key| explorer.index_of(frame, key)) {
             top = top_showing(index, top, height);
         }
         top = top.min((explorer.rows(frame, 0, 0).total + 1).saturating_sub(height));
@@ -55,6 +58,35 @@ fn top_showing(index: u32, top: u32, height: u32) -> u32 {
     if nearest.abs_diff(top) <= 2 * margin { nearest } else { index.saturating_sub(height / 2) }
 }
 
+/// Opens or closes the use that a row is.
+#[derive(Serialize, Deserialize)]
+pub struct SetOpen(pub RowKey, pub bool);
+
+impl Query for SetOpen {
+    type Answer = ();
+
+    fn answer(self, explorer: &mut Explorer) {
+        explorer.set_open(self.0, self.1);
+    }
+}
+
+/// Where some rows are listed now. Opening or closing a use moves them.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Locate {
+    pub frame: Frame,
+    pub rows: Vec<RowKey>,
+    /// How many rows the frame has, so that the question is another once that has changed.
+    pub total: u32,
+}
+
+impl Query for Locate {
+    type Answer = Vec<(RowKey, Option<u32>)>;
+
+    fn answer(self, explorer: &mut Explorer) -> Self::Answer {
+        self.rows.into_iter().map(|key| (key, explorer.index_of(self.frame, key))).collect()
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct RowAtLine(pub u32);
 
@@ -62,7 +94,7 @@ impl Query for RowAtLine {
     type Answer = Option<RowKey>;
 
     fn answer(self, explorer: &mut Explorer) -> Self::Answer {
-        explorer.row_at_line(self.0)
+        explorer.use_or_row_at_line(self.0)
     }
 }
 

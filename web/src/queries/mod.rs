@@ -40,6 +40,8 @@ register![
     Output,
     CheckDebug,
     Window,
+    SetOpen,
+    Locate,
     RowAtLine,
     StepAt,
     Explain,

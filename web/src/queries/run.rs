@@ -51,6 +51,8 @@ pub struct Run {
     pub source: Option<Source>,
     pub settings: Settings,
     pub aim: Aim,
+    /// Whether the uses that the reader has opened stay open, since the function is the same.
+    pub keeps_uses_open: bool,
     /// What the page expects to ask next, but for the row to reveal, which is the cursor's. Answering it at once lets
     /// the diff follow a keystroke one frame sooner.
     pub window: Option<Window>,
@@ -68,12 +70,14 @@ impl Query for Run {
             Aim::Bookmark(bookmark) => bookmark.clone(),
             Aim::Nowhere | Aim::Line(_) | Aim::FirstChange => Bookmark::default(),
         };
+        let opened = if self.keeps_uses_open { explorer.opened() } else { Vec::new() };
         if let Some(source) = self.source {
             *explorer = Explorer::new(source.into());
         }
         let report = explorer.run(&self.settings);
+        opened.into_iter().for_each(|heading| explorer.set_open(heading, true));
         let row = match self.aim {
-            Aim::Line(line) => explorer.row_at_line(line),
+            Aim::Line(line) => explorer.use_or_row_at_line(line),
             Aim::FirstChange => explorer.first_change(),
             Aim::Nowhere | Aim::Keep(_) | Aim::Bookmark(_) => {
                 bookmark.selection.and_then(|place| explorer.find_row(&place))

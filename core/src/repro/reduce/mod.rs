@@ -117,12 +117,12 @@ impl Trial {
         let run = self.run(function)?;
         let id = self.symptom.find(&run)?;
         let Some(stage) = (0..run.stages.len()).rfind(|&stage| id.index() >= run.before(stage).id_count()) else {
-            return Some(Place { pass: None, line: self.symptom.line, nth: 0 });
+            return Some(Place { pass: None, line: self.symptom.line, ..Place::default() });
         };
         let (first_new, after) = (InstId(run.before(stage).id_count() as u32), run.before(stage + 1));
         let siblings =
             after.all_insts().filter(|other| other.0 >= first_new.0 && after[*other].line == self.symptom.line);
         let nth = siblings.take_while(|&other| other != id).count() as u32;
-        Some(Place { pass: Some(run.stages[stage].pass.name().into()), line: self.symptom.line, nth })
+        Some(Place { pass: Some(run.stages[stage].pass.name().into()), line: self.symptom.line, nth, use_depth: 0 })
     }
 }

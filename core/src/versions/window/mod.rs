@@ -1,6 +1,7 @@
 //! The diff that is shown: some stages of one function, and what can be said of their rows.
 
 mod place_names;
+mod uses;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -13,7 +14,7 @@ use super::listing::immediate;
 use super::machine::Machine;
 use super::selection::{self, Selection};
 use super::texts::Texts;
-use crate::diff::{Diff, Entry, Line, Versions};
+use crate::diff::{Diff, Entry, Line, Versions, Written};
 use crate::explain::{Doc, bits, code, immediate_of, plain, text};
 use crate::records::{Change, Explanation, Frame, RowKey, RowRef, Step};
 
@@ -70,7 +71,7 @@ pub struct Window {
     pub stages: Range<usize>,
     pub diff: Diff,
     pub places: Places,
-    /// Only a folded frame needs these, and finding them takes an audit.
+    /// Only a frame with folds or uses needs these, and finding them takes an audit.
     flagged: OnceCell<FxHashSet<RowKey>>,
 }
 
@@ -107,6 +108,10 @@ impl Versions for View<'_> {
     fn is_flagged(&self, key: RowKey) -> bool {
         let Code::Machine(machine) = self.code else { return false };
         self.window.flagged.get_or_init(|| machine.flagged_rows()).contains(&key)
+    }
+
+    fn written(&self, key: RowKey) -> Written<'_> {
+        self.where_written(key)
     }
 }
 
@@ -156,8 +161,15 @@ impl View<'_> {
 
     /// Why a row is as it is after all the shown passes.
     pub fn explanation(&self, frame: Frame, key: RowKey, brief: bool) -> Option<Explanation> {
-        let mut explanation =
-            Explanation { row: self.reference(frame, key)?, place: self.place_of_row(key)?, ..Explanation::default() };
+        if key.group().is_some() {
+            return self.explain_heading(frame, key);
+        }
+        let mut explanation = Explanation {
+            row: self.reference(frame, key)?,
+            place: self.place_of_row(key)?,
+            origin: self.origin_of_row(key),
+            ..Explanation::default()
+        };
         let reasons = (0..self.window.stages.len()).map(|stage| self.reasons(stage, key, brief));
         for mut doc in reasons.chain((!brief).then(|| self.facts(frame, key))).filter(|doc: &Doc| !doc.is_empty()) {
             doc.section.parts.retain(|_| !brief);

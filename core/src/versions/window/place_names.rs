@@ -62,7 +62,7 @@ impl View<'_> {
     }
 
     fn place(&self, Name { stage, line, nth }: Name) -> Place {
-        Place { pass: stage.map(|stage| self.pass(stage).to_owned()), line, nth }
+        Place { pass: stage.map(|stage| self.pass(stage).to_owned()), line, nth, use_depth: 0 }
     }
 
     fn is_at(&self, name: Name, place: &Place) -> bool {
@@ -78,6 +78,9 @@ impl View<'_> {
     }
 
     pub fn find_row(&self, place: &Place) -> Option<RowKey> {
+        if place.use_depth > 0 {
+            return self.heading_over(self.find_row(&Place { use_depth: 0, ..place.clone() })?, place.use_depth);
+        }
         let names = self.row_names();
         let (entry, _) =
             self.window.diff.entries().find(|&(_, row)| names[row].is_some_and(|it| self.is_at(it, place)))?;

@@ -2,6 +2,7 @@
 
 mod expansion;
 mod flow;
+mod folding;
 mod origins;
 mod reported;
 mod rewriting;

@@ -7,10 +7,12 @@ mod row;
 mod viewport;
 
 use mirx_core::explore::{Arrow, Diagnostic, Form, RowKey, RowKind, Severity};
+use mirx_web::queries::{Locate, SetOpen};
+use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::browser::closest;
-use crate::state::{self, State, use_page};
+use crate::state::{self, State, engine, use_page, use_query};
 use crate::verdict::{Judged, use_verdict};
 use crate::why::{use_arrows, use_audit};
 use crate::widgets::document::message;
@@ -20,11 +22,12 @@ use viewport::{ROW_HEIGHT, Shown, use_viewport};
 #[component]
 pub fn Diff() -> Html {
     let page = use_page();
-    let arrows = use_arrows();
     let audited = use_audit();
     let judged = use_verdict();
     let viewport = use_viewport();
     let shown = viewport.shown();
+    let arrows = use_arrows();
+    let arrows = use_located(arrows, shown.rows.total);
     let screen = state::SCREEN.get();
     let selected = page.cursor.row;
 
@@ -51,6 +54,10 @@ pub fn Diff() -> Html {
         let shown = shown.clone();
         move |event| on_key(&event, &shown, screen.top)
     };
+    let onclick = {
+        let shown = shown.clone();
+        move |event| on_click(&event, &shown)
+    };
     let error = page.report().error.as_ref().filter(|_| page.run.source.text.0.length() > 0);
     let is_empty = page.run.number > 0 && page.report().function.is_none() && error.is_none();
 
@@ -70,7 +77,7 @@ pub fn Diff() -> Html {
                     {onscroll}
                     {onkeydown}
                 >
-                    <div class="diff-rows" style={extent} onclick={on_click}>
+                    <div class="diff-rows" style={extent} {onclick}>
                         <>{for rows}</>
                         {shown.motions.leaving()}
                         {arrows::lines(&arrows, &shown, screen)}
@@ -89,6 +96,21 @@ pub fn Diff() -> Html {
             </div>
         </>
     }
+}
+
+/// The arrows, with their ends where they are now that the frame has `total` rows. Only assembly has uses to open.
+#[hook]
+fn use_located(mut arrows: Vec<Arrow>, total: u32) -> Vec<Arrow> {
+    let page = use_page();
+    let rows: Vec<_> = arrows.iter().flat_map(|arrow| [arrow.from.key, arrow.to.key]).collect();
+    let may_move = !rows.is_empty() && page.report().form == Form::Assembly;
+    let located = use_query(may_move.then(|| Locate { frame: page.frame(), rows, total }));
+    for end in arrows.iter_mut().flat_map(|arrow| [&mut arrow.from, &mut arrow.to]) {
+        if let Some(&(_, index)) = located.iter().flat_map(|located| located.iter()).find(|(key, _)| *key == end.key) {
+            end.index = index;
+        }
+    }
+    arrows
 }
 
 /// What the diff of one function does not show: whether the others change. A comparison always says so.
@@ -133,10 +155,20 @@ fn relation(arrows: &[Arrow], key: RowKey, selected: Option<RowKey>) -> Option<A
     (selected != Some(key)).then(|| arrow.label.clone().into())
 }
 
-fn on_click(event: MouseEvent) {
-    let row = closest(&event, "[role=option]");
+/// Opens or closes a use, and selects it. Any other row is left alone.
+fn toggle_use(shown: &Shown, key: RowKey) {
+    let Some(expansion) = shown.row(key).and_then(|row| row.expansion) else { return };
+    spawn_local(async move {
+        engine::ask(SetOpen(key, !expansion.is_open)).await;
+        state::select(key);
+    });
+}
+
+fn on_click(event: &MouseEvent, shown: &Shown) {
+    let row = closest(event, "[role=option]");
     match row.as_ref().and_then(row::key_of) {
         Some(_) if row.is_some_and(|row| row.class_name().contains("fold")) => state::set_view("fold", None),
+        Some(key) if shown.row(key).is_some_and(|row| row.kind == RowKind::Use) => toggle_use(shown, key),
         // The row is on screen, and scrolling would take it from under the pointer.
         Some(key) => state::change(|state| state.cursor.row = Some(key)),
         None => {}
@@ -152,6 +184,7 @@ fn on_key(event: &KeyboardEvent, shown: &Shown, top: u32) {
         "ArrowUp" => select_neighbour(shown, top, false),
         "ArrowRight" => player::step_by(1),
         "ArrowLeft" => player::step_by(-1),
+        "Enter" if let Some(key) = state::get().cursor.row => toggle_use(shown, key),
         " " => player::play_or_pause(),
         "Escape" => state::change(|state| state.cursor.row = None),
         _ => return,

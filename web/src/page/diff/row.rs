@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use mirx_core::explore::{Change, Row, RowKey, RowKind, Rows, Severity};
+use mirx_core::explore::{Change, Expansion, Row, RowKey, RowKind, Rows, Severity};
 use mirx_web::queries::Describe;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
@@ -11,7 +11,10 @@ use yew::prelude::*;
 use super::motion::Motion;
 use super::viewport::Shown;
 use crate::state::engine;
-use crate::widgets::{plain_tokens, severity_icon, tokens};
+use crate::widgets::{Icon, icon, plain_tokens, severity_icon, tokens};
+
+/// Rows under more uses than this are indented no further.
+const DEEPEST: u32 = 8;
 
 /// One of the rows that are shown.
 pub struct Listed {
@@ -24,6 +27,13 @@ impl Listed {
     fn get(&self) -> (&Row, u32, u32) {
         let Rows { rows, start, total, .. } = &self.shown.rows;
         (&rows[self.at], start + self.at as u32, *total)
+    }
+
+    /// Its line in the text. What a macro gave has the line of the use, which only the use shows.
+    fn line(&self) -> Option<u32> {
+        let (row, ..) = self.get();
+        let line = if row.is_input { row.line } else { row.other_line };
+        if row.depth == 0 { line } else { None }
     }
 }
 
@@ -60,11 +70,12 @@ pub fn RowView(props: &Props) -> Html {
         RowKind::Label => "label",
         RowKind::Detail => "detail",
         RowKind::Fold => "fold",
+        RowKind::Use => "use",
         _ => "instruction",
     };
     let class = classes!("row", kind, props.relation.is_some().then_some("related"), row.anchor.map(|_| "anchored"));
     // A row with a problem shows that in place of its line number.
-    let line = if row.is_input { row.line } else { row.other_line }.filter(|_| props.severity.is_none());
+    let line = props.row.line().filter(|_| props.severity.is_none());
     let relation = props.relation.clone().filter(|label| !label.is_empty());
     let code = if row.kind == RowKind::Detail { plain_tokens(&row.tokens) } else { tokens(&row.tokens) };
     html! {
@@ -81,7 +92,10 @@ pub fn RowView(props: &Props) -> Html {
             <span class="line" aria-hidden="true" data-line={line.map(|line| line.to_string())} />
             {props.severity.map(severity_icon)}
             {sign(row)}
+            if row.depth > 0 { <span class="guides" style={format!("--depth:{}", row.depth.min(DEEPEST))} /> }
+            {row.expansion.map(disclosure)}
             <code style={format!("--indent:{}", row.indent)} onmouseenter={describe_on_hover(row.key)}>{code}</code>
+            {row.expansion.map(contents)}
             {earlier_text(row)}
             if row.wait.is_some() || row.remark.is_some() || relation.is_some() {
                 <span class="notes">
@@ -92,6 +106,21 @@ pub fn RowView(props: &Props) -> Html {
             }
         </div>
     }
+}
+
+fn disclosure(expansion: Expansion) -> Html {
+    let (label, shape) = if expansion.is_open { ("open", Icon::Down) } else { ("closed", Icon::Next) };
+    html! { <span class="twisty" role="img" aria-label={label}>{icon(shape)}</span> }
+}
+
+/// What a use gave. One that is closed must not hide that it has something of note.
+fn contents(expansion: Expansion) -> Html {
+    let hidden = match (expansion.is_open, expansion.has_finding, expansion.has_change) {
+        (false, true, _) => Some("has a finding"),
+        (false, _, true) => Some("has a change"),
+        _ => None,
+    };
+    html! { <small class="contents">{" "}{expansion.to_string()}if let Some(words) = hidden { {" "}<mark>{words}</mark> }</small> }
 }
 
 /// The tooltip is asked for only once it is wanted. It is there before the browser shows it.

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use mirx_core::explore::{Change, Frame, RowKey, Rows};
+use mirx_core::explore::{Change, Frame, Row, RowKey, Rows};
 use mirx_web::queries::{Aim, OVERSCAN, Window};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, ResizeObserver};
@@ -27,6 +27,10 @@ pub struct Shown {
 impl Shown {
     pub fn index_of(&self, key: RowKey) -> Option<u32> {
         self.rows.rows.iter().zip(self.rows.start..).find_map(|(row, index)| (row.key == key).then_some(index))
+    }
+
+    pub fn row(&self, key: RowKey) -> Option<&Row> {
+        self.rows.rows.iter().find(|row| row.key == key)
     }
 
     /// Whether the screen, and half of the overscan beyond it, has its rows.

@@ -1,8 +1,11 @@
 //! The left pane: the text, and what is wrong with it.
 
 mod files;
+mod includes;
 mod problems;
 mod run_lines;
+mod sorting;
+mod symbols;
 
 use std::rc::Rc;
 
@@ -10,7 +13,7 @@ use mirx_core::explore::{Form, Location};
 use mirx_web::queries::{Aim, Document, RowAtLine, RunTest};
 use yew::prelude::*;
 
-use crate::state::{self, Latest, State, editing, engine, use_page, use_query};
+use crate::state::{self, Latest, State, Which, editing, engine, use_page, use_query};
 use crate::why::{Audited, use_audit, use_selected_line};
 use crate::widgets::editor::{Editor, Problem, Problems};
 use crate::widgets::{Icon, icon_button};
@@ -54,6 +57,7 @@ pub fn InputPane() -> Html {
                 {marked}
                 {gutter}
                 go_to={go_to(false)}
+                go_to_line={page.line_in(&Which::First)}
                 problems={problems[0].clone()}
                 on_edit={Callback::from(editing::edit_text)}
                 {on_cursor}
@@ -69,10 +73,13 @@ pub fn InputPane() -> Html {
                     text={other.clone()}
                     document={page.opened}
                     go_to={go_to(true)}
+                    go_to_line={page.line_in(&Which::Second)}
                     problems={problems[1].clone()}
                     on_edit={Callback::from(editing::edit_other)}
                 />
             }
+            <includes::IncludedText />
+            <includes::FilesAndSymbols />
             <problems::ProblemList {on_pick} />
         </section>
     }

@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use crate::state::use_page;
 use crate::widgets::document::message;
-use crate::widgets::severity_icon;
+use crate::widgets::{origin_links, severity_icon};
 
 /// The rest are still underlined in the editor.
 const MOST_LISTED: usize = 100;
@@ -47,5 +47,13 @@ fn entry(diagnostic: &Diagnostic, on_pick: &Callback<Location>) -> Html {
             </button>
         }
     });
-    html! { <li>{severity_icon(diagnostic.severity)}<span>{place}{" "}{message(&diagnostic.message)}</span></li> }
+    let in_other = diagnostic.location.is_some_and(|location| location.in_other);
+    // The message ends with its origin in words, and here that is links.
+    let words = match diagnostic.message.rsplit_once(" (at ") {
+        Some((words, _)) if !diagnostic.origin.is_empty() => {
+            html! { <>{message(words)}{" (at "}{origin_links(&diagnostic.origin, in_other)}{")"}</> }
+        }
+        _ => message(&diagnostic.message),
+    };
+    html! { <li>{severity_icon(diagnostic.severity)}<span>{place}{" "}{words}</span></li> }
 }

@@ -41,7 +41,7 @@ pub fn Header() -> Html {
             <Menu label="Lessons"><LessonList /></Menu>
             <Menu label="Open">
                 {menu_item("Empty text", "Paste MIR, a dump, assembly or LLVM IR", start_empty)}
-                {menu_item("A file…", "Or drop it on the page. Two files are compared", pick_file)}
+                {menu_item("A file…", "Or drop it on the page, with what it includes. Two sources are compared", pick_file)}
                 <DraftList />
             </Menu>
             <input ref={file_picker} type="file" multiple=true hidden=true onchange={open_picked} />

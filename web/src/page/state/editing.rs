@@ -166,9 +166,11 @@ fn without_text(source: &Source) -> Source {
 }
 
 /// Pasted text presets its own passes and function. A GPU that the user picked stays, unless the text names one.
+/// Given symbols stay as the included files do, since the text is often a later version of the same kernel.
 fn settings_for(text: &Text, old: &Settings) -> Settings {
     let mut settings = Settings::default();
     (settings.preview_virtual, settings.alias_info) = (old.preview_virtual, old.alias_info);
+    settings.symbols.clone_from(&old.symbols);
     settings.gpu = old.gpu.clone().filter(|_| !["gfx", "-mcpu"].iter().any(|name| text.0.includes(name, 0)));
     settings
 }

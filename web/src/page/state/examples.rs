@@ -47,7 +47,7 @@ pub async fn list() -> Result<Rc<[Example]>, JsValue> {
 impl Example {
     pub fn open(&self) -> (Document, Aim) {
         let text = |text: &str| Text::with_unix_lines(&text.into());
-        let source = Source { text: text(&self.text), other: self.other.as_deref().map(text) };
+        let source = Source { text: text(&self.text), other: self.other.as_deref().map(text), ..Source::default() };
         let aim = match self.select.clone() {
             None => Aim::FirstChange,
             selection => Aim::Bookmark(Bookmark { step: None, selection }),

@@ -49,7 +49,7 @@ pub(super) async fn open(name: &str) -> Result<Document, String> {
     let lessons = list().await?;
     let lesson =
         lessons.iter().find(|lesson| lesson.name == name).ok_or("This link names a lesson that is not here.")?;
-    let mut document = Document::new(Source { text: lesson.starting_text(), other: None });
+    let mut document = Document::new(Source { text: lesson.starting_text(), ..Source::default() });
     document.view.set(LESSON, Some(name));
     Ok(document)
 }

@@ -17,7 +17,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
-use mirx_core::explore::{Frame, Pass, Report, RowKey, Settings, Severity};
+use mirx_core::explore::{Frame, Pass, Report, RowKey, Settings, Severity, Uses};
 use mirx_web::Source;
 use mirx_web::queries::{self, Aim, Cursor, Document, Foreseen, Reveal, Window};
 use wasm_bindgen_futures::spawn_local;
@@ -50,6 +50,8 @@ pub struct State {
     pub aim: Option<Aim>,
     /// The last request to scroll the diff, and how many there have been.
     pub reveal: (Option<Reveal>, u32),
+    /// The line of a text that the user last went to, and how many such requests there have been.
+    pub visit: (Option<(Which, u32)>, u32),
     /// Whether the diff is stepping by itself.
     pub playing: bool,
     pub shrinking: Shrinking,
@@ -57,6 +59,14 @@ pub struct State {
     /// A message that stays until it is dismissed.
     pub alert: Option<(Severity, String)>,
     pub toast: Option<String>,
+}
+
+/// One of the texts of a [`Source`].
+#[derive(Clone, PartialEq)]
+pub enum Which {
+    First,
+    Second,
+    Included(String),
 }
 
 /// The engine's last answer, with what it was asked.
@@ -119,7 +129,20 @@ impl State {
 
     /// What the diff shows.
     pub fn frame(&self) -> Frame {
-        Frame::new(self.cursor.step, self.flag("fold").then_some(CONTEXT_ROWS))
+        Frame::new(self.cursor.step, self.flag("fold").then_some(CONTEXT_ROWS)).with_uses(Uses::Folded)
+    }
+
+    /// The same once all steps are played.
+    pub fn last_frame(&self) -> Frame {
+        let mut frame = self.frame();
+        frame.step = None;
+        frame
+    }
+
+    /// The line to go to, if it is in this text, and the number of the request.
+    pub fn line_in(&self, text: &Which) -> Option<(u32, u32)> {
+        let (which, line) = self.visit.0.as_ref()?;
+        (which == text).then_some((*line, self.visit.1))
     }
 
     /// A value of the views' own, as [`set_view`] left it.
@@ -160,6 +183,7 @@ thread_local! {
             cursor: Cursor::default(),
             aim: None,
             reveal: (None, 0),
+            visit: (None, 0),
             playing: false,
             shrinking: Shrinking::No,
             engine: engine::Status::Ready,
@@ -227,12 +251,15 @@ async fn run_now() {
     let is_read = engine::has_run() && source == asked.run.source;
     let aim = asked.aim.clone().or(asked.cursor.row.map(Aim::Keep)).unwrap_or_default();
     let Screen { top, height } = SCREEN.get();
-    let frame = Frame::new(None, asked.frame().context);
+    let frame = asked.last_frame();
     let window = matches!(aim, Aim::Line(_)).then_some(Window { frame, top, height, pin: None, reveal: None });
     let query = queries::Run {
         source: (!is_read).then(|| source.clone()),
         settings: settings.clone(),
         aim: aim.clone(),
+        keeps_uses_open: asked.run.opened == asked.opened
+            && asked.run.settings.function == settings.function
+            && aim != Aim::FirstChange,
         window,
     };
     let Some((mut report, cursor, foreseen)) = engine::ask(query).await else { return };
@@ -273,7 +300,7 @@ fn open(document: Document, aim: Aim, adjust: impl FnOnce(&mut State)) {
     drafts::switch_to(None);
     update(|state| {
         *state = State { document, opened: state.opened + 1, aim: Some(aim), ..state.clone() };
-        (state.edited, state.example, state.alert) = (false, None, None);
+        (state.edited, state.example, state.alert, state.visit.0) = (false, None, None, None);
         state.shrinking.withdraw_offer();
         adjust(state);
     });
@@ -300,6 +327,11 @@ pub fn set_view(key: &str, value: Option<&str>) {
 
 pub fn select(row: RowKey) {
     change(|state| state.select(row));
+}
+
+/// Shows a line in the editor, and leaves the selection of the diff alone. Line 0 only shows the text.
+pub fn go_to_line(text: Which, line: u32) {
+    update(|state| state.visit = (Some((text, line)), state.visit.1 + 1));
 }
 
 pub fn alert(severity: Severity, message: String) {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use gloo::timers::future::TimeoutFuture;
-use mirx_core::explore::{Audit, Finding, Findings, Fix, Form, Frame, RowKey, Severity};
+use mirx_core::explore::{Audit, Finding, Findings, Fix, Form, RowKey, Severity};
 use mirx_web::queries::{Aim, AuditWaits};
 use yew::prelude::*;
 
@@ -50,13 +50,13 @@ pub(super) fn use_auditing() -> Rc<Audited> {
     let audited = use_state(Rc::<Audited>::default);
     let tasks = use_memo((), |()| Latest::default());
     let setter = audited.setter();
-    use_effect_with((page.run.number, page.frame().context), move |&(_, context)| {
+    use_effect_with((page.run.number, page.last_frame()), move |&(_, frame)| {
         tasks.submit(async move {
             TimeoutFuture::new(DELAY_MS).await;
             // While the user types on, the next run is more urgent.
             if engine::has_run()
                 && state::get().is_current()
-                && let Some(audit) = engine::ask(AuditWaits(Frame::new(None, context))).await
+                && let Some(audit) = engine::ask(AuditWaits(frame)).await
             {
                 let audited = Audited { run: state::get().run.clone(), audit };
                 select_first_error(&audited);
@@ -82,13 +82,21 @@ pub(super) fn finding(audited: &Audited, finding: &Finding) -> Html {
         <section class="finding">
             <p class="speaker">{severity_icon(finding.severity)}{"Audit"}</p>
             <h3>{document::text(&finding.section.headline)}</h3>
+            {super::written_at(&finding.origin)}
+            if finding.fix.is_none() && finding.wait.is_some() && is_included(finding) {
+                <p class="origin">{"mirx does not edit an included file. Mend it, and drop it on the page again."}</p>
+            }
             <p class="remedies">
                 if let Some(fix) = &finding.fix { {fix_button(audited, fix)} }
-                if finding.severity == Severity::Error { {replay_button(audited, finding.row.key)} }
+                if finding.severity == Severity::Error && finding.wait.is_some() { {replay_button(audited, finding.row.key)} }
             </p>
             {for finding.section.parts.iter().map(document::part)}
         </section>
     }
+}
+
+fn is_included(finding: &Finding) -> bool {
+    finding.severity == Severity::Error && finding.origin.first().is_some_and(|innermost| innermost.file.is_some())
 }
 
 fn replay_button(audited: &Audited, row: RowKey) -> Html {
@@ -140,7 +148,13 @@ pub fn AuditPanel() -> Html {
             <li>
                 <button aria-current={(page.cursor.row == Some(key)).to_string()} onclick={move |_| state::select(key)}>
                     {severity_icon(finding.severity)}
-                    <span><small>{format!("Line {} ", finding.line)}</small>{document::message(&finding.message)}</span>
+                    <span>
+                        <small>{format!("Line {} ", finding.line)}</small>
+                        {document::message(&finding.message)}
+                        if let Some(innermost) = finding.origin.first().filter(|_| finding.wait.is_some()) {
+                            <small>{document::message(&format!(" at {innermost}"))}</small>
+                        }
+                    </span>
                 </button>
             </li>
         }

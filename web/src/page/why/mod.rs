@@ -5,12 +5,13 @@ mod overview;
 
 use std::rc::Rc;
 
-use mirx_core::explore::{Arrow, ArrowKind, Explanation};
+use mirx_core::explore::{Arrow, ArrowKind, Explanation, OriginLine};
 use mirx_web::queries::{Describe, Explain};
 use yew::prelude::*;
 
-use crate::state::{use_page, use_query};
+use crate::state::{self, use_page, use_query};
 use crate::widgets::document::section;
+use crate::widgets::origin_links;
 pub use audit::Audited;
 
 /// What the engine says of the selection and of the waits. The editor, the diff and this pane all show some of it.
@@ -86,6 +87,12 @@ pub fn use_audit() -> Rc<Audited> {
     use_context::<Answers>().map(|answers| answers.audited).unwrap_or_default()
 }
 
+/// Where a line of a macro or an included file is, and the uses that led to it.
+fn written_at(origin: &[OriginLine]) -> Html {
+    let in_other = state::get().run.source.other.is_some();
+    html! { if !origin.is_empty() { <p class="origin">{"Written at "}{origin_links(origin, in_other)}{"."}</p> } }
+}
+
 #[component]
 pub fn WhyPane() -> Html {
     let page = use_page();
@@ -95,6 +102,8 @@ pub fn WhyPane() -> Html {
     let audited = use_audit();
     let findings: Vec<_> =
         audited.at(&page, page.cursor.row).map(|finding| audit::finding(&audited, finding)).collect();
+    // A finding gives its origin itself.
+    let origin = Option::as_ref(&explanation).filter(|_| findings.is_empty()).map(|it| written_at(&it.origin));
     let body = match &*explanation {
         None => overview::overview(page.report()),
         Some(explanation) if explanation.sections.is_empty() && findings.is_empty() => {
@@ -111,7 +120,7 @@ pub fn WhyPane() -> Html {
                 }
             </div>
             // Its key has each explanation start at the top.
-            <><div class="document" key={subject.map_or(u32::MAX, |row| row.key.0)} tabindex="0">{body}</div></>
+            <><div class="document" key={subject.map_or(u32::MAX, |row| row.key.0)} tabindex="0">{body}{origin}</div></>
             if let Some(Some(facts)) = facts.as_deref() { <p class="facts">{facts}</p> }
             <audit::AuditPanel />
         </section>

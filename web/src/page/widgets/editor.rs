@@ -38,6 +38,8 @@ extern "C" {
     fn mark(this: &CodeMirror, line: Option<u32>);
     #[wasm_bindgen(method, js_name = goTo)]
     fn go_to(this: &CodeMirror, offset: u32);
+    #[wasm_bindgen(method, js_name = goToLine)]
+    fn go_to_line(this: &CodeMirror, line: u32);
     #[wasm_bindgen(method)]
     fn underline(this: &CodeMirror, text: &JsString, problems: &Array);
     #[wasm_bindgen(method, js_name = setGutter)]
@@ -85,6 +87,9 @@ pub struct Props {
     /// An offset to put the cursor at, and a number that tells one such request from the next.
     #[prop_or_default]
     pub go_to: Option<(u32, u32)>,
+    /// The same for a line. That is no move of the user's, so `on_cursor` does not hear of it.
+    #[prop_or_default]
+    pub go_to_line: Option<(u32, u32)>,
     #[prop_or_default]
     pub problems: Rc<Problems>,
     #[prop_or_default]
@@ -181,6 +186,11 @@ fn follow(view: &CodeMirror, new: &Props, old: Option<&Props>) {
     }
     if let Some((offset, _)) = new.go_to.filter(|_| old.is_some_and(|old| old.go_to != new.go_to)) {
         view.go_to(offset);
+    }
+    if let Some((line, _)) = new.go_to_line
+        && old.is_none_or(|old| old.go_to_line != new.go_to_line)
+    {
+        view.go_to_line(line);
     }
     if old.is_none_or(|old| old.gutter != new.gutter) {
         let mark = |mark: &LineMark| Array::of3(&mark.line.into(), &mark.class.into(), &(&mark.title).into());

@@ -12,6 +12,11 @@ use crate::browser::closest;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub label: AttrValue,
+    /// A few quiet words after the label.
+    #[prop_or_default]
+    pub detail: Option<String>,
+    #[prop_or_default]
+    pub on_close: Callback<()>,
     /// Mounted only while the menu is open.
     pub children: Html,
 }
@@ -22,7 +27,7 @@ pub fn Menu(props: &Props) -> Html {
     let (root, button) = (use_node_ref(), use_node_ref());
 
     use_effect_with(*is_open, {
-        let (is_open, root) = (is_open.clone(), root.clone());
+        let (is_open, root, on_close) = (is_open.clone(), root.clone(), props.on_close.clone());
         move |&listens| {
             let close_if_outside = move |event: &Event| {
                 let target = event.target().and_then(|target| target.dyn_into::<Node>().ok());
@@ -31,7 +36,11 @@ pub fn Menu(props: &Props) -> Html {
             let listeners = listens.then(|| {
                 ["pointerdown", "focusin"].map(|event| EventListener::new(&document(), event, close_if_outside.clone()))
             });
-            move || drop(listeners)
+            move || {
+                if listeners.is_some() {
+                    on_close.emit(());
+                }
+            }
         }
     });
 
@@ -46,9 +55,8 @@ pub fn Menu(props: &Props) -> Html {
         let (root, close) = (root.clone(), close.clone());
         move |event: KeyboardEvent| match &*event.key() {
             "Escape" => close(),
-            key @ ("ArrowDown" | "ArrowUp") => {
-                event.prevent_default();
-                move_focus(&root, key == "ArrowDown");
+            key @ ("ArrowDown" | "ArrowUp") if move_focus(&root, key == "ArrowDown").is_some() => {
+                event.prevent_default()
             }
             _ => {}
         }
@@ -66,7 +74,9 @@ pub fn Menu(props: &Props) -> Html {
     html! {
         <div class="menu" ref={root} {onkeydown}>
             <button ref={button} aria-expanded={is_open.to_string()} onclick={toggle}>
-                {props.label.clone()}{icon(Icon::Down)}
+                {props.label.clone()}
+                if let Some(detail) = &props.detail { <small>{detail}</small> }
+                {icon(Icon::Down)}
             </button>
             if *is_open {
                 <div class="menu-list" onclick={on_choice}>{props.children.clone()}</div>
@@ -76,7 +86,7 @@ pub fn Menu(props: &Props) -> Html {
 }
 
 fn move_focus(root: &NodeRef, forward: bool) -> Option<()> {
-    let items = root.cast::<Element>()?.query_selector_all(".menu-item").ok()?;
+    let items = root.cast::<Element>()?.query_selector_all(".menu-item, [type=checkbox]").ok()?;
     let count = items.length();
     let active = document().active_element().map(Node::from);
     let next = match (0..count).find(|&index| items.get(index) == active) {

@@ -7,9 +7,11 @@ pub mod editor;
 mod icon;
 mod memo;
 mod menu;
+mod origin;
 
 pub use code::{count_badges, plain_tokens, tokens};
 pub use controls::{checkbox, gpu_options, picked, tab, use_selected, view_flag};
 pub use icon::{Icon, fine_icon, icon, icon_button, severity_icon};
 pub use memo::memo;
 pub use menu::{Menu, menu_item};
+pub use origin::origin_links;

@@ -18,8 +18,8 @@ use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::{document, window};
 use js_sys::Date;
 use mirx_core::explore::Severity;
+use mirx_web::Source;
 use mirx_web::queries::Document;
-use mirx_web::{Source, Text};
 use wasm_bindgen::JsValue;
 
 use super::lessons::LESSON;
@@ -84,17 +84,12 @@ thread_local! {
     static EARLIER: RefCell<Vec<Rc<Draft>>> = const { RefCell::new(Vec::new()) };
 }
 
-fn texts(source: &Source) -> impl Iterator<Item = &Text> {
-    let Source { text, other } = source;
-    [text].into_iter().chain(other)
-}
-
 fn is_blank(source: &Source) -> bool {
-    texts(source).all(|text| text.0.trim().length() == 0)
+    source.texts().all(|text| text.0.trim().length() == 0)
 }
 
 fn length(source: &Source) -> u32 {
-    texts(source).map(|text| text.0.length()).sum()
+    source.texts().map(|text| text.0.length()).sum()
 }
 
 fn excerpt(source: &Source) -> String {

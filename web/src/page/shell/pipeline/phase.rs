@@ -1,0 +1,110 @@
+//! The passes of one phase of llc's pipeline. Those that are on are in the bar; its list has the rest, and the details.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use mirx_core::explore::{self, KnownPass, Pass};
+use yew::prelude::*;
+
+use super::stage::{Stage, switch};
+use crate::state::{self, use_page};
+use crate::widgets::Menu;
+
+/// `None` for a stage of selection.
+fn known(pass: &Pass) -> Option<KnownPass> {
+    let name = pass.id.split('#').next()?;
+    explore::passes().into_iter().find(|known| known.name == name)
+}
+
+pub fn phase_name(pass: &Pass) -> &'static str {
+    match known(pass) {
+        None => "Selection",
+        Some(known) if known.is_before_allocation => "Before allocation",
+        Some(_) => "After allocation",
+    }
+}
+
+/// The checkboxes that the user has just used, which stay where they are and so keep the focus.
+#[derive(Default)]
+struct Held {
+    /// Until another function is shown.
+    in_bar: BTreeSet<String>,
+    /// Until the list is closed.
+    in_list: BTreeSet<String>,
+}
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub name: &'static str,
+    pub passes: Vec<Pass>,
+}
+
+#[component]
+pub fn Phase(Props { name, passes }: &Props) -> Html {
+    let page = use_page();
+    let report = page.report();
+    let redraw = use_force_update();
+    let held =
+        use_memo((page.run.opened, page.run.function_name().map(str::to_owned)), |_| RefCell::new(Held::default()));
+    let toggle_in = |place: fn(&mut Held) -> &mut BTreeSet<String>| {
+        let held = Rc::clone(&held);
+        Callback::from(move |id: String| {
+            place(&mut held.borrow_mut()).insert(id.clone());
+            state::toggle_pass(&id);
+        })
+    };
+    let (toggle_in_bar, toggle_in_list) = (toggle_in(|held| &mut held.in_bar), toggle_in(|held| &mut held.in_list));
+    let on_close = Callback::from({
+        let held = Rc::clone(&held);
+        move |()| {
+            held.borrow_mut().in_list.clear();
+            redraw.force_update();
+        }
+    });
+
+    let is_in_bar = |pass: &Pass| {
+        let Held { in_bar, in_list } = &*held.borrow();
+        // Folding the only pass would save nothing.
+        let is_alone = report.passes.len() == 1;
+        !in_list.contains(&pass.id) && (page.is_enabled(pass) || in_bar.contains(&pass.id) || is_alone)
+    };
+    let stages = passes.iter().filter(|pass| is_in_bar(pass)).map(|pass| {
+        html! {
+            <Stage
+                key={&*pass.id}
+                pass={pass.clone()}
+                is_on={page.is_enabled(pass)}
+                is_shown={report.only.as_ref() == Some(&pass.id)}
+                is_incomplete={report.is_incomplete}
+                on_toggle={Some(toggle_in_bar.clone())}
+            />
+        }
+    });
+    let entries = passes.iter().map(|pass| {
+        let heading = match is_in_bar(pass) {
+            true => html!(<code>{&pass.id}</code>),
+            false => switch(pass, page.is_enabled(pass), &toggle_in_list),
+        };
+        html! { <li key={&*pass.id}>{heading}{details(pass)}</li> }
+    });
+    let folded = passes.iter().filter(|pass| !is_in_bar(pass) && !page.is_enabled(pass)).count();
+    html! {
+        <div class="phase" role="group" aria-label={*name}>
+            <Menu label={*name} detail={(folded > 0).then(|| format!("{folded} off"))} {on_close}>
+                <ul class="pass-list" tabindex="0" aria-label={format!("{name}: all passes")}>{for entries}</ul>
+            </Menu>
+            <ol>{for stages}</ol>
+        </div>
+    }
+}
+
+fn details(pass: &Pass) -> Html {
+    html! {
+        <>
+            <span>{&pass.title}</span>
+            if let Some(agreement) = &pass.agreement { <small>{"Agreement: "}{agreement}</small> }
+            if let Some(known) = known(pass) { <small>{"In LLVM: "}<code>{known.llvm_file}</code></small> }
+        </>
+    }
+}

@@ -1,0 +1,87 @@
+//! One pass in the bar.
+
+use mirx_core::explore::{Form, Pass};
+use mirx_web::queries::Aim;
+use yew::prelude::*;
+
+use crate::state;
+use crate::widgets::count_badges;
+
+pub fn show_only(id: Option<String>) {
+    state::change(|state| {
+        if state.report().form == Form::Timeline {
+            state.aim = Some(Aim::FirstChange);
+        }
+        state.document.settings.only = id;
+    });
+}
+
+/// The checkbox of a pass, named as llc names it. `on_toggle` gets its id.
+pub fn switch(pass: &Pass, is_on: bool, on_toggle: &Callback<String>) -> Html {
+    let id = pass.id.clone();
+    html! {
+        <label>
+            <input type="checkbox" checked={is_on} onchange={on_toggle.reform(move |_| id.clone())} />
+            <code>{&pass.id}</code>
+        </label>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub pass: Pass,
+    pub is_on: bool,
+    pub is_shown: bool,
+    pub is_incomplete: bool,
+    /// `None` for the passes of a log, which have room for a line of detail.
+    #[prop_or_default]
+    pub on_toggle: Option<Callback<String>>,
+}
+
+/// A component, so that picking one pass of a log redraws two entries and not hundreds.
+#[component]
+pub fn Stage(&Props { ref pass, is_on, is_shown, is_incomplete, ref on_toggle }: &Props) -> Html {
+    let class = classes!("stage", (!is_on || !pass.changed).then_some("idle"), is_shown.then_some("shown"));
+    let focus = {
+        let id = pass.id.clone();
+        move |_| show_only((!is_shown).then(|| id.clone()))
+    };
+    let summary = match pass.counts {
+        _ if !is_on => html!("off"),
+        Some(counts) if counts.total() > 0 => count_badges(counts),
+        Some(_) if pass.changed => html!("flags"),
+        None if pass.changed => html!("changed"),
+        None => html!("not run"),
+        Some(_) if is_incomplete => html!("incomplete"),
+        Some(_) if pass.can_toggle => html!(<span role="img" aria-label="no change">{"±0"}</span>),
+        Some(_) => html!("no change"),
+    };
+    let title = [Some(&pass.title), pass.beyond_llc.as_ref(), pass.agreement.as_ref()];
+    let title = title.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join("\n");
+    let Some(on_toggle) = on_toggle.as_ref().filter(|_| pass.can_toggle) else {
+        return html! {
+            <li {class} {title}>
+                <button class="fixed" aria-pressed={is_shown.to_string()} onclick={focus}>
+                    <code>{&pass.id}</code>
+                    <span class="counts">{summary}</span>
+                    if on_toggle.is_none() { <small>{pass.agreement.as_ref().unwrap_or(&pass.title)}</small> }
+                </button>
+            </li>
+        };
+    };
+    html! {
+        <li {class} {title}>
+            {switch(pass, is_on, on_toggle)}
+            if let Some(beyond) = pass.beyond_llc.as_ref().filter(|_| is_on) { <mark>{beyond}</mark> }
+            <button
+                class="counts"
+                aria-pressed={is_shown.to_string()}
+                title="Show only the changes of this pass"
+                disabled={!is_on}
+                onclick={focus}
+            >
+                {summary}
+            </button>
+        </li>
+    }
+}
