@@ -1,5 +1,6 @@
 //! One random function: its blocks, its text, and the ways to make it smaller.
 
+mod late;
 mod masks;
 mod memory_model;
 

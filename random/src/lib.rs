@@ -85,6 +85,11 @@ impl Module {
         Self::of(seed, functions, options, Function::with_masks)
     }
 
+    /// Allocated code, full of what the passes on lane masks, branches, modes and clauses look for.
+    pub fn for_late_passes(seed: u64, functions: usize, options: &Options) -> Self {
+        Self::of(seed, functions, options, Function::for_late_passes)
+    }
+
     fn of(seed: u64, functions: usize, options: &Options, make: impl Fn(String, &mut Rng, &Gpu) -> Function) -> Self {
         let mut rng = Rng::with_seed(seed);
         let gpu = Gpu::random(&mut rng, options);

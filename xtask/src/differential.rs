@@ -48,6 +48,8 @@ pub struct Options {
 enum Theme {
     /// Lane masks, partial writes and the patterns of si-optimize-exec-masking-pre-ra
     Masks,
+    /// Allocated code with saveexec patterns, constant branches, rounding modes, early exits and runs of loads
+    Late,
     /// Every ordering, scope, address space and hint on every GPU, however many functions that takes
     MemoryModel,
     /// Matrix instructions, DPP, dual issue, s_setreg, v_cmpx and whatever else has hazards
@@ -83,6 +85,7 @@ pub fn run(options: &Options) -> Result<()> {
     let modules: Box<dyn Iterator<Item = Module>> = match options.theme {
         None | Some(Theme::Hazards) => Box::new(batches.map(|(seed, size)| Module::random(seed, size, &shape))),
         Some(Theme::Masks) => Box::new(batches.map(|(seed, size)| Module::with_masks(seed, size, &shape))),
+        Some(Theme::Late) => Box::new(batches.map(|(seed, size)| Module::for_late_passes(seed, size, &shape))),
         Some(Theme::MemoryModel) => Box::new(Module::memory_model(options.seed, &shape)),
     };
 

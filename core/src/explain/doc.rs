@@ -1,6 +1,6 @@
 //! Builds an explanation. Rows are named by id here; their labels, lines and places are filled in afterwards.
 
-use crate::ir::{BlockId, InstId};
+use crate::ir::{BlockId, Function, InstId};
 use crate::records::{
     Arrow, ArrowKind, Bits, Fate, Inline, Part, Plot, Queue, QueueEntry, RowKey, RowRef, Section, Severity, Text,
 };
@@ -121,6 +121,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// For a decision that a debug instruction brought about.
+pub fn debug_may_change_code(doc: &mut Doc) {
+    doc.callout(Severity::Warning, text!["Without debug instructions, LLVM may generate other code here."]);
+}
+
 pub fn reference(row: impl Into<RowKey>) -> RowRef {
     RowRef { key: row.into(), ..RowRef::default() }
 }
@@ -199,6 +204,13 @@ impl Doc {
     /// Makes every reference name another row, or none.
     pub fn rekey(&mut self, map: &dyn Fn(RowKey) -> Option<RowKey>) {
         self.resolve(&|key| Some(reference(map(key).unwrap_or(RowKey::NO_ROW))));
+    }
+
+    /// Blocks are named by their places in `function`. This gives each the row that it has in every version.
+    pub fn identify_blocks(&mut self, function: &Function) {
+        let row =
+            |place: u32| ((place as usize) < function.block_count()).then(|| function.block_key(BlockId(place)).into());
+        self.resolve(&|key| row(key.heading()?.0.0).map(|row: RowKey| reference(row)));
     }
 
     /// Completes every reference to a row.

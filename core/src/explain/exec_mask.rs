@@ -3,7 +3,8 @@
 use super::{Doc, Index, Subject, code, counted, listed, liveness, text};
 use crate::ir::{Action, InstId};
 use crate::passes::exec_mask::{
-    CopyObstacle, ElseBlock, ElseObstacle, EndObstacle, Negation, NegationObstacle, Reason, SCAN_LIMIT, Stop,
+    CopyObstacle, ElseBlock, ElseObstacle, EndObstacle, Negation, NegationObstacle, Reason, SCAN_LIMIT, ScalarNegation,
+    Stop,
 };
 use crate::records::{ArrowKind, Severity, Text};
 use crate::target::Role;
@@ -62,6 +63,7 @@ pub fn explain(doc: &mut Doc, it: &It) {
             Reason::Negated(negation) => negated(doc, it, negation),
             Reason::StillRead { negation, reader } => still_read(doc, it, negation, *reader),
             Reason::NotNegated(negation, obstacle) => not_negated(doc, it, negation, *obstacle),
+            &Reason::ScalarNegation(chain) => scalar_negation(doc, chain),
             Reason::ElseFolded(block) => else_folded(doc, it, block),
             Reason::ElseKept(block, obstacle) => else_kept(doc, it, block, *obstacle),
             &Reason::CopyFolded { copy, reader } => copy_folded(doc, it, copy, reader),
@@ -103,6 +105,35 @@ fn effect(obstacle: EndObstacle) -> &'static str {
 
 fn debug_changes_code(doc: &mut Doc) {
     doc.callout(Severity::Warning, text!["Without debug instructions, LLVM would generate other code here."]);
+}
+
+fn scalar_negation(doc: &mut Doc, ScalarNegation { select, compare, branch }: ScalarNegation) {
+    doc.headline(text![
+        "Not folded: ",
+        select,
+        " and ",
+        compare,
+        " negate the condition of ",
+        branch,
+        " through ",
+        code("$scc"),
+        "."
+    ]);
+    doc.say(text![
+        "LLVM folds a negation only in its vector form: ",
+        code("V_CNDMASK"),
+        ", ",
+        code("V_CMP_NE"),
+        ", an ",
+        code("S_AND"),
+        " with ",
+        code("$exec"),
+        " and a branch on ",
+        code("$vcc"),
+        "."
+    ]);
+    doc.arrow(select, compare, ArrowKind::Data, "");
+    doc.arrow(compare, branch, ArrowKind::Data, "");
 }
 
 fn unobserved(doc: &mut Doc, it: &It, end: InstId, stop: Option<Stop>) {

@@ -7,11 +7,16 @@ mod bits;
 pub mod delay_alu;
 mod doc;
 pub mod exec_mask;
+pub mod exec_mask_post_ra;
+pub mod hard_clauses;
 pub mod hazards;
 mod index;
+pub mod late_branch;
 pub mod legalizer;
 mod liveness;
+pub mod mode_register;
 mod names;
+pub mod peephole;
 mod pressure;
 pub mod schedule;
 pub mod schedule_post_ra;
@@ -21,7 +26,9 @@ pub mod vgpr_encoding;
 pub mod waits;
 
 pub(crate) use bits::{bits, decoded, immediate_of};
-pub(crate) use doc::{Doc, Phrase, backquoted, code, counted, listed, manual, plain, reference, sentence, text};
+pub(crate) use doc::{
+    Doc, Phrase, backquoted, code, counted, debug_may_change_code, listed, manual, plain, reference, sentence, text,
+};
 pub(crate) use index::Index;
 pub(crate) use names::{block_name, inst_name, inst_text, register_name};
 pub(crate) use subject::Subject;

@@ -8,7 +8,7 @@ use crate::target::{SubReg, Subtarget};
 /// What to call a block: `bb.2`, or in assembly its label or its line.
 pub fn block_name(function: &Function, block: BlockId) -> String {
     match &function[block].name {
-        _ if function.assembly.is_none() => format!("bb.{}", block.0),
+        _ if function.assembly.is_none() => format!("bb.{}", function.block_number(block)),
         Some(label) => label.to_string(),
         // A loop back to the function's own label gets an empty entry block in front of it.
         None if function.blocks().take(block.index()).all(|earlier| function.first(earlier).is_none()) => {

@@ -60,7 +60,10 @@ impl<'a> Checked<'a> {
     /// A reference that needs no diff.
     fn row(&self, key: RowKey) -> Option<RowRef> {
         let (label, line) = match key.heading() {
-            Some((block, _)) => (block_name(self.function, block), self.function[block].line),
+            Some((block, _)) => {
+                let block = self.function.block_with_key(block)?;
+                (block_name(self.function, block), self.function[block].line)
+            }
             None => (inst_name(&self.function[InstId(key.0)], self.subtarget), self.function[InstId(key.0)].line),
         };
         Some(RowRef { key, label, line: Some(line), index: None })
@@ -76,6 +79,7 @@ impl<'a> Checked<'a> {
         let mut doc = Doc { brief, ..Doc::default() };
         let summary = words::explain(&mut doc, self, found);
         let find = |key| find(key).or_else(|| self.row(key));
+        doc.identify_blocks(self.function);
         doc.resolve(&find);
         let row = |step| find(self.audit.program[step].inst.into());
         let missing =

@@ -3,11 +3,11 @@
 use std::iter::successors;
 use std::ops::{Index, IndexMut};
 
-use super::layout::{Ends, Layout, Links};
-use super::{FrameIndex, Inst, InstId, Position, Text, VirtReg};
+use super::layout::{Layout, Links};
+use super::{BlockKey, FrameIndex, Inst, InstId, Operand, Position, Text, VirtReg};
 use crate::target::{Families, Gpu, LaneMask, PhysReg, RegClass};
 
-/// A block's place in its function, which is also the number that llc prints for it.
+/// A block's place in its function. Unless a pass has inserted blocks, it is also the number that llc prints for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BlockId(pub u32);
 
@@ -47,6 +47,31 @@ pub struct Block {
     pub live_ins: Vec<LiveIn>,
     /// The line of the label in the input.
     pub line: u32,
+    /// The instruction on whose account a pass added this block, or last changed its edges.
+    pub edited_for: Option<InstId>,
+}
+
+impl Block {
+    /// Each successor's probability; those without one share what the others leave.
+    pub fn probabilities(&self) -> impl Iterator<Item = u32> {
+        let known = self.successors.iter().filter_map(|successor| successor.probability);
+        let unknown = (self.successors.len() - known.clone().count()).max(1) as u32;
+        let share = known.fold(Successor::CERTAIN, u32::saturating_sub) / unknown;
+        self.successors.iter().map(move |successor| successor.probability.unwrap_or(share))
+    }
+
+    /// Scales the successors' weights so that they add up to [`Successor::CERTAIN`].
+    pub fn normalize_probabilities(&mut self) {
+        let weights: Vec<u64> = self.probabilities().map(u64::from).collect();
+        let sum: u64 = weights.iter().sum();
+        let fills_gaps = self.successors.iter().any(|successor| successor.probability.is_none());
+        let certain = u64::from(Successor::CERTAIN);
+        for (successor, &weight) in self.successors.iter_mut().zip(&weights) {
+            let (part, whole) = if sum == 0 { (1, weights.len() as u64) } else { (weight, sum) };
+            let scaled = if fills_gaps && sum <= certain { weight } else { (part * certain + whole / 2) / whole };
+            successor.probability = Some(scaled as u32);
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -193,8 +218,37 @@ impl Function {
 
     pub fn add_block(&mut self, block: Block) -> BlockId {
         self.blocks.push(block);
-        self.layout.ends.push(Ends::default());
-        BlockId(self.blocks.len() as u32 - 1)
+        self.layout.push_block()
+    }
+
+    /// Lays the blocks out in `order`, which lists each once, and updates every [`BlockId`] that the function holds.
+    pub(super) fn reorder_blocks(&mut self, order: &[BlockId]) {
+        let mut moved_to = vec![BlockId::ENTRY; order.len()];
+        self.blocks().zip(order).for_each(|(new, old)| moved_to[old.index()] = new);
+        self.blocks = order.iter().map(|old| std::mem::take(&mut self.blocks[old.index()])).collect();
+        self.layout.blocks = order.iter().map(|old| self.layout.blocks[old.index()]).collect();
+
+        let edges = self.blocks.iter_mut().flat_map(|block| &mut block.successors).map(|edge| &mut edge.block);
+        let owners = self.layout.links.iter_mut().filter_map(|links| links.block.as_mut());
+        let operands = self.insts.iter_mut().flat_map(|inst| &mut inst.operands);
+        let targets = operands.filter_map(|operand| if let Operand::Block(to) = operand { Some(to) } else { None });
+        for block in edges.chain(owners).chain(targets).chain(&mut self.layout.places) {
+            *block = moved_to[block.index()];
+        }
+    }
+
+    pub fn block_key(&self, block: BlockId) -> BlockKey {
+        self.layout.blocks[block.index()].key
+    }
+
+    /// `None` for a block that a later pass adds.
+    pub fn block_with_key(&self, key: BlockKey) -> Option<BlockId> {
+        self.layout.places.get(key.0 as usize).copied()
+    }
+
+    /// What llc prints after `bb.`: a new block gets the next free number, wherever it stands.
+    pub fn block_number(&self, block: BlockId) -> u32 {
+        self.layout.blocks.get(block.index()).map_or(block.0, |node| node.number)
     }
 
     pub fn add_virt(&mut self, info: VirtInfo) -> VirtReg {
@@ -245,11 +299,11 @@ impl Function {
     }
 
     pub fn first(&self, block: BlockId) -> Option<InstId> {
-        self.layout.ends[block.index()].first
+        self.layout.blocks[block.index()].first
     }
 
     pub fn last(&self, block: BlockId) -> Option<InstId> {
-        self.layout.ends[block.index()].last
+        self.layout.blocks[block.index()].last
     }
 
     /// The next instruction of the same block, stepping into bundles.

@@ -128,6 +128,21 @@ impl Inst {
         self
     }
 
+    /// Changes the opcode, and keeps the operands as they are.
+    pub fn set_opcode(&mut self, opcode: Opcode) {
+        self.opcode = opcode;
+        if let Some(rare) = &mut self.rare {
+            (rare.name, rare.slots) = (None, None);
+        }
+    }
+
+    /// Becomes what [`Self::new`] makes, and keeps only its place in the input, in the source and in a bundle.
+    pub fn rebuild(&mut self, opcode: Opcode, operands: impl IntoIterator<Item = Operand>) {
+        let Self { in_bundle, line, origin, .. } = *self;
+        let debug_location = self.debug_location.take();
+        *self = Self { debug_location, in_bundle, line, origin, ..Self::new(opcode, operands) };
+    }
+
     /// Where in a macro or an included file it is written, if it comes from one.
     pub fn expansion(&self) -> Option<&Origin> {
         self.rare.as_ref()?.expansion.as_ref()

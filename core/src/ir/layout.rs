@@ -12,6 +12,10 @@ impl InstId {
     }
 }
 
+/// A block's identity within its function. Unlike its [`BlockId`], it survives the insertion of blocks before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BlockKey(pub u32);
+
 /// A gap between instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Position {
@@ -28,8 +32,11 @@ pub(super) struct Links {
     pub next: Option<InstId>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Ends {
+#[derive(Clone, Copy, Debug)]
+pub(super) struct BlockNode {
+    pub key: BlockKey,
+    /// What llc prints after `bb.`.
+    pub number: u32,
     pub first: Option<InstId>,
     pub last: Option<InstId>,
 }
@@ -37,16 +44,26 @@ pub(super) struct Ends {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Layout {
     pub links: Vec<Links>,
-    pub ends: Vec<Ends>,
+    pub blocks: Vec<BlockNode>,
+    /// By key, where each block is.
+    pub places: Vec<BlockId>,
 }
 
 impl Layout {
+    /// Adds an empty block after the last.
+    pub fn push_block(&mut self) -> BlockId {
+        let number = self.blocks.len() as u32;
+        self.blocks.push(BlockNode { key: BlockKey(number), number, first: None, last: None });
+        self.places.push(BlockId(number));
+        BlockId(number)
+    }
+
     /// The block and the neighbours of a gap.
     pub fn around(&self, at: Position) -> Links {
         match at {
             Position::Before(id) => Links { next: Some(id), ..self.links[id.index()] },
             Position::After(id) => Links { prev: Some(id), ..self.links[id.index()] },
-            Position::End(block) => Links { block: Some(block), prev: self.ends[block.index()].last, next: None },
+            Position::End(block) => Links { block: Some(block), prev: self.blocks[block.index()].last, next: None },
         }
     }
 
@@ -67,11 +84,11 @@ impl Layout {
         let Some(block) = gap.block else { return };
         match gap.prev {
             Some(prev) => self.links[prev.index()].next = forward,
-            None => self.ends[block.index()].first = forward,
+            None => self.blocks[block.index()].first = forward,
         }
         match gap.next {
             Some(next) => self.links[next.index()].prev = backward,
-            None => self.ends[block.index()].last = backward,
+            None => self.blocks[block.index()].last = backward,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Machine code: one representation for MIR, dumps and assembly, and the log of what passes do to it.
 
+mod bundle;
 mod diagnostic;
 mod editor;
 mod function;
@@ -11,6 +12,7 @@ mod operand;
 mod order;
 mod origin;
 mod predicates;
+mod registers;
 
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use editor::Editor;
@@ -19,7 +21,7 @@ pub use function::{
     Assembly, Block, BlockId, Dialect, Distances, Function, LiveIn, Properties, StackObject, Successor, VirtInfo,
 };
 pub use inst::{ForcedLiteral, Inst, InstFlags, LiteralWidth, Slot};
-pub use layout::{InstId, Position};
+pub use layout::{BlockKey, InstId, Position};
 pub use log::{Action, Entry, Log};
 pub use memory::{AddressSpace, MemFlags, MemOperand, MemSize, Ordering, Pointer};
 pub use operand::{FrameIndex, Metadata, Operand, Reg, RegFlags, RegOperand, VirtReg};

@@ -4,7 +4,10 @@ use super::descriptor::{Descriptor, Engine, Trait};
 use super::wait_caveats;
 use crate::explain;
 use crate::ir::Function;
-use crate::passes::{delay_alu, exec_mask, hazard_rec, legalizer, scheduler, sgpr_hazards, vgpr_encoding};
+use crate::passes::{
+    delay_alu, exec_mask, exec_mask_post_ra, hard_clauses, hazard_rec, late_branch, legalizer, mode_register, peephole,
+    scheduler, sgpr_hazards, vgpr_encoding,
+};
 use crate::target::op;
 
 static PASSES: &[Descriptor] = &[
@@ -26,6 +29,16 @@ static PASSES: &[Descriptor] = &[
         suits: |function, _| function.has_virtual_registers(),
         traits: &[],
         on_mir: &Engine { run: exec_mask::run, explain: explain::exec_mask::explain },
+        on_assembly: None,
+    },
+    Descriptor {
+        name: "si-optimize-exec-masking",
+        llvm_file: "SIOptimizeExecMasking.cpp",
+        title: "Fuses the code that masks lanes into saveexec and v_cmpx",
+        is_before_allocation: false,
+        suits: |_, _| false,
+        traits: &[],
+        on_mir: &Engine { run: exec_mask_post_ra::run, explain: explain::exec_mask_post_ra::explain },
         on_assembly: None,
     },
     Descriptor {
@@ -60,6 +73,46 @@ static PASSES: &[Descriptor] = &[
             "Recompute waits, and compare them with those written",
             &Engine { run: wait_caveats::run_on_assembly, explain: explain::waits::explain },
         )),
+    },
+    Descriptor {
+        name: "si-mode-register",
+        llvm_file: "SIModeRegister.cpp",
+        title: "Sets the rounding mode that instructions need",
+        is_before_allocation: false,
+        suits: |_, _| false,
+        traits: &[],
+        on_mir: &Engine { run: mode_register::run, explain: explain::mode_register::explain },
+        on_assembly: None,
+    },
+    Descriptor {
+        name: "si-insert-hard-clauses",
+        llvm_file: "SIInsertHardClauses.cpp",
+        title: "Marks runs of like memory instructions as clauses",
+        is_before_allocation: false,
+        suits: |_, _| false,
+        traits: &[],
+        on_mir: &Engine { run: hard_clauses::run, explain: explain::hard_clauses::explain },
+        on_assembly: None,
+    },
+    Descriptor {
+        name: "si-late-branch-lowering",
+        llvm_file: "SILateBranchLowering.cpp",
+        title: "Lowers early exits, chain calls and returns to an epilog",
+        is_before_allocation: false,
+        suits: |_, _| false,
+        traits: &[],
+        on_mir: &Engine { run: late_branch::run, explain: explain::late_branch::explain },
+        on_assembly: None,
+    },
+    Descriptor {
+        name: "si-pre-emit-peephole",
+        llvm_file: "SIPreEmitPeephole.cpp",
+        title: "Removes and simplifies branches, and makes other last clean-ups",
+        is_before_allocation: false,
+        suits: |_, _| false,
+        traits: &[],
+        on_mir: &Engine { run: peephole::run, explain: explain::peephole::explain },
+        on_assembly: None,
     },
     Descriptor {
         name: "post-RA-hazard-rec",

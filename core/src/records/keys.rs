@@ -3,7 +3,7 @@
 //! The lowest keys are the ids of machine instructions, or in a diff of texts, numbers given out in order.
 
 use super::RowKey;
-use crate::ir::{BlockId, InstId};
+use crate::ir::{BlockId, BlockKey, InstId};
 use crate::llvm_ir::ValueId;
 
 const GROUP: u32 = 1 << 28;
@@ -19,9 +19,16 @@ impl From<InstId> for RowKey {
 }
 
 /// A block's label. The keys just after it are those of its successors and its live-ins.
+impl From<BlockKey> for RowKey {
+    fn from(block: BlockKey) -> Self {
+        Self(BLOCK | block.0 << 2)
+    }
+}
+
+/// The same for code in which no pass has inserted a block. For other code, `Doc::identify_blocks` corrects it.
 impl From<BlockId> for RowKey {
     fn from(block: BlockId) -> Self {
-        Self(BLOCK | block.0 << 2)
+        BlockKey(block.0).into()
     }
 }
 
@@ -54,8 +61,8 @@ impl RowKey {
     }
 
     /// The machine block, and which of its heading lines this is.
-    pub(crate) fn heading(self) -> Option<(BlockId, u32)> {
-        self.within(BLOCK).map(|number| (BlockId(number >> 2), number & 3))
+    pub(crate) fn heading(self) -> Option<(BlockKey, u32)> {
+        self.within(BLOCK).map(|number| (BlockKey(number >> 2), number & 3))
     }
 
     pub(crate) fn is_of_ir(self) -> bool {

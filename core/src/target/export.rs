@@ -1,5 +1,8 @@
 //! The targets of an export (`Role::Tgt`), as in LLVM's `Exp::Target`.
 
+pub const MRT0: i64 = 0;
+pub const MRTZ: i64 = 8;
+pub const NULL: i64 = 9;
 pub const POS0: i64 = 12;
 pub const POS_LAST: i64 = 16;
 pub const PRIM: i64 = 20;

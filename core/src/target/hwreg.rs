@@ -24,4 +24,8 @@ impl Hwreg {
         let field = |shift: u32, width: u32| (immediate >> shift) as u32 & ((1 << width) - 1);
         Self { id: field(0, 6), offset: field(6, 5), size: field(11, 5) + 1 }
     }
+
+    pub fn encode(self) -> i64 {
+        (self.id | self.offset << 6 | (self.size - 1) << 11).into()
+    }
 }

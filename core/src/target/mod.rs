@@ -12,6 +12,7 @@ mod gpu;
 mod hwreg;
 pub mod inline;
 mod mask;
+mod mask_ops;
 mod occupancy;
 mod opcode;
 mod operand;

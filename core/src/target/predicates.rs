@@ -56,6 +56,16 @@ impl Opcode {
         matches!(self, op::S_SENDMSG | op::S_SENDMSGHALT | op::S_SENDMSG_RTN_B32 | op::S_SENDMSG_RTN_B64)
     }
 
+    /// The compare that writes `$exec`, and no other register, in place of this one's result.
+    pub fn cmpx_form(self) -> Option<Self> {
+        if !self.has(Prop::HAS_CMPX_FORM) {
+            return None;
+        }
+        let name = self.name();
+        let (stem, encoding) = name.strip_prefix("V_CMP")?.rsplit_once('_')?;
+        Self::named(&format!("V_CMPX{stem}_nosdst_{encoding}"))
+    }
+
     pub fn is_vccz_branch(self) -> bool {
         matches!(self, op::S_CBRANCH_VCCZ | op::S_CBRANCH_VCCNZ)
     }

@@ -124,5 +124,9 @@ bitflags::bitflags! {
         const NEVER_UNIFORM = 1 << 96;
         /// Its tied source only supplies the bits that it leaves alone.
         const TIED_SOURCE_NOT_READ = 1 << 97;
+        /// It rounds as the mode register says for 64-bit and 16-bit results.
+        const FPDP_ROUNDING = 1 << 98;
+        /// A compare that LLVM pairs with a `V_CMPX`. See `Opcode::cmpx_form`.
+        const HAS_CMPX_FORM = 1 << 99;
     }
 }

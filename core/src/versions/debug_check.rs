@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::window::View;
 use crate::diff::common_subsequence;
 use crate::explain::{Doc, code, counted, inst_text, listed, text};
-use crate::ir::{BlockId, Function, Inst, InstId};
+use crate::ir::{BlockKey, Function, Inst, InstId};
 use crate::pipeline::{Run, run_function};
 use crate::records::{DebugCheck, Frame, Text};
 use crate::syntax::mir::Printer;
@@ -50,7 +50,7 @@ impl<'a> Comparison<'a> {
         Some(Self { with, without, debug_instructions })
     }
 
-    fn differences(&self, version: usize) -> Vec<(BlockId, Text)> {
+    fn differences(&self, version: usize) -> Vec<(BlockKey, Text)> {
         differences([self.with, &self.without], version)
     }
 
@@ -76,7 +76,9 @@ fn verdict(doc: &mut Doc, comparison: &Comparison, pass: Option<&str>) {
     doc.say(text!["The check ran ", ran, "."]);
     let differences = comparison.differences(comparison.with.stages.len());
     for block in differences[..differences.len().min(MAX_LINES)].chunk_by(|a, b| a.0 == b.0) {
-        doc.list(format!("In bb.{}", block[0].0.0), block.iter().map(|(_, line)| line.clone()));
+        let (result, key) = (comparison.with.result(), block[0].0);
+        let number = result.block_with_key(key).map_or(key.0, |block| result.block_number(block));
+        doc.list(format!("In bb.{number}"), block.iter().map(|(_, line)| line.clone()));
     }
     if differences.len() > MAX_LINES {
         doc.say(text![counted(differences.len() - MAX_LINES, "more line"), " differ."]);
@@ -84,10 +86,12 @@ fn verdict(doc: &mut Doc, comparison: &Comparison, pass: Option<&str>) {
 }
 
 /// The lines that only one of the runs has in this version.
-fn differences(runs: [&Run; 2], version: usize) -> Vec<(BlockId, Text)> {
+fn differences(runs: [&Run; 2], version: usize) -> Vec<(BlockKey, Text)> {
     let printers = runs.map(|run| Printer::new(run.before(version), &run.target.subtarget));
     let mut found = Vec::new();
-    for block in runs[0].input.blocks() {
+    // A debug instruction can make a pass split a block, so either run may have more.
+    let [one, other] = runs.map(|run| run.before(version).block_count() as u32);
+    for block in (0..one.max(other)).map(BlockKey) {
         let [with, without] = [0, 1].map(|side| lines(runs[side].before(version), &printers[side], block));
         let texts = [&with, &without].map(|lines| lines.iter().map(|line| line.1.as_str()).collect::<Vec<_>>());
         let common = common_subsequence(&texts[0], &texts[1]);
@@ -106,7 +110,8 @@ fn differences(runs: [&Run; 2], version: usize) -> Vec<(BlockId, Text)> {
 }
 
 /// A block's real instructions, without what emits no code: liveness flags and debug locations.
-fn lines(function: &Function, printer: &Printer, block: BlockId) -> Vec<(InstId, String)> {
+fn lines(function: &Function, printer: &Printer, block: BlockKey) -> Vec<(InstId, String)> {
     let line = |id: InstId| (id, inst_text(printer, &Inst { debug_location: None, ..function[id].without_liveness() }));
-    function.insts(block).filter(|&id| !function[id].is_debug()).map(line).collect()
+    let insts = function.block_with_key(block).into_iter().flat_map(|block| function.insts(block));
+    insts.filter(|&id| !function[id].is_debug()).map(line).collect()
 }

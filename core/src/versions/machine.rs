@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::block_edits;
 use super::selection::{self, Selection};
 use crate::audit::Program;
 use crate::diff::{Edits, Entry, Language, Line};
@@ -37,8 +38,8 @@ pub struct Machine {
 }
 
 /// The lines that head a block, as numbered by [`RowKey::heading`].
-const SUCCESSORS: u32 = 1;
-const LIVE_INS: u32 = 2;
+pub(super) const SUCCESSORS: u32 = 1;
+pub(super) const LIVE_INS: u32 = 2;
 
 impl Machine {
     /// Runs the passes on one of the source's functions.
@@ -91,7 +92,7 @@ impl Machine {
         let (function, printer) = (self.run.before(version), self.printer(version));
         let mut entries = Vec::with_capacity(function.id_count());
         for block in function.blocks() {
-            let label = RowKey::from(block);
+            let label = RowKey::from(function.block_key(block));
             entries.push(Entry { key: label, kind: RowKind::Label });
             let details =
                 [(SUCCESSORS, printer.successors(block).is_some()), (LIVE_INS, !function[block].live_ins.is_empty())];
@@ -109,6 +110,7 @@ impl Machine {
     pub fn edits(&self, stage: usize) -> Edits {
         let (before, after) = (self.run.before(stage), self.run.before(stage + 1));
         let mut edits = Edits { are_picks: self.run.stages[stage].pass.has(Trait::Reorders), ..Edits::default() };
+        let mut edges = block_edits::add(&mut edits, before, after);
         for (id, action) in self.run.stages[stage].log.actions() {
             let survives = before.block_of(id).is_some() && after.block_of(id).is_some();
             match action {
@@ -121,6 +123,7 @@ impl Machine {
             let is_step = if edits.are_picks { is_pick } else { action != Action::Note };
             if is_step {
                 edits.order.push(id.into());
+                edits.order.extend(edges.remove(&id));
             }
         }
         edits
@@ -139,7 +142,8 @@ impl Machine {
     }
 
     fn block(&self, version: usize, key: RowKey) -> Option<(BlockId, u32)> {
-        key.heading().filter(|(block, _)| block.index() < self.run.before(version).block_count())
+        let (block, heading) = key.heading()?;
+        Some((self.run.before(version).block_with_key(block)?, heading))
     }
 
     pub fn input_line(&self, version: usize, key: RowKey) -> Option<u32> {
@@ -258,7 +262,16 @@ impl Machine {
     }
 
     pub fn explain(&self, doc: &mut Doc, stage: usize, key: RowKey, change: Change) {
-        let Some((id, _)) = self.inst(stage + 1, key) else { return };
+        let (before, after) = (self.run.before(stage), self.run.before(stage + 1));
+        if let Some((id, _)) = self.inst(stage + 1, key) {
+            self.explain_inst(doc, stage, id, change);
+        } else if let (Some((block, heading)), true) = (self.block(stage + 1, key), change != Change::Same) {
+            block_edits::explain(doc, before, after, block, heading);
+        }
+        doc.identify_blocks(after);
+    }
+
+    fn explain_inst(&self, doc: &mut Doc, stage: usize, id: InstId, change: Change) {
         let around = Surroundings {
             before: self.run.before(stage),
             after: self.run.before(stage + 1),

@@ -1,5 +1,6 @@
 //! One function in all its versions: those that our passes make, or those that a log or a second text gives.
 
+mod block_edits;
 pub mod debug_check;
 pub mod listing;
 pub mod machine;

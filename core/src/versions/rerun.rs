@@ -59,7 +59,7 @@ fn pair_rows(listing: &Listing, function: &Function, subtarget: &Subtarget) -> O
     let mut rows = listing.entries().iter().filter(|entry| entry.kind != RowKind::Detail).map(|entry| entry.key);
     let mut pairs = Vec::new();
     for block in function.blocks() {
-        pairs.push((rows.next()?, block.into()));
+        pairs.push((rows.next()?, function.block_key(block).into()));
         for id in function.insts(block) {
             let (key, inst) = (rows.next()?, &function[id]);
             let line = listing.line(key)?;

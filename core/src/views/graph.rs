@@ -40,7 +40,7 @@ pub fn graph(machine: &Machine) -> Graph {
         groups.filter_map(|group| Some((counter(&group[0])?.to_owned(), group.iter().map(label).collect()))).collect()
     };
     let record = |block: BlockId| GraphBlock {
-        row: block.into(),
+        row: function.block_key(block).into(),
         name: block_name(function, block),
         instructions: function.insts(block).count() as u32,
         depth: std::iter::successors(loops.innermost(block), |&inner| loops.parent(inner)).count() as u32,
@@ -61,14 +61,18 @@ fn changes(machine: &Machine) -> Vec<Counts> {
     let (input, result) = (&machine.run.input, machine.run.result());
     let edits: Vec<_> = (0..machine.run.stages.len()).map(|stage| machine.edits(stage)).collect();
     let mut edited = vec![Change::Same; result.id_count()];
-    edits.iter().flat_map(|edits| &edits.rewritten).for_each(|key| edited[key.0 as usize] = Change::Rewritten);
+    let rewritten = edits.iter().flat_map(|edits| &edits.rewritten).filter(|key| key.heading().is_none());
+    rewritten.for_each(|key| edited[key.0 as usize] = Change::Rewritten);
     edits.iter().flat_map(|edits| &edits.moved).for_each(|key| edited[key.0 as usize] = Change::Moved);
     let mut counts = vec![Counts::default(); result.block_count()];
     for (id, edited) in (0..).map(InstId).zip(edited) {
         match (input.block_of(id), result.block_of(id)) {
             (None, None) => {}
             (None, Some(block)) => counts[block.index()].add(Change::Inserted),
-            (Some(block), None) => counts[block.index()].add(Change::Removed),
+            (Some(block), None) => {
+                let block = result.block_with_key(input.block_key(block)).expect("no pass removes a block");
+                counts[block.index()].add(Change::Removed);
+            }
             (Some(_), Some(block)) => counts[block.index()].add(edited),
         }
     }

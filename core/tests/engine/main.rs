@@ -8,6 +8,7 @@ mod dumps;
 mod explorer;
 mod fields;
 mod immediates;
+mod late_passes;
 mod layers;
 mod llvm_ir;
 mod pasted;

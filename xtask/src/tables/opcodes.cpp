@@ -7,7 +7,7 @@ using namespace llvm;
 
 // Exported by LLVM's libraries, but declared in no installed header.
 namespace llvm::AMDGPU {
-int getMCOpcode(uint16_t, unsigned);
+int getMCOpcode(uint16_t, unsigned), getVCMPXOpFromVCMP(uint16_t);
 bool getMUBUFIsBufferInv(unsigned), getMUBUFTfe(unsigned), getSMEMIsBuffer(unsigned), isVOPD(unsigned),
     getMAIIsDGEMM(unsigned), getMAIIsGFX940XDL(unsigned), getWMMAIsXDL(unsigned), isTrue16Inst(unsigned),
     isDPMACCInstruction(unsigned), isAsyncStore(unsigned), isTensorStore(unsigned), isGenericAtomic(unsigned);
@@ -32,7 +32,8 @@ const std::pair<unsigned, const char *> TARGET_FLAGS[] = {
     {17, "MUBUF"}, {18, "MTBUF"}, {19, "SMRD"}, {20, "MIMG"}, {21, "VIMAGE"}, {22, "VSAMPLE"}, {23, "EXP"},
     {24, "FLAT"}, {25, "DS"}, {26, "SPILL"}, {28, "LDSDIR"}, {29, "VINTERP"}, {32, "VM_CNT"}, {33, "EXP_CNT"},
     {34, "LGKM_CNT"}, {35, "WQM"}, {36, "DISABLE_WQM"}, {37, "GATHER4"}, {38, "TENSOR_CNT"}, {39, "SCALAR_STORE"},
-    {41, "ASYNC_CNT"}, {43, "MAYBE_ATOMIC"}, {49, "PACKED"}, {50, "D16"}, {51, "FLAT_GLOBAL"}, {53, "FP_ATOMIC"},
+    {41, "ASYNC_CNT"}, {43, "MAYBE_ATOMIC"}, {49, "PACKED"}, {50, "D16"}, {51, "FLAT_GLOBAL"},
+    {52, "FPDP_ROUNDING"}, {53, "FP_ATOMIC"},
     {54, "MAI"}, {55, "DOT"}, {56, "FLAT_SCRATCH"}, {57, "ATOMIC_NO_RET"}, {58, "ATOMIC_RET"}, {59, "WMMA"},
     {60, "TIED_SOURCE_NOT_READ"}, {61, "NEVER_UNIFORM"}, {62, "GWS"}, {63, "SWMMAC"}};
 
@@ -45,13 +46,16 @@ template <bool (*holds)(unsigned)> bool when_encoded(unsigned opcode) {
   return holds(opcode);
 }
 
+bool has_cmpx_form(unsigned opcode) { return AMDGPU::getVCMPXOpFromVCMP(opcode) != -1; }
+
 const std::pair<bool (*)(unsigned), const char *> QUERIES[] = {
     {AMDGPU::getMUBUFIsBufferInv, "BUFFER_INV"}, {AMDGPU::getMUBUFTfe, "BUFFER_TFE"},
     {when_encoded<AMDGPU::getSMEMIsBuffer>, "SMEM_BUFFER"},
     {AMDGPU::isVOPD, "VOPD"}, {AMDGPU::getMAIIsDGEMM, "DGEMM"},
     {AMDGPU::getMAIIsGFX940XDL, "GFX940_XDL"}, {AMDGPU::getWMMAIsXDL, "WMMA_XDL"}, {AMDGPU::isTrue16Inst, "TRUE16"},
     {AMDGPU::isDPMACCInstruction, "DPMACC"}, {when_encoded<AMDGPU::isAsyncStore>, "ASYNC_STORE"},
-    {when_encoded<AMDGPU::isTensorStore>, "TENSOR_STORE"}, {AMDGPU::isGenericAtomic, "GENERIC_ATOMIC"}};
+    {when_encoded<AMDGPU::isTensorStore>, "TENSOR_STORE"}, {AMDGPU::isGenericAtomic, "GENERIC_ATOMIC"},
+    {has_cmpx_form, "HAS_CMPX_FORM"}};
 
 using Image = AMDGPU::MIMGBaseOpcodeInfo;
 const std::pair<bool Image::*, const char *> IMAGE_FLAGS[] = {

@@ -7,7 +7,7 @@ mod address;
 #[cfg(test)]
 mod tests;
 
-pub use address::{Address, bytes_of};
+pub use address::{Address, Base, bytes_of};
 
 use crate::ir::{FrameIndex, Function, Inst, InstId, MemFlags, MemOperand, Pointer};
 use crate::target::{Prop, op};

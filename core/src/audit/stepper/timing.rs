@@ -3,12 +3,14 @@
 //! Other waves, caches and bandwidth are left out. Where a wait is missing, the wave stalls as if it were there, so
 //! that code from before the wait pass can be compared with code from after it.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 
 use super::{Operation, Status, Wave};
 use crate::audit::StepId;
 use crate::audit::hardware::Stream;
-use crate::ir::BlockId;
+use crate::ir::{BlockId, Function};
 use crate::target::Prop;
 
 /// In cycles.
@@ -61,8 +63,7 @@ pub struct Timing {
 pub const MAX_STEPS: usize = 2_000;
 
 /// Carries a route on to the function's end, taking the edge that was taken least, so each loop repeats once.
-pub fn complete_route(wave: &Wave) -> Vec<BlockId> {
-    let mut route = wave.route.clone();
+pub fn complete_route(wave: &Wave, mut route: Vec<BlockId>) -> Vec<BlockId> {
     let mut taken: FxHashMap<(BlockId, BlockId), u32> = FxHashMap::default();
     for edge in route.windows(2) {
         *taken.entry((edge[0], edge[1])).or_default() += 1;
@@ -74,6 +75,40 @@ pub fn complete_route(wave: &Wave) -> Vec<BlockId> {
         route.push(next);
     }
     route
+}
+
+/// The route of `wave` that is most like `route`, which leads through another version of its function.
+///
+/// Where a pass has split a block or removed an edge, it takes the shortest way to the next block that both have.
+pub fn follow_route(wave: &Wave, other: &Function, route: &[BlockId]) -> Vec<BlockId> {
+    let mut own: Vec<BlockId> = Vec::new();
+    for goal in route.iter().filter_map(|&block| wave.function.block_with_key(other.block_key(block))) {
+        match own.last().map(|&from| way_between(wave, from, goal)) {
+            None => own.push(goal),
+            Some(Some(way)) => own.extend(way),
+            Some(None) => break,
+        }
+    }
+    complete_route(wave, own)
+}
+
+/// The blocks after `from`, up to and with `goal`.
+fn way_between(wave: &Wave, from: BlockId, goal: BlockId) -> Option<Vec<BlockId>> {
+    let mut came_from: FxHashMap<BlockId, BlockId> = FxHashMap::default();
+    let mut frontier = VecDeque::from([from]);
+    while !came_from.contains_key(&goal) {
+        let block = frontier.pop_front()?;
+        for &next in wave.program.successors(block) {
+            came_from.entry(next).or_insert_with(|| {
+                frontier.push_back(next);
+                block
+            });
+        }
+    }
+    let earlier = |block: &BlockId| Some(came_from[block]).filter(|&earlier| earlier != from);
+    let mut way: Vec<_> = std::iter::successors(Some(goal), earlier).collect();
+    way.reverse();
+    Some(way)
 }
 
 /// Times a new wave along `route`.

@@ -10,7 +10,7 @@
 //! Control-flow lowering adds the `S_AND` in case lanes are switched off in between. If nothing writes `$exec`, then
 //! `$exec` still includes `%saved`. Like LLVM, this does not check that the `S_AND` reads `%saved`.
 
-use super::{OptimizeExecMasking, Reason, find_terminator, heads_rev};
+use super::{OptimizeExecMasking, Reason, find_terminator};
 use crate::ir::{BlockId, Function, Inst, InstId, Reg};
 use crate::target::Role;
 
@@ -57,7 +57,7 @@ impl OptimizeExecMasking<'_, '_> {
         let save = function.insts(block).find(|&id| function[id].opcode == self.ops.or_save_exec)?;
         let is_guard =
             |inst: &Inst| inst.opcode == self.ops.and && reg(inst, Role::Sdst) == Some(lanes) && reads_exec(inst);
-        let mut between = heads_rev(function, block).take_while(|&id| id != save).skip_while(|&id| id != xor);
+        let mut between = function.heads_rev(block).take_while(|&id| id != save).skip_while(|&id| id != xor);
         let and = between.find(|&id| is_guard(&function[id]))?;
         Some((ElseBlock { save, and, xor }, lanes))
     }

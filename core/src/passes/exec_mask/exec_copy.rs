@@ -8,7 +8,7 @@
 //! Only the last such copy of a block is tried, and only near the block's end. Like LLVM, this does not check that
 //! `$exec` keeps its value from the copy to the reader.
 
-use super::{OptimizeExecMasking, Reason, heads_rev};
+use super::{OptimizeExecMasking, Reason};
 use crate::ir::{BlockId, Function, Inst, InstId, Reg, RegFlags, RegOperand, Slot, VirtReg};
 use crate::target::{Generation, OperandType, PhysReg, Prop, op};
 
@@ -41,7 +41,7 @@ impl OptimizeExecMasking<'_, '_> {
         let is_exit = function[block].successors.is_empty();
         let reach = if self.editor.explains() { usize::MAX } else { SCAN_LIMIT };
         let (mut later, mut debug, mut verdicts) = (None, 0, Vec::new());
-        for (following, copy) in heads_rev(function, block).enumerate().take(reach) {
+        for (following, copy) in function.heads_rev(block).enumerate().take(reach) {
             debug += usize::from(function[copy].is_debug());
             let Some(result) = exec_copy_result(&function[copy], self.subtarget.exec()) else { continue };
             if let Reg::Virt(saved) = result {

@@ -16,11 +16,13 @@ mod else_branch;
 mod exec_copy;
 mod intervals;
 mod program_end;
+mod scalar_negation;
 mod vcnd_vcmp;
 
 pub use else_branch::{ElseBlock, ElseObstacle};
 pub use exec_copy::{CopyObstacle, SCAN_LIMIT};
 pub use program_end::{EndObstacle, Stop};
+pub use scalar_negation::ScalarNegation;
 pub use vcnd_vcmp::{Negation, NegationObstacle};
 
 use super::Context;
@@ -51,6 +53,7 @@ pub enum Reason {
         reader: Option<InstId>,
     },
     NotNegated(Negation, NegationObstacle),
+    ScalarNegation(ScalarNegation),
     ElseFolded(ElseBlock),
     ElseKept(ElseBlock, ElseObstacle),
     /// On the copy, and on each instruction that named its result.
@@ -96,7 +99,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     let cfg = Cfg::new(editor);
     let budget = Budget::new(editor, subtarget, context.ir);
     let mentions = liveness::refresh_flags(editor, &cfg, &budget, Reason::Renamed);
-    if context.ir.function(&editor.name).is_some_and(|function| function.has_keyword("optnone")) {
+    if context.skips_optimization(editor) {
         let message = "the function is `optnone`, so si-optimize-exec-masking-pre-ra only updates liveness flags";
         return editor.report(Diagnostic::note(Span::line(editor.line), message));
     }
@@ -107,6 +110,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     for block in pass.editor.blocks() {
         pass.optimize_else_branch(block);
         pass.optimize_vcnd_vcmp_pair(block);
+        scalar_negation::note(pass.editor, block);
         if pass.editor[block].successors.is_empty() {
             pass.sweep_program_end(block);
         }
@@ -115,17 +119,8 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     pass.intervals.finish(pass.editor);
 }
 
-/// A block's instructions from last to first, a bundle counting as one.
-fn heads_rev(function: &Function, block: BlockId) -> impl Iterator<Item = InstId> + Clone {
-    function.insts_rev(block).filter(|&id| !function[id].in_bundle)
-}
-
 /// The earliest of a block's terminators that `wanted` accepts.
 fn find_terminator(function: &Function, block: BlockId, wanted: impl Fn(&Inst) -> bool) -> Option<InstId> {
-    let ends_block = |&id: &InstId| function[id].is_debug() || bundle_has(function, id, Prop::TERMINATOR);
-    heads_rev(function, block).take_while(ends_block).filter(|&id| wanted(&function[id])).last()
-}
-
-fn bundle_has(function: &Function, head: InstId, props: Prop) -> bool {
-    function.bundle(head).any(|id| function[id].has(props))
+    let ends_block = |&id: &InstId| function[id].is_debug() || function.bundle_has(id, Prop::TERMINATOR);
+    function.heads_rev(block).take_while(ends_block).filter(|&id| wanted(&function[id])).last()
 }

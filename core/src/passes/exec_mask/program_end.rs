@@ -4,7 +4,7 @@
 //! The sweep goes up from the end and stops at the first instruction with another effect. If it empties a block, it
 //! goes on into each predecessor that has no other successor.
 
-use super::{OptimizeExecMasking, Reason, bundle_has, heads_rev};
+use super::{OptimizeExecMasking, Reason};
 use crate::ir::{BlockId, Function, InstId, MemFlags, Operand};
 use crate::target::{Prop, op};
 
@@ -39,7 +39,7 @@ pub struct Stop {
 impl OptimizeExecMasking<'_, '_> {
     pub(super) fn sweep_program_end(&mut self, block: BlockId) {
         let function: &Function = self.editor;
-        let last_real = heads_rev(function, block).find(|&id| !function[id].is_debug());
+        let last_real = function.heads_rev(block).find(|&id| !function[id].is_debug());
         let Some(end) = last_real.filter(|&id| function[id].opcode == op::S_ENDPGM) else { return };
         if let Some(at) = function.last(block).filter(|&last| function[last].is_debug()) {
             return self.note_stop(end, Stop { at, obstacle: EndObstacle::AfterEnd });
@@ -81,9 +81,9 @@ impl OptimizeExecMasking<'_, '_> {
 
 /// The instructions that can go from the end of a block, last first, and what stands above them.
 fn dead_tail(function: &Function, block: BlockId) -> (Vec<InstId>, Option<Stop>) {
-    let mut heads = heads_rev(function, block).peekable();
+    let mut heads = function.heads_rev(block).peekable();
     if let Some(&last) = heads.peek() {
-        let has = |props| bundle_has(function, last, props);
+        let has = |props| function.bundle_has(last, props);
         let always_jumps = has(Prop::BRANCH) && has(Prop::BARRIER) && !has(Prop::INDIRECT_BRANCH);
         if always_jumps || function[last].opcode == op::S_ENDPGM {
             heads.next();
@@ -103,7 +103,7 @@ fn dead_tail(function: &Function, block: BlockId) -> (Vec<InstId>, Option<Stop>)
 
 /// What an instruction, or a bundle, does besides writing registers.
 fn effect(function: &Function, head: InstId) -> Option<EndObstacle> {
-    let (inst, has) = (&function[head], |props| bundle_has(function, head, props));
+    let (inst, has) = (&function[head], |props| function.bundle_has(head, props));
     let loads = inst.may_load() || has(Prop::MAY_LOAD);
     let tests = [
         (inst.is_unknown(), EndObstacle::UnknownOpcode),

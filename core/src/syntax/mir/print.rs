@@ -131,7 +131,7 @@ impl<'a> Printer<'a> {
         }
         let block = &self.function[id];
         out.push_str("bb.");
-        write_number(out, id.0);
+        write_number(out, self.function.block_number(id));
         if let Some(name) = &block.name {
             out.extend([".", name]);
         }
@@ -152,9 +152,9 @@ impl<'a> Printer<'a> {
         }
         let mut line = String::with_capacity(16 + 24 * listed.len());
         line.push_str("successors:");
-        for (index, probability) in successors::probabilities(listed).enumerate() {
+        for (index, probability) in self.function[block].probabilities().enumerate() {
             line.push_str(if index == 0 { " %bb." } else { ", %bb." });
-            write_number(&mut line, listed[index].block.0);
+            write_number(&mut line, self.function.block_number(listed[index].block));
             if !implied {
                 line.push('(');
                 write_hex(&mut line, probability.into(), 8, b"0123456789abcdef");
@@ -239,7 +239,7 @@ impl<'a> Printer<'a> {
             Operand::Imm(value) => self.immediate(inst, index, *value, out),
             Operand::Block(block) => {
                 out.push_str("%bb.");
-                write_number(out, block.0);
+                write_number(out, self.function.block_number(*block));
             }
             Operand::Frame(frame) => self.frame_index(*frame, out),
             Operand::Metadata(node) => write_metadata(out, node),

@@ -22,15 +22,8 @@ pub fn complete(function: &mut Function, listed: &[bool]) {
         if !listed {
             let guessed = guess(function, block).into_iter().map(|block| Successor { block, probability: None });
             function[block].successors = guessed.collect();
-            continue;
         }
-        let successors = &mut function[block].successors;
-        let count = successors.len() as u64;
-        let sum: u64 = successors.iter().filter_map(|successor| successor.probability).map(u64::from).sum();
-        for probability in successors.iter_mut().filter_map(|successor| successor.probability.as_mut()) {
-            let (part, whole) = if sum == 0 { (1, count) } else { (u64::from(*probability), sum) };
-            *probability = ((part * u64::from(Successor::CERTAIN) + whole / 2) / whole) as u32;
-        }
+        function[block].normalize_probabilities();
     }
 }
 
@@ -46,12 +39,4 @@ pub fn unlisted_target(function: &Function) -> Option<Diagnostic> {
             "this branch's target is not among its block's `successors`, so that path is not followed; add it";
         Some(Diagnostic::gap(Span::line(branch.line), message))
     })
-}
-
-/// Each successor's probability; those without one share what the others leave.
-pub fn probabilities(successors: &[Successor]) -> impl Iterator<Item = u32> {
-    let known = successors.iter().filter_map(|successor| successor.probability);
-    let unknown = (successors.len() - known.clone().count()).max(1) as u32;
-    let share = known.fold(Successor::CERTAIN, u32::saturating_sub) / unknown;
-    successors.iter().map(move |successor| successor.probability.unwrap_or(share))
 }

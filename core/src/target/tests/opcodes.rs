@@ -95,6 +95,8 @@ fn target_flags_mean_what_they_are_called() {
         WQM IMAGE_SAMPLE_V1_V1 IMAGE_LOAD_V1_V1
         DISABLE_WQM EXP_DONE IMAGE_SAMPLE_V1_V1
         NEVER_UNIFORM SI_IF S_BRANCH
+        FPDP_ROUNDING V_ADD_F64_e64 V_ADD_F32_e64
+        HAS_CMPX_FORM V_CMP_LT_F32_e64 V_CMP_CLASS_F32_e64
         TIED_SOURCE_NOT_READ DS_READ_U8_D16 DS_READ_U8";
     for line in witnesses.trim().lines() {
         let [prop, with, without] = line.split_whitespace().collect::<Vec<_>>()[..] else { panic!("{line}") };

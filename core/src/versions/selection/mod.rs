@@ -193,7 +193,7 @@ impl Selection {
 
     fn block(&self, version: usize, key: RowKey) -> Option<BlockId> {
         let block = match key.heading() {
-            Some((machine, _)) => *self.function(Self::STAGES).layout.get(machine.index())?,
+            Some((machine, _)) => *self.function(Self::STAGES).layout.get(machine.0 as usize)?,
             None => key.ir_block()?,
         };
         (block.index() < self.function(version).blocks.len()).then_some(block)

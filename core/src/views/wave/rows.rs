@@ -7,7 +7,7 @@ use crate::audit::hardware::Hold;
 use crate::audit::stepper::Wave;
 use crate::diff::{Language, Line, essential_tokens};
 use crate::ir::{BlockId, Reg};
-use crate::records::{RowKey, TokenKind, WaveRow};
+use crate::records::{TokenKind, WaveRow};
 use crate::syntax::asm;
 
 /// How many rows are listed, and how many of them before the wave's place.
@@ -39,7 +39,7 @@ pub(super) fn rows(course: &Course, wave: &Wave, words: &Words) -> Vec<WaveRow> 
     let unwritten: Vec<Reg> = unwritten.flat_map(|operation| wave.registers(operation)).collect();
     let row = |item: &Item| {
         let line = match *item {
-            Item::Label(block) => course.machine.line(course.version, RowKey::from(block))?,
+            Item::Label(block) => course.machine.line(course.version, wave.function.block_key(block).into())?,
             Item::Step(step) if program[step].statement.is_some() => Line {
                 line: Some(words.line(step)),
                 ..Line::new(asm::spell(wave.inst(step), wave.subtarget), Language::Assembly)

@@ -13,7 +13,7 @@ pub fn timelines(machine: &Machine, after: bool, script: &str, latencies: Latenc
     let courses = [false, true].map(|after| Course::new(machine, after));
     let mut leader = courses[usize::from(after)].wave();
     Script::play(script, &mut leader);
-    let route = timing::complete_route(&leader);
+    let route = timing::complete_route(&leader, leader.route.clone());
     let latencies = timing::Latencies {
         issue: latencies.issue.into(),
         vector: latencies.vector_memory.into(),
@@ -23,6 +23,7 @@ pub fn timelines(machine: &Machine, after: bool, script: &str, latencies: Latenc
     let timeline = |course: &Course| {
         let wave = course.wave();
         let words = Words::new(course, &wave);
+        let route = timing::follow_route(&wave, leader.function, &route);
         let timing = timing::time(course.wave(), &route, latencies);
         let mut busy_until: Vec<u32> = Vec::new();
         let span = |span: &timing::Span| {

@@ -260,7 +260,7 @@ impl FunctionInfo {
         let live_ins = self.function.live_ins.iter().filter(|_| block == BlockId::ENTRY);
         let live_ins = live_ins.map(|&(reg, _)| LiveIn { reg, lanes: LaneMask::MAX }).collect();
         let (successors, line) = (successors.collect(), function[block].line);
-        self.function.add_block(ir::Block { name, attributes, successors, live_ins, line });
+        self.function.add_block(ir::Block { name, attributes, successors, live_ins, line, edited_for: None });
     }
 }
 

@@ -1,9 +1,12 @@
 //! The only way in which a pass changes a function.
 
+mod blocks;
+
 use rustc_hash::FxHashMap;
 
 use super::{
-    Action, Diagnostic, Entry, Function, Inst, InstId, Log, Position, RegFlags, Span, VirtInfo, VirtReg, stays_in_place,
+    Action, Diagnostic, Entry, Function, Inst, InstId, Log, Metadata, Position, RegFlags, Span, VirtInfo, VirtReg,
+    bundle, stays_in_place,
 };
 
 /// Edits a function and logs each edit with its reason. It dereferences to the function, for reading.
@@ -115,6 +118,21 @@ impl<'a, R> Editor<'a, R> {
                 self.record(id, Action::Move, || reason(id));
             }
         }
+    }
+
+    /// Bundles the adjacent instructions from `first` to `last` under a new `BUNDLE`, which it returns.
+    pub fn make_bundle(
+        &mut self,
+        first: InstId,
+        last: InstId,
+        at: Option<Metadata>,
+        reason: impl FnOnce() -> R,
+    ) -> InstId {
+        let members: Vec<_> = std::iter::successors(Some(first), |&id| self.next(id).filter(|_| id != last)).collect();
+        let header = Inst { debug_location: at, ..bundle::finalize(self.function, &members) };
+        let header = self.insert(Position::Before(first), header, reason);
+        members.iter().for_each(|&id| self.function[id].in_bundle = true);
+        header
     }
 
     pub fn add_virt(&mut self, info: VirtInfo) -> VirtReg {
