@@ -28,7 +28,8 @@ mod shift;
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use crate::hazards::{Conflict, Recognizer};
+use crate::hazards::class::{LDS_ACCESS, VMEM};
+use crate::hazards::{Class, Conflict, Recognizer};
 use crate::ir::{Editor, Inst, InstId, Operand, Position};
 use crate::target::{Generation, PhysReg, Subtarget, op};
 use paths::Paths;
@@ -67,6 +68,8 @@ struct Pass<'p, 'f> {
     cleared: Cleared,
     priority: Option<Priority>,
     is_used: FxHashMap<PhysReg, bool>,
+    /// llc skips the hazards between LDS and VMEM unless it sees one of each outside all bundles.
+    sees_lds_and_vmem: bool,
 }
 
 pub fn run(editor: &mut Editor<Reason>, context: &Context) {
@@ -74,7 +77,10 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     if let Some(first) = first_virtual {
         editor.warn(first, "hazards through virtual registers are not looked for; run this pass after allocation");
     }
+    let is_unbundled =
+        |class: &Class| editor.all_insts().any(|id| !editor[id].in_bundle && class.has(&editor[id], context.subtarget));
     let mut pass = Pass {
+        sees_lds_and_vmem: [LDS_ACCESS, VMEM].iter().all(is_unbundled),
         subtarget: context.subtarget,
         recognizer: Recognizer::new(editor, context.subtarget),
         paths: Paths::new(editor, editor.explains()),

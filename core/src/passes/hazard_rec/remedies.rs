@@ -31,6 +31,7 @@ impl Pass<'_, '_> {
         let hazard = rule.hazard;
         match (hazard.pattern, hazard.distance) {
             (Pattern::AfterValuRead, _) => None,
+            _ if hazard.remedy == Remedy::WaitStores && !self.sees_lds_and_vmem => None,
             (Pattern::Alone, _) => {
                 // llc compares the whole immediate with the number of MODE, so it misses all but a write of bit 0 alone.
                 let inst = &self.editor[consumer];
