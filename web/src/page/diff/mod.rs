@@ -100,11 +100,12 @@ pub fn Diff() -> Html {
 
 /// The arrows, with their ends where they are now that the frame has `total` rows. Only assembly has uses to open.
 #[hook]
-fn use_located(mut arrows: Vec<Arrow>, total: u32) -> Vec<Arrow> {
+fn use_located(arrows: Vec<Arrow>, total: u32) -> Vec<Arrow> {
     let page = use_page();
     let rows: Vec<_> = arrows.iter().flat_map(|arrow| [arrow.from.key, arrow.to.key]).collect();
     let may_move = !rows.is_empty() && page.report().form == Form::Assembly;
     let located = use_query(may_move.then(|| Locate { frame: page.frame(), rows, total }));
+    let mut arrows = arrows;
     for end in arrows.iter_mut().flat_map(|arrow| [&mut arrow.from, &mut arrow.to]) {
         if let Some(&(_, index)) = located.iter().flat_map(|located| located.iter()).find(|(key, _)| *key == end.key) {
             end.index = index;
