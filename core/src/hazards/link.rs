@@ -30,7 +30,7 @@ pub enum Part {
     /// The result that is called `vdst`.
     Destination,
     /// A result, unless the other instruction names exactly that tuple.
-    ResultInPart,
+    UnequalResult,
     /// What it reads explicitly.
     Sources,
     /// All but its results.
@@ -80,7 +80,7 @@ impl Shared {
     pub fn is_touched_by(&self, producer: &Inst) -> bool {
         match self.link.producer {
             Part::Writes => writes(producer, self.reg),
-            Part::ResultInPart => {
+            Part::UnequalResult => {
                 Part::Results.registers(producer).any(|reg| reg != self.reg && reg.overlaps(self.reg))
             }
             part => part.registers(producer).any(|reg| reg.overlaps(self.reg)),
@@ -103,7 +103,7 @@ impl Part {
             Self::Writes => operand.is_def(),
             Self::Reads => operand.is_use(),
             Self::Operands => true,
-            Self::Results | Self::ResultInPart => is_result,
+            Self::Results | Self::UnequalResult => is_result,
             Self::Destination => is_result && inst.position(Role::Vdst) == Some(index),
             Self::Factors => {
                 let is = |role| inst.position(role) == Some(index);

@@ -9,7 +9,7 @@ use crate::target::{DepCtr, PhysReg};
 /// What an instruction does to a register in this part of it.
 pub fn verb(part: Part) -> &'static str {
     match part {
-        Part::Writes | Part::Results | Part::Destination | Part::ResultInPart => "writes",
+        Part::Writes | Part::Results | Part::Destination | Part::UnequalResult => "writes",
         Part::ScalarResult | Part::MaskResult | Part::Overwrites(_) => "writes",
         Part::Reads | Part::Sources | Part::Inputs | Part::Source(_) | Part::SourcesBut(_) => "reads",
         Part::Factors | Part::LaneMask => "reads",

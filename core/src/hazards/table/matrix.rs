@@ -5,7 +5,7 @@
 use super::{EXEC, ROW, case, link, only};
 use crate::hazards::Distance::{ByCase, Fixed};
 use crate::hazards::File::{Agpr, Any, Vector, Vgpr};
-use crate::hazards::Part::{ResultInPart, Results, Source, Sources, SourcesBut, Writes};
+use crate::hazards::Part::{Results, Source, Sources, SourcesBut, UnequalResult, Writes};
 use crate::hazards::When::{OtherOpcode, SameTuple};
 use crate::hazards::class::*;
 use crate::hazards::gpus::*;
@@ -42,7 +42,7 @@ pub static ROWS: &[Hazard] = &[
         gpus: GFX908,
         producer: MFMA,
         consumer: MFMA,
-        shared: &[link(ResultInPart, SRC_C, Agpr)],
+        shared: &[link(UnequalResult, SRC_C, Agpr)],
         distance: Fixed(2),
         source: "checkMAIHazards908",
         ..ROW

@@ -139,7 +139,6 @@ pub static ROWS: &[Hazard] = &[
         cleared_by: VGPRS_WRITTEN,
         remedy: WaitAlu(&[DepCtr::VA_VDST]),
         source: "fixVALUTransUseHazard",
-        ..ROW
     },
     Hazard {
         name: "trans-coexecution",
