@@ -174,6 +174,8 @@ pub struct Function {
     pub name: String,
     /// The line of the input that names it.
     pub line: u32,
+    /// Its place among the functions of a MIR file, which llc puts into its labels.
+    pub number: u32,
     pub dialect: Dialect,
     pub assembly: Option<Assembly>,
     /// Whether some of its text was skipped or not understood. What is missing may need any of its waits.

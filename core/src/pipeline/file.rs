@@ -33,7 +33,7 @@ pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -
     let read_assembly = |lines: &[Line]| asm::read(lines, text, &options.environment());
     let source = syntax::read_with(text, read_assembly, |lines| {
         let file = mir::File::new(lines);
-        print(file.module());
+        print(if options.emits_assembly { "" } else { file.module() });
         let run = |source: &Source, function, fields: String| run_mir(source, function, &fields, options);
         file.read_each(mir::Numbering::AsLlc, run, |output| {
             has_mir = true;
@@ -51,6 +51,7 @@ pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -
     for piece in &source.pieces {
         let mut output = Output::default();
         match piece {
+            Piece::Module if options.emits_assembly => {}
             Piece::Module => print(source.ir.module()),
             Piece::Function { index, fields } => output = run_mir(&source, take(*index), fields, options),
             Piece::Assembly { index: None, passages } => assembly.push(asm::Edited::unchanged(passages)),
@@ -80,7 +81,13 @@ pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -
 
 fn run_mir(source: &Source, mut function: Function, fields: &str, options: &Options) -> Output {
     let mut output = Output::default();
-    if let Some(target) = run_passes(source, &mut function, options, &mut output.diagnostics) {
+    let Some(target) = run_passes(source, &mut function, options, &mut output.diagnostics) else { return output };
+    if options.emits_assembly {
+        match asm::emit(&function, &target.subtarget, &mut output.diagnostics) {
+            Ok(text) => output.text = text,
+            Err(error) => output.diagnostics.push(error),
+        }
+    } else {
         let live_ins: usize = function.blocks().map(|block| function[block].live_ins.len()).sum();
         output.text.reserve(fields.len() + 128 * function.id_count() + 24 * live_ins);
         let mut printer = mir::Printer::new(&function, &target.subtarget);

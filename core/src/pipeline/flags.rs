@@ -23,6 +23,8 @@ pub struct Options {
     pub candidates: Vec<Pass>,
     /// `-stop-after=finalize-isel`.
     pub select: bool,
+    /// Whether the passes run to the end of llc's pipeline, which prints assembly.
+    pub emits_assembly: bool,
     pub simplify_mir: bool,
     pub preview_virtual: bool,
     pub alias_info: bool,
@@ -43,7 +45,7 @@ pub struct Files {
     pub output: Option<String>,
 }
 
-const KNOWN: &str = "-mtriple, -march, -mcpu, -mattr, -run-pass, -stop-after=finalize-isel, -simplify-mir, -verify-*, \
+const KNOWN: &str = "-mtriple, -march, -mcpu, -mattr, -run-pass, -start-*, -stop-*, -simplify-mir, -verify-*, \
                      -amdgpu-expert-scheduling-mode, -o, -I, --defsym, --preview-virtual and --alias-info";
 
 /// Why a flag was refused. The text says which word is wrong and what would be right.
@@ -70,6 +72,7 @@ impl Options {
     /// Keeps the flags that are right, and lists the others.
     pub fn parse_leniently(words: &[impl AsRef<str>]) -> (Self, Files, Vec<FlagError>) {
         let (mut options, mut files, mut errors) = (Self::default(), Files::default(), Vec::new());
+        let mut stretch = Stretch::default();
         let mut words = words.iter().map(AsRef::as_ref);
         while let Some(word) = words.next() {
             let Some(flag) = flag(word) else {
@@ -91,10 +94,15 @@ impl Options {
                         errors.extend(Pass::named(name).map(|pass| passes.push(pass)).err().map(Unsupported));
                     }
                 }
+                ("stop-after", Some("finalize-isel")) => options.select = true,
+                ("start-before" | "start-after" | "stop-before" | "stop-after", Some(pass)) => {
+                    errors.extend(stretch.set(name, pass).err());
+                }
                 (_, None) if Self::takes_value(word) => {}
                 _ => errors.extend(options.set(name, value).err()),
             }
         }
+        errors.extend(stretch.apply(&mut options).err());
         (options, files, errors)
     }
 
@@ -137,11 +145,6 @@ impl Options {
                 self.gpu_is_retired = super::gpu::is_retired(name);
             }
             ("mattr", list) => self.features = [&self.features, list].join(",").trim_matches(',').to_owned(),
-            ("stop-after", "finalize-isel") => self.select = true,
-            ("stop-after" | "stop-before" | "start-after" | "start-before", pass) => {
-                let message = format!("`-{name}={pass}` needs passes that mirx lacks; name passes with -run-pass");
-                return Err(Unsupported(message));
-            }
             ("I", folder) => self.include_folders.push(folder.to_owned()),
             (_, "") if let Some(folder) = name.strip_prefix('I') => self.include_folders.push(folder.to_owned()),
             ("defsym", definition) => {
@@ -173,6 +176,39 @@ impl Options {
 
     pub fn passes(&self) -> &[Pass] {
         self.passes.as_deref().unwrap_or_default()
+    }
+}
+
+/// A stretch of llc's pipeline, as the numbers of the passes that come before each of its ends.
+#[derive(Default)]
+struct Stretch {
+    start: Option<usize>,
+    stop: Option<usize>,
+}
+
+impl Stretch {
+    fn set(&mut self, flag: &str, name: &str) -> Result<(), FlagError> {
+        let place = Pass::last_stages().position(|pass| pass.name == name).ok_or_else(|| {
+            Unsupported(format!("`-{flag}={name}` needs passes that mirx lacks; name passes with -run-pass"))
+        })?;
+        let end = if flag.starts_with("start") { &mut self.start } else { &mut self.stop };
+        *end = Some(place + usize::from(flag.ends_with("after")));
+        Ok(())
+    }
+
+    fn apply(self, options: &mut Options) -> Result<(), FlagError> {
+        let start = match (self.start, self.stop) {
+            (None, None) => return Ok(()),
+            (None, Some(_)) => return Err(Unsupported("mirx lacks llc's first passes; add -start-before".into())),
+            (Some(start), stop) if stop.is_some_and(|stop| stop < start) => {
+                return Err(Malformed("the pass to stop at comes before the one to start at".into()));
+            }
+            _ if options.passes.is_some() => return Err(Malformed("give -run-pass or -start-*, not both".into())),
+            (Some(start), _) => start,
+        };
+        options.passes = Some(Pass::last_stages().take(self.stop.unwrap_or(usize::MAX)).skip(start).collect());
+        options.emits_assembly = self.stop.is_none();
+        Ok(())
     }
 }
 

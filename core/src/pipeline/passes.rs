@@ -181,6 +181,11 @@ impl Pass {
         (0..PASSES.len()).map(Self)
     }
 
+    /// From the legalizer on, mirx has each pass of llc's that changes instructions, but for branch relaxation.
+    pub fn last_stages() -> impl Iterator<Item = Self> {
+        Self::all().skip_while(|pass| !pass.has(Trait::LowersFences))
+    }
+
     pub fn name(self) -> &'static str {
         self.name
     }

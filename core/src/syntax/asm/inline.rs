@@ -9,11 +9,10 @@ use crate::target::{Opcode, Subtarget};
 
 /// Each instruction with its line in the text, from 0. Empty unless `inst` is inline asm.
 pub fn inline_statements(inst: &Inst, subtarget: &Subtarget) -> Vec<(usize, Inst)> {
-    let (true, Some(Operand::Symbol(text))) = (inst.is_inline_asm(), inst.operands.first()) else { return Vec::new() };
+    let Some(text) = inline_text(inst) else { return Vec::new() };
     // The compiler has taken the text already, and may be a later one whose rules are looser.
     let (parser, symbols) = (Parser::new(subtarget, Tolerance::Listing), Symbols::default());
     let mut splitter = Splitter::default();
-    let text = substitute(text, &arguments(inst));
     let statement = |(index, line)| {
         let code = Some(splitter.split(line).code).filter(|code| !code.is_empty() && !code.starts_with('.'))?;
         let parsed = parser.parse(&without_comments(code), &symbols);
@@ -24,6 +23,12 @@ pub fn inline_statements(inst: &Inst, subtarget: &Subtarget) -> Vec<(usize, Inst
         Some((index, inner))
     };
     text.lines().enumerate().filter_map(statement).collect()
+}
+
+/// `None` unless `inst` is inline asm.
+pub(super) fn inline_text(inst: &Inst) -> Option<String> {
+    let (true, Some(Operand::Symbol(text))) = (inst.is_inline_asm(), inst.operands.first()) else { return None };
+    Some(substitute(text, &arguments(inst)))
 }
 
 /// The text of each group of operands. A group starts with a word whose bits 3 to 15 count its operands.

@@ -5,6 +5,7 @@
 //! operands that it has in MIR, so that the audit and the wait pass work on it, and keeps its spelling and its origin.
 
 mod bind;
+mod emit;
 mod environment;
 mod expand;
 mod expression;
@@ -27,6 +28,7 @@ mod write;
 use std::cell::RefCell;
 
 pub use bind::bind;
+pub use emit::emit;
 pub use environment::{Environment, Include, Missing};
 pub use expression::{Symbols, evaluate, signed_integer};
 pub use guesses::Guesses;
