@@ -125,3 +125,11 @@ fn an_expansion_without_end_is_refused_at_its_line() {
     }
     assert_eq!(values(&command(""), ".rept 1000000000000 | .endr | out = 1"), [1]);
 }
+
+/// llvm-mc 22 encodes the first in 8 bytes, and prints it as `v_nop`, which it encodes in 4.
+#[test]
+fn an_instruction_that_is_printed_shorter_gets_a_warning() {
+    let command = LlcCommand::parse(&["-mcpu=gfx900"]).unwrap();
+    let said = command.expand("v_nop_e64\nv_fma_f32_e64 v0, v1, v2, v3\n").diagnostics;
+    assert_eq!(said.iter().map(|warning| warning.location.unwrap().line).collect::<Vec<_>>(), [1]);
+}

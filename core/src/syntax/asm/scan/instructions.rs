@@ -112,6 +112,15 @@ impl Scanner<'_> {
         let subtarget = if parsed.is_wave64 { &self.reader.wave64 } else { &self.reader.subtarget };
         if let Some(printed) = print_inst(&parsed.inst, subtarget, &|_| String::new()) {
             expansion.replace_last(&printed);
+            // `v_nop_e64` is printed as `v_nop`, which is read back as the short encoding.
+            let loses_suffix = statement.text.contains("_e64") && !printed.contains("_e64");
+            let read_back = loses_suffix.then(|| self.reader.for_source.parse(&printed, self.expander.symbols()).ok());
+            if read_back.flatten().is_some_and(|again| again.size != parsed.size) {
+                let message = format!(
+                    "llvm-mc prints this as `{printed}`, which is shorter; a branch that counts words across it will miss"
+                );
+                self.say(Diagnostic::warning, statement, message);
+            }
         }
         if let Some(warning) = &parsed.warning {
             self.gap(statement, warning);
