@@ -18,12 +18,8 @@ pub(super) fn numbered<T: Hash + Eq + Copy>(sequences: [&[T]; 2]) -> ([Vec<Token
 /// The index pairs of a long common subsequence, in order.
 pub fn common_subsequence<T: Hash + Eq + Copy>(before: &[T], after: &[T]) -> Vec<(usize, usize)> {
     let ([before, after], count) = numbered([before, after]);
-    in_common(&before, &after, count)
-}
-
-fn in_common(before: &[Token], after: &[Token], count: usize) -> Vec<(usize, usize)> {
     let mut diff = Diff::default();
-    diff.compute_with(Algorithm::Myers, before, after, count as u32);
+    diff.compute_with(Algorithm::Myers, &before, &after, count as u32);
     let kept = (0..before.len()).filter(|&at| !diff.is_removed(at as u32));
     kept.zip((0..after.len()).filter(|&at| !diff.is_added(at as u32))).collect()
 }

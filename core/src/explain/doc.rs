@@ -94,17 +94,15 @@ pub fn manual(words: &str, page: &str) -> Inline {
 
 /// "a", "a and b", "a, b and c".
 pub fn listed(items: impl IntoIterator<Item = impl Phrase>) -> Text {
-    fn join(items: Vec<Text>) -> Text {
-        let (mut text, count) = (Text::new(), items.len());
-        for (at, item) in items.into_iter().enumerate() {
-            if !text.is_empty() {
-                (if at + 1 < count { ", " } else { " and " }).append_to(&mut text);
-            }
-            item.append_to(&mut text);
+    let items: Vec<_> = items.into_iter().collect();
+    let (mut text, count) = (Text::new(), items.len());
+    for (at, item) in items.into_iter().enumerate() {
+        if !text.is_empty() {
+            (if at + 1 < count { ", " } else { " and " }).append_to(&mut text);
         }
-        text
+        item.append_to(&mut text);
     }
-    join(items.into_iter().map(|item| text![item]).collect())
+    text
 }
 
 /// A phrase with a capital and a full stop.

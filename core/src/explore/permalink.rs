@@ -13,10 +13,10 @@ use miniz_oxide::inflate::core::inflate_flags::{
 };
 use miniz_oxide::inflate::core::{DecompressorOxide, TINFL_LZ_DICT_SIZE, decompress};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Include, Input, LLVM_VERSION, LinkError, MAX_INPUT_BYTES, Permalink, Place, Settings, ViewState};
 use crate::pipeline::Pass;
-use crate::records::is_default;
 
 /// What links and drafts that do not say were made with.
 const FIRST_PASSES: [&str; 4] =
@@ -34,19 +34,13 @@ const BASE64: GeneralPurpose =
 #[serde(default)]
 struct Header {
     llvm: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
     settings: Settings,
-    #[serde(skip_serializing_if = "is_default")]
     step: Option<Place>,
-    #[serde(skip_serializing_if = "is_default")]
     selection: Option<Place>,
-    #[serde(skip_serializing_if = "is_default")]
     view: ViewState,
     /// The byte of the input at which the second text starts.
-    #[serde(skip_serializing_if = "is_default")]
     other_at: Option<usize>,
     /// The name and the length of each included file. Their texts follow the input's.
-    #[serde(skip_serializing_if = "is_default")]
     includes: Vec<(String, usize)>,
 }
 
@@ -63,8 +57,9 @@ impl Permalink {
             other_at: other.as_ref().map(|_| text.len()),
             includes: includes.iter().map(|include| (include.name.clone(), include.text.len())).collect(),
         };
-        let header = serde_json::to_string(&header).expect("the header has only strings for keys");
-        let mut payload = [&header, "\n", text, other.as_deref().unwrap_or_default()].concat();
+        let mut header = serde_json::to_value(header).expect("the header has only strings for keys");
+        drop_unset(&mut header);
+        let mut payload = [&header.to_string(), "\n", text, other.as_deref().unwrap_or_default()].concat();
         payload.extend(includes.iter().map(|include| include.text.as_str()));
         // The slowest level gains little, and takes seconds on a long log.
         let level = if payload.len() < 1 << 20 { 9 } else { 4 };
@@ -115,6 +110,14 @@ impl Settings {
     pub fn restored(self) -> Self {
         let known = self.known_passes.unwrap_or_else(|| FIRST_PASSES.map(str::to_owned).into());
         Self { known_passes: (known != todays_passes()).then_some(known), ..self }
+    }
+}
+
+/// Takes out the fields that say nothing, which keeps a link short.
+fn drop_unset(value: &mut Value) {
+    if let Value::Object(fields) = value {
+        fields.retain(|_, field| !matches!(field, Value::Null | Value::Bool(false)));
+        fields.values_mut().for_each(drop_unset);
     }
 }
 

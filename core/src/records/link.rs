@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Input, Settings, serialize_tersely};
+use super::{Input, Settings};
 
 /// All that is needed to reopen a view.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ impl ViewState {
 }
 
 /// Names a row or a step in terms of the input, so that the name outlives changes to mirx.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Place {
@@ -59,8 +59,6 @@ pub struct Place {
     /// If not 0, what is meant is a use that led to the row: 1 is the outermost.
     pub use_depth: u32,
 }
-
-serialize_tersely!(Place { pass, line, nth, use_depth });
 
 /// Why a permalink does not open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::serialize_tersely;
-
 /// The most text that mirx reads, in bytes. It also bounds an inflated permalink.
 pub const MAX_INPUT_BYTES: usize = crate::syntax::MAX_INPUT_BYTES;
 
@@ -30,7 +28,7 @@ impl Input {
 }
 
 /// What to do with the input. The default suits any input; [`Report`](super::Report) says what it came to.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Settings {
@@ -57,19 +55,6 @@ pub struct Settings {
     /// and override them. An empty value leaves the symbol undefined.
     pub symbols: BTreeMap<String, String>,
 }
-
-serialize_tersely!(Settings {
-    flags,
-    run_line,
-    gpu,
-    passes,
-    function,
-    only,
-    preview_virtual,
-    alias_info,
-    known_passes,
-    symbols
-});
 
 /// One moment of the diff's animation, and how much of it is listed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
