@@ -15,6 +15,10 @@ llc's flags, with one dash or two, and the value after `=` or as the next word:
   -mtriple=TRIPLE       Such as amdgcn-amd-amdhsa; -march is accepted too
   -mattr=+A,-B          Features to turn on or off
   -run-pass=PASS,...    Some of the passes below, or none
+  -start-before=PASS, -start-after=PASS
+                        Run llc's pipeline from si-memory-legalizer or later, to assembly
+  -stop-before=PASS, -stop-after=PASS
+                        End it early, and print MIR
   -stop-after=finalize-isel
                         Compile LLVM IR to MIR
   -amdgpu-expert-scheduling-mode

@@ -326,3 +326,21 @@ fn diff_lists_instructions_under_their_uses_and_opens_those_with_a_change() {
     assert_eq!(rows(""), format!("k:; ▾ FETCH; ▸ PAD; {fetch}; ▸ PAD; s_endpgm"));
     assert_eq!(rows("--all"), format!("k:; ▾ FETCH; ▾ PAD; s_nop; s_nop; {fetch}; ▾ PAD; s_nop; s_nop; s_endpgm"));
 }
+
+#[test]
+fn a_stretch_of_the_pipeline_ends_in_assembly_or_in_mir() {
+    let run = |flags: &str| mirx(&format!("run -mcpu=gfx900 {flags}"), LOADS);
+    assert!(run("-start-before=si-memory-legalizer").out.contains("\ts_waitcnt vmcnt(1)\n\tv_mov_b32_e32 v4, v2\n"));
+    assert!(!run("-start-after=si-insert-waitcnts").out.contains("s_waitcnt"));
+    assert_eq!(
+        run("-start-before=si-insert-waitcnts -stop-after=si-insert-waitcnts"),
+        run("-run-pass=si-insert-waitcnts")
+    );
+    for refused in [
+        "-start-before=machine-scheduler",
+        "-stop-after=si-insert-waitcnts",
+        "-start-after=si-insert-waitcnts -stop-before=si-memory-legalizer",
+    ] {
+        assert_eq!(run(refused).code, 2, "{refused}");
+    }
+}

@@ -41,6 +41,7 @@ fn lowered(inst: &Inst) -> Opcode {
     let writes_high_half = || data_of(inst).is_some_and(register::is_high_half);
     match inst.opcode {
         op::S_SETPC_B64_return | op::SI_TCRETURN | op::SI_TCRETURN_GFX | op::SI_TCRETURN_CHAIN => op::S_SETPC_B64,
+        op::V_MOV_B32_indirect_read | op::V_MOV_B32_indirect_write => op::V_MOV_B32_e32,
         op::SI_CALL => op::S_SWAPPC_B64,
         op::V_FMA_MIX_F16_t16 if writes_high_half() => op::V_FMA_MIXHI_F16,
         op::V_FMA_MIX_F16_t16 => op::V_FMA_MIXLO_F16,
