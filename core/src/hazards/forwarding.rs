@@ -9,7 +9,7 @@
 //! VALU va, vb
 //! ```
 
-use super::{Shared, writes};
+use super::Shared;
 use crate::ir::Inst;
 use crate::target::{PhysReg, Prop};
 
@@ -43,7 +43,7 @@ impl Forwarding {
         }
         if !inst.has(Prop::VALU) {
             let follows_write = self.last_write.is_some() && self.exec_write.is_none();
-            if follows_write && inst.has(Prop::SALU) && writes(inst, PhysReg::EXEC) {
+            if follows_write && inst.has(Prop::SALU) && inst.modifies_reg(PhysReg::EXEC) {
                 self.exec_write = Some(self.position);
             }
             return Verdict::Open;

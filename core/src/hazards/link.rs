@@ -1,7 +1,7 @@
 //! What a producer and a consumer share: a register that one of each one's operands names.
 
-use crate::ir::{Inst, Operand, RegOperand};
-use crate::target::{Bank, PhysReg, Prop, RegMask, Role, op};
+use crate::ir::{Inst, RegOperand};
+use crate::target::{Bank, PhysReg, Prop, Role, op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Link {
@@ -79,7 +79,7 @@ impl Link {
 impl Shared {
     pub fn is_touched_by(&self, producer: &Inst) -> bool {
         match self.link.producer {
-            Part::Writes => writes(producer, self.reg),
+            Part::Writes => producer.modifies_reg(self.reg),
             Part::UnequalResult => {
                 Part::Results.registers(producer).any(|reg| reg != self.reg && reg.overlaps(self.reg))
             }
@@ -164,13 +164,4 @@ pub fn is_mask_candidate(operand: &RegOperand) -> bool {
     const NEVER: [PhysReg; 4] = [PhysReg::EXEC, PhysReg::M0, PhysReg::SGPR_NULL, PhysReg::SCC];
     let Some(reg) = operand.reg.phys() else { return false };
     is_vcc(reg) || (!operand.is_implicit() && is_sgpr(reg) && !NEVER.iter().any(|never| never.overlaps(reg)))
-}
-
-/// Whether it writes any part of `reg`. A call writes all that its mask does not preserve.
-pub fn writes(inst: &Inst, reg: PhysReg) -> bool {
-    inst.operands.iter().any(|operand| match operand {
-        Operand::Reg(operand) => operand.is_def() && operand.reg.phys().is_some_and(|written| written.overlaps(reg)),
-        Operand::RegMask(name) => !RegMask::named(name).is_some_and(|mask| mask.preserves(reg)),
-        _ => false,
-    })
 }

@@ -16,7 +16,7 @@ mod table;
 pub use class::Class;
 pub use forwarding::{Forwarding, Verdict};
 pub use gpus::Gpus;
-pub use link::{File, Link, Part, Shared, is_mask_candidate, is_sgpr, is_vcc, writes};
+pub use link::{File, Link, Part, Shared, is_mask_candidate, is_sgpr, is_vcc};
 pub use recognizer::{Conflict, Recognizer};
 pub use table::{SALU_SGPR_READ, VALU_SGPR_READ, VALU_VCC_READ, all};
 

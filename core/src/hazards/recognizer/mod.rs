@@ -22,7 +22,7 @@ pub use getpc::shift_getpc_offsets;
 pub use nearest::{Past, Question, Step};
 
 use super::class::{INDEXED_BY_M0, MESSAGE_OR_GDS};
-use super::{Case, File, Hazard, Link, Part, Pattern, Remedy, Shared, Unit, all, writes};
+use super::{Case, File, Hazard, Link, Part, Pattern, Remedy, Shared, Unit, all};
 use crate::ir::{Function, Inst, InstId};
 use crate::target::{Bank, PhysReg, Prop, Subtarget, op};
 
@@ -229,5 +229,5 @@ impl Past for &VecDeque<Option<InstId>> {
 /// Whether any instruction names or clobbers a part of `reg`: LLVM's `isPhysRegUsed`.
 pub fn is_used(function: &Function, reg: PhysReg) -> bool {
     let mut insts = function.all_insts().map(|id| &function[id]);
-    insts.any(|inst| !inst.is_debug() && (inst.uses_phys(reg) || writes(inst, reg)))
+    insts.any(|inst| !inst.is_debug() && (inst.uses_phys(reg) || inst.modifies_reg(reg)))
 }
