@@ -38,6 +38,10 @@ impl<'a> Access<'a> {
         let (loads, stores, has_side_effects, calls, props) = Default::default();
         let mut access = Self { function, inst, loads, stores, has_side_effects, calls, props, bytes, address };
         for member in function.bundle(id).take(if inst.in_bundle { 1 } else { usize::MAX }).map(|id| &function[id]) {
+            // LLVM asks only the opcodes of a bundle's members, so it misses what inline asm declares there.
+            if member.in_bundle && !inst.in_bundle && member.is_inline_asm() {
+                continue;
+            }
             access.loads |= member.may_load();
             access.stores |= member.may_store();
             access.has_side_effects |= member.has_side_effects();

@@ -150,7 +150,13 @@ impl<'a> Component<'a> {
         (self.halves == Halves::Both || self.halves != later.halves)
             && self.has_free_ports(later, encoding, subtarget)
             && self.fits_scalar_bus(later)
-            && !later.inst.uses().filter_map(|read| read.reg.phys()).any(|reg| self.inst.defines_phys(reg))
+            && !later.depends_on(self)
+    }
+
+    /// LLVM counts every operand after the result, so an implicit definition too.
+    fn depends_on(&self, earlier: &Self) -> bool {
+        let operands = self.inst.regs().filter(|operand| operand.is_use() || operand.is_implicit());
+        operands.filter_map(|operand| operand.reg.phys()).any(|reg| earlier.inst.defines_phys(reg))
     }
 
     fn fits_scalar_bus(&self, later: &Self) -> bool {
