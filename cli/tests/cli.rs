@@ -330,7 +330,7 @@ fn diff_lists_instructions_under_their_uses_and_opens_those_with_a_change() {
 #[test]
 fn a_stretch_of_the_pipeline_ends_in_assembly_or_in_mir() {
     let run = |flags: &str| mirx(&format!("run -mcpu=gfx900 {flags}"), LOADS);
-    assert!(run("-start-before=si-memory-legalizer").out.contains("\ts_waitcnt vmcnt(1)\n\tv_mov_b32_e32 v4, v2\n"));
+    assert!(run("-start-before=si-insert-waitcnts").out.contains("\ts_waitcnt vmcnt(1)\n\tv_mov_b32_e32 v4, v2\n"));
     assert!(!run("-start-after=si-insert-waitcnts").out.contains("s_waitcnt"));
     assert_eq!(
         run("-start-before=si-insert-waitcnts -stop-after=si-insert-waitcnts"),

@@ -77,7 +77,7 @@ export class Visit {
     this.diff.locator(".row:is(.instruction, .debug)").evaluateAll((rows) =>
       rows.map((row) => {
         const code = row.querySelector("code")?.textContent ?? "";
-        return `${row.getAttribute("data-change")} ${code.replace(/^.*? = /, "").split(" ")[0]}`;
+        return `${row.getAttribute("data-change")} ${code.replace(/^.*? = (nofpexcept )?/, "").split(" ")[0]}`;
       }),
     );
 

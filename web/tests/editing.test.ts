@@ -62,6 +62,8 @@ test("bad input is underlined and listed with its place, and the other functions
   await mirx.paste(twoLoads + mir("broken", "$vgpr0 = V_MOV_B32_e32 $nothing, implicit $exec"));
   await says(mirx.page.locator(".problems"), /24:28/);
   await says(mirx.editor.locator(".cm-lintRange-error"), /nothing/);
+  await says(mirx.page.locator(".diff-error"), /Line 24/);
+  await mirx.picker("Function").selectOption({ index: 0 });
   await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
   await mirx.button("24:28").click();
   await becomes(

@@ -54,7 +54,7 @@ test("llc 22 verifies each MIR example, and its result has the page's instructio
     const output = execFileSync("llc-22", [...flags, "-verify-machineinstrs", file, "-o", "-"], { encoding: "utf8" });
     if (example.passes) continue;
     const body = output.slice(output.indexOf("\nbody:"));
-    const expected = [...body.matchAll(/^ {4}(?:.*? = )?([A-Z]\w+)/gm)].map(([, opcode]) => opcode);
+    const expected = [...body.matchAll(/^ {4}(?:.*? = )?(?:nofpexcept )?([A-Z]\w+)/gm)].map(([, opcode]) => opcode);
 
     await mirx.page.goto(new URL(address(example), mirx.page.url()).href);
     await eventually(async () => {

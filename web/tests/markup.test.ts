@@ -21,6 +21,9 @@ const marked =
 test("markup in MIR stays text in each view, export and menu, and through a link", async (t) => {
   const author = await visit(t);
   await author.paste(marked);
+  await says(author.page.locator(".diff-error"), /Line/);
+  await staysText(author);
+  await author.picker("Function").selectOption({ index: 1 });
   await author.row("INLINEASM").click();
   await author.button("Open").click();
   await says(author.page.locator(".menu-list"), SHOWN);
