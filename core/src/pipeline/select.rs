@@ -59,7 +59,7 @@ pub fn compile(source: &Source, module: &Module, options: &Options, explain: boo
             }
             None => {
                 module.items[place] = Item::Text(declaration);
-                result.unread.push(Unread { name: header.name, line: header.line });
+                result.unread.push(Unread { name: header.name, line: header.line, assembly: None });
             }
         }
         module.functions[index] = function;
@@ -81,7 +81,7 @@ pub fn compile(source: &Source, module: &Module, options: &Options, explain: boo
             }
             Err(error) => {
                 result.diagnostics.push(error);
-                result.unread.push(Unread { name: function.name.to_string(), line: function.line });
+                result.unread.push(Unread { name: function.name.to_string(), line: function.line, assembly: None });
             }
         }
     }

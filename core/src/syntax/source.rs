@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::paste::Repair;
 use super::{asm, dump};
-use crate::ir::{Diagnostic, Function};
+use crate::ir::{Assembly, Diagnostic, Function};
 use crate::llvm_ir::{Facts, Module};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub enum Form {
 pub struct Unread {
     pub name: String,
     pub line: u32,
+    /// What assembly says of its GPU.
+    pub assembly: Option<Assembly>,
 }
 
 /// A part of the printed file.

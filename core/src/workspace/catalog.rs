@@ -1,5 +1,6 @@
 //! The functions of one text, to choose from.
 
+use crate::ir::Assembly;
 use crate::records::FunctionInfo;
 use crate::syntax::Source;
 use crate::syntax::dump::{History, Log};
@@ -17,12 +18,14 @@ pub struct Listed {
     pub info: FunctionInfo,
     /// Its place in the source or the log that has it. `None` if it has an error.
     pub index: Option<usize>,
+    /// For assembly that has an error, what it says of its GPU.
+    pub assembly: Option<Assembly>,
     has_code: bool,
 }
 
 impl Listed {
     fn new(name: &str, line: u32, index: Option<usize>, has_code: bool) -> Self {
-        Self { info: FunctionInfo { name: name.to_owned(), line, in_other: false }, index, has_code }
+        Self { info: FunctionInfo { name: name.to_owned(), line, in_other: false }, index, assembly: None, has_code }
     }
 }
 
@@ -30,7 +33,10 @@ impl Catalog {
     pub fn of_source(source: &Source) -> Self {
         let read = source.functions.iter().enumerate();
         let read = read.map(|(index, it)| Listed::new(&it.name, it.line, Some(index), it.id_count() > 0));
-        let unread = source.unread.iter().map(|it| Listed::new(&it.name, it.line, None, false));
+        let unread = source
+            .unread
+            .iter()
+            .map(|it| Listed { assembly: it.assembly, ..Listed::new(&it.name, it.line, None, false) });
         let mut listed: Vec<_> = read.chain(unread).collect();
         listed.sort_by_key(|it| it.info.line);
         Self::new(listed)

@@ -11,7 +11,7 @@ use crate::findings::offsets::{Locator, in_order};
 use crate::findings::{Checked, not_checked};
 use crate::ir::{Diagnostic, Function};
 use crate::pipeline::{self, Basis, Options, Target, Trait};
-use crate::records::{Audit, Counts, Form, Frame, GpuChoice, OnlyIn, Pass, Report, RowKind};
+use crate::records::{Audit, Counts, Form, Frame, OnlyIn, Pass, Report, RowKind};
 use crate::syntax::asm;
 use crate::versions::listing::Tracker;
 use crate::versions::machine::Machine;
@@ -125,12 +125,14 @@ impl Session {
     }
 
     fn run_passes(&mut self, unit: &Unit, found: &mut Vec<Diagnostic>) -> Option<Machine> {
-        let (source, index, empty) = (&unit.source, self.index_in(unit), Function::default());
-        let function = index.map_or(&empty, |index| &source.functions[index]);
+        let (source, index, header) = (&unit.source, self.index_in(unit), self.header(unit));
+        let function = index.map_or(&header, |index| &source.functions[index]);
         self.plan.suit(function);
         self.report.passes = self.plan.passes(function);
         let Some(machine) = index.and_then(|index| run(unit, index, self.plan.options.clone(), found)) else {
-            self.report.gpu = self.named_gpu(unit);
+            let target = Target::choose(source, function, &self.plan.options, &mut Vec::new());
+            let named = target.filter(|target| target.basis != Basis::Default);
+            self.report.gpu = named.map(|target| self.plan.gpu(&target, function));
             return None;
         };
         self.report.is_incomplete = !machine.run.input.is_understood();
@@ -146,13 +148,14 @@ impl Session {
         Some(machine)
     }
 
-    /// The GPU of a function that has an error, if something other than its code names one.
-    fn named_gpu(&self, unit: &Unit) -> Option<GpuChoice> {
-        let listed = &unit.catalog.listed[self.report.function? as usize].info;
-        let header = Function::new(&listed.name, listed.line);
-        let function = self.index_in(unit).map_or(&header, |index| &unit.source.functions[index]);
-        let target = Target::choose(&unit.source, function, &self.plan.options, &mut Vec::new())?;
-        (target.basis != Basis::Default).then(|| self.plan.gpu(&target, function))
+    /// What is known of the function without its code, which stands in for one that has an error.
+    fn header(&self, unit: &Unit) -> Function {
+        let Some(listed) = self.report.function.map(|at| &unit.catalog.listed[at as usize]) else {
+            return Function::default();
+        };
+        let mut header = Function::new(&listed.info.name, listed.info.line);
+        header.assembly = listed.assembly;
+        header
     }
 
     /// Runs the passes on what LLVM IR was compiled to.

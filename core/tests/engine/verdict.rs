@@ -1,6 +1,8 @@
 //! A verdict speaks for every function, whichever is shown.
 
-use mirx_core::explore::{Change, Coverage, Explorer, FileVerdict, Frame, Input, OnlyIn, RowKind, Settings, Severity};
+use mirx_core::explore::{
+    Change, Coverage, Explorer, FileVerdict, Frame, Include, Input, OnlyIn, RowKind, Settings, Severity,
+};
 
 use crate::explorer::all_rows;
 
@@ -167,4 +169,21 @@ fn markdown_names_the_file_that_its_command_reads() {
     let report = explorer.run(&showing("f"));
     let text = explorer.markdown(&report, None, None).text;
     assert!(text.contains("save the input as `input.ll`") && text.contains(" input.ll -o -"), "{text}");
+}
+
+#[test]
+fn markdown_has_the_included_files() {
+    let mut input = Input::new(format!("{TARGET}.include \"body.inc\"\n"));
+    input.includes.push(Include::new("body.inc", kernel("k", "1")));
+    let mut explorer = Explorer::new(input);
+    let report = explorer.run(&Settings::default());
+    let text = explorer.markdown(&report, None, None).text;
+    assert!(text.contains("`body.inc`:\n\n```text\nk:\n"), "{text}");
+}
+
+#[test]
+fn assembly_with_an_error_is_still_assembly_for_its_gpu() {
+    let report = Explorer::new(Input::new(format!("{TARGET}k:\n  v_add_f32_e32 v1, v2\n"))).run(&Settings::default());
+    assert_eq!((report.error.is_some(), report.gpu.unwrap().name.as_str()), (true, "gfx942"));
+    assert_eq!(report.passes.iter().map(|pass| pass.enabled).collect::<Vec<_>>(), [false]);
 }

@@ -46,6 +46,10 @@ pub fn markdown(workspace: &mut Workspace, report: &Report, selection: Option<Ro
         let Some(input) = input else { continue };
         _ = write!(text, "<details><summary>{title}</summary>\n\n{}</details>\n\n", fenced("text", input.text()));
     }
+    for include in &workspace.texts.includes {
+        let file = format!("{}:\n\n{}", code(&include.name), fenced("text", &include.text));
+        _ = write!(text, "<details><summary>Included file</summary>\n\n{file}</details>\n\n");
+    }
     if let Some(link) = link {
         _ = write!(text, "[Open it in mirx](<{}>). ", link.replace('<', "%3C").replace('>', "%3E"));
     }

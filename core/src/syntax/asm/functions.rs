@@ -20,7 +20,8 @@ pub fn cut(lines: &[Line], mut scanned: Scanned, assumption: &Assumption, source
     for extent in cutter.extents() {
         let mut index = None;
         if !within(&scanned.errors, &extent.items).is_empty() {
-            source.unread.push(Unread { name: extent.name().to_owned(), line: cutter.line_of(&extent) });
+            let (name, assembly) = (extent.name().to_owned(), Some(cutter.assembly(&extent)));
+            source.unread.push(Unread { name, line: cutter.line_of(&extent), assembly });
         } else if cutter.code[extent.code.clone()].iter().any(|code| code.inst.opcode != Opcode::UNKNOWN) {
             index = Some(source.functions.len());
             source.functions.push(cutter.function(&extent, &mut source.diagnostics));
@@ -122,17 +123,21 @@ impl<'s> Cutter<'s> {
         self.number(extent.label.map_or(first, |label| label.item))
     }
 
+    fn assembly(&self, extent: &Extent) -> Assembly {
+        Assembly {
+            declared: self.code.get(extent.code.start).and_then(|code| code.declared),
+            mentioned: self.assumption.mentioned,
+            families: self.assumption.families.unwrap_or(Families::all()),
+            is_wave64: self.scanned.is_wave64,
+            distances: extent.code.clone().map(|at| self.distance_of(at)).max().unwrap_or(Distances::Named),
+        }
+    }
+
     fn function(&mut self, extent: &Extent, diagnostics: &mut Vec<Diagnostic>) -> Function {
         let scanned = self.scanned;
         let mut function = Function::new(extent.name(), self.line_of(extent));
+        function.assembly = Some(self.assembly(extent));
         let code = &self.code[extent.code.clone()];
-        function.assembly = Some(Assembly {
-            declared: code[0].declared,
-            mentioned: self.assumption.mentioned,
-            families: self.assumption.families.unwrap_or(Families::all()),
-            is_wave64: scanned.is_wave64,
-            distances: extent.code.clone().map(|at| self.distance_of(at)).max().unwrap_or(Distances::Named),
-        });
         let gpu = code[0].gpu;
         let is_cut_off = self.is_cut_off(extent);
 

@@ -58,7 +58,7 @@ pub fn read(lines: &[Line]) -> Source {
             reader.diagnostics.push(error);
             if reader.tokens.get(start) == "define" {
                 let name = (start..end).map(|at| reader.tokens.get(at)).find(|it| it.starts_with('@'));
-                source.unread.push(Unread { name: bare(name.unwrap_or("")).to_owned(), line });
+                source.unread.push(Unread { name: bare(name.unwrap_or("")).to_owned(), line, assembly: None });
             }
         }
     }

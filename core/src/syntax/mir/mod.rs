@@ -89,7 +89,7 @@ impl<'s, 'a> File<'s, 'a> {
             let (mut function, fields) = read_function(text, header, numbering, &source.ir, &mut diagnostics);
             function.dialect.named_waits = named_waits;
             function.number = functions.partition_point(|earlier| earlier.line < text.line) as u32;
-            let place = Unread { name: function.name.clone(), line: function.line };
+            let place = Unread { name: function.name.clone(), line: function.line, assembly: None };
             let is_whole = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
             (is_whole.then(|| work(&source, function, fields)), place, diagnostics, restored)
         };

@@ -32,7 +32,8 @@ pub(super) struct Starts([u64; 4]);
 impl Starts {
     #[inline]
     pub fn add(&mut self, line: &Line) {
-        if let Some(byte) = line.code().bytes().next() {
+        // The dashes of YAML's lists and documents call for no step.
+        if let Some(byte) = line.code().bytes().next().filter(|&byte| byte != b'-' || patch::is_removed_code(line)) {
             self.0[usize::from(byte / 64)] |= 1 << (byte % 64);
         }
     }

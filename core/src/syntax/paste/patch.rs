@@ -9,11 +9,7 @@ const CONTEXT_LINES: usize = 3;
 
 pub(super) fn new_side(text: &mut Repaired) -> bool {
     let lines = &text.lines;
-    let may_be_marked = |line: &Line| match line.code().bytes().next() {
-        Some(b'+' | b'@') => true,
-        Some(b'-') => is_removed_code(line),
-        _ => false,
-    };
+    let may_be_marked = |line: &Line| line.code().starts_with(['+', '@']) || is_removed_code(line);
     if !lines.iter().any(may_be_marked) {
         return false;
     }
@@ -38,7 +34,7 @@ pub(super) fn new_side(text: &mut Repaired) -> bool {
 }
 
 /// A dash and one space make a bullet, or an item of YAML.
-fn is_removed_code(line: &Line) -> bool {
+pub(super) fn is_removed_code(line: &Line) -> bool {
     let Some(rest) = line.code().strip_prefix('-') else { return false };
     let is_bullet = rest.strip_prefix(' ').is_some_and(|item| !item.starts_with([' ', '\t']));
     !is_bullet && is_code(rest)

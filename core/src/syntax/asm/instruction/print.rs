@@ -75,9 +75,10 @@ impl<'a> Printer<'a> {
     fn position(&self, index: usize) -> Option<usize> {
         let role = self.form.opcode.operands().get(index).and_then(|info| info.role);
         let is_named = |role| self.inst.opcode.operand_index(role).is_some();
+        let names_operands = || self.inst.opcode.operands().iter().any(|info| info.role.is_some());
         match role {
             Some(role) if is_named(role) => self.inst.position(role),
-            Some(_) if self.inst.has(Prop::VALU | Prop::DS | Prop::FLAT) => None,
+            Some(_) if self.inst.has(Prop::VALU | Prop::DS | Prop::FLAT) && names_operands() => None,
             _ => Some(index).filter(|&index| self.inst.operands.get(index).is_some_and(|it| !it.is_implicit())),
         }
     }
