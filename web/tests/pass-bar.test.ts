@@ -16,7 +16,7 @@ test("the passes that are on are in the bar, and the others in the list of their
 
   await mirx.button(/^After allocation\s*\d+ off/).click();
   const entry = mirx.page.getByRole("listitem").filter({ has: mirx.pass(WAITS) });
-  await says(entry, /still in flight[^]*the same as llc on[^]*SIInsertWaitcnts.cpp/);
+  await says(entry, /still in flight[^]*the same as llc in[^]*SIInsertWaitcnts.cpp/);
 });
 
 test("a checkbox that was just used keeps its place and the focus", async (t) => {

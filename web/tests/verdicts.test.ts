@@ -102,6 +102,7 @@ test("Debug check names its passes, and speaks for all functions", async (t) => 
 test("an error is shown over the last diff, and the GPU and the passes stay", async (t) => {
   const mirx = await visit(t);
   await mirx.paste(`${target}k:\n  s_endpgm`);
+  await says(mirx.page.locator(".diff .row"), /s_endpgm/);
   await mirx.editor.press("ControlOrMeta+End");
   await mirx.page.keyboard.insertText("\n  s_waitcnt vmcnt(");
   await says(mirx.page.locator(".diff-error"), /Line 4/);
