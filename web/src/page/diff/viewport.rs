@@ -169,6 +169,11 @@ impl Viewport {
             Some((foreseen, answer)) if foreseen == window => answer,
             _ => engine::ask(window).await?,
         };
+        // An edit that got to the engine first may have left it no rows to give. Its run brings a refresh of its own.
+        let now = state::get();
+        if now.run.number != state.run.number && now.report().error.is_some() {
+            return None;
+        }
 
         let motions = match (is_same_frame, keys_hold, is_same_function) {
             (true, ..) => old.motions.still_in(&rows),
