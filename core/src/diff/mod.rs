@@ -10,6 +10,7 @@ mod layout;
 mod matching;
 mod moves;
 mod sequence;
+mod stall;
 mod tokens;
 
 use std::cell::{OnceCell, RefCell};
@@ -21,6 +22,7 @@ pub use self::groups::{Group, Written};
 pub use self::matching::{TextRow, match_rows};
 pub use self::moves::staying;
 pub use self::sequence::common_subsequence;
+pub use self::stall::Stall;
 pub use self::tokens::{Language, essential_tokens, opcode, pieces, tokens};
 use crate::records::{Change, Counts, RowKey, RowKind};
 

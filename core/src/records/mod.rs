@@ -5,6 +5,7 @@
 
 mod assembly;
 mod audit;
+mod comparison;
 mod explanation;
 mod keys;
 mod link;
@@ -21,6 +22,7 @@ mod wave;
 
 pub use assembly::*;
 pub use audit::*;
+pub use comparison::*;
 pub use explanation::*;
 pub use link::*;
 pub use report::*;
