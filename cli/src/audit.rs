@@ -58,8 +58,16 @@ fn path(finding: &Finding) -> &[RowRef] {
     blocks.unwrap_or_default()
 }
 
+/// The source lines of the instruction at risk and of the operation in flight.
+fn source(finding: &Finding) -> Option<String> {
+    let rows = [&finding.row].into_iter().chain(&finding.producer);
+    let places = rows.filter_map(|row| Some(format!("{} at {}", row.label, row.source.as_ref()?.in_full())));
+    let places = places.collect::<Vec<_>>().join(", ");
+    (!places.is_empty()).then(|| format!("source: {places}"))
+}
+
 fn as_json(audit: &FileAudit) -> Value {
-    let place = |row: &RowRef| json!({ "name": row.label, "line": row.line });
+    let place = |row: &RowRef| json!({ "name": row.label, "line": row.line, "source": row.source });
     let finding = |finding: &Finding| {
         let fix = finding.fix.as_ref().map(|fix| {
             let at = fix.location;
@@ -68,6 +76,7 @@ fn as_json(audit: &FileAudit) -> Value {
         json!({
             "severity": finding.severity,
             "line": finding.line,
+            "source": finding.row.source,
             "origin": finding.origin,
             "function": finding.function,
             "rule": finding.rule,
@@ -101,6 +110,7 @@ fn as_text(audit: &FileAudit, input: &Text) -> String {
         let fix = fix.map(|(verb, rest)| format!("fix: {} {rest}", verb.to_lowercase()));
         let footers: Vec<_> = origin
             .into_iter()
+            .chain(source(finding))
             .chain(route)
             .chain(fix)
             .chain([format!("rule: docs/hardware.md#{}", finding.rule)])

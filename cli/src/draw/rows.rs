@@ -33,13 +33,15 @@ pub struct Listing<'a> {
     margin: Margin,
     gutter: Gutter,
     hide_asides: bool,
+    /// The source line of the row above, which is not repeated.
+    source: Option<String>,
 }
 
 impl<'a> Listing<'a> {
     /// Takes each arrow as the indices of its two rows, from and to.
     pub fn new(out: &'a mut dyn io::Write, margin: Margin, arrows: Vec<(usize, usize)>, hide_asides: bool) -> Self {
         let gutter = Gutter::new(arrows.into_iter().map(|(from, to)| (2 * from, 2 * to)).collect());
-        Self { out, margin, gutter, hide_asides }
+        Self { out, margin, gutter, hide_asides, source: None }
     }
 
     /// The row with this index, and the lines of `reasons` under it.
@@ -48,7 +50,12 @@ impl<'a> Listing<'a> {
         let numbers: String =
             numbers.map(|(n, width)| format!("{:>width$}", n.map(|n| n.to_string()).unwrap_or_default())).collect();
         let arrows = Painted(MAGENTA, self.gutter.at(2 * index));
-        writeln!(self.out, "{} {} {arrows}{}", Painted(DIM, numbers), sign(row), code(row, self.hide_asides))?;
+        write!(self.out, "{} {} {arrows}{}", Painted(DIM, numbers), sign(row), code(row, self.hide_asides))?;
+        let above = std::mem::replace(&mut self.source, row.source.as_ref().map(ToString::to_string));
+        match &self.source {
+            Some(source) if self.source != above => writeln!(self.out, "   {}", Painted(DIM, source))?,
+            _ => writeln!(self.out)?,
+        }
         if !row.was.is_empty() && row.change == Change::Rewritten {
             let was = indentation(row) + &tokens(&row.was, Some(DIM), self.hide_asides);
             self.below(index, "was", &was)?;
@@ -58,6 +65,7 @@ impl<'a> Listing<'a> {
 
     /// One line in the place of these rows.
     pub fn fold(&mut self, rows: Range<usize>) -> io::Result<()> {
+        self.source = None;
         let words = format!("  ⋮ {} more line{}", rows.len(), if rows.len() == 1 { "" } else { "s" });
         self.below(rows.start, "", &Painted(DIM, words).to_string())
     }

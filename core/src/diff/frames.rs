@@ -6,8 +6,10 @@ use super::groups::{Groups, Written};
 use super::layout::{Item, Layout, Listed};
 use super::tokens::{Language, opcode, tokens};
 use super::{Diff, Event, net_change};
-use crate::ir::Use;
-use crate::records::{Change, Expansion, Frame, Row, RowKey, RowKind, RowRef, Rows, Token, TokenKind, Uses};
+use crate::ir::{SourceLocation, Use};
+use crate::records::{
+    Change, Expansion, Frame, Row, RowKey, RowKind, RowRef, Rows, SourceLine, Token, TokenKind, Uses,
+};
 
 /// A row as one version has it.
 #[derive(Clone, Debug)]
@@ -20,6 +22,7 @@ pub struct Line {
     pub other_line: Option<u32>,
     /// Whether the input has it, so that `line` is its own.
     pub is_input: bool,
+    pub source: Option<SourceLocation>,
     pub wait: Option<String>,
     pub remark: Option<String>,
     /// The use of a macro, an include or a repetition that gave it.
@@ -36,6 +39,7 @@ impl Line {
             line: None,
             other_line: None,
             is_input: true,
+            source: None,
             wait: None,
             remark: None,
             within: None,
@@ -101,6 +105,7 @@ impl Diff {
             label,
             line: line.line.filter(|_| line.is_input),
             index: self.index_of(versions, frame, key),
+            source: line.source.map(SourceLine::new),
         })
     }
 
@@ -132,6 +137,7 @@ impl Diff {
             line: now.line.or(first.as_ref().and_then(|line| line.line)),
             is_input: now.is_input,
             other_line: now.other_line,
+            source: now.source.map(SourceLine::new),
             indent: now.indent,
             tokens: tokens(&now.text, was, now.language),
             was: was.map(|text| tokens(text, Some(&now.text), now.language)).unwrap_or_default(),

@@ -13,8 +13,10 @@ use self::offsets::Locator;
 use crate::audit::{self, Kind};
 use crate::explain::{Doc, backquoted, block_name, inst_name};
 use crate::ir::{Function, InstId, Span};
+use crate::llvm_ir::Facts;
 use crate::pipeline::{Run, Trait};
-use crate::records::{Diagnostic, Finding, Findings, Inline, OriginLine, RowKey, RowRef, Severity};
+use crate::records::{Diagnostic, Finding, Findings, Inline, OriginLine, RowKey, RowRef, Severity, SourceLine};
+use crate::syntax::locations;
 use crate::syntax::mir::Printer;
 use crate::target::Subtarget;
 
@@ -66,7 +68,13 @@ impl<'a> Checked<'a> {
             }
             None => (inst_name(&self.function[InstId(key.0)], self.subtarget), self.function[InstId(key.0)].line),
         };
-        Some(RowRef { key, label, line: Some(line), index: None })
+        Some(RowRef { key, label, line: Some(line), index: None, source: None })
+    }
+
+    /// As [`Self::row`], with the source line of an instruction.
+    pub fn located_row(&self, ir: &Facts, key: RowKey) -> Option<RowRef> {
+        let place = if key.heading().is_some() { None } else { locations::of_inst(ir, self.function, InstId(key.0)) };
+        Some(RowRef { source: place.map(SourceLine::new), ..self.row(key)? })
     }
 
     pub fn record(

@@ -69,7 +69,7 @@ pub struct Rare {
     /// For assembly that a macro, an include or a repetition gave. [`Inst::line`] is then the outermost use of a macro
     /// or an include.
     pub expansion: Option<Origin>,
-    /// For assembly, from `.loc`.
+    /// For assembly, from `.loc`; for a dump, from the instruction's comment.
     pub location: Option<SourceLocation>,
     /// The purpose of each operand, by position, where that differs from the opcode's table.
     pub slots: Option<Vec<Slot>>,
@@ -140,7 +140,9 @@ impl Inst {
     pub fn rebuild(&mut self, opcode: Opcode, operands: impl IntoIterator<Item = Operand>) {
         let Self { in_bundle, line, origin, .. } = *self;
         let debug_location = self.debug_location.take();
-        *self = Self { debug_location, in_bundle, line, origin, ..Self::new(opcode, operands) };
+        let location = self.rare.take().and_then(|rare| rare.location);
+        let rare = location.is_some().then(|| Box::new(Rare { location, ..Rare::default() }));
+        *self = Self { debug_location, in_bundle, line, origin, rare, ..Self::new(opcode, operands) };
     }
 
     /// Where in a macro or an included file it is written, if it comes from one.

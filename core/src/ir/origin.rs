@@ -38,7 +38,7 @@ pub struct Origin {
     pub within: Arc<Use>,
 }
 
-/// What `.loc` and `.file` say of an instruction.
+/// The place in the source code that an instruction was compiled from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceLocation {
     pub file: Text,

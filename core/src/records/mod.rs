@@ -13,6 +13,7 @@ mod report;
 mod repro;
 mod request;
 mod rows;
+mod source_line;
 #[doc(hidden)]
 mod verdict;
 #[doc(hidden)]
@@ -29,6 +30,7 @@ pub use report::*;
 pub use repro::*;
 pub use request::*;
 pub use rows::*;
+pub use source_line::*;
 #[doc(hidden)]
 pub use verdict::*;
 #[doc(hidden)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Place, Severity};
+use super::{Place, Severity, SourceLine};
 
 /// Identifies a row in every frame, and across toggles of the passes for rows that are in the input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -38,6 +38,8 @@ pub struct Row {
     pub is_input: bool,
     /// Its line in [`Input::other`](super::Input::other).
     pub other_line: Option<u32>,
+    /// The line of source code that it was compiled from.
+    pub source: Option<SourceLine>,
     /// Levels of indentation: 0 for a label, 1 for an instruction, 2 inside a bundle, 4 below LLVM IR.
     pub indent: u8,
     /// Its text.
@@ -193,6 +195,8 @@ pub struct RowRef {
     pub line: Option<u32>,
     /// Where it is in the frame that was asked about. `None` if it is not listed there.
     pub index: Option<u32>,
+    /// The line of source code that it was compiled from.
+    pub source: Option<SourceLine>,
 }
 
 /// One edit, or one of the scheduler's picks.
@@ -213,10 +217,15 @@ pub struct Step {
     pub place: Place,
 }
 
-/// Prints as `DS_READ_B32 (line 8)`.
+/// Prints as `DS_READ_B32 (line 8)`, or `DS_READ_B32 (line 8, gemm.hip:64)`.
 impl std::fmt::Display for RowRef {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.label)?;
-        self.line.map_or(Ok(()), |line| write!(f, " (line {line})"))
+        match (self.line, &self.source) {
+            (Some(line), Some(source)) => write!(f, " (line {line}, {source})"),
+            (Some(line), None) => write!(f, " (line {line})"),
+            (None, Some(source)) => write!(f, " ({source})"),
+            (None, None) => Ok(()),
+        }
     }
 }

@@ -4,6 +4,7 @@ pub mod asm;
 pub mod dump;
 mod foreign;
 pub mod llvm_ir;
+pub mod locations;
 pub mod mir;
 pub mod paste;
 mod source;

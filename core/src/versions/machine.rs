@@ -16,8 +16,8 @@ use crate::findings::{Checked, debug_values, question};
 use crate::ir::{Action, BlockId, Diagnostic, Function, Inst, InstId, Severity};
 use crate::pipeline::{Basis, Options, Run, Stage, Surroundings, Trait, run_function};
 use crate::records::{Change, RowKey, RowKind};
-use crate::syntax::Source;
 use crate::syntax::mir::{Printer, Survey};
+use crate::syntax::{Source, locations};
 use crate::target::WaitLayout;
 
 pub struct Machine {
@@ -165,6 +165,7 @@ impl Machine {
             indent: if self.selection.is_some() { 4 } else { 1 + u8::from(inst.in_bundle) },
             line: Some(inst.line).filter(|&line| line > 0),
             is_input: id.index() < self.run.input.id_count() && self.selection.is_none(),
+            source: locations::of_inst(&self.source.ir, function, id),
             wait: wait.filter(|wait| !text.contains(wait)),
             remark: inst.is_debug().then(|| debug_values::remark(&self.source, function, id)).flatten(),
             within: inst.expansion().map(|origin| Arc::clone(&origin.within)),

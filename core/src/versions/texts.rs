@@ -7,6 +7,7 @@ use super::rerun::Rerun;
 use crate::diff::{Edits, Line};
 use crate::explain::decoded;
 use crate::records::RowKey;
+use crate::syntax::locations;
 use crate::target::Subtarget;
 
 /// A series of listings.
@@ -33,6 +34,7 @@ impl Texts {
         if line.wait.is_none() {
             line.wait = immediate(&line).zip(self.subtarget.as_ref()).and_then(|(wait, gpu)| decoded(wait, gpu));
         }
+        line.source = line.source.or_else(|| locations::in_dump(&line.text));
         Some(line)
     }
 }

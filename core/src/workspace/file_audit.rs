@@ -40,7 +40,8 @@ pub fn of_file(text: &str, options: &Options) -> FileAudit {
         match Checked::new(&run, run.stages.len()) {
             Ok(checked) => {
                 let found = &checked.audit.findings;
-                let record = |(at, found)| checked.record(found, at >= Findings::MAX_LISTED, &locator, &|_| None);
+                let find = |key| checked.located_row(&source.ir, key);
+                let record = |(at, found)| checked.record(found, at >= Findings::MAX_LISTED, &locator, &find);
                 result.findings.extend(found.iter().enumerate().map(record));
                 unknown_lines.extend(found.iter().filter(|found| found.is_gap()).map(|found| checked.line_of(found)));
                 result.question =

@@ -16,6 +16,7 @@ mod reasons;
 mod repros;
 mod schedule_reasons;
 mod skipped;
+mod source_lines;
 mod spacing;
 mod verdict;
 mod wave;

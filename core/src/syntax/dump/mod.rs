@@ -10,13 +10,15 @@ mod line;
 mod log;
 mod respell;
 
+use rustc_hash::FxHashMap;
+
 use self::document::Document;
 pub use self::history::{Banner, Body, Dump, History};
 pub use self::line::{LineKind, Statement, without_comment};
 pub use self::log::Log;
 use super::paste::Line;
-use super::{Form, Piece, Source, mir};
-use crate::ir::{Diagnostic, Function, Operand, Span};
+use super::{Form, Piece, Source, locations, mir};
+use crate::ir::{Diagnostic, Function, InstId, Operand, Span};
 use crate::target::op;
 
 pub fn detect(lines: &[Line]) -> bool {
@@ -54,7 +56,7 @@ impl Log {
             document.add_module(&self.outline);
             attributes = "";
         }
-        let mut notes = Vec::new();
+        let (mut notes, mut places) = (Vec::new(), FxHashMap::default());
         for &(history, body) in dumps {
             let (is_entry, evidence) = infer_entry(history, body);
             let kind = if is_entry { "a kernel or shader" } else { "a function that is called" };
@@ -63,6 +65,7 @@ impl Log {
                 format!("taken to be {kind}, since {evidence}{attributes}"),
             ));
             notes.extend(body.missing_code());
+            places.extend(body.raw_lines().filter_map(|line| Some((line.number, locations::in_dump(line.text)?))));
             let is_excerpt = !body.text.trim_start().starts_with(history::HEADER);
             document.add_function(if is_excerpt { "excerpt" } else { &history.name }, is_entry, body);
         }
@@ -71,6 +74,11 @@ impl Log {
         for function in &mut source.functions {
             function.dialect.named_asm_flags = false;
             notes.extend(unknown_scope(function));
+            for id in (0..function.id_count() as u32).map(InstId) {
+                if let Some(place) = places.remove(&function[id].line) {
+                    function[id].rare_mut().location = Some(place);
+                }
+            }
         }
         source.diagnostics.append(&mut notes);
         source

@@ -45,7 +45,7 @@ impl View<'_> {
         let is_in_input = origin.is_none() && matches!(self.code, Code::Machine(_));
         let index = diff.index_of(self, frame, key);
         Some(Explanation {
-            row: RowRef { key, label, line: is_in_input.then_some(place.line), index },
+            row: RowRef { key, label, line: is_in_input.then_some(place.line), index, source: None },
             place: Place { use_depth: group.depth + 1, ..self.place_of_row(diff.first_row_of(group))? },
             sections: vec![doc.section],
             origin: OriginLine::chain(origin.as_ref()),

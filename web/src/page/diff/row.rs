@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use mirx_core::explore::{Change, Expansion, Row, RowKey, RowKind, Rows, Severity};
+use mirx_core::explore::{Change, Expansion, Row, RowKey, RowKind, Rows, Severity, SourceLine};
 use mirx_web::queries::Describe;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
@@ -35,11 +35,20 @@ impl Listed {
         let line = if row.is_input { row.line } else { row.other_line };
         if row.depth == 0 { line } else { None }
     }
+
+    /// Its line of source code, unless the row above has that too.
+    fn source(&self) -> Option<&SourceLine> {
+        let rows = &self.shown.rows.rows;
+        let source = rows[self.at].source.as_ref()?;
+        let above = rows[..self.at].iter().rfind(|row| row.kind != RowKind::Debug).and_then(|row| row.source.as_ref());
+        above.is_none_or(|above| above.line != source.line || above.file != source.file).then_some(source)
+    }
 }
 
 impl PartialEq for Listed {
     fn eq(&self, other: &Self) -> bool {
-        (Rc::ptr_eq(&self.shown, &other.shown) && self.at == other.at) || self.get() == other.get()
+        (Rc::ptr_eq(&self.shown, &other.shown) && self.at == other.at)
+            || (self.get() == other.get() && self.source() == other.source())
     }
 }
 
@@ -103,6 +112,9 @@ pub fn RowView(props: &Props) -> Html {
                     if let Some(remark) = &row.remark { <i>{" "}{remark}</i> }
                     if let Some(label) = relation { <span class="relation" aria-hidden="true" data-label={label} /> }
                 </span>
+            }
+            if let Some(source) = props.row.source() {
+                <span class="source" title={source.in_full()} data-source={source.to_string()} />
             }
         </div>
     }

@@ -149,7 +149,7 @@ pub fn AuditPanel() -> Html {
                 <button aria-current={(page.cursor.row == Some(key)).to_string()} onclick={move |_| state::select(key)}>
                     {severity_icon(finding.severity)}
                     <span>
-                        <small>{format!("Line {} ", finding.line)}</small>
+                        <small>{format!("Line {}", finding.line)}{document::source_line(&finding.row)}{" "}</small>
                         {document::message(&finding.message)}
                         if let Some(innermost) = finding.origin.first().filter(|_| finding.wait.is_some()) {
                             <small>{document::message(&format!(" at {innermost}"))}</small>

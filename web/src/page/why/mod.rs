@@ -10,7 +10,7 @@ use mirx_web::queries::{Describe, Explain};
 use yew::prelude::*;
 
 use crate::state::{self, use_page, use_query};
-use crate::widgets::document::section;
+use crate::widgets::document::{section, source_line};
 use crate::widgets::origin_links;
 pub use audit::Audited;
 
@@ -116,7 +116,7 @@ pub fn WhyPane() -> Html {
             <div class="pane-head">
                 <h2>{"Why"}</h2>
                 if let Some(row) = subject {
-                    <small><code>{&row.label}</code>{row.line.map(|line| format!(", line {line}"))}</small>
+                    <small><code>{&row.label}</code>{row.line.map(|line| format!(", line {line}"))}{source_line(row)}</small>
                 }
             </div>
             // Its key has each explanation start at the top.

@@ -42,7 +42,7 @@ pub fn text(text: &[Inline]) -> Html {
     let inline = |inline: &Inline| match inline {
         Inline::Words(words) => html!(words),
         Inline::Code(code) => html!(<code>{code}</code>),
-        Inline::Row(row) => row_link(row, "row-link", html!(<><code>{&row.label}</code>{row.line.map(line_suffix)}</>)),
+        Inline::Row(row) => row_link(row, "row-link", html!(<><code>{&row.label}</code>{place(row)}</>)),
         Inline::Manual { words, page } => html!(<a href={manual_url(page)} target="_blank">{words}</a>),
         _ => Html::default(),
     };
@@ -55,8 +55,18 @@ pub fn message(message: &str) -> Html {
     pieces.map(|(piece, is_code)| if is_code { html!(<code>{piece}</code>) } else { html!(piece) }).collect()
 }
 
-fn line_suffix(line: u32) -> Html {
-    html! { <small>{format!(" line\u{a0}{line}")}</small> }
+/// A row's line in the text, and in the source code.
+fn place(row: &RowRef) -> Html {
+    html! {
+        <>
+            if let Some(line) = row.line { <small>{format!(" line\u{a0}{line}")}</small> }
+            {source_line(row)}
+        </>
+    }
+}
+
+pub fn source_line(row: &RowRef) -> Html {
+    html! { if let Some(source) = &row.source { <small title={source.in_full()}>{format!(" ({source})")}</small> } }
 }
 
 /// A button that selects a row.
