@@ -176,6 +176,9 @@ impl Args {
                 settings.only = Some(group[0].id.clone());
                 let report = explorer.run_briefly(&settings);
                 writeln!(out, "\n{}  {}", summary(group[0], &report), Painted(DIM, &group[0].title))?;
+                if let Some(why) = &group[0].why_no_reasons {
+                    writeln!(out, "{}", draw::wrapped(DIM, why))?;
+                }
                 self.rows(out, explorer, group)?;
             }
         }

@@ -12,6 +12,8 @@ use crate::syntax::mir::Printer;
 pub struct Descriptor {
     /// As llc names it.
     pub name: &'static str,
+    /// What a log that lacks `name` calls it: under the new pass manager, and in old releases.
+    pub banners: [&'static str; 2],
     /// Its counterpart, in LLVM's `lib/Target/AMDGPU`.
     pub llvm_file: &'static str,
     /// What it does, in a few words.

@@ -13,6 +13,7 @@ use crate::target::op;
 static PASSES: &[Descriptor] = &[
     Descriptor {
         name: "machine-scheduler",
+        banners: ["MachineSchedulerPass", "Machine Instruction Scheduler"],
         llvm_file: "GCNSchedStrategy.cpp",
         title: "Orders instructions for latency and register pressure",
         is_before_allocation: true,
@@ -23,6 +24,7 @@ static PASSES: &[Descriptor] = &[
     },
     Descriptor {
         name: "si-optimize-exec-masking-pre-ra",
+        banners: ["SIOptimizeExecMaskingPreRAPass", "SI optimize exec mask operations pre-RA"],
         llvm_file: "SIOptimizeExecMaskingPreRA.cpp",
         title: "Folds and removes code that masks lanes",
         is_before_allocation: true,
@@ -33,6 +35,7 @@ static PASSES: &[Descriptor] = &[
     },
     Descriptor {
         name: "si-optimize-exec-masking",
+        banners: ["SIOptimizeExecMaskingPass", "SI optimize exec mask operations"],
         llvm_file: "SIOptimizeExecMasking.cpp",
         title: "Fuses the code that masks lanes into saveexec and v_cmpx",
         is_before_allocation: false,
@@ -43,6 +46,7 @@ static PASSES: &[Descriptor] = &[
     },
     Descriptor {
         name: "postmisched",
+        banners: ["PostMachineSchedulerPass", "PostRA Machine Instruction Scheduler"],
         llvm_file: "GCNSchedStrategy.cpp",
         title: "Orders instructions again, for latency, hazards and dual issue",
         is_before_allocation: false,
@@ -53,6 +57,7 @@ static PASSES: &[Descriptor] = &[
     },
     Descriptor {
         name: "si-memory-legalizer",
+        banners: ["SIMemoryLegalizerPass", "SI Memory Legalizer"],
         llvm_file: "SIMemoryLegalizer.cpp",
         title: "Turns fences and atomic orderings into waits and cache operations",
         is_before_allocation: false,
@@ -63,6 +68,7 @@ static PASSES: &[Descriptor] = &[
     },
     Descriptor {
         name: "si-insert-waitcnts",
+        banners: ["SIInsertWaitcntsPass", "SI insert wait instructions"],
         llvm_file: "SIInsertWaitcnts.cpp",
         title: "Waits for results that are still in flight",
         is_before_allocation: false,
@@ -76,6 +82,7 @@ static PASSES: &[Descriptor] = &[
     },
     Descriptor {
         name: "si-mode-register",
+        banners: ["SIModeRegisterPass", "Insert required mode register values"],
         llvm_file: "SIModeRegister.cpp",
         title: "Sets the rounding mode that instructions need",
         is_before_allocation: false,
@@ -86,6 +93,7 @@ static PASSES: &[Descriptor] = &[
     },
     Descriptor {
         name: "si-insert-hard-clauses",
+        banners: ["SIInsertHardClausesPass", "SI Insert Hard Clauses"],
         llvm_file: "SIInsertHardClauses.cpp",
         title: "Marks runs of like memory instructions as clauses",
         is_before_allocation: false,
@@ -96,6 +104,7 @@ static PASSES: &[Descriptor] = &[
     },
     Descriptor {
         name: "si-late-branch-lowering",
+        banners: ["SILateBranchLoweringPass", "SI Final Branch Preparation"],
         llvm_file: "SILateBranchLowering.cpp",
         title: "Lowers early exits, chain calls and returns to an epilog",
         is_before_allocation: false,
@@ -106,6 +115,7 @@ static PASSES: &[Descriptor] = &[
     },
     Descriptor {
         name: "si-pre-emit-peephole",
+        banners: ["SIPreEmitPeepholePass", "SI peephole optimizations"],
         llvm_file: "SIPreEmitPeephole.cpp",
         title: "Removes and simplifies branches, and makes other last clean-ups",
         is_before_allocation: false,
@@ -116,6 +126,7 @@ static PASSES: &[Descriptor] = &[
     },
     Descriptor {
         name: "post-RA-hazard-rec",
+        banners: ["PostRAHazardRecognizerPass", "Post RA hazard recognizer"],
         llvm_file: "GCNHazardRecognizer.cpp",
         title: "Keeps apart instructions that the hardware does not",
         is_before_allocation: false,
@@ -126,6 +137,7 @@ static PASSES: &[Descriptor] = &[
     },
     Descriptor {
         name: "amdgpu-wait-sgpr-hazards",
+        banners: ["AMDGPUWaitSGPRHazardsPass", "AMDGPU Insert waits for SGPR read hazards"],
         llvm_file: "AMDGPUWaitSGPRHazards.cpp",
         title: "Waits for writes of SGPRs that the VALU has read",
         is_before_allocation: false,
@@ -136,6 +148,7 @@ static PASSES: &[Descriptor] = &[
     },
     Descriptor {
         name: "amdgpu-lower-vgpr-encoding",
+        banners: ["AMDGPULowerVGPREncodingPass", "AMDGPU Lower VGPR Encoding"],
         llvm_file: "AMDGPULowerVGPREncoding.cpp",
         title: "Supplies the high bits of VGPRs above 255",
         is_before_allocation: false,
@@ -146,6 +159,7 @@ static PASSES: &[Descriptor] = &[
     },
     Descriptor {
         name: "amdgpu-insert-delay-alu",
+        banners: ["AMDGPUInsertDelayAluPass", "AMDGPU Insert Delay ALU"],
         llvm_file: "AMDGPUInsertDelayAlu.cpp",
         title: "Tells the hardware which ALU results are not yet ready",
         is_before_allocation: false,
@@ -188,6 +202,11 @@ impl Pass {
 
     pub fn name(self) -> &'static str {
         self.name
+    }
+
+    /// The pass that a log means, whichever way it names it.
+    pub fn in_log(name: &str) -> Option<Self> {
+        Self::all().find(|pass| pass.name == name || pass.banners.contains(&name))
     }
 
     /// The error lists the known passes.

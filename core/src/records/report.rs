@@ -176,6 +176,8 @@ pub struct Pass {
     /// Whether explanations say why it made each change. In a timeline, they do where mirx has the pass and gets
     /// the same result.
     pub has_reasons: bool,
+    /// For a pass of a timeline that changed something and has no reasons, why not. Code is in backquotes.
+    pub why_no_reasons: Option<String>,
     /// `None` if it is off.
     pub counts: Option<Counts>,
     /// How this result goes beyond `llc -run-pass`, such as "preview on virtual registers".

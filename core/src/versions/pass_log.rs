@@ -5,28 +5,35 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::listing::Tracker;
-use super::rerun::Rerun;
+use super::rerun::{Rerun, Side, Unexplained};
 use super::texts::Texts;
 use crate::diff::{Language, Line, opcode};
+use crate::explain::backquoted;
 use crate::pipeline::{self, Options, numbered, unnumbered};
 use crate::records::{Pass, RowKind};
 use crate::syntax::dump::{Banner, Body, Dump, History, LineKind, Log, Statement, without_comment};
 
 pub struct Timeline<'a> {
     history: &'a History,
-    /// The dump that each stage starts from.
-    starts: Vec<&'a Body>,
+    steps: Vec<Step<'a>>,
     pub texts: Texts,
     pub passes: Vec<Pass>,
     /// The first stage that starts from machine code. The passes on IR before it are only shown one at a time.
     pub first_machine_stage: usize,
 }
 
+struct Step<'a> {
+    /// The dumps before and after it.
+    bodies: [&'a Body; 2],
+    /// Whether a banner says which pass it is.
+    is_named: bool,
+}
+
 impl<'a> Timeline<'a> {
     pub fn new(history: &'a History) -> Self {
         let mut tracker = Tracker::default();
         let mut timeline =
-            Self { history, starts: Vec::new(), texts: Texts::default(), passes: Vec::new(), first_machine_stage: 0 };
+            Self { history, steps: Vec::new(), texts: Texts::default(), passes: Vec::new(), first_machine_stage: 0 };
         let mut uses = FxHashMap::default();
         let mut previous: Option<(&Dump, &Body)> = None;
         for dump in &history.dumps {
@@ -47,7 +54,9 @@ impl<'a> Timeline<'a> {
             *count += 1;
             let id = numbered(&name, *count);
             timeline.passes.push(Pass { id, title, enabled: true, changed, ..Pass::default() });
-            timeline.starts.push(old);
+            let is_named = dump.banner.as_ref().is_some_and(|it| !it.is_before)
+                || earlier.banner.as_ref().is_some_and(|it| it.is_before);
+            timeline.steps.push(Step { bodies: [old, new], is_named });
             if changed {
                 let (listing, edits) = tracker.follow(rows(new));
                 timeline.texts.push(listing, Some(edits));
@@ -61,14 +70,23 @@ impl<'a> Timeline<'a> {
         timeline
     }
 
-    /// Finds reasons for each pass that changed something, and that mirx has too.
+    /// Finds reasons for each pass that changed something, or else why there are none.
     pub fn rerun(&mut self, log: &Log, options: &Options) {
         for (stage, pass) in self.passes.iter_mut().enumerate().filter(|(_, pass)| pass.changed) {
-            let Ok(ours) = pipeline::Pass::named(unnumbered(&pass.id)) else { continue };
-            let source = log.read(&[(self.history, self.starts[stage])]);
-            let rerun = Rerun::new(source, ours, options, &self.texts.versions[stage], &self.texts.versions[stage + 1]);
-            pass.has_reasons = rerun.is_some();
-            self.texts.reruns[stage] = rerun.map(Box::new);
+            let Step { bodies, is_named } = self.steps[stage];
+            let side = |at: usize| Side {
+                source: log.read(&[(self.history, bodies[at])]),
+                listing: &self.texts.versions[stage + at],
+            };
+            let rerun = match pipeline::Pass::in_log(unnumbered(&pass.id)) {
+                _ if !is_named => Err(Unexplained::Unnamed),
+                None => Err(Unexplained::NotOurs),
+                Some(_) if self.texts.subtarget.is_none() => Err(Unexplained::NoGpu),
+                Some(ours) => Rerun::new(ours, options, side(0), side(1)).map(Box::new),
+            };
+            pass.has_reasons = rerun.is_ok();
+            pass.why_no_reasons = rerun.as_ref().err().map(|why| backquoted(&why.words()));
+            self.texts.reruns[stage] = Some(rerun);
         }
     }
 }

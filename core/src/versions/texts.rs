@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::listing::{Listing, immediate};
-use super::rerun::Rerun;
+use super::rerun::{Rerun, Unexplained};
 use crate::diff::{Edits, Line};
 use crate::explain::decoded;
 use crate::records::RowKey;
@@ -18,8 +18,8 @@ pub struct Texts {
     pub edits: Vec<Option<Edits>>,
     /// The GPU to decode waits for, if one is known.
     pub subtarget: Option<Subtarget>,
-    /// For each stage, its reasons if there are any.
-    pub reruns: Vec<Option<Box<Rerun>>>,
+    /// For each stage of a log that changed something, its reasons or why there are none.
+    pub reruns: Vec<Option<Result<Box<Rerun>, Unexplained>>>,
 }
 
 impl Texts {
@@ -27,6 +27,10 @@ impl Texts {
         self.versions.push(listing);
         self.edits.push(edits);
         self.reruns.push(None);
+    }
+
+    pub fn rerun(&self, stage: usize) -> Option<&Rerun> {
+        self.reruns[stage].as_ref()?.as_deref().ok()
     }
 
     pub fn line(&self, version: usize, key: RowKey) -> Option<Line> {

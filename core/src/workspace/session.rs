@@ -181,11 +181,9 @@ impl Session {
         let function = Function::new(&history.name, unit.catalog.listed[index].info.line);
         if let Some(target) = Target::choose(&unit.source, &function, &self.plan.options, found) {
             self.report.gpu = Some(self.plan.gpu(&target, &function));
-            if target.basis != Basis::Default {
-                timeline.texts.subtarget = Some(target.subtarget);
-                timeline.rerun(log, &self.plan.options);
-            }
+            timeline.texts.subtarget = (target.basis != Basis::Default).then_some(target.subtarget);
         }
+        timeline.rerun(log, &self.plan.options);
         let Timeline { texts, passes, first_machine_stage, .. } = timeline;
         self.report.notes.push(MATCHED_BY_TEXT.to_owned());
         self.report.notes.extend(texts.subtarget.is_none().then(|| NO_GPU.to_owned()));

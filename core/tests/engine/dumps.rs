@@ -6,11 +6,13 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use crate::explorer::{all_rows, text_of, with_flags};
+use crate::reasons::assert_says;
 
 const BEFORE: &str = include_str!("../logs/before.log");
 const AFTER: &str = include_str!("../logs/after.log");
 const PASSES: &str = include_str!("../logs/passes.log");
 const CHANGED: &str = include_str!("../logs/changed.log");
+const HAZARD: &str = include_str!("../logs/hazard.log");
 const LLVM_6: &str = include_str!("../logs/llvm-6.log");
 
 fn run(text: &str, pass: &str) -> String {
@@ -144,6 +146,40 @@ fn a_pass_that_mirx_has_too_is_explained() {
 fn on_the_wrong_gpu_nothing_is_explained_and_on_none_nothing_is_decoded() {
     assert!(!timeline(PASSES, "-mcpu=gfx900", None).1.passes[4].has_reasons);
     assert!(all_rows(&timeline(PASSES, "", None).0).iter().all(|row| row.wait.is_none()));
+}
+
+#[test]
+fn a_late_pass_is_explained_under_each_of_its_names() {
+    for banner in [
+        "Post RA hazard recognizer (post-RA-hazard-rec)",
+        "Post RA hazard recognizer",
+        "PostRAHazardRecognizerPass on tile",
+    ] {
+        let log = HAZARD.replace("Post RA hazard recognizer (post-RA-hazard-rec)", banner);
+        let (explorer, report) = timeline(&log, "-mcpu=gfx942", None);
+        assert_eq!((report.passes[0].has_reasons, &report.passes[0].why_no_reasons), (true, &None), "{banner}");
+        assert_says(&explorer, "S_NOP 4", "wait states");
+    }
+}
+
+#[test]
+fn a_step_without_reasons_says_why() {
+    let nop = HAZARD.lines().position(|line| line.contains("S_NOP 1")).unwrap() + 1;
+    let differs = format!("another result, first at line {nop}, where it has `S_NOP 1`");
+    for (log, flags, expected) in [
+        (HAZARD.to_owned(), "", "does not name its GPU"),
+        (HAZARD.replace("(post-RA-hazard-rec)", "(branch-relaxation)"), "-mcpu=gfx942", "does not have this pass"),
+        (HAZARD.replace("S_NOP 1", "S_NOP 2"), "-mcpu=gfx942", &differs),
+        (HAZARD.replace("S_ENDPGM 0", "S_ENDPGM $nonsense"), "-mcpu=gfx942", "cannot read all of the dumps"),
+    ] {
+        let (explorer, report) = timeline(&log, flags, None);
+        let why = report.passes[0].why_no_reasons.as_deref().unwrap_or_default();
+        assert!(!report.passes[0].has_reasons && why.contains(expected), "{why}");
+        assert_says(&explorer, "S_NOP", &expected.replace('`', ""));
+    }
+    let passes = timeline(PASSES, "-mcpu=gfx1100", None).1.passes;
+    assert!(passes[3].why_no_reasons.as_ref().unwrap().contains("which passes ran"));
+    assert_eq!(passes[2].why_no_reasons, None, "it changed nothing");
 }
 
 #[test]

@@ -134,7 +134,7 @@ impl View<'_> {
     pub fn is_noted(&self, key: RowKey) -> bool {
         self.window.stages.clone().any(|stage| match self.code {
             Code::Machine(machine) => machine.own(stage).is_some_and(|own| machine.is_noted(own, key)),
-            Code::Texts(texts) => texts.reruns[stage].as_ref().is_some_and(|rerun| rerun.is_noted(key)),
+            Code::Texts(texts) => texts.rerun(stage).is_some_and(|rerun| rerun.is_noted(key)),
         })
     }
 
@@ -194,15 +194,18 @@ impl View<'_> {
                 }
                 (None, None) => {}
             },
-            Code::Texts(texts) if let Some(rerun) = &texts.reruns[self.absolute(stage)] => {
+            Code::Texts(texts) if let Some(rerun) = texts.rerun(self.absolute(stage)) => {
                 rerun.explain(&mut doc, key, change)
             }
-            Code::Texts(_) if matches!(change, Change::Rewritten | Change::Moved) && !brief => {
-                let texts = [stage, stage + 1].map(|version| self.line(version, key).map(|line| line.text));
-                if let [Some(old), Some(new)] = texts
+            Code::Texts(texts) if change != Change::Same && !brief => {
+                let sides = [stage, stage + 1].map(|version| self.line(version, key).map(|line| line.text));
+                if let [Some(old), Some(new)] = sides
                     && old != new
                 {
                     doc.say(text!["Before, it was ", code(old), "."]);
+                }
+                if let Some(Err(why)) = &texts.reruns[self.absolute(stage)] {
+                    doc.say(why.words());
                 }
             }
             Code::Texts(_) => {}

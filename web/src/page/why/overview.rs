@@ -4,6 +4,7 @@ use mirx_core::explore::{Form, Report};
 use yew::prelude::*;
 
 use crate::widgets::count_badges;
+use crate::widgets::document::message;
 
 pub fn overview(report: &Report) -> Html {
     let is_listed = |id: &String| report.only.as_ref().map_or(report.form != Form::Timeline, |only| only == id);
@@ -14,6 +15,7 @@ pub fn overview(report: &Report) -> Html {
                     <code>{&pass.id}</code><span class="counts">{pass.counts.map(count_badges)}</span>
                 </p>
                 <p>{&pass.title}</p>
+                if let Some(why) = &pass.why_no_reasons { <p>{message(why)}</p> }
                 if let Some(beyond) = &pass.beyond_llc { <p>{"Goes beyond llc -run-pass: "}<mark>{beyond}</mark></p> }
                 if let Some(agreement) = &pass.agreement { <p class="muted">{agreement}</p> }
             </section>
