@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::draw::{PLAIN, Painted};
 use crate::files::{self, Text};
 use crate::flags::Flags;
+use crate::llc::Compilers;
 use crate::{Failure, Outcome, diagnostics};
 
 #[derive(clap::Args)]
@@ -19,6 +20,8 @@ pub struct Args {
     /// Assembly, a disassembly, MIR or a dump. No file, or `-`, is standard input
     file: Option<String>,
     #[command(flatten)]
+    compilers: Compilers,
+    #[command(flatten)]
     flags: Flags,
 }
 
@@ -29,8 +32,7 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let flags = args.flags.settings()?.flags.unwrap_or_default();
-    let input = files::read(args.file.as_deref())?;
+    let (input, flags) = args.compilers.final_code(args.file.as_deref(), &args.flags)?;
     let command = LlcCommand::parse(&flags)?;
     let includes = files::includes(&command, &input);
     let audit = command.with_includes(&includes).audit(&input.text);

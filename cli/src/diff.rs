@@ -38,8 +38,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let mut settings = args.subject.settings()?;
-    let Opened { texts, mut explorer, report, .. } = args.subject.open(&settings)?;
+    let (texts, settings) = args.subject.read()?;
+    let Opened { texts, mut settings, mut explorer, report, .. } = Opened::new(texts, settings)?;
     if args.check_debug && report.form == Form::Timeline {
         return Err(Failure::Usage(
             "--check-debug runs the passes, so it needs one dump of each function, not a log".to_owned(),

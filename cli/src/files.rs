@@ -16,6 +16,12 @@ pub struct Text {
 
 /// No path, or `-`, is standard input.
 pub fn read(path: Option<&str>) -> Result<Text, Failure> {
+    let (name, bytes) = read_bytes(path)?;
+    Ok(Text { name, text: encoding_rs::UTF_8.decode_without_bom_handling(&bytes).0.into_owned() })
+}
+
+/// As [`read`], for what need not be text. The name comes first.
+pub fn read_bytes(path: Option<&str>) -> Result<(String, Vec<u8>), Failure> {
     let path = path.filter(|&path| path != "-");
     let name = path.unwrap_or("<stdin>").to_owned();
     let too_large = || {
@@ -38,7 +44,7 @@ pub fn read(path: Option<&str>) -> Result<Text, Failure> {
     if reader.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? > MAX_INPUT_BYTES {
         return Err(too_large());
     }
-    Ok(Text { name, text: encoding_rs::UTF_8.decode_without_bom_handling(&bytes).0.into_owned() })
+    Ok((name, bytes))
 }
 
 /// The files that assembly includes. Only regular files count, since a device or a pipe may never end.

@@ -34,17 +34,46 @@ Beyond llc:
   --preview-virtual     Place waits in code that still has virtual registers
   --alias-info          Use alias information for loads into LDS, as llc's whole pipeline does";
 
+/// The hidden option that holds each word of llc's flags.
+const WRAPPER: &str = "llc-word";
+
 /// Flatten this into a subcommand's arguments to give it llc's flags.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(after_help = help())]
 pub struct Flags {
-    #[arg(long = "llc", hide = true, allow_hyphen_values = true)]
+    #[arg(long = WRAPPER, hide = true, allow_hyphen_values = true)]
     words: Vec<String>,
 }
 
 impl Flags {
-    pub fn is_empty(&self) -> bool {
-        self.words.is_empty()
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    /// Each flag's name and value, and the words that spell it.
+    fn each(&self) -> impl Iterator<Item = (&str, &str, &[String])> {
+        self.words.chunk_by(|flag, _| LlcCommand::takes_value(flag)).map(|words| {
+            let attached = words[0].split_once('=').map_or("", |(_, value)| value);
+            (name(&words[0]).unwrap_or_default(), words.get(1).map_or(attached, String::as_str), words)
+        })
+    }
+
+    pub fn value(&self, wanted: &str) -> Option<&str> {
+        self.each().filter(|&(name, ..)| name == wanted).last().map(|(_, value, _)| value)
+    }
+
+    fn those(&self, is_kept: impl Fn(&str) -> bool) -> Self {
+        Self { words: self.each().filter(|(name, ..)| is_kept(name)).flat_map(|(.., words)| words).cloned().collect() }
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) {
+        *self = self.those(|other| other != name);
+        self.words.push(format!("-{name}={value}"));
+    }
+
+    /// Those that say what the code is for. The others are only for the llc that compiles it.
+    pub fn of_target(&self) -> Self {
+        self.those(|name| ["mtriple", "march", "mcpu", "mattr", "amdgpu-expert-scheduling-mode", "o"].contains(&name))
     }
 
     /// Settings that mean these flags and no others: the input's RUN lines play no part.
@@ -58,7 +87,7 @@ impl Flags {
     }
 }
 
-/// Makes a command line fit for clap. If the subcommand has [`Flags`], each of llc's is wrapped as `--llc=WORD`, and
+/// Makes a command line fit for clap. If the subcommand has [`Flags`], each of llc's is wrapped as `--llc-word=WORD`, and
 /// its own may have one dash too.
 pub fn wrap(program: &clap::Command, words: Vec<String>) -> Vec<String> {
     let Some(subcommand) = words.first().and_then(|name| program.find_subcommand(name)) else { return words };
@@ -68,7 +97,7 @@ pub fn wrap(program: &clap::Command, words: Vec<String>) -> Vec<String> {
         None => {}
     }
     let is_own = |name: &str| subcommand.get_arguments().any(|argument| argument.get_long() == Some(name));
-    if !is_own("llc") {
+    if !is_own(WRAPPER) {
         return words;
     }
     let mut wrapped = Vec::new();
@@ -82,7 +111,7 @@ pub fn wrap(program: &clap::Command, words: Vec<String>) -> Vec<String> {
             Some(name) if word.starts_with("--") && !is_llcs(name) => wrapped.push(word),
             Some(_) => {
                 let value = LlcCommand::takes_value(&word).then(|| words.next()).flatten();
-                wrapped.extend([word].into_iter().chain(value).map(|word| format!("--llc={word}")));
+                wrapped.extend([word].into_iter().chain(value).map(|word| format!("--{WRAPPER}={word}")));
             }
         }
     }

@@ -7,6 +7,8 @@ mod draw;
 mod expand;
 mod files;
 mod flags;
+mod llc;
+mod repro;
 mod run;
 mod share;
 mod subject;
@@ -46,6 +48,10 @@ enum Command {
     Test(test::Args),
     /// Check whether the waits are enough; with -run-pass, those that the passes leave
     Audit(audit::Args),
+    /// Shrink the input while the wait, change or finding at one line remains
+    Reduce(repro::ReduceArgs),
+    /// Print the input as a test for LLVM's suite, with a RUN line and CHECK lines
+    Lit(repro::LitArgs),
     /// List the passes with their stages, for the benchmarks
     #[command(hide = true)]
     Passes,
@@ -86,6 +92,8 @@ fn main() -> ExitCode {
         Command::Diff(args) => diff::run(&args),
         Command::Share(args) => share::run(&args),
         Command::Test(args) => test::run(&args),
+        Command::Reduce(args) => repro::reduce(&args),
+        Command::Lit(args) => repro::lit(&args),
         Command::Passes => list_passes(),
         Command::Audit(args) => audit::run(&args),
         Command::Expand { words } => expand::run(&words),

@@ -21,14 +21,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    let (texts, mut settings) = args.subject.read()?;
+    // With no flags the page goes by the input's RUN line, as it does for a paste.
+    settings.flags.take_if(|flags| flags.is_empty());
+    let Opened { texts, includes, settings, mut explorer, mut report } = Opened::new(texts, settings)?;
     let mut link = Permalink::default();
-    link.settings = args.subject.settings()?;
-    if args.subject.flags.is_empty() {
-        // The page then goes by the input's RUN line, as it does for a paste.
-        link.settings.flags = None;
-    }
-    let Opened { texts, includes, mut explorer, mut report } = args.subject.open(&link.settings)?;
-    link.input = input(&texts, &includes);
+    (link.input, link.settings) = (input(&texts, &includes), settings);
     if let Some(line) = args.line {
         if link.settings.function.is_none() && report.functions.len() > 1 {
             link.settings.function = function_at(&report, line).map(str::to_owned);

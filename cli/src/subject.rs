@@ -1,9 +1,13 @@
 //! The input and the view of it that `mirx diff` prints and `mirx share` links to.
 
+use std::ffi::OsStr;
+use std::path::Path;
+
 use mirx_core::explore::{Diagnostic, Explorer, Form, Include, Input, LlcCommand, Report, Settings};
 
 use crate::files::{self, Text};
 use crate::flags::Flags;
+use crate::llc::Compilers;
 use crate::{Failure, Outcome};
 
 #[derive(clap::Args)]
@@ -19,47 +23,68 @@ pub struct Subject {
     #[arg(long, value_name = "PASS")]
     only: Option<String>,
     #[command(flatten)]
-    pub flags: Flags,
+    compilers: Compilers,
+    #[command(flatten)]
+    flags: Flags,
 }
 
-/// A [`Subject`] that has been read and checked.
+/// An input that has been read and checked.
 pub struct Opened {
     pub texts: Vec<Text>,
     pub includes: Vec<Include>,
+    pub settings: Settings,
     pub explorer: Explorer,
     pub report: Report,
 }
 
 impl Subject {
-    pub fn settings(&self) -> Result<Settings, Failure> {
-        let mut settings = self.flags.settings()?;
+    /// The one or two texts, and the settings that the flags give.
+    pub fn read(&self) -> Result<(Vec<Text>, Settings), Failure> {
+        let (file, other) = (self.file.as_deref(), self.other.as_deref());
+        let (texts, mut settings) = if self.compilers.paths.is_empty() {
+            let mut settings = self.flags.settings()?;
+            let mut texts = vec![files::read(file)?];
+            texts.extend(other.map(|path| files::read(Some(path))).transpose()?);
+            settings.names = texts.get(1).map(|second| [texts[0].name.clone(), second.name.clone()]);
+            (texts, settings)
+        } else {
+            self.compilers.logs((file, other), &self.flags, self.function.as_deref())?
+        };
+        settings.names = settings.names.take().map(short_names);
         settings.function.clone_from(&self.function);
         settings.only.clone_from(&self.only);
-        Ok(settings)
+        Ok((texts, settings))
     }
+}
 
-    pub fn open(&self, settings: &Settings) -> Result<Opened, Failure> {
-        let mut texts = vec![files::read(self.file.as_deref())?];
-        texts.extend(self.other.as_deref().map(|path| files::read(Some(path))).transpose()?);
+/// Of two paths, the last parts that differ. A link should not tell more of where the files are.
+fn short_names(paths: [String; 2]) -> [String; 2] {
+    let [first, second] = paths.each_ref().map(|path| Path::new(path).iter().rev().map(OsStr::to_string_lossy));
+    let differing = first.zip(second).find(|(first, second)| first != second);
+    differing.map_or(paths.clone(), |(first, second)| [first.into_owned(), second.into_owned()])
+}
+
+impl Opened {
+    pub fn new(texts: Vec<Text>, settings: Settings) -> Result<Self, Failure> {
         let command = LlcCommand::parse(settings.flags.as_deref().unwrap_or_default())?;
         let includes: Vec<_> = texts.iter().flat_map(|text| files::includes(&command, text)).collect();
         let mut explorer = Explorer::new(input(&texts, &includes));
-        let report = explorer.run(settings);
+        let report = explorer.run(&settings);
         if report.functions.is_empty() && !report.diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Failure::Input(format!("{} has no function", texts[0].name)));
         } else if !report.functions.is_empty() {
             check(
                 "function",
-                self.function.as_deref(),
+                settings.function.as_deref(),
                 report.functions.iter().map(|function| function.name.as_str()),
             )?;
             check(
                 "pass",
-                self.only.as_deref(),
+                settings.only.as_deref(),
                 report.passes.iter().filter(|pass| pass.enabled).map(|pass| pass.id.as_str()),
             )?;
         }
-        Ok(Opened { texts, includes, explorer, report })
+        Ok(Self { texts, includes, settings, explorer, report })
     }
 }
 

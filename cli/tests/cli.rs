@@ -1,5 +1,7 @@
 //! The program as a shell sees it: arguments, streams and exit codes.
 
+mod jobs;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};

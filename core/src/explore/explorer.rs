@@ -64,6 +64,17 @@ impl Explorer {
     pub fn check_debug(&self, frame: Frame) -> Option<DebugCheck> {
         Some(debug_check::check(self.0.view()?, self.0.machine()?, frame))
     }
+
+    /// The input as a test for LLVM's own suite, of the last run's GPU and passes. The error is a sentence.
+    pub fn lit_test(&self) -> Result<Export, String> {
+        export::lit_test(&self.0)
+    }
+
+    /// The smallest input that is found to have the same wait, change or audit finding as this line of the shown
+    /// function. Its RUN line names the GPU and the passes. The error is a sentence.
+    pub fn reduce(&self, line: u32) -> Result<String, String> {
+        reduce::at_line(&self.0, line)
+    }
 }
 
 /// What only mirx's own page asks. Most are documented where they are handed on to.
@@ -161,10 +172,6 @@ impl Explorer {
 
     pub fn timelines(&self, after: bool, script: &str, latencies: Latencies) -> Vec<Timeline> {
         self.0.machine().map(|machine| wave::timelines(machine, after, script, latencies)).unwrap_or_default()
-    }
-
-    pub fn lit_test(&self) -> Result<Export, String> {
-        export::lit_test(&self.0)
     }
 
     pub fn markdown(&mut self, report: &Report, selection: Option<RowKey>, link: Option<&str>) -> Export {

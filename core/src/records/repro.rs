@@ -86,9 +86,10 @@ impl RunResult {
 /// A text to take elsewhere.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct Export {
+    /// A name to save it by.
     pub file_name: String,
+    /// Its content.
     pub text: String,
     /// Sentences on where it differs from what is shown, or may not work.
     pub caveats: Vec<String>,

@@ -54,6 +54,8 @@ pub struct Settings {
     /// Symbols for assembly, each with its value as `--defsym` takes it. They add to those of the flags or the RUN line,
     /// and override them. An empty value leaves the symbol undefined.
     pub symbols: BTreeMap<String, String>,
+    /// What to call the two texts of a comparison. `None`, or an empty name, gives "Before" and "After".
+    pub names: Option<[String; 2]>,
 }
 
 /// One moment of the diff's animation, and how much of it is listed.

@@ -15,6 +15,7 @@ use crate::ir::{Function, InstId};
 use crate::pipeline::{Options, Run, run_function};
 use crate::records::{Extract, Place, Progress, RowKey};
 use crate::syntax::Source;
+use crate::versions::machine::Machine;
 use crate::workspace::Workspace;
 use build::build;
 use search::Search;
@@ -57,6 +58,19 @@ pub fn reducer(workspace: &Workspace, row: RowKey) -> Result<Reducer, String> {
     };
     let progress = Progress { goal, instructions, at_start: instructions, trials: 0, is_done: false };
     Ok(Reducer { search: Search::new(function), trial, progress })
+}
+
+/// Reduces to the end, around what a pass put before the instruction at a line, or else around that instruction.
+pub fn at_line(workspace: &Workspace, line: u32) -> Result<String, String> {
+    let (Machine { run, .. }, _) = shown(workspace)?;
+    let result = run.result();
+    let inserted = result.all_insts().filter(|id| id.index() >= run.input.id_count() && result[*id].line == line);
+    let written = run.input.all_insts().filter(|&id| run.input[id].line == line);
+    let mut reducer = inserted.chain(written).find_map(|id| reducer(workspace, id.into()).ok()).ok_or_else(|| {
+        format!("Line {line} has no audit finding, and no pass inserts, removes or rewrites anything there.")
+    })?;
+    while !reducer.step().is_done {}
+    Ok(reducer.result()?.text)
 }
 
 impl Reducer {

@@ -1,0 +1,4 @@
+//! Whole jobs, from their starting points.
+
+mod llc;
+mod repros;
