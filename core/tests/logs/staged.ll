@@ -7,7 +7,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @staged(<4 x i32> %source, ptr addrspace(1) %sums) {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
-  %first = getelementptr i32, <4 x i32> %source, i32 %lane
+  %first = shl i32 %lane, 2
   %second = add i32 %first, 256
   call void @llvm.amdgcn.raw.buffer.load.lds(<4 x i32> %source, ptr addrspace(3) @even, i32 4, i32 %first, i32 0, i32 0, i32 0)
   call void @llvm.amdgcn.raw.buffer.load.lds(<4 x i32> %source, ptr addrspace(3) @odd, i32 4, i32 %second, i32 0, i32 0, i32 0)
