@@ -21,6 +21,8 @@ pub enum Kind {
     Capacity(MissingWait),
     /// A wait asks for more than the registers need.
     Slack(Vec<Slack>),
+    /// The first call or return that does not follow LLVM's calling convention.
+    OtherConvention,
     Unknown,
     HiddenBranch,
 }
@@ -70,7 +72,7 @@ impl Finding {
         match &self.kind {
             Kind::MissingWait(MissingWait { doubt: None, .. }) => Severity::Error,
             Kind::MissingWait(_) | Kind::Unknown | Kind::HiddenBranch => Severity::Warning,
-            Kind::Capacity(_) | Kind::Slack(_) => Severity::Note,
+            Kind::Capacity(_) | Kind::Slack(_) | Kind::OtherConvention => Severity::Note,
         }
     }
 }

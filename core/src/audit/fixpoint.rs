@@ -1,5 +1,6 @@
 //! Carries the state along every edge until nothing changes.
 
+use super::hardware::Doubt;
 use super::path::Trails;
 use super::program::Program;
 use super::state::{Pending, State};
@@ -36,7 +37,7 @@ pub fn solve(program: &Program, mut transfer: impl FnMut(BlockId, &mut State)) -
         let mut state = solution.starts[block.index()].clone();
         transfer(block, &mut state);
         for &next in program.successors(block) {
-            if solution.join(next, &state) {
+            if solution.join(next, &state, Program::is_jump(block, next)) {
                 sweeps.revisit(ranks[next.index()]);
             }
         }
@@ -46,7 +47,7 @@ pub fn solve(program: &Program, mut transfer: impl FnMut(BlockId, &mut State)) -
 
 impl Solution {
     /// Says whether the state at the start of `block` grew. That state is kept sorted by claim.
-    fn join(&mut self, block: BlockId, arriving: &State) -> bool {
+    fn join(&mut self, block: BlockId, arriving: &State, is_jump: bool) -> bool {
         let start = &mut self.starts[block.index()].0;
         let known = start.len();
         let is_retired = |pending: &Pending| pending.claim.retired_by.is_some();
@@ -54,7 +55,7 @@ impl Solution {
         let mut changed = false;
         // Most of what arrives is still in the order of the state that it started from.
         let mut next = 0;
-        for pending in &arriving.0 {
+        for pending in arriving.0.iter().filter(|pending| !is_jump || Doubt::outlives_jumps(pending.claim.doubt)) {
             let mut entered = || Pending { trail: self.trails.extend(pending.trail, block), ..*pending };
             let found = match start[..known].get(next) {
                 Some(expected) if expected.claim == pending.claim => Ok(next),

@@ -3,12 +3,13 @@
 use super::StepId;
 use super::finding::{Finding, Kind, MissingWait};
 use super::fixpoint::{Solution, solve};
+use super::folding::{fold_repeats, note_other_convention, tells_global_from_flat};
 use super::hardware::Doubt;
 use super::path::Trails;
 use super::program::{Program, StepKind};
 use super::state::{Hit, Pending, State};
 use crate::ir::BlockId;
-use crate::target::{Feature, Subtarget, Wait};
+use crate::target::{Subtarget, Wait};
 
 fn pass_through(program: &Program, block: BlockId, state: &mut State, subtarget: &Subtarget) {
     program.steps(block).for_each(|step| advance(program, step, state, subtarget, |_| {}));
@@ -45,10 +46,8 @@ pub fn find(program: &Program, subtarget: &Subtarget) -> (Vec<Finding>, Trails) 
         }
     }
     findings.sort_by_key(|finding| finding.step);
-    fold_repeats(&mut findings, Doubt::Caller);
-    if !tells_global_from_flat(subtarget) {
-        fold_repeats(&mut findings, Doubt::Flat);
-    }
+    note_other_convention(program, &mut findings);
+    fold_repeats(&mut findings, subtarget);
     (findings, trails)
 }
 
@@ -65,25 +64,19 @@ fn advance(program: &Program, id: StepId, state: &mut State, subtarget: &Subtarg
     state.issue(&effects.tokens, Some(id), subtarget);
 }
 
-/// Without global instructions, compilers use FLAT ones for all of memory, and most never reach LDS.
-fn tells_global_from_flat(subtarget: &Subtarget) -> bool {
-    subtarget.has(Feature::FlatGlobalInsts)
-}
-
 /// Makes one finding of the hits of a step that depend on the same doubt.
 fn group_by_doubt(mut hits: Vec<Hit>, subtarget: &Subtarget) -> Vec<Kind> {
     let pushed_out: Vec<Hit> = hits.extract_if(.., |hit| hit.pending.is_pushed_out(subtarget)).collect();
     hits.sort_by_key(|hit| (hit.doubt, hit.pending.age));
     let mut missing_waits: Vec<MissingWait> =
         hits.chunk_by(|a, b| a.doubt == b.doubt).map(|hits| finding_of(hits, subtarget)).collect();
-    // A sure error makes the FLAT warning at the same step redundant. Its fix then covers both.
-    if let [sure @ MissingWait { doubt: None, .. }, flat @ MissingWait { doubt: Some(Doubt::Flat), .. }, ..] =
-        &mut missing_waits[..]
-    {
-        if tells_global_from_flat(subtarget) {
-            sure.fix = sure.fix.combine(flat.fix);
+    // A sure error makes the FLAT warnings at the same step redundant. Its fix then covers them.
+    if missing_waits.first().is_some_and(|first| first.doubt.is_none()) {
+        let is_flat = |missing: &mut MissingWait| matches!(missing.doubt, Some(Doubt::Flat | Doubt::FlatInMemory));
+        let flat: Vec<_> = missing_waits.extract_if(.., is_flat).collect();
+        for likely in flat.iter().filter(|flat| flat.doubt != Some(Doubt::Flat) || tells_global_from_flat(subtarget)) {
+            missing_waits[0].fix = missing_waits[0].fix.combine(likely.fix);
         }
-        missing_waits.remove(1);
     }
     if missing_waits.is_empty() {
         let sure = pushed_out.iter().find(|hit| hit.doubt.is_none());
@@ -96,9 +89,8 @@ fn group_by_doubt(mut hits: Vec<Hit>, subtarget: &Subtarget) -> Vec<Kind> {
 fn finding_of(hits: &[Hit], subtarget: &Subtarget) -> MissingWait {
     let mut fix = Wait::NONE;
     for Hit { pending, .. } in hits {
-        if let Some(counter) = pending.claim.stream.waitcnt_counter(subtarget) {
-            fix.require(counter, u32::from(pending.age).min(counter.max(subtarget) - 1));
-        }
+        let counter = pending.claim.stream.counter(subtarget);
+        fix.require(counter, u32::from(pending.age).min(counter.max(subtarget) - 1));
     }
     let Hit { pending, touch, doubt } = hits[0];
     MissingWait {
@@ -112,16 +104,5 @@ fn finding_of(hits: &[Hit], subtarget: &Subtarget) -> MissingWait {
         fix,
         repeats: 0,
         trail: pending.trail,
-    }
-}
-
-/// Keeps the first finding that depends on `doubt`, and counts the others in it.
-fn fold_repeats(findings: &mut Vec<Finding>, doubt: Doubt) {
-    let depends =
-        |finding: &Finding| matches!(&finding.kind, Kind::MissingWait(missing) if missing.doubt == Some(doubt));
-    let Some(first) = findings.iter().position(depends) else { return };
-    let repeats = findings.extract_if(first + 1.., |finding| depends(finding)).count();
-    if let Kind::MissingWait(missing) = &mut findings[first].kind {
-        missing.repeats = repeats as u32;
     }
 }

@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::StepId;
 use super::fence::Fence;
-use super::hardware::{Effects, left_by_caller};
+use super::hardware::{Doubt, Effects, left_by_caller};
 use super::state::State;
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, Function, Inst, InstId};
 use crate::syntax::asm;
-use crate::target::{Prop, Subtarget, WaitLayout};
+use crate::target::{Prop, Subtarget, WaitLayout, op};
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -72,7 +72,7 @@ impl Program {
         let order = cfg.reverse_post_order().iter().copied().chain(others).collect();
 
         let mut at_entry = State::default();
-        if !function.is_entry_function() {
+        if !function.is_entry_function() && !has_other_convention(function) {
             at_entry.issue(&left_by_caller(subtarget), None, subtarget);
         }
         Self { steps, blocks, order, at_entry }
@@ -91,8 +91,18 @@ impl Program {
         &self.blocks[block.index()].1
     }
 
+    /// Whether the edge is a jump, and does not fall through.
+    pub fn is_jump(from: BlockId, to: BlockId) -> bool {
+        to.index() != from.index() + 1
+    }
+
     pub fn steps(&self, block: BlockId) -> impl DoubleEndedIterator<Item = StepId> + use<> {
         self.blocks[block.index()].0.clone().map(StepId)
+    }
+
+    /// Whether a caller may have left operations in flight, as LLVM's calling convention allows.
+    pub fn has_caller(&self) -> bool {
+        !self.at_entry.0.is_empty()
     }
 
     pub fn at_entry(&self) -> &State {
@@ -108,6 +118,10 @@ impl Index<StepId> for Program {
     }
 }
 
+fn has_other_convention(function: &Function) -> bool {
+    function.assembly.is_some_and(|assembly| assembly.has_other_convention)
+}
+
 fn lower(function: &Function, id: InstId, block: BlockId, subtarget: &Subtarget, steps: &mut Vec<Step>) {
     let step = |inst: &Inst, line: Option<usize>| {
         let kind = match inst.opcode {
@@ -117,7 +131,12 @@ fn lower(function: &Function, id: InstId, block: BlockId, subtarget: &Subtarget,
             _ => StepKind::Plain,
         };
         let statement = line.map(|line| Box::new((line, inst.clone())));
-        Step { inst: id, block, statement, kind, effects: Effects::of(inst, subtarget) }
+        let mut effects = Effects::within(function, inst, subtarget);
+        if inst.opcode == op::S_SETPC_B64 && has_other_convention(function) && function[block].successors.is_empty() {
+            effects.returns();
+            effects.doubt = Some(Doubt::Caller);
+        }
+        Step { inst: id, block, statement, kind, effects }
     };
     // Inline asm that holds no instruction stands for a use of its operands.
     let statements = asm::inline_statements(&function[id], subtarget);

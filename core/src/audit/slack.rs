@@ -42,8 +42,7 @@ pub fn find(program: &Program, subtarget: &Subtarget) -> Vec<Finding> {
     };
     // The calling convention asks for the waits that a called function starts with.
     let is_wait = |step: &StepId| program[*step].kind == StepKind::Wait;
-    let is_called = !program.at_entry().0.is_empty();
-    steps.skip_while(|step| is_called && is_wait(step)).filter(is_wait).filter_map(note).collect()
+    steps.skip_while(|step| program.has_caller() && is_wait(step)).filter(is_wait).filter_map(note).collect()
 }
 
 impl Search<'_> {
@@ -87,8 +86,12 @@ impl Search<'_> {
 
     fn wait(&mut self, step: StepId, state: &mut State) {
         let wait = &self.program[step].effects.wait;
-        for pending in state.0.iter().filter(|pending| pending.claim.retired_by.is_none()) {
-            let Some(counter) = pending.claim.stream.waitcnt_counter(self.subtarget) else { continue };
+        // A wait that ignores its operand was not meant to do the work of the waits after it.
+        let program = self.program;
+        let is_open =
+            |pending: &Pending| pending.claim.retired_by.is_none_or(|(by, _)| program[by].effects.ignores_operand);
+        for pending in state.0.iter().filter(|pending| is_open(pending)) {
+            let counter = pending.claim.stream.counter(self.subtarget);
             self.busy.insert((step, counter));
             // Only the youngest load into LDS is known, and a wait that leaves it in flight is meant for older ones.
             if let Some(count) = wait.get(counter).filter(|&count| pending.claim.place == Place::Lds && count > 0) {
@@ -99,7 +102,7 @@ impl Search<'_> {
         state.0.retain(|pending| !self.is_settled(pending));
         let mut retired = Vec::new();
         state.0.retain(|pending| {
-            let in_flight = pending.claim.retired_by.is_none();
+            let in_flight = is_open(pending);
             let by = pending.retired_by(wait, self.subtarget);
             let Some((counter, count)) = by.filter(|&(counter, _)| in_flight || self.busy.contains(&(step, counter)))
             else {

@@ -23,7 +23,7 @@ pub struct Pending {
     /// How many operations of its stream are sure to retire after it. It is 0 in a stream with no order.
     pub age: u8,
     /// For each stream that its own is a stage of: how many operations were issued there from this one on.
-    pub later_stages: [u8; 2],
+    pub later_stages: [u8; Stream::MAX_WHOLES],
     /// With `retired_by`: the largest count at which that wait still retires it.
     pub retired_at: u8,
     /// `None` is the caller.
@@ -38,7 +38,7 @@ impl Pending {
         if other.age < self.age {
             (self.age, self.producer, self.trail) = (other.age, other.producer, other.trail);
         }
-        self.later_stages = [0, 1].map(|stage| self.later_stages[stage].min(other.later_stages[stage]));
+        self.later_stages = std::array::from_fn(|stage| self.later_stages[stage].min(other.later_stages[stage]));
         self.retired_at = self.retired_at.min(other.retired_at);
         before != (self.age, self.later_stages, self.retired_at)
     }
@@ -47,7 +47,7 @@ impl Pending {
     pub fn retired_by(&self, wait: &Wait, subtarget: &Subtarget) -> Option<(Counter, u8)> {
         // `younger` operations of the stream are sure to retire after this one.
         let retires = |stream: Stream, younger: u8| {
-            let counter = stream.waitcnt_counter(subtarget)?;
+            let counter = stream.counter(subtarget);
             let largest = younger.min(capacity(stream, subtarget) - 1);
             (wait.get(counter)? <= u32::from(younger)).then_some((counter, largest))
         };
@@ -67,15 +67,19 @@ impl Pending {
 }
 
 impl Claim {
-    /// The surest touch of a step that conflicts with this claim, and what that depends on.
+    /// The surest touch of a step that conflicts with this claim, and what that depends on. Of those that are as sure,
+    /// a touch of the place itself comes before one of the other half, and a read before a write.
     fn conflict(&self, effects: &Effects) -> Option<(Touch, Option<Doubt>)> {
         let touches = effects.touches.iter().filter(|touch| self.forbids(touch));
-        touches.filter_map(|&touch| self.conflict_with(touch, effects)).min_by_key(|(_, doubt)| *doubt)
+        touches.filter_map(|&touch| self.conflict_with(touch, effects)).min_by_key(|&(touch, doubt)| {
+            (doubt, matches!(touch.place, Place::OtherHalf(_)), touch.access != Access::Read)
+        })
     }
 
     fn forbids(&self, touch: &Touch) -> bool {
         match (self.hold, touch.access) {
             (Hold::Read, Access::Read) => false,
+            (Hold::Read, _) if matches!(touch.place, Place::OtherHalf(_)) => false,
             // A message shares its counter with memory, but a fence does not order messages.
             (_, Access::Fence(_)) if self.stream == Stream::Message => false,
             _ => touch.place.overlaps(self.place),
@@ -84,19 +88,27 @@ impl Claim {
 
     fn conflict_with(&self, touch: Touch, effects: &Effects) -> Option<(Touch, Option<Doubt>)> {
         let mut doubt = self.doubt.or(effects.doubt);
-        let writers = || effects.tokens.iter().filter(|token| token.writes(touch.place));
-        if touch.access == Access::Write && writers().next().is_some() {
+        let written = touch.place.reg().map_or(touch.place, Place::Reg);
+        let mut writers = effects.tokens.iter().filter(|token| token.writes(written)).peekable();
+        if touch.access == Access::Write && writers.peek().is_some() {
             // A load writes its result late, so it conflicts only if it may overtake this operation.
-            let overtaking = writers().filter(|token| !self.stays_ahead_of(token)).min_by_key(|token| token.doubt)?;
-            doubt = doubt.or(overtaking.doubt);
+            doubt = doubt.or(writers.filter_map(|later| self.overtaken_by(later, touch.place)).min()?);
         }
         Some((touch, if self.place == Place::Lds { Some(Doubt::LdsAddress) } else { doubt }))
     }
 
-    fn stays_ahead_of(&self, later: &Token) -> bool {
-        match self.stream {
-            Stream::VectorAddress => later.stream != Stream::Lds || later.doubt.is_some(),
-            _ => self.port.is_some() && later.port == self.port,
+    /// `None` if a later load of `place` is sure to leave this operation undisturbed, or else what that depends on.
+    fn overtaken_by(&self, later: &Token, place: Place) -> Option<Option<Doubt>> {
+        match (place, self.port, later.port) {
+            (Place::OtherHalf(_), ..) => (later.stream != self.stream).then_some(Some(Doubt::Halves)),
+            _ if self.stream == Stream::VectorAddress => {
+                (later.stream == Stream::Lds && later.doubt.is_none()).then_some(None)
+            }
+            (_, Some(own), Some(other)) if own == other => None,
+            (_, Some(Port::Vector), Some(Port::GcnSampler)) | (_, Some(Port::GcnSampler), Some(Port::Vector)) => {
+                (self.hold == Hold::Write).then_some(Some(Doubt::SamplerOrder))
+            }
+            _ => Some(later.doubt),
         }
     }
 }
@@ -109,7 +121,7 @@ impl Token {
 
 /// The most operations that a stream's counter holds.
 fn capacity(stream: Stream, subtarget: &Subtarget) -> u8 {
-    stream.waitcnt_counter(subtarget).map_or(u8::MAX, |counter| counter.max(subtarget) as u8)
+    stream.counter(subtarget).max(subtarget) as u8
 }
 
 /// A step touches what an operation in flight holds.
@@ -137,11 +149,19 @@ impl State {
 
     /// The stalls that no wait asks for: a step drains some streams, and needs room on each counter that it raises.
     pub fn stall(&mut self, effects: &Effects, subtarget: &Subtarget) {
-        for &(stream, count) in &effects.drains {
-            self.0.retain(|pending| pending.claim.stream != stream || u32::from(pending.age) < count);
+        if !effects.drains.is_empty() {
+            self.0.retain(|pending| !effects.drains.contains(&pending.claim.stream));
+        }
+        if effects.may_drain.is_some() {
+            let after = |claim: &Claim| effects.doubt_after(claim.stream, claim.doubt);
+            let doubted: Vec<_> =
+                self.0.extract_if(.., |pending| after(&pending.claim) != pending.claim.doubt).collect();
+            for pending in doubted {
+                self.add(Pending { claim: Claim { doubt: after(&pending.claim), ..pending.claim }, ..pending });
+            }
         }
         for token in effects.tokens.iter().filter(|token| token.overtakes != Some(Doubt::Unknown)) {
-            let Some(counter) = token.stream.waitcnt_counter(subtarget) else { continue };
+            let counter = token.stream.counter(subtarget);
             let oldest = capacity(token.stream, subtarget) - 1;
             let is_oldest =
                 |pending: &Pending| pending.age == oldest && pending.claim.stream.counter(subtarget) == counter;
@@ -169,7 +189,8 @@ impl State {
             for &place in &token.places {
                 let Token { stream, hold, port, doubt, .. } = *token;
                 let claim = Claim { place, hold, stream, port, doubt, retired_by: None };
-                self.add(Pending { claim, age: 0, later_stages: [0; 2], retired_at: 0, producer, trail: Trail::START });
+                let later_stages = [0; Stream::MAX_WHOLES];
+                self.add(Pending { claim, age: 0, later_stages, retired_at: 0, producer, trail: Trail::START });
             }
         }
         for token in tokens.iter().filter(|token| token.overtakes.is_none()) {

@@ -15,7 +15,7 @@ use crate::target::{Opcode, PhysReg, Role, Wait};
 pub fn edit(checked: &Checked, found: &Finding, text: &Locator) -> Option<Fix> {
     let Kind::MissingWait(missing) = &found.kind else { return None };
     let step = &checked.audit.program[found.step];
-    if missing.fix.is_empty() || !is_in_reach(checked, step, missing) {
+    if !is_in_reach(checked, step, missing) {
         return None;
     }
     match &step.statement {

@@ -1,11 +1,15 @@
 //! The sentences of the audit.
 
+mod rules;
+
+use self::rules::{Caveat, anchor, special_rule};
 use super::Checked;
-use crate::audit::hardware::{Access, Doubt, Hold, Place, Stream};
+use crate::audit::hardware::{Access, Hold, Place, Stream};
 use crate::audit::{Finding, Kind, MissingWait, Need, Slack, StepId};
 use crate::explain::{Doc, code, counted, inst_name, listed, manual, register_name, text};
 use crate::ir::Inst;
 use crate::records::{ArrowKind, Fate, Queue, QueueEntry, Text};
+use crate::syntax::asm;
 use crate::target::{Counter, PhysReg, Subtarget, Wait};
 
 /// How many operations of a queue, and how many blocks at each end of a path, are drawn.
@@ -20,9 +24,17 @@ pub struct Summary {
 pub fn explain(doc: &mut Doc, checked: &Checked, found: &Finding) -> Summary {
     let writer = Writer { checked, subtarget: checked.subtarget, at: found.step };
     let (rule, wait) = match &found.kind {
-        Kind::MissingWait(missing) => (writer.missing_wait(doc, missing), writer.fix(missing)),
-        Kind::Capacity(missing) => (writer.capacity(doc, missing), writer.fix(missing)),
+        Kind::MissingWait(missing) => (writer.missing_wait(doc, missing), Some(writer.fix(missing))),
+        Kind::Capacity(missing) => (writer.capacity(doc, missing), Some(writer.fix(missing))),
+        Kind::Slack(slack) if checked.audit.program[found.step].effects.ignores_operand => {
+            ("the-old-wait-on-gfx12", Some(writer.old_wait(doc, slack)))
+        }
         Kind::Slack(slack) => ("needless-waits", Some(writer.slack(doc, slack))),
+        Kind::OtherConvention => {
+            doc.headline(text!["This code does not follow LLVM's calling convention, so it is taken to find nothing in flight on entry, and what it leaves for its caller is not checked."]);
+            doc.say(text!["LLVM keeps the return address in ", code("s[30:31]"), ", and has a callee wait on entry and before it returns. GCC and hand-written code have rules of their own."]);
+            ("calls", None)
+        }
         Kind::Unknown => {
             doc.headline(text![
                 code(inst_name(writer.inst(found.step), checked.subtarget)),
@@ -71,11 +83,8 @@ impl Writer<'_> {
         stream.counter(self.subtarget).name(self.subtarget)
     }
 
-    fn fix(&self, missing: &MissingWait) -> Option<String> {
-        Some(match missing.fix.is_empty() {
-            true => format!("{}({})", self.counter_name(missing.stream), missing.younger),
-            false => missing.fix.spelling(self.subtarget),
-        })
+    fn fix(&self, missing: &MissingWait) -> String {
+        missing.fix.spelling(self.subtarget)
     }
 
     fn missing_wait(&self, doc: &mut Doc, missing: &MissingWait) -> &'static str {
@@ -84,35 +93,39 @@ impl Writer<'_> {
         let doing = if missing.hold == Hold::Write { "may still be writing" } else { "may not yet have read" };
         let problem = match missing.touch.access {
             Access::Fence(_) => text!["A fence's wait is gone here, while ", producer, " may still be in flight"],
+            _ if missing.held == Place::Lds && missing.hold == Hold::Read => {
+                text!["This writes LDS while ", producer, " may still be storing from it"]
+            }
             _ if missing.held == Place::Lds => {
                 text!["This touches LDS while ", producer, " may still be loading into it"]
             }
             Access::Return => text!["The function returns while ", producer, " ", doing, " ", subject()],
+            access if let (Place::OtherHalf(_), Some(held)) = (missing.touch.place, missing.held.reg()) => {
+                let (deed, held) =
+                    (if access == Access::Read { " is read" } else { " is written" }, self.register(held));
+                text![subject(), deed, " while ", producer, " ", doing, " the other half, ", code(held)]
+            }
             Access::Read => text![subject(), " is read while ", producer, " ", doing, " it"],
             Access::Write => text![subject(), " is overwritten while ", producer, " ", doing, " it"],
         };
-        let condition = match missing.doubt {
-            None => "",
-            Some(Doubt::Flat) => "if a FLAT access reaches LDS, ",
-            Some(Doubt::LdsAddress) => "if the addresses overlap, ",
-            Some(Doubt::Replay) => "if accesses can be replayed, ",
-            Some(Doubt::Caller) => "unless every caller waits, ",
-            Some(Doubt::Unknown) => "depending on what an unknown instruction does, ",
-        };
+        let condition = missing.doubt.map(|doubt| text![Caveat::of(doubt).condition, ", "]);
         let more =
             (missing.repeats > 0).then(|| format!(" ({} like this)", counted(missing.repeats as usize, "later place")));
-        doc.headline(text![problem, "; ", condition, "it needs ", self.fix(missing).map(code), more, "."]);
+        doc.headline(text![problem, "; ", condition, "it needs ", code(self.fix(missing)), more, "."]);
         if !doc.brief {
             self.reasons(doc, missing);
             self.figures(doc, missing, reg.unwrap_or_default());
         }
-        rule(missing)
+        anchor(missing)
     }
 
     fn reasons(&self, doc: &mut Doc, missing: &MissingWait) {
         if let Access::Fence(wait) = missing.touch.access {
             let origin = self.checked.function[wait].origin.map(|origin| text![" for ", origin]);
             doc.say(text!["A soft wait", origin, " asked for these operations to be complete here, so that other waves see them in order. The wait pass removed or weakened it."]);
+        }
+        if let Some(rule) = special_rule(missing) {
+            doc.say(text![rule]);
         }
         let counter = code(self.counter_name(missing.stream));
         doc.say(match missing.younger {
@@ -133,14 +146,9 @@ impl Writer<'_> {
                 "."
             ],
         });
-        let doubt = missing.doubt.map(|doubt| match doubt {
-            Doubt::Flat => "A FLAT address may be in memory or in LDS, and the text does not say which. If every FLAT access here stays in memory, this is safe.",
-            Doubt::LdsAddress => "The audit does not know addresses. If this access is to another part of LDS, as in double buffering, it is safe.",
-            Doubt::Replay => "An access that faults is issued again from its registers. Where XNACK replay is off, this is safe.",
-            Doubt::Caller => "LLVM's calling convention lets a caller leave loads in flight, and has the callee wait on entry. An entry function needs no such wait.",
-            Doubt::Unknown => "An instruction on the way is not known. This is safe if that is counted, or stays in order, as its author expects.",
-        });
-        doubt.into_iter().for_each(|doubt| doc.say(text![doubt]));
+        if let Some(doubt) = missing.doubt {
+            doc.say(text![Caveat::of(doubt).reason]);
+        }
     }
 
     fn figures(&self, doc: &mut Doc, missing: &MissingWait, label: String) {
@@ -155,9 +163,7 @@ impl Writer<'_> {
         } else if path.len() > 1 {
             doc.path("A path that shows it", path);
         }
-        if let Some(counter) = missing.stream.waitcnt_counter(self.subtarget) {
-            doc.queue(self.queue(missing, counter));
-        }
+        doc.queue(self.queue(missing, missing.stream.counter(self.subtarget)));
     }
 
     /// The operations on the producer's counter, from the producer on.
@@ -199,7 +205,7 @@ impl Writer<'_> {
             what.as_ref().map(|reg| text![" with ", code(reg)]),
             ", though no wait says so."
         ]);
-        doc.say(text!["An operation that would overflow its counter stalls until an older one retires. A GPU with a deeper counter would race here; ", self.fix(missing).map(code), " would be safe on any."]);
+        doc.say(text!["An operation that would overflow its counter stalls until an older one retires. A GPU with a deeper counter would race here; ", code(self.fix(missing)), " would be safe on any."]);
         if !doc.brief {
             self.figures(doc, missing, what.unwrap_or_default());
         }
@@ -232,21 +238,34 @@ impl Writer<'_> {
         doc.say(text!["The audit follows registers. A wait that belongs to a fence, a barrier, a volatile access or a timing loop must stay."]);
         if weakest.is_empty() { "none".to_owned() } else { weakest.spelling(self.subtarget) }
     }
-}
 
-/// The anchor in `docs/hardware.md`.
-fn rule(missing: &MissingWait) -> &'static str {
-    match (missing.doubt, missing.touch.access, missing.stream) {
-        (Some(Doubt::Flat), ..) => "flat",
-        (Some(Doubt::LdsAddress), ..) => "loads-into-lds",
-        (Some(Doubt::Replay), ..) => "replay",
-        (Some(Doubt::Unknown), ..) => "unknown-instructions",
-        (_, Access::Fence(_), _) => "fences",
-        (Some(Doubt::Caller), ..) | (_, Access::Return, _) => "calls",
-        _ if missing.hold == Hold::Read => "late-reads",
-        (.., Stream::Scalar | Stream::Message | Stream::Barrier) => "scalar-memory",
-        (_, Access::Write, _) => "overwriting-a-result",
-        (.., Stream::Lds | Stream::Gds | Stream::Parameter) => "lds",
-        _ => "vector-memory",
+    /// Returns the wait that its operand asks for, with what the registers need besides.
+    fn old_wait(&self, doc: &mut Doc, slack: &[Slack]) -> String {
+        let inst = self.inst(self.at);
+        let operand = inst.encoded_wait(self.subtarget).unwrap_or_default();
+        let asked = |counter| match counter {
+            Counter::Sample | Counter::Bvh => operand.get(Counter::Load),
+            Counter::Km => operand.get(Counter::Ds),
+            _ => operand.get(counter),
+        };
+        let mut meant = self.checked.audit.program[self.at].effects.wait;
+        for &Slack { counter, need, .. } in slack {
+            let count = match need {
+                Need::Count(count) => Some(asked(counter).map_or(count, |asked| asked.min(count))),
+                Need::NoRegister => asked(counter),
+                Need::Idle => None,
+            };
+            meant.set(counter, count);
+        }
+        let waits = asm::wait_instructions(meant, self.subtarget).into_iter();
+        let waits = waits.map(|(opcode, count)| code(asm::spell_wait(opcode, count, self.subtarget)));
+        let advice = match meant.is_empty() {
+            true => text!["nothing that it names is in flight"],
+            false => text![listed(waits), " would do"],
+        };
+        let name = code(inst_name(inst, self.subtarget));
+        doc.headline(text!["On gfx12, ", name, " ignores its operand and waits for everything; ", advice, "."]);
+        doc.say(text!["That is safe, but also stalls for the loads that were meant to stay in flight. Each counter has a wait of its own."]);
+        if meant.is_empty() { "none".to_owned() } else { meant.spelling(self.subtarget) }
     }
 }

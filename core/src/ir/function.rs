@@ -154,6 +154,10 @@ pub struct Assembly {
     pub families: Families,
     pub is_wave64: bool,
     pub distances: Distances,
+    /// Unless its descriptor switches `MEM_ORDERED` off. llc never does, so MIR has no field for it.
+    pub is_memory_ordered: bool,
+    /// It is called, but neither waits on entry nor returns as LLVM's calling convention has it.
+    pub has_other_convention: bool,
 }
 
 /// How the jumps of assembly say where they lead. An inserted line makes a number wrong.

@@ -1,7 +1,7 @@
 //! The facts about an instruction that involve its operands. Those about its opcode alone are in `target`.
 
 use super::{Inst, Operand, RegFlags, RegOperand};
-use crate::target::{Opcode, PhysReg, Prop, Role, Subtarget, Wait, op};
+use crate::target::{Bank, Opcode, PhysReg, Prop, Role, Subtarget, Wait, op};
 
 impl Inst {
     /// A wait as LLVM builds it. `S_WAITCNT_VSCNT` could add a register to its count, and has `undef $sgpr_null` there.
@@ -18,6 +18,12 @@ impl Inst {
     /// Of a DS instruction.
     pub fn is_gds(&self) -> bool {
         self.opcode.is_always_gds() || self.imm(Role::Gds).is_some_and(|gds| gds != 0)
+    }
+
+    /// Whether it is a call of assembly that does not leave its return address in `s[30:31]`, as LLVM's calls do.
+    pub fn calls_by_other_convention(&self) -> bool {
+        let link = || self.defs().next().and_then(|result| result.reg.phys());
+        matches!(self.opcode, op::S_SWAPPC_B64 | op::S_CALL_B64) && link() != PhysReg::new(Bank::Sgpr, 30, 2)
     }
 
     /// The first immediate: the only one of a wait, a message or a barrier.

@@ -32,7 +32,7 @@ pub fn describe(machine: &Machine, key: RowKey) -> Option<String> {
     let (_, inst) = machine.inst(machine.run.stages.len(), key).filter(|(_, inst)| !inst.is_unknown())?;
     let subtarget = &machine.run.target.subtarget;
     let tokens = Effects::of(inst, subtarget).tokens;
-    let mut counters: Vec<_> = tokens.iter().filter_map(|token| token.stream.waitcnt_counter(subtarget)).collect();
+    let mut counters: Vec<_> = tokens.iter().map(|token| token.stream.counter(subtarget)).collect();
     counters.dedup();
     let counters: Vec<_> = counters.into_iter().map(|counter| counter.name(subtarget)).collect();
     let mut facts = vec![kind(inst, subtarget)];

@@ -30,14 +30,13 @@ pub fn graph(machine: &Machine) -> Graph {
         }
     };
     let in_flight = |block: BlockId| {
-        let counter =
-            |pending: &Pending| pending.claim.stream.waitcnt_counter(subtarget).map(|counter| counter.name(subtarget));
+        let counter = |pending: &Pending| pending.claim.stream.counter(subtarget).name(subtarget);
         let mut flying = exits[block.index()].clone();
         // Registers sort before memory, so an operation is named by its register if it has one.
         flying.sort_by_key(|pending| (counter(pending), pending.producer, pending.claim.place));
         flying.dedup_by_key(|pending| (counter(pending), pending.producer));
         let groups = flying.chunk_by(|a, b| counter(a) == counter(b));
-        groups.filter_map(|group| Some((counter(&group[0])?.to_owned(), group.iter().map(label).collect()))).collect()
+        groups.map(|group| (counter(&group[0]).to_owned(), group.iter().map(label).collect())).collect()
     };
     let record = |block: BlockId| GraphBlock {
         row: function.block_key(block).into(),

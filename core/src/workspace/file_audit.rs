@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::catalog::Catalog;
+use crate::audit::{Finding, Kind};
 use crate::findings::offsets::Locator;
 use crate::findings::{Checked, debug_values, gaps, not_checked, question};
 use crate::ir::{Diagnostic, Severity, Span};
@@ -22,7 +23,7 @@ pub fn of_file(text: &str, options: &Options) -> FileAudit {
     if source.functions.is_empty() && diagnostics.iter().all(|known| known.severity != Severity::Error) {
         diagnostics.push(Diagnostic::error(Span::default(), "there is no code to audit"));
     }
-    let mut unknown_lines = FxHashSet::default();
+    let (mut unknown_lines, mut names_convention) = (FxHashSet::default(), false);
     for function in &source.functions {
         let run = match pipeline::run_function(&source, function, options) {
             Ok(run) => run,
@@ -42,7 +43,11 @@ pub fn of_file(text: &str, options: &Options) -> FileAudit {
                 let found = &checked.audit.findings;
                 let find = |key| checked.located_row(&source.ir, key);
                 let record = |(at, found)| checked.record(found, at >= Findings::MAX_LISTED, &locator, &find);
-                result.findings.extend(found.iter().enumerate().map(record));
+                // One note on the calling convention stands for the whole file.
+                let is_new = |found: &&Finding| {
+                    !matches!(found.kind, Kind::OtherConvention) || !std::mem::replace(&mut names_convention, true)
+                };
+                result.findings.extend(found.iter().filter(is_new).enumerate().map(record));
                 unknown_lines.extend(found.iter().filter(|found| found.is_gap()).map(|found| checked.line_of(found)));
                 result.question =
                     result.question.or_else(|| question::about_gpu(&source, function, options, &run, &checked));
@@ -61,7 +66,7 @@ pub fn of_file(text: &str, options: &Options) -> FileAudit {
     result.complete = unknown_lines.is_empty() && !result.diagnostics.iter().any(|diagnostic| diagnostic.is_gap);
 
     let catalog = Catalog::of_source(&source);
-    for gap in gaps::not_among(result.diagnostics.iter(), &unknown_lines) {
+    for gap in &gaps::fold_repeats(gaps::not_among(result.diagnostics.iter(), &unknown_lines)) {
         let function = gap.location.and_then(|at| catalog.at_line(at.line));
         let name = function.map_or("", |at| &catalog.listed[at].info.name);
         result.findings.push(gaps::finding(gap, gaps::RULE, name));

@@ -10,7 +10,7 @@ mod tokens;
 
 use smallvec::SmallVec;
 
-use crate::ir::{Inst, InstId};
+use crate::ir::{Function, Inst, InstId};
 use crate::target::{Bank, Counter, Generation, Opcode, PhysReg, Prop, Role, Subtarget, Wait, op};
 pub use stream::{Port, Stream};
 pub use tokens::left_by_caller;
@@ -19,6 +19,8 @@ pub use tokens::left_by_caller;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Place {
     Reg(PhysReg),
+    /// The half of a VGPR beside this one. On gfx11 and gfx12 a 16-bit load of either half can disturb the other.
+    OtherHalf(PhysReg),
     /// Every VGPR and AGPR.
     VectorRegs,
     /// Every SGPR.
@@ -32,13 +34,17 @@ pub enum Place {
 }
 
 impl Place {
+    /// The register that the instruction names.
     pub fn reg(self) -> Option<PhysReg> {
-        if let Self::Reg(reg) = self { Some(reg) } else { None }
+        if let Self::Reg(reg) | Self::OtherHalf(reg) = self { Some(reg) } else { None }
     }
 
     pub fn overlaps(self, other: Self) -> bool {
         match (self.min(other), self.max(other)) {
             (Self::Reg(one), Self::Reg(other)) => one.overlaps(other),
+            (Self::Reg(reg), Self::OtherHalf(half)) => {
+                (reg.bank(), reg.index(), reg.bits()) == (half.bank(), half.index(), half.bits()) && reg != half
+            }
             (Self::Reg(reg), Self::VectorRegs) => reg.is_vector(),
             (Self::Reg(reg), Self::ScalarRegs) => reg.bank() == Bank::Sgpr,
             (one, other) => one == other,
@@ -76,14 +82,43 @@ pub struct Touch {
 pub enum Doubt {
     /// Whether a FLAT access reaches LDS.
     Flat,
+    /// Whether a FLAT access stays in memory, so that its count as an LDS access comes back early.
+    FlatInMemory,
     /// Whether two accesses to LDS overlap.
     LdsAddress,
     /// Whether memory instructions are replayed after a page fault.
     Replay,
-    /// What the caller left in flight.
+    /// That too, and whether a branch that is not taken waits for addresses to be translated.
+    UntakenBranch,
+    /// Before gfx10, whether a sample and a load write their registers in order.
+    SamplerOrder,
+    /// Whether 16-bit loads of two kinds disturb each other in one register.
+    Halves,
+    /// Whether the barrier that is waited for is the one that answers in SCC.
+    BarrierId,
+    /// What the caller left in flight, or waits for.
     Caller,
+    /// What a callee that does not follow LLVM's calling convention waits for.
+    Callee,
     /// What an instruction that is not known does.
     Unknown,
+}
+
+impl Doubt {
+    /// The streams that a step with this doubt may have drained, or not.
+    pub fn may_drain(self, stream: Stream) -> bool {
+        match self {
+            Self::UntakenBranch => matches!(stream, Stream::VectorAddress | Stream::ScalarAddress),
+            Self::BarrierId => stream == Stream::Barrier(None),
+            Self::Callee => !stream.outlives_calls(),
+            _ => false,
+        }
+    }
+
+    /// A branch that is taken does wait for addresses to be translated.
+    pub fn outlives_jumps(doubt: Option<Self>) -> bool {
+        doubt != Some(Self::UntakenBranch)
+    }
 }
 
 /// One count of one operation in flight.
@@ -103,14 +138,18 @@ pub struct Token {
 #[derive(Clone, Debug, Default)]
 pub struct Effects {
     pub wait: Wait,
-    /// Streams that fall to a count here, without a wait on their counter.
-    pub drains: Vec<(Stream, u32)>,
+    /// Streams that are emptied here, without a wait on their counter.
+    pub drains: Vec<Stream>,
+    /// Set if it may drain some more streams, [depending on this](Doubt::may_drain).
+    pub may_drain: Option<Doubt>,
     pub touches: SmallVec<[Touch; 4]>,
     pub tokens: Vec<Token>,
     /// Set if the touches are a guess.
     pub doubt: Option<Doubt>,
     /// It is a call, and the callee's first act is to wait for all but stores.
     pub calls: bool,
+    /// It is gfx12's `s_waitcnt`, which waits for everything, whatever its operand says.
+    pub ignores_operand: bool,
 }
 
 impl Effects {
@@ -121,59 +160,105 @@ impl Effects {
         let mut effects = Self {
             wait: wait_of(inst, subtarget),
             drains: drains_of(inst, subtarget),
+            may_drain: doubtful_drain_of(inst, subtarget),
             touches: operands::touches(inst, subtarget),
             tokens: tokens::issued_by(inst, subtarget),
             doubt: inst.is_unknown().then_some(Doubt::Unknown),
             calls: inst.has(Prop::CALL),
+            ignores_operand: ignores_operand(inst, subtarget),
         };
         // `S_ENDPGM` and its variants are the returns in the SOPP format. They have no caller.
         if inst.has(Prop::RETURN) && !inst.has(Prop::CALL | Prop::SOPP) {
-            let places = [Place::VectorRegs, Place::ScalarRegs];
-            effects.touches.extend(places.map(|place| Touch { place, access: Access::Return }));
+            effects.returns();
         }
         effects
     }
 
-    pub fn waits_or_drains(&self) -> bool {
-        !self.wait.is_empty() || !self.drains.is_empty()
+    /// As [`Self::of`], but with what the assembly round the instruction says.
+    pub fn within(function: &Function, inst: &Inst, subtarget: &Subtarget) -> Self {
+        let mut effects = Self::of(inst, subtarget);
+        let Some(assembly) = function.assembly else { return effects };
+        let has_mode = matches!(subtarget.generation(), Generation::Gfx10 | Generation::Gfx11);
+        if !assembly.is_memory_ordered && has_mode && inst.has(Prop::USES_SAMPLER | Prop::IMAGE_BVH) {
+            let samples = effects.tokens.iter_mut().filter(|token| token.stream == Stream::Vector);
+            samples.for_each(|token| token.stream = Stream::UnorderedSample);
+        }
+        if inst.calls_by_other_convention() {
+            (effects.calls, effects.may_drain) = (false, Some(Doubt::Callee));
+        }
+        effects
     }
+
+    /// Hands all registers back to the caller.
+    pub fn returns(&mut self) {
+        let places = [Place::VectorRegs, Place::ScalarRegs];
+        self.touches.extend(places.map(|place| Touch { place, access: Access::Return }));
+    }
+
+    /// What an operation in flight depends on after this step, if it depended on `doubt` before.
+    pub fn doubt_after(&self, stream: Stream, doubt: Option<Doubt>) -> Option<Doubt> {
+        match self.may_drain {
+            Some(new) if new.may_drain(stream) && matches!(doubt, None | Some(Doubt::Replay)) => Some(new),
+            _ => doubt,
+        }
+    }
+}
+
+fn ignores_operand(inst: &Inst, subtarget: &Subtarget) -> bool {
+    inst.opcode == op::S_WAITCNT && subtarget.generation() >= Generation::Gfx12
 }
 
 fn wait_of(inst: &Inst, subtarget: &Subtarget) -> Wait {
-    // gfx12 keeps the old wait, but ignores its operand.
-    let is_legacy = inst.opcode == op::S_WAITCNT && subtarget.generation() >= Generation::Gfx12;
-    if inst.opcode == op::S_WAIT_IDLE || is_legacy {
+    if inst.opcode == op::S_WAIT_IDLE || ignores_operand(inst, subtarget) {
         return Counter::all_on(subtarget).fold(Wait::NONE, |wait, counter| wait.combine(Wait::on(counter, 0)));
     }
-    if inst.has(Prop::VINTERP) {
-        let count = inst.imm(Role::Waitexp).and_then(|count| u32::try_from(count).ok());
-        let count = count.filter(|&count| count < Counter::Exp.max(subtarget));
-        return count.map_or(Wait::NONE, |count| Wait::on(Counter::Exp, count));
-    }
-    inst.guaranteed_wait(subtarget).unwrap_or(Wait::NONE)
+    let (counter, role) = match inst.opcode {
+        op::S_WAIT_ASYNCCNT => (Counter::Async, Role::Simm16),
+        op::S_WAIT_TENSORCNT => (Counter::Tensor, Role::Simm16),
+        _ if inst.has(Prop::VINTERP) => (Counter::Exp, Role::Waitexp),
+        _ => return inst.guaranteed_wait(subtarget).unwrap_or(Wait::NONE),
+    };
+    let count = inst.imm(role).and_then(|count| u32::try_from(count).ok());
+    count.map_or(Wait::NONE, |count| Wait::on(counter, count).effective(subtarget))
 }
 
-fn drains_of(inst: &Inst, subtarget: &Subtarget) -> Vec<(Stream, u32)> {
-    let count = || inst.imm(Role::Simm16).unwrap_or(0) as u32;
-    let mut drains = match inst.opcode {
-        op::S_WAIT_ASYNCCNT => vec![(Stream::Async, count())],
-        op::S_WAIT_TENSORCNT => vec![(Stream::Tensor, count())],
-        op::S_BARRIER_WAIT => vec![(Stream::Barrier, 0)],
-        _ => Vec::new(),
-    };
+/// The barrier that an instruction names. The numbers below 0 are those of the workgroup, the trap and the cluster.
+fn barrier_of(inst: &Inst) -> Option<i8> {
+    let names_it = matches!(inst.opcode, op::S_BARRIER_WAIT | op::S_BARRIER_SIGNAL_ISFIRST_IMM);
+    if names_it { inst.first_imm().map(|number| number as i8) } else { None }
+}
+
+fn drains_of(inst: &Inst, subtarget: &Subtarget) -> Vec<Stream> {
+    let mut drains = Vec::new();
+    if inst.opcode == op::S_BARRIER_WAIT {
+        drains.push(Stream::Barrier(barrier_of(inst)));
+    }
     if Counter::X.exists(subtarget) {
         let everything = drains_addresses(inst.opcode);
         if everything || inst.has(Prop::SMRD) {
-            drains.push((Stream::VectorAddress, 0));
+            drains.push(Stream::VectorAddress);
         }
         if everything || inst.has(Prop::VMEM) {
-            drains.push((Stream::ScalarAddress, 0));
+            drains.push(Stream::ScalarAddress);
         }
     }
     drains
 }
 
+fn doubtful_drain_of(inst: &Inst, subtarget: &Subtarget) -> Option<Doubt> {
+    if inst.opcode == op::S_BARRIER_WAIT {
+        // M0 cannot name a barrier whose number is below 0.
+        return barrier_of(inst).is_some_and(|number| number >= 0).then_some(Doubt::BarrierId);
+    }
+    (is_conditional_branch(inst.opcode) && Counter::X.exists(subtarget)).then_some(Doubt::UntakenBranch)
+}
+
+fn is_conditional_branch(opcode: Opcode) -> bool {
+    opcode.has(Prop::BRANCH) && !opcode.has(Prop::BARRIER)
+}
+
 fn drains_addresses(opcode: Opcode) -> bool {
     let is_split_barrier = opcode == op::S_BARRIER_WAIT || opcode.is_barrier_start() && opcode != op::S_BARRIER;
-    opcode.has(Prop::BRANCH | Prop::CALL | Prop::RETURN | Prop::TRAP) || is_split_barrier || opcode.is_send_message()
+    let jumps = opcode.has(Prop::BRANCH | Prop::CALL | Prop::RETURN | Prop::TRAP) && !is_conditional_branch(opcode);
+    jumps || is_split_barrier || opcode.is_send_message()
 }

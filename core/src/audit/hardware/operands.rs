@@ -9,25 +9,32 @@ use crate::target::{Bank, Feature, PhysReg, Prop, Subtarget};
 pub fn touches(inst: &Inst, subtarget: &Subtarget) -> SmallVec<[Touch; 4]> {
     let mut touches = SmallVec::new();
     for (index, operand) in inst.operands.iter().enumerate() {
-        let Some((operand, mut reg)) = operand.reg().and_then(|operand| Some((operand, real(operand)?))) else {
+        let Some((operand, reg)) = operand.reg().and_then(|operand| Some((operand, real(operand)?))) else {
             continue;
         };
         let keeps_other_half = inst.has(Prop::TIED_SOURCE_NOT_READ) && inst.tied_def(index).is_some();
         if keeps_other_half || (operand.is_implicit() && only_marks_liveness(inst, reg)) {
             continue;
         }
-        // On these GPUs a 16-bit load writes back the other half too, as it found it.
-        if reg.bits() == 16 && inst.has(Prop::VALU) && subtarget.has(Feature::D16WriteVgpr32) {
-            reg = PhysReg::new(reg.bank(), reg.index(), 1).unwrap_or(reg);
-        }
         let access = if operand.is_def() { Access::Write } else { Access::Read };
         touches.push(Touch { place: Place::Reg(reg), access });
+        // On these GPUs a 16-bit load writes back the other half too, as it found it.
+        let is_half = reg.bits() == 16 && subtarget.has(Feature::D16WriteVgpr32);
+        if is_half && (inst.has(Prop::VALU) || operand.is_def()) {
+            touches.push(Touch { place: Place::OtherHalf(reg), access });
+        }
     }
-    let reaches_lds = inst.has(Prop::DS | Prop::LDSDIR) || (inst.has(Prop::FLAT) && Reach::of(inst).lds);
-    if reaches_lds && inst.has(Prop::MAY_LOAD_OR_STORE) && !inst.opcode.loads_into_lds() {
-        touches.push(Touch { place: Place::Lds, access: if inst.may_load() { Access::Read } else { Access::Write } });
-    }
+    touches.extend(lds_access(inst).map(|access| Touch { place: Place::Lds, access }));
     touches
+}
+
+/// Transfers between memory and LDS are left out: those in flight together are taken to use different parts of it.
+fn lds_access(inst: &Inst) -> Option<Access> {
+    // An asynchronous arrival at a barrier in LDS stays behind the loads that it reports.
+    let is_direct = inst.has(Prop::DS | Prop::LDSDIR) && !inst.is_gds() && !inst.has(Prop::ASYNC_CNT);
+    let reaches_lds = is_direct || (inst.has(Prop::FLAT) && Reach::of(inst).lds);
+    let access = if inst.may_store() { Access::Write } else { Access::Read };
+    (reaches_lds && inst.has(Prop::MAY_LOAD_OR_STORE) && !inst.opcode.is_lds_dma()).then_some(access)
 }
 
 /// The explicit results, or the explicit sources.

@@ -10,14 +10,17 @@ pub enum Stream {
     Store,
     Sample,
     Bvh,
+    /// On gfx10 and gfx11, the samples of a kernel that has `MEM_ORDERED` off. They share the counter of the loads.
+    UnorderedSample,
     Lds,
     Gds,
     /// Scalar memory, whose operations also overtake one another.
     Scalar,
     Message,
-    /// A barrier's answer in SCC.
-    Barrier,
+    /// A barrier's answer in SCC, with the barrier's number if the instruction names it.
+    Barrier(Option<i8>),
     ColourExport,
+    DualSourceExport,
     PositionExport,
     PrimitiveExport,
     ParameterExport,
@@ -32,20 +35,27 @@ pub enum Stream {
     ScalarAddress,
     /// Asynchronous loads into LDS.
     Async,
+    /// Asynchronous stores from LDS.
+    AsyncStore,
+    /// Tensor loads into LDS, and tensor stores from it.
     Tensor,
 }
 
 impl Stream {
+    /// The most streams that one is [a stage of](Self::stage_of).
+    pub const MAX_WHOLES: usize = 4;
+
     pub fn counter(self, subtarget: &Subtarget) -> Counter {
         let split = subtarget.generation() >= Generation::Gfx12;
         match self {
-            Self::Vector => Counter::Load,
+            Self::Vector | Self::UnorderedSample => Counter::Load,
             Self::Store => Counter::Store,
             Self::Sample => Counter::Sample,
             Self::Bvh => Counter::Bvh,
-            Self::Scalar | Self::Message | Self::Barrier if split => Counter::Km,
-            Self::Lds | Self::Gds | Self::Scalar | Self::Message | Self::Barrier => Counter::Ds,
+            Self::Scalar | Self::Message | Self::Barrier(_) if split => Counter::Km,
+            Self::Lds | Self::Gds | Self::Scalar | Self::Message | Self::Barrier(_) => Counter::Ds,
             Self::ColourExport
+            | Self::DualSourceExport
             | Self::PositionExport
             | Self::PrimitiveExport
             | Self::ParameterExport
@@ -53,14 +63,9 @@ impl Stream {
             | Self::StoreData
             | Self::Parameter => Counter::Exp,
             Self::VectorAddress | Self::ScalarAddress => Counter::X,
-            Self::Async => Counter::Async,
+            Self::Async | Self::AsyncStore => Counter::Async,
             Self::Tensor => Counter::Tensor,
         }
-    }
-
-    /// Its counter, if that is one of `Counter::WAITCNT`. The audit models capacity and fences only for those.
-    pub fn waitcnt_counter(self, subtarget: &Subtarget) -> Option<Counter> {
-        (!matches!(self, Self::Async | Self::Tensor)).then(|| self.counter(subtarget))
     }
 
     pub fn is_ordered(self) -> bool {
@@ -73,7 +78,7 @@ impl Stream {
         match self {
             Self::StoreData => &[Self::Vector],
             Self::GdsData => &[Self::Gds],
-            Self::VectorAddress => &[Self::Vector, Self::Store],
+            Self::VectorAddress => &[Self::Vector, Self::Store, Self::Async, Self::AsyncStore],
             Self::ScalarAddress => &[Self::Scalar],
             _ => &[],
         }
@@ -81,7 +86,7 @@ impl Stream {
 
     /// Whether a function may leave its operations in flight for its callee, and a callee for its caller.
     pub fn outlives_calls(self) -> bool {
-        matches!(self, Self::Store | Self::Async | Self::Tensor)
+        matches!(self, Self::Store | Self::Async | Self::AsyncStore | Self::Tensor)
     }
 }
 
@@ -90,6 +95,8 @@ impl Stream {
 pub enum Port {
     Vector,
     Sampler,
+    /// The sampler before gfx10. No source says that it keeps its order with `Vector`, nor that it does not.
+    GcnSampler,
     Bvh,
     Lds,
     Gds,

@@ -1,7 +1,7 @@
 //! What each instruction leaves in flight.
 
 use super::operands::{Reach, explicit, real};
-use super::{Doubt, Hold, Place, Port, Stream, Token};
+use super::{Doubt, Hold, Place, Port, Stream, Token, barrier_of};
 use crate::ir::Inst;
 use crate::target::{Counter, Feature, Generation, PhysReg, Prop, Role, Subtarget, export, op};
 
@@ -12,8 +12,8 @@ impl Token {
 
     /// The operation itself: it has yet to write its results, and to take effect in memory.
     fn operation(stream: Stream, inst: &Inst, subtarget: &Subtarget) -> Self {
-        let memory = stream.waitcnt_counter(subtarget).map(Place::Memory);
-        Self::new(stream, Hold::Write, explicit(inst, true).map(Place::Reg).chain(memory))
+        let memory = Place::Memory(stream.counter(subtarget));
+        Self::new(stream, Hold::Write, explicit(inst, true).map(Place::Reg).chain([memory]))
     }
 
     fn reading(stream: Stream, sources: impl IntoIterator<Item = PhysReg>) -> Self {
@@ -35,10 +35,7 @@ pub fn issued_by(inst: &Inst, subtarget: &Subtarget) -> Vec<Token> {
     let granted = |stream| Token::reading(stream, explicit(inst, false).chain([PhysReg::EXEC]));
     let mut tokens = Vec::new();
     if inst.has(Prop::ASYNC_CNT | Prop::TENSOR_CNT) {
-        let stream = if inst.has(Prop::ASYNC_CNT) { Stream::Async } else { Stream::Tensor };
-        if inst.opcode.loads_into_lds() {
-            tokens.push(Token::new(stream, Hold::Write, [Place::Lds]).doubted(Doubt::LdsAddress));
-        }
+        asynchronous(inst, subtarget, &mut tokens);
     } else if inst.has(Prop::VMEM) && inst.has(Prop::VM_CNT) {
         vector_memory(inst, subtarget, &mut tokens);
     } else if inst.has(Prop::DS) && inst.is_gds() {
@@ -54,6 +51,7 @@ pub fn issued_by(inst: &Inst, subtarget: &Subtarget) -> Vec<Token> {
         tokens.push(granted(match inst.imm(Role::Tgt) {
             Some(export::POS0..=export::POS_LAST) => Stream::PositionExport,
             Some(export::PRIM) => Stream::PrimitiveExport,
+            Some(export::DUAL_SRC_BLEND0 | export::DUAL_SRC_BLEND1) => Stream::DualSourceExport,
             Some(export::PARAM0..) => Stream::ParameterExport,
             _ => Stream::ColourExport,
         }));
@@ -66,7 +64,7 @@ pub fn issued_by(inst: &Inst, subtarget: &Subtarget) -> Vec<Token> {
     } else if inst.opcode.is_get_barrier_state() {
         tokens.push(operation(Stream::Scalar));
     } else if inst.opcode.is_barrier_scc_write() {
-        tokens.push(Token::new(Stream::Barrier, Hold::Write, [Place::Reg(PhysReg::SCC)]));
+        tokens.push(Token::new(Stream::Barrier(barrier_of(inst)), Hold::Write, [Place::Reg(PhysReg::SCC)]));
     }
     tokens
 }
@@ -86,9 +84,26 @@ pub fn left_by_caller(subtarget: &Subtarget) -> Vec<Token> {
     let is_graphics = |counter| matches!(counter, Counter::Sample | Counter::Bvh | Counter::Exp);
     let is_used =
         |counter: Counter| counter.exists(subtarget) && !(is_graphics(counter) && subtarget.has(Feature::Gfx1250Insts));
-    let exists = |stream: Stream| stream.waitcnt_counter(subtarget).is_some_and(is_used);
     let token = |(stream, hold, place)| Token::new(stream, hold, [place]).doubted(Doubt::Caller);
-    tokens.into_iter().filter(|(stream, ..)| exists(*stream)).map(token).collect()
+    tokens.into_iter().filter(|(stream, ..)| is_used(stream.counter(subtarget))).map(token).collect()
+}
+
+/// gfx1250's transfers between memory and LDS.
+fn asynchronous(inst: &Inst, subtarget: &Subtarget, tokens: &mut Vec<Token>) {
+    let stream = if inst.has(Prop::TENSOR_CNT) {
+        Stream::Tensor
+    } else if inst.has(Prop::ASYNC_STORE) {
+        Stream::AsyncStore
+    } else {
+        Stream::Async
+    };
+    let hold = if inst.has(Prop::ASYNC_STORE | Prop::TENSOR_STORE) { Hold::Read } else { Hold::Write };
+    // An arrival at a barrier in LDS is counted with the loads, but moves no data.
+    let lds = inst.opcode.is_lds_dma().then_some(Place::Lds);
+    tokens.push(Token::new(stream, hold, lds).doubted(Doubt::LdsAddress));
+    if inst.has(Prop::VMEM) {
+        tokens.extend(replayable(Stream::VectorAddress, inst, subtarget));
+    }
 }
 
 fn vector_memory(inst: &Inst, subtarget: &Subtarget, tokens: &mut Vec<Token>) {
@@ -103,12 +118,10 @@ fn vector_memory(inst: &Inst, subtarget: &Subtarget, tokens: &mut Vec<Token>) {
         _ => {}
     }
 
-    let port = if generation < Generation::Gfx10 {
-        Port::Vector
-    } else if inst.has(Prop::IMAGE_BVH) {
+    let port = if inst.has(Prop::IMAGE_BVH) {
         Port::Bvh
     } else if inst.has(Prop::USES_SAMPLER) {
-        Port::Sampler
+        if generation < Generation::Gfx10 { Port::GcnSampler } else { Port::Sampler }
     } else {
         Port::Vector
     };
@@ -124,6 +137,9 @@ fn vector_memory(inst: &Inst, subtarget: &Subtarget, tokens: &mut Vec<Token>) {
     let mut main = operation(stream).by((generation < Generation::Gfx12 && !either_path).then_some(port));
     if inst.opcode.loads_into_lds() {
         main.places.extend([Place::Lds, Place::LdsLoads]);
+    } else if inst.opcode.is_lds_dma() {
+        main.hold = Hold::Read;
+        main.places.push(Place::Lds);
     }
 
     if inst.has(Prop::FLAT) && !inst.has(Prop::SEGMENT_SPECIFIC_FLAT) {
@@ -145,7 +161,7 @@ fn flat(mut vector: Token, mut lds: Token, reach: Reach, generation: Generation,
     if reach.lds && reach.vector {
         lds.doubt = Some(Doubt::Flat);
         vector.overtakes = (!in_order).then_some(Doubt::Flat);
-        lds.overtakes = vector.overtakes;
+        lds.overtakes = (!in_order).then_some(Doubt::FlatInMemory);
     }
     for (mut token, used) in [(vector, reach.vector), (lds, reach.lds)] {
         if !used {
@@ -157,6 +173,10 @@ fn flat(mut vector: Token, mut lds: Token, reach: Reach, generation: Generation,
     }
 }
 
+/// An access that is replayed reads all its registers again, `exec` and `m0` too.
 fn replayable(stream: Stream, inst: &Inst, subtarget: &Subtarget) -> Option<Token> {
-    Counter::X.exists(subtarget).then(|| Token::reading(stream, explicit(inst, false)).doubted(Doubt::Replay))
+    let is_mode = |reg: &PhysReg| reg.overlaps(PhysReg::EXEC) || *reg == PhysReg::M0;
+    let implicit = inst.uses().filter(|operand| operand.is_implicit()).filter_map(real).filter(is_mode);
+    let sources = explicit(inst, false).chain(implicit);
+    Counter::X.exists(subtarget).then(|| Token::reading(stream, sources).doubted(Doubt::Replay))
 }

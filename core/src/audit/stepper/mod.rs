@@ -94,7 +94,7 @@ impl<'a> Wave<'a> {
             executed: 0,
             serials: 0,
         };
-        if !function.is_entry_function() {
+        if program.has_caller() {
             wave.launch(&left_by_caller(subtarget), None);
         }
         wave.chosen = function.blocks().next();
@@ -134,12 +134,10 @@ impl<'a> Wave<'a> {
     /// How far each counter must drain before a step can issue.
     pub fn limits(&self, step: StepId) -> impl Iterator<Item = Stall> + use<'a> {
         let (effects, subtarget) = (&self.program[step].effects, self.subtarget);
-        let dma = effects.drains.iter().filter(|(stream, _)| matches!(stream, Stream::Async | Stream::Tensor));
-        let waits = effects.wait.iter().chain(dma.map(|&(stream, count)| (stream.counter(subtarget), count)));
-        let raised = effects.tokens.iter().filter_map(|token| token.stream.waitcnt_counter(subtarget));
+        let raised = effects.tokens.iter().map(|token| token.stream.counter(subtarget));
         let room = raised.map(|counter| (counter, counter.max(subtarget).saturating_sub(1)));
         let stall = |is_full| move |(counter, limit)| Stall { counter, limit, is_full };
-        waits.map(stall(false)).chain(room.map(stall(true)))
+        effects.wait.iter().map(stall(false)).chain(room.map(stall(true)))
     }
 
     /// Whether nothing that must finish before this operation is still in flight.
@@ -214,11 +212,9 @@ impl<'a> Wave<'a> {
 
     fn execute(&mut self, step: StepId) {
         let effects = &self.program[step].effects;
-        for &(stream, count) in &effects.drains {
-            let youngest_done =
-                self.in_flight.iter().rev().filter(|other| other.token.stream == stream).nth(count as usize);
-            let done = youngest_done.map(|operation| operation.serial);
-            self.in_flight.retain(|other| other.token.stream != stream || Some(other.serial) > done);
+        self.in_flight.retain(|operation| !effects.drains.contains(&operation.token.stream));
+        for Operation { token, .. } in &mut self.in_flight {
+            token.doubt = effects.doubt_after(token.stream, token.doubt);
         }
         self.collisions.extend(self.collisions_at(step));
         if effects.calls {
@@ -248,6 +244,9 @@ impl<'a> Wave<'a> {
             let only = if let [only] = self.ways() { Some(*only) } else { None };
             let Some(block) = self.chosen.or(only).filter(|_| self.ahead.is_empty()) else { return };
             self.chosen = None;
+            if self.route.last().is_some_and(|&from| Program::is_jump(from, block)) {
+                self.in_flight.retain(|operation| Doubt::outlives_jumps(operation.token.doubt));
+            }
             self.route.push(block);
             self.ahead.extend(self.program.steps(block).rev());
         }

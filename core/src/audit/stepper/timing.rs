@@ -26,10 +26,9 @@ impl Latencies {
     fn of(self, stream: Stream) -> u32 {
         match stream {
             _ if !stream.stage_of().is_empty() => self.issue,
-            Stream::Vector | Stream::Store | Stream::Sample | Stream::Bvh | Stream::Async | Stream::Tensor => {
-                self.vector
-            }
-            Stream::Scalar | Stream::Message | Stream::Barrier => self.scalar,
+            Stream::Vector | Stream::Store | Stream::Sample | Stream::UnorderedSample | Stream::Bvh => self.vector,
+            Stream::Async | Stream::AsyncStore | Stream::Tensor => self.vector,
+            Stream::Scalar | Stream::Message | Stream::Barrier(_) => self.scalar,
             _ => self.lds,
         }
     }

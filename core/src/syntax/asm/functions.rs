@@ -7,10 +7,15 @@ use super::jumps::{self, Target, is_local};
 use super::passages::{Anchor, Passages};
 use super::scan::{Code, Label, Scanned, is_marker, is_padding};
 use super::vgpr_msb::rename_vgprs;
+use super::waits::is_wait;
 use crate::ir::{Assembly, Block, BlockId, Diagnostic, Distances, Function, Inst, Operand, Position, Span, Successor};
 use crate::syntax::paste::Line;
 use crate::syntax::{Piece, Source, Unread};
 use crate::target::{Bank, Families, Opcode, PhysReg, Prop, Role, op};
+
+/// The first of the two SGPRs in which LLVM's calling convention keeps the return address, and GCC's.
+const RETURN_ADDRESS: u32 = 30;
+const GCC_RETURN_ADDRESS: u32 = 18;
 
 /// Adds the functions and the pieces of text to `source`.
 pub fn cut(lines: &[Line], mut scanned: Scanned, assumption: &Assumption, source: &mut Source) {
@@ -130,6 +135,8 @@ impl<'s> Cutter<'s> {
             families: self.assumption.families.unwrap_or(Families::all()),
             is_wave64: self.scanned.is_wave64,
             distances: extent.code.clone().map(|at| self.distance_of(at)).max().unwrap_or(Distances::Named),
+            is_memory_ordered: !self.scanned.unordered.contains(extent.name()),
+            has_other_convention: false,
         }
     }
 
@@ -151,7 +158,7 @@ impl<'s> Cutter<'s> {
             let target = target.map(|target| block_at(target.position));
             if let (Some(target), Some(index)) = (target, inst.position(Role::Simm16)) {
                 inst.operands[index] = Operand::Block(target);
-            } else if target.is_none() && is_return(&inst) {
+            } else if target.is_none() && jumps_through(&inst, RETURN_ADDRESS) {
                 inst.opcode = op::S_SETPC_B64_return;
             }
             let is_lost = target.is_none() && inst.has(Prop::BRANCH) && inst.opcode != op::S_SETPC_B64_return;
@@ -271,9 +278,11 @@ impl<'s> Cutter<'s> {
         let leaves =
             has(|inst| inst.has(Prop::CALL) || matches!(inst.opcode, op::S_SETPC_B64_return | op::S_SETPC_B64));
         let returns = has(|inst| inst.opcode == op::S_SETPC_B64_return);
+        let is_other = leaves && !returns && !waits_on_entry(function);
         let name = &function.name;
         let (is_entry, message) = match extent.label {
             Some(_) if self.scanned.kernels.contains(name.as_str()) => (true, None),
+            Some(_) if is_other && (!ends || has(|inst| jumps_through(inst, GCC_RETURN_ADDRESS))) => (false, None),
             Some(_) if returns || (leaves && !ends) => {
                 (false, Some(format!("`{name}` is read as a function whose caller may leave anything in flight")))
             }
@@ -281,6 +290,9 @@ impl<'s> Cutter<'s> {
             _ => (true, Some("nothing is taken to be in flight before this code".to_owned())),
         };
         function.properties.set(Function::IS_ENTRY, &is_entry.to_string());
+        if let Some(assembly) = &mut function.assembly {
+            assembly.has_other_convention = is_other && !is_entry;
+        }
         message.map(|message| Diagnostic::note(Span::line(function.line), message))
     }
 }
@@ -289,8 +301,13 @@ fn gap_at(inst: &Inst, message: &str) -> Diagnostic {
     Diagnostic { origin: inst.expansion().cloned(), ..Diagnostic::gap(Span::line(inst.line), message) }
 }
 
-/// The calling convention keeps the return address in `s[30:31]`.
-fn is_return(inst: &Inst) -> bool {
+fn jumps_through(inst: &Inst, first_sgpr: u32) -> bool {
     let address = inst.reg(Role::Src0).and_then(|operand| operand.reg.phys());
-    inst.opcode == op::S_SETPC_B64 && address == PhysReg::new(Bank::Sgpr, 30, 2)
+    inst.opcode == op::S_SETPC_B64 && address == PhysReg::new(Bank::Sgpr, first_sgpr, 2)
+}
+
+/// Whether only scalar ALU instructions come before its first wait.
+fn waits_on_entry(function: &Function) -> bool {
+    let mut first = function.all_insts().map(|id| &function[id]).take_while(|inst| inst.has(Prop::SALU));
+    first.any(|inst| is_wait(inst.opcode))
 }

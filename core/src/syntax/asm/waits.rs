@@ -32,11 +32,13 @@ pub fn instructions(mut wait: Wait, subtarget: &Subtarget) -> Vec<(Opcode, i64)>
         opcodes.extend((has(Counter::Ds) && has(Counter::Load)).then_some(op::S_WAIT_LOADCNT_DSCNT));
         opcodes.extend(Counter::WAITCNT.map(Counter::wait_opcode));
     }
+    let transfers =
+        [Counter::Async, Counter::Tensor].map(|counter| Some((counter.wait_opcode(), wait.get(counter)?.into())));
     let instruction = |opcode| {
         let immediate = WaitLayout::of(opcode, subtarget)?.encode(wait, subtarget);
         let covered = Wait::of(opcode, immediate, subtarget).filter(|covered| !covered.is_empty())?;
         covered.iter().for_each(|(counter, _)| wait.set(counter, None));
         Some((opcode, immediate))
     };
-    opcodes.into_iter().filter_map(instruction).collect()
+    opcodes.into_iter().filter_map(instruction).chain(transfers.into_iter().flatten()).collect()
 }

@@ -72,7 +72,7 @@ impl<'a> Words<'a> {
                     text!["Stalled: ", name, " is ", count, ", and the wave waits until it is ", stall.limit, "."]
                 }
             }
-            Status::Ready(step) if wave.program[step].effects.waits_or_drains() => {
+            Status::Ready(step) if !wave.program[step].effects.wait.is_empty() => {
                 text!["The counters are low enough, so the wave can pass the wait."]
             }
             Status::Ready(step) => text!["Next: ", self.step(step), "."],

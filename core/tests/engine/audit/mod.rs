@@ -6,6 +6,7 @@ mod exhaustive;
 mod forms;
 mod passes;
 mod recompute;
+mod words;
 
 use mirx_core::explore::{FileAudit, Finding, LlcCommand, Severity};
 

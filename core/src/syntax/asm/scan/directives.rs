@@ -18,6 +18,9 @@ const FOREIGN: [(&str, &str); 5] = [
     (".amd_kernel_code_t", ".end_amd_kernel_code_t"),
 ];
 
+/// What `.amd_kernel_code_t` and PAL's metadata call `.amdhsa_memory_ordered`.
+const MEM_ORDERED: [&str; 3] = ["enable_mem_ordered", "compute_pgm_rsrc1_mem_ordered", ".mem_ordered"];
+
 /// These say something of symbols or for other tools, and put nothing among the code.
 const HARMLESS: [&str; 29] = [
     ".addrsig",
@@ -83,7 +86,11 @@ impl Scanner<'_> {
             }
             ".type" => _ = self.objects.insert(symbol.into()),
             ".size" => self.location = None,
-            ".amdhsa_kernel" | ".amdgpu_hsa_kernel" => _ = self.out.kernels.insert(symbol.into()),
+            ".amdhsa_kernel" | ".amdgpu_hsa_kernel" => {
+                self.out.kernels.insert(symbol.into());
+                self.described = Some(symbol.into());
+            }
+            ".amdhsa_memory_ordered" => self.order_memory(operands),
             ".amdhsa_wavefront_size32" => self.declared_wave64 = self.value(operands).map(|value| value == 0),
             ".amdgcn_target" | ".amd_amdgpu_isa" => match hints::target_gpu(operands) {
                 Ok(gpu) => self.declare_gpu(gpu),
@@ -106,6 +113,12 @@ impl Scanner<'_> {
         evaluate(text, self.expander.symbols())
     }
 
+    fn order_memory(&mut self, value: &str) {
+        if value == "false" || self.value(value) == Some(0) {
+            self.out.unordered.extend(self.described.clone());
+        }
+    }
+
     /// Passes over metadata, which can only swallow code if its end is missing.
     fn foreign_text(&mut self, opening: &Statement, end: &str) {
         self.sections.advance(None);
@@ -116,6 +129,10 @@ impl Scanner<'_> {
                 return;
             } else if let (".wavefront_size", Some(size)) = (word, rest.strip_prefix(':')) {
                 self.declared_wave64 = Some(size.trim_ascii() == "64");
+            } else if let (".entry_point_symbol" | ".entry_point", Some(name)) = (word, rest.strip_prefix(':')) {
+                self.described = Some(split_symbol(name.trim_ascii()).0.into());
+            } else if MEM_ORDERED.contains(&word) {
+                self.order_memory(rest.trim_ascii().trim_start_matches([':', '=', ' ', '\t']));
             } else if mnemonic_of(&statement.text).is_some() && !rest.trim_ascii_start().starts_with([':', '=']) {
                 self.gap(
                     &statement,

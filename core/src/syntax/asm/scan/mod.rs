@@ -17,6 +17,7 @@ use super::environment::{Environment, Missing};
 use super::expand::{Construct, Expander, File, Kind, Statement, lower_case};
 use super::expression::{Address, Expression, Symbols, split_name};
 use super::hints::Assumption;
+use super::jumps::is_local;
 use super::line::spell_symbol;
 use super::listing::Listing;
 use super::report::Level;
@@ -85,6 +86,8 @@ pub struct Scanned {
     /// The symbols that directives declare to be functions, and to be kernels.
     pub functions: FxHashSet<Text>,
     pub kernels: FxHashSet<Text>,
+    /// The kernels whose descriptors switch `MEM_ORDERED` off.
+    pub unordered: FxHashSet<Text>,
     /// Whether directives, or else operands, show 64 lanes.
     pub is_wave64: bool,
     /// The positions of the items that were not understood, and of those that the assembler refuses.
@@ -119,6 +122,8 @@ struct Scanner<'a> {
     declared_wave64: Option<bool>,
     /// The symbols that directives declare to be data.
     objects: FxHashSet<Text>,
+    /// The kernel that a descriptor here is about: the last that was named, or whose label it follows.
+    described: Option<Text>,
     /// By the numbers that `.file` gives them.
     files: FxHashMap<u32, Text>,
     location: Option<SourceLocation>,
@@ -144,6 +149,7 @@ pub fn scan(input: &Input, file: File, assumption: &Assumption) -> Result<Scanne
         declared: assumption.declared,
         declared_wave64: None,
         objects: FxHashSet::default(),
+        described: None,
         files: FxHashMap::default(),
         location: None,
         last_data: None,
@@ -251,6 +257,9 @@ impl Scanner<'_> {
             section.reach = if self.objects.contains(&name) { Reach::Unreached } else { Reach::Labelled };
         }
         section.labels.push(self.out.labels.len());
+        if !is_local(&name) {
+            self.described = Some(name.clone());
+        }
         self.out.labels.push(Label { name, item: self.out.items.len(), is_written, next: 0 });
     }
 

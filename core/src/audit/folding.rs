@@ -1,0 +1,57 @@
+//! Makes one finding of the warnings that have one cause.
+
+use super::finding::{Finding, Kind, MissingWait};
+use super::hardware::Doubt;
+use super::program::Program;
+use crate::target::{Feature, Subtarget};
+
+/// So many warnings with one cause are still listed one by one, each with its own fix.
+pub const FEW_WARNINGS: usize = 4;
+
+/// Without global instructions, compilers use FLAT ones for all of memory, and most never reach LDS.
+pub fn tells_global_from_flat(subtarget: &Subtarget) -> bool {
+    subtarget.has(Feature::FlatGlobalInsts)
+}
+
+fn doubt_of(finding: &Finding) -> Option<Doubt> {
+    if let Kind::MissingWait(MissingWait { doubt, .. }) = finding.kind { doubt } else { None }
+}
+
+/// Where many findings depend on one doubt, keeps the first and counts the others in it.
+pub fn fold_repeats(findings: &mut Vec<Finding>, subtarget: &Subtarget) {
+    let mut doubts: Vec<Doubt> = findings.iter().filter_map(doubt_of).collect();
+    doubts.sort_unstable();
+    for same in doubts.chunk_by(|a, b| a == b) {
+        let most = match same[0] {
+            Doubt::LdsAddress => continue,
+            Doubt::Caller => 1,
+            Doubt::Flat if !tells_global_from_flat(subtarget) => 1,
+            _ => FEW_WARNINGS,
+        };
+        let depends = |finding: &Finding| doubt_of(finding) == Some(same[0]);
+        if same.len() > most
+            && let Some(first) = findings.iter().position(depends)
+        {
+            let repeats = findings.extract_if(first + 1.., |finding| depends(finding)).count();
+            if let Kind::MissingWait(missing) = &mut findings[first].kind {
+                missing.repeats = repeats as u32;
+            }
+        }
+    }
+}
+
+/// Nothing says what the callers of such code wait for, so one note stands for all that depends on them.
+pub fn note_other_convention(program: &Program, findings: &mut Vec<Finding>) {
+    let mut steps = program.order().iter().flat_map(|&block| program.steps(block));
+    let Some(step) = steps.find(|&step| {
+        let effects = &program[step].effects;
+        effects.doubt == Some(Doubt::Caller) || effects.may_drain == Some(Doubt::Callee)
+    }) else {
+        return;
+    };
+    if !program.has_caller() {
+        findings.retain(|finding| doubt_of(finding) != Some(Doubt::Caller));
+    }
+    let at = findings.partition_point(|finding| finding.step <= step);
+    findings.insert(at, Finding { step, kind: Kind::OtherConvention });
+}
