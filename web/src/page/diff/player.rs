@@ -31,7 +31,8 @@ fn go_to(number: u32, playing: bool) {
     });
     FOLLOWING.with(|tasks| {
         tasks.submit(async {
-            if let Some(step) = engine::ask(StepAt(played(&state::get()))).await {
+            let asked = state::get();
+            if let Some(step) = engine::ask_about(&asked.run, StepAt(played(&asked))).await {
                 state::change(|state| state.cursor.row = step.map(|step| step.row.key));
             }
         });

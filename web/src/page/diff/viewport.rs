@@ -145,7 +145,7 @@ impl Viewport {
         if SCREEN.replace(screen) != screen {
             self.redraw.force_update();
         }
-        let reveal = state.reveal.0.filter(|_| self.revealed.replace(state.reveal.1) != state.reveal.1);
+        let reveal = state.reveal.0.filter(|_| self.revealed.get() != state.reveal.1);
         let is_same_run = old.run.number == state.run.number;
         let is_same_frame = is_same_run && old.frame == frame;
         if !engine::has_run() || (is_same_frame && reveal.is_none() && old.covers(screen)) {
@@ -167,13 +167,9 @@ impl Viewport {
         let window = Window { frame, top: asked, height: screen.height, pin, reveal };
         let (top, rows) = match state.run.foreseen.take() {
             Some((foreseen, answer)) if foreseen == window => answer,
-            _ => engine::ask(window).await?,
+            _ => engine::ask_about(&state.run, window).await?,
         };
-        // An edit that got to the engine first may have left it no rows to give. Its run brings a refresh of its own.
-        let now = state::get();
-        if now.run.number != state.run.number && now.report().error.is_some() {
-            return None;
-        }
+        self.revealed.set(state.reveal.1);
 
         let motions = match (is_same_frame, keys_hold, is_same_function) {
             (true, ..) => old.motions.still_in(&rows),

@@ -65,6 +65,12 @@ pub async fn ask<Q: Registered>(query: Q) -> Option<Q::Answer> {
     answer
 }
 
+/// As [`ask`], but `None` too if the engine has gone on from this run, so that its answer would be about another.
+/// Answers come in order, so the page has by then taken in any run that was ahead of the question.
+pub async fn ask_about<Q: Registered>(run: &super::Run, query: Q) -> Option<Q::Answer> {
+    ask(query).await.filter(|_| super::get().run.number == run.number)
+}
+
 /// Whether the present worker has been given the text.
 pub fn has_run() -> bool {
     CONNECTION.with_borrow(|connection| connection.as_ref().is_some_and(|connection| connection.has_run))
