@@ -7,7 +7,7 @@ use super::{BOLD, CYAN, DIM, MAGENTA, PLAIN, Painted};
 /// `vmcnt(1), oldest first: finish [$vgpr1 line 8]* stay in flight [$vgpr2 line 9]`
 pub fn queue(queue: &Queue) -> Vec<Painted<String>> {
     let count = queue.wait.map(|count| format!("({count})")).unwrap_or_default();
-    let order = if queue.in_order { "oldest first" } else { "in any order" };
+    let order = if queue.in_order { "oldest first" } else { "not all in order" };
     let mut spans = vec![Painted(MAGENTA, format!("{}{count}", queue.counter)), Painted(DIM, format!(", {order}:"))];
     for group in queue.entries.chunk_by(|a, b| a.fate == b.fate) {
         let (words, style) = match group[0].fate {

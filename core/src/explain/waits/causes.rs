@@ -1,6 +1,7 @@
 //! Who needs a wait, and for what.
 
 use super::Waits;
+use crate::audit::hardware::Place;
 use crate::explain::{code, text};
 use crate::ir::{InstId, RegOperand};
 use crate::passes::waitcnt::{Cause, Demand, Dependence, DependenceKind, Overlap, Rule, WaitEvent};
@@ -9,6 +10,10 @@ use crate::target::{Counter, op};
 
 pub fn register(it: &Waits, operand: &RegOperand) -> String {
     it.reg(operand.reg, operand.sub)
+}
+
+fn is_other_half(one: &RegOperand, other: &RegOperand) -> bool {
+    one.reg.phys().zip(other.reg.phys()).is_some_and(|(one, other)| Place::Reg(one).overlaps(Place::OtherHalf(other)))
 }
 
 /// The demand in one sentence.
@@ -44,6 +49,9 @@ fn depends(it: &Waits, counter: Counter, dependence: &Dependence) -> Text {
             let written = it.after[producer.inst].defs().next().filter(|_| holds.contains("written"));
             let part = written.filter(|written| written.reg != operand.reg && !written.is_implicit());
             let which = match part {
+                Some(part) if is_other_half(part, operand) => {
+                    text![". That shares a register with ", code(register(it, part)), ", which "]
+                }
                 Some(part) => text![". That overlaps ", code(register(it, part)), ", which "],
                 None => text![", which "],
             };
@@ -105,6 +113,13 @@ fn rules(rule: Rule) -> Text {
 pub fn background(it: &Waits, demand: &Demand) -> Option<Text> {
     Some(match &demand.cause {
         Cause::Dependence(dependence) => match dependence.kind {
+            DependenceKind::Register(operand)
+                if it.after[dependence.trace.producer.inst].defs().any(|result| is_other_half(result, &operand)) =>
+            {
+                text![
+                    "On this GPU a 16-bit load can disturb the other half, so LLVM treats both halves as one register."
+                ]
+            }
             DependenceKind::Register(operand)
                 if operand.is_def() && !matches!(demand.counter, Counter::Exp | Counter::X | Counter::VmVsrc) =>
             {

@@ -110,7 +110,7 @@ fn number(it: &Waits, demand: &Demand, dependence: &Dependence) -> Text {
             code("vmcnt"),
             " and ",
             code("lgkmcnt"),
-            ", and on this GPU lowers one of them early, out of order. So only 0 proves anything."
+            ", and on this GPU lowers one of them early, out of order. LLVM then stops counting, and waits for 0."
         ],
         Limit::OutOfOrder(kinds) => match kinds
             .iter()
@@ -124,9 +124,9 @@ fn number(it: &Waits, demand: &Demand, dependence: &Dependence) -> Text {
                 name,
                 ", and ",
                 scalar.inst,
-                " may finish at any time, so only ",
+                " may finish at any time. LLVM then stops counting, and writes ",
                 waited,
-                " proves anything."
+                "."
             ],
             None => {
                 let kinds = listed(kinds.iter().map(|kind| text![kind.inst, " (", noun(kind.event), ")"]));
@@ -135,9 +135,9 @@ fn number(it: &Waits, demand: &Demand, dependence: &Dependence) -> Text {
                     name,
                     " and keep no order with each other: ",
                     kinds,
-                    ". So only ",
+                    ". LLVM then stops counting, and writes ",
                     waited,
-                    " proves anything."
+                    "."
                 ]
             }
         },

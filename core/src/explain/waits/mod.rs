@@ -3,6 +3,7 @@
 mod causes;
 mod counts;
 mod existing;
+mod hardware;
 mod others;
 
 use std::iter::successors;
@@ -115,7 +116,11 @@ fn wait(doc: &mut Doc, it: &Waits, decision: &Decision) {
         if let Some(sentence) = said.once(causes::sentence(it, demand)) {
             doc.say(text![count(it, demand.counter, demand.count), ": ", sentence]);
         }
-        let paragraphs = [counts::why(it, decision, demand), causes::background(it, demand)];
+        let hardware = match &demand.cause {
+            Cause::Dependence(dependence) => hardware::needs(it, demand, dependence),
+            _ => None,
+        };
+        let paragraphs = [counts::why(it, decision, demand), hardware, causes::background(it, demand)];
         paragraphs.into_iter().filter_map(|paragraph| said.once(paragraph?)).for_each(|paragraph| doc.say(paragraph));
         counts::draw(doc, it, decision, demand, &demands);
     }

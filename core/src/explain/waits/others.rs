@@ -1,6 +1,7 @@
 //! What the pass does besides waits, and what it leaves alone.
 
 use super::Waits;
+use crate::audit::hardware::Effects;
 use crate::explain::{Doc, code, text};
 use crate::ir::Action;
 use crate::passes::waitcnt::{Reason, Release};
@@ -15,6 +16,9 @@ pub fn explain(doc: &mut Doc, it: &Waits, reason: &Reason) {
                 "."
             ]);
             doc.say(text!["It neither changes the wait nor counts on it."]);
+            if Effects::of(it.inst(), it.context.subtarget).ignores_operand {
+                doc.say(text!["The hardware ignores its operand and waits for everything, which is safe but slow."]);
+            }
         }
         Reason::Opaque => {
             doc.headline(text!["The pass does not read inline assembly."]);

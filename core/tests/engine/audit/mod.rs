@@ -4,6 +4,7 @@ mod cases;
 mod coverage;
 mod exhaustive;
 mod forms;
+mod oracle;
 mod passes;
 mod recompute;
 mod words;

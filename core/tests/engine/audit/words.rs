@@ -1,6 +1,10 @@
-//! What findings say, and when many are one.
+//! What findings say, when many are one, and that the wait pass and the stepper give the same account.
+
+use mirx_core::explore::{Explorer, Input, Settings};
 
 use super::audit;
+use crate::explorer::plain;
+use crate::reasons::{assert_says as assert_says_of, explore_on};
 
 fn messages(gpu: &str, text: &str) -> Vec<String> {
     audit(&format!("-mcpu={gpu}"), text).findings.into_iter().map(|finding| finding.message).collect()
@@ -67,4 +71,59 @@ fn a_wait_for_a_transfer_into_lds_can_be_written_for_the_user() {
     assert!(fixed.contains("s_wait_asynccnt 0"), "{fixed}");
     let after = audit("-mcpu=gfx1250", &fixed);
     assert!(after.findings.is_empty(), "{:?}", after.findings);
+}
+
+fn after_the_wait_pass(gpu: &str, body: &[&str]) -> Explorer {
+    let body: String = body.iter().map(|line| format!("    {line}\n")).collect();
+    let text = format!("---\nname: k\nmachineFunctionInfo:\n  isEntryFunction: true\nbody: |\n  bb.0:\n{body}...\n");
+    explore_on(gpu, &text, "k", "si-insert-waitcnts").0
+}
+
+#[test]
+fn the_wait_pass_says_what_llvm_writes_and_what_is_safe() {
+    let scalar = "$sgpr8 = S_LOAD_DWORD_IMM $sgpr2_sgpr3, 16, 0";
+    let read = |reg: u32| format!("$vgpr{reg} = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec");
+    let flat = "FLAT_STORE_DWORD $vgpr8_vgpr9, $vgpr0, 0, 0, implicit $exec, implicit $flat_scr";
+    let user = "$vgpr7 = V_NOT_B32_e32 $vgpr4, implicit $exec";
+    let (first, second, third) = (&*read(4), &*read(5), &*read(6));
+    for (body, expected) in [
+        (&[first, scalar, second, third, user][..], "lgkmcnt(2) would be safe"),
+        (&[first, flat, second, user], "lgkmcnt(1) would be safe"),
+        (&[first, scalar, user], "the hardware needs that too"),
+        (&[first, scalar, second, "bb.1:", user], "The audit gives the largest safe count"),
+    ] {
+        let explorer = after_the_wait_pass("gfx942", body);
+        assert_says_of(&explorer, "S_WAITCNT", "LLVM then stops counting");
+        assert_says_of(&explorer, "S_WAITCNT", expected);
+    }
+}
+
+#[test]
+fn the_wait_pass_says_where_llvm_counts_too_many() {
+    let export = |target: u32, reg: u32| {
+        format!("EXP {target}, $vgpr{reg}, $vgpr{reg}, $vgpr{reg}, $vgpr{reg}, 0, 0, 15, implicit $exec")
+    };
+    let explorer =
+        after_the_wait_pass("gfx1100", &[&export(21, 0), &export(0, 1), "$vgpr0 = V_MOV_B32_e32 0, implicit $exec"]);
+    assert_says_of(&explorer, "S_WAITCNT", "With expcnt(1)");
+    assert_says_of(&explorer, "S_WAITCNT", "so it needs expcnt(0)");
+}
+
+#[test]
+fn the_wait_pass_does_not_say_that_two_halves_overlap() {
+    let load = "$vgpr1_hi16 = GLOBAL_LOAD_SHORT_D16_t16 $vgpr8_vgpr9, 0, 0, implicit $exec";
+    let explorer = after_the_wait_pass("gfx1100", &[load, "$vgpr1_lo16 = V_MOV_B16_t16_e64 0, 0, 0, implicit $exec"]);
+    assert_says_of(&explorer, "S_WAITCNT", "shares a register with $vgpr1_hi16");
+}
+
+#[test]
+fn the_stepper_calls_only_a_wait_a_wait() {
+    let status = |first: &str| {
+        let mut explorer = Explorer::new(Input::new(format!("; gfx1250\n{first}\ns_endpgm\n")));
+        explorer.run(&Settings::default());
+        plain(&explorer.wave(false, "").unwrap().status)
+    };
+    assert!(status("global_load_b32 v1, v[8:9], off").starts_with("Next: global_load_b32"));
+    assert!(status("s_load_b32 s4, s[0:1], 0x0").starts_with("Next: s_load_b32"));
+    assert!(status("s_wait_asynccnt 0x0").contains("can pass the wait"));
 }

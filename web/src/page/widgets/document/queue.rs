@@ -10,7 +10,7 @@ pub fn queue(queue: &Queue) -> Html {
     let order = match (queue.entries.len(), queue.in_order) {
         (0, _) => "nothing in flight",
         (_, true) => "oldest first; they finish in order",
-        (_, false) => "oldest first; they finish in any order",
+        (_, false) => "oldest first; some may overtake others",
     };
     // The wait's line runs between what it drains and what may stay.
     let cut = queue.wait.map(|_| queue.entries.iter().take_while(|entry| entry.fate != Fate::InFlight).count());
