@@ -152,14 +152,6 @@ impl State {
         if !effects.drains.is_empty() {
             self.0.retain(|pending| !effects.drains.contains(&pending.claim.stream));
         }
-        if effects.may_drain.is_some() {
-            let after = |claim: &Claim| effects.doubt_after(claim.stream, claim.doubt);
-            let doubted: Vec<_> =
-                self.0.extract_if(.., |pending| after(&pending.claim) != pending.claim.doubt).collect();
-            for pending in doubted {
-                self.add(Pending { claim: Claim { doubt: after(&pending.claim), ..pending.claim }, ..pending });
-            }
-        }
         for token in effects.tokens.iter().filter(|token| token.overtakes != Some(Doubt::Unknown)) {
             let counter = token.stream.counter(subtarget);
             let oldest = capacity(token.stream, subtarget) - 1;
@@ -178,6 +170,14 @@ impl State {
         }
         if effects.calls {
             self.0.retain(|pending| pending.claim.stream.outlives_calls());
+        }
+        if effects.may_drain.is_some() {
+            let after = |claim: &Claim| effects.doubt_after(claim.stream, claim.doubt);
+            let doubted: Vec<_> =
+                self.0.extract_if(.., |pending| after(&pending.claim) != pending.claim.doubt).collect();
+            for pending in doubted {
+                self.add(Pending { claim: Claim { doubt: after(&pending.claim), ..pending.claim }, ..pending });
+            }
         }
     }
 

@@ -428,6 +428,11 @@ s_waitcnt vmcnt(1)
 v_add_f32 v3, v1, v1
 v_add_f32 v3, v2, v2 ; warning calls vmcnt(0)
 
+;; gfx942: but no callee can wait for its own address
+s_swappc_b64 s[40:41], s[6:7] ; note calls
+s_load_dwordx2 s[4:5], s[0:1], 0x0
+s_swappc_b64 s[40:41], s[4:5] ; error scalar-memory lgkmcnt(0)
+
 ;; gfx942: a tail call follows LLVM's
 forwards:
 s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
