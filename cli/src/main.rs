@@ -8,6 +8,7 @@ mod expand;
 mod files;
 mod flags;
 mod llc;
+mod loops;
 mod repro;
 mod run;
 mod share;
@@ -48,6 +49,8 @@ enum Command {
     Test(test::Args),
     /// Check whether the waits are enough; with -run-pass, those that the passes leave
     Audit(audit::Args),
+    /// Show what one trip of each loop costs in a model, where it stalls, and what to try
+    Loops(loops::Args),
     /// Shrink the input while the wait, change or finding at one line remains
     Reduce(repro::ReduceArgs),
     /// Print the input as a test for LLVM's suite, with a RUN line and CHECK lines
@@ -96,6 +99,7 @@ fn main() -> ExitCode {
         Command::Lit(args) => repro::lit(&args),
         Command::Passes => list_passes(),
         Command::Audit(args) => audit::run(&args),
+        Command::Loops(args) => loops::run(&args),
         Command::Expand { words } => expand::run(&words),
     };
     let Err(failure) = outcome else { return ExitCode::SUCCESS };

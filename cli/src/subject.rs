@@ -105,7 +105,7 @@ pub fn input(texts: &[Text], includes: &[Include]) -> Input {
     input
 }
 
-fn check<'a>(kind: &str, wanted: Option<&str>, known: impl Iterator<Item = &'a str>) -> Outcome {
+pub fn check<'a>(kind: &str, wanted: Option<&str>, known: impl Iterator<Item = &'a str>) -> Outcome {
     let known: Vec<_> = known.collect();
     match wanted.filter(|wanted| !known.contains(wanted)) {
         Some(wanted) => {

@@ -346,3 +346,25 @@ fn a_stretch_of_the_pipeline_ends_in_assembly_or_in_mir() {
         assert_eq!(run(refused).code, 2, "{refused}");
     }
 }
+
+#[test]
+fn loops_ranks_the_loops_of_all_functions_and_takes_includes_symbols_and_latencies() {
+    std::fs::create_dir_all(scratch("loops")).unwrap();
+    let fetch = ".macro FETCH\nglobal_load_dword v2, v[0:1], off\ns_waitcnt vmcnt(0)\n.endm\n";
+    std::fs::write(scratch("loops/fetch.inc"), fetch).unwrap();
+    let text = ".include \"fetch.inc\"\nidle:\n.L1:\ns_nop PAUSE\ns_cbranch_scc0 .L1\ns_endpgm
+busy:\n.L2:\ns_nop 0\nFETCH\ns_cbranch_scc0 .L2\ns_endpgm\n";
+    let line = "loops -mcpu=gfx942 -I loops --defsym PAUSE=2 --cycles-vmem 100";
+    let json: serde_json::Value = serde_json::from_str(&mirx(&format!("{line} --format=json"), text).out).unwrap();
+    let figures = |each: &serde_json::Value| {
+        let waits = each["waits"].as_array().unwrap().iter().map(|wait| format!(" {}:{}", wait["line"], wait["stall"]));
+        format!("{} {}:{}{}", each["function"], each["line"], each["cycles"], waits.collect::<String>())
+    };
+    // Each instruction, and each wait state, takes 4 cycles.
+    let loops: Vec<_> = json["loops"].as_array().unwrap().iter().map(figures).collect();
+    assert_eq!(loops, ["\"busy\" 8:112 10:96 9:4", "\"idle\" 3:16 4:12"]);
+
+    let done = mirx(&format!("{line} --function busy"), text);
+    assert!(done.out.contains("Loop .L2 (line 8): 112 cycles a trip") && !done.out.contains("idle"), "{done:?}");
+    assert_eq!([done.code, mirx(&format!("{line} --function none"), text).code, mirx("loops", "").code], [0, 2, 1]);
+}

@@ -58,6 +58,8 @@ mod audit;
 
 mod records;
 
+mod timing;
+
 mod diff;
 
 mod explain;

@@ -7,6 +7,7 @@
 
 mod exports;
 mod llvm;
+mod loops;
 
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
@@ -26,7 +27,7 @@ fn main() {
         let name = path.strip_prefix(&root).unwrap().display().to_string();
         Trial::test(name, move || run(&path))
     };
-    let trials = files_under(&root).into_iter().map(trial).chain(exports::trials());
+    let trials = files_under(&root).into_iter().map(trial).chain(exports::trials()).chain(loops::trials());
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit()
 }
 

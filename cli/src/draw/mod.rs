@@ -14,7 +14,7 @@ use anstyle::{AnsiColor, Style};
 use mirx_core::explore::Severity;
 
 pub use self::outline::{Fate, Outlined, fates};
-pub use self::prose::{section, wrapped};
+pub use self::prose::{paragraph, section, wrapped};
 pub use self::rows::{Listing, Margin};
 
 pub const PLAIN: Style = Style::new();

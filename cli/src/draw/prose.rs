@@ -17,12 +17,7 @@ pub fn section(section: &Section, lead: Option<Painted<&str>>) -> Vec<String> {
         match part {
             Part::Paragraph(text) => lines.extend(wrap(spans(text, PLAIN), "", "")),
             Part::Callout(level, text) => {
-                let Painted(style, word) = severity(*level);
-                lines.extend(wrap(
-                    [Painted(style, format!("{word}: "))].into_iter().chain(spans(text, PLAIN)),
-                    "",
-                    "  ",
-                ));
+                lines.extend(paragraph(Some(severity(*level)), text));
             }
             Part::List { title, items } => {
                 lines.extend(heading(title));
@@ -45,6 +40,13 @@ pub fn section(section: &Section, lead: Option<Painted<&str>>) -> Vec<String> {
         }
     }
     lines
+}
+
+/// Running text as lines, with a word set before it.
+pub fn paragraph(lead: Option<Painted<&str>>, text: &[Inline]) -> Vec<String> {
+    let rest = if lead.is_some() { "  " } else { "" };
+    let lead = lead.map(|Painted(style, word)| Painted(style, format!("{word}: ")));
+    wrap(lead.into_iter().chain(spans(text, PLAIN)), "", rest)
 }
 
 pub fn wrapped(style: Style, words: &str) -> String {

@@ -12,7 +12,7 @@ mod post_dominators;
 mod sweeps;
 pub mod timing;
 
-pub use budget::Budget;
+pub use budget::{Budget, Limit, Usage};
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use loops::{LoopId, Loops};

@@ -83,6 +83,11 @@ impl LlcCommand {
     pub fn audit(&self, text: &str) -> super::FileAudit {
         crate::workspace::file_audit::of_file(text, &self.options)
     }
+
+    /// Times the loops of each function as the passes leave it. If none are named, MIR that lacks its waits gets them.
+    pub fn loops(&self, text: &str, latencies: super::Latencies) -> super::FileLoops {
+        crate::views::loops::of_file(text, &self.options, latencies)
+    }
 }
 
 impl Diagnostic {

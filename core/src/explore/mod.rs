@@ -2,7 +2,7 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | print what llc prints, or audit a whole file | [`LlcCommand`] |
+//! | print what llc prints, audit a whole file, or time its loops | [`LlcCommand`] |
 //! | get the diff of one function, and the reason for each change | [`Explorer`] |
 //! | run the RUN lines of an LLVM test | [`Test`] |
 //! | make or open a link to the page | [`Permalink`] |

@@ -13,6 +13,7 @@ mod order;
 mod origin;
 mod predicates;
 mod registers;
+mod resources;
 
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use editor::Editor;

@@ -67,33 +67,17 @@ pub struct WaveOperation {
     pub finish: Option<String>,
 }
 
-/// The cycles that the model of time assumes. The defaults are round figures, not measurements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Latencies {
-    /// For each instruction to issue.
-    pub issue: u16,
-    pub vector_memory: u16,
-    pub scalar_memory: u16,
-    pub lds: u16,
-}
-
-impl Default for Latencies {
-    fn default() -> Self {
-        Self { issue: 4, vector_memory: 400, scalar_memory: 80, lds: 40 }
-    }
-}
-
 /// The modelled time of one version of the function.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Timeline {
     /// Whether it is of the passes' result.
     pub is_after: bool,
-    pub cycles: u32,
-    pub stalled: u32,
-    /// Whether the model stopped before the function's end.
+    /// What [`Latencies::issue`](super::Latencies::issue) came to.
+    pub issue: u16,
+    pub cycles: u64,
+    pub stalled: u64,
+    /// Whether there are too many spans, so that the later ones are left out. The figures count all.
     pub is_cut: bool,
     pub spans: Vec<TimeSpan>,
 }
@@ -102,8 +86,8 @@ pub struct Timeline {
 #[non_exhaustive]
 pub struct TimeSpan {
     pub activity: Activity,
-    pub start: u32,
-    pub end: u32,
+    pub start: u64,
+    pub end: u64,
     /// Operations that overlap are on different tracks, counted from 1. The wave's own is 0.
     pub track: u32,
     pub label: String,

@@ -54,7 +54,7 @@ fn judge(goal: &str, argument: &str, start: &Attempt, answer: &Attempt, report: 
         "cycles" => {
             let cycles =
                 timelines(answer.machine, true, "", Latencies::default()).last().map_or(0, |timeline| timeline.cycles);
-            let is_met = argument.parse().is_ok_and(|limit: u32| cycles <= limit);
+            let is_met = argument.parse().is_ok_and(|limit: u64| cycles <= limit);
             return (
                 format!("It takes at most {argument} cycles in the model"),
                 (!is_met).then(|| format!("it takes {cycles}")),

@@ -5,4 +5,5 @@ pub mod facts;
 pub mod gpus;
 pub mod grade;
 pub mod graph;
+pub mod loops;
 pub mod wave;

@@ -11,6 +11,7 @@ mod immediates;
 mod late_passes;
 mod layers;
 mod llvm_ir;
+mod loops;
 mod pasted;
 mod reasons;
 mod repros;

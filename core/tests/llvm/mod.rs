@@ -1,7 +1,7 @@
 //! The real LLVM tools.
 //!
-//! `MIRX_LLC` names the llc for MIR (default `llc-22`), `MIRX_LLC_IR` the one for LLVM IR (default `llc-20`), and
-//! `MIRX_FILECHECK` FileCheck (default `FileCheck-22`).
+//! `MIRX_LLC` names the llc for MIR (default `llc-22`), `MIRX_LLC_IR` the one for LLVM IR (default `llc-20`),
+//! `MIRX_FILECHECK` FileCheck (default `FileCheck-22`), `MIRX_CLANG` clang and `MIRX_MCA` llvm-mca (both of release 22).
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -49,10 +49,28 @@ impl FileCheck {
     }
 }
 
+/// A program of which only the output matters.
+pub struct Tool(String);
+
+impl Tool {
+    pub fn clang() -> Result<Self, String> {
+        find("clang", 22, "MIRX_CLANG").map(Self)
+    }
+
+    pub fn mca() -> Result<Self, String> {
+        find("llvm-mca", 22, "MIRX_MCA").map(Self)
+    }
+
+    pub fn run(&self, args: &[&str], input: &str) -> Result<String, String> {
+        let output = run(Command::new(&self.0).args(args), input)?;
+        if output.failed { Err(output.diagnostics) } else { Ok(output.text) }
+    }
+}
+
 fn find(tool: &str, release: u32, setting: &str) -> Result<String, String> {
     let program = env::var(setting).unwrap_or(format!("{tool}-{release}"));
     match run(Command::new(&program).arg("--version"), "") {
-        Ok(version) if version.text.contains(&format!("LLVM version {release}.")) => Ok(program),
+        Ok(version) if version.text.contains(&format!(" version {release}.")) => Ok(program),
         _ => Err(format!("`{program}` is not LLVM {release}'s {tool}; set {setting} to where that is")),
     }
 }

@@ -1,8 +1,10 @@
 //! The registers that a function may use, given its GPU and its attributes, and those of `getReservedRegs`.
 
 mod capacity;
+mod usage;
 
 pub use capacity::{Bounds, Capacity};
+pub use usage::{Limit, Usage};
 
 use crate::ir::Function;
 use crate::llvm_ir::Facts;
@@ -165,19 +167,22 @@ fn sets_up_flat_scratch(subtarget: &Subtarget, attributes: Attributes) -> bool {
                 && attributes.text("amdgpu-no-flat-scratch-init").is_none())
 }
 
-fn sgprs(subtarget: &Subtarget, capacity: &Capacity, waves: Bounds, attributes: Attributes, flat_scratch: bool) -> u32 {
-    let has = |feature| subtarget.has(feature);
-    // Before gfx10, `$flat_scratch` and `$xnack_mask` sit at the top of the allocation, as `$vcc` always does.
-    let special = match (subtarget.generation(), flat_scratch || has(Feature::ArchitectedFlatScratch)) {
+/// Before gfx10, `$flat_scratch` and `$xnack_mask` sit at the top of the allocation, as `$vcc` always does.
+fn special_sgprs(subtarget: &Subtarget, flat_scratch: bool) -> u32 {
+    match (subtarget.generation(), flat_scratch || subtarget.has(Feature::ArchitectedFlatScratch)) {
         (Generation::Gfx8 | Generation::Gfx9, true) => 6,
         (Generation::Gfx7, true) => 4,
         (generation, _) if generation < Generation::Gfx10 && subtarget.xnack_enabled() => 4,
         _ => 2,
-    };
+    }
+}
+
+fn sgprs(subtarget: &Subtarget, capacity: &Capacity, waves: Bounds, attributes: Attributes, flat_scratch: bool) -> u32 {
+    let special = special_sgprs(subtarget, flat_scratch);
     let allowed = capacity.max_sgprs_at(waves.0, false);
     let fits = |asked: &u32| *asked > special && (capacity.min_sgprs_at(waves.1)..=allowed).contains(asked);
     let asked = attributes.number("amdgpu-num-sgpr").filter(fits).unwrap_or(allowed);
-    let total = if has(Feature::SgprInitBug) { capacity::INIT_BUG_SGPRS } else { asked };
+    let total = if subtarget.has(Feature::SgprInitBug) { capacity::INIT_BUG_SGPRS } else { asked };
     total.saturating_sub(special).min(capacity.max_sgprs_at(waves.0, true))
 }
 

@@ -7,7 +7,6 @@
 
 mod replay;
 mod script;
-pub mod timing;
 
 use super::hardware::{Access, Doubt, Hold, Place, Stream, Token, left_by_caller};
 use super::state::State;
@@ -52,7 +51,7 @@ pub struct Collision {
 #[derive(Clone, Copy, Debug)]
 pub enum Status {
     Ready(StepId),
-    Stalled(StepId, Stall),
+    Stalled(Stall),
     /// The block has several successors, and it is time to pick one.
     Choosing,
     Ended,
@@ -125,7 +124,7 @@ impl<'a> Wave<'a> {
         let is_open = self.chosen.is_none() && self.ways().len() > 1;
         let Some(step) = self.next() else { return if is_open { Status::Choosing } else { Status::Ended } };
         match self.limits(step).find(|stall| self.count(stall.counter) > stall.limit) {
-            Some(stall) => Status::Stalled(step, stall),
+            Some(stall) => Status::Stalled(stall),
             None if is_open && self.function[self.program[step].inst].has(Prop::BRANCH) => Status::Choosing,
             None => Status::Ready(step),
         }
@@ -187,7 +186,7 @@ impl<'a> Wave<'a> {
                 }
                 true
             }
-            Status::Stalled(_, stall) => {
+            Status::Stalled(stall) => {
                 let oldest = self.in_flight.iter().find(|operation| operation.counter == stall.counter);
                 oldest.map(|operation| operation.serial).is_some_and(|serial| self.finish(serial))
             }

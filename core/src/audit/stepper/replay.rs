@@ -16,7 +16,7 @@ pub fn replay(mut wave: Wave, path: &[BlockId], producer: Option<StepId>, at_ris
     while script.0.len() < Script::MAX_MOVES {
         let next = match wave.status() {
             Status::Ready(_) => Move::Step,
-            Status::Stalled(_, stall) => {
+            Status::Stalled(stall) => {
                 let able =
                     wave.in_flight.iter().filter(|other| other.counter == stall.counter && wave.can_finish(other));
                 Move::Finish(able.min_by_key(|operation| is_producer(operation))?.serial)

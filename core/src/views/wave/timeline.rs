@@ -1,47 +1,69 @@
 //! The modelled time of a wave, before the passes and after them.
 
 use super::Course;
-use super::words::Words;
-use crate::audit::stepper::{Script, timing};
-use crate::explain::plain;
+use crate::audit::StepId;
+use crate::audit::stepper::Script;
+use crate::explain::inst_name;
+use crate::ir::BlockId;
+use crate::pipeline::Trait;
 use crate::records::{Activity, Latencies, TimeSpan, Timeline};
+use crate::timing::{Clock, Hindrance, Timed, complete_route, follow_route};
 use crate::versions::machine::Machine;
+
+/// The whole route is timed, but only this much of it is drawn.
+const MOST_SPANS: usize = 2_000;
 
 /// Times the input and, if any pass ran, the result. Both follow the blocks that the wave of `after` and `script`
 /// has been through, and go on from there to the end.
 pub fn timelines(machine: &Machine, after: bool, script: &str, latencies: Latencies) -> Vec<Timeline> {
-    let courses = [false, true].map(|after| Course::new(machine, after));
-    let mut leader = courses[usize::from(after)].wave();
-    Script::play(script, &mut leader);
-    let route = timing::complete_route(&leader, leader.route.clone());
-    let latencies = timing::Latencies {
-        issue: latencies.issue.into(),
-        vector: latencies.vector_memory.into(),
-        scalar: latencies.scalar_memory.into(),
-        lds: latencies.lds.into(),
+    let run = &machine.run;
+    let timed = |function| Timed::new(function, &run.target.subtarget, &machine.source.ir, latencies);
+    let mut versions = vec![timed(&run.input)];
+    versions.extend(run.stages.last().map(|stage| timed(&stage.function)));
+    // The waits that MIR has before the wait pass are not yet all that its loads into LDS get.
+    if run.input.assembly.is_none() && run.stages.iter().any(|stage| stage.pass.has(Trait::PlacesWaits)) {
+        versions[0].has_lds_waits = false;
+    }
+
+    let course = Course::new(machine, after);
+    let mut wave = course.wave();
+    Script::play(script, &mut wave);
+    let leader = &versions[if after { versions.len() - 1 } else { 0 }];
+    let route = complete_route(leader, wave.route);
+    let each = |(version, timed)| timeline(timed, &follow_route(timed, leader.function, &route), version > 0);
+    versions.iter().enumerate().map(each).collect()
+}
+
+fn timeline(timed: &Timed, route: &[BlockId], is_after: bool) -> Timeline {
+    let mut timeline = Timeline { is_after, issue: timed.issue, ..Timeline::default() };
+    let label = |step: StepId| {
+        let line = timed.function[timed.program[step].inst].line;
+        format!("{} at line {line}", inst_name(timed.inst(step), timed.subtarget))
     };
-    let timeline = |course: &Course| {
-        let wave = course.wave();
-        let words = Words::new(course, &wave);
-        let route = timing::follow_route(&wave, leader.function, &route);
-        let timing = timing::time(course.wave(), &route, latencies);
-        let mut busy_until: Vec<u32> = Vec::new();
-        let span = |span: &timing::Span| {
-            let (activity, track) = match span.activity {
-                timing::Activity::Stall => (Activity::Stalled, 0),
-                timing::Activity::MissingWait => (Activity::MissingWait, 0),
-                timing::Activity::Flight => {
-                    let free = busy_until.iter().position(|&until| until <= span.start).unwrap_or(busy_until.len());
-                    busy_until.resize(busy_until.len().max(free + 1), 0);
-                    busy_until[free] = span.end;
-                    (Activity::InFlight, free as u32 + 1)
-                }
-            };
-            TimeSpan { activity, start: span.start, end: span.end, track, label: plain(&words.step(span.step)) }
+    let mut clock = Clock::new(timed);
+    // When each track but the wave's own is free.
+    let mut tracks: Vec<u64> = Vec::new();
+    for step in timed.steps(route) {
+        let issue = clock.issue(step);
+        timeline.stalled += issue.stall.map_or(0, |stall| stall.cycles);
+        if timeline.spans.len() >= MOST_SPANS {
+            timeline.is_cut = true;
+            continue;
+        }
+        let mut add = |activity, start, end, track: usize| {
+            timeline.spans.push(TimeSpan { activity, start, end, track: track as u32, label: label(step) });
         };
-        let spans: Vec<_> = timing.spans.iter().map(span).collect();
-        let stalled = spans.iter().filter(|span| span.track == 0).map(|span| span.end - span.start).sum();
-        Timeline { is_after: course.version > 0, cycles: timing.cycles, stalled, is_cut: timing.is_cut, spans }
-    };
-    courses.iter().take(1 + usize::from(!machine.run.stages.is_empty())).map(timeline).collect()
+        if let Some(stall) = issue.stall {
+            let is_missing = stall.hindrance == Hindrance::MissingWait;
+            let activity = if is_missing { Activity::MissingWait } else { Activity::Stalled };
+            add(activity, issue.arrival, issue.arrival + stall.cycles, 0);
+        }
+        if let Some(end) = issue.lands {
+            let free = tracks.iter().position(|&until| until <= issue.start).unwrap_or(tracks.len());
+            tracks.resize(tracks.len().max(free + 1), 0);
+            tracks[free] = end;
+            add(Activity::InFlight, issue.start, end, free + 1);
+        }
+    }
+    Timeline { cycles: clock.now, ..timeline }
 }

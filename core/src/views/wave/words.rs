@@ -64,7 +64,7 @@ impl<'a> Words<'a> {
             text![self.producer(done), " has finished", result, ". "]
         });
         let now = match wave.status() {
-            Status::Stalled(_, stall) => {
+            Status::Stalled(stall) => {
                 let (name, count) = (code(stall.counter.name(wave.subtarget)), wave.count(stall.counter));
                 if stall.is_full {
                     text!["Stalled: ", name, " is full at ", count, ", so the next operation cannot issue."]

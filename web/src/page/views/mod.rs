@@ -4,6 +4,7 @@ mod calculator;
 mod debug_check;
 mod gpus;
 mod graph;
+mod latencies;
 mod output;
 mod wave;
 

@@ -1,36 +1,16 @@
 //! Stalls and overlap along time, before the passes and after them, from latencies that the user sets.
 
-use mirx_core::explore::{Activity, Latencies, TimeSpan, Timeline};
+use mirx_core::explore::{Activity, TimeSpan, Timeline};
 use mirx_web::queries::{Timelines, WaveAt};
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::state::{self, State, use_page, use_query};
-
-type Field = fn(&mut Latencies) -> &mut u16;
-
-/// Each latency's key in a permalink, its label, and where it is.
-const FIELDS: [(&str, &str, Field); 4] = [
-    ("cycles-issue", "Issue", |all| &mut all.issue),
-    ("cycles-vmem", "Vector memory", |all| &mut all.vector_memory),
-    ("cycles-smem", "Scalar memory", |all| &mut all.scalar_memory),
-    ("cycles-lds", "LDS", |all| &mut all.lds),
-];
+use crate::state::{use_page, use_query};
+use crate::views::latencies;
 
 /// In pixels. Tracks past the last share it.
 const TRACK_HEIGHT: u32 = 7;
 const WAVE_HEIGHT: u32 = 14;
 const TRACKS: u32 = 12;
-
-fn latencies(state: &State) -> Latencies {
-    let mut all = Latencies::default();
-    for (key, _, field) in FIELDS {
-        if let Some(cycles) = state.view(key).and_then(|text| text.parse().ok()) {
-            *field(&mut all) = cycles;
-        }
-    }
-    all
-}
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -39,20 +19,13 @@ pub struct Props {
 
 #[component]
 pub fn TimelinePanel(props: &Props) -> Html {
-    let mut latencies = latencies(&use_page());
+    let latencies = latencies::chosen(&use_page());
     let answer = use_query(Some(Timelines(props.at.clone(), latencies)));
     let timelines = answer.as_deref().map_or(&[][..], Vec::as_slice);
     let ends =
         timelines.iter().flat_map(|timeline| timeline.spans.iter().map(|span| span.end).chain([timeline.cycles]));
-    let width = ends.max().unwrap_or(0).max(1);
-    let inputs = FIELDS.map(|(key, label, field)| {
-        let onchange = move |event: Event| {
-            let text = event.target_unchecked_into::<HtmlInputElement>().value();
-            state::set_view(key, text.parse::<u16>().is_ok().then_some(&text));
-        };
-        let value = field(&mut latencies).to_string();
-        html! { <label class="option">{label}<input type="number" min="0" max="65535" {value} {onchange} /></label> }
-    });
+    let cut = timelines.iter().filter(|timeline| timeline.is_cut).filter_map(|it| Some(it.spans.last()?.start)).min();
+    let width = cut.or(ends.max()).unwrap_or(0).max(1);
     html! {
         <section class="timeline" aria-label="Timeline">
             <h3>{"Timeline "}<mark>{"a model"}</mark></h3>
@@ -63,23 +36,23 @@ pub fn TimelinePanel(props: &Props) -> Html {
                 <span class="missing">{"would stall, but has no wait"}</span>
                 <span class="flight">{"in flight"}</span>
             </p>
-            <p class="latencies"><small>{"Cycles:"}</small>{for inputs}</p>
+            if cut.is_some() { <small>{format!("Only the first {width} cycles are drawn.")}</small> }
+            if let Some(timeline) = timelines.first() { {latencies::fields(latencies, timeline.issue)} }
             <small>
-                {"One wave with fixed latencies: no other waves, caches or bandwidth. It takes the branches that you \
-                  took, and from there goes round each loop once."}
+                {"One wave with LLVM's issue costs and fixed latencies: no other waves, caches or bandwidth. It takes \
+                  the branches that you took, and from there the way through most loops, going back once in each."}
             </small>
         </section>
     }
 }
 
-fn drawn(timeline: &Timeline, width: u32, is_compared: bool) -> Html {
+fn drawn(timeline: &Timeline, width: u64, is_compared: bool) -> Html {
     let name = match (is_compared, timeline.is_after) {
         (false, _) => "As written",
         (true, false) => "Before the passes",
         (true, true) => "After the passes",
     };
-    let cut = if timeline.is_cut { ", where the model stops" } else { "" };
-    let figures = format!("{} cycles{cut}; {} stalled", timeline.cycles, timeline.stalled);
+    let figures = format!("{} cycles; {} stalled", timeline.cycles, timeline.stalled);
     let tracks = timeline.spans.iter().map(|span| span.track).max().unwrap_or(0).min(TRACKS);
     let height = WAVE_HEIGHT + tracks * TRACK_HEIGHT;
     html! {

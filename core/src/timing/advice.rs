@@ -1,0 +1,141 @@
+//! The causes of a stall that the source code can remove.
+//!
+//! A loop has one copy of each wait, which must be right on the first trip too. So two of the causes are operations from
+//! before the loop, which are long done when the wait stalls for others.
+
+use std::cell::OnceCell;
+use std::mem::discriminant;
+
+use super::needs::controls_cache;
+use super::{Need, Purpose, Timed, Trips};
+use crate::audit::hardware::{Hold, Stream};
+use crate::audit::{Pending, StepId, in_flight_at_exits};
+use crate::hazards::class::{MFMA, WMMA};
+use crate::ir::{AddressSpace, BlockId, Inst};
+use crate::target::{Counter, Feature, Prop};
+
+/// Each names the instruction to change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Advice {
+    /// A scalar load from before the loop shares the counter of LDS, and finishes in any order.
+    ScalarLoad(StepId),
+    /// The wait is there for a load from before the loop.
+    InvariantLoad(StepId),
+    /// An access by a generic pointer is counted twice, and in no order.
+    Flat(StepId),
+    /// An access to LDS waits for a load into LDS, though they may be to different buffers.
+    LdsScope(StepId),
+    /// A fence waits for this access to global memory, or for this write-back.
+    WideFence(StepId),
+    /// A load issues after so many matrix instructions, which could have hidden it.
+    LateLoad(StepId, usize),
+}
+
+impl Advice {
+    /// Whether it would be said in the same words, but for an instruction that is only an example.
+    pub fn is_like(self, other: Self) -> bool {
+        match self {
+            Self::ScalarLoad(_) | Self::InvariantLoad(_) => self == other,
+            _ => discriminant(&self) == discriminant(&other),
+        }
+    }
+}
+
+pub struct Adviser<'a> {
+    timed: &'a Timed<'a>,
+    trips: &'a Trips,
+    /// What may be in flight at the end of each block.
+    exits: OnceCell<Vec<Vec<Pending>>>,
+}
+
+impl<'a> Adviser<'a> {
+    pub fn new(timed: &'a Timed<'a>, trips: &'a Trips) -> Self {
+        Self { timed, trips, exits: OnceCell::new() }
+    }
+
+    /// For a wait that stalls.
+    pub fn advise(&self, header: BlockId, trip: &[StepId], need: &Need) -> Option<Advice> {
+        self.load_before_loop(header, trip, need)
+            .or_else(|| self.wide_fence(need))
+            .or_else(|| self.lds_scope(trip, need))
+            .or_else(|| self.flat(need))
+            .or_else(|| self.late_load(trip, need))
+    }
+
+    fn wide_fence(&self, need: &Need) -> Option<Advice> {
+        let inst = |step| self.timed.inst(step);
+        // A fence for LDS alone still waits for the loads into LDS.
+        let youngest = need.retired.first().filter(|it| !inst(it.step).opcode.loads_into_lds())?;
+        let is_global = matches!(youngest.token.stream, Stream::Vector | Stream::Store | Stream::Sample | Stream::Bvh);
+        let is_fence = matches!(need.purpose, Purpose::Order(_)) || controls_cache(inst(youngest.step));
+        (is_global && is_fence && need.count == 0).then_some(Advice::WideFence(youngest.step))
+    }
+
+    fn lds_scope(&self, trip: &[StepId], need: &Need) -> Option<Advice> {
+        let Purpose::Lds(user, load) = need.purpose else { return None };
+        let has_scope = |step| {
+            let mut accesses = self.timed.inst(step).memory.iter();
+            accesses.any(|it| it.address_space == AddressSpace::LOCAL && it.attached("alias.scope").is_some())
+        };
+        // A wait that leaves a load in flight tells the buffers apart already, and so does an access that needs none.
+        let (before, after) = trip.split_at(need.position);
+        let mut since = after.iter().chain(before).rev().take_while(|&&step| step != load.step);
+        let tells_apart = need.count > 0 || since.any(|&step| self.timed.may_need_lds(step, load.step));
+        let is_blind = need.counter == Counter::Load && !tells_apart && !(has_scope(user) && has_scope(load.step));
+        is_blind.then_some(Advice::LdsScope(load.step))
+    }
+
+    fn flat(&self, need: &Need) -> Option<Advice> {
+        let is_generic = |inst: &Inst| inst.has(Prop::FLAT) && !inst.has(Prop::SEGMENT_SPECIFIC_FLAT);
+        let access = need.retired.iter().find(|it| is_generic(self.timed.inst(it.step)))?;
+        self.timed.subtarget.has(Feature::FlatGlobalInsts).then_some(Advice::Flat(access.step))
+    }
+
+    fn late_load(&self, trip: &[StepId], need: &Need) -> Option<Advice> {
+        let Timed { program, subtarget, .. } = self.timed;
+        let Purpose::Register(_, load) = need.purpose else { return None };
+        if load.token.stream != Stream::Vector {
+            return None;
+        }
+        // It may not pass a barrier, nor a wait for a load that may give its address.
+        let is_obstacle = |step: StepId| {
+            self.timed.inst(step).opcode.is_barrier_start() || program[step].effects.wait.has(need.counter)
+        };
+        let before_load = trip[..need.position].iter().rev().skip_while(|&&step| step != load.step);
+        let passed = before_load.take_while(|&&step| !is_obstacle(step)).map(|&step| self.timed.inst(step));
+        let products = passed.filter(|inst| MFMA.has(inst, subtarget) || WMMA.has(inst, subtarget)).count();
+        (products > 0).then_some(Advice::LateLoad(load.step, products))
+    }
+
+    fn load_before_loop(&self, header: BlockId, trip: &[StepId], need: &Need) -> Option<Advice> {
+        let Timed { program, subtarget, .. } = self.timed;
+        let needed = match need.purpose {
+            Purpose::Register(user, it) | Purpose::Lds(user, it) if Some(user) == need.guarded => Some(it.younger),
+            Purpose::Order(step) if Some(step) == need.guarded => return None,
+            _ => None,
+        };
+        let has_own_scalar = need.retired.iter().any(|it| it.token.stream == Stream::Scalar);
+        if needed == Some(need.count) || has_own_scalar || !need.is_first {
+            return None;
+        }
+
+        let exits = self.exits.get_or_init(|| in_flight_at_exits(program, subtarget));
+        let pending = self.trips.entries(header).flat_map(|block| &exits[block.index()]);
+        let loads = pending.filter_map(|Pending { claim, producer, .. }| {
+            let is_load = claim.hold == Hold::Write && claim.stream.counter(subtarget) == need.counter;
+            Some((producer.filter(|_| is_load)?, claim.place.reg()?, claim.stream))
+        });
+        let user = self.timed.inst(need.guarded?);
+        let mut scalar = None;
+        for (load, reg, stream) in loads {
+            // The first load of a prefetch has its like in the loop.
+            let reloads = |&step: &StepId| self.timed.inst(step).may_load() && self.timed.inst(step).defines_phys(reg);
+            if user.uses_phys(reg) && !trip.iter().any(reloads) {
+                return Some(Advice::InvariantLoad(load));
+            } else if stream == Stream::Scalar && need.count == 0 && needed.is_some() {
+                scalar = Some(Advice::ScalarLoad(load));
+            }
+        }
+        scalar
+    }
+}
