@@ -212,10 +212,10 @@ impl<'a> Wave<'a> {
     fn execute(&mut self, step: StepId) {
         let effects = &self.program[step].effects;
         self.in_flight.retain(|operation| !effects.drains.contains(&operation.token.stream));
+        self.collisions.extend(self.collisions_at(step));
         for Operation { token, .. } in &mut self.in_flight {
             token.doubt = effects.doubt_after(token.stream, token.doubt);
         }
-        self.collisions.extend(self.collisions_at(step));
         if effects.calls {
             self.in_flight.retain(|operation| operation.token.stream.outlives_calls());
         }
