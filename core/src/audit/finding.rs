@@ -2,6 +2,7 @@
 
 use super::StepId;
 use super::hardware::{Doubt, Hold, Place, Stream, Touch};
+use super::hazards::{LongNop, TooClose};
 use super::path::Trail;
 use crate::ir::Severity;
 use crate::target::{Counter, Wait};
@@ -23,6 +24,9 @@ pub enum Kind {
     Slack(Vec<Slack>),
     /// The first call or return that does not follow LLVM's calling convention.
     OtherConvention,
+    /// The step follows another too closely.
+    Hazard(Box<TooClose>),
+    LongNop(LongNop),
     Unknown,
     HiddenBranch,
 }
@@ -68,9 +72,20 @@ impl Finding {
         matches!(self.kind, Kind::Unknown | Kind::HiddenBranch)
     }
 
+    /// The operation in flight, or the first instruction of a hazard.
+    pub fn producer(&self) -> Option<StepId> {
+        match &self.kind {
+            Kind::MissingWait(missing) | Kind::Capacity(missing) => missing.producer,
+            Kind::Hazard(hazard) => hazard.producer,
+            _ => None,
+        }
+    }
+
     pub fn severity(&self) -> Severity {
         match &self.kind {
             Kind::MissingWait(MissingWait { doubt: None, .. }) => Severity::Error,
+            Kind::Hazard(hazard) => hazard.severity(),
+            Kind::LongNop(_) => Severity::Note,
             Kind::MissingWait(_) | Kind::Unknown | Kind::HiddenBranch => Severity::Warning,
             Kind::Capacity(_) | Kind::Slack(_) | Kind::OtherConvention => Severity::Note,
         }

@@ -38,7 +38,7 @@ pub fn find(program: &Program, subtarget: &Subtarget) -> (Vec<Finding>, Trails) 
             let about_itself = match program[step].kind {
                 StepKind::Unknown => Some(Kind::Unknown),
                 StepKind::HiddenBranch => Some(Kind::HiddenBranch),
-                StepKind::Plain | StepKind::Wait => None,
+                StepKind::Plain | StepKind::Wait | StepKind::Fence => None,
             };
             findings.extend(
                 about_itself.into_iter().chain(group_by_doubt(hits, subtarget)).map(|kind| Finding { step, kind }),

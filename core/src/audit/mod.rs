@@ -28,6 +28,7 @@ mod finding;
 mod fixpoint;
 mod folding;
 pub mod hardware;
+pub mod hazards;
 mod missing_waits;
 mod path;
 mod program;
@@ -58,20 +59,21 @@ pub struct Audit {
 
 impl Audit {
     /// `None` for a function with virtual registers: waits are placed once registers are allocated.
-    pub fn of(function: &Function, subtarget: &Subtarget, fences: &[Fence]) -> Option<Self> {
+    pub fn of(function: &Function, subtarget: &Subtarget, fences: &[Fence], setting: hazards::Setting) -> Option<Self> {
         let mut insts = function.all_insts().map(|id| &function[id]).filter(|inst| !inst.is_debug());
         if insts.any(|inst| inst.regs().any(|operand| operand.reg.virt().is_some())) {
             return None;
         }
         let program = Program::new(function, subtarget, fences);
-        let (mut findings, trails) = missing_waits::find(&program, subtarget);
+        let (mut findings, mut trails) = missing_waits::find(&program, subtarget);
         // Slack is not reported while a wait is missing, since the fix may change it; nor if some code was not
         // understood, since that may need any wait.
         let is_understood = !function.has_gap && !findings.iter().any(Finding::is_gap);
         if is_understood && findings.iter().all(|finding| finding.severity() != Severity::Error) {
             findings.extend(slack::find(&program, subtarget));
-            findings.sort_by_key(|finding| finding.step);
         }
+        findings.extend(hazards::find(&program, function, subtarget, setting, &mut trails));
+        findings.sort_by_key(|finding| finding.step);
         Some(Self { program, findings, trails })
     }
 

@@ -28,6 +28,8 @@ pub enum StepKind {
     Plain,
     /// A hard wait instruction, which does nothing else.
     Wait,
+    /// What a fence demands, which is no instruction.
+    Fence,
     Unknown,
     /// A branch inside inline asm, which is not followed.
     HiddenBranch,
@@ -57,7 +59,7 @@ impl Program {
                     let touches = fences.iter().flat_map(|fence| fence.touches()).collect();
                     let inst = id.or(function.last(block)).unwrap_or(fences[0].wait);
                     let effects = Effects { touches, ..Effects::default() };
-                    steps.push(Step { inst, block, statement: None, kind: StepKind::Plain, effects });
+                    steps.push(Step { inst, block, statement: None, kind: StepKind::Fence, effects });
                 }
                 if let Some(id) = id {
                     lower(function, id, block, subtarget, &mut steps);
@@ -94,6 +96,18 @@ impl Program {
     /// Whether the edge is a jump, and does not fall through.
     pub fn is_jump(from: BlockId, to: BlockId) -> bool {
         to.index() != from.index() + 1
+    }
+
+    /// Those of a block after `step`, or all with `None`.
+    pub fn steps_after(&self, block: BlockId, step: Option<StepId>) -> impl Iterator<Item = StepId> + use<> {
+        let all = &self.blocks[block.index()].0;
+        (step.map_or(all.start, |step| step.0 + 1)..all.end).map(StepId)
+    }
+
+    /// Those of a block before `step`, or all with `None`, latest first.
+    pub fn steps_before(&self, block: BlockId, step: Option<StepId>) -> impl Iterator<Item = StepId> + use<> {
+        let all = &self.blocks[block.index()].0;
+        (all.start..step.map_or(all.end, |step| step.0)).rev().map(StepId)
     }
 
     pub fn steps(&self, block: BlockId) -> impl DoubleEndedIterator<Item = StepId> + use<> {

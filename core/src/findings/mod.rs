@@ -3,6 +3,7 @@
 pub mod debug_values;
 mod fix;
 pub mod gaps;
+mod hazards;
 pub mod offsets;
 pub mod question;
 mod words;
@@ -10,7 +11,7 @@ mod words;
 use rustc_hash::FxHashSet;
 
 use self::offsets::Locator;
-use crate::audit::{self, Kind};
+use crate::audit;
 use crate::explain::{Doc, backquoted, block_name, inst_name};
 use crate::ir::{Function, InstId, Span};
 use crate::llvm_ir::Facts;
@@ -20,8 +21,8 @@ use crate::syntax::locations;
 use crate::syntax::mir::Printer;
 use crate::target::Subtarget;
 
-const NEVER_CHECKED: &str =
-    "Races between waves, and the hazards that s_nop, s_delay_alu and s_wait_alu cover, are not checked.";
+const NEVER_CHECKED: &str = "Races between waves are not checked.";
+const NO_HAZARDS: &str = "Hazards were checked only for inline asm, since llc's last passes mend the others.";
 const NO_FENCES: &str = "Memory ordering was not checked: that needs the soft waits which si-memory-legalizer leaves.";
 
 /// The audit of one stage of a run.
@@ -33,6 +34,8 @@ pub struct Checked<'a> {
     printer: Printer<'a>,
     pub audit: audit::Audit,
     pub knows_fences: bool,
+    /// Whether no hazard was left out because llc has yet to mend it.
+    pub knows_hazards: bool,
     /// Whether the instructions are still in the text's order, so that a wait can be placed by editing the text.
     keeps_order: bool,
 }
@@ -41,8 +44,8 @@ impl<'a> Checked<'a> {
     /// Of the function before `stage`. The error says why there is none.
     pub fn new(run: &'a Run, stage: usize) -> Result<Self, String> {
         let (function, subtarget) = (run.before(stage), &run.target.subtarget);
-        let fences = run.fences(stage);
-        let audit = audit::Audit::of(function, subtarget, &fences).ok_or_else(|| {
+        let (fences, setting) = (run.fences(stage), run.hazard_setting(stage));
+        let audit = audit::Audit::of(function, subtarget, &fences, setting).ok_or_else(|| {
             format!(
                 "{} was not checked: it has virtual registers, and waits are placed after allocation.",
                 function.name
@@ -50,9 +53,10 @@ impl<'a> Checked<'a> {
         })?;
         let ran = |wanted| run.stages[..stage].iter().any(|stage| stage.pass.has(wanted));
         let knows_fences = !fences.is_empty() || ran(Trait::LowersFences);
+        let knows_hazards = !setting.leaves_some_to_llc(subtarget);
         let keeps_order = !ran(Trait::Reorders) && (stage == 0 || function.assembly.is_none());
         let printer = Printer::new(function, subtarget);
-        Ok(Self { function, input: &run.input, subtarget, printer, audit, knows_fences, keeps_order })
+        Ok(Self { function, input: &run.input, subtarget, printer, audit, knows_fences, knows_hazards, keeps_order })
     }
 
     fn is_written(&self, id: InstId) -> bool {
@@ -90,8 +94,6 @@ impl<'a> Checked<'a> {
         doc.identify_blocks(self.function);
         doc.resolve(&find);
         let row = |step| find(self.audit.program[step].inst.into());
-        let missing =
-            if let Kind::MissingWait(missing) | Kind::Capacity(missing) = &found.kind { Some(missing) } else { None };
         let line = self.line_of(found);
         Finding {
             severity: found.severity().into(),
@@ -103,7 +105,7 @@ impl<'a> Checked<'a> {
             location: text.locate(&Span::line(line)),
             row: row(found.step).unwrap_or_default(),
             message: message(&doc.section.headline),
-            producer: missing.and_then(|missing| row(missing.producer?)),
+            producer: found.producer().and_then(row),
             wait: summary.wait,
             section: doc.section,
             arrows: doc.arrows,
@@ -165,6 +167,7 @@ fn message(headline: &[Inline]) -> String {
 }
 
 /// Sentences on what even a complete audit leaves out.
-pub fn not_checked(knows_fences: bool) -> impl Iterator<Item = String> {
-    (!knows_fences).then_some(NO_FENCES).into_iter().chain([NEVER_CHECKED]).map(str::to_owned)
+pub fn not_checked(knows_fences: bool, knows_hazards: bool) -> impl Iterator<Item = String> {
+    let sentences = [(!knows_fences).then_some(NO_FENCES), (!knows_hazards).then_some(NO_HAZARDS), Some(NEVER_CHECKED)];
+    sentences.into_iter().flatten().map(str::to_owned)
 }

@@ -38,11 +38,16 @@ fn as_read_for<'a>(gpu: Gpu, source: &'a Source, function: &'a Function) -> Opti
     Some((source, from_its_line.iter().find(|other| other.name == function.name)?))
 }
 
-/// The missing waits, each with its line and the counts that fix it. What the counters are called makes no difference.
+/// The missing waits and the sure hazards, each with its line and the counts that fix it. What the counters are called
+/// makes no difference.
 fn verdict(checked: &Checked) -> Vec<(u32, Severity, Vec<u32>)> {
-    let missing_waits = checked.audit.findings.iter().filter_map(|found| {
-        let Kind::MissingWait(missing) = &found.kind else { return None };
-        Some((checked.line_of(found), found.severity(), missing.fix.iter().map(|(_, count)| count).collect()))
+    let unsafe_places = checked.audit.findings.iter().filter_map(|found| {
+        let counts = match &found.kind {
+            Kind::MissingWait(missing) => missing.fix.iter().map(|(_, count)| count).collect(),
+            Kind::Hazard(hazard) if hazard.doubt.is_none() => vec![hazard.missing()],
+            _ => return None,
+        };
+        Some((checked.line_of(found), found.severity(), counts))
     });
-    missing_waits.collect()
+    unsafe_places.collect()
 }

@@ -7,7 +7,7 @@ use super::Checked;
 use crate::audit::hardware::{Access, Hold, Place, Stream};
 use crate::audit::{Finding, Kind, MissingWait, Need, Slack, StepId};
 use crate::explain::{Doc, code, counted, inst_name, listed, manual, register_name, text};
-use crate::ir::Inst;
+use crate::ir::{BlockId, Inst};
 use crate::records::{ArrowKind, Fate, Queue, QueueEntry, Text};
 use crate::syntax::asm;
 use crate::target::{Counter, PhysReg, Subtarget, Wait};
@@ -35,6 +35,8 @@ pub fn explain(doc: &mut Doc, checked: &Checked, found: &Finding) -> Summary {
             doc.say(text!["LLVM keeps the return address in ", code("s[30:31]"), ", and has a callee wait on entry and before it returns. GCC and hand-written code have rules of their own."]);
             ("calls", None)
         }
+        Kind::Hazard(hazard) => writer.hazard(doc, hazard),
+        Kind::LongNop(nop) => writer.long_nop(doc, nop),
         Kind::Unknown => {
             doc.headline(text![
                 code(inst_name(writer.inst(found.step), checked.subtarget)),
@@ -51,25 +53,25 @@ pub fn explain(doc: &mut Doc, checked: &Checked, found: &Finding) -> Summary {
     Summary { rule, wait }
 }
 
-struct Writer<'a> {
-    checked: &'a Checked<'a>,
-    subtarget: &'a Subtarget,
-    at: StepId,
+pub(super) struct Writer<'a> {
+    pub checked: &'a Checked<'a>,
+    pub subtarget: &'a Subtarget,
+    pub at: StepId,
 }
 
 impl Writer<'_> {
-    fn inst(&self, step: StepId) -> &Inst {
+    pub fn inst(&self, step: StepId) -> &Inst {
         let step = &self.checked.audit.program[step];
         step.statement.as_ref().map_or(&self.checked.function[step.inst], |statement| &statement.1)
     }
 
-    fn mention(&self, producer: Option<StepId>) -> Text {
+    pub fn mention(&self, producer: Option<StepId>) -> Text {
         let Some(id) = producer else { return text!["an operation of the caller"] };
         let step = &self.checked.audit.program[id];
         text![step.statement.as_ref().map(|_| text![code(inst_name(self.inst(id), self.subtarget)), " in "]), step.inst]
     }
 
-    fn register(&self, reg: PhysReg) -> String {
+    pub fn register(&self, reg: PhysReg) -> String {
         register_name(&self.checked.printer, reg.into(), None)
     }
 
@@ -156,13 +158,7 @@ impl Writer<'_> {
         if let Some(producer) = missing.producer {
             doc.arrow(audit.program[producer].inst, audit.program[self.at].inst, ArrowKind::Wait, label);
         }
-        let mut path = audit.path(missing);
-        if path.len() > 2 * DRAWN {
-            let skipped = path.drain(DRAWN..path.len() - DRAWN).count();
-            doc.path(format!("A path that shows it, without {skipped} blocks in its middle"), path);
-        } else if path.len() > 1 {
-            doc.path("A path that shows it", path);
-        }
+        draw_path(doc, audit.path(missing));
         doc.queue(self.queue(missing, missing.stream.counter(self.subtarget)));
     }
 
@@ -267,5 +263,14 @@ impl Writer<'_> {
         doc.headline(text!["On gfx12, ", name, " ignores its operand and waits for everything; ", advice, "."]);
         doc.say(text!["That is safe, but also stalls for the loads that were meant to stay in flight. Each counter has a wait of its own."]);
         if meant.is_empty() { "none".to_owned() } else { meant.spelling(self.subtarget) }
+    }
+}
+
+pub(super) fn draw_path(doc: &mut Doc, mut path: Vec<BlockId>) {
+    if path.len() > 2 * DRAWN {
+        let skipped = path.drain(DRAWN..path.len() - DRAWN).count();
+        doc.path(format!("A path that shows it, without {skipped} blocks in its middle"), path);
+    } else if path.len() > 1 {
+        doc.path("A path that shows it", path);
     }
 }

@@ -67,7 +67,17 @@ pub enum File {
 }
 
 impl Link {
-    pub(super) fn for_each_register(&self, consumer: &Inst, mut visit: impl FnMut(PhysReg)) {
+    /// The producer's registers through which it can hold.
+    pub fn produced(&self, producer: &Inst) -> impl Iterator<Item = PhysReg> {
+        self.producer.registers(producer).filter(|&reg| match self.consumer {
+            Part::Needs(needed) | Part::Overwrites(needed) => needed.overlaps(reg),
+            Part::NeedsSgpr(index) => PhysReg::sgpr(index).is_some_and(|needed| needed.overlaps(reg)),
+            _ => self.file.has(reg),
+        })
+    }
+
+    /// Visits the consumer's registers through which it can hold.
+    pub fn for_each_register(&self, consumer: &Inst, mut visit: impl FnMut(PhysReg)) {
         match self.consumer {
             Part::Needs(reg) | Part::Overwrites(reg) => visit(reg),
             Part::NeedsSgpr(index) => PhysReg::sgpr(index).into_iter().for_each(visit),

@@ -4,8 +4,10 @@
 //! must be, and what to insert if they are not. A row holds for MIR and for assembly alike, and says nothing of how to
 //! search for it.
 //!
-//! [`Recognizer`] is llc's way to search, with its shortcuts. Whoever asks what is safe must read the rows alone.
+//! [`Recognizer`] is llc's way to search, with its shortcuts. Whoever asks what is safe must read the rows alone, those
+//! of [`beyond_passes`] too, and mind where a row is only a [`Caution`].
 
+pub mod caution;
 pub mod class;
 mod forwarding;
 mod gpus;
@@ -13,18 +15,19 @@ mod link;
 pub mod recognizer;
 mod table;
 
+pub use caution::Caution;
 pub use class::Class;
 pub use forwarding::{Forwarding, Verdict};
 pub use gpus::Gpus;
 pub use link::{File, Link, Part, Shared, is_mask_candidate, is_sgpr, is_vcc};
 pub use recognizer::{Conflict, Recognizer};
-pub use table::{SALU_SGPR_READ, VALU_SGPR_READ, VALU_VCC_READ, all};
+pub use table::{SALU_SGPR_READ, VALU_SGPR_READ, VALU_VCC_READ, all, beyond_passes};
 
 use smallvec::SmallVec;
 
 use crate::analysis::timing::{latency_of, matrix_variant};
 use crate::ir::Inst;
-use crate::target::{DepCtr, Model, PhysReg, Prop, Role, Subtarget, op};
+use crate::target::{DepCtr, Generation, Model, PhysReg, Prop, Role, Subtarget, op};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hazard {
@@ -41,8 +44,10 @@ pub struct Hazard {
     /// One such instruction between the two ends the hazard at any distance.
     pub cleared_by: Class,
     pub remedy: Remedy,
-    /// The function of LLVM 22.1 that states it.
+    /// The function of LLVM 22.1 that states it. Empty if none does.
     pub source: &'static str,
+    /// Who else states it. Empty if it rests on LLVM alone.
+    pub confirmed_by: &'static str,
 }
 
 /// What else must hold, beyond the two classes and a shared register.
@@ -66,6 +71,9 @@ pub enum Pattern {
     PartialForwarding,
     /// A VALU instruction has read the register, or the other of its pair, at some time before the producer.
     AfterValuRead,
+    /// The wave is in expert scheduling mode. Only instructions that finish in order with the producer add to the
+    /// distance, and a wait for no more than that distance ends the hazard.
+    ExpertMode,
 }
 
 /// How much must lie between producer and consumer.
@@ -155,6 +163,19 @@ impl Hazard {
     }
 }
 
+impl Remedy {
+    /// The counters of `s_wait_alu` that it waits on, by itself or through the consumer's own field.
+    pub fn fields(&self) -> &[DepCtr] {
+        match self {
+            Self::WaitAlu(fields) => fields,
+            Self::WaitAluAfter(field) | Self::WaitAluAround(field) => std::slice::from_ref(field),
+            Self::OwnWaitVdst => &[DepCtr::VA_VDST],
+            Self::OwnWaitVsrc => &[DepCtr::VM_VSRC],
+            _ => &[],
+        }
+    }
+}
+
 impl Case {
     /// `reg` is the consumer's.
     pub fn fits(&self, producer: &Inst, consumer: &Inst, reg: Option<PhysReg>, subtarget: &Subtarget) -> bool {
@@ -198,6 +219,15 @@ impl Unit {
                 u32::from(inst.has(Prop::SALU | Prop::VALU) && writes_sgpr)
             }
         }
+    }
+}
+
+/// The most wait states that one `s_nop` gives. Its immediate has grown from 3 bits to 4 and to 7.
+pub fn longest_nop(subtarget: &Subtarget) -> u32 {
+    match subtarget.generation() {
+        Generation::Gfx6 | Generation::Gfx7 => 8,
+        Generation::Gfx12 => 128,
+        _ => 16,
     }
 }
 

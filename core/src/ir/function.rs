@@ -153,6 +153,8 @@ pub struct Assembly {
     /// Those that have its mnemonics.
     pub families: Families,
     pub is_wave64: bool,
+    /// Whether XNACK is on, if the target directive says.
+    pub xnack: Option<bool>,
     pub distances: Distances,
     /// Unless its descriptor switches `MEM_ORDERED` off. llc never does, so MIR has no field for it.
     pub is_memory_ordered: bool,

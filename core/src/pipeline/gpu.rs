@@ -129,7 +129,9 @@ impl Target {
             options.gpu_override.is_some() && attributed.is_some() && attributed != options.gpu_override;
         let own = attribute("target-features").filter(|_| !is_retargeted).unwrap_or("");
         let own = if function.assembly.is_some_and(|assembly| assembly.is_wave64) { "+wavefrontsize64" } else { own };
-        let features = format!("{own},{}", Subtarget::features_of_mattr(&options.features));
+        let xnack = function.assembly.and_then(|assembly| assembly.xnack);
+        let xnack = xnack.map_or("", |is_on| if is_on { "+xnack" } else { "-xnack" });
+        let features = format!("{own},{xnack},{}", Subtarget::features_of_mattr(&options.features));
         let os = triple.as_ref().map_or(Os::Unknown, |triple| triple.os);
         let (subtarget, unknown) = Subtarget::new(chosen.map(|(gpu, _)| gpu), os, features.trim_matches(','));
         let basis = chosen.map_or(Basis::Default, |(_, basis)| basis);

@@ -88,7 +88,7 @@ fn every_row_and_case_fires() {
 #[test]
 fn every_row_is_in_the_manual() {
     let manual = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/hazards.md")).unwrap();
-    for hazard in hazards::all() {
+    for hazard in hazards::all().chain(hazards::beyond_passes()) {
         assert!(manual.contains(&format!("`{}`", hazard.name)), "{}", hazard.name);
     }
 }

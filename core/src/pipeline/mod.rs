@@ -5,6 +5,7 @@ mod descriptor;
 mod file;
 mod flags;
 mod gpu;
+mod hazard_setting;
 #[cfg(test)]
 mod hazard_tests;
 mod passes;

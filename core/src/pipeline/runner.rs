@@ -1,8 +1,9 @@
 //! Runs passes on one function, and keeps every stage and every reason.
 
 use super::descriptor::PassLog;
-use super::{Options, Pass, Target};
+use super::{Options, Pass, Target, hazard_setting};
 use crate::audit::Fence;
+use crate::audit::hazards::Setting;
 use crate::ir::{Diagnostic, Function, Severity, Span};
 use crate::passes::Context;
 use crate::syntax::{Source, asm, mir};
@@ -23,6 +24,8 @@ pub struct Run {
     pub stages: Vec<Stage>,
     /// What came up before the first pass.
     pub diagnostics: Vec<Diagnostic>,
+    /// What is known of the input's hazards.
+    pub(super) hazards: Setting,
 }
 
 impl Run {
@@ -95,7 +98,8 @@ pub fn run_function(source: &Source, function: &Function, options: &Options) -> 
     let mut input = function.clone();
     let mut diagnostics = Vec::new();
     let Some(target) = prepare(source, &mut input, options, &mut diagnostics) else { return Err(diagnostics) };
-    let mut run = Run { target, input, stages: Vec::new(), diagnostics };
+    let hazards = hazard_setting::of_input(source, &input, options);
+    let mut run = Run { target, input, stages: Vec::new(), diagnostics, hazards };
     for &pass in options.passes() {
         let mut function = run.result().clone();
         let (log, diagnostics) = run_pass(pass, &mut function, &run.target.context(source, options), true);

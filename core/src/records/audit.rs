@@ -66,6 +66,14 @@ pub struct Finding {
     pub arrows: Vec<Arrow>,
 }
 
+impl Finding {
+    /// Whether it is about the distance between two instructions, and not about an operation in flight.
+    #[doc(hidden)]
+    pub fn is_hazard(&self) -> bool {
+        matches!(self.rule.as_str(), "hazards" | "expert-scheduling")
+    }
+}
+
 /// An edit of the input that puts a finding right.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

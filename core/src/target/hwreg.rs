@@ -19,6 +19,8 @@ impl Hwreg {
     pub const EXCP_FLAG_USER: u32 = 18;
     pub const FLAT_SCR_LO: u32 = 20;
     pub const FLAT_SCR_HI: u32 = 21;
+    /// From gfx12 on.
+    pub const SCHED_MODE: u32 = 26;
 
     pub fn decode(immediate: i64) -> Self {
         let field = |shift: u32, width: u32| (immediate >> shift) as u32 & ((1 << width) - 1);

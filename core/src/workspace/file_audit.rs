@@ -17,6 +17,7 @@ const LAST_DUMPS: &str = "Of each function in the log, only the last dump was ch
 pub fn of_file(text: &str, options: &Options) -> FileAudit {
     let (source, mut diagnostics) = pipeline::machine_code(syntax::read_in(text, &options.environment()), options);
     let (mut result, locator, mut knows_fences) = (FileAudit::default(), Locator::new(text, false), true);
+    let mut knows_hazards = true;
     let skipped = |name: &str| format!("{name} was not checked: it has an error.");
     result.not_checked.extend(source.unread.iter().map(|unread| skipped(&unread.name)));
     // "No errors" must not be said of a file that turned out empty.
@@ -53,6 +54,7 @@ pub fn of_file(text: &str, options: &Options) -> FileAudit {
                     result.question.or_else(|| question::about_gpu(&source, function, options, &run, &checked));
                 result.functions += 1;
                 knows_fences &= checked.knows_fences;
+                knows_hazards &= checked.knows_hazards;
             }
             Err(why) => {
                 diagnostics.push(Diagnostic::gap(Span::line(function.line), why.trim_end_matches('.')));
@@ -61,7 +63,7 @@ pub fn of_file(text: &str, options: &Options) -> FileAudit {
         }
     }
     result.not_checked.extend(source.log.iter().filter(|log| log.is_timeline()).map(|_| LAST_DUMPS.to_owned()));
-    result.not_checked.extend(not_checked(knows_fences));
+    result.not_checked.extend(not_checked(knows_fences, knows_hazards));
     result.diagnostics = locator.diagnostics(&diagnostics);
     result.complete = unknown_lines.is_empty() && !result.diagnostics.iter().any(|diagnostic| diagnostic.is_gap);
 

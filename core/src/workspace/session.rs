@@ -113,7 +113,7 @@ impl Session {
             input: input.as_ref().ok().map(findings),
             result: result.as_ref().and_then(|result| result.as_ref().ok()).map(findings),
             not_checked: match result.as_ref().unwrap_or(&input) {
-                Ok(checked) => not_checked(checked.knows_fences).collect(),
+                Ok(checked) => not_checked(checked.knows_fences, checked.knows_hazards).collect(),
                 Err(why) => vec![why.clone()],
             },
         }

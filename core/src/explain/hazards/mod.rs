@@ -1,6 +1,6 @@
 //! Why `post-RA-hazard-rec` inserted a nop or a wait: the rule, its two instructions, and what already lies between.
 
-mod rule;
+pub mod rule;
 pub mod sgpr;
 
 use super::{Doc, Subject, code, counted, text};

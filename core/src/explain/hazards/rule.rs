@@ -1,6 +1,6 @@
 //! A row of the hazard table, in words.
 
-use crate::explain::{Doc, code, counted, manual, text};
+use crate::explain::{Doc, code, counted, listed, manual, text};
 use crate::hazards::class::{ANY, NOTHING};
 use crate::hazards::{Case, Class, File, Hazard, Link, Part, Pattern, Remedy, Unit};
 use crate::records::Text;
@@ -56,6 +56,9 @@ fn remedy(hazard: &Hazard, needed: u32) -> Text {
         Remedy::VMov => text!["a VALU instruction must lie between the two, and the hardware drops ", code("v_nop")],
         Remedy::SMovNull => text!["a SALU instruction must lie between the two"],
         Remedy::WaitStores => text!["the second must wait for ", code("vscnt(0)")],
+        Remedy::WaitAlu([field]) if matches!(hazard.pattern, Pattern::ExpertMode) => {
+            text!["a wait on ", code(field.name), " must show that the first is done with it"]
+        }
         Remedy::WaitAlu(fields) => text!["the second must wait for ", code(drained(fields))],
         Remedy::WaitAluAfter(field) => text![code(drained(&[field])), " must come before the new value is read"],
         Remedy::WaitAluAround(field) => text!["it needs ", code(drained(&[field])), " before and after it"],
@@ -103,10 +106,13 @@ pub fn state(doc: &mut Doc, hazard: &Hazard, case: Option<&Case>, link: Option<&
                                        write of EXEC and one after it"
                 .to_owned()
         }
+        Pattern::ExpertMode => format!("in expert scheduling mode, when {pair}"),
         Pattern::AfterValuRead => format!("once the VALU has read a pair of SGPRs, when {pair}"),
     };
     let is_cleared = hazard.cleared_by.name != NOTHING.name;
     let cleared = is_cleared.then(|| text![" Between the two, this ends the hazard: ", hazard.cleared_by.name, "."]);
-    let name = text![manual(hazard.name, "hazards.md#the-rules"), ", from LLVM's ", code(hazard.source)];
+    let llvm = (!hazard.source.is_empty()).then(|| text!["LLVM's ", code(hazard.source)]);
+    let other = (!hazard.confirmed_by.is_empty()).then(|| text![hazard.confirmed_by]);
+    let name = text![manual(hazard.name, "hazards.md#the-rules"), ", from ", listed(llvm.into_iter().chain(other))];
     doc.say(text!["Rule ", name, ". On ", hazard.gpus.name, ", ", trigger, ", ", remedy(hazard, needed), ".", cleared]);
 }

@@ -61,7 +61,7 @@ fn is_getreg(inst: &Inst) -> bool {
     matches!(inst.opcode, op::S_GETREG_B32 | op::S_GETREG_B32_const)
 }
 
-fn is_setreg(inst: &Inst) -> bool {
+pub fn is_setreg(inst: &Inst) -> bool {
     matches!(
         inst.opcode,
         op::S_SETREG_B32 | op::S_SETREG_B32_mode | op::S_SETREG_IMM32_B32 | op::S_SETREG_IMM32_B32_mode
@@ -88,6 +88,13 @@ pub const SETREG_MODE: Class =
 pub const SETREG_TRAPSTS: Class = some("an s_setreg of TRAPSTS", Prop::SALU, |inst, _| {
     is_setreg(inst) && hardware_register(inst) == Some(Hwreg::TRAPSTS)
 });
+pub const SETS_VSKIP: Class = some("an s_setreg of MODE's VSKIP bit", Prop::SALU, |inst, _| {
+    const VSKIP: u32 = 28;
+    let field = inst.imm(Role::Simm16).filter(|_| is_setreg(inst)).map(Hwreg::decode);
+    field.is_some_and(|field| field.id == Hwreg::MODE && (field.offset..field.offset + field.size).contains(&VSKIP))
+});
+pub const SETVSKIP: Class = some("an s_setvskip", Prop::SALU, |inst, _| inst.opcode == op::S_SETVSKIP);
+pub const GETREG_MODE: Class = some("an s_getreg of MODE", Prop::SALU, |inst, _| gets(inst, &[Hwreg::MODE]));
 pub const RFE: Class = some("an s_rfe", Prop::SALU, |inst, _| inst.opcode == op::S_RFE_B64);
 pub const DENORM_MODE: Class = some("an s_denorm_mode", Prop::SALU, |inst, _| inst.opcode == op::S_DENORM_MODE);
 pub const SCRATCH_BASE_LO_READER: Class = some("a read of the scratch base's low half", NO_PROP, |inst, _| {
@@ -113,6 +120,10 @@ pub const INDEXED_BY_M0: Class =
 
 // Vector memory and LDS.
 
+fn is_wide_store(inst: &Inst) -> bool {
+    inst.may_store() && inst.reg(Role::Vdata).and_then(|data| data.reg.phys()).is_some_and(|data| data.bits() > 64)
+}
+
 pub const VMEM: Class = every("a vector memory instruction", Prop::VMEM);
 pub const VMEM_OR_DS: Class = every("a vector memory or LDS instruction", MEMORY);
 pub const VMEM_BUT_DMA: Class = some("a vector memory instruction", Prop::VMEM, |inst, _| !inst.opcode.is_lds_dma());
@@ -125,9 +136,12 @@ pub const ASYNC_BARRIER_ARRIVE: Class = some("a ds_atomic_async_barrier_arrive_b
 pub const FP_ATOMIC: Class = some("a floating-point atomic on memory", Prop::FP_ATOMIC, |inst, _| inst.has(Prop::VMEM));
 /// A buffer store with a register for `soffset` has time to read its data.
 pub const WIDE_STORE: Class = some("a store of more than 64 bits", Prop::BUFFER.union(Prop::FLAT), |inst, _| {
-    let is_wide = inst.reg(Role::Vdata).and_then(|data| data.reg.phys()).is_some_and(|data| data.bits() > 64);
-    inst.may_store() && is_wide && inst.reg(Role::Soffset).is_none()
+    is_wide_store(inst) && inst.reg(Role::Soffset).is_none()
 });
+pub const WIDE_STORE_WITH_SOFFSET: Class =
+    some("a buffer store of more than 64 bits with a register for soffset", Prop::BUFFER, |inst, _| {
+        is_wide_store(inst) && inst.reg(Role::Soffset).is_some()
+    });
 pub const LONG_NSA_IMAGE: Class =
     some("an image instruction with six or more separate addresses", Prop::MIMG, |inst, _| {
         inst.position(Role::Vaddr5).is_some()
@@ -140,6 +154,13 @@ pub const BUFFER_WITH_ODD_OFFSET: Class =
 // Vector ALU.
 
 pub const VALU: Class = every("a VALU instruction", Prop::VALU);
+/// LLVM also files the loads into LDS under the VALU.
+pub const VALU_BUT_DMA: Class = some("a VALU instruction", Prop::VALU, |inst, _| !inst.has(MEMORY));
+pub const VECTOR: Class = every("a vector instruction", MEMORY.union(Prop::VALU).union(Prop::EXP));
+pub const VCCZ_READER: Class =
+    some("a VALU instruction that has VCCZ as a source", Prop::VALU, |inst, _| inst.uses_phys(PhysReg::SRC_VCCZ));
+pub const EXECZ_READER: Class =
+    some("a VALU instruction that has EXECZ as a source", Prop::VALU, |inst, _| inst.uses_phys(PhysReg::SRC_EXECZ));
 pub const NOT_VALU: Class = some("an instruction outside the VALU", NO_PROP, |inst, _| !inst.has(Prop::VALU));
 pub const VALU_OR_ASM: Class =
     some("a VALU instruction or inline asm", NO_PROP, |inst, _| inst.has(Prop::VALU) || inst.is_inline_asm());

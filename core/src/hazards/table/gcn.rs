@@ -1,6 +1,6 @@
 //! The wait states of ordinary instructions. Nearly all are those of gfx6 to gfx9, which have few interlocks.
 
-use super::{EXEC, M0, ROW, VCC, case, link};
+use super::{ACO, EXEC, ISA_WAIT_STATES, M0, ROW, VCC, case, link};
 use crate::hazards::Distance::{ByCase, Fixed};
 use crate::hazards::File::{Any, Scalar, Vector, Vgpr};
 use crate::hazards::Part::{Inputs, Operands, Results, Source, Sources, Writes};
@@ -19,6 +19,7 @@ pub static ROWS: &[Hazard] = &[
         distance: Fixed(1),
         pattern: Pattern::Clause,
         source: "checkSoftClauseHazards",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -39,6 +40,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Writes, Inputs, Any)],
         distance: Fixed(4),
         source: "checkSMRDHazards",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -49,6 +51,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Writes, Inputs, Any)],
         distance: Fixed(4),
         source: "checkSMRDHazards",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -59,6 +62,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Writes, Inputs, Scalar)],
         distance: Fixed(5),
         source: "checkVMEMHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -69,6 +73,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Source(&[Role::Vdata]), Results, Vector)],
         distance: ByCase(&[case(GFX942_TO_950, ANY, ANY, [2; 4]), case(GFX7_TO_9, ANY, ANY, [1; 4])]),
         source: "checkVALUHazardsHelper",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -99,6 +104,7 @@ pub static ROWS: &[Hazard] = &[
         distance: Fixed(2),
         pattern: Pattern::SameHardwareRegister,
         source: "checkGetRegHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -109,6 +115,7 @@ pub static ROWS: &[Hazard] = &[
         distance: ByCase(&[case(GFX6_TO_7, ANY, ANY, [1; 4]), case(GFX8_TO_9, ANY, ANY, [2; 4])]),
         pattern: Pattern::SameHardwareRegister,
         source: "checkSetRegHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -118,6 +125,7 @@ pub static ROWS: &[Hazard] = &[
         consumer: RFE,
         distance: Fixed(1),
         source: "checkRFEHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -128,6 +136,7 @@ pub static ROWS: &[Hazard] = &[
         shared: M0,
         distance: Fixed(1),
         source: "checkReadM0Hazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -138,6 +147,7 @@ pub static ROWS: &[Hazard] = &[
         shared: M0,
         distance: Fixed(1),
         source: "checkReadM0Hazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     // Across lanes.
@@ -149,6 +159,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Writes, Inputs, Vgpr)],
         distance: Fixed(2),
         source: "checkDPPHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -159,6 +170,7 @@ pub static ROWS: &[Hazard] = &[
         shared: EXEC,
         distance: Fixed(5),
         source: "checkDPPHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -169,6 +181,7 @@ pub static ROWS: &[Hazard] = &[
         shared: VCC,
         distance: Fixed(4),
         source: "checkDivFMasHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -179,6 +192,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Writes, Source(&[Role::Src1]), Scalar)],
         distance: Fixed(4),
         source: "checkRWLaneHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -189,6 +203,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Writes, Source(&[Role::Src0]), Any)],
         distance: Fixed(1),
         source: "checkVALUHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -199,6 +214,7 @@ pub static ROWS: &[Hazard] = &[
         shared: EXEC,
         distance: Fixed(4),
         source: "checkVALUHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -209,6 +225,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Writes, Sources, Vgpr)],
         distance: Fixed(2),
         source: "checkPermlaneHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -219,6 +236,7 @@ pub static ROWS: &[Hazard] = &[
         shared: EXEC,
         distance: Fixed(4),
         source: "checkPermlaneHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     // Forwarding within the VALU.
@@ -230,6 +248,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Writes, Sources, Scalar)],
         distance: Fixed(2),
         source: "checkVALUHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -240,6 +259,7 @@ pub static ROWS: &[Hazard] = &[
         shared: VCC,
         distance: Fixed(2),
         source: "checkVALUHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -250,6 +270,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Results, Sources, Any)],
         distance: Fixed(1),
         source: "checkVALUHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     Hazard {
@@ -260,6 +281,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Results, Operands, Vector)],
         distance: Fixed(1),
         source: "checkVALUHazards",
+        confirmed_by: ISA_WAIT_STATES,
         ..ROW
     },
     // Inline asm may hold an instruction that shifts its result.

@@ -2,7 +2,7 @@
 //!
 //! Four numbers in brackets are for a producer of 2, 4, 8 and 16 passes.
 
-use super::{EXEC, ROW, case, link, only};
+use super::{EXEC, ISA_MATRIX, ROW, case, link, only};
 use crate::hazards::Distance::{ByCase, Fixed};
 use crate::hazards::File::{Agpr, Any, Vector, Vgpr};
 use crate::hazards::Part::{Results, Source, Sources, SourcesBut, UnequalResult, Writes};
@@ -147,6 +147,7 @@ pub static ROWS: &[Hazard] = &[
         shared: EXEC,
         distance: Fixed(4),
         source: "checkMAIHazards90A",
+        confirmed_by: ISA_MATRIX,
         ..ROW
     },
     Hazard {
@@ -157,6 +158,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Writes, Sources, Any)],
         distance: Fixed(2),
         source: "checkMAIHazards90A",
+        confirmed_by: ISA_MATRIX,
         ..ROW
     },
     Hazard {
@@ -167,6 +169,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Results, SRC_C, Vector)],
         distance: ByCase(RESULT_TO_SRC_C),
         source: "checkMAIHazards90A",
+        confirmed_by: ISA_MATRIX,
         ..ROW
     },
     Hazard {
@@ -177,6 +180,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Results, SRC_A_OR_B, Vector)],
         distance: ByCase(RESULT_TO_SRC_A_OR_B),
         source: "checkMAIHazards90A",
+        confirmed_by: ISA_MATRIX,
         ..ROW
     },
     // After an MFMA.
@@ -188,6 +192,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Results, Sources, Vector)],
         distance: ByCase(RESULT_TO_READ),
         source: "checkMAIVALUHazards",
+        confirmed_by: ISA_MATRIX,
         ..ROW
     },
     Hazard {
@@ -198,6 +203,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Results, Results, Vector)],
         distance: ByCase(RESULT_TO_WRITE),
         source: "checkMAIVALUHazards",
+        confirmed_by: ISA_MATRIX,
         ..ROW
     },
     Hazard {
@@ -208,6 +214,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(SRC_C, Results, Vector)],
         distance: ByCase(&[case(GFX90A_TO_950, XDL, ANY, [1, 3, 7, 15])]),
         source: "checkMAIVALUHazards",
+        confirmed_by: ISA_MATRIX,
         ..ROW
     },
     Hazard {
@@ -239,6 +246,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Results, SRC_A_OR_B, Vector)],
         distance: Fixed(3),
         source: "checkMAIVALUHazards",
+        confirmed_by: ISA_MATRIX,
         ..ROW
     },
     Hazard {
@@ -249,6 +257,7 @@ pub static ROWS: &[Hazard] = &[
         shared: &[link(Results, SRC_C, Vector), link(Results, Results, Vector)],
         distance: ByCase(&[only(OtherOpcode, case(GFX90A_TO_950, DOT, ANY, [3; 4]))]),
         source: "checkMAIVALUHazards",
+        confirmed_by: ISA_MATRIX,
         ..ROW
     },
 ];

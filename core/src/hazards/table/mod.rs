@@ -1,5 +1,6 @@
 //! The rows, and the shorthand in which they are written.
 
+mod beyond_passes;
 mod gcn;
 mod matrix;
 mod workarounds;
@@ -16,6 +17,15 @@ pub fn all() -> impl Iterator<Item = &'static Hazard> + Clone {
     [gcn::ROWS, matrix::ROWS, workarounds::ROWS].into_iter().flatten()
 }
 
+/// The hazards that llc 22's two hazard passes do not know.
+pub fn beyond_passes() -> impl Iterator<Item = &'static Hazard> {
+    beyond_passes::ROWS.iter()
+}
+
+const ISA_WAIT_STATES: &str = "section 4.5 of AMD's CDNA manuals";
+const ISA_MATRIX: &str = "the table of matrix hazards in chapter 7 of AMD's CDNA manuals";
+const ACO: &str = "Mesa's ACO";
+
 /// What holds for a row that does not say otherwise.
 const ROW: Hazard = Hazard {
     name: "",
@@ -29,6 +39,7 @@ const ROW: Hazard = Hazard {
     cleared_by: NOTHING,
     remedy: Remedy::Nop,
     source: "",
+    confirmed_by: "",
 };
 
 const fn link(producer: Part, consumer: Part, file: File) -> Link {

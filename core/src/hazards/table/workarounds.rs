@@ -1,6 +1,6 @@
 //! The hazards that `s_nop` does not mend. All but one are those of gfx10 and later.
 
-use super::{EXEC, ROW, case, link};
+use super::{ACO, EXEC, ROW, case, link};
 use crate::hazards::Distance::{ByCase, Fixed};
 use crate::hazards::File::{Any, Scalar, ScalarButVcc, Vcc, Vgpr};
 use crate::hazards::Part::*;
@@ -21,6 +21,7 @@ pub static ROWS: &[Hazard] = &[
         cleared_by: VMEM_SGPRS_READ,
         remedy: WaitAlu(&[DepCtr::VM_VSRC]),
         source: "fixVMEMtoScalarWriteHazards",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -32,6 +33,7 @@ pub static ROWS: &[Hazard] = &[
         cleared_by: VALU_BUT_NOP,
         remedy: VMov,
         source: "fixVcmpxPermlaneHazards",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -43,6 +45,7 @@ pub static ROWS: &[Hazard] = &[
         cleared_by: SMEM_SGPRS_READ,
         remedy: SMovNull,
         source: "fixSMEMtoVectorWriteHazards",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -54,6 +57,7 @@ pub static ROWS: &[Hazard] = &[
         cleared_by: EXEC_READ,
         remedy: WaitAlu(&[DepCtr::SA_SDST]),
         source: "fixVcmpxExecWARHazard",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -65,6 +69,7 @@ pub static ROWS: &[Hazard] = &[
         cleared_by: ACCESS_OR_STORE_WAIT,
         remedy: WaitStores,
         source: "fixLdsBranchVmemWARHazard",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -76,6 +81,7 @@ pub static ROWS: &[Hazard] = &[
         cleared_by: ACCESS_OR_STORE_WAIT,
         remedy: WaitStores,
         source: "fixLdsBranchVmemWARHazard",
+        confirmed_by: ACO,
         ..ROW
     },
     // Direct loads from LDS.
@@ -90,6 +96,7 @@ pub static ROWS: &[Hazard] = &[
         cleared_by: AWAITS_VALU,
         remedy: OwnWaitVdst,
         source: "fixLdsDirectVALUHazard",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -101,6 +108,7 @@ pub static ROWS: &[Hazard] = &[
         cleared_by: VMEM_VGPRS_READ,
         remedy: WaitAlu(&[DepCtr::VM_VSRC]),
         source: "fixLdsDirectVMEMHazard",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -112,6 +120,7 @@ pub static ROWS: &[Hazard] = &[
         cleared_by: VMEM_VGPRS_READ,
         remedy: OwnWaitVsrc,
         source: "fixLdsDirectVMEMHazard",
+        confirmed_by: ACO,
         ..ROW
     },
     // Results of the VALU.
@@ -125,6 +134,7 @@ pub static ROWS: &[Hazard] = &[
         cleared_by: VGPRS_WRITTEN,
         remedy: WaitAlu(&[DepCtr::VA_VDST]),
         source: "fixVALUPartialForwardingHazard",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -139,6 +149,7 @@ pub static ROWS: &[Hazard] = &[
         cleared_by: VGPRS_WRITTEN,
         remedy: WaitAlu(&[DepCtr::VA_VDST]),
         source: "fixVALUTransUseHazard",
+        confirmed_by: ACO,
     },
     Hazard {
         name: "trans-coexecution",
@@ -221,6 +232,7 @@ pub static ROWS: &[Hazard] = &[
         pattern: Pattern::NotRewritten,
         remedy: WaitAluAfter(DepCtr::SA_SDST),
         source: "fixVALUMaskWriteHazard",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -232,6 +244,7 @@ pub static ROWS: &[Hazard] = &[
         pattern: Pattern::NotRewritten,
         remedy: WaitAluAfter(DepCtr::VA_SDST),
         source: "fixVALUMaskWriteHazard",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -243,6 +256,7 @@ pub static ROWS: &[Hazard] = &[
         pattern: Pattern::NotRewritten,
         remedy: WaitAluAfter(DepCtr::VA_VCC),
         source: "fixVALUMaskWriteHazard",
+        confirmed_by: ACO,
         ..ROW
     },
     Hazard {
@@ -327,6 +341,7 @@ pub const SALU_SGPR_READ: Hazard = Hazard {
     cleared_by: SALU_WRITES_DONE,
     remedy: WaitAlu(&[DepCtr::SA_SDST]),
     source: "AMDGPUWaitSGPRHazards",
+    confirmed_by: ACO,
     ..ROW
 };
 
@@ -340,6 +355,7 @@ pub const VALU_SGPR_READ: Hazard = Hazard {
     cleared_by: VALU_WRITES_DONE,
     remedy: WaitAlu(&[DepCtr::VA_SDST]),
     source: "AMDGPUWaitSGPRHazards",
+    confirmed_by: ACO,
     ..ROW
 };
 
@@ -353,5 +369,6 @@ pub const VALU_VCC_READ: Hazard = Hazard {
     cleared_by: VCC_WRITES_DONE,
     remedy: WaitAlu(&[DepCtr::VA_VCC]),
     source: "AMDGPUWaitSGPRHazards",
+    confirmed_by: ACO,
     ..ROW
 };

@@ -29,9 +29,9 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use crate::hazards::class::{LDS_ACCESS, VMEM};
-use crate::hazards::{Class, Conflict, Recognizer};
+use crate::hazards::{Class, Conflict, Recognizer, longest_nop};
 use crate::ir::{Editor, Inst, InstId, Operand, Position};
-use crate::target::{Generation, PhysReg, Subtarget, op};
+use crate::target::{PhysReg, Subtarget, op};
 use paths::Paths;
 use priority::Priority;
 pub use priority::PriorityStep;
@@ -126,14 +126,8 @@ impl Pass<'_, '_> {
     }
 
     fn insert_nops(&mut self, conflict: &Conflict) {
-        let generation = self.subtarget.generation();
-        // The immediate of `s_nop` has grown from 3 bits to 4 and to 7. In a bundle llc still uses 3.
-        let longest = match generation {
-            _ if self.editor[conflict.consumer].in_bundle => 8,
-            Generation::Gfx6 | Generation::Gfx7 => 8,
-            Generation::Gfx12 => 128,
-            _ => 16,
-        };
+        // In a bundle llc still uses the 3 bits that the immediate of `s_nop` once had.
+        let longest = if self.editor[conflict.consumer].in_bundle { 8 } else { longest_nop(self.subtarget) };
         let mut missing = conflict.missing();
         while missing > 0 {
             let wait_states = missing.min(longest);

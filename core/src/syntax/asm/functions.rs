@@ -134,6 +134,7 @@ impl<'s> Cutter<'s> {
             mentioned: self.assumption.mentioned,
             families: self.assumption.families.unwrap_or(Families::all()),
             is_wave64: self.scanned.is_wave64,
+            xnack: self.scanned.xnack,
             distances: extent.code.clone().map(|at| self.distance_of(at)).max().unwrap_or(Distances::Named),
             is_memory_ordered: !self.scanned.unordered.contains(extent.name()),
             has_other_convention: false,

@@ -41,6 +41,11 @@ pub fn target_gpu(operands: &str) -> Result<Option<Gpu>, &str> {
     }
 }
 
+/// Whether the operand of `.amdgcn_target` has XNACK on or off. Code object version 3 wrote `+xnack`.
+pub fn target_xnack(operands: &str) -> Option<bool> {
+    operands.contains("xnack").then(|| !operands.contains("xnack-"))
+}
+
 /// The families that have all of these mnemonics. An older name that they still accept does not rule them out.
 fn narrowed(mnemonics: impl Iterator<Item = Families>) -> Families {
     mnemonics.fold(Families::all(), |known, next| match known & next {

@@ -4,8 +4,8 @@ use mirx_core::explore::{Explorer, Frame, Include, Input, Missing, Row, RowKey, 
 
 const MACROS: &str = "\
 .macro PAD
-  s_nop 1
-  s_nop 2
+  s_sleep 1
+  s_sleep 2
 .endm
 .macro FETCH to
   PAD
@@ -54,12 +54,15 @@ fn a_use_is_closed_unless_it_has_a_finding() {
 #[test]
 fn a_closed_use_stands_for_its_rows_until_one_is_uncovered() {
     let mut explorer = explore(".rept 2\nPAD\n.endr", None);
-    let last_nop = key_at(&explorer, Frame::default(), 4);
+    let last_sleep = key_at(&explorer, Frame::default(), 4);
     assert_eq!(listed(&explorer, folded()), ["> .rept 2", "s_endpgm"]);
-    assert_eq!(explorer.index_of(folded(), last_nop), Some(1));
-    explorer.uncover(last_nop);
-    assert_eq!(listed(&explorer, folded()), ["v .rept 2", ".> PAD", ".v PAD", "..s_nop 1", "..s_nop 2", "s_endpgm"]);
-    assert_eq!(explorer.index_of(folded(), last_nop), Some(5));
+    assert_eq!(explorer.index_of(folded(), last_sleep), Some(1));
+    explorer.uncover(last_sleep);
+    assert_eq!(
+        listed(&explorer, folded()),
+        ["v .rept 2", ".> PAD", ".v PAD", "..s_sleep 1", "..s_sleep 2", "s_endpgm"]
+    );
+    assert_eq!(explorer.index_of(folded(), last_sleep), Some(5));
 
     let (outer, inner) = (key_at(&explorer, folded(), 1), key_at(&explorer, folded(), 3));
     assert_eq!(explorer.find_row(&explorer.explain(folded(), inner).unwrap().place), Some(inner));

@@ -7,12 +7,14 @@ v_mul_f32_e64 v5, v1, -|v3| ; error vector-memory vmcnt(1)
 
 ;; gfx900: a store is counted with the loads
 global_load_dword v1, v[8:9], off
+s_nop 0
 global_store_dword v[8:9], v0, off
 s_waitcnt vmcnt(1)
 v_mov_b32 v2, v1
 
 ;; gfx1030: a store has a counter of its own
 global_load_dword v1, v[8:9], off
+s_nop 0
 global_store_dword v[8:9], v0, off
 s_waitcnt vmcnt(1)
 v_mov_b32 v2, v1 ; error vector-memory vmcnt(0)
@@ -31,6 +33,7 @@ v_mov_b32 v2, v7 ; error vector-memory samplecnt(0)
 
 ;; gfx906 gfx1030: only an atomic that is asked for the old value writes its register
 buffer_atomic_add v1, off, s[0:3], 0 glc
+s_nop 0
 buffer_atomic_add v2, off, s[0:3], 0 glc
 v_mov_b32 v3, v2 ; error vector-memory vmcnt(0)
 buffer_atomic_add v4, off, s[0:3], 0
@@ -324,7 +327,9 @@ ds_store_b32 v0, v3 ; warning loads-into-lds asynccnt(0)
 
 ;; gfx1250: an arrival at a barrier in LDS is counted behind the loads, and a finished load is not replayed
 global_load_async_to_lds_b32 v1, v[8:9], off
+s_wait_alu depctr_vm_vsrc(0)
 ds_atomic_async_barrier_arrive_b64 v0
+s_wait_alu depctr_vm_vsrc(0)
 s_wait_asynccnt 0x1
 v_mov_b32 v8, 0
 ds_load_b32 v2, v0
@@ -381,6 +386,7 @@ global_load_dword v3, v[8:9], off
 1:
 v_add_u32 v2, v2, v1 ; error vector-memory vmcnt(1)
 global_load_dword v1, v[8:9], off
+s_nop 0
 global_store_dword v[8:9], v2, off
 s_cbranch_scc1 1b
 s_endpgm

@@ -46,7 +46,7 @@ fn programs() -> impl Strategy<Value = (Gpu, Vec<Op>)> {
 }
 
 fn missing_waits(audit: &FileAudit) -> impl Iterator<Item = &Finding> {
-    audit.findings.iter().filter(|finding| finding.severity != Severity::Note)
+    audit.findings.iter().filter(|finding| finding.severity != Severity::Note && !finding.is_hazard())
 }
 
 fn flags(gpu: Gpu) -> String {
@@ -94,7 +94,7 @@ proptest! {
             let heeded = lines(&|finding| finding.message.contains(condition));
             prop_assert!(search(gpu, &program, flat).is_subset(&heeded), "{condition}: {}", gpu.text(&program));
         }
-        for error in errors(&audit) {
+        for error in errors(&audit).filter(|error| !error.is_hazard()) {
             let fix = counts(gpu, error.wait.as_deref().unwrap());
             let still_races = |waits: &[(Unit, u8)]| {
                 search(gpu, &with_waits(&program, error.line as usize - 1, waits), Flat::Anywhere).contains(&(error.line + waits.len() as u32))

@@ -4,6 +4,8 @@ mod cases;
 mod coverage;
 mod exhaustive;
 mod forms;
+mod hazard_paths;
+mod hazards;
 mod oracle;
 mod passes;
 mod recompute;

@@ -33,7 +33,7 @@ fn no_register_races_after_the_wait_pass() {
                 after("FLAT_") && error.row.label.starts_with("IMAGE_") && error.rule == "overwriting-a-result";
             error.rule == "fences" || (miscounts && after("DS_")) || overtakes || error.row.label == "S_ALLOC_VGPR"
         };
-        let races = errors(&after).filter(|error| !is_llcs(error));
+        let races = errors(&after).filter(|error| !is_llcs(error) && !error.is_hazard());
         wrong.extend(races.map(|error| format!("seed {seed}, {flags}, line {}: {}", error.line, error.message)));
     }
     assert!(before > 1000, "the functions need too few waits to test anything");

@@ -18,8 +18,9 @@ fn assert_says(gpu: &str, text: &str, words: &[&str]) {
 
 #[test]
 fn each_flat_warning_names_the_memory_that_makes_it_race() {
-    let after =
-        |load: &str, wait: &str| format!("{load}\nflat_store_dword v[8:9], v0\ns_waitcnt {wait}\nv_mov_b32 v2, v1");
+    let after = |load: &str, wait: &str| {
+        format!("{load}\ns_nop 0\nflat_store_dword v[8:9], v0\ns_waitcnt {wait}\nv_mov_b32 v2, v1")
+    };
     for gpu in ["gfx803", "gfx942"] {
         assert_says(gpu, &after("ds_read_b32 v1, v0", "lgkmcnt(1)"), &["goes to global memory"]);
         assert_says(gpu, &after("buffer_load_dword v1, off, s[0:3], 0", "vmcnt(1)"), &["reaches LDS"]);

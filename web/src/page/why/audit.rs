@@ -88,7 +88,7 @@ pub(super) fn finding(audited: &Audited, finding: &Finding) -> Html {
             }
             <p class="remedies">
                 if let Some(fix) = &finding.fix { {fix_button(audited, fix)} }
-                if finding.severity == Severity::Error && finding.wait.is_some() { {replay_button(audited, finding.row.key)} }
+                if finding.severity == Severity::Error && finding.wait.is_some() && !finding.is_hazard() { {replay_button(audited, finding.row.key)} }
             </p>
             {for finding.section.parts.iter().map(document::part)}
         </section>

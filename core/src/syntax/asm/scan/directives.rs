@@ -93,7 +93,10 @@ impl Scanner<'_> {
             ".amdhsa_memory_ordered" => self.order_memory(operands),
             ".amdhsa_wavefront_size32" => self.declared_wave64 = self.value(operands).map(|value| value == 0),
             ".amdgcn_target" | ".amd_amdgpu_isa" => match hints::target_gpu(operands) {
-                Ok(gpu) => self.declare_gpu(gpu),
+                Ok(gpu) => {
+                    self.declare_gpu(gpu);
+                    self.out.xnack = hints::target_xnack(operands);
+                }
                 Err(name) => {
                     let gpu = self.reader.subtarget.gpu();
                     self.gap(statement, format!("LLVM 22 knows no GPU `{name}`, so the code is read as for {gpu}"));

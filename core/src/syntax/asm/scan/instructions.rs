@@ -217,9 +217,11 @@ impl Scanner<'_> {
             match reg.bank() {
                 Bank::Vgpr => vgprs = vgprs.max(end),
                 Bank::Sgpr => sgprs = sgprs.max(end),
-                _ => self.out.is_wave64 |= reg == PhysReg::EXEC,
+                _ => {}
             }
         }
+        // Code for 32 lanes reads all of `exec` too, for a 64-bit ballot.
+        self.out.is_wave64 |= inst.defs().any(|def| !def.is_implicit() && def.reg == PhysReg::EXEC.into());
         let symbols = self.expander.symbols_mut();
         for (name, used) in [(NEXT_FREE_VGPR, vgprs), (NEXT_FREE_SGPR, sgprs)] {
             if used > 0 && symbols.value(name).and_then(Expression::constant).is_some_and(|count| count < used) {

@@ -90,6 +90,8 @@ pub struct Scanned {
     pub unordered: FxHashSet<Text>,
     /// Whether directives, or else operands, show 64 lanes.
     pub is_wave64: bool,
+    /// Whether XNACK is on, if the target directive says.
+    pub xnack: Option<bool>,
     /// The positions of the items that were not understood, and of those that the assembler refuses.
     pub gaps: Vec<usize>,
     pub errors: Vec<usize>,
