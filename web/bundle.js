@@ -64,7 +64,7 @@ function compress() {
 function manual() {
   const markdown = new Marked({
     walkTokens(token) {
-      if (token.type === "link") token.href = token.href.replace(/^([\w-]+)\.md\b/, "$1.html");
+      if (token.type === "link") token.href = token.href.replace(/^([\w./-]+)\.md\b/, "$1.html");
     },
     renderer: {
       heading({ text, tokens, depth }) {
@@ -76,15 +76,17 @@ function manual() {
       },
     },
   });
-  const pages = readdirSync(join(root, "docs")).flatMap((file) => /^([\w-]+)\.md$/.exec(file)?.[1] ?? []);
-  const links = pages.map((page) => `<a href="${page}.html">${page}</a>`).join("");
-  mkdirSync(join(dist, "manual"), { recursive: true });
+  const files = readdirSync(join(root, "docs"), { recursive: true, encoding: "utf8" });
+  const pages = files.flatMap((file) => /^([\w/-]+)\.md$/.exec(file.replaceAll("\\", "/"))?.[1] ?? []);
+  mkdirSync(join(dist, "manual/recipes"), { recursive: true });
   for (const page of pages) {
+    const top = page.includes("/") ? "../" : "";
+    const links = pages.map((other) => `<a href="${top}${other}.html">${other.split("/").at(-1)}</a>`).join("");
     const body = markdown.parse(readFileSync(join(root, "docs", `${page}.md`), "utf8"), { async: false });
     const html = `<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<title>mirx manual: ${page}</title><link rel="icon" href="../icon.svg"><link rel="stylesheet" href="manual.css">
-<nav><a href="../"><b>mirx</b></a>${links}</nav><main>${body}</main></html>`;
+<title>mirx manual: ${page}</title><link rel="icon" href="${top}../icon.svg"><link rel="stylesheet" href="${top}manual.css">
+<nav><a href="${top}../"><b>mirx</b></a>${links}</nav><main>${body}</main></html>`;
     writeFileSync(join(dist, "manual", `${page}.html`), html);
   }
 }

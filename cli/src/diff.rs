@@ -54,6 +54,10 @@ pub fn run(args: &Args) -> Outcome {
     let mut known: HashSet<_> = found.iter().cloned().collect();
     let mut debug_matters = false;
     files::print(|out| {
+        if let Some(review) = explorer.review() {
+            crate::review::print(out, review)?;
+            write!(out, "{}", if names.is_empty() { "" } else { "\n" })?;
+        }
         for note in &report.notes {
             writeln!(out, "{}: {}", draw::severity(Severity::Note), Painted(PLAIN, note))?;
         }

@@ -10,6 +10,7 @@ mod flags;
 mod llc;
 mod loops;
 mod repro;
+mod review;
 mod run;
 mod share;
 mod subject;

@@ -70,7 +70,7 @@ impl Opened {
         let includes: Vec<_> = texts.iter().flat_map(|text| files::includes(&command, text)).collect();
         let mut explorer = Explorer::new(input(&texts, &includes));
         let report = explorer.run(&settings);
-        if report.functions.is_empty() && !report.diagnostics.iter().any(Diagnostic::is_error) {
+        if report.functions.is_empty() && !report.has_review && !report.diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Failure::Input(format!("{} has no function", texts[0].name)));
         } else if !report.functions.is_empty() {
             check(

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::AnsiColor;
-use mirx_core::explore::{CheckResult, RunResult, Severity, Test, Verdict};
+use mirx_core::explore::{CheckLine, CheckResult, RunResult, Severity, Test, Verdict};
 
 use crate::draw::{PLAIN, Painted};
 use crate::files::{self, Text};
@@ -15,7 +15,7 @@ pub struct Args {
     /// Tests with RUN and CHECK lines, clean or pasted. `-` is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<String>,
-    /// List every CHECK line, with where it matched
+    /// List every CHECK line, with its wait decoded and where it matched
     #[arg(short, long)]
     verbose: bool,
 }
@@ -54,7 +54,7 @@ fn run_file(path: &str, verbose: bool, tally: &mut Tally) -> Outcome {
     if test.expects_failure() && results.iter().all(|result| result.verdict == Verdict::Passed) {
         return Err(Failure::Input(format!("{} says `XFAIL: *`, but passes", file.name)));
     }
-    for result in &results {
+    for (index, result) in results.iter().enumerate() {
         let (word, color, count) = match result.verdict {
             Verdict::Passed => ("PASS", AnsiColor::Green, &mut tally.passed),
             Verdict::Failed if test.expects_failure() => ("XFAIL", AnsiColor::Green, &mut tally.passed),
@@ -66,7 +66,7 @@ fn run_file(path: &str, verbose: bool, tally: &mut Tally) -> Outcome {
         files::print(|out| {
             let words = format!("{}:{} {}: {}", file.name, result.run.line, result.run.label, result.summary());
             writeln!(out, "{} {}", Painted(style, word), Painted(PLAIN, words))?;
-            if verbose { list_checks(out, result) } else { Ok(()) }
+            if verbose { list_checks(out, result, &test.check_lines(Some(index))) } else { Ok(()) }
         })?;
         if result.verdict != Verdict::Skipped && word != "XFAIL" {
             explain(&file, result);
@@ -75,14 +75,16 @@ fn run_file(path: &str, verbose: bool, tally: &mut Tally) -> Outcome {
     Ok(())
 }
 
-fn list_checks(out: &mut dyn Write, result: &RunResult) -> io::Result<()> {
+fn list_checks(out: &mut dyn Write, result: &RunResult, lines: &[CheckLine]) -> io::Result<()> {
     result.checks.iter().try_for_each(|check| {
         let mark = match check.verdict {
             Verdict::Passed => "ok",
             Verdict::Failed => "FAIL",
             Verdict::Skipped => "-",
         };
-        writeln!(out, "{mark:>6} {:>5} {}: {}", check.line, check.directive, Painted(PLAIN, &check.message))
+        let line = lines.binary_search_by_key(&check.line, |line| line.line).ok().map(|at| &lines[at]);
+        let wait = line.and_then(|line| Some(format!(" ({})", line.wait.as_ref()?))).unwrap_or_default();
+        writeln!(out, "{mark:>6} {:>5} {}{wait}: {}", check.line, check.directive, Painted(PLAIN, &check.message))
     })
 }
 

@@ -57,6 +57,14 @@ fn scratch(name: &str) -> PathBuf {
 }
 
 #[test]
+fn a_patch_is_judged_by_its_check_lines() {
+    let patch = include_str!("../../static/examples/test-patch.diff");
+    let (shown, audited) = (mirx("diff", patch), mirx("audit", patch));
+    assert!(shown.out.contains("weaker: lgkmcnt(0) → no wait") && shown.out.contains("1 new error"), "{shown:?}");
+    assert_eq!((shown.code, audited.code), (0, 1));
+}
+
+#[test]
 fn run_takes_each_spelling_of_llc() {
     let expected = mirx("run -mtriple=amdgcn -mcpu=gfx900 -run-pass=si-insert-waitcnts - -o -", LOADS);
     assert!(expected.out.contains("    S_WAITCNT 3953\n    $vgpr4 = "), "{expected:?}");

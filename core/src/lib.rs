@@ -72,6 +72,8 @@ mod upgrade;
 
 mod findings;
 
+mod review;
+
 mod versions;
 
 mod workspace;

@@ -38,8 +38,12 @@ test("each example is listed, is read without error, and opens on an explained r
       assert.ok((await mirx.page.locator(".caption").first().innerText()).startsWith(example.title)),
     );
     await mirx.settled();
-    await mirx.selected.waitFor();
-    await mirx.why.locator("h3").first().waitFor();
+    if (example.file.endsWith(".diff")) {
+      await says(mirx.page.getByRole("region", { name: "Patch" }), /weaker/);
+    } else {
+      await mirx.selected.waitFor();
+      await mirx.why.locator("h3").first().waitFor();
+    }
     assert.equal(await mirx.page.locator(".problems .error").count(), 0, example.file);
   }
 });

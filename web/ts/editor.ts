@@ -15,6 +15,7 @@ import {
 import { difference } from "./difference";
 import { type LineMark, lineMarks, setLineMarks } from "./gutter";
 import { highlighting } from "./highlight";
+import { type LineRemark, lineRemarks, setLineRemarks } from "./remarks";
 import { ANYWHERE, asStep, type EditKind, kindOf, stepHistory } from "./steps";
 
 type OnEdit = (text: string, line: number, kind: EditKind) => void;
@@ -87,6 +88,7 @@ export class Editor {
     this.extensions = [
       lineNumbers(),
       lineMarks,
+      lineRemarks,
       keymap.of(standardKeymap),
       onEdit ? stepHistory : [],
       highlighting,
@@ -188,6 +190,10 @@ export class Editor {
 
   setGutter(marks: LineMark[]) {
     this.view.dispatch({ effects: setLineMarks.of(marks) });
+  }
+
+  setRemarks(remarks: LineRemark[]) {
+    this.view.dispatch({ effects: setLineRemarks.of(remarks) });
   }
 
   destroy() {

@@ -81,7 +81,7 @@ impl LlcCommand {
 
     /// Audits each function as the passes leave it.
     pub fn audit(&self, text: &str) -> super::FileAudit {
-        crate::workspace::file_audit::of_file(text, &self.options)
+        crate::workspace::patch::audit(text, &self.options)
     }
 
     /// Times the loops of each function as the passes leave it. If none are named, MIR that lacks its waits gets them.

@@ -20,7 +20,7 @@ use crate::workspace::Workspace;
 /// let wait = rows.iter().find(|row| row.change == Change::Inserted).unwrap();
 /// assert_eq!(wait.wait.as_deref(), Some("vmcnt(0) expcnt(0) lgkmcnt(0)"));
 /// ```
-pub struct Explorer(Workspace);
+pub struct Explorer(pub(super) Workspace);
 
 impl Explorer {
     /// Reads the input. What is wrong with it is in the report of each run.
@@ -105,10 +105,11 @@ impl Explorer {
         self.0.view().map(|view| view.window.diff.opened()).unwrap_or_default()
     }
 
-    /// As [`row_at_line`](Self::row_at_line), but the line of a use gives that and not its first instruction.
+    /// As [`row_at_line`](Self::row_at_line), but the line of a use gives that and not its first instruction,
+    /// and a CHECK line gives the row that it matched or failed at.
     pub fn use_or_row_at_line(&self, line: u32) -> Option<RowKey> {
         let view = self.0.view()?;
-        view.heading_at_line(line).or_else(|| view.row_at_line(line))
+        view.heading_at_line(line).or_else(|| view.row_at_line(line)).or_else(|| self.0.row_checked_at(line))
     }
 
     /// The row of the first step that changes something.

@@ -7,6 +7,7 @@
 //! | run the RUN lines of an LLVM test | [`Test`] |
 //! | make or open a link to the page | [`Permalink`] |
 
+mod checks;
 mod command;
 mod explorer;
 mod permalink;

@@ -3,9 +3,11 @@
 //! A RUN line is interpreted, never given to a shell. Its files live in memory, and its llc is a function.
 
 mod command;
+pub mod expected;
 pub mod filecheck;
 pub mod generate;
 mod interpreter;
+pub mod prefixes;
 mod script;
 pub mod test;
 

@@ -13,6 +13,7 @@ mod loops;
 mod report;
 mod repro;
 mod request;
+mod review;
 mod rows;
 mod source_line;
 #[doc(hidden)]
@@ -31,6 +32,7 @@ pub use loops::*;
 pub use report::*;
 pub use repro::*;
 pub use request::*;
+pub use review::*;
 pub use rows::*;
 pub use source_line::*;
 #[doc(hidden)]

@@ -42,6 +42,9 @@ pub struct Report {
     /// The symbols that `--defsym` gives in the flags or the RUN line, with their values.
     #[doc(hidden)]
     pub preset_symbols: Vec<(String, i64)>,
+    /// Whether the input is a patch, or two tests whose CHECK lines differ.
+    #[doc(hidden)]
+    pub has_review: bool,
 }
 
 /// The form in which the input was written.
@@ -61,6 +64,8 @@ pub enum Form {
     LlvmIr,
     /// Two texts: see [`Input::other`](super::Input::other).
     Comparison,
+    /// A patch to CHECK lines, or two tests that differ only in those. It has no functions.
+    Patch,
 }
 
 /// How much a diagnostic or a finding matters.

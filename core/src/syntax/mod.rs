@@ -82,7 +82,7 @@ pub fn read_lines(text: &str, read: impl FnOnce(&[paste::Line]) -> Source) -> So
         return Source::refused(Form::Mir, Diagnostic::error(Span::default(), message));
     }
     let plain = paste::Plain::new(text);
-    let paste::Repaired { lines, mut repairs, mut diagnostics } = plain.repair();
+    let paste::Repaired { lines, mut repairs, mut diagnostics, .. } = plain.repair();
     let mut source = read(&lines);
     if let Some(log) = &mut source.log {
         log.gaps.extend_from_slice(&diagnostics);

@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use super::catalog::Catalog;
+use super::patch;
 use super::plan::Plan;
 use super::reading::{Reading, Readings};
 use crate::explain::sentence;
 use crate::findings::offsets::in_order;
 use crate::pipeline::{Options, Trace, compile};
 use crate::records::{Diagnostic, Form, Settings};
+use crate::review::Reviewed;
 use crate::syntax::{self, Source};
 use crate::upgrade::llc_obstacle;
 
@@ -23,6 +25,7 @@ pub struct File {
     pub notes: Vec<String>,
     /// Those of the settings and of reading.
     pub diagnostics: Vec<Diagnostic>,
+    pub reviewed: Option<Reviewed>,
 }
 
 /// One text, ready for the passes.
@@ -55,6 +58,16 @@ impl File {
             plan.suit_llvm_ir();
         }
         let mut main = Unit::new(input, &plan.options);
+        let reviewed = patch::review(texts, &plan.options);
+        if reviewed.as_ref().is_some_and(|reviewed| patch::stands_alone(reviewed, &main.source)) {
+            // What is wrong with a RUN line's flags does not matter, as nothing runs.
+            found.retain(|said| said.span.line == 0);
+            let (source, diagnostics) = (Rc::default(), input.locator.diagnostics(&found));
+            let main = Unit { catalog: Catalog::of_source(&source), source, traces: Vec::new() };
+            let (settings, notes) = (shared(settings), Vec::new());
+            return Self { settings, plan, form: Form::Patch, main, other: None, notes, diagnostics, reviewed };
+        }
+        found.extend(reviewed.as_ref().and_then(|reviewed| patch::caveat(reviewed, other.is_some())));
         let form = match (input.source.form, &input.source.log) {
             _ if other.is_some() => Form::Comparison,
             (_, Some(log)) if log.is_timeline() => {
@@ -82,7 +95,20 @@ impl File {
             unit
         });
         let notes = input.source.repairs.iter().map(|repair| sentence(&repair.to_string())).collect();
-        Self { settings: shared(settings), plan, form, main, other, notes, diagnostics: in_order(diagnostics) }
+        Self {
+            settings: shared(settings),
+            plan,
+            form,
+            main,
+            other,
+            notes,
+            diagnostics: in_order(diagnostics),
+            reviewed,
+        }
+    }
+
+    pub fn run_line(&self) -> usize {
+        self.settings.run_line as usize
     }
 
     /// The diagnostics of reading that are about a function of the first text, by its place in the catalog. Those

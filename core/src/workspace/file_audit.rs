@@ -9,13 +9,13 @@ use crate::findings::{Checked, debug_values, gaps, not_checked, question};
 use crate::ir::{Diagnostic, Severity, Span};
 use crate::pipeline::{self, Options};
 use crate::records::{FileAudit, Findings};
-use crate::syntax;
+use crate::syntax::Source;
 
 const LAST_DUMPS: &str = "Of each function in the log, only the last dump was checked.";
 
 /// Audits what the passes of `options` make of each function.
-pub fn of_file(text: &str, options: &Options) -> FileAudit {
-    let (source, mut diagnostics) = pipeline::machine_code(syntax::read_in(text, &options.environment()), options);
+pub fn of_file(source: Source, text: &str, options: &Options) -> FileAudit {
+    let (source, mut diagnostics) = pipeline::machine_code(source, options);
     let (mut result, locator, mut knows_fences) = (FileAudit::default(), Locator::new(text, false), true);
     let mut knows_hazards = true;
     let skipped = |name: &str| format!("{name} was not checked: it has an error.");

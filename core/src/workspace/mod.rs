@@ -1,8 +1,10 @@
 //! One input with all that was made of it: as it was read, under the last settings, and for the function that is shown.
 
 mod catalog;
+mod checks;
 mod file;
-pub mod file_audit;
+mod file_audit;
+pub mod patch;
 pub mod plan;
 mod reading;
 mod session;
@@ -41,6 +43,7 @@ impl Workspace {
             let units = [&file.main].into_iter().chain(&file.other);
             report.missing = units.flat_map(|unit| &unit.source.missing).map(Missing::new).collect();
             report.preset_symbols.clone_from(&file.plan.preset_symbols);
+            report.has_review = file.reviewed.is_some();
             report.notes = [&file.notes[..], &report.notes].concat();
             report.diagnostics = in_order([&file.diagnostics[..], &report.diagnostics].concat());
         }

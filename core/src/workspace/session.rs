@@ -58,6 +58,7 @@ impl Session {
         };
         let (mut found, mut found_in_other) = (Vec::new(), Vec::new());
         session.code = match (file.form, &file.other) {
+            (Form::Patch, _) => None,
             (_, Some(other)) => session.compare([&file.main, other], [&mut found, &mut found_in_other]),
             (Form::Timeline, _) => session.replay(&file.main, &mut found),
             (Form::LlvmIr, _) => session.follow_selection(&file.main, &mut found).map(|it| Code::Machine(Box::new(it))),

@@ -13,6 +13,7 @@ mod layers;
 mod llvm_ir;
 mod loops;
 mod pasted;
+mod patches;
 mod reasons;
 mod repros;
 mod schedule_reasons;

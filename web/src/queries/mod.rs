@@ -1,5 +1,6 @@
 //! Every query. To add one, implement [`Query`] for it and name it in the list below.
 
+mod checks;
 mod diff;
 mod link;
 mod repro;
@@ -11,6 +12,7 @@ use js_sys::Array;
 use mirx_core::explore::Explorer;
 
 use crate::{Query, Registered, wire};
+pub use checks::*;
 pub use diff::*;
 pub use link::*;
 pub use repro::*;
@@ -58,6 +60,9 @@ register![
     Describe,
     Grade,
     RunTest,
+    CheckLines,
+    CheckedFunction,
+    ReviewPatch,
     Export,
     FunctionOnly,
     Reduce,

@@ -32,7 +32,7 @@ pub struct Mention<'a> {
     pub name: &'a str,
     pub kind: Result<Kind, Mistake>,
     is_literal: bool,
-    pattern: &'a str,
+    pub pattern: &'a str,
 }
 
 impl<'a> Mention<'a> {

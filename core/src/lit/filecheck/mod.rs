@@ -12,11 +12,11 @@ mod search;
 mod tests;
 mod variables;
 
-pub use directive::Mention;
+pub use directive::{Kind, Mention};
 pub use options::Options;
 pub use regex::RegexError;
 
-use directive::{Directive, Kind};
+use directive::Directive;
 use matcher::Matcher;
 use numeric::Substitution;
 use pattern::Pattern;
@@ -57,6 +57,13 @@ pub enum Why {
     Undefined(String),
     OutOfRange,
     TooCostly,
+}
+
+impl Why {
+    /// Where a search that found nothing began.
+    pub fn start(&self) -> Option<usize> {
+        if let Self::NotFound { from, .. } = self { Some(*from) } else { None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

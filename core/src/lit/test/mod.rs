@@ -1,6 +1,7 @@
 //! Runs an LLVM test: its RUN lines, with a verdict at each CHECK line.
 
 pub mod harness;
+pub mod live;
 mod wording;
 
 use rustc_hash::FxHashMap;
@@ -60,6 +61,11 @@ impl Test {
     /// Runs one RUN line, after those whose temporary files it may read.
     #[doc(hidden)]
     pub fn run(&self, index: usize) -> Option<RunResult> {
+        let ran = self.interpret_one(index)?;
+        Some(self.result(self.run_lines().swap_remove(index), ran))
+    }
+
+    fn interpret_one(&self, index: usize) -> Option<Ran> {
         let run = self.script.runs.get(index)?;
         let mut llc = own_llc;
         let mut interpreter = Interpreter::new(&self.text, &mut llc);
@@ -68,7 +74,7 @@ impl Test {
                 interpreter.run(earlier);
             }
         }
-        Some(self.result(self.run_lines().swap_remove(index), interpreter.run(run)))
+        Some(interpreter.run(run))
     }
 
     /// Runs every RUN line, in order.

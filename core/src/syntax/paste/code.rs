@@ -35,6 +35,18 @@ pub fn is_mir(line: &str) -> bool {
     Opcode::named(opcode).is_some() || opcode.contains('_') && !opcode.contains(['.', '=', ':']) && has_operand
 }
 
+/// The word that a comment starts with, if a colon ends it: `GFX9-NEXT`.
+pub fn directive_name(line: &str) -> Option<&str> {
+    let comment = line.trim_ascii_start().strip_prefix([';', '#', '/'])?.trim_start_matches([';', '#', '/', ' ', '\t']);
+    let (name, rest) = comment.split_at(comment.find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_')?);
+    (!name.is_empty() && (rest.starts_with(':') || rest.starts_with("{LITERAL}:"))).then_some(name)
+}
+
+/// Whether a line is a CHECK line that expects code.
+pub fn checks_code(line: &str) -> bool {
+    directive_name(line).is_some() && line.split_once(':').is_some_and(|(_, pattern)| is_code(pattern))
+}
+
 fn is_slot_index(word: &str) -> bool {
     word.strip_suffix('B').is_some_and(|digits| digits.parse::<u32>().is_ok())
 }

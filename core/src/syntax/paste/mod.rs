@@ -14,8 +14,9 @@ mod patch;
 
 use std::borrow::Cow;
 
-pub use self::code::{is_mir, skipped};
+pub use self::code::{directive_name, is_mir, skipped};
 use self::colours::Colours;
+pub use self::patch::{Hunk, Mark, PatchedFile};
 use super::Source;
 use crate::ir::{Diagnostic, Span};
 
@@ -114,6 +115,8 @@ pub struct Repaired<'a> {
     pub repairs: Vec<Repair>,
     /// About code that the repairs left out.
     pub diagnostics: Vec<Diagnostic>,
+    /// Both sides, if `lines` are the new side of a patch.
+    pub patch: Vec<PatchedFile<'a>>,
 }
 
 /// Whether a word processor has curled the quotes of the code, and not only those of its comments.
@@ -174,7 +177,8 @@ impl<'a> Plain<'a> {
             starts.add(&line);
             lines.push(line);
         }
-        let mut repaired = Repaired { lines, repairs: self.repairs.clone(), diagnostics: Vec::new() };
+        let mut repaired =
+            Repaired { lines, repairs: self.repairs.clone(), diagnostics: Vec::new(), patch: Vec::new() };
         // Wrappers nest in any order, such as a fence inside a quotation, so go round until none is left.
         for _ in 0..margins::STEPS.len() {
             let mut changed = false;

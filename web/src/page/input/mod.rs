@@ -9,8 +9,8 @@ mod symbols;
 
 use std::rc::Rc;
 
-use mirx_core::explore::{Form, Location};
-use mirx_web::queries::{Aim, Document, RowAtLine, RunTest};
+use mirx_core::explore::{Form, Location, Review};
+use mirx_web::queries::{Aim, CheckLines, CheckedFunction, Document, ReviewPatch, RowAtLine, RunTest};
 use yew::prelude::*;
 
 use crate::state::{self, Latest, State, Which, editing, engine, use_page, use_query};
@@ -24,13 +24,18 @@ pub fn InputPane() -> Html {
     let page = use_page();
     let source = &page.document.source;
     let marked = use_selected_line();
-    let test = use_query(page.run.source.other.is_none().then_some(RunTest(page.run.settings.run_line)));
+    let is_one_text = page.run.source.other.is_none() && page.report().form != Form::Patch;
+    let test = use_query(is_one_text.then_some(RunTest(page.run.settings.run_line)));
+    let checks = use_query(Some(CheckLines));
+    let checks = use_memo(checks, |checks| checks.as_deref().cloned().unwrap_or_default().map(Rc::new));
+    let review = use_query(page.report().has_review.then_some(ReviewPatch));
     let gutter = use_memo((test.clone(), page.run.opened), |(test, _)| {
         test.iter().flat_map(|test| &test.1).flat_map(run_lines::marks).collect::<Vec<_>>()
     });
     let audited = use_audit();
-    let problems = use_memo((page.run.number, audited.run.number, page.flag("audit")), |_| {
-        [false, true].map(|in_other| Rc::new(underlined(&page, &audited, in_other)))
+    let problems = use_memo((page.run.number, audited.run.number, page.flag("audit"), review), |(.., review)| {
+        let review = review.as_deref().and_then(Option::as_ref);
+        [false, true].map(|in_other| Rc::new(underlined(&page, &audited, review, in_other)))
     });
     let target = use_state(|| None::<(Location, u32)>);
     let go_to =
@@ -45,7 +50,7 @@ pub fn InputPane() -> Html {
         <section class="pane input-pane" aria-label="Text">
             <div class="pane-head">
                 <h2>{if source.other.is_some() { "Before" } else { "Input" }}</h2>
-                if page.report().function.is_some() { <small>{form_name(page.report().form)}</small> }
+                if page.report().function.is_some() || page.report().has_review { <small>{form_name(page.report().form)}</small> }
             </div>
             if let Some(test) = test { <run_lines::RunLines {test} on_pick={on_pick.clone()} /> }
             <Editor
@@ -56,6 +61,7 @@ pub fn InputPane() -> Html {
                 page_edits={page.page_edits}
                 {marked}
                 {gutter}
+                checks={checks[0].clone()}
                 go_to={go_to(false)}
                 go_to_line={page.line_in(&Which::First)}
                 problems={problems[0].clone()}
@@ -72,6 +78,7 @@ pub fn InputPane() -> Html {
                     hint="Paste the text to compare with"
                     text={other.clone()}
                     document={page.opened}
+                    checks={checks[1].clone()}
                     go_to={go_to(true)}
                     go_to_line={page.line_in(&Which::Second)}
                     problems={problems[1].clone()}
@@ -107,6 +114,7 @@ fn form_name(form: Form) -> &'static str {
         Form::Timeline => "A log of dumps",
         Form::Assembly => "Assembly",
         Form::LlvmIr => "LLVM IR",
+        Form::Patch => "A patch",
         _ => "",
     }
 }
@@ -126,9 +134,12 @@ async fn select_line(line: u32) {
         // A log returns to each function many times, so there a line does not tell the function.
         None if matches!(report.form, Form::Timeline | Form::Comparison) => {}
         None => {
-            if let Some(function) = function.filter(|function| Some(&*function.name) != state.run.function_name()) {
+            // A CHECK line may stand above its function, or anywhere else.
+            let checked = engine::ask(CheckedFunction(line)).await.flatten();
+            let name = checked.or(function.map(|function| function.name.clone()));
+            if let Some(name) = name.filter(|name| Some(&**name) != state.run.function_name()) {
                 state::change(|state| {
-                    state.document.settings.function = Some(function.name.clone());
+                    state.document.settings.function = Some(name);
                     state.aim = Some(Aim::Line(line));
                 });
             }
@@ -137,10 +148,13 @@ async fn select_line(line: u32) {
 }
 
 /// The diagnostics and the audit's findings in one of the two texts.
-fn underlined(state: &State, audited: &Audited, in_other: bool) -> Problems {
+fn underlined(state: &State, audited: &Audited, review: Option<&Review>, in_other: bool) -> Problems {
     let source = &state.run.source;
     let findings = if audited.run.source == *source { audited.findings(state) } else { &[] };
-    let findings = findings.iter().map(|finding| (finding.severity, &finding.message, finding.location));
+    // The new side of a patch to code has the audit's own findings.
+    let of_checks = review.iter().flat_map(|review| &review.changes).filter(|change| !change.prefixes.is_empty());
+    let findings = findings.iter().chain(of_checks.flat_map(|change| &change.findings));
+    let findings = findings.map(|finding| (finding.severity, &finding.message, finding.location));
     let diagnostics = state.report().diagnostics.iter().map(|found| (found.severity, &found.message, found.location));
     let problems = diagnostics.chain(findings).filter_map(|(severity, message, location)| {
         Some(Problem { severity, message: message.clone(), location: location.filter(|at| at.in_other == in_other)? })

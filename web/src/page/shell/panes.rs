@@ -78,9 +78,10 @@ fn handle(label: &'static str, width: &UseStateHandle<f64>, opposite: f64, direc
 fn ViewPane() -> Html {
     let page = use_page();
     let offered = || VIEWS.iter().filter(|view| (view.applies)(&page));
-    let shown = offered().find(|view| page.view("view") == Some(view.id)).unwrap_or(&VIEWS[0]);
+    let default = offered().next().unwrap_or(&VIEWS[0]);
+    let shown = offered().find(|view| page.view("view") == Some(view.id)).unwrap_or(default);
     let tabs = offered().map(|view| {
-        let onclick = move |_| state::set_view("view", Some(view.id).filter(|&id| id != VIEWS[0].id));
+        let onclick = move |_| state::set_view("view", Some(view.id).filter(|&id| id != default.id));
         tab(view.title.into(), view.id == shown.id, Callback::from(onclick))
     });
     html! {

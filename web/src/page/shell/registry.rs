@@ -15,9 +15,20 @@ pub struct View {
     pub render: fn() -> Html,
 }
 
-/// The first is the default.
+/// The first that applies is the default.
 pub const VIEWS: &[View] = &[
-    View { id: "diff", title: "Diff", applies: |_| true, render: || html!(<diff::Diff />) },
+    View {
+        id: "patch",
+        title: "Patch",
+        applies: |state| state.report().has_review,
+        render: || html!(<views::PatchView />),
+    },
+    View {
+        id: "diff",
+        title: "Diff",
+        applies: |state| state.report().form != Form::Patch,
+        render: || html!(<diff::Diff />),
+    },
     View { id: "wave", title: "Wave", applies: has_run, render: || html!(<views::WaveView />) },
     View { id: "graph", title: "Graph", applies: has_run, render: || html!(<views::GraphView />) },
     View { id: "gpus", title: "Two GPUs", applies: has_run, render: || html!(<views::GpusView />) },
@@ -34,7 +45,7 @@ pub const VIEWS: &[View] = &[
 
 /// Whether the diff is of our own passes, rather than between given texts.
 fn has_run(state: &State) -> bool {
-    !matches!(state.report().form, Form::Timeline | Form::Comparison)
+    !matches!(state.report().form, Form::Timeline | Form::Comparison | Form::Patch)
 }
 
 pub struct Tool {

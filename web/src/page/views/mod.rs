@@ -6,6 +6,7 @@ mod gpus;
 mod graph;
 mod latencies;
 mod output;
+mod patch;
 mod wave;
 
 pub use calculator::CalculatorView;
@@ -13,4 +14,5 @@ pub use debug_check::DebugCheckView;
 pub use gpus::GpusView;
 pub use graph::GraphView;
 pub use output::{OutputView, copy_output};
+pub use patch::PatchView;
 pub use wave::{WaveView, replay};

@@ -7,6 +7,14 @@ use crate::widgets::count_badges;
 use crate::widgets::document::message;
 
 pub fn overview(report: &Report) -> Html {
+    if report.form == Form::Patch {
+        return html! {
+            <>
+                <p>{"CHECK lines are read as the output of the compiler, before the patch and after it. Both are audited."}</p>
+                <p class="muted">{"A stricter wait cannot make a race. A weaker one is judged only if all of its function is there."}</p>
+            </>
+        };
+    }
     let is_listed = |id: &String| report.only.as_ref().map_or(report.form != Form::Timeline, |only| only == id);
     let passes = report.passes.iter().filter(|pass| pass.enabled && is_listed(&pass.id)).map(|pass| {
         html! {

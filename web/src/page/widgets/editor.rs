@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use js_sys::{Array, JsString};
-use mirx_core::explore::{Location, MAX_INPUT_BYTES, Severity};
+use mirx_core::explore::{CheckLine, Location, MAX_INPUT_BYTES, Severity};
 use mirx_web::Text;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
@@ -44,6 +44,8 @@ extern "C" {
     fn underline(this: &CodeMirror, text: &JsString, problems: &Array);
     #[wasm_bindgen(method, js_name = setGutter)]
     fn set_gutter(this: &CodeMirror, marks: &Array);
+    #[wasm_bindgen(method, js_name = setRemarks)]
+    fn set_remarks(this: &CodeMirror, remarks: &Array);
     #[wasm_bindgen(method)]
     fn destroy(this: &CodeMirror);
 }
@@ -94,6 +96,9 @@ pub struct Props {
     pub problems: Rc<Problems>,
     #[prop_or_default]
     pub gutter: Rc<Vec<LineMark>>,
+    /// Those that do not apply are dimmed, and each wait is decoded after its line.
+    #[prop_or_default]
+    pub checks: Rc<Vec<CheckLine>>,
     /// Without it the text is read-only. The callbacks are those of the first render.
     #[prop_or_default]
     pub on_edit: Option<Callback<Edit>>,
@@ -195,6 +200,14 @@ fn follow(view: &CodeMirror, new: &Props, old: Option<&Props>) {
     if old.is_none_or(|old| old.gutter != new.gutter) {
         let mark = |mark: &LineMark| Array::of3(&mark.line.into(), &mark.class.into(), &(&mark.title).into());
         view.set_gutter(&new.gutter.iter().map(mark).collect());
+    }
+    if old.is_none_or(|old| old.checks != new.checks) {
+        let remark = |check: &CheckLine| {
+            Array::of3(&check.line.into(), &(!check.applies).into(), &check.wait.as_deref().unwrap_or_default().into())
+        };
+        view.set_remarks(
+            &new.checks.iter().filter(|check| !check.applies || check.wait.is_some()).map(remark).collect(),
+        );
     }
     if old.is_none_or(|old| old.problems != new.problems) {
         let Problems(text, problems) = &*new.problems;

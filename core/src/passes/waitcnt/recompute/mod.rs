@@ -8,6 +8,7 @@ mod ordering;
 
 use rustc_hash::FxHashMap;
 
+pub use self::ordering::waits_that_may_order_memory;
 use super::Reason;
 use crate::analysis::Cfg;
 use crate::ir::{Action, BlockId, Diagnostic, Editor, Function, Inst, InstId, Log, Position, Span};
@@ -28,7 +29,7 @@ fn recompute(function: &mut Function, context: &Context, explain: bool) -> (Log<
         let message = format!("some of `{}` was not understood, so its waits are left as written", function.name);
         return (Log::new(), vec![Diagnostic::note(Span::line(function.line), message)]);
     }
-    let ordering = ordering::waits_that_may_order_memory(function, subtarget);
+    let ordering = waits_that_may_order_memory(function, subtarget);
     let mut editor = Editor::new(function, explain);
     let mut taken_out: FxHashMap<(InsertPoint, Opcode), InstId> = FxHashMap::default();
     let mut asked = Vec::new();
@@ -104,7 +105,7 @@ fn insert_points(
 }
 
 /// Later passes put these between a wait and the instruction that it is for.
-fn is_prefix(inst: &Inst) -> bool {
+pub fn is_prefix(inst: &Inst) -> bool {
     matches!(inst.opcode, op::S_CLAUSE | op::S_DELAY_ALU | op::S_NOP | op::S_WAITCNT_DEPCTR | op::S_SET_VGPR_MSB)
 }
 
