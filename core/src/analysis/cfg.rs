@@ -58,6 +58,16 @@ impl Cfg {
         &self.reverse_post_order
     }
 
+    /// Marks, besides the blocks that are marked, each from which one of them can be reached.
+    pub fn reaching(&self, mut marked: Vec<bool>) -> Vec<bool> {
+        let mut stack: Vec<usize> = (0..marked.len()).filter(|&block| marked[block]).collect();
+        while let Some(block) = stack.pop() {
+            let earlier = self.predecessors[block].iter().map(|earlier| earlier.index());
+            stack.extend(earlier.filter(|&earlier| !std::mem::replace(&mut marked[earlier], true)));
+        }
+        marked
+    }
+
     /// A block's place in the reverse post-order; `None` if it is unreachable.
     pub fn rank(&self, block: BlockId) -> Option<usize> {
         self.ranks[block.index()].map(|rank| rank as usize)

@@ -11,6 +11,7 @@ pub mod pointers;
 mod post_dominators;
 mod sweeps;
 pub mod timing;
+pub mod values;
 
 pub use budget::{Budget, Limit, Usage};
 pub use cfg::Cfg;

@@ -1,0 +1,290 @@
+//! What registers hold, as far as branches, exec masks and addresses depend on it. It is no emulator: what it does not
+//! know is unknown.
+//!
+//! **Lattice.** A register has a [`Number`] (a few ranges, and known bits), may have its exact number in each work-item,
+//! and may be a lane mask: a Boolean function of a few unknown conditions. Two SGPRs may be known to compare in some way.
+//!
+//! **Paths.** A test whose answer is open splits the state in two, each of which knows its answer. States are not joined
+//! where paths meet, so a flag stays with the path that set it, and a buffer's address with its trip. Past a small number
+//! of [`Variants`] at one point, the registers that differ most are blurred until few are left. Only what is live is
+//! kept, which is what makes that number enough.
+//!
+//! **Scope.** For one wave, every test splits. For a workgroup, a state describes all of its waves at once, so only a
+//! test that is the same in all of them splits, and what they write while apart is forgotten where they meet again.
+//!
+//! **Imprecision.** Of 64-bit values only masks are followed. Memory, floating point, `v_dual_*` and lane-crossing
+//! instructions give unknowns, and a call forgets everything. `v0` is taken to be the work-item's x, and y and z unknown.
+
+mod action;
+mod divergence;
+mod execute;
+mod lanes;
+mod lower;
+mod number;
+mod registers;
+mod slice;
+mod value;
+mod variants;
+
+use std::ops::{Index, Range};
+
+use smallvec::SmallVec;
+
+use self::action::{Action, Slot, Slots};
+use self::divergence::Divergence;
+use self::lanes::Lanes;
+use self::slice::Placed;
+use super::Sweeps;
+use crate::ir::{BlockId, Function, Inst};
+use crate::target::{Prop, Subtarget, op};
+pub use action::Source;
+pub use lower::source_of;
+pub use number::{Arithmetic, Number};
+pub use registers::Registers;
+pub use value::Value;
+pub use variants::Variants;
+
+/// The work that an analysis may still do, in steps of about one instruction.
+pub struct Fuel(usize);
+
+impl Fuel {
+    const AT_LEAST: usize = 2_000_000;
+    const PER_INSTRUCTION: usize = 200;
+
+    pub fn for_instructions(count: usize) -> Self {
+        Self(Self::AT_LEAST + Self::PER_INSTRUCTION * count)
+    }
+
+    /// `None` once there is none left.
+    pub fn spend(&mut self, steps: usize) -> Option<()> {
+        self.0 = self.0.saturating_sub(steps + 1);
+        (self.0 > 0).then_some(())
+    }
+}
+
+/// A function as a list of instructions, in which those of inline asm may stand for it.
+pub struct Code<'a> {
+    pub function: &'a Function,
+    pub subtarget: &'a Subtarget,
+    /// `None` does nothing.
+    pub insts: Vec<Option<&'a Inst>>,
+    /// The positions of each block's instructions.
+    pub blocks: Vec<Range<u32>>,
+    /// The blocks that may run, those before their successors as far as loops allow.
+    pub order: &'a [BlockId],
+    /// The entry, and the blocks that only a computed jump can reach.
+    pub roots: Vec<BlockId>,
+}
+
+impl<'a> Code<'a> {
+    fn insts_of(&self, block: BlockId) -> impl Iterator<Item = (u32, &'a Inst)> {
+        self.blocks[block.index()].clone().filter_map(|at| Some((at, self.insts[at as usize]?)))
+    }
+
+    fn ranks(&self) -> Vec<Option<usize>> {
+        let mut ranks = vec![None; self.blocks.len()];
+        self.order.iter().enumerate().for_each(|(rank, block)| ranks[block.index()] = Some(rank));
+        ranks
+    }
+
+    /// Whether `v0` starts as the work-item's id: it is no fragment, no called function and no graphics shader.
+    fn is_whole_kernel(&self) -> bool {
+        let has = |test: fn(&Inst) -> bool| self.insts.iter().flatten().any(|inst| test(inst));
+        self.function.is_entry_function() && has(|inst| inst.opcode == op::S_ENDPGM) && !has(|inst| inst.has(Prop::EXP))
+    }
+}
+
+/// Whom a state describes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Wave,
+    /// All the waves of a workgroup of at most so many work-items.
+    Workgroup {
+        items: u32,
+    },
+}
+
+impl Scope {
+    fn max_variants(self) -> usize {
+        if self == Self::Wave { 8 } else { 16 }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Wave {
+    scope: Scope,
+    is_wave64: bool,
+}
+
+impl Wave {
+    fn lanes(self) -> u32 {
+        if self.is_wave64 { 64 } else { 32 }
+    }
+}
+
+/// Lower ones come before their successors, as far as loops allow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SegmentId(pub u32);
+
+/// A part of a block, which ends at a test or at the block's end.
+pub struct Segment {
+    pub block: BlockId,
+    /// The positions of its instructions.
+    pub steps: Range<u32>,
+    /// The first may belong to the instruction whose test ended the segment before.
+    actions: Vec<Placed>,
+    test: Option<Action>,
+    /// Whether the test has the same answer in all of the scope.
+    is_uniform: bool,
+    /// After a test, where its branch leads. Or else, where the block does.
+    successors: SmallVec<[BlockId; 2]>,
+    /// At its start: what is live, and what waves may have written while they were apart.
+    live: Slots,
+    rejoined: Option<Box<Slots>>,
+}
+
+impl Segment {
+    fn new(block: BlockId, steps: Range<u32>) -> Self {
+        let (actions, successors) = (Vec::new(), SmallVec::new());
+        Self { block, steps, actions, test: None, is_uniform: true, successors, live: Slots::NONE, rejoined: None }
+    }
+}
+
+/// A function, cut down to what bears on its values.
+pub struct Flow {
+    wave: Wave,
+    segments: Vec<Segment>,
+    /// The first segment of each block.
+    firsts: Vec<SegmentId>,
+    /// Where a wave may start, and with what.
+    pub starts: Vec<(SegmentId, Registers)>,
+    /// `None` for one wave.
+    divergence: Option<Divergence>,
+}
+
+impl Flow {
+    /// `wanted` names the register that will be [read](Registers::read) before an instruction.
+    pub fn new(code: &Code, scope: Scope, wanted: fn(&Inst) -> Source, fuel: &mut Fuel) -> Option<Self> {
+        let divergence = if scope == Scope::Wave { None } else { Some(Divergence::new(code, fuel)?) };
+        let (segments, firsts) = slice::segments(code, wanted, divergence.as_ref(), fuel)?;
+        let wave = Wave { scope, is_wave64: !code.subtarget.is_wave32() };
+        let start = |&block: &BlockId| {
+            let mut registers = Registers::with_exec(Lanes::ENTRY);
+            if let (Scope::Workgroup { items }, BlockId::ENTRY) = (scope, block)
+                && code.is_whole_kernel()
+            {
+                wave.write(&mut registers, Slot::FIRST_VGPR, Value::of_items((0..items).collect()));
+            }
+            (firsts[block.index()], registers)
+        };
+        let starts = code.roots.iter().map(start).collect();
+        Some(Self { wave, segments, firsts, starts, divergence })
+    }
+
+    /// Whether the waves of the scope may meet at a barrier through different instructions.
+    pub fn parts_barriers(&self) -> bool {
+        self.divergence.as_ref().is_some_and(|divergence| divergence.parts_barriers)
+    }
+
+    /// Whether all of them run a block, between the same barriers, or none does.
+    pub fn is_run_together(&self, block: BlockId) -> bool {
+        self.divergence
+            .as_ref()
+            .is_none_or(|divergence| !divergence.skips_barrier && !divergence.is_parted[block.index()])
+    }
+
+    /// The states at the start of each segment. One that cannot run has none.
+    pub fn solve(&self, fuel: &mut Fuel) -> Option<Vec<Variants>> {
+        let mut states = vec![Variants::default(); self.segments.len()];
+        self.starts.iter().for_each(|(at, start)| _ = states[at.0 as usize].add(start.clone(), self.wave.scope));
+        let mut sweeps = Sweeps::new(states.len());
+        while let Some(at) = sweeps.pop() {
+            for registers in states[at].take_new() {
+                for exit in self.walk(SegmentId(at as u32), registers).finish(fuel)? {
+                    if states[exit.to.0 as usize].add(exit.registers, self.wave.scope) {
+                        sweeps.revisit(exit.to.0 as usize);
+                    }
+                }
+            }
+        }
+        Some(states)
+    }
+
+    pub fn walk(&self, segment: SegmentId, registers: Registers) -> Walk<'_> {
+        Walk { flow: self, segment, actions: &self[segment].actions, registers }
+    }
+}
+
+impl Index<SegmentId> for Flow {
+    type Output = Segment;
+
+    fn index(&self, id: SegmentId) -> &Segment {
+        &self.segments[id.0 as usize]
+    }
+}
+
+/// One way out of a segment.
+pub struct Exit {
+    pub to: SegmentId,
+    pub enters_block: bool,
+    pub registers: Registers,
+}
+
+/// One state on its way through one segment.
+#[derive(Clone)]
+pub struct Walk<'a> {
+    flow: &'a Flow,
+    segment: SegmentId,
+    /// Those that are left.
+    actions: &'a [Placed],
+    registers: Registers,
+}
+
+impl Walk<'_> {
+    /// Goes on to just before an instruction.
+    pub fn before(&mut self, position: u32) -> &mut Registers {
+        while let [(at, action), rest @ ..] = self.actions
+            && *at < position
+        {
+            self.flow.wave.execute(&mut self.registers, action);
+            self.actions = rest;
+        }
+        &mut self.registers
+    }
+
+    pub fn finish(mut self, fuel: &mut Fuel) -> Option<Vec<Exit>> {
+        fuel.spend(self.actions.len() + self.registers.slots().len())?;
+        self.before(u32::MAX);
+        let (flow, segment) = (self.flow, &self.flow[self.segment]);
+        let exit = |block: Option<&BlockId>, mut registers: Registers| {
+            let to = block.map_or(SegmentId(self.segment.0 + 1), |block| flow.firsts[block.index()]);
+            flow[to].rejoined.iter().for_each(|written| registers.forget_numbers(written));
+            registers.keep_only(&flow[to].live);
+            Exit { to, enters_block: block.is_some(), registers }
+        };
+        let Some((action, test)) = segment.test.and_then(|action| Some((action, action.test()?))) else {
+            return Some(segment.successors.iter().map(|block| exit(Some(block), self.registers.clone())).collect());
+        };
+
+        let answers =
+            [true, false].map(|answer| Some((answer, flow.wave.assume(self.registers.clone(), test, answer)?)));
+        let waves_differ = !segment.is_uniform && answers.iter().all(Option::is_some);
+        let mut exits = Vec::new();
+        for (answer, assumed) in answers.into_iter().flatten() {
+            let mut registers = if segment.is_uniform { assumed } else { self.registers.clone() };
+            match action {
+                Action::Branch { when, .. } if when == answer => {
+                    exits.push(exit(segment.successors.first(), registers))
+                }
+                Action::Test(_) => {
+                    let scc = if waves_differ { Value::unknown() } else { Number::constant(answer.into()).into() };
+                    flow.wave.write(&mut registers, Slot::SCC, scc);
+                    exits.push(exit(None, registers));
+                }
+                _ => exits.push(exit(None, registers)),
+            }
+        }
+        exits.dedup_by(|a, b| a.to == b.to && a.registers == b.registers);
+        Some(exits)
+    }
+}
