@@ -3,6 +3,7 @@
 use super::StepId;
 use super::hardware::{Doubt, Hold, Place, Stream, Touch};
 use super::hazards::{LongNop, TooClose};
+use super::lds::Race;
 use super::path::Trail;
 use crate::ir::Severity;
 use crate::target::{Counter, Wait};
@@ -24,6 +25,10 @@ pub enum Kind {
     Slack(Vec<Slack>),
     /// The first call or return that does not follow LLVM's calling convention.
     OtherConvention,
+    /// Two accesses to LDS may meet.
+    Lds(Box<Race>),
+    /// The search for those went past its bound.
+    LdsNotChecked,
     /// The step follows another too closely.
     Hazard(Box<TooClose>),
     LongNop(LongNop),
@@ -69,14 +74,24 @@ pub enum Need {
 impl Finding {
     /// Whether it says that a step was not checked.
     pub fn is_gap(&self) -> bool {
-        matches!(self.kind, Kind::Unknown | Kind::HiddenBranch)
+        matches!(self.kind, Kind::Unknown | Kind::HiddenBranch | Kind::LdsNotChecked)
     }
 
     /// The operation in flight, or the first instruction of a hazard.
     pub fn producer(&self) -> Option<StepId> {
         match &self.kind {
             Kind::MissingWait(missing) | Kind::Capacity(missing) => missing.producer,
+            Kind::Lds(race) => Some(race.youngest().first),
             Kind::Hazard(hazard) => hazard.producer,
+            _ => None,
+        }
+    }
+
+    /// The weakest wait that is the remedy, directly before the step.
+    pub fn missing_wait(&self) -> Option<Wait> {
+        match &self.kind {
+            Kind::MissingWait(missing) => Some(missing.fix),
+            Kind::Lds(race) => Some(race.fix).filter(|fix| !fix.is_empty()),
             _ => None,
         }
     }
@@ -84,9 +99,10 @@ impl Finding {
     pub fn severity(&self) -> Severity {
         match &self.kind {
             Kind::MissingWait(MissingWait { doubt: None, .. }) => Severity::Error,
+            Kind::Lds(race) => race.severity(),
             Kind::Hazard(hazard) => hazard.severity(),
             Kind::LongNop(_) => Severity::Note,
-            Kind::MissingWait(_) | Kind::Unknown | Kind::HiddenBranch => Severity::Warning,
+            Kind::MissingWait(_) | Kind::Unknown | Kind::HiddenBranch | Kind::LdsNotChecked => Severity::Warning,
             Kind::Capacity(_) | Kind::Slack(_) | Kind::OtherConvention => Severity::Note,
         }
     }

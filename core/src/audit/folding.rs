@@ -1,5 +1,7 @@
 //! Makes one finding of the warnings that have one cause.
 
+use std::collections::BTreeSet;
+
 use super::finding::{Finding, Kind, MissingWait};
 use super::hardware::Doubt;
 use super::program::Program;
@@ -17,25 +19,30 @@ fn doubt_of(finding: &Finding) -> Option<Doubt> {
     if let Kind::MissingWait(MissingWait { doubt, .. }) = finding.kind { doubt } else { None }
 }
 
-/// Where many findings depend on one doubt, keeps the first and counts the others in it.
+/// Where many findings depend on one doubt, or on a counter's capacity, keeps the first.
 pub fn fold_repeats(findings: &mut Vec<Finding>, subtarget: &Subtarget) {
-    let mut doubts: Vec<Doubt> = findings.iter().filter_map(doubt_of).collect();
-    doubts.sort_unstable();
-    for same in doubts.chunk_by(|a, b| a == b) {
-        let most = match same[0] {
-            Doubt::LdsAddress => continue,
+    let doubts: BTreeSet<Doubt> = findings.iter().filter_map(doubt_of).collect();
+    for doubt in doubts {
+        let most = match doubt {
             Doubt::Caller => 1,
             Doubt::Flat if !tells_global_from_flat(subtarget) => 1,
             _ => FEW_WARNINGS,
         };
-        let depends = |finding: &Finding| doubt_of(finding) == Some(same[0]);
-        if same.len() > most
-            && let Some(first) = findings.iter().position(depends)
-        {
-            let repeats = findings.extract_if(first + 1.., |finding| depends(finding)).count();
-            if let Kind::MissingWait(missing) = &mut findings[first].kind {
-                missing.repeats = repeats as u32;
-            }
+        fold(findings, most, &|finding| doubt_of(finding) == Some(doubt));
+    }
+    fold(findings, FEW_WARNINGS, &|finding| matches!(finding.kind, Kind::Capacity(_)));
+}
+
+/// If more than `most` findings have a cause, keeps the first and counts the others in it.
+pub fn fold(findings: &mut Vec<Finding>, most: usize, has_cause: &dyn Fn(&Finding) -> bool) {
+    if findings.iter().filter(|finding| has_cause(finding)).count() > most
+        && let Some(first) = findings.iter().position(has_cause)
+    {
+        let repeats = findings.extract_if(first + 1.., |finding| has_cause(finding)).count() as u32;
+        match &mut findings[first].kind {
+            Kind::MissingWait(missing) | Kind::Capacity(missing) => missing.repeats = repeats,
+            Kind::Lds(race) => race.repeats = repeats,
+            _ => {}
         }
     }
 }

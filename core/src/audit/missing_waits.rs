@@ -1,13 +1,16 @@
 //! Finds the missing waits: on each path, the first touch of what an operation holds.
 
-use super::StepId;
+use std::cmp::Reverse;
+
 use super::finding::{Finding, Kind, MissingWait};
 use super::fixpoint::{Solution, solve};
 use super::folding::{fold_repeats, note_other_convention, tells_global_from_flat};
-use super::hardware::Doubt;
+use super::hardware::{Doubt, Place};
 use super::path::Trails;
 use super::program::{Program, StepKind};
 use super::state::{Hit, Pending, State};
+use super::{StepId, feasible};
+use crate::analysis::values::Code;
 use crate::ir::BlockId;
 use crate::target::{Subtarget, Wait};
 
@@ -25,25 +28,34 @@ pub fn in_flight_at_exits(program: &Program, subtarget: &Subtarget) -> Vec<Vec<P
     exits
 }
 
-pub fn find(program: &Program, subtarget: &Subtarget) -> (Vec<Finding>, Trails) {
-    let Solution { mut starts, trails, .. } =
+pub fn find(program: &Program, code: &Code) -> (Vec<Finding>, Trails) {
+    let subtarget = code.subtarget;
+    let Solution { mut starts, mut trails, .. } =
         solve(program, |block, state| pass_through(program, block, state, subtarget));
 
-    let mut findings = Vec::new();
+    let (mut findings, mut hits) = (Vec::new(), Vec::new());
     for &block in program.order() {
         let mut state = std::mem::take(&mut starts[block.index()]);
         for step in program.steps(block) {
-            let mut hits = Vec::new();
-            advance(program, step, &mut state, subtarget, |hit| hits.push(hit));
+            advance(program, step, &mut state, subtarget, |hit| hits.push((step, hit)));
             let about_itself = match program[step].kind {
                 StepKind::Unknown => Some(Kind::Unknown),
                 StepKind::HiddenBranch => Some(Kind::HiddenBranch),
                 StepKind::Plain | StepKind::Wait | StepKind::Fence => None,
             };
-            findings.extend(
-                about_itself.into_iter().chain(group_by_doubt(hits, subtarget)).map(|kind| Finding { step, kind }),
-            );
+            findings.extend(about_itself.map(|kind| Finding { step, kind }));
         }
+    }
+    // Races in LDS have a search of their own, which knows addresses.
+    hits.retain(|(_, hit)| hit.pending.claim.place != Place::Lds);
+    // What follows a branch in inline asm may not run, so its values cannot be trusted.
+    if !findings.iter().any(|finding| matches!(finding.kind, Kind::HiddenBranch)) {
+        feasible::confirm(program, code, &mut hits, &mut trails);
+    }
+    hits.sort_by_key(|(step, hit)| (*step, Reverse(hit.pending.producer)));
+    for same in hits.chunk_by(|a, b| a.0 == b.0) {
+        let kinds = group_by_doubt(same.iter().map(|(_, hit)| *hit).collect(), subtarget);
+        findings.extend(kinds.into_iter().map(|kind| Finding { step: same[0].0, kind }));
     }
     findings.sort_by_key(|finding| finding.step);
     note_other_convention(program, &mut findings);
@@ -53,11 +65,7 @@ pub fn find(program: &Program, subtarget: &Subtarget) -> (Vec<Finding>, Trails) 
 
 fn advance(program: &Program, id: StepId, state: &mut State, subtarget: &Subtarget, mut hit: impl FnMut(Hit)) {
     let effects = &program[id].effects;
-    if !effects.wait.is_empty() {
-        state.0.retain(|pending| pending.retired_by(&effects.wait, subtarget).is_none());
-    }
-    state.stall(effects, subtarget);
-    state.touch(effects, |found| {
+    state.arrive(effects, subtarget, |found| {
         hit(found);
         false
     });

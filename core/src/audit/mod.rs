@@ -14,21 +14,23 @@
 //!    dropped, so that an operation is blamed once on each path.
 //! 4. The step's own operations age the claims of their streams, and add claims of age 0.
 //!
-//! Each rule treats each claim by itself, so the solution is exact for the paths of the graph: a missing wait is
-//! reported if and only if some path, with some order of completion, shows it.
+//! Each rule treats each claim by itself, so the solution is exact for the paths of the graph. Whatever it finds is then
+//! followed again with the values of the registers ([`feasible`]), and kept only if they allow its path and its lanes.
+//! Races in LDS ([`lds`]) and [`hazards`] have searches of their own.
 //!
-//! **Imprecision.** Every path counts, also one that the branch conditions rule out. Every lane counts, also if two
-//! accesses have disjoint exec masks. All of LDS is one place. A callee is taken to wait on entry. For the streams that
-//! are an early stage of others, the counts of different paths are joined one by one, which can only add findings.
+//! **Imprecision.** A path counts unless the values that are known rule it out. A callee is taken to wait on entry. For the
+//! streams that are an early stage of others, the counts of different paths are joined one by one, which can only add findings.
 //! The search for slack follows a bounded number of operations, which can only hide notes.
 
 pub mod debug;
+mod feasible;
 mod fence;
 mod finding;
 mod fixpoint;
 mod folding;
 pub mod hardware;
 pub mod hazards;
+pub mod lds;
 mod missing_waits;
 mod path;
 mod program;
@@ -42,7 +44,7 @@ pub use fence::Fence;
 pub use finding::{Finding, Kind, MissingWait, Need, Slack};
 pub use folding::FEW_WARNINGS;
 pub use missing_waits::in_flight_at_exits;
-use path::Trails;
+use path::{Trail, Trails};
 pub use program::{Program, Step, StepKind};
 pub use state::Pending;
 
@@ -65,12 +67,14 @@ impl Audit {
             return None;
         }
         let program = Program::new(function, subtarget, fences);
-        let (mut findings, mut trails) = missing_waits::find(&program, subtarget);
+        let code = program.code(function, subtarget);
+        let (mut findings, mut trails) = missing_waits::find(&program, &code);
+        findings.extend(lds::find(&program, &code, &mut trails));
         // Slack is not reported while a wait is missing, since the fix may change it; nor if some code was not
         // understood, since that may need any wait.
         let is_understood = !function.has_gap && !findings.iter().any(Finding::is_gap);
         if is_understood && findings.iter().all(|finding| finding.severity() != Severity::Error) {
-            findings.extend(slack::find(&program, subtarget));
+            findings.extend(slack::find(&program, &code));
         }
         findings.extend(hazards::find(&program, function, subtarget, setting, &mut trails));
         findings.sort_by_key(|finding| finding.step);
@@ -79,8 +83,13 @@ impl Audit {
 
     /// The blocks of the path that shows a missing wait, from the producer's to that of the step at risk.
     pub fn path(&self, missing: &MissingWait) -> Vec<BlockId> {
-        let first = missing.producer.map_or(BlockId::ENTRY, |producer| self.program[producer].block);
-        [first].into_iter().chain(self.trails.blocks(missing.trail)).collect()
+        self.blocks(missing.producer, missing.trail)
+    }
+
+    /// The blocks that an operation has been through. `None` is one of the caller.
+    pub fn blocks(&self, producer: Option<StepId>, trail: Trail) -> Vec<BlockId> {
+        let first = producer.map_or(BlockId::ENTRY, |producer| self.program[producer].block);
+        [first].into_iter().chain(self.trails.blocks(trail)).collect()
     }
 
     /// The steps of that path: from the producer up to, but without, the step at risk.

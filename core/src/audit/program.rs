@@ -9,6 +9,7 @@ use super::fence::Fence;
 use super::hardware::{Doubt, Effects, left_by_caller};
 use super::state::State;
 use crate::analysis::Cfg;
+use crate::analysis::values::Code;
 use crate::ir::{BlockId, Function, Inst, InstId};
 use crate::syntax::asm;
 use crate::target::{Prop, Subtarget, WaitLayout, op};
@@ -39,6 +40,8 @@ pub struct Program {
     steps: Vec<Step>,
     blocks: Vec<(Range<u32>, Vec<BlockId>)>,
     order: Vec<BlockId>,
+    /// How many of those the entry leads to.
+    reachable: usize,
     at_entry: State,
 }
 
@@ -77,7 +80,18 @@ impl Program {
         if !function.is_entry_function() && !has_other_convention(function) {
             at_entry.issue(&left_by_caller(subtarget), None, subtarget);
         }
-        Self { steps, blocks, order, at_entry }
+        Self { steps, blocks, order, reachable: cfg.reverse_post_order().len(), at_entry }
+    }
+
+    /// The instruction of each step, for the analysis of values.
+    pub fn code<'a>(&'a self, function: &'a Function, subtarget: &'a Subtarget) -> Code<'a> {
+        let inst = |step: &'a Step| {
+            let inst = step.statement.as_ref().map_or(&function[step.inst], |statement| &statement.1);
+            (step.kind != StepKind::Fence).then_some(inst)
+        };
+        let blocks = self.blocks.iter().map(|(steps, _)| steps.clone()).collect();
+        let roots = self.order.iter().take(1).chain(&self.order[self.reachable..]).copied().collect();
+        Code { function, subtarget, insts: self.steps.iter().map(inst).collect(), blocks, order: &self.order, roots }
     }
 
     pub fn block_count(&self) -> usize {

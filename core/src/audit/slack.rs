@@ -10,9 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::StepId;
 use super::finding::{Finding, Kind, Need, Slack};
 use super::fixpoint::solve;
-use super::hardware::Place;
+use super::hardware::{Place, Stream};
 use super::program::{Program, StepKind};
 use super::state::{Claim, Pending, State};
+use crate::analysis::values::Code;
 use crate::target::{Counter, Subtarget};
 
 struct Search<'a> {
@@ -21,12 +22,21 @@ struct Search<'a> {
     needs: FxHashMap<(StepId, Counter), u8>,
     /// The waits that may find something in flight on a counter.
     busy: FxHashSet<(StepId, Counter)>,
+    /// The counters whose waits get no note. An operation on them is touched in flight, or passes a barrier so, which the
+    /// values may have shown to be safe. It then hides the older ones with its claim, for which a wait may be needed.
+    hidden: FxHashSet<Counter>,
 }
 
-pub fn find(program: &Program, subtarget: &Subtarget) -> Vec<Finding> {
-    let mut search = Search { program, subtarget, needs: FxHashMap::default(), busy: FxHashSet::default() };
+pub fn find(program: &Program, code: &Code) -> Vec<Finding> {
+    let (needs, busy, hidden) = Default::default();
+    let mut search = Search { program, subtarget: code.subtarget, needs, busy, hidden };
     let solution = solve(program, |block, state| {
-        program.steps(block).for_each(|step| search.advance(step, state));
+        program.steps(block).for_each(|step| {
+            search.advance(step, state);
+            if code.insts[step.0 as usize].is_some_and(|inst| inst.opcode.is_barrier_start()) {
+                search.signal(state);
+            }
+        });
         state.0.retain(|pending| !search.is_settled(pending));
     });
     // What was not followed counts as touched, which can only hide notes.
@@ -49,6 +59,7 @@ impl Search<'_> {
     /// `None` if the count is as it should be.
     fn need(&self, step: StepId, counter: Counter, written: u32) -> Option<Need> {
         match self.needs.get(&(step, counter)) {
+            _ if self.hidden.contains(&counter) => None,
             Some(&count) => (u32::from(count) > written).then_some(Need::Count(count.into())),
             // A wait for addresses also keeps an atomic from being replayed, which is not modelled.
             None if counter == Counter::X => None,
@@ -65,6 +76,23 @@ impl Search<'_> {
         }
     }
 
+    fn touch(&mut self, pending: &Pending) {
+        self.require(pending);
+        let is_in_flight = pending.claim.retired_by.is_none() && !pending.is_pushed_out(self.subtarget);
+        if is_in_flight && pending.producer.is_some() && pending.claim.place != Place::Lds {
+            self.hidden.insert(pending.claim.stream.counter(self.subtarget));
+        }
+    }
+
+    /// A barrier needs the wave's accesses to LDS to be complete.
+    fn signal(&mut self, state: &State) {
+        let accesses_lds = |claim: &Claim| match claim.place {
+            Place::Memory(_) => claim.stream == Stream::Lds,
+            place => place == Place::Lds,
+        };
+        state.0.iter().filter(|pending| accesses_lds(&pending.claim)).for_each(|pending| self.touch(pending));
+    }
+
     /// Whether its wait retires it even at the count that is known to be needed.
     fn is_settled(&self, pending: &Pending) -> bool {
         let needed = pending.claim.retired_by.and_then(|wait| self.needs.get(&wait));
@@ -78,7 +106,7 @@ impl Search<'_> {
         }
         state.stall(effects, self.subtarget);
         state.touch(effects, |hit| {
-            self.require(&hit.pending);
+            self.touch(&hit.pending);
             hit.pending.claim.retired_by.is_none()
         });
         state.issue(&effects.tokens, Some(step), self.subtarget);

@@ -114,6 +114,16 @@ impl Claim {
 }
 
 impl Token {
+    fn claim(&self, place: Place) -> Claim {
+        let Token { stream, hold, port, doubt, .. } = *self;
+        Claim { place, hold, stream, port, doubt, retired_by: None }
+    }
+
+    /// Whether it makes the same claim anew.
+    pub fn renews(&self, claim: &Claim) -> bool {
+        self.places.iter().any(|&place| self.claim(place) == *claim)
+    }
+
     fn writes(&self, place: Place) -> bool {
         self.hold == Hold::Write && self.places.contains(&place)
     }
@@ -145,6 +155,15 @@ impl State {
             Some(known) => _ = known.merge(&pending),
             None => self.0.push(pending),
         }
+    }
+
+    /// Moves up to where a step issues its own operations. `keep` is as for [`Self::touch`].
+    pub fn arrive(&mut self, effects: &Effects, subtarget: &Subtarget, keep: impl FnMut(Hit) -> bool) {
+        if !effects.wait.is_empty() {
+            self.0.retain(|pending| pending.retired_by(&effects.wait, subtarget).is_none());
+        }
+        self.stall(effects, subtarget);
+        self.touch(effects, keep);
     }
 
     /// The stalls that no wait asks for: a step drains some streams, and needs room on each counter that it raises.
@@ -182,17 +201,27 @@ impl State {
     }
 
     pub fn issue(&mut self, tokens: &[Token], producer: Option<StepId>, subtarget: &Subtarget) {
-        for token in tokens.iter().filter(|token| token.stream.is_ordered()) {
-            self.age(token, subtarget);
-        }
+        self.age(tokens, subtarget);
         for token in tokens {
             for &place in &token.places {
-                let Token { stream, hold, port, doubt, .. } = *token;
-                let claim = Claim { place, hold, stream, port, doubt, retired_by: None };
-                let later_stages = [0; Stream::MAX_WHOLES];
+                let (claim, later_stages) = (token.claim(place), [0; Stream::MAX_WHOLES]);
                 self.add(Pending { claim, age: 0, later_stages, retired_at: 0, producer, trail: Trail::START });
             }
         }
+        self.count_stages(tokens, subtarget);
+    }
+
+    /// As [`Self::issue`], but the new operations are not followed.
+    pub fn age_by(&mut self, tokens: &[Token], subtarget: &Subtarget) {
+        self.age(tokens, subtarget);
+        self.count_stages(tokens, subtarget);
+    }
+
+    fn age(&mut self, tokens: &[Token], subtarget: &Subtarget) {
+        tokens.iter().filter(|token| token.stream.is_ordered()).for_each(|token| self.age_stream(token, subtarget));
+    }
+
+    fn count_stages(&mut self, tokens: &[Token], subtarget: &Subtarget) {
         for token in tokens.iter().filter(|token| token.overtakes.is_none()) {
             for pending in &mut self.0 {
                 if let Some(stage) = pending.claim.stream.stage_of().iter().position(|&whole| whole == token.stream) {
@@ -205,7 +234,7 @@ impl State {
 
     /// Ages the operations of the token's stream by one. If the token may overtake them, each also leaves a copy that
     /// has its old age and the token's doubt.
-    fn age(&mut self, token: &Token, subtarget: &Subtarget) {
+    fn age_stream(&mut self, token: &Token, subtarget: &Subtarget) {
         let mut overtaken = Vec::new();
         let full = capacity(token.stream, subtarget);
         for pending in self.0.iter_mut().filter(|pending| pending.claim.stream == token.stream && pending.age < full) {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::offsets::Locator;
 use super::{Checked, hazards};
 use crate::audit::hazards::{TooClose, nops};
-use crate::audit::{Finding, Kind, MissingWait, Step};
+use crate::audit::{Finding, Kind, Step, StepId};
 use crate::explain::inst_text;
 use crate::hazards::longest_nop;
 use crate::ir::{Distances, Function, Inst, InstId, Operand, Span, UseKind};
@@ -23,19 +23,17 @@ struct Remedy {
 /// `None` where no edit of the input would do: it would go between instructions that a pass inserted or moved.
 pub fn edit(checked: &Checked, found: &Finding, text: &Locator) -> Option<Fix> {
     let step = &checked.audit.program[found.step];
-    let remedy = match &found.kind {
-        Kind::MissingWait(missing) if is_in_reach(checked, step, missing) => Remedy {
-            code: asm::wait_instructions(missing.fix, checked.subtarget).into_iter().map(wait_instruction).collect(),
-            title: format!("Wait for {}", missing.fix.spelling(checked.subtarget)),
+    let wait = found.missing_wait().filter(|&wait| is_in_reach(checked, step, found.producer(), wait));
+    let remedy = match (&found.kind, wait) {
+        (Kind::Hazard(hazard), _) => hazard_remedy(checked, step, hazard)?,
+        (_, wait) => Remedy {
+            code: asm::wait_instructions(wait?, checked.subtarget).into_iter().map(wait_instruction).collect(),
+            title: format!("Wait for {}", wait?.spelling(checked.subtarget)),
         },
-        Kind::Hazard(hazard) => hazard_remedy(checked, step, hazard)?,
-        _ => return None,
     };
-    match (&step.statement, &found.kind) {
+    match (&step.statement, wait) {
         (Some(statement), _) if statement.0 > 0 => inside_inline_asm(checked, step.inst, statement.0, remedy, text),
-        (_, Kind::MissingWait(missing)) => {
-            tighten(checked, step.inst, missing.fix, text).or_else(|| insert(checked, step.inst, remedy, text))
-        }
+        (_, Some(wait)) => tighten(checked, step.inst, wait, text).or_else(|| insert(checked, step.inst, remedy, text)),
         _ => strengthen(checked, step.inst, &remedy, text).or_else(|| insert(checked, step.inst, remedy, text)),
     }
 }
@@ -70,13 +68,13 @@ fn shifts_address(function: &Function, at: InstId) -> bool {
 }
 
 /// A wait that is written before the step comes before what the passes insert there.
-fn is_in_reach(checked: &Checked, step: &Step, missing: &MissingWait) -> bool {
+fn is_in_reach(checked: &Checked, step: &Step, producer: Option<StepId>, wait: Wait) -> bool {
     let function = checked.function;
     let earlier = successors(function.prev(step.inst), |&id| function.prev(id));
     let mut inserted = earlier.take_while(|&id| !checked.is_written(id));
-    let producer = missing.producer.map(|producer| checked.audit.program[producer].inst);
+    let producer = producer.map(|producer| checked.audit.program[producer].inst);
     let is_wait = |id: InstId| function[id].guaranteed_wait(checked.subtarget).is_some();
-    let is_drained = missing.fix.iter().all(|(_, count)| count == 0);
+    let is_drained = wait.iter().all(|(_, count)| count == 0);
     checked.keeps_order
         && checked.is_written(step.inst)
         && inserted.all(|id| is_wait(id) || (is_drained && Some(id) != producer))

@@ -21,7 +21,7 @@ use crate::syntax::locations;
 use crate::syntax::mir::Printer;
 use crate::target::Subtarget;
 
-const NEVER_CHECKED: &str = "Races between waves are not checked.";
+const NEVER_CHECKED: &str = "Races between waves are checked only in LDS: at barriers, and elsewhere if the addresses are known. Global memory, and waves that take turns through flags, are not.";
 const NO_HAZARDS: &str = "Hazards were checked only for inline asm, since llc's last passes mend the others.";
 const NO_FENCES: &str = "Memory ordering was not checked: that needs the soft waits which si-memory-legalizer leaves.";
 
@@ -135,7 +135,7 @@ impl<'a> Checked<'a> {
     ) -> Findings {
         let unknown = self.audit.findings.iter().filter(|found| found.is_gap());
         let unknown: FxHashSet<u32> = unknown.map(|found| self.line_of(found)).collect();
-        let gaps: Vec<_> = gaps::not_among(diagnostics.iter().copied(), &unknown).collect();
+        let gaps = gaps::fold_repeats(gaps::not_among(diagnostics.iter().copied(), &unknown));
         let (mut counts, mut listed) = (Vec::new(), Vec::new());
         for severity in [Severity::Error, Severity::Warning, Severity::Note] {
             let gaps = gaps.iter().filter(|gap| gap.severity == severity);

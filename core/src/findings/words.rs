@@ -1,5 +1,6 @@
 //! The sentences of the audit.
 
+mod lds;
 mod rules;
 
 use self::rules::{Caveat, anchor, special_rule};
@@ -34,6 +35,13 @@ pub fn explain(doc: &mut Doc, checked: &Checked, found: &Finding) -> Summary {
             doc.headline(text!["This code does not follow LLVM's calling convention, so it is taken to find nothing in flight on entry, and what it leaves for its caller is not checked."]);
             doc.say(text!["LLVM keeps the return address in ", code("s[30:31]"), ", and has a callee wait on entry and before it returns. GCC and hand-written code have rules of their own."]);
             ("calls", None)
+        }
+        Kind::Lds(race) => writer.lds_race(doc, race),
+        Kind::LdsNotChecked => {
+            doc.headline(text![
+                "This function has too many paths and accesses to follow, so races in LDS are not checked."
+            ]);
+            ("barriers", None)
         }
         Kind::Hazard(hazard) => writer.hazard(doc, hazard),
         Kind::LongNop(nop) => writer.long_nop(doc, nop),
@@ -95,12 +103,6 @@ impl Writer<'_> {
         let doing = if missing.hold == Hold::Write { "may still be writing" } else { "may not yet have read" };
         let problem = match missing.touch.access {
             Access::Fence(_) => text!["A fence's wait is gone here, while ", producer, " may still be in flight"],
-            _ if missing.held == Place::Lds && missing.hold == Hold::Read => {
-                text!["This writes LDS while ", producer, " may still be storing from it"]
-            }
-            _ if missing.held == Place::Lds => {
-                text!["This touches LDS while ", producer, " may still be loading into it"]
-            }
             Access::Return => text!["The function returns while ", producer, " ", doing, " ", subject()],
             access if let (Place::OtherHalf(_), Some(held)) = (missing.touch.place, missing.held.reg()) => {
                 let (deed, held) =
@@ -111,9 +113,15 @@ impl Writer<'_> {
             Access::Write => text![subject(), " is overwritten while ", producer, " ", doing, " it"],
         };
         let condition = missing.doubt.map(|doubt| text![Caveat::of(doubt).condition, ", "]);
-        let more =
-            (missing.repeats > 0).then(|| format!(" ({} like this)", counted(missing.repeats as usize, "later place")));
-        doc.headline(text![problem, "; ", condition, "it needs ", code(self.fix(missing)), more, "."]);
+        doc.headline(text![
+            problem,
+            "; ",
+            condition,
+            "it needs ",
+            code(self.fix(missing)),
+            like_this(missing.repeats),
+            "."
+        ]);
         if !doc.brief {
             self.reasons(doc, missing);
             self.figures(doc, missing, reg.unwrap_or_default());
@@ -199,7 +207,9 @@ impl Writer<'_> {
             self.mention(missing.producer),
             " has finished",
             what.as_ref().map(|reg| text![" with ", code(reg)]),
-            ", though no wait says so."
+            ", though no wait says so",
+            like_this(missing.repeats),
+            "."
         ]);
         doc.say(text!["An operation that would overflow its counter stalls until an older one retires. A GPU with a deeper counter would race here; ", code(self.fix(missing)), " would be safe on any."]);
         if !doc.brief {
@@ -231,7 +241,7 @@ impl Writer<'_> {
             written(|need| need == Need::Idle).map(|wait| text![wait, " finds nothing in flight"]),
         ];
         doc.headline(text![listed(clauses.into_iter().flatten()), "; it may be there to order memory."]);
-        doc.say(text!["The audit follows registers. A wait that belongs to a fence, a barrier, a volatile access or a timing loop must stay."]);
+        doc.say(text!["The audit follows registers and LDS. A wait that belongs to a fence, a volatile access or a timing loop must stay."]);
         if weakest.is_empty() { "none".to_owned() } else { weakest.spelling(self.subtarget) }
     }
 
@@ -264,6 +274,10 @@ impl Writer<'_> {
         doc.say(text!["That is safe, but also stalls for the loads that were meant to stay in flight. Each counter has a wait of its own."]);
         if meant.is_empty() { "none".to_owned() } else { meant.spelling(self.subtarget) }
     }
+}
+
+fn like_this(repeats: u32) -> Option<String> {
+    (repeats > 0).then(|| format!(" ({} like this)", counted(repeats as usize, "later place")))
 }
 
 pub(super) fn draw_path(doc: &mut Doc, mut path: Vec<BlockId>) {

@@ -32,6 +32,20 @@ impl Opcode {
         self.may_write_lds_through_dma() && !self.has(Prop::ASYNC_STORE | Prop::TENSOR_STORE)
     }
 
+    /// How many bytes of LDS a DMA moves for each lane. A tensor's descriptor says that, and not its opcode.
+    pub fn lds_dma_bytes(self) -> Option<u32> {
+        (self.is_lds_dma() && !self.has(Prop::TENSOR_CNT)).then(|| {
+            let name = self.name();
+            let sizes = [("_DWORDX4", 16), ("_B128", 16), ("_DWORDX3", 12), ("_B64", 8)];
+            sizes.into_iter().find(|(ending, _)| name.contains(ending)).map_or(4, |(_, bytes)| bytes)
+        })
+    }
+
+    /// Of an LDS instruction with two offsets.
+    pub fn elements_per_offset(self) -> u32 {
+        if self.name().contains("2ST64_") { 64 } else { 1 }
+    }
+
     /// Whether it uses GDS whatever its `gds` bit says.
     pub fn is_always_gds(self) -> bool {
         self.has(Prop::GWS) || matches!(self, op::DS_ORDERED_COUNT | op::DS_ADD_GS_REG_RTN | op::DS_SUB_GS_REG_RTN)

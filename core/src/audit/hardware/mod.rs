@@ -25,7 +25,7 @@ pub enum Place {
     VectorRegs,
     /// Every SGPR.
     ScalarRegs,
-    /// The contents of LDS. Addresses are not known.
+    /// The contents of LDS, at any address.
     Lds,
     /// The effect on memory of whatever this counter counts. Only a fence touches it.
     Memory(Counter),
@@ -102,6 +102,8 @@ pub enum Doubt {
     Callee,
     /// What an instruction that is not known does.
     Unknown,
+    /// Whether the path can run. There were too many to follow their values.
+    Path,
 }
 
 impl Doubt {

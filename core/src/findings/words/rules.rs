@@ -27,7 +27,7 @@ impl Caveat {
             Doubt::LdsAddress => (
                 "loads-into-lds",
                 "if the addresses overlap",
-                "The audit does not know addresses. If this access is to another part of LDS, as in double buffering, it is safe.",
+                "The audit could not tell whether the addresses meet. It follows them from constants and from the work-item's id, but not through memory or a kernel's arguments.",
             ),
             Doubt::Replay => (
                 "replay",
@@ -68,6 +68,11 @@ impl Caveat {
                 "unknown-instructions",
                 "depending on what an unknown instruction does",
                 "An instruction on the way is not known. This is safe if that is counted, or stays in order, as its author expects.",
+            ),
+            Doubt::Path => (
+                "paths-that-cannot-run",
+                "if its path can run, which was not confirmed",
+                "This function has too many paths to follow the values of its registers along each. If the branches on this one cannot all go this way, it is safe.",
             ),
         };
         Self { condition, reason, anchor }

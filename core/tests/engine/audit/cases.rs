@@ -4,7 +4,8 @@ use mirx_core::explore::{Diagnostic, Severity};
 
 use super::{audit, errors};
 
-const CASES: &str = concat!(include_str!("cases.s"), include_str!("hazards.s"));
+const CASES: &str =
+    concat!(include_str!("cases.s"), include_str!("hazards.s"), include_str!("paths.s"), include_str!("lds.s"));
 const MANUAL: &str = include_str!("../../../../docs/hardware.md");
 
 /// Each case with each of the GPUs on its first line, which is `;; GPU GPU: what it shows`.

@@ -315,10 +315,12 @@ ds_load_b32 v2, v0
 ds_store_b32 v0, v1 ; warning loads-into-lds tensorcnt(0)
 
 ;; gfx1250: asynchronous stores are not
+v_mov_b32 v1, 0
+v_mov_b32 v2, 64
 global_load_async_to_lds_b32 v1, v[8:9], off
 global_store_async_from_lds_b32 v[8:9], v2, off
 s_wait_asynccnt 0x1
-ds_load_b32 v3, v1 ; warning loads-into-lds asynccnt(0)
+ds_load_b32 v3, v1 ; error loads-into-lds asynccnt(0)
 
 ;; gfx1250: an asynchronous store reads LDS late
 global_store_async_from_lds_b32 v[8:9], v1, off

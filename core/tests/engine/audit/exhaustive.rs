@@ -5,8 +5,16 @@ use std::collections::BTreeSet;
 use mirx_core::explore::{FileAudit, Finding, Severity};
 use proptest::prelude::*;
 
+use super::errors;
 use super::oracle::{COLOUR, Flat, Gpu, Op, TARGETS, Unit, search};
-use super::{audit, errors};
+
+/// `MAYBE` branches on a carry, of which nothing is known. Lines are counted from after its definition.
+fn audit(flags: &str, text: &str) -> FileAudit {
+    let maybe = ".macro MAYBE to\ns_add_u32 s2, s2, s3\ns_cbranch_scc0 \\to\n.endm\n";
+    let mut audit = super::audit(flags, &format!("{maybe}{text}"));
+    audit.findings.iter_mut().for_each(|finding| finding.line -= maybe.lines().count() as u32);
+    audit
+}
 
 /// So many memory operations, and so many exports among them, fill no counter when each runs twice.
 const MAX_OPERATIONS: usize = 7;

@@ -1,8 +1,11 @@
 //! The audit, and the reading of assembly.
 
+mod bounds;
 mod cases;
 mod coverage;
 mod exhaustive;
+mod exhaustive_values;
+mod exhaustive_waves;
 mod forms;
 mod hazard_paths;
 mod hazards;

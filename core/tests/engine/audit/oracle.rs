@@ -107,7 +107,7 @@ impl Gpu {
                 counter if self == Self::Gfx1201 => format!("s_wait_{counter} {count}"),
                 counter => format!("s_waitcnt {counter}({count})"),
             },
-            Op::Branch { to, always } => format!("{} .L{to}", if always { "s_branch" } else { "s_cbranch_scc0" }),
+            Op::Branch { to, always } => format!("{} .L{to}", if always { "s_branch" } else { "MAYBE" }),
         };
         let lines = program.iter().map(spell).chain(["s_endpgm".to_owned()]).enumerate();
         lines.map(|(at, code)| format!(".L{at}: {code}\n")).collect()

@@ -33,7 +33,8 @@ fn no_register_races_after_the_wait_pass() {
                 after("FLAT_") && error.row.label.starts_with("IMAGE_") && error.rule == "overwriting-a-result";
             error.rule == "fences" || (miscounts && after("DS_")) || overtakes || error.row.label == "S_ALLOC_VGPR"
         };
-        let races = errors(&after).filter(|error| !is_llcs(error) && !error.is_hazard());
+        // The wait pass is not meant to order the waves of a workgroup.
+        let races = errors(&after).filter(|error| !is_llcs(error) && !error.is_hazard() && error.rule != "barriers");
         wrong.extend(races.map(|error| format!("seed {seed}, {flags}, line {}: {}", error.line, error.message)));
     }
     assert!(before > 1000, "the functions need too few waits to test anything");
@@ -168,7 +169,7 @@ fn recomputed_waits_are_a_diff_against_the_users() {
     let found = explorer.audit(Frame::default());
     let (input, result) = (found.input.unwrap(), found.result.unwrap());
     assert_eq!((input.errors, result.errors), (0, 0));
-    assert_eq!((input.notes, result.notes), (3, 1), "only the wait before the barrier should still look needless");
+    assert_eq!((input.notes, result.notes), (2, 0), "the wait before the barrier is needed");
 }
 
 #[test]

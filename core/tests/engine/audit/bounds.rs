@@ -1,0 +1,26 @@
+//! What the audit says once it has done as much work as it may.
+
+use mirx_core::explore::Severity;
+
+use super::audit;
+
+#[test]
+fn a_path_that_was_not_followed_to_its_end_is_said_to_be_unconfirmed() {
+    // Each store that may be skipped gives the loads one more age to be followed with.
+    let loads: String = (10..50).map(|vgpr| format!("global_load_dword v{vgpr}, v[0:1], off\n")).collect();
+    let skip = |n| format!("s_add_u32 s2, s2, s3\ns_cbranch_scc1 .L{n}\nglobal_store_dword v[0:1], v2, off\n.L{n}:\n");
+    let reads: String = (10..50).map(|vgpr| format!("v_mov_b32 v3, v{vgpr}\n")).collect();
+    let near = "ds_read_b32 v4, v0\nv_mov_b32 v3, v4\ns_endpgm\n";
+    let audit =
+        audit("-mcpu=gfx906 -mattr=-xnack", &[loads, (0..400).map(skip).collect(), reads, near.into()].concat());
+    let found: Vec<_> = audit.findings.iter().map(|finding| (finding.severity, finding.rule.as_str())).collect();
+    assert_eq!(found, [(Severity::Warning, "paths-that-cannot-run"), (Severity::Error, "lds")]);
+    assert!(audit.findings[0].message.contains("not confirmed") && audit.findings[0].message.contains("39 later"));
+}
+
+#[test]
+fn lds_that_was_not_followed_to_its_end_makes_the_audit_incomplete() {
+    let writes: String = (0..2500).map(|n| format!("ds_write_b32 v1, v2 offset:{}\n", 4 * n)).collect();
+    let audit = audit("-mcpu=gfx906", &format!("v_mov_b32 v1, 0\n{writes}s_endpgm\n"));
+    assert!(!audit.complete && audit.findings[0].message.contains("races in LDS are not checked"));
+}
