@@ -19,54 +19,45 @@ use crate::ir::BlockId;
 use crate::target::{Opcode, PhysReg, Prop, op};
 
 /// Replaces the hits of all paths by those that nothing known rules out. Those of the caller stay. Past the bound on work,
-/// all stay, and those that cross an edge are doubted.
+/// those that are not yet confirmed stay too, and are doubted if they cross an edge.
 pub fn confirm(program: &Program, code: &Code, hits: &mut Vec<(StepId, Hit)>, trails: &mut Trails) {
-    let own = hits.iter().filter(|(_, hit)| hit.pending.producer.is_some());
-    let suspects: FxHashSet<Place> = own.map(|(_, hit)| hit.pending.claim.place).collect();
     let masks_lanes = || code.insts.iter().flatten().any(|inst| inst.defines_phys(PhysReg::EXEC));
-    if suspects.is_empty()
-        || (program.block_count() == 1 && program.successors(BlockId::ENTRY).is_empty() && !masks_lanes())
-    {
+    let has_one_path = program.block_count() == 1 && program.successors(BlockId::ENTRY).is_empty();
+    if hits.iter().all(|(_, hit)| hit.pending.producer.is_none()) || (has_one_path && !masks_lanes()) {
         return;
     }
-    if let Some(confirmed) = search(program, code, &suspects, trails) {
-        hits.retain(|(_, hit)| hit.pending.producer.is_none());
-        hits.extend(confirmed);
-    } else {
-        let crossing = hits.iter_mut().filter(|(_, hit)| hit.pending.trail != Trail::START);
+    let mut open: Vec<_> = hits.extract_if(.., |(_, hit)| hit.pending.producer.is_some()).collect();
+    if search(program, code, &mut open, hits, trails).is_none() {
+        let crossing = open.iter_mut().filter(|(_, hit)| hit.pending.trail != Trail::START);
         crossing.for_each(|(_, hit)| hit.doubt = hit.doubt.or(Some(Doubt::Path)));
+        hits.append(&mut open);
     }
 }
 
+/// Adds to `hits`, and takes from `open` what those confirm. `None` past the bound.
 fn search(
     program: &Program,
     code: &Code,
-    suspects: &FxHashSet<Place>,
+    open: &mut Vec<(StepId, Hit)>,
+    hits: &mut Vec<(StepId, Hit)>,
     trails: &mut Trails,
-) -> Option<Vec<(StepId, Hit)>> {
+) -> Option<()> {
     let mut fuel = Fuel::for_instructions(code.insts.len());
     let flow = Flow::new(code, Scope::Wave, |_| Source::Unknown, &mut fuel)?;
     let states = flow.solve(&mut fuel)?;
-    let mut search = Search { program, code, flow: &flow, trails, fuel, hits: Vec::new(), seen: FxHashMap::default() };
-    for (segment, variants) in (0..).map(SegmentId).zip(&states) {
-        let steps = flow[segment].steps.clone();
-        let mut walks: Vec<Walk> = variants.iter().map(|registers| flow.walk(segment, registers.clone())).collect();
-        for at in steps.clone() {
-            let tokens = &program[StepId(at)].effects.tokens;
-            if !tokens.iter().flat_map(|token| &token.places).any(|place| suspects.contains(place)) {
-                continue;
-            }
-            let mut state = State::default();
-            state.issue(tokens, Some(StepId(at)), code.subtarget);
-            state.0.retain(|pending| suspects.contains(&pending.claim.place));
-            search.seen.clear();
-            for walk in &mut walks {
-                walk.before(at).mark_active_lanes();
-                search.follow(Lead { segment, steps: at + 1..steps.end, state: state.clone(), walk: walk.clone() })?;
-            }
-        }
-    }
-    Some(search.hits)
+    let mut search = Search { program, code, flow: &flow, trails, fuel, hits, seen: FxHashMap::default() };
+
+    // The operations that the hits name come first, as they mostly confirm them.
+    let racing = open.iter().map(|(_, hit)| hit.pending).filter(|pending| !pending.is_pushed_out(code.subtarget));
+    let named: FxHashSet<_> = racing.map(|pending| (pending.producer, pending.claim.place)).collect();
+    let outcome = search.follow_all(&states, &|step, place| named.contains(&(Some(step), place)));
+    let key = |(step, hit): &(StepId, Hit)| (*step, hit.pending.producer, hit.pending.claim.place, hit.pending.age);
+    let confirmed: FxHashSet<_> = search.hits.iter().map(key).collect();
+    open.retain(|hit| !confirmed.contains(&key(hit)));
+    outcome?;
+    // An operation on a path that cannot run may hide an older one of the same place.
+    let places: FxHashSet<Place> = open.iter().map(|(_, hit)| hit.pending.claim.place).collect();
+    search.follow_all(&states, &|step, place| places.contains(&place) && !named.contains(&(Some(step), place)))
 }
 
 /// What one operation holds, and the values, with the rest of a segment ahead.
@@ -83,12 +74,38 @@ struct Search<'a> {
     flow: &'a Flow,
     trails: &'a mut Trails,
     fuel: Fuel,
-    hits: Vec<(StepId, Hit)>,
+    hits: &'a mut Vec<(StepId, Hit)>,
     /// For the present operation: with which values each of its states has entered each segment.
     seen: FxHashMap<SegmentId, Vec<(State, Variants)>>,
 }
 
 impl<'a> Search<'a> {
+    /// Follows each claim that `is_meant` picks, by the step that makes it and by its place.
+    fn follow_all(&mut self, states: &[Variants], is_meant: &dyn Fn(StepId, Place) -> bool) -> Option<()> {
+        let flow = self.flow;
+        for (segment, variants) in (0..).map(SegmentId).zip(states) {
+            let steps = flow[segment].steps.clone();
+            let mut walks = None;
+            for step in steps.clone().map(StepId) {
+                let tokens = &self.program[step].effects.tokens;
+                if !tokens.iter().flat_map(|token| &token.places).any(|&place| is_meant(step, place)) {
+                    continue;
+                }
+                let mut state = State::default();
+                state.issue(tokens, Some(step), self.code.subtarget);
+                state.0.retain(|pending| is_meant(step, pending.claim.place));
+                self.seen.clear();
+                let start = || Vec::from_iter(variants.iter().map(|registers| flow.walk(segment, registers.clone())));
+                for walk in walks.get_or_insert_with(start) {
+                    walk.before(step.0).mark_active_lanes();
+                    let steps = step.0 + 1..steps.end;
+                    self.follow(Lead { segment, steps, state: state.clone(), walk: walk.clone() })?;
+                }
+            }
+        }
+        Some(())
+    }
+
     fn follow(&mut self, first: Lead<'a>) -> Option<()> {
         let mut leads = VecDeque::from([first]);
         while let Some(Lead { segment, mut steps, mut state, mut walk }) = leads.pop_front() {
@@ -106,14 +123,15 @@ impl<'a> Search<'a> {
                 if exit.enters_block {
                     let is_jump = Program::is_jump(self.flow[segment].block, to.block);
                     state.0.retain(|pending| !is_jump || Doubt::outlives_jumps(pending.claim.doubt));
-                    state.0.iter_mut().for_each(|pending| pending.trail = self.trails.extend(pending.trail, to.block));
                 }
                 let known = self.seen.entry(exit.to).or_default();
                 let index = known.iter().position(|(other, _)| is_alike(other, &state)).unwrap_or(known.len());
                 if index == known.len() {
                     known.push((state.clone(), Variants::default()));
                 }
-                known[index].1.add(exit.registers, Scope::Wave);
+                if known[index].1.add(exit.registers, Scope::Wave) && exit.enters_block {
+                    state.0.iter_mut().for_each(|pending| pending.trail = self.trails.extend(pending.trail, to.block));
+                }
                 leads.extend(known[index].1.take_new().into_iter().map(|registers| Lead {
                     segment: exit.to,
                     steps: to.steps.clone(),
