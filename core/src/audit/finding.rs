@@ -6,7 +6,7 @@ use super::hazards::{LongNop, TooClose};
 use super::lds::Race;
 use super::path::Trail;
 use crate::ir::Severity;
-use crate::target::{Counter, Wait};
+use crate::target::{Counter, PhysReg, Wait};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -69,6 +69,13 @@ pub enum Need {
     NoRegister,
     /// Nothing can be in flight on the counter.
     Idle,
+}
+
+impl MissingWait {
+    /// The register that both name: the narrower of the two.
+    pub fn contested(&self) -> Option<PhysReg> {
+        [self.touch.place, self.held].into_iter().filter_map(Place::reg).min_by_key(|reg| reg.bits())
+    }
 }
 
 impl Finding {

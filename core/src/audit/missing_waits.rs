@@ -63,7 +63,13 @@ pub fn find(program: &Program, code: &Code) -> (Vec<Finding>, Trails) {
     (findings, trails)
 }
 
-fn advance(program: &Program, id: StepId, state: &mut State, subtarget: &Subtarget, mut hit: impl FnMut(Hit)) {
+pub(super) fn advance(
+    program: &Program,
+    id: StepId,
+    state: &mut State,
+    subtarget: &Subtarget,
+    mut hit: impl FnMut(Hit),
+) {
     let effects = &program[id].effects;
     state.arrive(effects, subtarget, |found| {
         hit(found);

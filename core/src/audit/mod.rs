@@ -37,6 +37,7 @@ mod program;
 mod slack;
 mod state;
 pub mod stepper;
+pub mod written;
 
 use crate::ir::{BlockId, Function, Severity};
 use crate::target::Subtarget;

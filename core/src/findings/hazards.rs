@@ -66,7 +66,7 @@ impl Writer<'_> {
         text![pair, lack, is_expert.then_some(", in expert scheduling mode")]
     }
 
-    fn hazard_details(&self, doc: &mut Doc, found: &TooClose) {
+    pub fn hazard_details(&self, doc: &mut Doc, found: &TooClose) {
         rule::state(doc, found.hazard, found.case, found.link, found.needed);
         found.doubt.into_iter().for_each(|doubt| doc.say(text![reason(doubt)]));
         if let Some(producer) = found.producer {
@@ -137,7 +137,7 @@ pub fn spell_fix(fix: &[Inst], subtarget: &Subtarget) -> Option<String> {
 }
 
 /// To stand before the remedy.
-fn condition(doubt: Doubt) -> &'static str {
+pub fn condition(doubt: Doubt) -> &'static str {
     match doubt {
         Doubt::Xnack => "if XNACK is on, ",
         Doubt::StoreAddress => "if XNACK is on and the addresses overlap, ",

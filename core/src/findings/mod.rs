@@ -7,6 +7,7 @@ mod hazards;
 pub mod offsets;
 pub mod question;
 mod words;
+pub mod written;
 
 use rustc_hash::FxHashSet;
 

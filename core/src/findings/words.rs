@@ -1,7 +1,7 @@
 //! The sentences of the audit.
 
 mod lds;
-mod rules;
+pub(super) mod rules;
 
 use self::rules::{Caveat, anchor, special_rule};
 use super::Checked;
@@ -83,10 +83,8 @@ impl Writer<'_> {
         register_name(&self.checked.printer, reg.into(), None)
     }
 
-    /// The register that both name: the narrower of the two.
     fn contested(&self, missing: &MissingWait) -> Option<String> {
-        let regs = [missing.touch.place, missing.held].into_iter().filter_map(Place::reg);
-        regs.min_by_key(|reg| reg.bits()).map(|reg| self.register(reg))
+        missing.contested().map(|reg| self.register(reg))
     }
 
     fn counter_name(&self, stream: Stream) -> &'static str {

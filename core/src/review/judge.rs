@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::listing::{Listing, Standing};
+use super::listing::{Expected, Listing, Standing};
 use super::waits::Pairing;
 use super::wording::Limit;
 use crate::diff::Language;
@@ -45,13 +45,16 @@ pub fn change(listings: &[Listing; 2], texts: [&Locator; 2], options: &Options) 
     let gpu = after.gpu.or(before.gpu);
     change.gpu = gpu.map(|gpu| gpu.name().to_owned());
     let pairing = Pairing::new(listings, language);
-    let mut drops_order = false;
+    let (mut drops_order, mut drops_nop) = (false, false);
+    let is_nop = |line: &&Expected| ["S_NOP", "S_WAITCNT_DEPCTR"].iter().any(|opcode| line.code.starts_with(opcode));
+    let nops_of_mir: FxHashSet<_> = old.filled().filter(is_nop).map(|line| line.number).collect();
     if old.filled().next().is_some()
         || !matches!(new.standing, Standing::Function | Standing::File(_) | Standing::Sketch)
     {
         let options = Options { gpu: gpu.or(options.gpu), ..options.clone() };
         for (wait, old_lines) in pairing.changed_waits(&mut Decoder::new(&options), texts) {
             drops_order |= wait.may_be_weaker() && old_lines.iter().any(|line| before.ordering.contains(line));
+            drops_nop |= wait.may_be_weaker() && old_lines.iter().any(|line| nops_of_mir.contains(line));
             change.waits.push(wait);
         }
     }
@@ -65,6 +68,7 @@ pub fn change(listings: &[Listing; 2], texts: [&Locator; 2], options: &Options) 
         Standing::Input => Some(Limit::Input),
         _ if !is_final => Some(Limit::Early),
         Standing::Excerpt | Standing::Absent => Some(Limit::Context),
+        _ if drops_nop => Some(Limit::Hazards),
         Standing::Sketch => Some(Limit::Sketch),
         _ => after.gap.clone().map(Limit::Unread).or(drops_order.then_some(Limit::Order)),
     };

@@ -95,7 +95,7 @@ impl Listing {
             let lower = line.code.to_ascii_lowercase();
             let is_idle = matches!(&*lower, "" | "}")
                 || lower.ends_with([':', '{'])
-                || ["successors:", "liveins:", "s_cbranch_", ".loc", ".cfi_", ".p2align"]
+                || ["successors:", "liveins:", ".loc", ".cfi_", ".p2align"]
                     .iter()
                     .any(|start| lower.starts_with(start));
             let is_instruction =
@@ -104,7 +104,12 @@ impl Listing {
                 stretches.push(Vec::new());
             }
             if let Some(last) = stretches.last_mut().filter(|_| is_instruction) {
-                last.push(line.as_line());
+                // A branch that is not taken only fills a wait state, and its target may not be there.
+                let nop = if line.code.starts_with('s') { "s_nop 0" } else { "S_NOP 0" };
+                last.push(Line {
+                    text: if lower.starts_with("s_cbranch_") { nop } else { &line.code },
+                    ..line.as_line()
+                });
             }
         }
         stretches.retain(|stretch| stretch.len() > 1);

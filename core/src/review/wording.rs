@@ -17,6 +17,7 @@ pub enum Limit {
     NoCode,
     Removed,
     Order,
+    Hazards,
     Unread(String),
 }
 
@@ -39,6 +40,7 @@ impl Limit {
                 "a wait that is now weaker may order memory, or serve the calling convention; the code does not say, so only \
                  its registers are checked"
             }
+            Self::Hazards => "a nop is shorter, and MIR does not say which hazards are left to later passes",
             Self::Unread(why) => return format!("some of this code was not checked: {why}"),
         }
         .to_owned()

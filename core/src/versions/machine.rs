@@ -12,7 +12,7 @@ use super::selection::{self, Selection};
 use crate::audit::Program;
 use crate::diff::{Edits, Entry, Language, Line};
 use crate::explain::{Doc, Index, decoded, immediate_of, inst_text};
-use crate::findings::{Checked, debug_values, question};
+use crate::findings::{Checked, debug_values, question, written};
 use crate::ir::{Action, BlockId, Diagnostic, Function, Inst, InstId, Severity};
 use crate::pipeline::{Basis, Options, Run, Stage, Surroundings, Trait, run_function};
 use crate::records::{Change, RowKey, RowKind};
@@ -270,6 +270,13 @@ impl Machine {
             block_edits::explain(doc, before, after, block, heading);
         }
         doc.identify_blocks(after);
+    }
+
+    /// What a wait or a nop is good for, whoever wrote it. It adds nothing for any other row.
+    pub fn explain_written(&self, doc: &mut Doc, version: usize, key: RowKey) {
+        if let Some((id, _)) = self.inst(version, key) {
+            written::explain(doc, &self.run, version, self.run.target.context(&self.source, &self.options), id);
+        }
     }
 
     fn explain_inst(&self, doc: &mut Doc, stage: usize, id: InstId, change: Change) {

@@ -9,3 +9,4 @@ mod rerun;
 pub mod selection;
 pub mod texts;
 pub mod window;
+pub mod written;

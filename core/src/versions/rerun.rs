@@ -157,7 +157,7 @@ fn is_same((result, our): (&Function, InstId), (dumped, their): (&Function, Inst
 }
 
 /// The key of each row with that of its block or instruction. `None` unless there are as many of both.
-fn pair_rows(listing: &Listing, function: &Function) -> Option<Vec<(RowKey, RowKey)>> {
+pub(super) fn pair_rows(listing: &Listing, function: &Function) -> Option<Vec<(RowKey, RowKey)>> {
     let mut rows = listing.entries().iter().filter(|entry| entry.kind != RowKind::Detail).map(|entry| entry.key);
     let mut pairs = Vec::new();
     for block in function.blocks() {

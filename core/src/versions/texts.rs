@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::listing::{Listing, immediate};
 use super::rerun::{Rerun, Unexplained};
+use super::written::Dumps;
 use crate::diff::{Edits, Line};
 use crate::explain::decoded;
 use crate::records::RowKey;
@@ -18,6 +19,8 @@ pub struct Texts {
     pub edits: Vec<Option<Edits>>,
     /// The GPU to decode waits for, if one is known.
     pub subtarget: Option<Subtarget>,
+    /// For a log whose GPU is known.
+    pub dumps: Option<Dumps>,
     /// For each stage of a log that changed something, its reasons or why there are none.
     pub reruns: Vec<Option<Result<Box<Rerun>, Unexplained>>>,
 }

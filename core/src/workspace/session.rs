@@ -19,6 +19,7 @@ use crate::versions::pass_log::Timeline;
 use crate::versions::selection::Selection;
 use crate::versions::texts::Texts;
 use crate::versions::window::{Code, View, Window};
+use crate::versions::written::Dumps;
 
 const HAS_ERROR: &str = "The text has an error. Mend that first.";
 const SEVERAL_TEXTS: &str = "A timeline or a comparison is not audited. Paste one dump, or one text.";
@@ -184,6 +185,8 @@ impl Session {
             self.report.gpu = Some(self.plan.gpu(&target, &function));
             timeline.texts.subtarget = (target.basis != Basis::Default).then_some(target.subtarget);
         }
+        let dumps = || Dumps { source: Rc::clone(&unit.source), function: index, options: self.plan.options.clone() };
+        timeline.texts.dumps = timeline.texts.subtarget.is_some().then(dumps);
         timeline.rerun(log, &self.plan.options);
         let Timeline { texts, passes, first_machine_stage, .. } = timeline;
         self.report.notes.push(MATCHED_BY_TEXT.to_owned());

@@ -22,3 +22,4 @@ mod source_lines;
 mod spacing;
 mod verdict;
 mod wave;
+mod written;

@@ -2,6 +2,7 @@
 
 mod place_names;
 mod uses;
+mod written;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -171,7 +172,8 @@ impl View<'_> {
             ..Explanation::default()
         };
         let reasons = (0..self.window.stages.len()).map(|stage| self.reasons(stage, key, brief));
-        for mut doc in reasons.chain((!brief).then(|| self.facts(frame, key))).filter(|doc: &Doc| !doc.is_empty()) {
+        let details = (!brief).then(|| [self.account_of_wait(key), self.facts(frame, key)]);
+        for mut doc in reasons.chain(details.into_iter().flatten()).filter(|doc: &Doc| !doc.is_empty()) {
             doc.section.parts.retain(|_| !brief);
             doc.resolve(&|key| self.reference(frame, key));
             explanation.sections.push(doc.section);
