@@ -227,3 +227,9 @@ s_setreg_b32 hwreg(26, 0, 2), s0
 v_mov_b32 v1, 0
 ds_store_b32 v0, v1 ; warning expert-scheduling va_vdst(0)
 s_endpgm
+;; gfx1100: what llc writes is audited, also where llvm-mc refuses it
+s_add_u32 s0, s0, v0@rel32@lo+4
+exp invalid_target_32 v2, v2, v2, v2
+v_rcp_f32 v1, v0
+v_add_f32 v3, v1, v1 ; error hazards va_vdst(0)
+s_endpgm

@@ -83,7 +83,7 @@ impl<'a> Statement<'a> {
             return Ok(());
         } else if position == IMAGE_ADDRESS && self.has_address_lists(form) && cursor.sees(b'[') {
             return self.read_addresses(cursor);
-        } else if expects_operand && let Some(reg) = register::read(cursor)? {
+        } else if expects_operand && let Some(reg) = value::read_register(cursor)? {
             // Where a modifier may stand, `a16` and `scc` are modifiers.
             Content::Value(Value::register(reg))
         } else if cursor.peek_word() == "off" && (vocabulary.has(Named::Off) || form.opcode.has(Prop::EXP)) {

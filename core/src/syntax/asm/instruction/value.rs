@@ -51,8 +51,19 @@ impl Value {
     }
 }
 
+/// llc writes `v0@rel32@lo` for a global that is named like a register, though llvm-mc refuses that.
+pub fn read_register(cursor: &mut Cursor) -> Result<Option<PhysReg>> {
+    let before = *cursor;
+    let reg = register::read(cursor)?;
+    if reg.is_some() && cursor.sees(b'@') {
+        *cursor = before;
+        return Ok(None);
+    }
+    Ok(reg)
+}
+
 pub fn read(cursor: &mut Cursor) -> Result<Value> {
-    if let Some(reg) = register::read(cursor)? {
+    if let Some(reg) = read_register(cursor)? {
         return Ok(Value::register(reg));
     }
     let start = cursor.position();
@@ -124,7 +135,7 @@ fn forced_width(
 }
 
 fn term(cursor: &mut Cursor, is_between_bars: bool) -> Result<Term> {
-    if let Some(reg) = register::read(cursor)? {
+    if let Some(reg) = read_register(cursor)? {
         return Ok(Term::Register(reg));
     }
     let mut ahead = *cursor;

@@ -54,7 +54,11 @@ pub fn read_operand(cursor: &mut Cursor, name: Named) -> Result<i64> {
         Named::IndexMode => control::read_index_mode(cursor),
         Named::Parameter => cursor.choice(&PARAMETERS),
         Named::Target => {
-            let target = Group::ExportTarget.value(cursor.peek_word(), cursor.machine.dialect);
+            // llc writes the number of a target that the GPU lacks, though llvm-mc refuses that.
+            let word = cursor.peek_word();
+            let number =
+                || word.strip_prefix("invalid_target_")?.parse().ok().filter(|number| (0..64).contains(number));
+            let target = Group::ExportTarget.value(word, cursor.machine.dialect).or_else(number);
             let unknown = || cursor.error(format!("{} has no such export target", cursor.machine.subtarget.gpu()));
             target.ok_or_else(unknown).inspect(|_| _ = cursor.word())
         }
