@@ -11,7 +11,7 @@ use mirx_core::explore::{
 
 use crate::draw::{self, BLUE, BOLD, DIM, Fate, Listing, MAGENTA, Margin, Outlined, PLAIN, Painted};
 use crate::subject::{Opened, Subject, function_at, no_instruction};
-use crate::{Failure, Outcome, diagnostics, files};
+use crate::{Failure, Outcome, comparison, diagnostics, files, variable};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,6 +35,9 @@ pub struct Args {
     /// In place of the diff, run the passes with and without debug instructions, and show any code that differs
     #[arg(long, conflicts_with = "other")]
     check_debug: bool,
+    /// In place of the diff, show where this variable of the source is after each pass, and which pass drops it
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["other", "check_debug", "line"])]
+    variable: Option<String>,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -49,6 +52,11 @@ pub fn run(args: &Args) -> Outcome {
         Some(name) => vec![name],
         None => args.functions(&report),
     };
+    if let Some(wanted) = &args.variable {
+        let outcome = variable::run(&mut explorer, settings, names, wanted);
+        diagnostics::report(&report.diagnostics, &texts.iter().collect::<Vec<_>>());
+        return if report.diagnostics.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { outcome };
+    }
     let mut missing = args.line.clone();
     let mut found = report.diagnostics;
     let mut known: HashSet<_> = found.iter().cloned().collect();
@@ -92,7 +100,7 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 /// Names the function and its GPU. Returns whether there is more to show.
-fn heading(out: &mut dyn Write, settings: &Settings, report: &Report) -> io::Result<bool> {
+pub fn heading(out: &mut dyn Write, settings: &Settings, report: &Report) -> io::Result<bool> {
     let name = Painted(BOLD.underline(), settings.function.as_deref().unwrap_or_default());
     match &report.gpu {
         Some(gpu) => {
@@ -134,6 +142,23 @@ impl Args {
         if report.form == Form::Timeline {
             return self.timeline(out, explorer, settings, &passes);
         }
+        if let Some(compared) = explorer.comparison(frame()) {
+            let explained = match (self.brief || !self.line.is_empty(), self.all) {
+                (true, _) => 0,
+                (false, true) => usize::MAX,
+                (false, false) => comparison::MOST_EXPLAINED,
+            };
+            comparison::lead(out, explorer, &compared, settings.side_names(), explained)?;
+            if report.counts.total() > 0 || report.is_incomplete {
+                let counts = if report.is_incomplete {
+                    format!("{} incomplete", report.counts)
+                } else {
+                    report.counts.to_string()
+                };
+                writeln!(out, "\n{} {}", Painted(BLUE, "comparison"), Painted(BOLD, counts.trim()))?;
+            }
+            return self.rows(out, explorer, &[]);
+        }
         if passes.is_empty() && report.form == Form::Assembly {
             let hint = "No pass runs. -run-pass=si-insert-waitcnts recomputes the waits, and `mirx audit` checks them.";
             writeln!(out, "{}", Painted(DIM, hint))?;
@@ -141,9 +166,6 @@ impl Args {
             writeln!(out, "{}", Painted(DIM, "No pass runs. Name some with -run-pass."))?;
         } else {
             writeln!(out, "{}", passes.iter().map(|pass| summary(pass, report)).collect::<Vec<_>>().join("  ›  "))?;
-        }
-        if let (Form::Comparison, [comparison]) = (report.form, &passes[..]) {
-            writeln!(out, "{}", Painted(DIM, &comparison.title))?;
         }
         if !passes.is_empty() || self.all || !self.line.is_empty() {
             self.rows(out, explorer, &passes)?;

@@ -1,6 +1,7 @@
 //! mirx in a terminal.
 
 mod audit;
+mod comparison;
 mod diagnostics;
 mod diff;
 mod draw;
@@ -15,6 +16,7 @@ mod run;
 mod share;
 mod subject;
 mod test;
+mod variable;
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -86,7 +86,7 @@ test("a comparison speaks for all functions, and compares values", async (t) => 
   await mirx.choose("Tools", "Compare with a second text");
   await mirx.paste(text(0, "new"), mirx.page.getByRole("textbox").nth(1));
   await says(result(mirx), /differences in 3 of 4 functions, 1 only in the first text, 1 only in the second text/);
-  await becomes(options(mirx), ["same", "tuned · ~1", "old · only in the first text", "new · only in the second text"]);
+  await becomes(options(mirx), ["same", "tuned · waits differ ~1", "old · only in the first text", "new · only in the second text"]);
   assert.equal(await mirx.functionName(), "tuned");
   await says(mirx.diff.locator("[data-change=rewritten]"), /vmcnt\(0\)/);
 });

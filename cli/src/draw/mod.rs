@@ -2,6 +2,7 @@
 
 mod arrows;
 mod figures;
+pub mod leads;
 mod outline;
 mod prose;
 mod rows;

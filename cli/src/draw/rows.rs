@@ -85,6 +85,7 @@ fn sign(row: &Row) -> Painted<&'static str> {
         Change::Removed => Painted(RED.bold(), "−"),
         Change::Moved => Painted(BLUE.bold(), "↕"),
         Change::Rewritten => Painted(YELLOW.bold(), "~"),
+        Change::Same if row.is_renamed => Painted(DIM, "≈"),
         Change::Same if row.flags_changed => Painted(DIM, "·"),
         Change::Same => Painted(PLAIN, " "),
     }

@@ -37,6 +37,16 @@ fn one_llc_gives_its_log_to_diff_and_share_and_its_assembly_to_audit() {
     assert!(audit.out.contains("There is no error in 1 function.") && audit.code == 0, "{audit:?}");
 }
 
+#[test]
+fn loops_takes_the_assembly_too() {
+    let Some(llc) = llc(22, "loops --llc") else { return };
+    let spin = "define void @spin(ptr addrspace(1) %flag) {\nentry:\n  br label %again\nagain:\n  \
+                %seen = load volatile i32, ptr addrspace(1) %flag\n  %done = icmp ne i32 %seen, 0\n  \
+                br i1 %done, label %end, label %again\nend:\n  ret void\n}\n";
+    let done = mirx(&format!("loops --llc {llc} -mcpu=gfx942 --format=json"), spin);
+    assert!(done.out.contains("\"function\": \"spin\"") && done.code == 0, "{done:?}");
+}
+
 /// Without `-mcpu`, llc's assembly would name gfx700. Without a triple, llc would compile for the host.
 #[test]
 fn the_ir_need_not_have_a_triple_and_may_name_its_gpu() {
@@ -66,10 +76,40 @@ fn a_failing_llc_has_its_own_message_passed_on() {
 
 #[test]
 fn a_missing_llc_is_named() {
-    for command in ["diff", "audit", "share"] {
+    for command in ["diff", "audit", "loops", "share"] {
         let done = mirx(&format!("{command} --llc ./no-such-llc"), STAGED);
         assert!(done.code == 1 && done.err.contains("cannot run ./no-such-llc: "), "{done:?}");
     }
     assert_eq!(mirx("audit --llc a --llc b", STAGED).code, 2);
     assert_eq!(mirx("diff --llc a --llc b --llc c", STAGED).code, 2);
+}
+
+/// LLVM 22's legalizer has a release wait for the loads into LDS, which tightens the kernel's own `vmcnt(1)`.
+#[test]
+fn the_waits_got_worse_between_two_compilers() {
+    let Some((old, new)) = llc(19, "two compilers").zip(llc(22, "two compilers")) else { return };
+    let both = format!("--llc {old} --llc {new} -mcpu=gfx942");
+    let done = mirx(&format!("diff {both}"), STAGED);
+    for words in [
+        ": 1 wait is stricter.\nThe waits first differ after si-memory-legalizer.\n",
+        " finds no error.",
+        "stricter  vmcnt(1) → vmcnt(0)  before S_BARRIER",
+    ] {
+        assert!(done.out.contains(words), "{words}: {done:?}");
+    }
+    assert_eq!((done.out.matches("┃ In ").count(), done.code, done.err.as_str()), (2, 0, ""), "{}", done.out);
+    assert!(mirx(&format!("diff {both} --only si-memory-legalizer"), STAGED).out.contains("S_WAITCNT_lds_direct"));
+    assert!(mirx(&format!("diff --llc {new} --llc {new} -mcpu=gfx942"), STAGED).out.contains("the code is the same"));
+    let link = Permalink::decode(&mirx(&format!("share {both}"), STAGED).out).unwrap();
+    assert!(link.input.other.is_some() && link.settings.names.is_some());
+
+    // The rest of the recipe.
+    std::fs::write(scratch("staged.ll"), STAGED).unwrap();
+    let stopped = ["-mcpu=gfx942", "-stop-before=si-memory-legalizer", "-o", "-"];
+    let mir = Command::new(new).args(stopped).arg(scratch("staged.ll")).output().unwrap().stdout;
+    let mir = String::from_utf8(mir).unwrap();
+    let line = 1 + mir.lines().position(|line| line.trim() == "S_WAITCNT 3953").unwrap();
+    let reduced = mirx(&format!("reduce -run-pass=si-memory-legalizer,si-insert-waitcnts --line {line}"), &mir);
+    let test = mirx("lit", &reduced.out).out;
+    assert!(test.contains("CHECK-NEXT:   S_WAITCNT 3952") && !test.contains("DS_READ"), "{reduced:?}");
 }

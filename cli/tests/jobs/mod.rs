@@ -2,3 +2,4 @@
 
 mod llc;
 mod repros;
+mod variables;

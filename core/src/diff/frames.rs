@@ -22,6 +22,8 @@ pub struct Line {
     pub other_line: Option<u32>,
     /// Whether the input has it, so that `line` is its own.
     pub is_input: bool,
+    /// Whether it differs from the version before only in registers that were renamed.
+    pub is_renamed: bool,
     pub source: Option<SourceLocation>,
     pub wait: Option<String>,
     pub remark: Option<String>,
@@ -39,6 +41,7 @@ impl Line {
             line: None,
             other_line: None,
             is_input: true,
+            is_renamed: false,
             source: None,
             wait: None,
             remark: None,
@@ -126,7 +129,7 @@ impl Diff {
         let mut row = Row { key: entry.key, kind: entry.kind, change, ..Row::default() };
         let Some(now) = self.line(versions, played, entry.key) else { return row };
         let first = versions.line(first_version(history), entry.key);
-        let was = first.as_ref().map(|line| line.text.as_str()).filter(|&text| text != now.text);
+        let was = first.as_ref().map(|line| line.text.as_str()).filter(|&text| text != now.text && !now.is_renamed);
         let anchor = layout.above[slot].anchor.filter(|_| entry.kind == RowKind::Debug).map(|anchor| anchor as usize);
         if change == Change::Moved {
             let carrier = anchor.filter(|&anchor| self.slots[anchor].from == self.slots[slot].from);
@@ -134,6 +137,7 @@ impl Diff {
         }
         Row {
             flags_changed: was.is_some() && change == Change::Same,
+            is_renamed: now.is_renamed,
             line: now.line.or(first.as_ref().and_then(|line| line.line)),
             is_input: now.is_input,
             other_line: now.other_line,

@@ -13,6 +13,9 @@ use super::sequence::{common_subsequence, numbered};
 use super::tokens::{Language, Piece, pieces};
 use crate::records::{Aside, RowKind, TokenKind};
 
+/// Two texts are taken to have one allocation of registers if this share of their like instructions have the same.
+const SAME_ALLOCATION_PERCENT: usize = 75;
+
 /// Hashes of what a row says, in more and less detail.
 #[derive(Clone, Copy, Debug)]
 pub struct TextRow {
@@ -20,9 +23,10 @@ pub struct TextRow {
     /// All but liveness flags, comments and what LLVM renumbers between dumps.
     pub meaning: u64,
     /// That, without the registers and implicit operands. For a label: without its number.
-    shape: u64,
-    /// The opcode, without what names its encoding. For a label: its number.
+    pub shape: u64,
+    /// The opcode, without what names its encoding, and the variable of a debug value. For a label: its number.
     stem: u64,
+    has_registers: bool,
     /// The first register that it defines.
     result: Option<u64>,
     /// Whether that is virtual, and so likely to be defined nowhere else.
@@ -37,7 +41,7 @@ impl TextRow {
             return Self::label(text);
         }
         let (mut meaning, mut shape) = (FxHasher::default(), FxHasher::default());
-        let (mut opcode, mut result) = (None, None);
+        let (mut opcode, mut result, mut has_registers) = (None, None, false);
         for piece in pieces(text, language).filter(|piece| !is_noise(piece)) {
             let is_class = piece.kind == TokenKind::Keyword && piece.text.starts_with(':');
             // A dump repeats the class at each use, where a change of it is not a change of that instruction.
@@ -49,16 +53,19 @@ impl TextRow {
                 TokenKind::Register if opcode.is_none() => result = result.or(Some(piece.text)),
                 _ => {}
             }
+            has_registers |= piece.kind == TokenKind::Register && piece.aside.is_none();
             let is_name = is_class || matches!(piece.kind, TokenKind::Register | TokenKind::Block);
             if !is_name && piece.aside != Some(Aside::Implicit) {
                 piece.text.hash(&mut shape);
             }
         }
+        let variable = text.split_once("!\"").and_then(|(_, name)| name.split('"').next());
         Self {
             kind,
             meaning: meaning.finish(),
             shape: shape.finish(),
-            stem: hash(opcode.map_or_else(|| text.split(':').next().unwrap_or(text), stem)),
+            stem: hash((opcode.map_or_else(|| text.split(':').next().unwrap_or(text), stem), variable)),
+            has_registers,
             result: result.map(|register| hash((register, language))),
             is_virtual: result.is_some_and(|register| register.starts_with('%')),
             accesses: text.split_once(" :: (").map(|(_, memory)| hash(memory.split(';').next())),
@@ -69,7 +76,16 @@ impl TextRow {
         let digits = |rest: &str| "bb.".len() + rest.bytes().take_while(u8::is_ascii_digit).count();
         let (number, name) = text.split_at(text.strip_prefix("bb.").map_or(0, digits));
         let (meaning, shape, stem) = (hash(text), hash(name), hash(number));
-        Self { kind: RowKind::Label, meaning, shape, stem, result: None, is_virtual: false, accesses: None }
+        Self {
+            kind: RowKind::Label,
+            meaning,
+            shape,
+            stem,
+            has_registers: false,
+            result: None,
+            is_virtual: false,
+            accesses: None,
+        }
     }
 }
 
@@ -86,7 +102,7 @@ fn stem(opcode: &str) -> &str {
         .fold(opcode, |rest, suffix| rest.trim_end_matches(suffix))
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub(super) fn hash(value: impl Hash) -> u64 {
     let mut hasher = FxHasher::default();
     value.hash(&mut hasher);
     hasher.finish()
@@ -94,12 +110,31 @@ fn hash(value: impl Hash) -> u64 {
 
 /// For each row of `after`, its index in `before`.
 pub fn match_rows(before: &[TextRow], after: &[TextRow]) -> Vec<Option<usize>> {
+    match_in_rounds(before, after, false)
+}
+
+/// The same for texts that two compilers may have made. If they chose other registers, equal text is mostly chance.
+pub fn match_strangers(before: &[TextRow], after: &[TextRow]) -> Vec<Option<usize>> {
+    let in_common = |evidence: Evidence| -> usize {
+        let sides = [before, after].map(|rows| Candidates::new(rows, &|_| true, evidence));
+        alike(sides).iter().map(|[old, new]| old.len().min(new.len())).sum()
+    };
+    let by_text = in_common(|row| row.has_registers.then_some(row.meaning));
+    let by_shape = in_common(|row| row.has_registers.then_some(row.shape));
+    match_in_rounds(before, after, by_text * 100 < by_shape * SAME_ALLOCATION_PERCENT)
+}
+
+fn match_in_rounds(before: &[TextRow], after: &[TextRow], is_reallocated: bool) -> Vec<Option<usize>> {
     let mut matcher = Matcher { before, after, taken: vec![false; before.len()], origin: vec![None; after.len()] };
     let label_name: Evidence = |row| (row.kind == RowKind::Label).then_some(row.shape);
     matcher.pair_unique(label_name);
     matcher.pair_in_order(label_name);
     matcher.pair_unique(|row| (row.kind == RowKind::Label).then_some(row.stem));
 
+    if is_reallocated {
+        matcher.pair_in_order(|row| Some(row.shape));
+        matcher.pair_within_blocks(|row| Some(row.shape));
+    }
     matcher.pair_in_order(|row| Some(row.meaning));
     matcher.pair_within_blocks(|row| Some(row.meaning));
     matcher.pair_unique(|row| row.is_virtual.then_some(row.meaning));

@@ -9,9 +9,11 @@ mod groups;
 mod layout;
 mod matching;
 mod moves;
+mod renaming;
 mod sequence;
 mod stall;
 mod tokens;
+mod waits;
 
 use std::cell::{OnceCell, RefCell};
 
@@ -19,11 +21,13 @@ use rustc_hash::FxHashMap;
 
 pub use self::frames::{Line, Versions};
 pub use self::groups::{Group, Written};
-pub use self::matching::{TextRow, match_rows};
+pub use self::matching::{TextRow, match_rows, match_strangers};
 pub use self::moves::staying;
+pub use self::renaming::renamed;
 pub use self::sequence::common_subsequence;
 pub use self::stall::Stall;
 pub use self::tokens::{Language, essential_tokens, opcode, pieces, tokens};
+pub use self::waits::{ChangedWait, Role, changed_waits};
 use crate::records::{Change, Counts, RowKey, RowKind};
 
 /// A row's place in one version.

@@ -6,7 +6,7 @@ use crate::target::{Counter, DepCtr, Opcode, Subtarget, Wait, op};
 
 /// What one wait or `S_NOP` asks for, or several that follow each other. The default asks for nothing, and so stands
 /// for a wait that is not there.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Stall {
     pub wait: Wait,
     /// The immediate of `S_WAITCNT_DEPCTR`.
@@ -33,6 +33,17 @@ impl Stall {
 
     pub fn of(inst: &Inst, subtarget: &Subtarget) -> Option<Self> {
         Self::new(inst.opcode, inst.first_imm().unwrap_or(0), subtarget)
+    }
+
+    /// Whether it is for the ALUs, and not for memory.
+    pub fn is_for_hazards(&self) -> bool {
+        self.alu.is_some() || self.wait_states > 0
+    }
+
+    /// A [bit](Counter::bit) for each counter that it waits on.
+    pub fn counters(&self) -> u16 {
+        let direct = if self.lds_direct { Counter::Load.bit() } else { 0 };
+        self.wait.iter().fold(direct, |all, (counter, _)| all | counter.bit())
     }
 
     /// This, and `next` right after it.

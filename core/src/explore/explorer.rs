@@ -5,7 +5,7 @@ use crate::records::*;
 use crate::repro::export;
 use crate::repro::reduce::{self, Reducer};
 use crate::versions::debug_check;
-use crate::views::{facts, gpus, graph, wave};
+use crate::views::{facts, gpus, graph, variables, wave};
 use crate::workspace::Workspace;
 
 /// One input, and the diff that the last [`run`](Self::run) made of it. It stays on the thread that made it.
@@ -65,6 +65,22 @@ impl Explorer {
         Some(debug_check::check(self.0.view()?, self.0.machine()?, frame))
     }
 
+    /// The waits that differ between two texts, and more of what a comparison leads with. `None` for one text, or if
+    /// the function has an error. The frame only gives the indices of the rows that are named.
+    pub fn comparison(&self, frame: Frame) -> Option<Comparison> {
+        self.0.comparison(frame)
+    }
+
+    /// The variables that the shown function has debug values of, each as its name and its declaration: `x, a.cl:12`.
+    pub fn variables(&self) -> Vec<String> {
+        self.0.view().map(variables::names).unwrap_or_default()
+    }
+
+    /// Where one of the [`variables`](Self::variables) is after each pass. The frame only gives the indices of its rows.
+    pub fn follow_variable(&self, frame: Frame, name: &str) -> Option<VariableTrail> {
+        variables::follow(self.0.view()?, name, frame)
+    }
+
     /// The input as a test for LLVM's own suite, of the last run's GPU and passes. The error is a sentence.
     pub fn lit_test(&self) -> Result<Export, String> {
         export::lit_test(&self.0)
@@ -112,9 +128,11 @@ impl Explorer {
         view.heading_at_line(line).or_else(|| view.row_at_line(line)).or_else(|| self.0.row_checked_at(line))
     }
 
-    /// The row of the first step that changes something.
+    /// The first wait that a comparison lists, or else the row of the first step that changes something.
     pub fn first_change(&self) -> Option<RowKey> {
-        Some(self.0.view()?.window.diff.steps().iter().find(|step| step.change != Change::Same)?.key)
+        let view = self.0.view()?;
+        let step = || Some(view.window.diff.steps().iter().find(|step| step.change != Change::Same)?.key);
+        view.code.comparison().and_then(|comparison| comparison.first_wait()).or_else(step)
     }
 
     pub fn step(&self, number: u32, context: Option<u32>) -> Option<Step> {

@@ -6,16 +6,30 @@ use std::ops::Range;
 use crate::audit::debug::{self, DebugValue, DebugValues, Harm, Location, Source as Origin, Variable, Version};
 use crate::explain::{Doc, backquoted, code, listed, register_name, text};
 use crate::ir::{Diagnostic, Function, InstId, Reg, Span};
+use crate::llvm_ir::Facts;
 use crate::pipeline::Run;
 use crate::records::{ArrowKind, Severity, Text};
 use crate::syntax::Source;
+use crate::syntax::dump::without_comment;
 use crate::syntax::mir::{Printer, Survey};
-use crate::target::{SubReg, op};
+use crate::target::{SubReg, Subtarget, op};
 
 /// A few words to set beside a debug instruction: `x, kernel.cl:12`.
 pub fn remark(source: &Source, function: &Function, id: InstId) -> Option<String> {
-    let variable = Variable::of(&source.ir, &function[id])?;
-    Some(declaration(&variable).map_or(variable.name.clone(), |place| format!("{}, {place}", variable.name)))
+    Variable::of(&source.ir, &function[id]).map(label)
+}
+
+/// The same for a line of a dump, whose comment has the file and the line: `; kernel.cl:0 line no:12`.
+pub fn remark_in_dump(text: &str) -> Option<String> {
+    let name = text.split_once("!\"")?.1.split('"').next()?.to_owned();
+    let comment = &text[without_comment(text).len()..];
+    let line = comment.split_once("line no:").and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
+    let file = comment.trim_start_matches([';', ' ']).split_once(':').map(|(file, _)| file.to_owned());
+    Some(label(Variable { name, file: file.filter(|file| file != "line no"), line, assigned_at: None }))
+}
+
+fn label(variable: Variable) -> String {
+    declaration(&variable).map_or(variable.name.clone(), |place| format!("{}, {place}", variable.name))
 }
 
 fn declaration(variable: &Variable) -> Option<String> {
@@ -50,7 +64,7 @@ impl Trail {
         let of_stage = |stage: usize| {
             let function = run.before(stage + 1);
             self.harms(source, run, stage).iter().map(move |&(id, harm)| {
-                let words = harmed(source, run, stage, id, harm, &|other| text!["line ", function[other].line]);
+                let words = harmed_in(source, run, stage, id, harm, &|other| text!["line ", function[other].line]);
                 Diagnostic::warning(Span::line(function[id].line), backquoted(&words))
             })
         };
@@ -89,7 +103,10 @@ impl Trail {
             for &(_, harm) in
                 harms[harms.partition_point(|(other, _)| *other < id)..].iter().take_while(|harm| harm.0 == id)
             {
-                doc.callout(Severity::Warning, text![harmed(source, run, stage, id, harm, &|other| text![other]), "."]);
+                doc.callout(
+                    Severity::Warning,
+                    text![harmed_in(source, run, stage, id, harm, &|other| text![other]), "."],
+                );
             }
         }
 
@@ -99,16 +116,21 @@ impl Trail {
         }
         for Location { operand, source } in locations {
             for &def in source.definitions().iter().filter(|&&def| Some(def) != *anchor) {
-                doc.arrow(def, id, ArrowKind::Data, register(run, stages.end, operand.reg, operand.sub));
+                doc.arrow(
+                    def,
+                    id,
+                    ArrowKind::Data,
+                    register(run.before(stages.end), &run.target.subtarget, operand.reg, operand.sub),
+                );
             }
         }
     }
 }
 
-fn register(run: &Run, version: usize, reg: Reg, sub: Option<SubReg>) -> String {
+fn register(function: &Function, subtarget: &Subtarget, reg: Reg, sub: Option<SubReg>) -> String {
     // A survey costs a scan of the function, and naming a register needs none.
     let survey = Survey::new(&Function::default());
-    register_name(&Printer::with(run.before(version), &run.target.subtarget, &survey), reg, sub)
+    register_name(&Printer::with(function, subtarget, &survey), reg, sub)
 }
 
 /// "follows X and describes %1, from Y".
@@ -120,18 +142,30 @@ fn standing(run: &Run, version: usize, value: &DebugValue) -> Text {
             Origin::Nowhere => text!["which has no definition"],
             Origin::Local(_) | Origin::Only(_) => text!["from ", listed(source.definitions().iter().copied())],
         };
-        text![code(register(run, version, operand.reg, operand.sub)), " (", origin, ")"]
+        text![code(register(run.before(version), &run.target.subtarget, operand.reg, operand.sub)), " (", origin, ")"]
     };
     let place = value.anchor.map_or(text!["opens its block"], |anchor| text!["follows ", anchor]);
     let described = listed(value.locations.iter().map(location));
     text![place, (!described.is_empty()).then(|| text![" and describes ", described])]
 }
 
+/// What a pass made.
+#[derive(Clone, Copy)]
+pub struct Made<'a> {
+    pub function: &'a Function,
+    pub ir: &'a Facts,
+    pub subtarget: &'a Subtarget,
+}
+
+fn harmed_in(source: &Source, run: &Run, stage: usize, id: InstId, harm: Harm, name: &dyn Fn(InstId) -> Text) -> Text {
+    let after = Made { function: run.before(stage + 1), ir: &source.ir, subtarget: &run.target.subtarget };
+    harmed(run.stages[stage].pass.name(), after, id, harm, name)
+}
+
 /// A sentence without its stop. `name` says how to point at another instruction.
-fn harmed(source: &Source, run: &Run, stage: usize, id: InstId, harm: Harm, name: &dyn Fn(InstId) -> Text) -> Text {
-    let variable =
-        Variable::of(&source.ir, &run.before(stage + 1)[id]).map(|variable| text![" of ", code(variable.name)]);
-    let reg = |reg| code(register(run, stage + 1, reg, None));
+pub fn harmed(pass: &str, after: Made, id: InstId, harm: Harm, name: &dyn Fn(InstId) -> Text) -> Text {
+    let variable = Variable::of(after.ir, &after.function[id]).map(|variable| text![" of ", code(variable.name)]);
+    let reg = |reg| code(register(after.function, after.subtarget, reg, None));
     let what = match harm {
         Harm::NoDefinition(named) => text!["naming ", reg(named), ", which has no definition left"],
         Harm::BeforeDefinition(named, def) => {
@@ -143,5 +177,5 @@ fn harmed(source: &Source, run: &Run, stage: usize, id: InstId, harm: Harm, name
             text!["after the variable's next value, at ", name(later), ", so a debugger keeps the older one"]
         }
     };
-    text![run.stages[stage].pass.name(), " leaves this debug value", variable, " ", what]
+    text![pass, " leaves this debug value", variable, " ", what]
 }

@@ -16,6 +16,7 @@ mod request;
 mod review;
 mod rows;
 mod source_line;
+mod variables;
 #[doc(hidden)]
 mod verdict;
 #[doc(hidden)]
@@ -35,6 +36,7 @@ pub use request::*;
 pub use review::*;
 pub use rows::*;
 pub use source_line::*;
+pub use variables::*;
 #[doc(hidden)]
 pub use verdict::*;
 #[doc(hidden)]

@@ -58,6 +58,14 @@ pub struct Settings {
     pub names: Option<[String; 2]>,
 }
 
+impl Settings {
+    /// What the two texts of a comparison are called.
+    pub fn side_names(&self) -> [&str; 2] {
+        let given = |side: usize| self.names.as_ref().map(|names| names[side].trim()).filter(|name| !name.is_empty());
+        [given(0).unwrap_or("Before"), given(1).unwrap_or("After")]
+    }
+}
+
 /// One moment of the diff's animation, and how much of it is listed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

@@ -32,6 +32,8 @@ pub struct Row {
     pub change: Change,
     /// Only liveness flags differ from `was`. `change` does not count that.
     pub flags_changed: bool,
+    /// In a comparison: its registers have other names, but hold the same values. `change` does not count that.
+    pub is_renamed: bool,
     /// Its input line, or the one that an inserted row came from.
     pub line: Option<u32>,
     /// Whether the input has the row, so that `line` is its own.

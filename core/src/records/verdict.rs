@@ -17,6 +17,10 @@ pub struct FunctionVerdict {
     pub warnings: u32,
     /// In a comparison, the text that has it, if only one does.
     pub only_in: Option<OnlyIn>,
+    /// In a comparison, how many waits for memory changed.
+    pub changed_waits: u32,
+    /// In a comparison, whether registers were renamed, which `changes` does not count.
+    pub has_renamed: bool,
     /// Whether the passes make other code of it without its debug instructions.
     pub depends_on_debug: bool,
 }
@@ -87,6 +91,7 @@ impl FunctionVerdict {
             (self.warnings > 0).then(|| format!("⚠{}", self.warnings)),
             (self.coverage == Coverage::Partial).then(|| "incomplete".to_owned()),
             self.depends_on_debug.then(|| "fails Debug check".to_owned()),
+            (self.changed_waits > 0).then(|| "waits differ".to_owned()),
             change,
         ];
         marks.into_iter().flatten().collect::<Vec<_>>().join(" ")
@@ -99,6 +104,7 @@ impl FileVerdict {
         let first = |is_of_note: fn(&FunctionVerdict) -> bool| self.functions.iter().find(|it| is_of_note(it));
         first(FunctionVerdict::has_error)
             .or_else(|| first(|function| function.depends_on_debug))
+            .or_else(|| first(|function| function.changed_waits > 0))
             .or_else(|| first(FunctionVerdict::has_change))
             .or_else(|| first(|function| function.coverage == Coverage::Partial))
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::diff::{Edits, Entry, Line, TextRow, match_rows, pieces};
+use crate::diff::{Edits, Entry, Line, TextRow, match_rows, opcode, pieces};
 use crate::records::{RowKey, RowKind, TokenKind};
 use crate::target::Opcode;
 
@@ -29,6 +29,15 @@ pub fn immediate(line: &Line) -> Option<(Opcode, i64)> {
     let mut pieces = pieces(&line.text, line.language);
     let opcode = Opcode::named(pieces.find(|piece| piece.kind == TokenKind::Opcode)?.text)?;
     Some((opcode, pieces.find(|piece| piece.kind == TokenKind::Number)?.text.parse().ok()?))
+}
+
+/// The same for any instruction, with 0 for an immediate that it lacks.
+pub fn instruction(line: &Line) -> Option<(Opcode, i64)> {
+    immediate(line).or_else(|| Some((Opcode::named(opcode(&line.text, line.language)?)?, 0)))
+}
+
+pub fn text_rows(lines: &[(RowKind, Line)]) -> Vec<TextRow> {
+    lines.iter().map(|(kind, line)| TextRow::new(&line.text, *kind, line.language)).collect()
 }
 
 impl Listing {
@@ -61,10 +70,22 @@ impl Tracker {
             None => TextRow::new(&line.text, *kind, line.language),
         };
         let rows: Vec<_> = lines.iter().map(row).collect();
+        let origin = match_rows(&last.rows, &rows);
+        self.follow_as(lines, rows, &origin)
+    }
 
+    /// The same where it is known, for each row, which of the last version's it is.
+    pub fn follow_as(
+        &mut self,
+        lines: Vec<(RowKind, Line)>,
+        rows: Vec<TextRow>,
+        origin: &[Option<usize>],
+    ) -> (Rc<Listing>, Edits) {
+        let last = &self.last;
         let mut edits = Edits::default();
         let mut entries = Vec::with_capacity(rows.len());
-        for (row, origin) in rows.iter().zip(match_rows(&last.rows, &rows)) {
+        for (at, row) in rows.iter().enumerate() {
+            let origin = origin.get(at).copied().flatten();
             let key = origin.map_or(RowKey(self.next_key), |old| last.entries[old].key);
             self.next_key += u32::from(origin.is_none());
             if origin.is_some_and(|old| last.rows[old].meaning != row.meaning) {

@@ -1,8 +1,10 @@
 //! One function in all its versions: those that our passes make, or those that a log or a second text gives.
 
 mod block_edits;
+pub mod comparison;
 pub mod debug_check;
 pub mod listing;
+mod log_values;
 pub mod machine;
 pub mod pass_log;
 mod rerun;

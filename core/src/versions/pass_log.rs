@@ -5,21 +5,23 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::listing::Tracker;
+use super::log_values::{Dumped, harms};
 use super::rerun::{Rerun, Side, Unexplained};
 use super::texts::Texts;
 use crate::diff::{Language, Line, opcode};
 use crate::explain::backquoted;
+use crate::findings::debug_values::remark_in_dump;
+use crate::ir::Diagnostic;
 use crate::pipeline::{self, Options, numbered, unnumbered};
 use crate::records::{Pass, RowKind};
 use crate::syntax::dump::{Banner, Body, Dump, History, LineKind, Log, Statement, without_comment};
+use crate::target::Subtarget;
 
 pub struct Timeline<'a> {
     history: &'a History,
     steps: Vec<Step<'a>>,
     pub texts: Texts,
     pub passes: Vec<Pass>,
-    /// The first stage that starts from machine code. The passes on IR before it are only shown one at a time.
-    pub first_machine_stage: usize,
 }
 
 struct Step<'a> {
@@ -32,8 +34,7 @@ struct Step<'a> {
 impl<'a> Timeline<'a> {
     pub fn new(history: &'a History) -> Self {
         let mut tracker = Tracker::default();
-        let mut timeline =
-            Self { history, steps: Vec::new(), texts: Texts::default(), passes: Vec::new(), first_machine_stage: 0 };
+        let mut timeline = Self { history, steps: Vec::new(), texts: Texts::default(), passes: Vec::new() };
         let mut uses = FxHashMap::default();
         let mut previous: Option<(&Dump, &Body)> = None;
         for dump in &history.dumps {
@@ -64,7 +65,7 @@ impl<'a> Timeline<'a> {
                 timeline.texts.push(Rc::clone(tracker.last()), None);
             }
             if new.is_machine_code && !old.is_machine_code {
-                timeline.first_machine_stage = timeline.passes.len();
+                timeline.texts.first_machine_version = timeline.passes.len();
             }
         }
         timeline
@@ -89,10 +90,38 @@ impl<'a> Timeline<'a> {
             self.texts.reruns[stage] = Some(rerun);
         }
     }
+
+    /// Finds the debug values that the passes harmed, and returns the warnings.
+    pub fn check_debug_values(&mut self, log: &Log, subtarget: &Subtarget) -> Vec<Diagnostic> {
+        let mut latest = None;
+        for (stage, pass) in self.passes.iter().enumerate().filter(|(_, pass)| pass.changed) {
+            let bodies = self.steps[stage].bodies;
+            let read =
+                |at: usize| Dumped::new(log.read(&[(self.history, bodies[at])]), &self.texts.versions[stage + at]);
+            if !bodies.into_iter().all(has_debug_values) {
+                latest = None;
+                continue;
+            }
+            let before = latest.take().or_else(|| read(0));
+            latest = read(1);
+            if let (Some(before), Some(after)) = (&before, &latest) {
+                self.texts.harmed.extend(harms(stage, &pass.id, [before, after], subtarget));
+            }
+        }
+        self.texts.harmed.iter().map(|harmed| harmed.diagnostic.clone()).collect()
+    }
+}
+
+pub fn has_debug_values(body: &Body) -> bool {
+    body.is_machine_code && body.text.contains("DBG_VALUE")
 }
 
 /// The name and title of what ran between two dumps. `None` if nothing is known to have.
-fn pass_between(earlier: Option<&Banner>, later: Option<&Banner>, changed: bool) -> Option<(String, String)> {
+pub(super) fn pass_between(
+    earlier: Option<&Banner>,
+    later: Option<&Banner>,
+    changed: bool,
+) -> Option<(String, String)> {
     let name = |banner: &Banner| banner.name.clone().unwrap_or_else(|| banner.title.clone());
     match (earlier, later) {
         (_, Some(pass)) if !pass.is_before => Some((name(pass), pass.title.clone())),
@@ -107,12 +136,12 @@ fn pass_between(earlier: Option<&Banner>, later: Option<&Banner>, changed: bool)
     }
 }
 
-fn is_same(old: &Body, new: &Body) -> bool {
+pub(super) fn is_same(old: &Body, new: &Body) -> bool {
     let code = |body| Body::statements(body).filter(|it| it.kind != LineKind::Preamble).map(|it| it.line.text);
     old.text == new.text || code(old).eq(code(new))
 }
 
-fn rows(body: &Body) -> Vec<(RowKind, Line)> {
+pub(super) fn rows(body: &Body) -> Vec<(RowKind, Line)> {
     let language = if body.is_machine_code { Language::Mir } else { Language::LlvmIr };
     let row = |Statement { kind, line, in_bundle }| {
         let is_debug =
@@ -125,7 +154,8 @@ fn rows(body: &Body) -> Vec<(RowKind, Line)> {
             LineKind::Instruction => (RowKind::Instruction, line.text.trim_end_matches(" {")),
         };
         let indent = u8::from(kind != RowKind::Label) + u8::from(in_bundle);
-        Some((kind, Line { indent, line: Some(line.number), ..Line::new(text, language) }))
+        let remark = (kind == RowKind::Debug).then(|| remark_in_dump(text)).flatten();
+        Some((kind, Line { indent, remark, line: Some(line.number), ..Line::new(text, language) }))
     };
     body.statements().filter_map(row).collect()
 }

@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use super::comparison::Comparison;
 use super::listing::{Listing, immediate};
+use super::log_values::Harmed;
 use super::rerun::{Rerun, Unexplained};
 use super::written::Dumps;
 use crate::diff::{Edits, Line};
-use crate::explain::decoded;
-use crate::records::RowKey;
+use crate::explain::{Doc, code, decoded, text};
+use crate::records::{RowKey, Severity};
 use crate::syntax::locations;
 use crate::target::Subtarget;
 
@@ -23,6 +25,12 @@ pub struct Texts {
     pub dumps: Option<Dumps>,
     /// For each stage of a log that changed something, its reasons or why there are none.
     pub reruns: Vec<Option<Result<Box<Rerun>, Unexplained>>>,
+    /// The first version that is machine code. The passes on IR before it are only shown one at a time.
+    pub first_machine_version: usize,
+    /// The debug values that the passes of a log harmed.
+    pub harmed: Vec<Harmed>,
+    /// Set if the versions are two texts.
+    pub comparison: Option<Box<Comparison>>,
 }
 
 impl Texts {
@@ -34,6 +42,21 @@ impl Texts {
 
     pub fn rerun(&self, stage: usize) -> Option<&Rerun> {
         self.reruns[stage].as_ref()?.as_deref().ok()
+    }
+
+    /// What a stage did to a row that does not count as a change of it.
+    pub fn explain(&self, doc: &mut Doc, stage: usize, key: RowKey) {
+        for harmed in self.harmed.iter().filter(|harmed| (harmed.stage, harmed.key) == (stage, key)) {
+            if doc.section.headline.is_empty() {
+                doc.headline(text!["This debug value no longer tells the truth."]);
+            }
+            doc.callout(Severity::Warning, text![harmed.words.clone(), "."]);
+        }
+        if let [Some(old), Some(Line { is_renamed: true, .. })] =
+            [stage, stage + 1].map(|it| self.versions[it].line(key))
+        {
+            doc.headline(text!["Its registers are only renamed. Before, it was ", code(&old.text), "."]);
+        }
     }
 
     pub fn line(&self, version: usize, key: RowKey) -> Option<Line> {

@@ -6,4 +6,5 @@ pub mod gpus;
 pub mod grade;
 pub mod graph;
 pub mod loops;
+pub mod variables;
 pub mod wave;

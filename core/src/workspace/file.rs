@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::catalog::Catalog;
+use super::comparison::LogPairs;
 use super::patch;
 use super::plan::Plan;
 use super::reading::{Reading, Readings};
@@ -21,6 +22,8 @@ pub struct File {
     pub form: Form,
     pub main: Unit,
     pub other: Option<Unit>,
+    /// Empty unless both texts are timelines.
+    pub log_pairs: LogPairs,
     /// Sentences on what was repaired.
     pub notes: Vec<String>,
     /// Those of the settings and of reading.
@@ -46,6 +49,14 @@ impl Unit {
         };
         Self { catalog: Catalog::of_source(&source), source, traces }
     }
+
+    /// Returns what is wrong with the text. A timeline goes by the text alone, so what the reader made of its last
+    /// dumps is no concern of it.
+    fn open(&mut self, as_timeline: bool) -> &[crate::ir::Diagnostic] {
+        let Some(log) = self.source.log.as_ref().filter(|_| as_timeline) else { return &self.source.diagnostics };
+        self.catalog = Catalog::of_log(log);
+        &log.gaps
+    }
 }
 
 impl File {
@@ -65,15 +76,22 @@ impl File {
             let (source, diagnostics) = (Rc::default(), input.locator.diagnostics(&found));
             let main = Unit { catalog: Catalog::of_source(&source), source, traces: Vec::new() };
             let (settings, notes) = (shared(settings), Vec::new());
-            return Self { settings, plan, form: Form::Patch, main, other: None, notes, diagnostics, reviewed };
+            return Self {
+                settings,
+                plan,
+                form: Form::Patch,
+                main,
+                other: None,
+                log_pairs: Vec::new(),
+                notes,
+                diagnostics,
+                reviewed,
+            };
         }
         found.extend(reviewed.as_ref().and_then(|reviewed| patch::caveat(reviewed, other.is_some())));
         let form = match (input.source.form, &input.source.log) {
             _ if other.is_some() => Form::Comparison,
-            (_, Some(log)) if log.is_timeline() => {
-                main.catalog = Catalog::of_log(log);
-                Form::Timeline
-            }
+            (_, Some(log)) if log.is_timeline() => Form::Timeline,
             (syntax::Form::Mir, _) => Form::Mir,
             (syntax::Form::Dump, _) => Form::Dump,
             (syntax::Form::Assembly, _) => Form::Assembly,
@@ -82,18 +100,18 @@ impl File {
         if form == Form::Mir {
             plan.obstacle = llc_obstacle(&input.source, &plan.options);
         }
-        // A timeline goes by the text alone, so what the reader made of the last dumps is no concern of it.
-        match &input.source.log {
-            Some(log) if form == Form::Timeline => found.extend_from_slice(&log.gaps),
-            _ => found.extend_from_slice(&main.source.diagnostics),
-        }
+        let is_timeline = |text: &Reading| text.source.log.as_ref().is_some_and(|log| log.is_timeline());
+        let are_logs = is_timeline(input) && other.iter().all(is_timeline);
+        found.extend_from_slice(main.open(are_logs));
         let mut diagnostics = input.locator.diagnostics(&found);
         let other = other.as_ref().map(|other| {
-            let unit = Unit::new(other, &plan.options);
+            let mut unit = Unit::new(other, &plan.options);
+            diagnostics.extend(other.locator.diagnostics(unit.open(are_logs)));
             main.catalog.add_missing(&unit.catalog);
-            diagnostics.extend(other.locator.diagnostics(&unit.source.diagnostics));
             unit
         });
+        let log_pairs = main.catalog.listed.iter().filter(|_| are_logs && other.is_some());
+        let log_pairs = log_pairs.map(|_| Default::default()).collect();
         let notes = input.source.repairs.iter().map(|repair| sentence(&repair.to_string())).collect();
         Self {
             settings: shared(settings),
@@ -101,6 +119,7 @@ impl File {
             form,
             main,
             other,
+            log_pairs,
             notes,
             diagnostics: in_order(diagnostics),
             reviewed,
@@ -122,6 +141,10 @@ impl File {
         let start = self.diagnostics.partition_point(|it| owner(it) < Some(function));
         let end = self.diagnostics.partition_point(|it| owner(it) <= Some(function));
         general.iter().chain(&self.diagnostics[start..end])
+    }
+
+    pub fn side_names(&self) -> [&str; 2] {
+        self.settings.side_names()
     }
 
     /// Whether these settings differ at most in which function and which stages they show.

@@ -6,10 +6,11 @@ use super::catalog::Catalog;
 use crate::audit::{Finding, Kind};
 use crate::findings::offsets::Locator;
 use crate::findings::{Checked, debug_values, gaps, not_checked, question};
-use crate::ir::{Diagnostic, Severity, Span};
-use crate::pipeline::{self, Options};
-use crate::records::{FileAudit, Findings};
+use crate::ir::{Diagnostic, Function, Severity, Span};
+use crate::pipeline::{self, Options, Target};
+use crate::records::{self, FileAudit, Findings};
 use crate::syntax::Source;
+use crate::versions::pass_log::{Timeline, has_debug_values};
 
 const LAST_DUMPS: &str = "Of each function in the log, only the last dump was checked.";
 
@@ -62,6 +63,7 @@ pub fn of_file(source: Source, text: &str, options: &Options) -> FileAudit {
             }
         }
     }
+    result.findings.extend(harms_in_log(&source, options, &locator));
     result.not_checked.extend(source.log.iter().filter(|log| log.is_timeline()).map(|_| LAST_DUMPS.to_owned()));
     result.not_checked.extend(not_checked(knows_fences, knows_hazards));
     result.diagnostics = locator.diagnostics(&diagnostics);
@@ -75,4 +77,17 @@ pub fn of_file(source: Source, text: &str, options: &Options) -> FileAudit {
     }
     result.findings.sort_by_key(|finding| finding.line);
     result
+}
+
+/// The debug values that the passes of a log harmed.
+fn harms_in_log(source: &Source, options: &Options, locator: &Locator) -> Vec<records::Finding> {
+    let Some(log) = source.log.as_ref().filter(|log| log.is_timeline()) else { return Vec::new() };
+    let mut findings = Vec::new();
+    for history in log.functions.iter().filter(|history| history.bodies().any(has_debug_values)) {
+        let function = Function::new(&history.name, 0);
+        let Some(target) = Target::choose(source, &function, options, &mut Vec::new()) else { continue };
+        let lost = locator.diagnostics(&Timeline::new(history).check_debug_values(log, &target.subtarget));
+        findings.extend(lost.iter().map(|lost| gaps::finding(lost, "debug-values", &history.name)));
+    }
+    findings
 }

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod checks;
+mod comparison;
 mod file;
 mod file_audit;
 pub mod patch;
@@ -59,7 +60,10 @@ impl Workspace {
         let file = kept_file.unwrap_or_else(|| File::new(&self.texts, settings));
         let chosen = file.main.catalog.choose(settings.function.as_deref());
         let kept = kept.filter(|session| session.report.function == chosen.map(|at| at as u32));
-        let session = kept.unwrap_or_else(|| Session::new(&self.texts, &file, chosen));
+        let pair = chosen.and_then(|function| file.log_pair(function));
+        let pass = pair.and_then(|(pair, _)| pair.passes.iter().position(|it| Some(&it.id) == settings.only.as_ref()));
+        let kept = kept.filter(|session| session.compared_pass == pass);
+        let session = kept.unwrap_or_else(|| Session::after_pass(&self.texts, &file, chosen, pass));
         self.file = Some(file);
         self.session.insert(session).show(settings.only.as_deref())
     }
@@ -113,6 +117,11 @@ impl Workspace {
     }
 
     pub fn audit(&self, session: Option<&Session>, frame: Frame) -> Audit {
+        if let Some(audit) =
+            session.and_then(Session::view).and_then(|view| comparison::audit(view, &self.texts, frame))
+        {
+            return audit;
+        }
         let both = session.zip(self.file.as_ref());
         both.map(|(session, file)| session.audit(file, &self.texts.input.locator, frame)).unwrap_or_default()
     }

@@ -6,23 +6,21 @@ use std::rc::Rc;
 use super::file::{File, Unit};
 use super::plan::Plan;
 use super::reading::Readings;
-use crate::diff::{Entry, Line};
 use crate::findings::offsets::{Locator, in_order};
 use crate::findings::{Checked, not_checked};
 use crate::ir::{Diagnostic, Function};
 use crate::pipeline::{self, Basis, Options, Target, Trait};
-use crate::records::{Audit, Counts, Form, Frame, OnlyIn, Pass, Report, RowKind};
-use crate::syntax::asm;
-use crate::versions::listing::Tracker;
+use crate::records::{Audit, Counts, Form, Frame, OnlyIn, Pass, Report};
+use crate::syntax::Source;
+use crate::versions::comparison::compare;
 use crate::versions::machine::Machine;
 use crate::versions::pass_log::Timeline;
 use crate::versions::selection::Selection;
-use crate::versions::texts::Texts;
 use crate::versions::window::{Code, View, Window};
 use crate::versions::written::Dumps;
 
 const HAS_ERROR: &str = "The text has an error. Mend that first.";
-const SEVERAL_TEXTS: &str = "A timeline or a comparison is not audited. Paste one dump, or one text.";
+const TIMELINE: &str = "A timeline is not audited. Paste one dump.";
 const MATCHED_BY_TEXT: &str = "A dump has no ids, so instructions are matched from one to the next by their text.";
 const NO_GPU: &str = "The log does not name its GPU. Choose one to have its waits decoded and explained.";
 
@@ -39,6 +37,8 @@ pub struct Session {
     pub changes: Counts,
     /// In a comparison, the text that has the function, if only one does.
     pub only_in: Option<OnlyIn>,
+    /// In two logs, the place of the pass after which they are compared. `None` is the end.
+    pub compared_pass: Option<usize>,
     /// Without what the [`File`] knows, and what depends on which stages are shown.
     pub report: Report,
 }
@@ -46,6 +46,10 @@ pub struct Session {
 impl Session {
     /// `chosen` is the function's place in the catalog.
     pub fn new(texts: &Readings, file: &File, chosen: Option<usize>) -> Self {
+        Self::after_pass(texts, file, chosen, None)
+    }
+
+    pub fn after_pass(texts: &Readings, file: &File, chosen: Option<usize>, compared_pass: Option<usize>) -> Self {
         let report = Report { form: file.form, function: chosen.map(|at| at as u32), ..Report::default() };
         let mut session = Self {
             plan: file.plan.clone(),
@@ -55,17 +59,22 @@ impl Session {
             window: None,
             changes: Counts::default(),
             only_in: None,
+            compared_pass,
             report,
         };
         let (mut found, mut found_in_other) = (Vec::new(), Vec::new());
         session.code = match (file.form, &file.other) {
             (Form::Patch, _) => None,
-            (_, Some(other)) => session.compare([&file.main, other], [&mut found, &mut found_in_other]),
+            (_, Some(_)) => session.compare(file, [&mut found, &mut found_in_other]),
             (Form::Timeline, _) => session.replay(&file.main, &mut found),
             (Form::LlvmIr, _) => session.follow_selection(&file.main, &mut found).map(|it| Code::Machine(Box::new(it))),
             _ => session.run_passes(&file.main, &mut found).map(|machine| Code::Machine(Box::new(machine))),
         };
         session.count_changes();
+        if let Some((pair, _)) = chosen.and_then(|function| file.log_pair(function)) {
+            session.report.passes.clone_from(&pair.passes);
+            session.report.only = compared_pass.map(|pass| pair.passes[pass].id.clone());
+        }
         let mut diagnostics = texts.input.locator.diagnostics(&found);
         diagnostics.extend(texts.other.iter().flat_map(|other| other.locator.diagnostics(&found_in_other)));
         session.report.diagnostics = in_order(diagnostics);
@@ -84,7 +93,7 @@ impl Session {
         self.window = kept.or_else(|| Some(Window::new(self.code.as_ref()?, stages)));
         let diff = self.window.as_ref().map(|window| &window.diff);
         Report {
-            only: stage.map(|stage| self.ids[stage].clone()),
+            only: stage.map(|stage| self.ids[stage].clone()).or(self.report.only.clone()),
             counts: diff.map(|diff| diff.counts()).unwrap_or_default(),
             steps: diff.map_or(0, |diff| diff.steps().len() as u32),
             ..self.report.clone()
@@ -103,7 +112,7 @@ impl Session {
     /// Audits the function before the passes and after them. The frame only gives the indices of rows.
     pub fn audit(&self, file: &File, text: &Locator, frame: Frame) -> Audit {
         let (Some(view), Some(Machine { run, .. })) = (self.view(), self.machine()) else {
-            let why = if self.code.is_some() { SEVERAL_TEXTS } else { HAS_ERROR };
+            let why = if self.code.is_some() { TIMELINE } else { HAS_ERROR };
             return Audit { not_checked: vec![why.to_owned()], ..Audit::default() };
         };
         let input = Checked::new(run, 0);
@@ -131,7 +140,7 @@ impl Session {
         let function = index.map_or(&header, |index| &source.functions[index]);
         self.plan.suit(function);
         self.report.passes = self.plan.passes(function);
-        let Some(machine) = index.and_then(|index| run(unit, index, self.plan.options.clone(), found)) else {
+        let Some(machine) = index.and_then(|index| run(source, index, self.plan.options.clone(), found)) else {
             let target = Target::choose(source, function, &self.plan.options, &mut Vec::new());
             let named = target.filter(|target| target.basis != Basis::Default);
             self.report.gpu = named.map(|target| self.plan.gpu(&target, function));
@@ -183,41 +192,30 @@ impl Session {
         let function = Function::new(&history.name, unit.catalog.listed[index].info.line);
         if let Some(target) = Target::choose(&unit.source, &function, &self.plan.options, found) {
             self.report.gpu = Some(self.plan.gpu(&target, &function));
+            found.extend(timeline.check_debug_values(log, &target.subtarget));
             timeline.texts.subtarget = (target.basis != Basis::Default).then_some(target.subtarget);
         }
         let dumps = || Dumps { source: Rc::clone(&unit.source), function: index, options: self.plan.options.clone() };
         timeline.texts.dumps = timeline.texts.subtarget.is_some().then(dumps);
         timeline.rerun(log, &self.plan.options);
-        let Timeline { texts, passes, first_machine_stage, .. } = timeline;
+        let Timeline { texts, passes, .. } = timeline;
         self.report.notes.push(MATCHED_BY_TEXT.to_owned());
         self.report.notes.extend(texts.subtarget.is_none().then(|| NO_GPU.to_owned()));
         self.report.passes = passes;
-        self.whole.start = first_machine_stage;
+        self.whole.start = texts.first_machine_version;
         Some(Code::Texts(texts))
     }
 
-    fn compare(&mut self, [main, other]: [&Unit; 2], [found, in_other]: [&mut Vec<Diagnostic>; 2]) -> Option<Code> {
-        let options = Options { passes: Some(Vec::new()), ..self.plan.options.clone() };
-        let listed_function = &main.catalog.listed[self.report.function? as usize];
-        let are_alone = main.catalog.listed.len() == 1 && other.catalog.listed.len() == 1;
-        let first = (!listed_function.info.in_other).then_some(listed_function);
-        let second = other.catalog.find(&listed_function.info.name).or(are_alone.then_some(0));
-        let second = second.map(|at| &other.catalog.listed[at]);
-        // Each is `None` if its text lacks the function, and `Some(None)` if the function has an error there.
-        let before = first.map(|function| run(main, function.index?, options.clone(), found));
-        let after = second.map(|function| run(other, function.index?, options, in_other));
-        let (before, after) = match (before, after) {
-            (Some(None), _) | (_, Some(None)) => return None,
-            (before, after) => (before.flatten(), after.flatten()),
-        };
-        self.only_in = match (&before, &after) {
-            (_, None) => Some(OnlyIn::First),
-            (None, _) => Some(OnlyIn::Second),
+    fn compare(&mut self, file: &File, found: [&mut Vec<Diagnostic>; 2]) -> Option<Code> {
+        let sides = file.sides(self.report.function? as usize, self.compared_pass, found)?;
+        self.only_in = match &sides {
+            [_, None] => Some(OnlyIn::First),
+            [None, _] => Some(OnlyIn::Second),
             _ => None,
         };
-        self.report.is_incomplete = before.iter().chain(&after).any(|machine| machine.run.input.has_gap);
-
-        let either = &before.as_ref().or(after.as_ref())?.run;
+        let mut runs = sides.iter().flatten().map(|side| &side.machine.run);
+        self.report.is_incomplete = runs.clone().any(|run| run.input.has_gap);
+        let either = runs.next()?;
         self.report.gpu = Some(self.plan.gpu(&either.target, &either.input));
         let title = match self.only_in {
             Some(OnlyIn::First) => "Only the first text has this function",
@@ -226,13 +224,7 @@ impl Session {
         };
         let title = title.to_owned();
         self.report.passes = vec![Pass { id: "comparison".to_owned(), title, enabled: true, ..Pass::default() }];
-        let mut tracker = Tracker::default();
-        let [before, mut lines] = [before, after].map(|side| side.as_ref().map(listed).unwrap_or_default());
-        let mut texts = Texts { versions: vec![tracker.follow(before).0], ..Texts::default() };
-        lines.iter_mut().for_each(|(_, line)| line.other_line = line.line.take());
-        let (listing, edits) = tracker.follow(lines);
-        texts.push(listing, Some(edits));
-        Some(Code::Texts(texts))
+        Some(Code::Texts(compare(sides)))
     }
 
     fn count_changes(&mut self) {
@@ -251,23 +243,9 @@ impl Session {
     }
 }
 
-fn run(unit: &Unit, index: usize, options: Options, found: &mut Vec<Diagnostic>) -> Option<Machine> {
-    let machine = Machine::new(&unit.source, index, options).map_err(|errors| found.extend(errors)).ok()?;
+pub(super) fn run(source: &Rc<Source>, index: usize, options: Options, found: &mut Vec<Diagnostic>) -> Option<Machine> {
+    let machine = Machine::new(source, index, options).map_err(|errors| found.extend(errors)).ok()?;
     found.extend_from_slice(&machine.run.diagnostics);
     machine.run.stages.iter().for_each(|stage| found.extend_from_slice(&stage.diagnostics));
     Some(machine)
-}
-
-/// The lines of a function on which no pass ran. Those of assembly give values, so that a changed symbol shows where
-/// it is used, and another spelling does not show.
-fn listed(machine: &Machine) -> Vec<(RowKind, Line)> {
-    let line = |entry: Entry| {
-        let mut line = machine.line(0, entry.key)?;
-        if let Some((_, inst)) = machine.inst(0, entry.key).filter(|_| machine.run.input.assembly.is_some()) {
-            line.text = asm::spell_values(inst, &machine.run.target.subtarget).into_owned();
-            line.wait.take_if(|wait| line.text.contains(&*wait));
-        }
-        Some((entry.kind, line))
-    };
-    machine.entries(0).into_iter().filter_map(line).collect()
 }

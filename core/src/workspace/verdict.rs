@@ -58,6 +58,9 @@ impl Survey {
         } else if session.report.is_incomplete {
             verdict.coverage = Coverage::Partial;
         }
+        if let Some(comparison) = session.view().and_then(|view| view.code.comparison()) {
+            (verdict.changed_waits, verdict.has_renamed) = (comparison.wait_count(), comparison.renamed > 0);
+        }
         if let Some(machine) = session.machine() {
             verdict.depends_on_debug = first_differing_pass(machine).is_some();
             match Checked::new(&machine.run, if self.as_written { 0 } else { machine.run.stages.len() }) {
@@ -144,6 +147,9 @@ impl Functions<'_> {
             0 => format!("no {noun} in {}", self.share(self.functions.len())),
             count => format!("{noun}s in {}", self.share(count)),
         };
+        if functions.is_empty() && self.functions.iter().any(|function| function.has_renamed) {
+            phrase += ", but for renamed registers";
+        }
         for (side, text) in [(OnlyIn::First, "first"), (OnlyIn::Second, "second")] {
             if let count @ 1.. = self.those(|function| function.only_in == Some(side)).len() {
                 phrase += &format!(", {count} only in the {text} text");

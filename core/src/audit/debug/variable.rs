@@ -16,7 +16,12 @@ pub struct Variable {
 
 /// What two values must share for one to override the other: the variable, its inlined copy, and the fragment.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Identity<'a>(&'a Metadata, Option<&'a str>, Option<&'a str>);
+pub(super) struct Identity<'a> {
+    variable: &'a Metadata,
+    scope: Option<&'a Metadata>,
+    inlined_at: Option<&'a str>,
+    fragment: Option<&'a str>,
+}
 
 /// The variable or the label, and then the expression.
 fn nodes(inst: &Inst) -> impl Iterator<Item = &Metadata> {
@@ -42,9 +47,12 @@ impl Variable {
     pub(super) fn identity<'a>(ir: &'a Facts, inst: &'a Inst) -> Option<Identity<'a>> {
         let mut nodes = nodes(inst).filter(|_| inst.opcode != op::DBG_LABEL);
         let variable = nodes.next()?;
-        let inlined_at = inst.debug_location.as_ref().and_then(|location| ir.field(location, "inlinedAt"));
+        let location = inst.debug_location.as_ref();
+        let inlined_at = location.and_then(|location| ir.field(location, "inlinedAt"));
+        // A dump gives only the name, so the location has to tell namesakes and inlined copies apart.
+        let scope = location.filter(|_| ir.node(variable).is_some_and(|node| node.starts_with("!\"")));
         let fragment =
             nodes.next().and_then(|expression| Some(ir.node(expression)?.split_once("DW_OP_LLVM_fragment")?.1));
-        Some(Identity(variable, inlined_at, fragment))
+        Some(Identity { variable, scope, inlined_at, fragment })
     }
 }

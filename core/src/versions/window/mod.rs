@@ -11,6 +11,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use self::place_names::Places;
+use super::comparison::Comparison;
 use super::listing::immediate;
 use super::machine::Machine;
 use super::selection::{self, Selection};
@@ -28,7 +29,7 @@ pub enum Code {
 }
 
 impl Code {
-    fn entries(&self, version: usize) -> Cow<'_, [Entry]> {
+    pub fn entries(&self, version: usize) -> Cow<'_, [Entry]> {
         match self {
             Self::Machine(machine) => match (&machine.selection, machine.own(version)) {
                 (Some(selection), Some(own)) => {
@@ -39,6 +40,25 @@ impl Code {
             },
             Self::Texts(texts) => texts.versions[version].entries().into(),
         }
+    }
+
+    pub fn line(&self, version: usize, key: RowKey) -> Option<Line> {
+        match self {
+            Self::Machine(machine) => match machine.selection_of(version, key) {
+                Some(selection) => selection.line(version, key),
+                None => machine.line(machine.own(version)?, key),
+            },
+            Self::Texts(texts) => texts.line(version, key),
+        }
+    }
+
+    /// Whether a version is known to be the one before it again.
+    pub fn repeats(&self, version: usize) -> bool {
+        matches!(self, Self::Texts(texts) if version > 0 && texts.edits[version - 1].is_none())
+    }
+
+    pub fn comparison(&self) -> Option<&Comparison> {
+        if let Self::Texts(texts) = self { texts.comparison.as_deref() } else { None }
     }
 
     pub fn diff(&self, stages: Range<usize>) -> Diff {
@@ -93,13 +113,7 @@ pub struct View<'a> {
 
 impl Versions for View<'_> {
     fn line(&self, version: usize, key: RowKey) -> Option<Line> {
-        match self.code {
-            Code::Machine(machine) => match machine.selection_of(self.absolute(version), key) {
-                Some(selection) => selection.line(self.absolute(version), key),
-                None => machine.line(machine.own(self.absolute(version))?, key),
-            },
-            Code::Texts(texts) => texts.line(self.absolute(version), key),
-        }
+        self.code.line(self.absolute(version), key)
     }
 
     fn pass(&self, stage: usize) -> &str {
@@ -107,8 +121,17 @@ impl Versions for View<'_> {
     }
 
     fn is_flagged(&self, key: RowKey) -> bool {
-        let Code::Machine(machine) = self.code else { return false };
-        self.window.flagged.get_or_init(|| machine.flagged_rows()).contains(&key)
+        let rows = || match self.code {
+            Code::Machine(machine) => machine.flagged_rows(),
+            Code::Texts(texts) => {
+                let harmed = texts.harmed.iter().filter(|harmed| self.window.stages.contains(&harmed.stage));
+                harmed
+                    .map(|harmed| harmed.key)
+                    .chain(texts.comparison.iter().flat_map(|it| it.changed_waits()))
+                    .collect()
+            }
+        };
+        self.window.flagged.get_or_init(rows).contains(&key)
     }
 
     fn written(&self, key: RowKey) -> Written<'_> {
@@ -119,6 +142,16 @@ impl Versions for View<'_> {
 impl View<'_> {
     fn absolute(&self, version: usize) -> usize {
         self.window.stages.start + version
+    }
+
+    /// The versions that the passes on machine code lead through, whichever are shown. A comparison has none.
+    pub fn machine_versions(&self) -> Range<usize> {
+        let first = match self.code {
+            Code::Machine(machine) if machine.selection.is_none() => 0,
+            Code::Texts(texts) if texts.comparison.is_none() => texts.first_machine_version,
+            _ => return 0..0,
+        };
+        first..self.ids.len() + 1
     }
 
     /// The row's line in the input, as a version has it. Unlike [`Versions::line`], this prints nothing.
@@ -179,6 +212,15 @@ impl View<'_> {
             explanation.sections.push(doc.section);
             explanation.arrows.append(&mut doc.arrows);
         }
+        if let Some(comparison) = self.code.comparison().filter(|_| !brief) {
+            let sides = comparison.explain_sides(key, &|key| self.reference(frame, key));
+            // They follow what is said of the change, and come before the facts.
+            let at = usize::from(explanation.sections.first().is_some_and(|section| section.pass.is_some()));
+            for mut doc in sides.into_iter().rev() {
+                explanation.sections.insert(at, doc.section);
+                explanation.arrows.append(&mut doc.arrows);
+            }
+        }
         Some(explanation)
     }
 
@@ -196,6 +238,9 @@ impl View<'_> {
                 }
                 (None, None) => {}
             },
+            Code::Texts(_) if let Some(headline) = self.code.comparison().and_then(|it| it.headline(key)) => {
+                doc.headline(headline)
+            }
             Code::Texts(texts) if let Some(rerun) = texts.rerun(self.absolute(stage)) => {
                 rerun.explain(&mut doc, key, change)
             }
@@ -214,6 +259,9 @@ impl View<'_> {
         }
         if doc.section.headline.is_empty() && change != Change::Same {
             doc.headline(text![key, " is ", change.name(), "."]);
+        }
+        if let Code::Texts(texts) = self.code {
+            texts.explain(&mut doc, self.absolute(stage), key);
         }
         doc
     }
