@@ -54,7 +54,7 @@ test("the list of a phase's passes, and a kernel with macros, are accessible", a
 const PLACES = {
   "#example=lost-fence": ".finding",
   "#example=hoisted-loads": ".plot",
-  "#example=pass-log": ".pipeline.timeline",
+  "#example=pass-log": ".log-passes",
   "#lesson=counting": ".lesson",
 };
 

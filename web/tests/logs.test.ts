@@ -20,7 +20,7 @@ ${code.map((line, index) => `${16 * (index + 1)}B\t  ${line}`).join("\n")}
 const [one, two, three] = ["$sgpr0 = S_MOV_B32 1", "$sgpr1 = S_BREV_B32 2", "$vgpr0 = V_NOT_B32_e32 3, implicit $exec"];
 const end = "S_ENDPGM 0";
 
-test("a log is a timeline, in which passes that changed nothing are dimmed", async (t) => {
+test("a log is a timeline, in which passes that changed nothing are folded", async (t) => {
   const mirx = await visit(t);
   await mirx.paste(
     dump("first", "f", [one, two, three, end]) +
@@ -30,16 +30,15 @@ test("a log is a timeline, in which passes that changed nothing are dimmed", asy
   );
   await says(mirx.editor.locator(".t-banner"), /IR Dump After The prune pass/);
   const idle = () => mirx.page.locator(".stage.idle code").allInnerTexts();
-  assert.deepEqual(
-    (await idle()).filter((pass) => pass !== "first"),
-    ["idle"],
-  );
+  const hide = mirx.page.getByRole("checkbox", { name: "Hide idle passes" });
+  await hide.uncheck();
+  await becomes(idle, ["idle"]);
 
   await mirx.button(/^hoist/).click();
   await becomes(mirx.changes, ["moved V_NOT_B32_e32"]);
   await mirx.button("Next pass that changed the code").click();
   await becomes(mirx.changes, ["removed S_MOV_B32"]);
-  await mirx.page.getByRole("checkbox", { name: "Hide idle passes" }).check();
+  await hide.check();
   await becomes(idle, []);
 });
 

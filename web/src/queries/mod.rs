@@ -2,6 +2,7 @@
 
 mod checks;
 mod diff;
+mod leads;
 mod link;
 mod repro;
 mod run;
@@ -14,6 +15,7 @@ use mirx_core::explore::Explorer;
 use crate::{Query, Registered, wire};
 pub use checks::*;
 pub use diff::*;
+pub use leads::*;
 pub use link::*;
 pub use repro::*;
 pub use run::*;
@@ -59,6 +61,8 @@ register![
     Calculate,
     Describe,
     Grade,
+    CompareWaits,
+    Variables,
     RunTest,
     CheckLines,
     CheckedFunction,

@@ -1,9 +1,11 @@
 //! The animated diff. Only the rows on and near the screen are in the document.
 
 mod arrows;
+mod comparison;
 mod motion;
 mod player;
 mod row;
+mod variable;
 mod viewport;
 
 use mirx_core::explore::{Arrow, Diagnostic, Form, RowKey, RowKind, Severity};
@@ -28,6 +30,7 @@ pub fn Diff() -> Html {
     let shown = viewport.shown();
     let arrows = use_arrows();
     let arrows = use_located(arrows, shown.rows.total);
+    let followed = variable::use_variable();
     let screen = state::SCREEN.get();
     let selected = page.cursor.row;
 
@@ -37,6 +40,7 @@ pub fn Diff() -> Html {
                 key={row.key.0}
                 row={row::Listed { shown: shown.clone(), at }}
                 is_selected={selected == Some(row.key)}
+                is_marked={row.kind == RowKind::Debug && followed.marks(row.key)}
                 relation={relation(&arrows, row.key, selected)}
                 severity={row.severity.max(audited.at(&page, Some(row.key)).map(|finding| finding.severity).max())}
                 motion={shown.motions.of(row.key)}
@@ -65,6 +69,8 @@ pub fn Diff() -> Html {
         <>
             {gpu_question(&page, judged.latest.question.as_deref())}
             {whole_input(&page, &judged)}
+            <comparison::ChangedWaits />
+            <variable::VariableBar answer={followed.answer.clone()} />
             <div class={classes!("diff", page.flag("brief").then_some("brief"), error.map(|_| "stale"))}>
                 <div
                     class="diff-scroller"

@@ -56,6 +56,8 @@ impl PartialEq for Listed {
 pub struct Props {
     pub row: Listed,
     pub is_selected: bool,
+    /// Whether it is a debug value of the variable that is picked.
+    pub is_marked: bool,
     /// Set if an arrow of the selection ends here, to what passes along it.
     pub relation: Option<AttrValue>,
     /// The worst diagnostic or finding at it.
@@ -82,7 +84,13 @@ pub fn RowView(props: &Props) -> Html {
         RowKind::Use => "use",
         _ => "instruction",
     };
-    let class = classes!("row", kind, props.relation.is_some().then_some("related"), row.anchor.map(|_| "anchored"));
+    let class = classes!(
+        "row",
+        kind,
+        props.relation.is_some().then_some("related"),
+        row.anchor.map(|_| "anchored"),
+        props.is_marked.then_some("marked")
+    );
     // A row with a problem shows that in place of its line number.
     let line = props.row.line().filter(|_| props.severity.is_none());
     let relation = props.relation.clone().filter(|label| !label.is_empty());
@@ -152,6 +160,7 @@ fn sign(row: &Row) -> Html {
     let distance = row.moved_by.unsigned_abs();
     let (sign, words) = match row.change {
         Change::Same if row.noted => ("◇".to_owned(), "unchanged, but a pass decided something here".to_owned()),
+        Change::Same if row.is_renamed => ("≈".to_owned(), "only its registers are renamed".to_owned()),
         Change::Same if row.flags_changed => ("·".to_owned(), "only liveness flags changed".to_owned()),
         Change::Same => return html!(<span class="sign" />),
         Change::Moved if row.moved_by < 0 => (format!("↑{distance}"), format!("moved up by {distance}")),

@@ -27,9 +27,12 @@ pub fn open_files(files: Option<FileList>) {
             [first, second] => Source { text: text(first), other: Some(text(second)), ..Source::default() },
             _ => return Err("Open one file, or two to compare them, with the files that they include.".to_owned()),
         };
+        let names = <[usize; 2]>::try_from(&sources[..]).ok().map(|both| both.map(|at| files[at].name.clone()));
         let included = files.into_iter().enumerate().filter(|(at, _)| !sources.contains(at));
         included.for_each(|(_, file)| source.include(file));
-        address::open_own(Document::new(source));
+        let mut document = Document::new(source);
+        document.settings.names = names.filter(|[first, second]| first != second);
+        address::open_own(document);
         Ok(())
     });
 }

@@ -4,6 +4,7 @@ mod files;
 mod includes;
 mod problems;
 mod run_lines;
+mod sides;
 mod sorting;
 mod symbols;
 
@@ -49,7 +50,7 @@ pub fn InputPane() -> Html {
     html! {
         <section class="pane input-pane" aria-label="Text">
             <div class="pane-head">
-                <h2>{if source.other.is_some() { "Before" } else { "Input" }}</h2>
+                if source.other.is_some() { <sides::SideName side=0 /> } else { <h2>{"Input"}</h2> }
                 if page.report().function.is_some() || page.report().has_review { <small>{form_name(page.report().form)}</small> }
             </div>
             if let Some(test) = test { <run_lines::RunLines {test} on_pick={on_pick.clone()} /> }
@@ -70,7 +71,8 @@ pub fn InputPane() -> Html {
             />
             if let Some(other) = &source.other {
                 <div class="pane-head">
-                    <h2>{"After"}</h2>
+                    <sides::SideName side=1 />
+                    <button class="quiet swap" title="Compare the other way round" onclick={|_| sides::swap()}>{"Swap"}</button>
                     {icon_button("Stop comparing", Icon::Close, Callback::from(|_| stop_comparing()))}
                 </div>
                 <Editor
@@ -98,7 +100,7 @@ pub fn start_comparison() {
 }
 
 fn stop_comparing() {
-    let drop_other = |document: &mut Document| document.source.other = None;
+    let drop_other = |document: &mut Document| (document.source.other, document.settings.names) = (None, None);
     if editing::has_second_text(&state::get().document.source) {
         state::replace_source(Aim::FirstChange, drop_other);
         state::toast("The comparison stays among the drafts. Undo brings it back.".to_owned());

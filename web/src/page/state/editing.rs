@@ -105,10 +105,16 @@ pub fn edit_text(Edit { text, line, kind }: Edit) {
     });
 }
 
-/// Takes an edit of the second text, which the settings do not depend on.
+/// Takes an edit of the second text. Of the settings, only its name depends on it.
 pub fn edit_other(Edit { text, kind, .. }: Edit) {
     let branches = kind != EditKind::Typed;
-    super::change(|state| apply(state, Aim::FirstChange, branches, |document| document.source.other = Some(text)));
+    let edit = |document: &mut Document| {
+        document.source.other = Some(text);
+        if let (Some([_, name]), EditKind::Replaced) = (&mut document.settings.names, kind) {
+            name.clear();
+        }
+    };
+    super::change(|state| apply(state, Aim::FirstChange, branches, edit));
 }
 
 fn take_step(state: &mut State, aim: Aim, branches: bool, edit: impl FnOnce(&mut Document)) {
@@ -171,6 +177,7 @@ fn settings_for(text: &Text, old: &Settings) -> Settings {
     let mut settings = Settings::default();
     (settings.preview_virtual, settings.alias_info) = (old.preview_virtual, old.alias_info);
     settings.symbols.clone_from(&old.symbols);
+    settings.names = old.names.clone().map(|[_, second]| [String::new(), second]);
     settings.gpu = old.gpu.clone().filter(|_| !["gfx", "-mcpu"].iter().any(|name| text.0.includes(name, 0)));
     settings
 }

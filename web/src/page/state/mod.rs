@@ -320,6 +320,14 @@ pub fn toggle_pass(id: &str) {
     });
 }
 
+/// Shows one pass alone, or all of them, with the cursor at `aim`.
+pub fn show_pass(only: Option<String>, aim: Aim) {
+    change(|state| {
+        state.aim = Some(aim);
+        state.document.settings.only = only;
+    });
+}
+
 /// Keeps a value of a view in drafts and permalinks. `None` stands for its default.
 pub fn set_view(key: &str, value: Option<&str>) {
     change(|state| state.document.view.set(key, value));

@@ -88,7 +88,7 @@ pub(super) fn finding(audited: &Audited, finding: &Finding) -> Html {
             }
             <p class="remedies">
                 if let Some(fix) = &finding.fix { {fix_button(audited, fix)} }
-                if finding.severity == Severity::Error && finding.wait.is_some() && !finding.is_hazard() { {replay_button(audited, finding.row.key)} }
+                if can_replay(audited, finding) { {replay_button(audited, finding.row.key)} }
             </p>
             {for finding.section.parts.iter().map(document::part)}
         </section>
@@ -97,6 +97,11 @@ pub(super) fn finding(audited: &Audited, finding: &Finding) -> Html {
 
 fn is_included(finding: &Finding) -> bool {
     finding.severity == Severity::Error && finding.origin.first().is_some_and(|innermost| innermost.file.is_some())
+}
+
+fn can_replay(audited: &Audited, finding: &Finding) -> bool {
+    let is_race = finding.severity == Severity::Error && finding.wait.is_some() && !finding.is_hazard();
+    is_race && audited.run.report.form != Form::Comparison
 }
 
 fn replay_button(audited: &Audited, row: RowKey) -> Html {
@@ -135,12 +140,16 @@ pub fn AuditPanel() -> Html {
         _ if is_alone => Html::default(),
         _ => judged.summary(&page, |verdict| &verdict.audit),
     };
-    let tab = |label: &'static str, findings: &Option<Findings>, is_input: bool| {
+    let tab = |label: &str, findings: &Option<Findings>, is_input: bool| {
         let onclick = move |_| state::set_view("audit", is_input.then_some("input"));
         let is_shown = is_input == shows_input;
         // The verdict on the other functions is about the tab that is shown.
         let tally = tally(findings.as_ref()?, is_alone || (is_shown && others_are_clean));
         Some(tab(html!(<>{label}{tally}</>), is_shown, Callback::from(onclick)))
+    };
+    let [first, second] = match page.report().form {
+        Form::Comparison => page.run.settings.side_names(),
+        _ => ["As written", "Result"],
     };
     let entries = audited.findings(&page).iter().map(|finding| {
         let key = finding.row.key;
@@ -180,8 +189,8 @@ pub fn AuditPanel() -> Html {
         <section class="audit" aria-label="Audit">
             <div class="pane-head">
                 <h2>{"Audit"}</h2>
-                {tab("Result", result, false)}
-                {tab("As written", input, true)}
+                {tab(second, result, false)}
+                {tab(first, input, true)}
             </div>
             <div class="audit-body">
                 {whole_input}

@@ -1,19 +1,13 @@
 //! One pass in the bar.
 
-use mirx_core::explore::{Form, Pass};
-use mirx_web::queries::Aim;
+use mirx_core::explore::Pass;
 use yew::prelude::*;
 
 use crate::state;
 use crate::widgets::count_badges;
 
 pub fn show_only(id: Option<String>) {
-    state::change(|state| {
-        if state.report().form == Form::Timeline {
-            state.aim = Some(Aim::FirstChange);
-        }
-        state.document.settings.only = id;
-    });
+    state::set_settings(|settings| settings.only = id);
 }
 
 /// The checkbox of a pass, named as llc names it. `on_toggle` gets its id.
@@ -33,12 +27,11 @@ pub struct Props {
     pub is_on: bool,
     pub is_shown: bool,
     pub is_incomplete: bool,
-    /// `None` for the passes of a log, which have room for a line of detail.
+    /// `None` for the one step of a comparison, which has room for a line of detail.
     #[prop_or_default]
     pub on_toggle: Option<Callback<String>>,
 }
 
-/// A component, so that picking one pass of a log redraws two entries and not hundreds.
 #[component]
 pub fn Stage(&Props { ref pass, is_on, is_shown, is_incomplete, ref on_toggle }: &Props) -> Html {
     let class = classes!("stage", (!is_on || !pass.changed).then_some("idle"), is_shown.then_some("shown"));
