@@ -63,7 +63,9 @@ impl File {
             let dump = Rc::new(log.read(&[(history, body)]));
             found.extend(dump.diagnostics.iter().filter(|said| said.is_gap).cloned());
             dump.functions.first()?;
-            Some(Side::new(name, run(&dump, 0, options.clone(), found)?, lacks_waits))
+            // A log is of llc's whole pipeline, which has alias information.
+            let options = Options { alias_info: true, ..options.clone() };
+            Some(Side::new(name, run(&dump, 0, options, found)?, lacks_waits))
         };
         let [in_first, in_second] = found;
         let first = places[0].map(|index| side(0, index?, in_first));

@@ -79,7 +79,7 @@ fn a_changed_wait_is_explained_and_audited_on_both_sides() {
         let sections = explorer.explain(Frame::default(), comparison.waits[0].row.key).unwrap().sections;
         let [change, old, new] = [0, 1, 2].map(|at| words(&sections[at]));
         assert!(change.starts_with("Weaker: vmcnt(0) in old, "), "{change}");
-        assert!(old.starts_with("In old: ") && old.contains("finds no error"), "{old}");
+        assert!(old.starts_with("In old: ") && old.contains("(line 4)") && old.contains("finds no error"), "{old}");
         assert!(new.starts_with("In new: ") && new.contains("(line 2)"), "{new}");
         let audit = explorer.audit(Frame::default());
         assert_eq!([audit.input, audit.result].map(|findings| findings.unwrap().errors), [0, 1]);

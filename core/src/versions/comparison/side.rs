@@ -20,7 +20,7 @@ pub struct Side {
     /// No pass ran on it.
     pub machine: Machine,
     /// Whether it is a dump from before the wait pass, which an audit would only fault for that.
-    lacks_waits: bool,
+    pub(super) lacks_waits: bool,
     /// Its rows, with the keys that `machine` has for them.
     own: Vec<Entry>,
     /// For each of those, its key in the diff.

@@ -121,13 +121,11 @@ impl Comparison {
             let (side, mut doc) = (side.as_ref()?, Doc::default());
             let run = changed.and_then(|(_, wait)| wait.runs[at].as_ref());
             let own = side.row(key).or(run.map(|run| run.rows[0])).and_then(|row| side.id(row));
-            match own {
-                Some(_) if let Some(run) = run => {
-                    doc.headline(text!["It waits for ", code(run.stall.spelling(side.subtarget())), "."])
-                }
-                Some(_) => {}
-                None if changed.is_some() => doc.headline(text!["There is no such wait here."]),
-                None => {}
+            match (own, run) {
+                (Some(id), _) if !side.lacks_waits => side.machine.explain_written(&mut doc, 0, id.into()),
+                (_, Some(run)) => doc.headline(text!["It asks for ", code(run.stall.spelling(side.subtarget())), "."]),
+                (None, None) if changed.is_some() => doc.headline(text!["There is no such wait here."]),
+                _ => {}
             }
             if doc.is_empty() {
                 return None;
