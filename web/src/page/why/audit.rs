@@ -134,7 +134,9 @@ pub fn AuditPanel() -> Html {
     }
     let shows_input = audited.shows_input(&page);
     let is_alone = page.report().functions.len() == 1;
-    let others_are_clean = is_alone || judged.verdict(&page).is_some_and(|verdict| verdict.audit.severity.is_none());
+    // Of a comparison, only the function that is shown is audited.
+    let verdict = judged.verdict(&page).filter(|_| page.report().form != Form::Comparison);
+    let others_are_clean = is_alone || verdict.is_some_and(|verdict| verdict.audit.severity.is_none());
     let whole_input = match page.report().form {
         Form::Timeline | Form::Comparison => Html::default(),
         _ if is_alone => Html::default(),

@@ -15,7 +15,8 @@ pub fn overview(report: &Report) -> Html {
             </>
         };
     }
-    let is_listed = |id: &String| report.only.as_ref().map_or(report.form != Form::Timeline, |only| only == id);
+    let lists_all = !matches!(report.form, Form::Timeline | Form::Comparison);
+    let is_listed = |id: &String| report.only.as_ref().map_or(lists_all, |only| only == id);
     let passes = report.passes.iter().filter(|pass| pass.enabled && is_listed(&pass.id)).map(|pass| {
         html! {
             <section>
