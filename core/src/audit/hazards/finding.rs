@@ -50,6 +50,19 @@ pub enum Doubt {
     Caution(Caution),
 }
 
+impl Doubt {
+    /// Whether shipped kernels show that code runs with so many places of this kind in a function.
+    pub(super) fn is_harmless(self, places: usize) -> bool {
+        /// So many are their author's habit. Fewer may be a nop that was lost.
+        const HABIT: usize = 3;
+        match self {
+            Self::Caution(Caution::Overwritten | Caution::BrokenByMiopen) => true,
+            Self::Caution(Caution::LaneMask) => places >= HABIT,
+            _ => false,
+        }
+    }
+}
+
 /// An `s_nop` that gives more wait states than any hazard needs.
 #[derive(Clone, Copy, Debug)]
 pub struct LongNop {
@@ -78,7 +91,11 @@ impl TooClose {
     }
 
     pub fn severity(&self) -> Severity {
-        if self.doubt.is_some() { Severity::Warning } else { Severity::Error }
+        match self.doubt {
+            None => Severity::Error,
+            Some(doubt) if doubt.is_harmless(1 + self.repeats.len()) => Severity::Note,
+            Some(_) => Severity::Warning,
+        }
     }
 
     pub fn missing(&self) -> u32 {

@@ -126,7 +126,8 @@ fn doubt_of(finding: &Finding) -> Option<Doubt> {
 fn fold_warnings(findings: &mut Vec<Finding>) {
     let mut doubts: Vec<Doubt> = findings.iter().filter_map(doubt_of).collect();
     doubts.sort_unstable();
-    for same in doubts.chunk_by(|a, b| a == b).filter(|same| same.len() > FEW_WARNINGS) {
+    let is_many = |same: &&[Doubt]| same.len() > FEW_WARNINGS || same[0].is_harmless(same.len());
+    for same in doubts.chunk_by(|a, b| a == b).filter(is_many) {
         let depends = |finding: &Finding| doubt_of(finding) == Some(same[0]);
         let Some(first) = findings.iter().position(depends) else { continue };
         let repeats = findings.extract_if(first + 1.., |finding| depends(finding)).map(|later| later.step).collect();

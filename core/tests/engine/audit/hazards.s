@@ -57,12 +57,20 @@ s_endpgm
 ;; gfx942: unless the SALU has written EXEC since
 v_cmpx_le_u32 vcc, 1, v1
 s_mov_b64 exec, -1
-v_readfirstlane_b32 s0, v2 ; warning hazards s_nop 2
+v_readfirstlane_b32 s0, v2 ; note hazards s_nop 2
 s_endpgm
 ;; gfx942: a scalar source is sure, and a carry is not
 v_add_co_u32 v0, vcc, v0, v2
 v_addc_co_u32 v1, vcc, v1, v3, vcc ; warning hazards s_nop 1
 v_mov_b32 v4, vcc_lo ; error hazards s_nop 1
+s_endpgm
+;; gfx942: a function that never waits before a condition follows the ISA, and gets one note
+v_cmp_gt_u32 vcc, 9, v0
+v_cndmask_b32 v1, 0, v1, vcc ; note hazards s_nop 1
+v_cmp_gt_u32 vcc, 8, v0
+v_cndmask_b32 v2, 0, v2, vcc
+v_cmp_gt_u32 vcc, 7, v0
+v_cndmask_b32 v3, 0, v3, vcc
 s_endpgm
 ;; gfx942: a warning hides no error on the same result
 v_cmp_eq_u32 s[0:1], v0, v1
@@ -71,7 +79,7 @@ v_mov_b32 v5, s0 ; error hazards s_nop 0
 s_endpgm
 ;; gfx908: only LLVM waits between an AGPR's read and its store
 v_accvgpr_read_b32 v1, a0
-ds_write_b32 v0, v1 ; warning hazards s_nop 1
+ds_write_b32 v0, v1 ; note hazards s_nop 1
 s_endpgm
 ;; gfx942: a wide store reads its data late
 global_store_dwordx4 v[4:5], v[0:3], off
