@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use mirx_core::explore::{Diagnostic, FunctionLoops, Inline, Latencies, LlcCommand, Loop, LoopWait, RowRef, Share};
+use mirx_core::explore::{Diagnostic, FunctionLoops, Inline, Latencies, LlcCommand, Loop, LoopWait, Share};
 use serde_json::{Value, json};
 
 use crate::audit::Format;
@@ -142,11 +142,12 @@ fn write_loop(out: &mut dyn Write, each: &Loop, lists_all: bool) -> io::Result<(
         lists_all || wait.advice.is_some() || (rank < MOST_LISTED && wait.stall > 0)
     };
     let (shown, others): (Vec<_>, Vec<_>) = each.waits.iter().enumerate().partition(is_listed);
-    if !shown.is_empty() {
-        writeln!(out, "\n{}", Painted(DIM, format!("{:>MARGIN$}", "stall")))?;
+    if shown.is_empty() {
+        return writeln!(out, "It does not stall for memory.");
     }
+    writeln!(out, "\n{}", Painted(DIM, format!("{:>MARGIN$}", "stall")))?;
     for (_, wait) in shown {
-        let mut row: RowRef = wait.row.clone();
+        let mut row = wait.row.clone();
         row.label.clone_from(&wait.text);
         writeln!(out, "{}", Painted(BOLD, format!("{:>MARGIN$}  {row}", wait.stall)))?;
         let advice = wait.advice.iter().map(|advice| (Some(Painted(GREEN.bold(), "Try")), advice));

@@ -27,6 +27,8 @@ pub enum Advice {
     LdsScope(StepId),
     /// A fence waits for this access to global memory, or for this write-back.
     WideFence(StepId),
+    /// A fence before a barrier waits for a load into LDS that has only just been issued.
+    FencedPrefetch(StepId),
     /// A load issues after so many matrix instructions, which could have hidden it.
     LateLoad(StepId, usize),
 }
@@ -57,6 +59,7 @@ impl<'a> Adviser<'a> {
     pub fn advise(&self, header: BlockId, trip: &[StepId], need: &Need) -> Option<Advice> {
         self.load_before_loop(header, trip, need)
             .or_else(|| self.wide_fence(need))
+            .or_else(|| self.fenced_prefetch(trip, need))
             .or_else(|| self.lds_scope(trip, need))
             .or_else(|| self.flat(need))
             .or_else(|| self.late_load(trip, need))
@@ -71,6 +74,16 @@ impl<'a> Adviser<'a> {
         (is_global && is_fence && need.count == 0).then_some(Advice::WideFence(youngest.step))
     }
 
+    /// If the wait retires all that the loop loads into LDS, there is no other buffer to read meanwhile.
+    fn fenced_prefetch(&self, trip: &[StepId], need: &Need) -> Option<Advice> {
+        let fills_lds = |step: StepId| self.timed.inst(step).opcode.loads_into_lds();
+        let load = need.retired.first().filter(|it| fills_lds(it.step))?.step;
+        let is_fence = matches!(need.purpose, Purpose::Order(_)) && need.count == 0 && need.counter == Counter::Load;
+        let is_fresh = !since(trip, need, load).any(|step| self.timed.may_need_lds(step, load));
+        let has_other = || trip.iter().any(|&step| fills_lds(step) && need.retired.iter().all(|it| it.step != step));
+        (is_fence && is_fresh && has_other()).then_some(Advice::FencedPrefetch(load))
+    }
+
     fn lds_scope(&self, trip: &[StepId], need: &Need) -> Option<Advice> {
         let Purpose::Lds(user, load) = need.purpose else { return None };
         let has_scope = |step| {
@@ -78,9 +91,7 @@ impl<'a> Adviser<'a> {
             accesses.any(|it| it.address_space == AddressSpace::LOCAL && it.attached("alias.scope").is_some())
         };
         // A wait that leaves a load in flight tells the buffers apart already, and so does an access that needs none.
-        let (before, after) = trip.split_at(need.position);
-        let mut since = after.iter().chain(before).rev().take_while(|&&step| step != load.step);
-        let tells_apart = need.count > 0 || since.any(|&step| self.timed.may_need_lds(step, load.step));
+        let tells_apart = need.count > 0 || since(trip, need, load.step).any(|step| self.timed.may_need_lds(step, load.step));
         let is_blind = need.counter == Counter::Load && !tells_apart && !(has_scope(user) && has_scope(load.step));
         is_blind.then_some(Advice::LdsScope(load.step))
     }
@@ -138,4 +149,10 @@ impl<'a> Adviser<'a> {
         }
         scalar
     }
+}
+
+/// The steps from a wait back to the last run of `earlier`.
+fn since(trip: &[StepId], wait: &Need, earlier: StepId) -> impl Iterator<Item = StepId> {
+    let (before, after) = trip.split_at(wait.position);
+    after.iter().chain(before).rev().copied().take_while(move |&step| step != earlier)
 }

@@ -132,6 +132,29 @@ fn mir_gets_its_waits_and_only_a_load_that_the_loop_does_not_repeat_is_invariant
 }
 
 #[test]
+fn resources_come_from_each_kernels_own_descriptor_and_metadata() {
+    let kernel = |name, lds| {
+        format!(
+            "{name}:\nv_accvgpr_write_b32 a31, v65\ns_mov_b32 s9, 0\ns_endpgm\n.amdhsa_kernel {name}\n\
+             .amdhsa_group_segment_fixed_size {lds}\n.end_amdhsa_kernel\n"
+        )
+    };
+    let metadata = ".amdgpu_metadata\namdhsa.kernels:\n  - .symbol: 'small.kd'\n    .max_flat_workgroup_size: 1024
+  - .max_flat_workgroup_size: 256\n    .symbol: large.kd\n.end_amdgpu_metadata\n";
+    let text = [&kernel("small", "0"), &kernel("large", "2 * 16384"), metadata].concat();
+    let file = LlcCommand::parse(&["-mcpu=gfx942"]).unwrap().loops(&text, Latencies::default());
+    let said: Vec<_> = file.functions.iter().map(|it| it.resources.as_ref().unwrap().to_string()).collect();
+    // 68 + 32 registers take 104 of 512. Two groups of four waves fit in 64 KiB, on four SIMDs.
+    assert_eq!(
+        said,
+        [
+            "66 VGPRs, 32 AGPRs, 10 SGPRs, 0 bytes of LDS. Occupancy: 4 of 8 waves for each SIMD, limited by VGPRs.",
+            "66 VGPRs, 32 AGPRs, 10 SGPRs, 32768 bytes of LDS. Occupancy: 2 of 8 waves for each SIMD, limited by LDS.",
+        ]
+    );
+}
+
+#[test]
 fn the_timeline_times_all_of_both_versions() {
     let pair = "    $vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec\n    $vgpr3 = V_MOV_B32_e32 $vgpr2, implicit $exec\n";
     let both = timelines(&kernel(&pair.repeat(1500)), "si-insert-waitcnts");

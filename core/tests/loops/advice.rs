@@ -21,13 +21,14 @@ const fn case(file: &'static str, advice: (&'static str, u32)) -> Case {
 
 const NARROW_FENCE: &str = r#""workgroup", "local")"#;
 
-const CASES: [Case; 7] = [
+const CASES: [Case; 8] = [
     Case { change: "-DUSE_SCALE", ..case("gemm.hip", (r#"asm volatile("" :: "s"("#, 22)) },
     Case { change: "-DKEEP_LOADS_FIRST", ..case("gemm.hip", ("__builtin_amdgcn_sched_barrier(0)", 29)) },
     case("invariant-load.hip", (r#"asm volatile("" :: "v"("#, 4)),
     case("flat-pointer.hip", ("__attribute__((address_space(1)))", 13)),
     // If an access has type information but no scope, llc 22 leaves the wait out.
     Case { flags: &["-fno-strict-aliasing"], ..case("lds-scope.hip", ("__shared__", 16)) },
+    case("fenced-prefetch.hip", ("s_waitcnt vmcnt(N)", 25)),
     // The empty scope is the whole system.
     Case { flags: &[r#"-DSCOPE="""#], ..case("wide-fence.hip", (NARROW_FENCE, 16)) },
     Case {

@@ -2,6 +2,7 @@
 
 mod advice;
 mod mca;
+mod resources;
 
 use std::path::Path;
 
@@ -14,7 +15,7 @@ pub fn trials() -> Vec<Trial> {
     let needing = |tool: Result<Tool, String>, trials: Vec<Trial>| {
         trials.into_iter().map(move |trial| trial.with_ignored_flag(tool.is_err()))
     };
-    let compiled = advice::trials().collect();
+    let compiled = advice::trials().chain(resources::trials()).collect();
     needing(Tool::clang(), compiled).chain(needing(Tool::mca(), mca::trials().collect())).collect()
 }
 

@@ -20,6 +20,7 @@ mod listing;
 mod passages;
 mod print;
 mod report;
+mod resources;
 mod scan;
 mod vgpr_msb;
 mod waits;
@@ -78,7 +79,13 @@ pub fn read(lines: &[Line], whole: &str, environment: &Environment) -> Source {
     };
     let mut source = take_messages(&mut scanned);
     source.guesses = assumption.families.map(|families| Guesses::new(whole, environment, families));
+    let stated = resources::stated(&scanned);
     functions::cut(lines, scanned, &assumption, &mut source);
+    for function in &mut source.functions {
+        for (key, value) in stated.get(&function.name).into_iter().flatten() {
+            function.properties.set(key, &value.to_string());
+        }
+    }
     if source.functions.is_empty() && source.unread.is_empty() {
         let message = "this assembly has no instruction that can be read; paste a function";
         source.diagnostics.push(Diagnostic::error(Span::default(), message));

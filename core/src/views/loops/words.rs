@@ -107,7 +107,7 @@ impl<'a> Words<'a> {
             Some(unordered) => text![", but ", self.link(unordered.step), " may finish out of order."],
             None => text![", which is done at ", self.count(need.counter, needed.younger), "."],
         };
-        text![user, " needs only ", self.link(needed.step), reason]
+        text!["The first to depend on the wait, ", user, ", needs only ", self.link(needed.step), reason]
     }
 
     /// The next instruction in the layout to read a load's result. The load of a kernel's argument has no source line,
@@ -160,6 +160,13 @@ impl<'a> Words<'a> {
                 " and ",
                 code("!noalias"),
                 "."
+            ],
+            Advice::FencedPrefetch(load) => text![
+                "A fence waits like this for every load into LDS, ",
+                self.link(load),
+                " too. If nothing reads its buffer before the next barrier, replace the fences and the barrier with ",
+                code(r#"asm volatile("s_waitcnt vmcnt(N) lgkmcnt(0)\ns_barrier" ::: "memory");"#),
+                " where N is the number of loads that may stay in flight."
             ],
             Advice::LateLoad(load, products) => text![
                 self.link(load),
