@@ -5,7 +5,7 @@ use crate::records::*;
 use crate::repro::export;
 use crate::repro::reduce::{self, Reducer};
 use crate::versions::debug_check;
-use crate::views::{facts, gpus, graph, variables, wave};
+use crate::views::{facts, gpus, graph, loops, variables, wave};
 use crate::workspace::Workspace;
 
 /// One input, and the diff that the last [`run`](Self::run) made of it. It stays on the thread that made it.
@@ -187,6 +187,14 @@ impl Explorer {
 
     pub fn replay(&self, after: bool, row: RowKey) -> Option<String> {
         wave::replay(self.0.machine()?, after, row)
+    }
+
+    pub fn loops(&self, latencies: Latencies) -> Option<FunctionLoops> {
+        self.0.machine().map(|machine| loops::of_run(&machine.run, &machine.source.ir, latencies))
+    }
+
+    pub fn function_with_costliest_loop(&self, latencies: Latencies, is_late: &dyn Fn() -> bool) -> Option<String> {
+        loops::costliest_function(&self.0, latencies, is_late)
     }
 
     pub fn timelines(&self, after: bool, script: &str, latencies: Latencies) -> Vec<Timeline> {

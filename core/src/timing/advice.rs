@@ -91,7 +91,8 @@ impl<'a> Adviser<'a> {
             accesses.any(|it| it.address_space == AddressSpace::LOCAL && it.attached("alias.scope").is_some())
         };
         // A wait that leaves a load in flight tells the buffers apart already, and so does an access that needs none.
-        let tells_apart = need.count > 0 || since(trip, need, load.step).any(|step| self.timed.may_need_lds(step, load.step));
+        let tells_apart =
+            need.count > 0 || since(trip, need, load.step).any(|step| self.timed.may_need_lds(step, load.step));
         let is_blind = need.counter == Counter::Load && !tells_apart && !(has_scope(user) && has_scope(load.step));
         is_blind.then_some(Advice::LdsScope(load.step))
     }

@@ -111,6 +111,10 @@ impl Workspace {
         Some(&self.file.as_ref()?.main.catalog.listed[chosen as usize].info.name)
     }
 
+    pub fn function_count(&self) -> usize {
+        self.file.as_ref().map_or(0, |file| file.main.catalog.listed.len())
+    }
+
     /// Runs a function, by its place in the catalog, without showing it.
     pub fn run_aside(&self, function: usize) -> Option<Session> {
         Some(Session::new(&self.texts, self.file.as_ref()?, Some(function)))

@@ -84,7 +84,7 @@ fn wants_as_written(state: &State) -> bool {
     state.view("audit") == Some("input")
 }
 
-fn may_choose_function(run: &Run) -> bool {
+pub fn may_choose_function(run: &Run) -> bool {
     run.aim == Aim::FirstChange && run.settings.function.is_none() && run.report.functions.len() > 1
 }
 
@@ -93,7 +93,7 @@ fn show_function(name: String) {
     state::change(|state| aim_at(state, name));
 }
 
-fn aim_at(state: &mut State, name: String) {
+pub fn aim_at(state: &mut State, name: String) {
     state.document.settings.function = Some(name);
     state.aim = Some(Aim::FirstChange);
 }

@@ -4,6 +4,7 @@ mod checks;
 mod diff;
 mod leads;
 mod link;
+mod loops;
 mod repro;
 mod run;
 mod views;
@@ -17,6 +18,7 @@ pub use checks::*;
 pub use diff::*;
 pub use leads::*;
 pub use link::*;
+pub use loops::*;
 pub use repro::*;
 pub use run::*;
 pub use views::*;
@@ -55,6 +57,8 @@ register![
     Decode,
     WaveAt,
     Timelines,
+    Loops,
+    CostliestFunction,
     Replay,
     CompareGpus,
     FlowGraph,

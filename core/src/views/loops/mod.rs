@@ -3,6 +3,8 @@
 mod mix;
 mod words;
 
+use std::cmp::Reverse;
+
 use self::words::Words;
 use crate::analysis::{Limit, Usage};
 use crate::audit::{StepId, StepKind};
@@ -15,6 +17,7 @@ use crate::records::{FileLoops, FunctionLoops, Latencies, Loop, LoopWait, Resour
 use crate::syntax;
 use crate::target::{Counter, Prop, op};
 use crate::timing::{Advice, Adviser, Needs, Nops, SteadyState, Timed, Trip, Trips, is_nop};
+use crate::workspace::Workspace;
 
 /// Times each function as the passes of `options` leave it. If they name none, allocated MIR that has no waits yet gets
 /// llc's.
@@ -48,6 +51,17 @@ fn lacks_waits(function: &Function) -> bool {
     !function.has_virtual_registers() && (opcodes().any(|opcode| opcode.is_soft_wait()) || !opcodes().any(is_hard_wait))
 }
 
+/// The name of the function with the costliest loop, of those that are timed before `is_late` says to stop.
+pub fn costliest_function(workspace: &Workspace, latencies: Latencies, is_late: &dyn Fn() -> bool) -> Option<String> {
+    let costliest = |at: usize| {
+        let session = workspace.run_aside(at)?;
+        let machine = session.machine()?;
+        let function = of_run(&machine.run, &machine.source.ir, latencies);
+        Some((Reverse(function.loops.first()?.cycles), at, function.name))
+    };
+    (0..workspace.function_count()).take_while(|_| !is_late()).filter_map(costliest).min().map(|(.., name)| name)
+}
+
 /// The loops of a run's result.
 pub fn of_run(run: &Run, ir: &Facts, latencies: Latencies) -> FunctionLoops {
     let (function, subtarget) = (run.result(), &run.target.subtarget);
@@ -56,7 +70,7 @@ pub fn of_run(run: &Run, ir: &Facts, latencies: Latencies) -> FunctionLoops {
     let mut study =
         Study { timed: &timed, adviser: Adviser::new(&timed, &trips), nops: None, words: Words::new(&timed) };
     let mut loops: Vec<Loop> = trips.all().map(|trip| study.record(trip)).collect();
-    loops.sort_by_key(|each| std::cmp::Reverse(each.cycles));
+    loops.sort_by_key(|each| Reverse(each.cycles));
 
     let (is_understood, is_virtual) = (function.is_understood(), function.has_virtual_registers());
     let passes: Vec<_> = run.stages.iter().map(|stage| stage.pass.name).collect();
@@ -158,7 +172,7 @@ impl Study<'_> {
                 LoopWait { row: words.row(step), text: words.text(step), stall: delay.cycles, cause, advice: None };
             waits.push((wait, advice));
         }
-        waits.sort_by_key(|(wait, _)| std::cmp::Reverse(wait.stall));
+        waits.sort_by_key(|(wait, _)| Reverse(wait.stall));
 
         // One change to the source serves all the waits with that cause, so only the costliest has the advice.
         let mut given = Vec::new();

@@ -9,6 +9,7 @@ use crate::input::InputPane;
 use crate::lessons::LessonPane;
 use crate::state::{self, use_page};
 use crate::verdict::use_verdict;
+use crate::views::CostliestLoop;
 use crate::widgets::tab;
 
 /// The widths of the outer panes, in percent of the page.
@@ -90,6 +91,7 @@ fn ViewPane() -> Html {
             if let Some(example) = &page.example {
                 <p class="caption"><b>{&example.title}{". "}</b>{&example.summary}</p>
             }
+            <CostliestLoop />
             {(shown.render)()}
         </section>
     }

@@ -30,6 +30,7 @@ pub const VIEWS: &[View] = &[
         render: || html!(<diff::Diff />),
     },
     View { id: "wave", title: "Wave", applies: has_run, render: || html!(<views::WaveView />) },
+    View { id: "loops", title: "Loops", applies: has_run, render: || html!(<views::LoopsView />) },
     View { id: "graph", title: "Graph", applies: has_run, render: || html!(<views::GraphView />) },
     View { id: "gpus", title: "Two GPUs", applies: has_run, render: || html!(<views::GpusView />) },
     View { id: "output", title: "Output", applies: has_run, render: || html!(<views::OutputView />) },

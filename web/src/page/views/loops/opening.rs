@@ -1,0 +1,55 @@
+//! Pasted assembly that has no error and no change to show opens at its costliest loop.
+
+use mirx_core::explore::{Form, Loop};
+use mirx_web::queries::{Aim, CostliestFunction, Loops};
+use yew::prelude::*;
+
+use crate::state::{self, use_page, use_query};
+use crate::verdict::{aim_at, may_choose_function, use_verdict};
+use crate::views::latencies;
+use crate::widgets::document::source_line;
+
+/// Selects the loop's longest stall, and says so in a line above the diff until the text is edited.
+#[component]
+pub fn CostliestLoop() -> Html {
+    let (page, judged) = (use_page(), use_verdict());
+    let report = page.report();
+    let is_opened = page.run.aim == Aim::FirstChange && report.form == Form::Assembly && page.is_current();
+    let verdict = judged.verdict(&page).filter(|_| is_opened);
+    let latencies = latencies::chosen(&page);
+
+    let is_choosing = may_choose_function(&page.run) && verdict.is_some_and(|file| file.first_of_note().is_none());
+    let chosen = use_query(is_choosing.then_some(CostliestFunction(latencies)));
+    use_effect_with(chosen, |chosen| {
+        if let (Some(Some(name)), None) = (chosen.as_deref(), state::get().cursor.row) {
+            state::update(|state| aim_at(state, name.clone()));
+        }
+    });
+
+    let shown = verdict.and_then(|file| file.functions.get(report.function? as usize));
+    let is_wanted = !is_choosing && shown.is_some_and(|function| !function.has_error() && !function.has_change());
+    let answer = use_query(is_wanted.then_some(Loops(latencies)));
+    let function = answer.as_deref().and_then(Option::as_ref);
+    let function = function.filter(|function| page.run.function_name() == Some(&function.name));
+    let costliest = function.and_then(|function| function.loops.first());
+
+    let stall = |each: &Loop| each.waits.first().filter(|wait| wait.stall > 0).map(|wait| wait.row.key);
+    use_effect_with(costliest.map(|each| stall(each).unwrap_or(each.header.key)), |&row| {
+        if let (Some(row), None) = (row, state::get().cursor.row) {
+            state::update(|state| state.select(row));
+        }
+    });
+    let Some(Loop { header, cycles, waits, .. }) = costliest.filter(|_| !page.flag("view")) else {
+        return Html::default();
+    };
+    let has_advice = waits.iter().any(|wait| wait.advice.is_some());
+    html! {
+        <p class="caption costliest">
+            {"The costliest loop, "}<code>{&header.label}</code>{source_line(header)}{", takes "}
+            <b>{format!("{cycles} cycles a trip")}</b>{" in the model. "}
+            <button class="link" onclick={|_| state::set_view("view", Some("loops"))}>
+                {if has_advice { "See why, and what to try" } else { "See why" }}
+            </button>
+        </p>
+    }
+}
