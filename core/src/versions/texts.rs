@@ -22,7 +22,7 @@ pub struct Texts {
     /// The GPU to decode waits for, if one is known.
     pub subtarget: Option<Subtarget>,
     /// For a log whose GPU is known.
-    pub dumps: Option<Dumps>,
+    pub dumps: Option<Box<Dumps>>,
     /// For each stage of a log that changed something, its reasons or why there are none.
     pub reruns: Vec<Option<Result<Box<Rerun>, Unexplained>>>,
     /// The first version that is machine code. The passes on IR before it are only shown one at a time.

@@ -196,7 +196,7 @@ impl Session {
             timeline.texts.subtarget = (target.basis != Basis::Default).then_some(target.subtarget);
         }
         let dumps = || Dumps { source: Rc::clone(&unit.source), function: index, options: self.plan.options.clone() };
-        timeline.texts.dumps = timeline.texts.subtarget.is_some().then(dumps);
+        timeline.texts.dumps = timeline.texts.subtarget.is_some().then(dumps).map(Box::new);
         timeline.rerun(log, &self.plan.options);
         let Timeline { texts, passes, .. } = timeline;
         self.report.notes.push(MATCHED_BY_TEXT.to_owned());
