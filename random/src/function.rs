@@ -73,7 +73,7 @@ impl Palette {
         let one_in = rng.u32(2..7);
         let mut chosen = [&Family::ALL[..], &options.with].concat();
         chosen.retain(|family| !options.without.contains(family) && rng.u32(..one_in) == 0);
-        chosen.push(Family::Alu);
+        chosen.extend(&options.always);
         let rows = |&family: &Family| -> Vec<_> {
             Template::available(gpu, options.virtual_registers).filter(|row| row.family == family).collect()
         };
@@ -109,8 +109,10 @@ impl Palette {
         let mut members = String::new();
         for _ in 0..3 {
             let template = self.template(filler.rng);
-            // llc corrupts a bundle when it deletes a wait inside it, and looks for calls at the top level.
-            let stands_alone = [Family::Fence, Family::Call, Family::Debug, Family::Gds].contains(&template.family);
+            // llc corrupts a bundle when it deletes a wait or follows an `s_setreg` inside it, and looks for calls at
+            // the top level.
+            let stands_alone =
+                [Family::Fence, Family::Call, Family::Debug, Family::Gds, Family::Setreg].contains(&template.family);
             if !stands_alone && !template.text.starts_with("S_WAIT") {
                 members.extend(filler.fill(template.text).lines().map(|line| format!("  {line}\n")));
             }
@@ -129,7 +131,7 @@ impl Function {
         });
         let count = rng.usize(1..=options.max_blocks);
         let max_length = rng.usize(options.max_block_length.div_ceil(4)..=options.max_block_length);
-        let registers = Registers::new(rng, gpu, options.virtual_registers);
+        let registers = Registers::new(rng, gpu, options);
         let mut filler = Filler { rng, gpu, registers, named: Vec::new() };
         let mut blocks: Vec<Block> = Vec::new();
         for index in 0..count {
@@ -146,9 +148,11 @@ impl Function {
 
     /// The same function with no debug instructions.
     pub fn without_debug_instructions(&self) -> Self {
-        self.edited(|copy| {
-            copy.blocks.iter_mut().for_each(|block| block.items.retain(|item| !item.starts_with("DBG_")))
-        })
+        self.edited(|copy| copy.remove_items("DBG_"))
+    }
+
+    pub(crate) fn remove_items(&mut self, start: &str) {
+        self.blocks.iter_mut().for_each(|block| block.items.retain(|item| !item.starts_with(start)));
     }
 
     /// Functions that lack one piece of this one, the boldest cuts first. With virtual registers, some are invalid.

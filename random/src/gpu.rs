@@ -73,6 +73,14 @@ impl Gpu {
         ]
     }
 
+    pub(crate) fn has_accumulators(&self) -> bool {
+        (0x908..=0x950).contains(&self.number)
+    }
+
+    pub(crate) fn has_sdwa(&self) -> bool {
+        (0x800..0x1100).contains(&self.number)
+    }
+
     pub(crate) fn aligns_vector_tuples(&self) -> bool {
         (0x90a..=0x950).contains(&self.number) || self.number >= 0x1250
     }

@@ -2,14 +2,17 @@
 //!
 //! A [`Module`] is a GPU and some functions. Each function draws a few [`Family`]s of instructions and a small pool of
 //! registers, so that dependences are dense and rare instructions meet each other. Its blocks branch anywhere, which
-//! gives joins, nested loops and irreducible flow. The instructions are the rows of `instructions.txt`.
+//! gives joins, nested loops and irreducible flow. The instructions are the rows of `instructions.txt` and the
+//! files beside it, some of which stand for any opcode of a kind in the engine's tables.
 //!
-//! [`scale`] makes regular inputs of any size, for measurements, and [`macros`] makes assembly with macros.
+//! [`scale`] and [`kernels`] make inputs of any size, for measurements, and [`macros`] makes assembly with macros.
 
 mod function;
 mod gpu;
+pub mod kernels;
 pub mod llvm_ir;
 pub mod macros;
+mod opcodes;
 mod registers;
 pub mod scale;
 mod template;
@@ -33,6 +36,10 @@ pub struct Options {
     pub without: Vec<Family>,
     /// Kinds of instructions to draw besides [`Family::ALL`].
     pub with: Vec<Family>,
+    /// Kinds of instructions that every function draws from.
+    pub always: Vec<Family>,
+    /// Whether to name VGPRs above 255 on the GPUs that have them.
+    pub high_vgprs: bool,
     /// Whether to draw features and attributes that are seldom on, such as `+precise-memory` and `optnone`.
     pub rare_modes: bool,
     pub max_blocks: usize,
@@ -47,6 +54,8 @@ impl Options {
             gpus: Vec::new(),
             without: Vec::new(),
             with: Vec::new(),
+            always: vec![Family::Alu],
+            high_vgprs: false,
             rare_modes: true,
             max_blocks: 9,
             max_block_length: 12,
@@ -59,6 +68,23 @@ impl Options {
         let kept = [Exec, Scalar, Export, Call, Meta, Debug, InlineAsm, Bundle];
         let without = Family::ALL.into_iter().filter(|family| !kept.contains(family)).collect();
         Self { without, with: Family::HAZARDS.to_vec(), ..Self::allocated() }
+    }
+
+    /// Allocated code with every vector opcode of its GPU, and all else that the last stages look for.
+    pub fn opcodes() -> Self {
+        use Family::{Alu, AnyMatrix, AnyVector};
+        let with = [&Family::HAZARDS[..], &Family::LATE_STAGES].concat();
+        Self { with, always: vec![Alu, AnyMatrix, AnyVector], high_vgprs: true, ..Self::allocated() }
+    }
+
+    /// Code as it reaches the scheduler, with directives that steer it.
+    pub fn steered() -> Self {
+        use Family::{Alu, AnyMatrix, AnyVector, Steering, Strategy};
+        Self {
+            with: vec![AnyVector, Steering, Steering],
+            always: vec![Alu, AnyMatrix, Strategy],
+            ..Self::unallocated()
+        }
     }
 
     /// Code as it reaches the scheduler.
@@ -77,7 +103,12 @@ pub struct Module {
 impl Module {
     /// The same arguments always give the same module. Its functions are named `f0`, `f1`, ...
     pub fn random(seed: u64, functions: usize, options: &Options) -> Self {
-        Self::of(seed, functions, options, |name, rng, gpu| Function::random(name, rng, gpu, options))
+        let mut module = Self::of(seed, functions, options, |name, rng, gpu| Function::random(name, rng, gpu, options));
+        if options.virtual_registers {
+            // llc adds up this strategy's counts over a whole file, so a later function would depend on the earlier.
+            module.functions.iter_mut().skip(1).for_each(|function| function.remove_items("IGLP_OPT 1"));
+        }
+        module
     }
 
     /// Like [`Self::random`], but full of lane masks, partial writes and the patterns of the exec-mask pass.
@@ -87,7 +118,7 @@ impl Module {
 
     /// Allocated code, full of what the passes on lane masks, branches, modes and clauses look for.
     pub fn for_late_passes(seed: u64, functions: usize, options: &Options) -> Self {
-        Self::of(seed, functions, options, Function::for_late_passes)
+        Self::of(seed, functions, options, |name, rng, gpu| Function::for_late_passes(name, rng, gpu, options))
     }
 
     fn of(seed: u64, functions: usize, options: &Options, make: impl Fn(String, &mut Rng, &Gpu) -> Function) -> Self {

@@ -32,30 +32,6 @@ impl Program {
     }
 }
 
-/// A kernel of about `bytes` bytes, written as generators write them: named registers, and a macro now and then.
-pub fn kernel(bytes: usize) -> String {
-    let mut text = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n.set vgprA, 8\n.set vgprB, 40\n.set sgprBase, 4\n\
-                    .macro FETCH to, step=16\n  buffer_load_dwordx4 v[\\to:\\to+3], v1, s[sgprBase:sgprBase+3], 0 offen \
-                    offset:\\step\n  .if \\step > 64\n  s_add_u32 s[sgprBase], s[sgprBase], \\step\n  .endif\n.endm\n\
-                    .type gemm,@function\ngemm:\n"
-        .to_owned();
-    for round in 0.. {
-        if text.len() >= bytes {
-            break;
-        }
-        let (a, sum) = (round % 8 * 4, round % 16 * 4);
-        _ = write!(
-            text,
-            "label_{round}: /* round {round} */\n  FETCH vgprA+{a}, {step}\n  ds_read_b64 v[vgprB+{a}:vgprB+{a}+1], v2 \
-             offset:{step} // from LDS\n  s_waitcnt vmcnt(0) lgkmcnt(0)\n  v_mfma_f32_16x16x16_f16 a[{sum}:{sum}+3], \
-             v[vgprA+{a}:vgprA+{a}+1], v[vgprB+{a}:vgprB+{a}+1], a[{sum}:{sum}+3]\n  v_add_u32 v2, 0x100, v2\n  \
-             v_cndmask_b32 v3, v3, v4, s[10:11]\n  s_cmp_eq_u32 s8, {round}\n  s_cbranch_scc1 label_{round}\n",
-            step = round % 16 * 8
-        );
-    }
-    text + "  s_endpgm\n"
-}
-
 const SYMBOLS: usize = 4;
 
 const BINARY: [&str; 18] =

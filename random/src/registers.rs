@@ -2,7 +2,10 @@
 
 use fastrand::Rng;
 
-use crate::Gpu;
+use crate::{Gpu, Options};
+
+/// An operand has room for the number of a VGPR within a bank of this many.
+const VGPR_BANK: u32 = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Bank {
@@ -19,6 +22,8 @@ pub(crate) struct Registers {
     /// Allocated code uses this many registers of each bank, from `first_vector` up for vectors.
     pool: u32,
     first_vector: u32,
+    /// The pool of vectors is repeated in this many banks.
+    banks: u32,
     virtuals: Option<Virtuals>,
 }
 
@@ -36,12 +41,13 @@ struct Virtuals {
 }
 
 impl Registers {
-    pub(crate) fn new(rng: &mut Rng, gpu: &Gpu, virtual_registers: bool) -> Self {
+    pub(crate) fn new(rng: &mut Rng, gpu: &Gpu, options: &Options) -> Self {
         Self {
             aligned: gpu.aligns_vector_tuples(),
             pool: [4, 8, 12, 24, 64][rng.usize(..5)],
             first_vector: [0, 0, 64, 128][rng.usize(..4)],
-            virtuals: virtual_registers.then(Virtuals::default),
+            banks: if options.high_vgprs && gpu.number >= 0x1250 { rng.u32(1..=4) } else { 1 },
+            virtuals: options.virtual_registers.then(Virtuals::default),
         }
     }
 
@@ -108,6 +114,9 @@ impl Registers {
         let vector_alignment = if self.aligned { width.min(2) } else { 1 };
         let (prefix, base, alignment) = match bank {
             Bank::Scalar => ("sgpr", 0, width.min(4)),
+            Bank::Vector if self.banks > 1 => {
+                ("vgpr", self.first_vector + rng.u32(..self.banks) * VGPR_BANK, vector_alignment)
+            }
             Bank::Vector => ("vgpr", self.first_vector, vector_alignment),
             Bank::Accumulator => ("agpr", 0, vector_alignment),
         };

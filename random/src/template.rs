@@ -50,6 +50,18 @@ pub enum Family {
     Access,
     /// `s_nop` and `s_wait_alu`.
     Spacing,
+    /// Every MFMA, WMMA and dot product of the GPU.
+    AnyMatrix,
+    /// Its other vector opcodes, in every encoding.
+    AnyVector,
+    AnyCompare,
+    DualIssue,
+    /// Writes of the MODE register.
+    Setreg,
+    /// `SCHED_BARRIER` and `SCHED_GROUP_BARRIER`.
+    Steering,
+    /// `IGLP_OPT`, and the code that it looks for.
+    Strategy,
 }
 
 impl Family {
@@ -65,6 +77,12 @@ impl Family {
     /// Those of `hazards.txt`, which are drawn only when asked for.
     pub const HAZARDS: [Self; 8] =
         [Self::Mfma, Self::Wmma, Self::Lanes, Self::Forwarding, Self::Masks, Self::Mode, Self::Access, Self::Spacing];
+
+    /// Those of `late_stages.txt`, likewise.
+    pub const LATE_STAGES: [Self; 7] = {
+        use Family::*;
+        [AnyMatrix, AnyVector, AnyCompare, DualIssue, Setreg, Steering, Strategy]
+    };
 }
 
 pub(crate) struct Template {
@@ -75,8 +93,8 @@ pub(crate) struct Template {
 }
 
 static TEMPLATES: LazyLock<Vec<Template>> = LazyLock::new(|| {
-    let lines = include_str!("instructions.txt").lines().chain(include_str!("hazards.txt").lines());
-    let rows = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let files = [include_str!("instructions.txt"), include_str!("hazards.txt"), include_str!("late_stages.txt")];
+    let rows = files.into_iter().flat_map(str::lines).filter(|line| !line.is_empty() && !line.starts_with('#'));
     rows.map(|row| Template::parse(row).unwrap_or_else(|| panic!("bad row of instructions: {row}"))).collect()
 });
 
@@ -92,8 +110,9 @@ impl Template {
             let (first, last) = range.split_once('-')?;
             Some((bound(first, 0)?, bound(last, u32::MAX)?))
         };
+        let mut families = Family::ALL.into_iter().chain(Family::HAZARDS).chain(Family::LATE_STAGES);
         Some(Self {
-            family: Family::ALL.into_iter().chain(Family::HAZARDS).find(|known| format!("{known:?}") == family)?,
+            family: families.find(|known| format!("{known:?}") == family)?,
             gpus: gpus.split(',').map(range).collect::<Option<_>>()?,
             stage,
             text: text.trim_start(),
@@ -101,10 +120,33 @@ impl Template {
     }
 
     pub(crate) fn available(gpu: &Gpu, virtual_registers: bool) -> impl Iterator<Item = &'static Self> {
-        let (number, other_stage) = (gpu.number, if virtual_registers { "post" } else { "pre" });
+        let (number, wave32) = (gpu.number, gpu.wave32);
         TEMPLATES.iter().filter(move |template| {
-            template.stage != other_stage && template.gpus.iter().any(|&(first, last)| (first..=last).contains(&number))
+            let suits_stage = match template.stage {
+                "pre" => virtual_registers,
+                "post" => !virtual_registers,
+                "w32" => !virtual_registers && wave32,
+                _ => true,
+            };
+            suits_stage && template.gpus.iter().any(|&(first, last)| (first..=last).contains(&number))
         })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+    Update,
+}
+
+impl Access {
+    fn of(hole: &str) -> Self {
+        match hole.chars().next() {
+            Some('>') => Self::Write,
+            Some('+') => Self::Update,
+            _ => Self::Read,
+        }
     }
 }
 
@@ -127,7 +169,15 @@ impl Filler<'_> {
             let mut line = pieces.next().unwrap_or_default().to_owned();
             let mut written = None;
             while let (Some(hole), Some(text)) = (pieces.next(), pieces.next()) {
-                let filling = if hole == "=" { result.clone() } else { self.hole(hole) };
+                let filling = match hole.strip_prefix('*') {
+                    Some(kind) => {
+                        let instruction;
+                        (instruction, written) = self.any_instruction(kind);
+                        instruction
+                    }
+                    None if hole == "=" => result.clone(),
+                    None => self.hole(hole),
+                };
                 let register = || filling.split(':').next().unwrap_or_default().to_owned();
                 if hole.starts_with('+') {
                     result = register();
@@ -161,19 +211,21 @@ impl Filler<'_> {
             "waitcnt" => self.gpu.waitcnt(self.count(), self.count(), self.count()).to_string(),
             _ => {
                 let shape = self.shape(hole.trim_start_matches(['>', '+']));
-                let is_def = hole.starts_with(['>', '+']);
-                let register = if hole.starts_with('>') {
-                    self.registers.def(self.rng, shape)
-                } else {
-                    self.registers.used(self.rng, shape)
-                };
-                self.named.push(format!("{} {register}", if is_def { "implicit-def" } else { "implicit" }));
-                register
+                self.register(shape, Access::of(hole))
             }
         }
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub(crate) fn register(&mut self, shape: Shape, access: Access) -> String {
+        let register = match access {
+            Access::Write => self.registers.def(self.rng, shape),
+            Access::Read | Access::Update => self.registers.used(self.rng, shape),
+        };
+        self.named.push(format!("{} {register}", if access == Access::Read { "implicit" } else { "implicit-def" }));
+        register
+    }
+
+    pub(crate) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.rng.usize(..choices.len())]
     }
 

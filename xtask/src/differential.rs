@@ -34,7 +34,7 @@ pub struct Options {
     /// Also count a function as different if llc's machine verifier rejects what mirx makes of it
     #[arg(long)]
     verify: bool,
-    /// Shrink and print this many mismatches; the others are only counted
+    /// Shrink and print this many mismatches; the others are saved as they are
     #[arg(long, default_value_t = 1)]
     show: usize,
     #[arg(long, default_value = "llc-22")]
@@ -54,6 +54,10 @@ enum Theme {
     MemoryModel,
     /// Matrix instructions, DPP, dual issue, s_setreg, v_cmpx and whatever else has hazards
     Hazards,
+    /// Allocated code with every vector opcode of the GPU, VGPRs above 255, group barriers and IGLP_OPT
+    Opcodes,
+    /// Virtual registers, with products, group barriers and IGLP_OPT
+    Steered,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -65,47 +69,52 @@ pub fn run(options: &Options) -> Result<()> {
     let folder = root().join("target/differential");
     fs::create_dir_all(&folder)?;
     let mirx = options.mirx.clone().unwrap_or_else(|| root().join("target/quick/mirx"));
-    let tools =
-        Tools { llc, mirx: &mirx, passes: &options.passes, verify: options.verify, input: &folder.join("input.mir") };
-    let mut shape = mirx_random::Options::allocated();
-    if options.virtual_registers {
-        shape = mirx_random::Options::unallocated();
-    } else if matches!(options.theme, Some(Theme::Hazards)) {
-        shape = mirx_random::Options::hazards();
-    }
+    // Runs for different passes can go side by side.
+    let input = &folder.join(format!("{}.mir", options.passes));
+    let tools = Tools { llc, mirx: &mirx, passes: &options.passes, verify: options.verify, input };
+    let mut shape = match options.theme {
+        None if options.virtual_registers => mirx_random::Options::unallocated(),
+        None | Some(Theme::Masks | Theme::MemoryModel) => mirx_random::Options::allocated(),
+        Some(Theme::Hazards) => mirx_random::Options::hazards(),
+        Some(Theme::Late | Theme::Opcodes) => mirx_random::Options::opcodes(),
+        Some(Theme::Steered) => mirx_random::Options::steered(),
+    };
     shape.gpus.clone_from(&options.gpus);
-    if options.passes.contains("machine-scheduler") {
-        // llc can break a dependence across a run of exports, and mirx differs on purpose.
-        shape.without.push(mirx_random::Family::Export);
-    }
 
     let sizes =
         (0..options.functions).step_by(FUNCTIONS_PER_RUN).map(|done| FUNCTIONS_PER_RUN.min(options.functions - done));
     let batches = (options.seed..).zip(sizes);
     let modules: Box<dyn Iterator<Item = Module>> = match options.theme {
-        None | Some(Theme::Hazards) => Box::new(batches.map(|(seed, size)| Module::random(seed, size, &shape))),
         Some(Theme::Masks) => Box::new(batches.map(|(seed, size)| Module::with_masks(seed, size, &shape))),
         Some(Theme::Late) => Box::new(batches.map(|(seed, size)| Module::for_late_passes(seed, size, &shape))),
         Some(Theme::MemoryModel) => Box::new(Module::memory_model(options.seed, &shape)),
+        _ => Box::new(batches.map(|(seed, size)| Module::random(seed, size, &shape))),
     };
 
-    let (mut functions, mut mismatches, mut crashes) = (0, 0, 0);
+    let (mut functions, mut changed, mut mismatches, mut crashes) = (0, 0, 0, 0);
     for (seed, module) in (options.seed..).zip(modules) {
         functions += module.functions.len();
         for (function, outcome) in module.functions.iter().zip(tools.compare(&module)?) {
-            if outcome == Outcome::LlcFailed {
-                crashes += 1;
-                let alone = Module { gpu: module.gpu.clone(), functions: vec![function.clone()] };
-                tools.save(&alone, &folder.join(format!("llc-fails-seed{seed}-{}.mir", function.name)))?;
-            }
-            mismatches += usize::from(outcome == Outcome::Differs);
-            if outcome == Outcome::Differs && mismatches <= options.show {
-                let small = tools.shrink(Module { gpu: module.gpu.clone(), functions: vec![function.clone()] })?;
-                tools.show(&small, &folder.join(format!("seed{seed}-{}.mir", function.name)))?;
+            let alone = || Module { gpu: module.gpu.clone(), functions: vec![function.clone()] };
+            let path = |prefix| folder.join(format!("{prefix}seed{seed}-{}.mir", function.name));
+            match outcome {
+                Outcome::Agrees { is_changed } => changed += usize::from(is_changed),
+                Outcome::LlcFailed => {
+                    crashes += 1;
+                    tools.save(&alone(), &path("llc-fails-"))?;
+                }
+                Outcome::Differs if mismatches < options.show => {
+                    mismatches += 1;
+                    tools.show(&tools.shrink(alone())?, &path(""))?;
+                }
+                Outcome::Differs => {
+                    mismatches += 1;
+                    tools.save(&alone(), &path(""))?;
+                }
             }
         }
     }
-    println!("{functions} functions: {mismatches} differ; llc itself failed on {crashes}");
+    println!("{functions} functions: {mismatches} differ; {changed} are changed alike; llc itself failed on {crashes}");
     ensure!(mismatches == 0, "mirx differs from {}", llc.display());
     ensure!(crashes * 50 <= functions, "{} failed on too many functions to tell", llc.display());
     Ok(())
@@ -113,7 +122,7 @@ pub fn run(options: &Options) -> Result<()> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {
-    Agrees,
+    Agrees { is_changed: bool },
     Differs,
     LlcFailed,
 }
@@ -134,18 +143,19 @@ impl Tools<'_> {
         format!("{} -run-pass={}", module.gpu.flags().join(" "), self.passes)
     }
 
+    /// What a program prints for the module, which must be in the input file.
+    fn output(&self, program: &Path, verb: &[&str], module: &Module, passes: &str) -> Option<String> {
+        // A function that corrupts llc's memory can make it spin.
+        let mut command = command("timeout 20");
+        command.arg(program).args(verb).args(module.gpu.flags()).arg(format!("-run-pass={passes}"));
+        command.arg(self.input).args(["-o", "-"]).env("LLVM_DISABLE_SYMBOLIZATION", "1").probe()
+    }
+
     /// The answers of llc and of mirx, unless llc fails.
     fn answers(&self, module: &Module) -> Result<Option<(Bodies, Bodies)>> {
         fs::write(self.input, module.to_string()).context("cannot write the random module")?;
-        let flags = self.flags(module);
-        let answer = |program: &Path, verb: &[&str]| {
-            // A function that corrupts llc's memory can make it spin.
-            let mut command = command("timeout 20");
-            command.arg(program).args(verb).args(flags.split(' ')).arg(self.input).args(["-o", "-"]);
-            command.env("LLVM_DISABLE_SYMBOLIZATION", "1").probe()
-        };
-        let Some(wanted) = answer(self.llc, &[]) else { return Ok(None) };
-        let mut got = answer(self.mirx, &["run"]).unwrap_or_default();
+        let Some(wanted) = self.output(self.llc, &[], module, self.passes) else { return Ok(None) };
+        let mut got = self.output(self.mirx, &["run"], module, self.passes).unwrap_or_default();
         if self.verify && !self.verifies(module, &got)? {
             got.clear();
         }
@@ -154,7 +164,7 @@ impl Tools<'_> {
 
     /// The input needs no such check, since llc verifies what it reads.
     fn verifies(&self, module: &Module, output: &str) -> Result<bool> {
-        let path = self.input.with_file_name("output.mir");
+        let path = self.input.with_extension("output.mir");
         // In wave32 llc prints an implicit `$vcc` as `$vcc_lo`, as mirx does, and then refuses to read that.
         let readable = |line: &str| {
             let (explicit, implicit) = line.split_at(line.find("implicit").unwrap_or(line.len()));
@@ -172,8 +182,12 @@ impl Tools<'_> {
         let functions = &module.functions;
         match self.answers(module)? {
             Some((wanted, got)) if !got.is_empty() || functions.len() == 1 => {
-                let agrees = |name| wanted.get(name).is_some_and(|body| got.get(name) == Some(body));
-                Ok(functions.iter().map(|f| if agrees(&f.name) { Outcome::Agrees } else { Outcome::Differs }).collect())
+                let before = bodies(&self.output(self.mirx, &["run"], module, "none").unwrap_or_default());
+                let outcome = |name| match wanted.get(name).filter(|&body| got.get(name) == Some(body)) {
+                    Some(body) => Outcome::Agrees { is_changed: before.get(name) != Some(body) },
+                    None => Outcome::Differs,
+                };
+                Ok(functions.iter().map(|function| outcome(&function.name)).collect())
             }
             None if functions.len() == 1 => Ok(vec![Outcome::LlcFailed]),
             _ => {

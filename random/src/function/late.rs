@@ -1,12 +1,14 @@
 //! Allocated functions for the passes that rewrite lane masks, branches, modes and clauses.
 //!
 //! The patterns that those passes look for are laid down over a few registers, with other instructions between their
-//! pieces now and then, so that near misses are as common as hits.
+//! pieces now and then, so that near misses are as common as hits. The families of [`Options::with`] are mixed in.
 
 use fastrand::Rng;
 
-use super::{Block, Exit, Function};
-use crate::Gpu;
+use super::{Block, Exit, Function, Palette};
+use crate::registers::Registers;
+use crate::template::Filler;
+use crate::{Gpu, Options};
 
 /// Holes: `<m>` a lane mask, `<s>` an SGPR, `<v>` a VGPR, `<p>` a VGPR pair, `<k>` at times `killed`, and `<a|b>` a
 /// choice. `<x>` and `<y>` are masks that stay the same within one pattern, whose pieces ` ; ` parts.
@@ -160,7 +162,7 @@ impl Maker<'_> {
 }
 
 impl Function {
-    pub(crate) fn for_late_passes(name: String, rng: &mut Rng, gpu: &Gpu) -> Self {
+    pub(crate) fn for_late_passes(name: String, rng: &mut Rng, gpu: &Gpu, options: &Options) -> Self {
         let count = rng.usize(1..=6);
         let mut maker = Maker { rng, gpu, x: "", y: "" };
         let mut blocks = Vec::new();
@@ -172,6 +174,11 @@ impl Function {
                 );
             }
             (0..maker.rng.u32(..4)).for_each(|_| maker.body(&mut items));
+            if !options.with.is_empty() && maker.rng.bool() {
+                let (palette, length) = (Palette::random(maker.rng, gpu, options), maker.rng.usize(1..6));
+                let registers = Registers::new(maker.rng, gpu, options);
+                items.extend(palette.items(&mut Filler { rng: maker.rng, gpu, registers, named: Vec::new() }, length));
+            }
             let branch = match maker.rng.u32(..6) {
                 _ if index + 1 == count => None,
                 0..3 => {

@@ -3,9 +3,9 @@
 use fastrand::Rng;
 
 use super::{Block, Exit, Function};
-use crate::Gpu;
 use crate::registers::Registers;
 use crate::template::{Filler, Template};
+use crate::{Gpu, Options};
 
 const SCOPES: [&str; 12] = [
     "",
@@ -67,7 +67,7 @@ fn operands(rng: &mut Rng, kind: &str) -> Vec<String> {
 impl Function {
     /// The whole matrix. Each case gets an instruction of its kind at random.
     pub(crate) fn memory_model(rng: &mut Rng, gpu: &Gpu) -> Vec<Self> {
-        let registers = Registers::new(rng, gpu, false);
+        let registers = Registers::new(rng, gpu, &Options::allocated());
         let mut filler = Filler { rng, gpu, registers, named: Vec::new() };
         let mut items = Vec::new();
         for kind in ["load", "store", "rmw", "dma", "image", "imagestore"] {

@@ -8,6 +8,9 @@ use mirx_random::scale::Code;
 
 use crate::shell::Run;
 
+/// That of [`Code`].
+const GPU: &str = "gfx900";
+
 pub struct Work {
     pub name: String,
     /// Those of `mirx` before the file's name. The ones after `run` are also llc's.
@@ -17,7 +20,7 @@ pub struct Work {
 
 impl Work {
     pub fn pass(name: &str, code: Code) -> Self {
-        Self::run(name, &format!("-run-pass={name}"), code)
+        Self::run(name, GPU, &format!("-run-pass={name}"), code)
     }
 
     /// The work that the page is measured with, and that `--waits` gives the input of.
@@ -25,8 +28,12 @@ impl Work {
         Self::pass("si-insert-waitcnts", Code::Loads)
     }
 
-    fn run(name: &str, flag: &str, code: Code) -> Self {
-        let arguments = ["run", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-o", "-", flag];
+    pub fn last_stages(gpu: &str) -> Self {
+        Self::run("from the legalizer to assembly", gpu, "-start-before=si-memory-legalizer", Code::Atomics)
+    }
+
+    fn run(name: &str, gpu: &str, flag: &str, code: Code) -> Self {
+        let arguments = ["run", "-mtriple=amdgcn-amd-amdhsa", &format!("-mcpu={gpu}"), "-o", "-", flag];
         Self { name: name.to_owned(), arguments: arguments.map(str::to_owned).into(), code }
     }
 
@@ -38,10 +45,10 @@ impl Work {
             let codes = if stage == "before-allocation" { Code::UNALLOCATED } else { Code::ALLOCATED };
             all.extend(codes.map(|code| Self::pass(name, code)));
         }
-        all.push(Self::run("selection", "-stop-after=finalize-isel", Code::LlvmIr));
+        all.push(Self::run("selection", GPU, "-stop-after=finalize-isel", Code::LlvmIr));
         all.push(Self {
             name: "audit".into(),
-            arguments: vec!["audit".into(), "-mcpu=gfx900".into()],
+            arguments: vec!["audit".into(), format!("-mcpu={GPU}")],
             code: Code::Waits,
         });
         Ok(all)
