@@ -113,6 +113,7 @@ pub fn pack() -> Registers {
     add_retired(&mut masks, &RETIRED_MASKS);
     let mut out = Output::new("masks");
     out.array("MASKS", "(&str, RegSet)", masks.iter().map(|row| format!("({:?}, {})", row[0], set(row[1]))));
+    out.array("RETIRED", "(&str, &str)", RETIRED_MASKS.iter().map(|pair| format!("{pair:?}")));
 
     let mut out = Output::new("sets");
     for row in table::read("numbered_registers") {

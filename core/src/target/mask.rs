@@ -16,6 +16,11 @@ impl RegMask {
         MASKS.iter().position(|mask| mask.0 == name).map(|index| Self(index as u8))
     }
 
+    /// The name of the mask that took the place of a retired one.
+    pub fn successor_of(name: &str) -> Option<&'static str> {
+        RETIRED.iter().find(|&&(retired, _)| retired == name).map(|&(_, successor)| successor)
+    }
+
     pub fn name(self) -> &'static str {
         MASKS[usize::from(self.0)].0
     }

@@ -6,23 +6,10 @@ use crate::ir::{
     Slot,
 };
 use crate::syntax::mir;
-use crate::target::{Opcode, OperandInfo, PhysReg, Prop, Role, Subtarget, op};
+use crate::target::{Opcode, OperandInfo, PhysReg, Prop, RegMask, Role, Subtarget, op};
 
 /// The cache policy bit that makes an atomic return its old value.
 const GLC: i64 = 1;
-
-/// The masks of older releases, each with the one that took its place.
-const RENAMED_MASKS: [(&str, &str); 9] = [
-    ("csr_amdgpu_highregs", "csr_amdgpu"),
-    ("csr_amdgpu_highregs_with_agprs", "csr_amdgpu_gfx90ainsts"),
-    ("csr_amdgpu_si_gfx_with_agprs", "csr_amdgpu_si_gfx_gfx90ainsts"),
-    ("csr_amdgpu_allvgprs", "amdgpu_allvgprs"),
-    ("csr_amdgpu_allagprs", "amdgpu_allagprs"),
-    ("csr_amdgpu_allvectorregs", "amdgpu_allvectorregs"),
-    ("csr_amdgpu_allallocatablesregs", "amdgpu_allallocatablesregs"),
-    ("csr_amdgpu_vgprs_32_255", "csr_amdgpu_vgprs"),
-    ("csr_amdgpu_sgprs_32_105", "csr_amdgpu_sgprs"),
-];
 
 pub fn rewrite(function: &mut Function, subtarget: &Subtarget, changes: &mut Changes) {
     let ids: Vec<_> = function.all_insts().collect();
@@ -58,10 +45,10 @@ pub fn rewrite(function: &mut Function, subtarget: &Subtarget, changes: &mut Cha
         inst.regs_mut().for_each(|operand| operand.flags -= RegFlags::DEBUG_USE);
         for operand in &mut inst.operands {
             if let Operand::RegMask(name) = operand
-                && let Some((_, new)) = RENAMED_MASKS.iter().find(|(old, _)| *old == &**name)
+                && let Some(successor) = RegMask::successor_of(name)
             {
                 changes.insert(Change::RegisterMasks);
-                *name = (*new).into();
+                *name = successor.into();
             }
         }
         inst.memory.iter_mut().for_each(|memory| rewrite_memory(memory, changes));
