@@ -45,7 +45,7 @@ use function_info::{FunctionInfo, STRATEGY};
 use stages::Scheduler;
 
 const LOST_ORDER: &str = "llc moves this above a memory access or barrier that it depends on, having lost their order \
-                          across the exports between them; the order is kept here, so llc's differs";
+                          across the exports between them; mirx does the same, so the result may be wrong";
 
 pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     let definition = context.ir.function(&editor.name);
@@ -71,10 +71,13 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     let before = editor.explains().then(|| report::usages(&regions, &info));
     let mut scheduler = Scheduler::new(editor, &info, regions);
     scheduler.run();
+    let Scheduler { regions, states, target_occupancy, known_units: known, .. } = scheduler;
     if let Some(before) = before {
-        scheduler.write_notes(before);
+        let profiles = report::profiles(before, &regions, &info, target_occupancy);
+        for (region, state) in regions.iter().zip(states) {
+            state.history.write_notes(editor, region, &profiles[region.block.index()]);
+        }
     }
-    let known = scheduler.known_units;
     drop_kills(editor, |reg| {
         reg.phys().is_some_and(|reg| !info.budget.reserves(reg) && reg.units().any(|unit| known[usize::from(unit)]))
     });

@@ -9,7 +9,6 @@ use super::function_info::FunctionInfo;
 use super::order::is_anchored;
 use super::reason::{Attempt, Constraints, Link, Links, Pick, Placement, Profile, Reason, RegUsage, Side};
 use super::region::{Item, Region};
-use super::stages::Scheduler;
 use super::steering::steering;
 use crate::ir::{Editor, InstId};
 
@@ -35,6 +34,21 @@ impl History {
             return;
         }
         self.constraints = dag.nodes.iter().map(|node| node.id).zip(constraints(dag)).collect();
+    }
+
+    pub fn write_notes(self, editor: &mut Editor<Reason>, region: &Region, profile: &Arc<Profile>) {
+        let Self { attempts, picks, mut constraints } = self;
+        let attempts: Arc<[Attempt]> = attempts.into();
+        let mut unpicked: FxHashSet<_> = region.scheduled().map(|item| item.id).collect();
+        let mut order: Vec<_> =
+            picks.into_iter().filter(|(id, _)| unpicked.remove(id)).map(|(id, pick)| (id, Some(pick))).collect();
+        order.extend(region.scheduled().filter(|item| unpicked.contains(&item.id)).map(|item| (item.id, None)));
+        for (id, pick) in order {
+            let constraints = constraints.remove(&id).unwrap_or_default();
+            let placement = Placement { pick, constraints, attempts: attempts.clone(), profile: profile.clone() };
+            editor.note(id, || Reason::Placed(Box::new(placement)));
+        }
+        note_unscheduled(editor, &region.items);
     }
 }
 
@@ -74,30 +88,17 @@ pub fn usages(regions: &[Region], info: &FunctionInfo) -> Vec<Vec<(InstId, RegUs
     regions.chunk_by(|one, other| one.block == other.block).map(of_block).collect()
 }
 
-impl Scheduler<'_, '_> {
-    /// `before` is what [`usages`] gave at the start.
-    pub fn write_notes(&mut self, before: Vec<Vec<(InstId, RegUsage)>>) {
-        let (waves, capacity) = (self.target_occupancy, &self.info.budget.capacity);
-        let (sgpr_limit, vgpr_limit) = (capacity.max_sgprs_at(waves, true), capacity.max_vgprs_at(waves));
-        let profile = |(before, after)| Arc::new(Profile { before, after, waves, sgpr_limit, vgpr_limit });
-        let profiles: Vec<_> = before.into_iter().zip(usages(&self.regions, self.info)).map(profile).collect();
-
-        for (region, state) in self.regions.iter().zip(&mut self.states) {
-            let History { attempts, picks, mut constraints } = std::mem::take(&mut state.history);
-            let attempts: Arc<[Attempt]> = attempts.into();
-            let mut unpicked: FxHashSet<_> = region.scheduled().map(|item| item.id).collect();
-            let mut order: Vec<_> =
-                picks.into_iter().filter(|(id, _)| unpicked.remove(id)).map(|(id, pick)| (id, Some(pick))).collect();
-            order.extend(region.scheduled().filter(|item| unpicked.contains(&item.id)).map(|item| (item.id, None)));
-            for (id, pick) in order {
-                let constraints = constraints.remove(&id).unwrap_or_default();
-                let (attempts, profile) = (attempts.clone(), profiles[region.block.index()].clone());
-                let placement = Placement { pick, constraints, attempts, profile };
-                self.editor.note(id, || Reason::Placed(Box::new(placement)));
-            }
-            note_unscheduled(self.editor, &region.items);
-        }
-    }
+/// For each block. `before` is what [`usages`] gave at the start, and `waves` the occupancy aimed at in the end.
+pub fn profiles(
+    before: Vec<Vec<(InstId, RegUsage)>>,
+    regions: &[Region],
+    info: &FunctionInfo,
+    waves: u32,
+) -> Vec<Arc<Profile>> {
+    let capacity = &info.budget.capacity;
+    let (sgpr_limit, vgpr_limit) = (capacity.max_sgprs_at(waves, true), capacity.max_vgprs_at(waves));
+    let profile = |(before, after)| Arc::new(Profile { before, after, waves, sgpr_limit, vgpr_limit });
+    before.into_iter().zip(usages(regions, info)).map(profile).collect()
 }
 
 /// Notes what became of a region's debug instructions. `items` are in their new order.

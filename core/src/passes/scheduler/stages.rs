@@ -124,17 +124,9 @@ impl<'a, 'b> Scheduler<'a, 'b> {
         let phase = if stage == Stage::OccInitial { Phase::Initial } else { Phase::PreRaReentry };
         let bias = if stage == Stage::UnclusteredHighRp { HIGH_RP_BIAS } else { 0 };
         let limits = info.limits(target_occupancy, state.spills, ERROR_MARGIN + bias);
-        let schedule = |restored: &[(usize, usize)]| {
-            let mut dag = ScheduleDag::new(function, info, region, phase, clustered, restored);
-            let mut outcome = list::schedule(&mut dag, region, info, limits, &self.known_units, explain);
-            let items = outcome.order.items(function, region);
-            (dag, outcome, items)
-        };
-        let (mut dag, mut outcome, mut items) = schedule(&[]);
-        let misordered = dag.first_misordered(&items);
-        if misordered.is_some() {
-            (dag, outcome, items) = schedule(&dag.lost_orders);
-        }
+        let mut dag = ScheduleDag::new(function, info, region, phase, clustered);
+        let mut outcome = list::schedule(&mut dag, region, info, limits, &self.known_units, explain);
+        let mut items = outcome.order.items(function, region);
         state.has_high_pressure |= outcome.has_high_pressure;
 
         let pressure = if outcome.order.moved.is_empty() { state.pressure } else { region.peak(&items) };
@@ -178,6 +170,7 @@ impl<'a, 'b> Scheduler<'a, 'b> {
         if explain {
             state.history.add(Attempt { stage, target_occupancy, before, after, reverted }, &dag, outcome.picks);
         }
+        let misordered = dag.first_misordered(&items);
         drop(dag);
         let moved = outcome.order.moved.iter().map(|&(item, upwards)| (region.items[item].id, upwards)).collect();
         self.commit(at, items, &moved);

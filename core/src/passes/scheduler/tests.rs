@@ -88,14 +88,22 @@ fn dependence(a: &Inst, b: &Inst) -> Option<&'static str> {
     }
 }
 
+fn between(function: &Function, a: InstId, b: InstId) -> impl Iterator<Item = InstId> {
+    std::iter::successors(function.next(a), |&id| function.next(id)).take_while(move |&id| id != b)
+}
+
 /// Whether a definition with `undef` between the two declares all that `a` wrote to be undefined.
 fn is_discarded(function: &Function, a: InstId, b: InstId) -> bool {
-    let between = std::iter::successors(function.next(a), |&id| function.next(id)).take_while(|&id| id != b);
     let discards = |written: &RegOperand| {
-        between.clone().flat_map(|id| function[id].defs()).any(|def| def.is_undef() && def.reg == written.reg)
+        between(function, a, b).flat_map(|id| function[id].defs()).any(|def| def.is_undef() && def.reg == written.reg)
     };
     let only_reads = function[b].defs().all(|def| function[a].regs().all(|operand| operand.reg != def.reg));
     only_reads && function[a].defs().all(discards)
+}
+
+/// Whether llc's export clustering loses the order of the two, which mirx follows with a warning.
+fn is_across_exports(function: &Function, a: InstId, b: InstId) -> bool {
+    between(function, a, b).filter(|&id| function[id].has(Prop::EXP)).count() >= 2
 }
 
 /// The pairs that changed places within a block. An instruction that is rematerialized elsewhere is in none.
@@ -120,10 +128,15 @@ fn no_instruction_passes_one_that_it_depends_on() {
         for function in &source.functions {
             let run = run_function(&source, function, &options).unwrap();
             let quote = |id: InstId| text.lines().nth(run.input[id].line as usize - 1).unwrap();
+            let is_warned = run.stages[0].diagnostics.iter().any(|warning| warning.message == super::LOST_ORDER);
             for (a, b) in swaps(&run.input, run.result()) {
                 count += 1;
                 let why = dependence(&run.result()[a], &run.result()[b]);
-                if let Some(why) = why.filter(|&why| why != "a register" || !is_discarded(&run.input, a, b)) {
+                let is_excused = |why| match why {
+                    "a register" => is_discarded(&run.input, a, b),
+                    _ => is_warned && is_across_exports(&run.input, a, b),
+                };
+                if let Some(why) = why.filter(|&why| !is_excused(why)) {
                     faults.push(format!("seed {seed}, {}, by {why}:\n{}\n{}", function.name, quote(a), quote(b)));
                 }
             }

@@ -47,7 +47,7 @@ pub struct ScheduleDag<'a> {
     /// Nodes with the same number should issue one after the other.
     pub clusters: Vec<Option<u32>>,
     /// Pairs of nodes that must keep their order, but whose edge LLVM's export clustering drops.
-    pub lost_orders: Vec<(usize, usize)>,
+    lost_orders: Vec<(usize, usize)>,
     /// The groups that its directives ask for: for each sync id, in the order in which they should run.
     pub pipelines: Vec<Vec<igroup_lp::SchedGroup>>,
     edges: Vec<Edge>,
@@ -62,18 +62,16 @@ pub struct ScheduleDag<'a> {
 }
 
 impl<'a> ScheduleDag<'a> {
-    /// Without `clustered`, it has only the edges that correctness and the directives call for. `restored` are
-    /// the `lost_orders` pairs of an earlier graph of the same region.
+    /// Without `clustered`, it has only the edges that correctness and the directives call for.
     pub fn new(
         function: &'a Function,
         info: &'a FunctionInfo<'a>,
         region: &Region,
         phase: Phase,
         clustered: bool,
-        restored: &[(usize, usize)],
     ) -> Self {
         let pointers = Pointers::new(info.ir, &function.name, &info.captures);
-        let mut dag = Self::unmutated(function, info, &pointers, region, restored);
+        let mut dag = Self::unmutated(function, info, &pointers, region);
         let clustered = clustered && info.strategy != Strategy::MaxIlp;
         if clustered {
             dag.cluster_mem_ops(info, &pointers);
@@ -97,10 +95,9 @@ impl<'a> ScheduleDag<'a> {
         info: &'a FunctionInfo<'a>,
         region: &Region,
         clustered: bool,
-        restored: &[(usize, usize)],
     ) -> Self {
         let pointers = Pointers::new(info.ir, &function.name, &info.captures);
-        let mut dag = Self::unmutated(function, info, &pointers, region, restored);
+        let mut dag = Self::unmutated(function, info, &pointers, region);
         if clustered {
             dag.cluster_mem_ops(info, &pointers);
         }
@@ -113,13 +110,7 @@ impl<'a> ScheduleDag<'a> {
         dag
     }
 
-    fn unmutated(
-        function: &'a Function,
-        info: &'a FunctionInfo<'a>,
-        pointers: &Pointers<'a>,
-        region: &Region,
-        restored: &[(usize, usize)],
-    ) -> Self {
+    fn unmutated(function: &'a Function, info: &'a FunctionInfo<'a>, pointers: &Pointers<'a>, region: &Region) -> Self {
         let items = region.scheduled().chain(&region.exit);
         let nodes: Vec<_> = items.map(|item| SUnit::new(function, info.model, item.id)).collect();
         let exit = nodes.len() - usize::from(region.exit.is_some());
@@ -143,9 +134,6 @@ impl<'a> ScheduleDag<'a> {
         for node in (0..exit).rev() {
             registers.visit(&mut dag, node);
             memory.visit(&mut dag, node);
-        }
-        for &(from, to) in restored {
-            dag.push(Edge { from, to, kind: Dependence::Memory, latency: 0 });
         }
         dag
     }

@@ -63,16 +63,10 @@ fn schedule_region(
     clustered: bool,
 ) {
     let (function, explain): (&Function, _) = (editor, editor.explains());
-    let schedule = |restored: &[(usize, usize)]| {
-        let dag = ScheduleDag::after_allocation(function, info, region, clustered, restored);
-        let (mut order, issues) = top_down::schedule(&dag, region, info.model, hazards.clone(), explain);
-        (dag, order.items(function, region), issues)
-    };
-    let (mut dag, mut items, mut issues) = schedule(&[]);
+    let dag = ScheduleDag::after_allocation(function, info, region, clustered);
+    let (mut order, issues) = top_down::schedule(&dag, region, info.model, hazards.clone(), explain);
+    let items = order.items(function, region);
     let misordered = dag.first_misordered(&items);
-    if misordered.is_some() {
-        (dag, items, issues) = schedule(&dag.lost_orders);
-    }
     let mut constraints = if explain { report::constraints(&dag) } else { Vec::new() };
     let complete = |(node, issue): (usize, Issue)| {
         (dag.nodes[node].id, Issue { constraints: std::mem::take(&mut constraints[node]), ..issue })
