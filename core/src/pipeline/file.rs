@@ -28,6 +28,7 @@ pub fn run_text(text: &str, options: &Options) -> Output {
 
 /// As [`run_text`], but hands the result to `print` part by part.
 pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -> Vec<Diagnostic> {
+    let mut unnamed = asm::UnnamedGlobals::default();
     // MIR is handled a function at a time, so that a large file's instructions are never all in memory.
     let (mut from_passes, mut has_mir) = (Vec::new(), false);
     let read_assembly = |lines: &[Line]| asm::read(lines, text, &options.environment());
@@ -37,7 +38,7 @@ pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -
         let run = |source: &Source, function, fields: String| run_mir(source, function, &fields, options);
         file.read_each(mir::Numbering::AsLlc, run, |output| {
             has_mir = true;
-            print(&output.text);
+            print(&if options.emits_assembly { unnamed.renumber(&output.text) } else { output.text.into() });
             from_passes.extend(output.diagnostics);
         })
     });
@@ -83,7 +84,7 @@ fn run_mir(source: &Source, mut function: Function, fields: &str, options: &Opti
     let mut output = Output::default();
     let Some(target) = run_passes(source, &mut function, options, &mut output.diagnostics) else { return output };
     if options.emits_assembly {
-        match asm::emit(&function, &target.subtarget, &mut output.diagnostics) {
+        match asm::emit(&function, &target.subtarget, &source.ir, &mut output.diagnostics) {
             Ok(text) => output.text = text,
             Err(error) => output.diagnostics.push(error),
         }

@@ -124,6 +124,12 @@ impl Facts {
         self.globals.get(name.trim_matches('"')).map(|range| self.text[range.clone()].trim())
     }
 
+    /// Whether a global variable or a function has private linkage.
+    pub fn is_private(&self, name: &str) -> bool {
+        let function = || after_word(&self.text[self.functions.get(name)?.prefix.clone()], "define");
+        self.global(name).or_else(function).is_some_and(|text| text.starts_with("private "))
+    }
+
     /// What `%name = type ...` stands for.
     pub fn named_type(&self, name: &str) -> Option<&str> {
         self.text[self.types.get(name)?.clone()].trim().strip_prefix("type ")

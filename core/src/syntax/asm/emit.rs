@@ -1,5 +1,5 @@
-//! Writes allocated MIR as assembly, as LLVM's `AMDGPUAsmPrinter` does: labels and instructions, but no directive or
-//! metadata.
+//! Writes allocated MIR as assembly, as LLVM's `AMDGPUAsmPrinter` does: labels and instructions, but no metadata, and
+//! no directive that the code can do without.
 
 use std::fmt::Write;
 
@@ -8,7 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::expression::Symbols;
 use super::inline::inline_text;
 use super::instruction::{Parser, Tolerance, print_inst};
+use super::preload::prologue;
+use super::symbol_names::{symbol, with_symbols};
 use crate::ir::{BlockId, Diagnostic, Function, Inst, Operand, Span};
+use crate::llvm_ir::Facts;
 use crate::target::{Prop, Subtarget, op};
 
 /// A branch holds a signed 16-bit count of words.
@@ -20,34 +23,44 @@ const LONGEST_INSTRUCTION: usize = 20;
 pub fn emit(
     function: &Function,
     subtarget: &Subtarget,
+    ir: &Facts,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<String, Diagnostic> {
-    // llc numbers the blocks anew before it prints them.
-    let numbers: FxHashMap<BlockId, usize> = function.blocks().zip(0..).collect();
-    let label = |block: BlockId| format!(".LBB{}_{}", function.number, numbers[&block]);
-    let targets: FxHashSet<BlockId> = function.all_insts().filter_map(|id| target_of(&function[id])).collect();
+    // llc numbers the blocks anew before it prints them, by their places.
+    let label = |block: BlockId| format!(".LBB{}_{}", function.number, block.0);
+    let prologue = prologue(function, subtarget).map_err(|warning| diagnostics.push(warning)).unwrap_or_default();
+    let insts = function.all_insts().map(|id| &function[id]);
+    let targets: FxHashSet<BlockId> = insts.chain(&prologue).filter_map(target_of).collect();
+    let print = |inst: &Inst, out: &mut String| {
+        let printed = print_inst(&with_symbols(inst, ir), subtarget, &label).ok_or_else(|| not_an_instruction(inst))?;
+        out.extend(["\t", &printed, "\n"]);
+        Ok(())
+    };
 
-    let is_plain = function.name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte));
-    let mut out = if is_plain { format!("{}:\n", function.name) } else { format!("{:?}:\n", function.name) };
+    let mut out = format!("{}:\n", symbol(&function.name, ir));
+    if !prologue.is_empty() {
+        _ = writeln!(out, "; %bb.{}:", function.block_count());
+        prologue.iter().try_for_each(|inst| print(inst, &mut out))?;
+        _ = writeln!(out, "\t.p2align\t8\n; %bb.{}:", function.block_count() + 1);
+    }
     let (mut starts, mut branches) = (FxHashMap::default(), Vec::new());
     for block in function.blocks() {
         starts.insert(block, out.len());
         _ = if targets.contains(&block) {
             writeln!(out, "{}:", label(block))
         } else {
-            writeln!(out, "; %bb.{}:", numbers[&block])
+            writeln!(out, "; %bb.{}:", block.0)
         };
         for inst in function.insts(block).map(|id| &function[id]) {
             branches.extend(target_of(inst).map(|target| (inst.line, out.len(), target)));
             if let Some(text) = inline_text(inst) {
                 _ = writeln!(out, "\t;;#ASMSTART\n\t{text}\n\t;;#ASMEND");
             } else if !emits_nothing(inst) {
-                let printed = print_inst(inst, subtarget, &label).ok_or_else(|| not_an_instruction(inst))?;
-                _ = writeln!(out, "\t{printed}");
+                print(inst, &mut out)?;
             }
         }
     }
-    if out.lines().count() * LONGEST_INSTRUCTION >= BRANCH_REACH {
+    if memchr::memchr_iter(b'\n', out.as_bytes()).count() * LONGEST_INSTRUCTION >= BRANCH_REACH {
         let addresses = addresses(&out, subtarget);
         let is_far = |&&(_, from, target): &&(u32, usize, BlockId)| {
             addresses[&from].abs_diff(addresses[&starts[&target]]) >= BRANCH_REACH
@@ -55,10 +68,6 @@ pub fn emit(
         let message = "this branch may be out of reach; llc would make a long jump of it, which mirx does not";
         diagnostics
             .extend(branches.iter().filter(is_far).map(|&(line, ..)| Diagnostic::warning(Span::line(line), message)));
-    }
-    if function.properties.number("machineFunctionInfo.numKernargPreloadSGPRs").is_some_and(|count| count > 0) {
-        let message = "llc may put code that loads the preloaded kernel arguments before this, which mirx does not";
-        diagnostics.push(Diagnostic::warning(Span::line(function.line), message));
     }
     Ok(out)
 }
