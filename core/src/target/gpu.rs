@@ -46,8 +46,13 @@ impl Gpu {
         (0..PROCESSORS.len() as u8).map(Self)
     }
 
+    /// Its position in [`Self::all`].
+    pub(super) fn index(self) -> usize {
+        self.0.into()
+    }
+
     fn processor(self) -> &'static Processor {
-        &PROCESSORS[usize::from(self.0)]
+        &PROCESSORS[self.index()]
     }
 
     pub fn name(self) -> &'static str {

@@ -2,6 +2,8 @@
 //!
 //! Every model issues one instruction a cycle, in order.
 
+use std::sync::LazyLock;
+
 use super::{Gpu, Opcode};
 
 include!(concat!(env!("OUT_DIR"), "/models.rs"));
@@ -50,7 +52,11 @@ impl Model {
 
     /// `None` for the `generic` GPUs, which have no model.
     pub fn of(gpu: Gpu) -> Option<&'static Self> {
-        MODELS.iter().find(|model| model.gpus.split(' ').any(|name| name == gpu.name()))
+        static BY_GPU: LazyLock<Vec<Option<&Model>>> = LazyLock::new(|| {
+            let find = |gpu: Gpu| MODELS.iter().find(|model| model.gpus.split(' ').any(|name| name == gpu.name()));
+            Gpu::all().map(find).collect()
+        });
+        BY_GPU[gpu.index()]
     }
 
     /// `None` for opcodes that the model leaves out, such as `IMPLICIT_DEF`.

@@ -12,6 +12,8 @@ pub struct Departures {
     pub satisfied_at: Option<u32>,
     /// It tries the row's cases in turn and takes the first that has a producer, not the one that needs most.
     pub first_case_only: bool,
+    /// It takes the LDS address of an asynchronous load for a result, as that operand is called `vdst` too.
+    pub misreads_lds_address: bool,
     /// The scheduler does not ask about it.
     pub unknown_to_scheduler: bool,
     /// The pass does not look for it at an instruction that has a hazard on `$m0`.
@@ -45,7 +47,9 @@ impl Departures {
             "mfma-src-c" | "mfma-src-ab" => Self { measure: Measure::LastOfClass, satisfied_at: Some(19), ..gfx90a },
             "mfma-read" | "mfma-write" => Self { satisfied_at: Some(19), ..gfx90a },
             "vgpr-permlane" | "exec-permlane" => Self { unknown_to_scheduler: true, ..none },
-            "wmma-coexecution-wmma" | "wmma-coexecution-valu" => Self { first_case_only: true, ..none },
+            "trans-coexecution" => Self { misreads_lds_address: true, ..none },
+            "wmma-coexecution-wmma" => Self { first_case_only: true, ..none },
+            "wmma-coexecution-valu" => Self { first_case_only: true, misreads_lds_address: true, ..none },
             _ => none,
         }
     }

@@ -69,6 +69,8 @@ pub struct Rule {
     pub hazard: &'static Hazard,
     departures: Departures,
     limit: u32,
+    /// The most that it asks for, if it counts wait states.
+    wait_states: Option<u32>,
 }
 
 #[derive(Clone)]
@@ -93,8 +95,9 @@ impl<'a> Recognizer<'a> {
             hazard.gpus.include(subtarget) && may_have_producer && hazard.consumer.may_be_among(props)
         };
         let rule = |hazard: &'static Hazard| {
-            let departures = Departures::of(hazard);
-            Rule { hazard, departures, limit: departures.limit.or(hazard.reach()).unwrap_or(u32::MAX) }
+            let (departures, reach) = (Departures::of(hazard), hazard.reach());
+            let wait_states = if hazard.unit == Unit::WaitStates { reach } else { None };
+            Rule { hazard, departures, limit: departures.limit.or(reach).unwrap_or(u32::MAX), wait_states }
         };
         let (nop_rules, other_rules) =
             all().filter(can_occur).map(rule).partition(|rule| rule.hazard.remedy == Remedy::Nop);

@@ -1,13 +1,15 @@
 //! The distance from a consumer back to the nearest producer: LLVM's `getWaitStatesSince`.
 
+use std::cell::LazyCell;
+
 use smallvec::SmallVec;
 
 use super::departures::Measure;
 use super::{Conflict, Rule};
 use crate::hazards::class::hardware_register;
-use crate::hazards::{Case, Distance, Pattern, Shared, Unit, passes};
+use crate::hazards::{Case, Distance, Part, Pattern, Shared, Unit, passes};
 use crate::ir::{Function, InstId};
-use crate::target::Subtarget;
+use crate::target::{Role, Subtarget};
 
 /// What a search does at an instruction.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +33,11 @@ pub trait Past {
         from: InstId,
         visit: impl FnMut(&mut u32, Option<InstId>) -> Step,
     ) -> Vec<InstId>;
+
+    /// False only if no such instruction is fewer than `reach` wait states before `from`. That spares a walk.
+    fn may_hold(&mut self, _: &Function, _from: InstId, _reach: u32, _wanted: impl FnMut(InstId) -> bool) -> bool {
+        true
+    }
 }
 
 /// One row, asked about one consumer.
@@ -55,9 +62,16 @@ pub struct Search {
 impl Question<'_> {
     /// The conflict that lacks most, if any lacks something.
     pub fn worst(self, past: &mut impl Past) -> Option<Conflict> {
-        let Rule { hazard, departures, limit } = *self.rule;
-        let watched = hazard.watched(&self.function[self.consumer]);
-        if watched.is_empty() && !hazard.shared.is_empty() {
+        let Rule { hazard, departures, limit, wait_states } = *self.rule;
+        let watched = LazyCell::new(|| self.watched());
+        let may_produce = |id| {
+            let inst = &self.function[id];
+            hazard.producer.has(inst, self.subtarget)
+                && (hazard.shared.is_empty() || watched.iter().any(|shared| shared.is_touched_by(inst)))
+        };
+        if wait_states.is_some_and(|reach| !past.may_hold(self.function, self.consumer, reach, may_produce))
+            || watched.is_empty() && !hazard.shared.is_empty()
+        {
             return None;
         }
         if let (Distance::ByCase(cases), true) = (hazard.distance, departures.first_case_only) {
@@ -83,6 +97,19 @@ impl Question<'_> {
             }
         }
         worst
+    }
+
+    /// The consumer's registers, as llc sees them.
+    fn watched(self) -> SmallVec<[Shared; 8]> {
+        let (hazard, consumer) = (self.rule.hazard, &self.function[self.consumer]);
+        let mut watched = hazard.watched(consumer);
+        if self.rule.departures.misreads_lds_address
+            && let Some(reg) = consumer.reg(Role::Vdst).filter(|vdst| vdst.is_use()).and_then(|vdst| vdst.reg.phys())
+        {
+            let links = hazard.shared.iter().filter(|link| link.consumer == Part::Destination);
+            watched.extend(links.map(|link| Shared { link, reg }));
+        }
+        watched
     }
 
     /// Looks for producers that touch any of `watched`; with `case`, for those of that case alone.

@@ -14,11 +14,13 @@
 //! |---|---|
 //! | `Pass::visit` | `PreEmitNoops`, `processBundle`, `runOnInstruction` |
 //! | `paths.rs` | the walk over predecessors of `getWaitStatesSince` and `hasHazard` |
+//! | `nearby.rs` | nothing: it spares the walks that cannot find a producer |
 //! | `reaching.rs` | the conditions of the `fix` functions that count no wait states |
 //! | `remedies.rs` | `fixHazards` |
 //! | `shift.rs` | `fixShift64HighRegBug` |
 //! | `priority.rs` | `fixRequiredExportPriority` |
 
+mod nearby;
 mod paths;
 mod priority;
 mod reaching;

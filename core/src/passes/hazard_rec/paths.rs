@@ -5,7 +5,9 @@ use std::hash::Hash;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::nearby::Nearby;
 use crate::analysis::Cfg;
+use crate::hazards::Unit;
 use crate::hazards::recognizer::{Past, Step};
 use crate::ir::{BlockId, Function, InstId};
 use crate::target::op;
@@ -22,6 +24,7 @@ pub struct Paths {
     steps_left: usize,
     first_cut_short: Option<InstId>,
     keeps_trail: bool,
+    nearby: Nearby,
 }
 
 /// A block whose predecessors have yet to be tried.
@@ -35,7 +38,7 @@ struct Fork<S> {
 impl Paths {
     pub fn new(function: &Function, keeps_trail: bool) -> Self {
         let steps_left = STEPS_PER_ITEM.saturating_mul(function.id_count() + function.block_count());
-        Self { cfg: Cfg::new(function), steps_left, first_cut_short: None, keeps_trail }
+        Self { cfg: Cfg::new(function), steps_left, first_cut_short: None, keeps_trail, nearby: Nearby::default() }
     }
 
     /// The first instruction whose search ran out of steps.
@@ -127,5 +130,18 @@ impl Past for Paths {
     ) -> Vec<InstId> {
         let mut entered = FxHashSet::default();
         self.search(function, from, 0, |block, _| entered.insert(block), |distance, id| visit(distance, Some(id)))
+    }
+
+    fn may_hold(&mut self, function: &Function, from: InstId, reach: u32, wanted: impl FnMut(InstId) -> bool) -> bool {
+        if reach > self.nearby.reach || !self.nearby.advance(function, from) {
+            let (reach, mut insts) = (reach.max(self.nearby.reach), Vec::new());
+            self.search_all(function, from, 0, |distance, id| {
+                insts.push((id, *distance));
+                *distance += Unit::WaitStates.of(&function[id]);
+                if *distance < reach { Step::Continue } else { Step::Stop }
+            });
+            self.nearby = Nearby::new(function, from, reach, insts);
+        }
+        self.nearby.may_hold(reach, wanted)
     }
 }
