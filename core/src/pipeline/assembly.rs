@@ -38,7 +38,7 @@ pub fn find_includes(text: &str, options: &Options, read: &dyn Fn(&str) -> Optio
         [name.to_owned()].into_iter().chain(in_folders).find_map(|path| read(&path)).map(Text::from)
     };
     let mut found = Vec::new();
-    if text.contains(".include") || text.contains(".INCLUDE") {
+    if [".include", ".INCLUDE"].iter().any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some()) {
         syntax::read_lines(text, |lines| {
             if asm::detect(lines) {
                 found = asm::includes(lines, text, &options.environment(), &find);

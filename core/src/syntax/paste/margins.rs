@@ -32,8 +32,13 @@ pub(super) struct Starts([u64; 4]);
 impl Starts {
     #[inline]
     pub fn add(&mut self, line: &Line) {
-        // The dashes of YAML's lists and documents call for no step.
-        if let Some(byte) = line.code().bytes().next().filter(|&byte| byte != b'-' || patch::is_removed_code(line)) {
+        // The dashes of YAML's lists and documents call for no step, nor do the globals of LLVM IR.
+        let is_mark = |&byte: &u8| match byte {
+            b'-' => patch::is_removed_code(line),
+            b'@' => line.code().starts_with("@@"),
+            _ => true,
+        };
+        if let Some(byte) = line.code().bytes().next().filter(is_mark) {
             self.0[usize::from(byte / 64)] |= 1 << (byte % 64);
         }
     }

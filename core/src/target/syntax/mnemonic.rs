@@ -109,12 +109,7 @@ impl Mnemonic {
 
     /// The forms in which an opcode is printed, in any dialect: its own, then those of the opcodes that it is lowered to.
     pub fn printing(opcode: Opcode) -> impl Iterator<Item = (Self, &'static Form)> + Clone {
-        static BY_OPCODE: LazyLock<Vec<(Opcode, u16)>> = LazyLock::new(|| {
-            let printed = FORMS.iter().zip(0..).filter(|(form, _)| !form.has(Trait::Alias));
-            let mut rows: Vec<_> = printed.map(|(form, row)| (form.opcode, row)).collect();
-            rows.sort_unstable();
-            rows
-        });
+        static BY_OPCODE: LazyLock<Chains> = LazyLock::new(Chains::new);
         static SYNONYMS: LazyLock<Vec<(Opcode, u16)>> = LazyLock::new(|| {
             let mut index = 0;
             let mut step = |at| {
@@ -125,8 +120,30 @@ impl Mnemonic {
         });
         static OWNERS: LazyLock<Vec<u16>> = LazyLock::new(|| FORMS_OF.holders());
         let synonyms = rows_of(&SYNONYMS, opcode).map(Opcode::at);
-        let rows = std::iter::once(opcode).chain(synonyms).flat_map(|opcode| rows_of(&BY_OPCODE, opcode));
+        let rows = std::iter::once(opcode).chain(synonyms).flat_map(|opcode| BY_OPCODE.rows(opcode));
         rows.map(|row| (Self(OWNERS[row]), &FORMS[row]))
+    }
+}
+
+/// The rows of `FORMS` in which each opcode is printed, as linked lists.
+struct Chains {
+    /// By opcode.
+    first: Vec<Option<u16>>,
+    /// By row.
+    next: Vec<Option<u16>>,
+}
+
+impl Chains {
+    fn new() -> Self {
+        let (mut first, mut next) = (vec![None; Opcode::UNKNOWN.index() + 1], vec![None; FORMS.len()]);
+        for (row, form) in FORMS.iter().enumerate().rev().filter(|(_, form)| !form.has(Trait::Alias)) {
+            next[row] = first[form.opcode.index()].replace(row as u16);
+        }
+        Self { first, next }
+    }
+
+    fn rows(&self, opcode: Opcode) -> impl Iterator<Item = usize> + Clone {
+        std::iter::successors(self.first[opcode.index()], |&row| self.next[usize::from(row)]).map(usize::from)
     }
 }
 

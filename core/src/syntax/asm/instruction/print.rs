@@ -28,7 +28,10 @@ pub fn print_inst(inst: &Inst, subtarget: &Subtarget, block_label: &dyn Fn(Block
         let mut others = Dialect::other_modes(subtarget).into_iter().chain(others.nearest(subtarget));
         others.find_map(|dialect| fullest(dialect).inspect(|_| machine = Machine::speaking(dialect)))
     })?;
-    let mut printer = Printer { inst, form, machine, block_label, out: String::with_capacity(64), separator: " " };
+    let is_aligned =
+        form.opcode == opcode && opcode == inst.opcode && inst.rare.iter().all(|rare| rare.slots.is_none());
+    let out = String::with_capacity(64);
+    let mut printer = Printer { inst, form, is_aligned, machine, block_label, out, separator: " " };
     printer.out.extend([mnemonic.name(), form.printed_ending().text()]);
     for slot in form.slots() {
         printer.slot(slot)?;
@@ -63,6 +66,8 @@ fn suits_half(inst: &Inst, form: &Form) -> bool {
 struct Printer<'a> {
     inst: &'a Inst,
     form: &'static Form,
+    /// The instruction has the form's operands in the form's order, so none need be looked for by its role.
+    is_aligned: bool,
     machine: Machine<'a>,
     block_label: &'a dyn Fn(BlockId) -> String,
     out: String,
@@ -71,9 +76,15 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
+    /// The role by which the form's operand `index` must be looked for.
+    fn role(&self, index: usize) -> Option<Role> {
+        let is_there = self.is_aligned && self.inst.operands.get(index).is_some_and(|operand| !operand.is_implicit());
+        if is_there { None } else { self.form.opcode.operands().get(index)?.role }
+    }
+
     /// The position in the instruction of the form's operand `index`. The two may have different opcodes.
     fn position(&self, index: usize) -> Option<usize> {
-        let role = self.form.opcode.operands().get(index).and_then(|info| info.role);
+        let role = self.role(index);
         let is_named = |role| self.inst.opcode.operand_index(role).is_some();
         let names_operands = || self.inst.opcode.operands().iter().any(|info| info.role.is_some());
         match role {
@@ -85,7 +96,7 @@ impl<'a> Printer<'a> {
 
     fn immediate(&self, slot: &Slot) -> Option<i64> {
         let index = usize::from(slot.operand?);
-        match self.form.opcode.operands().get(index).and_then(|info| info.role) {
+        match self.role(index) {
             Some(role) if self.inst.opcode.operand_index(role).is_some() => self.inst.imm(role),
             _ => self.inst.operands[self.position(index)?].imm(),
         }
@@ -110,8 +121,8 @@ impl<'a> Printer<'a> {
                     Some(index) => self.source(index, class, format, wrappers)?,
                     None => register::write(&mut self.out, register::specials(|kind| class.has(kind)).next()?),
                 }
-                let is_offset = slot.operand.map(usize::from) == self.form.opcode.operand_index(Role::Soffset);
-                if is_offset && self.inst.has(Prop::MTBUF) {
+                let is_offset = || slot.operand.map(usize::from) == self.form.opcode.operand_index(Role::Soffset);
+                if self.inst.has(Prop::MTBUF) && is_offset() {
                     named::format::write(&mut self.out, self.inst.imm(Role::Format)?, self.machine);
                 }
             }

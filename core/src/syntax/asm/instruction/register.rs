@@ -241,17 +241,18 @@ pub fn spell(reg: PhysReg) -> String {
 
 pub fn write(out: &mut String, reg: PhysReg) {
     let (prefix, first) = (prefix_of(reg.bank()), reg.index());
-    _ = match reg.bits() {
+    let [mut low, mut high] = [itoa::Buffer::new(); 2];
+    match reg.bits() {
         _ if reg.bank() == Bank::Special => {
             // MIR has further names, for `null` at other widths and for the low halves of the apertures.
             let starts_alike = |it: &&Special| it.register.units().start == reg.units().start;
             match SPECIALS.iter().find(|it| it.register == reg).or_else(|| SPECIALS.iter().find(starts_alike)) {
-                Some(special) => out.write_str(special.name),
-                None => write!(out, "{reg}"),
+                Some(special) => out.push_str(special.name),
+                None => _ = write!(out, "{reg}"),
             }
         }
-        16 if reg.is_vector() => write!(out, "{prefix}{first}.{}", if is_high_half(reg) { 'h' } else { 'l' }),
-        16 | 32 => write!(out, "{prefix}{first}"),
-        _ => write!(out, "{prefix}[{first}:{}]", first + reg.dwords() - 1),
-    };
+        16 if reg.is_vector() => out.extend([prefix, low.format(first), if is_high_half(reg) { ".h" } else { ".l" }]),
+        16 | 32 => out.extend([prefix, low.format(first)]),
+        _ => out.extend([prefix, "[", low.format(first), ":", high.format(first + reg.dwords() - 1), "]"]),
+    }
 }
