@@ -28,7 +28,9 @@ pub(super) fn before(function: &Function, budget: &Budget, block: BlockId, at: I
     for head in function.heads_rev(block).take_while(|&id| id != at).chain([at]) {
         live.step_backward(function.bundle(head).map(|id| &function[id]).filter(|inst| !inst.is_debug()));
     }
-    live.list.retain(|&reg| !budget.reserves(reg));
+    // The high half of an AGPR is in none of LLVM's classes, so it is never reserved with the rest.
+    let is_classless = |reg: PhysReg| reg.bank() == Bank::Agpr && reg.units().len() == 1 && reg.units().start % 2 == 1;
+    live.list.retain(|&reg| is_classless(reg) || !budget.reserves(reg));
     let is_widest = |&reg: &PhysReg| !live.list.iter().any(|&wider| wider != reg && wider.contains(reg));
     live.list.iter().copied().filter(is_widest).map(|reg| LiveIn { reg, lanes: LaneMask::MAX }).collect()
 }

@@ -61,6 +61,11 @@ impl State {
             (true, false) => 1,
         }
     }
+
+    /// `getLastUsedLanes`. It misses a value that an `early-clobber` result replaces, as that ends a slot earlier.
+    fn last_used(&self, reg_ref: &RegRef, downward: &DownwardTracker) -> LaneMask {
+        if self.is_known && !reg_ref.is_written_early { downward.last_reads(reg_ref) } else { 0 }
+    }
 }
 
 impl<'a> PressureTracker<'a> {
@@ -120,7 +125,7 @@ impl<'a> PressureTracker<'a> {
         let mut counts = self.top;
         for reg_ref in self.refs[node] {
             let reg = &self.regs[reg_ref.slot as usize];
-            let ends = reg.top != 0 && reg.is_known && reg.top & !self.downward.last_reads(reg_ref) == 0;
+            let ends = reg.top != 0 && reg.top & !reg.last_used(reg_ref, &self.downward) == 0;
             let starts = reg.top == 0 && reg.defined(reg_ref) != 0;
             add(&mut counts, reg.weight, i32::from(starts) - i32::from(ends));
         }
@@ -148,7 +153,7 @@ impl<'a> PressureTracker<'a> {
         for reg_ref in self.refs[node] {
             let reg = &mut self.regs[reg_ref.slot as usize];
             let used = reg.used(reg_ref, self.downward.live[reg_ref.slot as usize]);
-            let last = if reg.is_known { self.downward.last_reads(reg_ref) } else { 0 };
+            let last = reg.last_used(reg_ref, &self.downward);
             let (before, defined) = (reg.top, reg.defined(reg_ref));
             let between = (before | used) & !last;
             let times = i32::from(before == 0 && used != 0) - i32::from(before != 0 && before & !last == 0)

@@ -7,7 +7,7 @@
 use super::{Item, Kill, RegRef, Region, RegionReg, Tracked, boundary, is_scheduled};
 use crate::analysis::liveness::{Liveness, RegOperands, lanes_of};
 use crate::analysis::{Budget, Cfg};
-use crate::ir::{BlockId, Function, InstId, Reg, RegOperand, VirtReg};
+use crate::ir::{BlockId, Function, InstId, Reg, RegFlags, RegOperand, VirtReg};
 use crate::passes::scheduler::pressure::{RegKind, RegPressure, Weight};
 use crate::target::{Bank, LaneMask, PhysReg};
 
@@ -167,6 +167,7 @@ impl RegionBuilder {
             if operand.is_def() {
                 reg_ref.writes |= lanes;
                 reg_ref.is_defined |= !operand.is_dead();
+                reg_ref.is_written_early |= operand.flags.contains(RegFlags::EARLY_CLOBBER);
                 reg_ref.clobbers |= !operand.reads();
             } else {
                 reg_ref.reads |= lanes;

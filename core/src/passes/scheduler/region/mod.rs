@@ -66,6 +66,8 @@ pub struct RegRef {
     pub is_used: bool,
     /// Some definition of it is not marked `dead`.
     pub is_defined: bool,
+    /// Some definition of it is marked `early-clobber`.
+    pub is_written_early: bool,
     /// The lanes that it does not write lose their values.
     clobbers: bool,
     /// The lanes whose values are read.
