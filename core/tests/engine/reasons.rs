@@ -1,6 +1,6 @@
-//! What the exec-mask pass and the legalizer say about their work, and what becomes of debug values.
+//! That every edit has a reason, what the exec-mask pass and the legalizer say, and what becomes of debug values.
 
-use mirx_core::explore::{Change, Explorer, Frame, Input, Part, Report, Section, Settings};
+use mirx_core::explore::{Change, Explorer, Frame, Input, Part, Report, Section, Settings, passes};
 use mirx_random::{Module, Options};
 
 use crate::explorer::{all_rows, plain, text_of};
@@ -77,26 +77,50 @@ fn a_step_names_its_access_and_what_narrowed_it() {
     assert_says(&explorer, "ATOMIC_FENCE", "tag limits it to LDS");
 }
 
+/// Random code that gives a pass work.
+fn modules_for(pass: &str) -> impl Iterator<Item = Module> {
+    let gpus: &[&str] = match pass {
+        "amdgpu-lower-vgpr-encoding" => &["gfx1250"],
+        "amdgpu-wait-sgpr-hazards" => &["gfx1200"],
+        _ => &["gfx942", "gfx1030", "gfx1100", "gfx1250"],
+    };
+    (0..).zip(gpus).map(move |(seed, gpu)| {
+        let on_gpu = |options| Options { gpus: vec![gpu.to_string()], ..options };
+        match pass {
+            "machine-scheduler" => Module::random(seed, 3, &on_gpu(Options::steered())),
+            EXEC_MASK => Module::with_masks(seed, 25, &on_gpu(Options::allocated())),
+            "si-optimize-exec-masking"
+            | "si-mode-register"
+            | "si-insert-hard-clauses"
+            | "si-late-branch-lowering"
+            | "si-pre-emit-peephole" => Module::for_late_passes(seed, 25, &on_gpu(Options::opcodes())),
+            LEGALIZER => Module::random(seed, 20, &on_gpu(Options::allocated())),
+            _ => Module::random(seed, 32 / gpus.len(), &on_gpu(Options::opcodes())),
+        }
+    })
+}
+
+/// A row that its pass says nothing of gets a headline that only names the change.
 #[test]
-fn every_edit_of_random_code_has_a_reason() {
-    let masks = (0..4).map(|seed| (Module::with_masks(seed, 25, &Options::allocated()), EXEC_MASK));
-    let atomics = (0..4).map(|seed| (Module::random(seed, 10, &Options::allocated()), LEGALIZER));
-    let mut edits = 0;
-    for (module, pass) in masks.chain(atomics) {
-        let mut explorer = Explorer::new(Input::new(module.to_string()));
-        let mut settings = settings(&module.gpu.flags(), pass);
-        for function in &module.functions {
-            settings.function = Some(function.name.clone());
-            explorer.run(&settings);
-            for row in all_rows(&explorer).iter().filter(|row| row.change != Change::Same) {
-                let explanation = explorer.explain(Frame::default(), row.key).unwrap();
-                let said = explanation.sections[0].headline.last().unwrap().to_string();
-                assert_ne!(said, format!(" is {}.", row.change.name()), "{}\n{function}", text_of(row));
-                edits += 1;
+fn every_edit_of_every_pass_has_a_reason() {
+    for pass in passes().iter().map(|pass| pass.name) {
+        let mut edits = 0;
+        for module in modules_for(pass) {
+            let mut explorer = Explorer::new(Input::new(module.to_string()));
+            let mut settings = settings(&module.gpu.flags(), pass);
+            for function in &module.functions {
+                settings.function = Some(function.name.clone());
+                explorer.run(&settings);
+                for row in all_rows(&explorer).iter().filter(|row| row.change != Change::Same) {
+                    let explanation = explorer.explain(Frame::default(), row.key).unwrap();
+                    let said = explanation.sections[0].headline.last().unwrap().to_string();
+                    assert_ne!(said, format!(" is {}.", row.change.name()), "{pass}: {}\n{function}", text_of(row));
+                    edits += 1;
+                }
             }
         }
+        assert!(edits >= 20, "{pass} made only {edits} edits");
     }
-    assert!(edits > 500, "only {edits} edits");
 }
 
 const DEBUG: &str = r#"--- |
