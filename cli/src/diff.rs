@@ -32,6 +32,12 @@ pub struct Args {
     /// Hide implicit operands, memory operands and debug locations
     #[arg(long)]
     hide_implicit: bool,
+    /// Show allocated MIR as assembly
+    #[arg(long)]
+    assembly: bool,
+    /// Where no pass is named, also run those on lane masks, modes, clauses, branches, hazards and delays that suit
+    #[arg(long)]
+    late_passes: bool,
     /// In place of the diff, run the passes with and without debug instructions, and show any code that differs
     #[arg(long, conflicts_with = "other")]
     check_debug: bool,
@@ -41,7 +47,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let (texts, settings) = args.subject.read()?;
+    let (texts, mut settings) = args.subject.read()?;
+    (settings.assembly, settings.late_passes) = (args.assembly, args.late_passes || args.check_debug);
     let Opened { texts, mut settings, mut explorer, report, .. } = Opened::new(texts, settings)?;
     if args.check_debug && report.form == Form::Timeline {
         return Err(Failure::Usage(
@@ -165,7 +172,13 @@ impl Args {
         } else if passes.is_empty() {
             writeln!(out, "{}", Painted(DIM, "No pass runs. Name some with -run-pass."))?;
         } else {
-            writeln!(out, "{}", passes.iter().map(|pass| summary(pass, report)).collect::<Vec<_>>().join("  ›  "))?;
+            writeln!(out, "{}", summaries(&passes, report))?;
+        }
+        for sentence in report.lacking.iter().filter(|_| settings.only.is_none()) {
+            writeln!(out, "{}", draw::wrapped(DIM, sentence))?;
+        }
+        if self.assembly && !report.can_show_assembly && report.form != Form::Assembly {
+            writeln!(out, "{}", Painted(DIM, "It has virtual registers, so it cannot be shown as assembly."))?;
         }
         if !passes.is_empty() || self.all || !self.line.is_empty() {
             self.rows(out, explorer, &passes)?;
@@ -290,6 +303,20 @@ fn rows_in(explorer: &Explorer, places: Range<usize>) -> impl Iterator<Item = Ro
     const AT_ONCE: usize = 64;
     let window = move |start: usize| explorer.rows(frame(), start as u32, AT_ONCE.min(places.end - start) as u32);
     (places.start..places.end).step_by(AT_ONCE).flat_map(move |start| window(start).rows)
+}
+
+/// The passes in one line. Of many, those that changed nothing are only named, below it.
+fn summaries(passes: &[&Pass], report: &Report) -> String {
+    const MOST_IN_FULL: usize = 4;
+    let is_idle = |pass: &&Pass| !pass.changed && !report.is_incomplete && passes.len() > MOST_IN_FULL;
+    let (idle, busy): (Vec<_>, Vec<_>) = passes.iter().copied().partition(is_idle);
+    let mut lines = vec![busy.iter().map(|pass| summary(pass, report)).collect::<Vec<_>>().join("  ›  ")];
+    if !idle.is_empty() {
+        let ids: Vec<_> = idle.iter().map(|pass| pass.id.as_str()).collect();
+        lines.push(draw::wrapped(DIM, &format!("No change: {}", ids.join(", "))));
+    }
+    lines.retain(|line| !line.is_empty());
+    lines.join("\n")
 }
 
 fn summary(pass: &Pass, report: &Report) -> String {

@@ -275,7 +275,8 @@ fn a_diff_of_what_was_not_understood_is_not_called_no_change() {
 fn the_debug_check_names_its_passes() {
     let done =
         mirx("diff -mcpu=gfx900 --check-debug", &LOADS.replace("S_ENDPGM", "DBG_VALUE $vgpr4, $noreg\n    S_ENDPGM"));
-    assert!(done.out.contains("After si-insert-waitcnts, the code is the same"), "{done:?}");
+    assert!(done.out.contains("After si-insert-waitcnts, si-mode-register,"), "{done:?}");
+    assert!(done.out.contains("the code is the same"), "{done:?}");
 }
 
 #[test]
@@ -375,4 +376,13 @@ busy:\n.L2:\ns_nop 0\nFETCH\ns_cbranch_scc0 .L2\ns_endpgm\n";
     let done = mirx(&format!("{line} --function busy"), text);
     assert!(done.out.contains("Loop .L2 (line 8): 112 cycles a trip") && !done.out.contains("idle"), "{done:?}");
     assert_eq!([done.code, mirx(&format!("{line} --function none"), text).code, mirx("loops", "").code], [0, 2, 1]);
+}
+
+#[test]
+fn diff_shows_the_late_passes_and_assembly_when_asked() {
+    let tile = include_str!("../../static/examples/matrix-hazard.mir");
+    assert!(!mirx("diff -mcpu=gfx942", tile).out.contains("S_NOP"));
+    let out = mirx("diff -mcpu=gfx942 --late-passes --assembly", tile).out;
+    assert!(out.contains("s_nop 4") && out.contains("v_exp_f32_e32 v4, v4") && !out.contains("$vgpr"), "{out}");
+    assert!(mirx("diff -mcpu=gfx1100 -run-pass=postmisched,si-insert-waitcnts", LOADS).out.contains("gcn-create-vopd"));
 }

@@ -11,6 +11,7 @@ interface Example {
   other?: string;
   title: string;
   passes?: string[];
+  assembly?: boolean;
 }
 
 const DIRECTORY = "static/examples";
@@ -57,12 +58,14 @@ test("llc 22 verifies each MIR example, and its result has the page's instructio
     const flags = /RUN: llc (.*) %s/.exec(readFileSync(file, "utf8"))?.[1]?.split(" ") ?? [];
     const output = execFileSync("llc-22", [...flags, "-verify-machineinstrs", file, "-o", "-"], { encoding: "utf8" });
     if (example.passes) continue;
-    const body = output.slice(output.indexOf("\nbody:"));
-    const expected = [...body.matchAll(/^ {4}(?:.*? = )?(?:nofpexcept )?([A-Z]\w+)/gm)].map(([, opcode]) => opcode);
+    const opcodes = example.assembly
+      ? output.matchAll(/^\t([a-z]\w+)/gm)
+      : output.slice(output.indexOf("\nbody:")).matchAll(/^ {4,6}(?:.*? = )?(?:nofpexcept )?([A-Z]\w+)/gm);
+    const expected = [...opcodes].map(([, opcode]) => opcode);
 
     await mirx.page.goto(new URL(address(example), mirx.page.url()).href);
     await eventually(async () => {
-      const kept = (await mirx.rows()).filter((row) => !row.startsWith("removed"));
+      const kept = (await mirx.rows()).filter((row) => !row.startsWith("removed") && !row.endsWith(";"));
       assert.deepEqual(
         kept.map((row) => row.split(" ")[1]),
         expected,

@@ -36,6 +36,7 @@ test("a log is a timeline, in which passes that changed nothing are folded", asy
 
   await mirx.button(/^hoist/).click();
   await becomes(mirx.changes, ["moved V_NOT_B32_e32"]);
+  await says(mirx.why, /No reasons: mirx does not have this pass/);
   await mirx.button("Next pass that changed the code").click();
   await becomes(mirx.changes, ["removed S_MOV_B32"]);
   await hide.check();

@@ -95,7 +95,7 @@ test("Debug check names its passes, and speaks for all functions", async (t) => 
   const mirx = await visit(t);
   await mirx.paste(mir("a", `${use}\n    DBG_VALUE $vgpr3, $noreg`) + mir("b", use));
   await mirx.button("Debug check").click();
-  await says(result(mirx), /After si-insert-waitcnts, the code is the same/);
+  await says(result(mirx), /After si-insert-waitcnts, .*si-pre-emit-peephole.*, the code is the same/);
   await says(result(mirx), /change no code in 2 functions/);
 });
 

@@ -18,6 +18,7 @@ pub mod mode_register;
 mod names;
 pub mod peephole;
 mod pressure;
+pub mod respell;
 pub mod schedule;
 pub mod schedule_post_ra;
 mod steering;

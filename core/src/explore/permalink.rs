@@ -18,9 +18,7 @@ use serde_json::Value;
 use super::{Include, Input, LLVM_VERSION, LinkError, MAX_INPUT_BYTES, Permalink, Place, Settings, ViewState};
 use crate::pipeline::Pass;
 
-/// What links and drafts that do not say were made with.
-const FIRST_PASSES: [&str; 4] =
-    ["machine-scheduler", "si-optimize-exec-masking-pre-ra", "si-memory-legalizer", "si-insert-waitcnts"];
+/// What links that do not say were made with.
 const FIRST_LLVM: &str = "22.1";
 
 const VERSION: u32 = 1;
@@ -108,7 +106,7 @@ impl Settings {
     /// From a link or a draft.
     #[doc(hidden)]
     pub fn restored(self) -> Self {
-        let known = self.known_passes.unwrap_or_else(|| FIRST_PASSES.map(str::to_owned).into());
+        let known = self.known_passes.unwrap_or_else(|| Pass::FIRST.map(str::to_owned).into());
         Self { known_passes: (known != todays_passes()).then_some(known), ..self }
     }
 }

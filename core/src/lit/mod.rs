@@ -26,6 +26,8 @@ pub enum Skip {
     Llc(String),
     /// It expects llc to crash, or its verifier to object.
     Verifier,
+    /// The check at this line is about a directive or a comment of llc's assembly.
+    Unprinted(usize),
     /// FileCheck would have an answer, but ours has none.
     Pattern,
 }

@@ -22,6 +22,8 @@ pub struct Descriptor {
     pub is_before_allocation: bool,
     /// Whether llc has yet to run it on this MIR. It then runs unless passes are named.
     pub suits: fn(function: &Function, preview_virtual: bool) -> bool,
+    /// The passes that change code which llc runs between the row before and this one. mirx lacks them.
+    pub follows: &'static [&'static str],
     pub traits: &'static [Trait],
     pub on_mir: &'static dyn Runnable,
     /// With its title there.

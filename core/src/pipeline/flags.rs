@@ -25,6 +25,8 @@ pub struct Options {
     pub select: bool,
     /// Whether the passes run to the end of llc's pipeline, which prints assembly.
     pub emits_assembly: bool,
+    /// Whether allocated MIR is listed as assembly. No flag sets it.
+    pub shows_assembly: bool,
     pub simplify_mir: bool,
     pub preview_virtual: bool,
     pub alias_info: bool,
@@ -189,7 +191,10 @@ struct Stretch {
 impl Stretch {
     fn set(&mut self, flag: &str, name: &str) -> Result<(), FlagError> {
         let place = Pass::last_stages().position(|pass| pass.name == name).ok_or_else(|| {
-            Unsupported(format!("`-{flag}={name}` needs passes that mirx lacks; name passes with -run-pass"))
+            let lacking =
+                Pass::named(name).ok().zip(Pass::last_stages().next()).map(|(from, to)| from.lacking_until(to));
+            let such_as = lacking.and_then(|names| Some(format!(", such as {}", names.last()?))).unwrap_or_default();
+            Unsupported(format!("`-{flag}={name}` needs passes that mirx lacks{such_as}; name passes with -run-pass"))
         })?;
         let end = if flag.starts_with("start") { &mut self.start } else { &mut self.stop };
         *end = Some(place + usize::from(flag.ends_with("after")));

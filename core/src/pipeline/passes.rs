@@ -8,7 +8,7 @@ use crate::passes::{
     delay_alu, exec_mask, exec_mask_post_ra, hard_clauses, hazard_rec, late_branch, legalizer, mode_register, peephole,
     scheduler, sgpr_hazards, vgpr_encoding,
 };
-use crate::target::op;
+use crate::target::{Opcode, op};
 
 static PASSES: &[Descriptor] = &[
     Descriptor {
@@ -18,6 +18,7 @@ static PASSES: &[Descriptor] = &[
         title: "Orders instructions for latency and register pressure",
         is_before_allocation: true,
         suits: |function, _| function.has_virtual_registers(),
+        follows: &[],
         traits: &[Trait::Reorders],
         on_mir: &Engine { run: scheduler::run, explain: explain::schedule::explain },
         on_assembly: None,
@@ -29,6 +30,7 @@ static PASSES: &[Descriptor] = &[
         title: "Folds and removes code that masks lanes",
         is_before_allocation: true,
         suits: |function, _| function.has_virtual_registers(),
+        follows: &["amdgpu-pre-ra-optimizations", "si-wqm"],
         traits: &[],
         on_mir: &Engine { run: exec_mask::run, explain: explain::exec_mask::explain },
         on_assembly: None,
@@ -39,7 +41,8 @@ static PASSES: &[Descriptor] = &[
         llvm_file: "SIOptimizeExecMasking.cpp",
         title: "Fuses the code that masks lanes into saveexec and v_cmpx",
         is_before_allocation: false,
-        suits: |_, _| false,
+        suits: |function, _| !function.has_virtual_registers() && exec_mask_post_ra::is_due(function),
+        follows: &["si-form-memory-clauses", "greedy", "machine-cp", "machinelicm", "si-fix-vgpr-copies"],
         traits: &[],
         on_mir: &Engine { run: exec_mask_post_ra::run, explain: explain::exec_mask_post_ra::explain },
         on_assembly: None,
@@ -50,7 +53,18 @@ static PASSES: &[Descriptor] = &[
         llvm_file: "GCNSchedStrategy.cpp",
         title: "Orders instructions again, for latency, hazards and dual issue",
         is_before_allocation: false,
+        // Nothing in a function shows whether it has been scheduled.
         suits: |_, _| false,
+        follows: &[
+            "postra-machine-sink",
+            "prologepilog",
+            "machine-latecleanup",
+            "branch-folder",
+            "tailduplication",
+            "postrapseudos",
+            "si-shrink-instructions",
+            "si-post-ra-bundler",
+        ],
         traits: &[Trait::Reorders],
         on_mir: &Engine { run: scheduler::post_ra::run, explain: explain::schedule_post_ra::explain },
         on_assembly: None,
@@ -62,6 +76,7 @@ static PASSES: &[Descriptor] = &[
         title: "Turns fences and atomic orderings into waits and cache operations",
         is_before_allocation: false,
         suits: has_orderings_to_legalize,
+        follows: &["block-placement", "gcn-create-vopd"],
         traits: &[Trait::FollowsSelection, Trait::LowersFences],
         on_mir: &Engine { run: legalizer::run, explain: explain::legalizer::explain },
         on_assembly: None,
@@ -73,6 +88,7 @@ static PASSES: &[Descriptor] = &[
         title: "Waits for results that are still in flight",
         is_before_allocation: false,
         suits: |function, previews| previews || !function.has_virtual_registers(),
+        follows: &[],
         traits: &[Trait::FollowsSelection, Trait::PlacesWaits],
         on_mir: &Engine { run: wait_caveats::run_on_mir, explain: explain::waits::explain },
         on_assembly: Some((
@@ -86,7 +102,8 @@ static PASSES: &[Descriptor] = &[
         llvm_file: "SIModeRegister.cpp",
         title: "Sets the rounding mode that instructions need",
         is_before_allocation: false,
-        suits: |_, _| false,
+        suits: |function, _| !function.has_virtual_registers(),
+        follows: &[],
         traits: &[],
         on_mir: &Engine { run: mode_register::run, explain: explain::mode_register::explain },
         on_assembly: None,
@@ -97,7 +114,8 @@ static PASSES: &[Descriptor] = &[
         llvm_file: "SIInsertHardClauses.cpp",
         title: "Marks runs of like memory instructions as clauses",
         is_before_allocation: false,
-        suits: |_, _| false,
+        suits: |function, _| is_allocated_without(function, op::S_CLAUSE),
+        follows: &[],
         traits: &[],
         on_mir: &Engine { run: hard_clauses::run, explain: explain::hard_clauses::explain },
         on_assembly: None,
@@ -108,7 +126,8 @@ static PASSES: &[Descriptor] = &[
         llvm_file: "SILateBranchLowering.cpp",
         title: "Lowers early exits, chain calls and returns to an epilog",
         is_before_allocation: false,
-        suits: |_, _| false,
+        suits: |function, _| !function.has_virtual_registers(),
+        follows: &[],
         traits: &[],
         on_mir: &Engine { run: late_branch::run, explain: explain::late_branch::explain },
         on_assembly: None,
@@ -119,7 +138,8 @@ static PASSES: &[Descriptor] = &[
         llvm_file: "SIPreEmitPeephole.cpp",
         title: "Removes and simplifies branches, and makes other last clean-ups",
         is_before_allocation: false,
-        suits: |_, _| false,
+        suits: |function, _| !function.has_virtual_registers(),
+        follows: &[],
         traits: &[],
         on_mir: &Engine { run: peephole::run, explain: explain::peephole::explain },
         on_assembly: None,
@@ -130,7 +150,8 @@ static PASSES: &[Descriptor] = &[
         llvm_file: "GCNHazardRecognizer.cpp",
         title: "Keeps apart instructions that the hardware does not",
         is_before_allocation: false,
-        suits: |_, _| false,
+        suits: |function, _| !function.has_virtual_registers(),
+        follows: &[],
         traits: &[],
         on_mir: &Engine { run: hazard_rec::run, explain: explain::hazards::explain },
         on_assembly: None,
@@ -141,7 +162,8 @@ static PASSES: &[Descriptor] = &[
         llvm_file: "AMDGPUWaitSGPRHazards.cpp",
         title: "Waits for writes of SGPRs that the VALU has read",
         is_before_allocation: false,
-        suits: |_, _| false,
+        suits: |function, _| !function.has_virtual_registers(),
+        follows: &[],
         traits: &[],
         on_mir: &Engine { run: sgpr_hazards::run, explain: explain::hazards::sgpr::explain },
         on_assembly: None,
@@ -152,7 +174,8 @@ static PASSES: &[Descriptor] = &[
         llvm_file: "AMDGPULowerVGPREncoding.cpp",
         title: "Supplies the high bits of VGPRs above 255",
         is_before_allocation: false,
-        suits: |_, _| false,
+        suits: |function, _| is_allocated_without(function, op::S_SET_VGPR_MSB),
+        follows: &[],
         traits: &[],
         on_mir: &Engine { run: vgpr_encoding::run, explain: explain::vgpr_encoding::explain },
         on_assembly: None,
@@ -163,7 +186,8 @@ static PASSES: &[Descriptor] = &[
         llvm_file: "AMDGPUInsertDelayAlu.cpp",
         title: "Tells the hardware which ALU results are not yet ready",
         is_before_allocation: false,
-        suits: |_, _| false,
+        suits: |function, _| is_allocated_without(function, op::S_DELAY_ALU),
+        follows: &[],
         traits: &[],
         on_mir: &Engine { run: delay_alu::run, explain: explain::delay_alu::explain },
         on_assembly: None,
@@ -176,6 +200,11 @@ fn has_orderings_to_legalize(function: &Function, _: bool) -> bool {
     let has_waits = insts().any(|inst| inst.opcode.is_soft_wait() || inst.opcode == op::S_WAITCNT);
     let has_atomics = insts().flat_map(|inst| &inst.memory).any(|memory| memory.ordering.is_some());
     insts().any(|inst| inst.opcode == op::ATOMIC_FENCE) || (has_atomics && !has_waits)
+}
+
+/// For a pass that would insert its `opcode` a second time.
+fn is_allocated_without(function: &Function, opcode: Opcode) -> bool {
+    !function.has_virtual_registers() && function.all_insts().all(|id| function[id].opcode != opcode)
 }
 
 /// A row of the table. Passes compare in the order of llc's pipeline.
@@ -191,6 +220,10 @@ impl std::ops::Deref for Pass {
 }
 
 impl Pass {
+    /// Those of the first release. Links and drafts that do not say were made with these, and no others run unasked.
+    pub const FIRST: [&str; 4] =
+        ["machine-scheduler", "si-optimize-exec-masking-pre-ra", "si-memory-legalizer", "si-insert-waitcnts"];
+
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         (0..PASSES.len()).map(Self)
     }
@@ -198,6 +231,12 @@ impl Pass {
     /// From the legalizer on, mirx has each pass of llc's that changes instructions, but for branch relaxation.
     pub fn last_stages() -> impl Iterator<Item = Self> {
         Self::all().skip_while(|pass| !pass.has(Trait::LowersFences))
+    }
+
+    /// What llc runs after this pass and before `later`, and mirx lacks.
+    pub fn lacking_until(self, later: Self) -> Vec<&'static str> {
+        let between = Self::all().filter(|&pass| self < pass && pass <= later);
+        between.flat_map(|pass| PASSES[pass.0].follows).copied().collect()
     }
 
     pub fn name(self) -> &'static str {

@@ -25,6 +25,10 @@ pub struct Report {
     pub gpu: Option<GpuChoice>,
     /// Each pass that applies to this form of input, in order, whether it is on or off.
     pub passes: Vec<Pass>,
+    /// Sentences on what llc runs between those of `passes` that are on, and mirx lacks.
+    pub lacking: Vec<String>,
+    /// Whether [`Settings::assembly`](super::Settings::assembly) changes how the function is shown.
+    pub can_show_assembly: bool,
     /// The [`Pass::id`] whose edits alone are shown, or `None` for the whole pipeline.
     pub only: Option<String>,
     /// The net changes in the shown diff.

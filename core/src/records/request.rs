@@ -48,6 +48,11 @@ pub struct Settings {
     pub preview_virtual: bool,
     /// Use alias information for loads into LDS, as llc's whole pipeline does.
     pub alias_info: bool,
+    /// Where no passes are named, also run those on lane masks, modes, clauses, branches, hazards and delays, if they
+    /// suit the input. Without this, allocated MIR gets only the legalizer and the wait pass.
+    pub late_passes: bool,
+    /// Show allocated MIR as assembly, in rows and in explanations.
+    pub assembly: bool,
     /// The passes that may run where `passes` names none. `None` is all that mirx has. A link or a draft keeps those
     /// of the mirx that made it, so that passes which come later do not change what it shows.
     pub known_passes: Option<Vec<String>>,

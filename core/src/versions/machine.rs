@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::assembly::{self, Labels};
 use super::block_edits;
 use super::selection::{self, Selection};
 use crate::audit::Program;
@@ -14,8 +15,9 @@ use crate::diff::{Edits, Entry, Language, Line};
 use crate::explain::{Doc, Index, decoded, immediate_of, inst_text};
 use crate::findings::{Checked, debug_values, question, written};
 use crate::ir::{Action, BlockId, Diagnostic, Function, Inst, InstId, Severity};
-use crate::pipeline::{Basis, Options, Run, Stage, Surroundings, Trait, run_function};
+use crate::pipeline::{Basis, Options, Pass, Run, Stage, Surroundings, Trait, run_function};
 use crate::records::{Change, RowKey, RowKind};
+use crate::syntax::asm::Emitter;
 use crate::syntax::mir::{Printer, Survey};
 use crate::syntax::{Source, locations};
 use crate::target::WaitLayout;
@@ -35,6 +37,8 @@ pub struct Machine {
     programs: Vec<OnceCell<Program>>,
     costs: Vec<OnceCell<Index>>,
     language: Language,
+    /// Set if MIR is shown as assembly.
+    labels: Option<Labels>,
 }
 
 /// The lines that head a block, as numbered by [`RowKey::heading`].
@@ -46,6 +50,11 @@ impl Machine {
     pub fn new(source: &Rc<Source>, index: usize, options: Options) -> Result<Self, Vec<Diagnostic>> {
         let run = run_function(source, &source.functions[index], &options)?;
         let versions = 0..=run.stages.len();
+        let mut labels = (options.shows_assembly && assembly::suits(&run.input)).then(Labels::default);
+        if let Some(labels) = &mut labels {
+            versions.clone().for_each(|version| labels.add(run.before(version)));
+        }
+        let is_assembly = run.input.assembly.is_some() || labels.is_some();
         Ok(Self {
             source: Rc::clone(source),
             index,
@@ -54,7 +63,8 @@ impl Machine {
             surveys: versions.clone().map(|version| Survey::new(run.before(version))).collect(),
             programs: versions.clone().map(|_| OnceCell::new()).collect(),
             costs: versions.map(|_| OnceCell::new()).collect(),
-            language: if run.input.assembly.is_some() { Language::Assembly } else { Language::Mir },
+            language: if is_assembly { Language::Assembly } else { Language::Mir },
+            labels,
             run,
             options,
         })
@@ -63,6 +73,24 @@ impl Machine {
     /// The function before it was bound to a GPU.
     pub fn as_read(&self) -> &Function {
         &self.source.functions[self.index]
+    }
+
+    pub fn is_shown_as_assembly(&self) -> bool {
+        self.labels.is_some()
+    }
+
+    fn emitter(&self, version: usize) -> Emitter<'_> {
+        Emitter { function: self.run.before(version), subtarget: &self.run.target.subtarget, ir: &self.source.ir }
+    }
+
+    /// Warns of the branches that llc would relax, if the result may be taken for its final code.
+    pub fn far_branches(&self) -> Vec<Diagnostic> {
+        let reaches_end = Pass::all().last().is_some_and(|last| self.options.passes().contains(&last));
+        if self.is_shown_as_assembly() || (reaches_end && assembly::suits(&self.run.input)) {
+            self.emitter(self.run.stages.len()).far_branches()
+        } else {
+            Vec::new()
+        }
     }
 
     /// A version as the audit sees it, with what its fences demand once registers are allocated.
@@ -161,7 +189,7 @@ impl Machine {
         let (id, inst) = self.inst(version, key)?;
         let text = inst_text(&self.printer(version), inst);
         let wait = immediate_of(inst).and_then(|wait| decoded(wait, &self.run.target.subtarget));
-        Some(Line {
+        let mut line = Line {
             indent: if self.selection.is_some() { 4 } else { 1 + u8::from(inst.in_bundle) },
             line: Some(inst.line).filter(|&line| line > 0),
             is_input: id.index() < self.run.input.id_count() && self.selection.is_none(),
@@ -170,7 +198,11 @@ impl Machine {
             remark: inst.is_debug().then(|| debug_values::remark(&self.source, function, id)).flatten(),
             within: inst.expansion().map(|origin| Arc::clone(&origin.within)),
             ..Line::new(text, self.language)
-        })
+        };
+        if self.is_shown_as_assembly() {
+            assembly::rewrite(&mut line, &self.emitter(version), inst);
+        }
+        Some(line)
     }
 
     fn heading(&self, version: usize, block: BlockId, heading: u32) -> Option<Line> {
@@ -186,7 +218,10 @@ impl Machine {
             }
             _ => {
                 let mut text = String::new();
-                printer.label(block, &mut text);
+                match &self.labels {
+                    Some(labels) => text = labels.of(&self.emitter(version), block),
+                    None => printer.label(block, &mut text),
+                }
                 let line = Some(self.run.before(version)[block].line).filter(|&line| line > 0);
                 Some(Line { line, ..Line::new(text, self.language) })
             }

@@ -1,5 +1,6 @@
 //! One function in all its versions: those that our passes make, or those that a log or a second text gives.
 
+pub mod assembly;
 mod block_edits;
 pub mod comparison;
 pub mod debug_check;

@@ -4,17 +4,20 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::assembly;
 use super::listing::Tracker;
 use super::log_values::{Dumped, harms};
-use super::rerun::{Rerun, Side, Unexplained};
+use super::rerun::{Rerun, Side, Unexplained, pair_rows};
 use super::texts::Texts;
 use crate::diff::{Language, Line, opcode};
 use crate::explain::backquoted;
 use crate::findings::debug_values::remark_in_dump;
-use crate::ir::Diagnostic;
+use crate::ir::{Diagnostic, InstId};
 use crate::pipeline::{self, Options, numbered, unnumbered};
-use crate::records::{Pass, RowKind};
+use crate::records::{Pass, RowKey, RowKind};
+use crate::syntax::asm::Emitter;
 use crate::syntax::dump::{Banner, Body, Dump, History, LineKind, Log, Statement, without_comment};
+use crate::syntax::mir;
 use crate::target::Subtarget;
 
 pub struct Timeline<'a> {
@@ -71,6 +74,42 @@ impl<'a> Timeline<'a> {
         timeline
     }
 
+    pub fn can_show_assembly(&self) -> bool {
+        self.texts.subtarget.is_some() && self.history.bodies().any(is_allocated)
+    }
+
+    /// Prints each dump that is allocated as assembly.
+    pub fn show_assembly(&mut self, log: &Log) {
+        let bodies = self.steps.iter().take(1).map(|step| step.bodies[0]);
+        for (version, body) in bodies.chain(self.steps.iter().map(|step| step.bodies[1])).enumerate() {
+            let lines = match self.texts.assembly.last() {
+                Some(last) if self.texts.edits[version - 1].is_none() && !last.is_empty() => Rc::clone(last),
+                _ => Rc::new(self.assembly_of(log, version, body).unwrap_or_default()),
+            };
+            self.texts.assembly.push(lines);
+        }
+    }
+
+    fn assembly_of(&self, log: &Log, version: usize, body: &Body) -> Option<FxHashMap<RowKey, Line>> {
+        let subtarget = self.texts.subtarget.as_ref().filter(|_| is_allocated(body))?;
+        let mut source = log.read(&[(self.history, body)]);
+        let mut function = source.functions.pop()?;
+        mir::bind(&mut function, subtarget, &mut Vec::new());
+        let emitter = Emitter { function: &function, subtarget, ir: &source.ir };
+        let line = |(key, own): (RowKey, RowKey)| {
+            let mut line = self.texts.given_line(version, key)?;
+            match own.heading() {
+                Some((block, _)) => {
+                    line.text = emitter.label(function.block_with_key(block)?, true);
+                    line.language = Language::Assembly;
+                }
+                None => assembly::rewrite(&mut line, &emitter, &function[InstId(own.0)]),
+            }
+            Some((key, line))
+        };
+        pair_rows(&self.texts.versions[version], &function)?.into_iter().map(line).collect()
+    }
+
     /// Finds reasons for each pass that changed something, or else why there are none.
     pub fn rerun(&mut self, log: &Log, options: &Options) {
         for (stage, pass) in self.passes.iter_mut().enumerate().filter(|(_, pass)| pass.changed) {
@@ -114,6 +153,11 @@ impl<'a> Timeline<'a> {
 
 pub fn has_debug_values(body: &Body) -> bool {
     body.is_machine_code && body.text.contains("DBG_VALUE")
+}
+
+/// Whether the header of a dump says that no virtual register is left.
+fn is_allocated(body: &Body) -> bool {
+    body.text.lines().next().is_some_and(|header| header.contains("NoVRegs"))
 }
 
 /// The name and title of what ran between two dumps. `None` if nothing is known to have.

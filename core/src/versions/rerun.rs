@@ -71,7 +71,13 @@ impl Unexplained {
 
 impl Rerun {
     pub fn new(pass: Pass, options: &Options, before: Side, mut after: Side) -> Result<Self, Unexplained> {
-        let options = Options { passes: Some(vec![pass]), preview_virtual: false, alias_info: true, ..options.clone() };
+        let options = Options {
+            passes: Some(vec![pass]),
+            preview_virtual: false,
+            alias_info: true,
+            shows_assembly: false,
+            ..options.clone()
+        };
         let (Some(_), Some(dumped)) = (before.source.functions.first(), after.source.functions.first_mut()) else {
             return Err(Unexplained::Unread);
         };

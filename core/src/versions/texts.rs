@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::comparison::Comparison;
 use super::listing::{Listing, immediate};
 use super::log_values::Harmed;
@@ -31,6 +33,8 @@ pub struct Texts {
     pub harmed: Vec<Harmed>,
     /// Set if the versions are two texts.
     pub comparison: Option<Box<Comparison>>,
+    /// If a log is shown as assembly, the lines of each version as that. One that is not yet allocated has none.
+    pub assembly: Vec<Rc<FxHashMap<RowKey, Line>>>,
 }
 
 impl Texts {
@@ -60,6 +64,13 @@ impl Texts {
     }
 
     pub fn line(&self, version: usize, key: RowKey) -> Option<Line> {
+        match self.assembly.get(version).and_then(|lines| lines.get(&key)) {
+            Some(line) => Some(line.clone()),
+            None => self.given_line(version, key),
+        }
+    }
+
+    pub fn given_line(&self, version: usize, key: RowKey) -> Option<Line> {
         let mut line = self.versions.get(version)?.line(key)?.clone();
         if line.wait.is_none() {
             line.wait = immediate(&line).zip(self.subtarget.as_ref()).and_then(|(wait, gpu)| decoded(wait, gpu));

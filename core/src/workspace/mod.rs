@@ -18,7 +18,7 @@ use self::verdict::Survey;
 use crate::diff::{Language, Versions, tokens};
 use crate::findings::offsets::{in_order, worst_at};
 use crate::ir::Use;
-use crate::pipeline;
+use crate::pipeline::{self, Options};
 use crate::records::{Audit, Change, FileVerdict, Frame, Input, Missing, Report, Row, Rows, Settings};
 use crate::versions::machine::Machine;
 use crate::versions::window::View;
@@ -137,6 +137,9 @@ impl Workspace {
 
     pub fn output(&self) -> String {
         let options = self.file.as_ref().map(|file| file.plan.options.clone()).unwrap_or_default();
-        pipeline::run_text(self.texts.input.text(), &options).text
+        let run = |options: &Options| pipeline::run_text(self.texts.input.text(), options);
+        // A function that still has a pseudo cannot be written as assembly, and must not go missing for that.
+        let assembly = options.shows_assembly.then(|| run(&Options { emits_assembly: true, ..options.clone() }));
+        assembly.filter(|output| !output.failed()).unwrap_or_else(|| run(&options)).text
     }
 }

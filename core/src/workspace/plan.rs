@@ -1,5 +1,6 @@
 //! From settings to what the engine runs, and from that to words: the GPU and why, the passes, llc's command.
 
+use crate::explain::{listed, plain};
 use crate::ir::{Diagnostic, Function, Span};
 use crate::lit::Script;
 use crate::pipeline::{Basis, Options, Pass, Target, Trait, agreement, gpu_named, known_gpus, numbered, unnumbered};
@@ -51,12 +52,14 @@ impl Plan {
         }));
         let is_known =
             |pass: &Pass| settings.known_passes.as_ref().is_none_or(|known| known.iter().any(|it| it == pass.name));
-        options.candidates = Pass::all().filter(is_known).collect();
+        let is_wanted = |pass: &Pass| settings.late_passes || Pass::FIRST.contains(&pass.name);
+        options.candidates = Pass::all().filter(is_known).filter(is_wanted).collect();
         if let Some(passes) = &mut options.passes {
             passes.retain(is_known);
         }
         options.preview_virtual |= settings.preview_virtual;
         options.alias_info |= settings.alias_info;
+        options.shows_assembly = settings.assembly;
         options.gpu_override =
             settings.gpu.as_deref().and_then(|name| gpu_named(name).map_err(|why| diagnostics.push(refused(why))).ok());
         if let Some(ids) = &settings.passes {
@@ -130,6 +133,15 @@ impl Plan {
             ..PassInfo::default()
         };
         all.iter().enumerate().map(info).collect()
+    }
+
+    /// For each two passes in a row, what llc's pipeline has between them and mirx lacks.
+    pub fn lacking(&self) -> Vec<String> {
+        let sentence = |pair: &[Pass]| {
+            let (from, to, names) = (pair[0].name, pair[1].name, plain(&listed(pair[0].lacking_until(pair[1]))));
+            (!names.is_empty()).then(|| format!("Between {from} and {to}, llc also runs {names}, which mirx lacks."))
+        };
+        self.options.passes().windows(2).filter_map(sentence).collect()
     }
 
     fn beyond_llc(&self, pass: Pass, function: &Function) -> Option<String> {

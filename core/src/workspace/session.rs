@@ -6,12 +6,14 @@ use std::rc::Rc;
 use super::file::{File, Unit};
 use super::plan::Plan;
 use super::reading::Readings;
+use crate::explain::respell;
 use crate::findings::offsets::{Locator, in_order};
 use crate::findings::{Checked, not_checked};
 use crate::ir::{Diagnostic, Function};
 use crate::pipeline::{self, Basis, Options, Target, Trait};
 use crate::records::{Audit, Counts, Form, Frame, OnlyIn, Pass, Report};
 use crate::syntax::Source;
+use crate::versions::assembly;
 use crate::versions::comparison::compare;
 use crate::versions::machine::Machine;
 use crate::versions::pass_log::Timeline;
@@ -119,7 +121,13 @@ impl Session {
         let result = (!run.stages.is_empty()).then(|| Checked::new(run, run.stages.len()));
         let of_reading = self.report.function.into_iter().flat_map(|function| file.diagnostics_of(function as usize));
         let diagnostics: Vec<_> = of_reading.chain(&self.report.diagnostics).collect();
-        let findings = |checked: &Checked| checked.findings(&diagnostics, text, &|key| view.reference(frame, key));
+        let findings = |checked: &Checked| {
+            let mut findings = checked.findings(&diagnostics, text, &|key| view.reference(frame, key));
+            if self.machine().is_some_and(Machine::is_shown_as_assembly) {
+                findings.listed.iter_mut().for_each(respell::finding);
+            }
+            findings
+        };
         Audit {
             input: input.as_ref().ok().map(findings),
             result: result.as_ref().and_then(|result| result.as_ref().ok()).map(findings),
@@ -140,6 +148,7 @@ impl Session {
         let function = index.map_or(&header, |index| &source.functions[index]);
         self.plan.suit(function);
         self.report.passes = self.plan.passes(function);
+        self.report.lacking = self.plan.lacking();
         let Some(machine) = index.and_then(|index| run(source, index, self.plan.options.clone(), found)) else {
             let target = Target::choose(source, function, &self.plan.options, &mut Vec::new());
             let named = target.filter(|target| target.basis != Basis::Default);
@@ -147,7 +156,9 @@ impl Session {
             return None;
         };
         self.report.is_incomplete = !machine.run.input.is_understood();
+        self.report.can_show_assembly = assembly::suits(function);
         found.extend(machine.debug.diagnostics(source, &machine.run));
+        found.extend(machine.far_branches());
         self.report.gpu = Some(self.plan.gpu(&machine.run.target, function));
         if self.report.form == Form::Mir {
             self.report.llc_command =
@@ -198,6 +209,10 @@ impl Session {
         let dumps = || Dumps { source: Rc::clone(&unit.source), function: index, options: self.plan.options.clone() };
         timeline.texts.dumps = timeline.texts.subtarget.is_some().then(dumps).map(Box::new);
         timeline.rerun(log, &self.plan.options);
+        self.report.can_show_assembly = timeline.can_show_assembly();
+        if self.plan.options.shows_assembly {
+            timeline.show_assembly(log);
+        }
         let Timeline { texts, passes, .. } = timeline;
         self.report.notes.push(MATCHED_BY_TEXT.to_owned());
         self.report.notes.extend(texts.subtarget.is_none().then(|| NO_GPU.to_owned()));
@@ -215,6 +230,7 @@ impl Session {
         };
         let mut runs = sides.iter().flatten().map(|side| &side.machine.run);
         self.report.is_incomplete = runs.clone().any(|run| run.input.has_gap);
+        self.report.can_show_assembly = runs.clone().any(|run| assembly::suits(&run.input));
         let either = runs.next()?;
         self.report.gpu = Some(self.plan.gpu(&either.target, &either.input));
         let title = match self.only_in {

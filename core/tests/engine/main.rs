@@ -8,6 +8,7 @@ mod comparisons;
 mod dumps;
 mod explorer;
 mod fields;
+mod final_assembly;
 mod immediates;
 mod late_passes;
 mod layers;

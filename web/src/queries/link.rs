@@ -18,7 +18,7 @@ pub struct Document {
 impl Document {
     pub fn new(source: Source) -> Self {
         let mut settings = Settings::default();
-        settings.preview_virtual = true;
+        (settings.preview_virtual, settings.late_passes) = (true, true);
         Self { source, settings, view: ViewState::default() }
     }
 }

@@ -2,12 +2,13 @@
 
 pub mod harness;
 pub mod live;
+mod unprinted;
 mod wording;
 
 use rustc_hash::FxHashMap;
 
 use super::filecheck::{self, Check};
-use super::{Interpreter, Llc, LlcOutput, Outcome, Ran, Run, Script};
+use super::{Interpreter, Llc, LlcOutput, Outcome, Ran, Run, Script, Skip};
 use crate::ir::Severity;
 use crate::pipeline::{self, FlagError, Options};
 use crate::records::{CheckResult, MAX_INPUT_BYTES, OutputLine, RunLine, RunResult, Verdict};
@@ -74,12 +75,26 @@ impl Test {
                 interpreter.run(earlier);
             }
         }
-        Some(interpreter.run(run))
+        Some(self.unless_unprinted(run, interpreter.run(run)))
     }
 
     /// Runs every RUN line, in order.
     pub fn run_all(&self) -> Vec<RunResult> {
-        self.results(self.interpret(&mut own_llc, &[]))
+        let ran = self.script.runs.iter().zip(self.interpret(&mut own_llc, &[]));
+        self.results(ran.map(|(run, ran)| self.unless_unprinted(run, ran)).collect())
+    }
+
+    /// Skips a RUN line whose result rests on a part of llc's assembly that mirx does not print.
+    fn unless_unprinted(&self, run: &Run, ran: Ran) -> Ran {
+        let emits_assembly = run.llc_flags().is_some_and(|flags| Options::parse_leniently(&flags).0.emits_assembly);
+        if !emits_assembly || matches!(&ran.outcome, Outcome::Failed { tool, .. } if tool != "FileCheck") {
+            return ran;
+        }
+        let checks = ran.checked.iter().flat_map(|checked| &checked.checks);
+        match unprinted::deciding_line(checks, &self.text.lines().collect::<Vec<_>>()) {
+            Some(line) => Ran { outcome: Outcome::Skipped(Skip::Unprinted(line)), checked: Vec::new(), ..ran },
+            None => ran,
+        }
     }
 
     /// Whether the test says `XFAIL: *`, and so is right to fail.

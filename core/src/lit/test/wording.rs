@@ -19,6 +19,11 @@ pub fn skip(skip: &Skip) -> String {
         Skip::File(path) => format!("it needs the file `{path}`; mirx reads only the test itself"),
         Skip::Llc(sentence) => sentence.clone(),
         Skip::Verifier => "it expects llc to refuse the input; mirx reads it, and has no machine verifier".into(),
+        Skip::Unprinted(line) => {
+            format!(
+                "line {line} checks a directive or a comment; of assembly, mirx prints only labels and instructions"
+            )
+        }
         Skip::Pattern => r"a pattern uses `\1`, or backtracks too much, for mirx to match it".into(),
     }
 }

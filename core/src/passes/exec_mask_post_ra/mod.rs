@@ -21,6 +21,7 @@ mod terminators;
 
 pub use cmpx::{COMPARE_REACH, CmpxObstacle};
 pub use save_exec::{COPY_FROM_EXEC_REACH, SaveExecObstacle, Sequence};
+pub use terminators::is_due;
 
 use super::Context;
 use crate::ir::{BlockId, Editor, Function, InstId, Reg};

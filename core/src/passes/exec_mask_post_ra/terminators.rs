@@ -1,8 +1,13 @@
 //! Turns the pseudos that are terminators only for the register allocator's sake into plain instructions.
 
 use super::Reason;
-use crate::ir::{BlockId, Editor, Inst, InstId};
+use crate::ir::{BlockId, Editor, Function, Inst, InstId};
 use crate::target::{Opcode, Prop, op};
+
+/// Whether llc has yet to run the pass. It leaves none of these pseudos, and no `COPY` lasts until the scheduler.
+pub fn is_due(function: &Function) -> bool {
+    function.all_insts().map(|id| &function[id]).any(|inst| inst.opcode == op::COPY || plain_opcode(inst).is_some())
+}
 
 /// Returns where the search for a copy to `$exec` starts: at the last such pseudo, or else at the last instruction that
 /// is no terminator. A debug instruction among the terminators hides those above it.

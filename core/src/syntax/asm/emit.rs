@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::expression::Symbols;
 use super::inline::inline_text;
@@ -19,6 +19,22 @@ const BRANCH_REACH: usize = 4 << 15;
 /// In bytes. LLVM takes each line of inline asm to be this long.
 const LONGEST_INSTRUCTION: usize = 20;
 
+/// What an instruction of MIR comes to.
+pub enum Emitted {
+    Instruction(String),
+    InlineAsm(String),
+    Nothing,
+    /// An earlier pass must expand it, or give it physical registers.
+    Pseudo,
+}
+
+/// Writes the parts of one function.
+pub struct Emitter<'a> {
+    pub function: &'a Function,
+    pub subtarget: &'a Subtarget,
+    pub ir: &'a Facts,
+}
+
 /// The error is at the first instruction that is no machine instruction.
 pub fn emit(
     function: &Function,
@@ -26,14 +42,16 @@ pub fn emit(
     ir: &Facts,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<String, Diagnostic> {
-    // llc numbers the blocks anew before it prints them, by their places.
-    let label = |block: BlockId| format!(".LBB{}_{}", function.number, block.0);
+    let emitter = Emitter { function, subtarget, ir };
     let prologue = prologue(function, subtarget).map_err(|warning| diagnostics.push(warning)).unwrap_or_default();
-    let insts = function.all_insts().map(|id| &function[id]);
-    let targets: FxHashSet<BlockId> = insts.chain(&prologue).filter_map(target_of).collect();
+    let targets: FxHashSet<BlockId> = branch_targets(function).chain(prologue.iter().filter_map(target_of)).collect();
     let print = |inst: &Inst, out: &mut String| {
-        let printed = print_inst(&with_symbols(inst, ir), subtarget, &label).ok_or_else(|| not_an_instruction(inst))?;
-        out.extend(["\t", &printed, "\n"]);
+        match emitter.inst(inst) {
+            Emitted::Instruction(text) => out.extend(["\t", &text, "\n"]),
+            Emitted::InlineAsm(text) => out.extend(["\t;;#ASMSTART\n\t", &text, "\n\t;;#ASMEND\n"]),
+            Emitted::Nothing => {}
+            Emitted::Pseudo => return Err(not_an_instruction(inst)),
+        }
         Ok(())
     };
 
@@ -43,33 +61,57 @@ pub fn emit(
         prologue.iter().try_for_each(|inst| print(inst, &mut out))?;
         _ = writeln!(out, "\t.p2align\t8\n; %bb.{}:", function.block_count() + 1);
     }
-    let (mut starts, mut branches) = (FxHashMap::default(), Vec::new());
     for block in function.blocks() {
-        starts.insert(block, out.len());
-        _ = if targets.contains(&block) {
-            writeln!(out, "{}:", label(block))
+        _ = writeln!(out, "{}", emitter.label(block, targets.contains(&block)));
+        function.insts(block).try_for_each(|id| print(&function[id], &mut out))?;
+    }
+    diagnostics.extend(emitter.far_branches());
+    Ok(out)
+}
+
+impl Emitter<'_> {
+    pub fn inst(&self, inst: &Inst) -> Emitted {
+        if let Some(text) = inline_text(inst) {
+            Emitted::InlineAsm(text)
+        } else if emits_nothing(inst) {
+            Emitted::Nothing
         } else {
-            writeln!(out, "; %bb.{}:", block.0)
-        };
-        for inst in function.insts(block).map(|id| &function[id]) {
-            branches.extend(target_of(inst).map(|target| (inst.line, out.len(), target)));
-            if let Some(text) = inline_text(inst) {
-                _ = writeln!(out, "\t;;#ASMSTART\n\t{text}\n\t;;#ASMEND");
-            } else if !emits_nothing(inst) {
-                print(inst, &mut out)?;
-            }
+            let printed = print_inst(&with_symbols(inst, self.ir), self.subtarget, &|block| self.block_symbol(block));
+            printed.map_or(Emitted::Pseudo, Emitted::Instruction)
         }
     }
-    if memchr::memchr_iter(b'\n', out.as_bytes()).count() * LONGEST_INSTRUCTION >= BRANCH_REACH {
-        let addresses = addresses(&out, subtarget);
-        let is_far = |&&(_, from, target): &&(u32, usize, BlockId)| {
-            addresses[&from].abs_diff(addresses[&starts[&target]]) >= BRANCH_REACH
+
+    /// The line that starts a block. One that no branch names gets only a comment.
+    pub fn label(&self, block: BlockId, is_target: bool) -> String {
+        if is_target { self.block_symbol(block) + ":" } else { format!("; %bb.{}:", block.0) }
+    }
+
+    /// llc numbers the blocks anew before it prints them, by their places.
+    fn block_symbol(&self, block: BlockId) -> String {
+        format!(".LBB{}_{}", self.function.number, block.0)
+    }
+
+    /// A warning at each branch that llc would relax.
+    pub fn far_branches(&self) -> Vec<Diagnostic> {
+        // An exact size takes printing and parsing, which few functions are long enough to need.
+        let at_most = |inst: &Inst| LONGEST_INSTRUCTION * inline_text(inst).map_or(1, |text| text.lines().count());
+        if out_of_reach(self.function, &at_most).is_empty() {
+            return Vec::new();
+        }
+        let (parser, symbols) = (Parser::new(self.subtarget, Tolerance::Listing), Symbols::default());
+        let size = |inst: &Inst| match self.inst(inst) {
+            Emitted::Instruction(text) => parser.parse(&text, &symbols).map_or(at_most(inst), |it| it.size.into()),
+            Emitted::Nothing => 0,
+            Emitted::InlineAsm(_) | Emitted::Pseudo => at_most(inst),
         };
         let message = "this branch may be out of reach; llc would make a long jump of it, which mirx does not";
-        diagnostics
-            .extend(branches.iter().filter(is_far).map(|&(line, ..)| Diagnostic::warning(Span::line(line), message)));
+        let lines = out_of_reach(self.function, &size).into_iter();
+        lines.map(|line| Diagnostic::warning(Span::line(line), message)).collect()
     }
-    Ok(out)
+}
+
+pub fn branch_targets(function: &Function) -> impl Iterator<Item = BlockId> {
+    function.all_insts().filter_map(|id| target_of(&function[id]))
 }
 
 fn target_of(inst: &Inst) -> Option<BlockId> {
@@ -88,17 +130,16 @@ fn not_an_instruction(inst: &Inst) -> Diagnostic {
     Diagnostic::error(Span::line(inst.line), message)
 }
 
-/// For the offset of each line in `text`, the bytes of code before it.
-fn addresses(text: &str, subtarget: &Subtarget) -> FxHashMap<usize, usize> {
-    let (parser, symbols) = (Parser::new(subtarget, Tolerance::Listing), Symbols::default());
-    let mut addresses = FxHashMap::default();
-    let (mut offset, mut address) = (0, 0);
-    for line in text.split_inclusive('\n') {
-        addresses.insert(offset, address);
-        offset += line.len();
-        if let Some(code) = line.strip_prefix('\t').map(str::trim_ascii).filter(|code| !code.starts_with(';')) {
-            address += parser.parse(code, &symbols).map_or(LONGEST_INSTRUCTION, |parsed| parsed.size.into());
+/// The lines of the branches that cannot reach their targets.
+fn out_of_reach(function: &Function, size: &dyn Fn(&Inst) -> usize) -> Vec<u32> {
+    let (mut address, mut starts, mut branches) = (0, Vec::new(), Vec::new());
+    for block in function.blocks() {
+        starts.push(address);
+        for inst in function.insts(block).map(|id| &function[id]) {
+            branches.extend(target_of(inst).map(|target| (inst.line, address, target)));
+            address += size(inst);
         }
     }
-    addresses
+    branches.retain(|&(_, from, target)| usize::abs_diff(from, starts[target.index()]) >= BRANCH_REACH);
+    branches.into_iter().map(|(line, ..)| line).collect()
 }

@@ -31,7 +31,7 @@ mod write;
 use std::cell::RefCell;
 
 pub use bind::bind;
-pub use emit::emit;
+pub use emit::{Emitted, Emitter, branch_targets, emit};
 pub use environment::{Environment, Include, Missing};
 pub use expression::{Symbols, evaluate, signed_integer};
 pub use guesses::Guesses;

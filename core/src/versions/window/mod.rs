@@ -17,7 +17,7 @@ use super::machine::Machine;
 use super::selection::{self, Selection};
 use super::texts::Texts;
 use crate::diff::{Diff, Entry, Line, Versions, Written};
-use crate::explain::{Doc, bits, code, immediate_of, plain, text};
+use crate::explain::{Doc, bits, code, immediate_of, plain, respell, text};
 use crate::records::{Change, Explanation, Frame, RowKey, RowRef, Step};
 
 /// The versions of one function.
@@ -205,7 +205,8 @@ impl View<'_> {
             ..Explanation::default()
         };
         let reasons = (0..self.window.stages.len()).map(|stage| self.reasons(stage, key, brief));
-        let details = (!brief).then(|| [self.account_of_wait(key), self.facts(frame, key)]);
+        let mut details = (!brief).then(|| [self.account_of_wait(key), self.facts(key)]);
+        details.iter_mut().flatten().for_each(|doc| self.respell(doc, self.window.stages.end));
         for mut doc in reasons.chain(details.into_iter().flatten()).filter(|doc: &Doc| !doc.is_empty()) {
             doc.section.parts.retain(|_| !brief);
             doc.resolve(&|key| self.reference(frame, key));
@@ -263,11 +264,23 @@ impl View<'_> {
         if let Code::Texts(texts) = self.code {
             texts.explain(&mut doc, self.absolute(stage), key);
         }
+        self.respell(&mut doc, self.absolute(stage));
         doc
     }
 
+    /// Puts what is said of a version into the words of assembly, if it is shown as that.
+    fn respell(&self, doc: &mut Doc, version: usize) {
+        let is_assembly = match self.code {
+            Code::Machine(machine) => machine.is_shown_as_assembly(),
+            Code::Texts(texts) => texts.assembly.get(version).is_some_and(|lines| !lines.is_empty()),
+        };
+        if is_assembly {
+            respell::section(&mut doc.section, &mut doc.arrows);
+        }
+    }
+
     /// What can be said of a row whichever pass touched it: where a debug value stands, or what a wait's bits mean.
-    fn facts(&self, frame: Frame, key: RowKey) -> Doc {
+    fn facts(&self, key: RowKey) -> Doc {
         let mut doc = Doc::default();
         let last = self.window.stages.end;
         let wait = match self.code {
@@ -281,8 +294,8 @@ impl View<'_> {
                 Some((bits(immediate_of(inst)?, subtarget)?, subtarget))
             }),
             Code::Texts(texts) => texts.subtarget.as_ref().and_then(|subtarget| {
-                let line = self.window.diff.line(self, self.window.diff.played(frame), key)?;
-                Some((bits(immediate(&line)?, subtarget)?, subtarget))
+                let line = texts.versions[self.window.stages.start..=last].iter().rev().find_map(|it| it.line(key))?;
+                Some((bits(immediate(line)?, subtarget)?, subtarget))
             }),
         };
         if let Some((bits, subtarget)) = wait {

@@ -176,6 +176,7 @@ fn without_text(source: &Source) -> Source {
 fn settings_for(text: &Text, old: &Settings) -> Settings {
     let mut settings = Settings::default();
     (settings.preview_virtual, settings.alias_info) = (old.preview_virtual, old.alias_info);
+    (settings.assembly, settings.late_passes) = (old.assembly, true);
     settings.symbols.clone_from(&old.symbols);
     settings.names = old.names.clone().map(|[_, second]| [String::new(), second]);
     settings.gpu = old.gpu.clone().filter(|_| !["gfx", "-mcpu"].iter().any(|name| text.0.includes(name, 0)));

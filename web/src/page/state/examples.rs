@@ -26,6 +26,9 @@ pub struct Example {
     other: Option<String>,
     /// The passes to run, if more than llc could run from its RUN line.
     passes: Option<Vec<String>>,
+    /// Whether it opens as assembly.
+    #[serde(default)]
+    assembly: bool,
     /// The row to select, if not the first that changes.
     select: Option<Place>,
 }
@@ -54,6 +57,7 @@ impl Example {
         };
         let mut document = Document::new(source);
         document.settings.passes = self.passes.clone();
+        document.settings.assembly = self.assembly;
         (document, aim)
     }
 }

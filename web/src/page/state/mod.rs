@@ -288,6 +288,8 @@ async fn run_now() {
 fn keep_choices(report: &mut Report, before: &Report) {
     report.gpu = report.gpu.take().or_else(|| before.gpu.clone());
     report.passes.clone_from(&before.passes);
+    report.lacking.clone_from(&before.lacking);
+    report.can_show_assembly = before.can_show_assembly;
     for pass in &mut report.passes {
         (pass.counts, pass.changed) = (None, false);
     }

@@ -1,6 +1,6 @@
 //! What the pane shows while no row is selected.
 
-use mirx_core::explore::{Form, Report};
+use mirx_core::explore::{Form, Pass, Report};
 use yew::prelude::*;
 
 use crate::widgets::count_badges;
@@ -17,7 +17,9 @@ pub fn overview(report: &Report) -> Html {
     }
     let lists_all = !matches!(report.form, Form::Timeline | Form::Comparison);
     let is_listed = |id: &String| report.only.as_ref().map_or(lists_all, |only| only == id);
-    let passes = report.passes.iter().filter(|pass| pass.enabled && is_listed(&pass.id)).map(|pass| {
+    let has_change = report.passes.iter().any(|pass| pass.changed);
+    let is_of_note = |pass: &Pass| pass.enabled && (pass.changed || !has_change || report.only.is_some());
+    let passes = report.passes.iter().filter(|pass| is_of_note(pass) && is_listed(&pass.id)).map(|pass| {
         html! {
             <section>
                 <p class="speaker">

@@ -62,6 +62,7 @@ pub fn LogPasses() -> Html {
             </div>
             <ol ref={list}>{memo(entries)}</ol>
             if is_empty { <p class="muted">{if wanted.is_empty() { "No pass changed the code." } else { "No pass has that name." }}</p> }
+            {super::notation(&page)}
         </nav>
     }
 }

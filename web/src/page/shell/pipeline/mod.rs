@@ -43,11 +43,39 @@ pub fn Pipeline() -> Html {
                 {"All"}
             </button>
             if is_given { {given()} } else { {phases()} }
-            if !is_given && report.form != Form::Assembly {
-                {options(&page.document.settings)}
-            }
+            <div class="pipeline-controls">
+                {lacking(&report.lacking)}
+                {notation(&page)}
+                if !is_given && report.form != Form::Assembly {
+                    {options(&page.document.settings)}
+                }
+            </div>
         </nav>
     }
+}
+
+/// The passes that llc runs between those that are on, and mirx lacks.
+fn lacking(sentences: &[String]) -> Html {
+    html! {
+        if !sentences.is_empty() {
+            <div class="lacking">
+                <Menu label="llc runs more">{for sentences.iter().map(|sentence| html!(<p>{sentence}</p>))}</Menu>
+            </div>
+        }
+    }
+}
+
+/// The switch between MIR and assembly.
+fn notation(state: &state::State) -> Html {
+    if !state.report().can_show_assembly {
+        return Html::default();
+    }
+    let shows_assembly = state.document.settings.assembly;
+    let side = |label: &'static str, is_assembly: bool| {
+        let onclick = move |_| state::set_settings(|settings| settings.assembly = is_assembly);
+        html! { <button aria-pressed={(is_assembly == shows_assembly).to_string()} {onclick}>{label}</button> }
+    };
+    html! { <div class="notation" role="group" aria-label="Show as">{side("MIR", false)}{side("Assembly", true)}</div> }
 }
 
 fn options(settings: &Settings) -> Html {

@@ -1,15 +1,16 @@
 //! The passes of one phase of llc's pipeline. Those that are on are in the bar; its list has the rest, and the details.
+//! Several that are idle are folded to their checkboxes.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use mirx_core::explore::{self, KnownPass, Pass};
+use mirx_core::explore::{self, KnownPass, Pass, Report};
 use yew::prelude::*;
 
 use super::stage::{Stage, switch};
 use crate::state::{self, use_page};
-use crate::widgets::Menu;
+use crate::widgets::{Icon, Menu, icon};
 
 /// `None` for a stage of selection.
 fn known(pass: &Pass) -> Option<KnownPass> {
@@ -32,6 +33,28 @@ struct Held {
     in_bar: BTreeSet<String>,
     /// Until the list is closed.
     in_list: BTreeSet<String>,
+    /// The passes that are not folded. Each of `in_bar` stays on the side of the fold where it was.
+    unfolded: BTreeSet<String>,
+}
+
+impl Held {
+    /// A function with an error says nothing new of its passes, so the fold stays as it is while a line is half typed.
+    fn sort_out(&mut self, passes: &[Pass], report: &Report) {
+        let is_idle = |pass: &Pass| pass.enabled && pass.can_toggle && !pass.changed;
+        // Folding one pass would save nothing.
+        let folds = passes.iter().filter(|pass| is_idle(pass) || self.is_held_in_fold(pass)).count() > 1;
+        for pass in passes.iter().filter(|pass| !self.in_bar.contains(&pass.id)) {
+            if !folds || !is_idle(pass) {
+                self.unfolded.insert(pass.id.clone());
+            } else if report.error.is_none() {
+                self.unfolded.remove(&pass.id);
+            }
+        }
+    }
+
+    fn is_held_in_fold(&self, pass: &Pass) -> bool {
+        self.in_bar.contains(&pass.id) && !self.unfolded.contains(&pass.id)
+    }
 }
 
 #[derive(Properties, PartialEq)]
@@ -45,6 +68,7 @@ pub fn Phase(Props { name, passes }: &Props) -> Html {
     let page = use_page();
     let report = page.report();
     let redraw = use_force_update();
+    let is_fold_open = use_state(|| false);
     let held =
         use_memo((page.run.opened, page.run.function_name().map(str::to_owned)), |_| RefCell::new(Held::default()));
     let toggle_in = |place: fn(&mut Held) -> &mut BTreeSet<String>| {
@@ -64,12 +88,15 @@ pub fn Phase(Props { name, passes }: &Props) -> Html {
     });
 
     let is_in_bar = |pass: &Pass| {
-        let Held { in_bar, in_list } = &*held.borrow();
+        let Held { in_bar, in_list, .. } = &*held.borrow();
         // Folding the only pass would save nothing.
         let is_alone = report.passes.len() == 1;
         !in_list.contains(&pass.id) && (page.is_enabled(pass) || in_bar.contains(&pass.id) || is_alone)
     };
-    let stages = passes.iter().filter(|pass| is_in_bar(pass)).map(|pass| {
+    held.borrow_mut().sort_out(passes, report);
+    let (unfolded, folded): (Vec<_>, Vec<_>) =
+        passes.iter().filter(|pass| is_in_bar(pass)).partition(|pass| held.borrow().unfolded.contains(&pass.id));
+    let stage = |pass: &Pass| {
         html! {
             <Stage
                 key={&*pass.id}
@@ -80,7 +107,7 @@ pub fn Phase(Props { name, passes }: &Props) -> Html {
                 on_toggle={Some(toggle_in_bar.clone())}
             />
         }
-    });
+    };
     let entries = passes.iter().map(|pass| {
         let heading = match is_in_bar(pass) {
             true => html!(<code>{&pass.id}</code>),
@@ -88,13 +115,33 @@ pub fn Phase(Props { name, passes }: &Props) -> Html {
         };
         html! { <li key={&*pass.id}>{heading}{details(pass)}</li> }
     });
-    let folded = passes.iter().filter(|pass| !is_in_bar(pass) && !page.is_enabled(pass)).count();
+    let idle = folded.iter().filter(|pass| page.is_enabled(pass) && !pass.changed).count();
+    let flip_fold = {
+        let is_open = is_fold_open.clone();
+        move |_| is_open.set(!*is_open)
+    };
+    let off = passes.iter().filter(|pass| !is_in_bar(pass) && !page.is_enabled(pass)).count();
     html! {
         <div class="phase" role="group" aria-label={*name}>
-            <Menu label={*name} detail={(folded > 0).then(|| format!("{folded} off"))} {on_close}>
+            <Menu label={*name} detail={(off > 0).then(|| format!("{off} off"))} {on_close}>
                 <ul class="pass-list" tabindex="0" aria-label={format!("{name}: all passes")}>{for entries}</ul>
             </Menu>
-            <ol>{for stages}</ol>
+            <ol>{for unfolded.into_iter().map(stage)}</ol>
+            if !folded.is_empty() {
+                <div class={classes!("idle-passes", is_fold_open.then_some("open"))}>
+                    <button
+                        class="quiet"
+                        aria-expanded={is_fold_open.to_string()}
+                        title="The passes that are on, and changed nothing"
+                        onclick={flip_fold}
+                    >
+                        {format!("{idle} idle")}
+                        if report.is_incomplete { <small>{"incomplete"}</small> }
+                        {icon(if *is_fold_open { Icon::Previous } else { Icon::Next })}
+                    </button>
+                    <ol>{for folded.into_iter().map(stage)}</ol>
+                </div>
+            }
         </div>
     }
 }

@@ -49,7 +49,7 @@ pub fn Stage(&Props { ref pass, is_on, is_shown, is_incomplete, ref on_toggle }:
         Some(_) if pass.can_toggle => html!(<span role="img" aria-label="no change">{"±0"}</span>),
         Some(_) => html!("no change"),
     };
-    let title = [Some(&pass.title), pass.beyond_llc.as_ref(), pass.agreement.as_ref()];
+    let title = [Some(&pass.id), Some(&pass.title), pass.beyond_llc.as_ref(), pass.agreement.as_ref()];
     let title = title.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join("\n");
     let Some(on_toggle) = on_toggle.as_ref().filter(|_| pass.can_toggle) else {
         return html! {
