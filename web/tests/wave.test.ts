@@ -51,6 +51,29 @@ test("an audit error replays in the stepper", async (t) => {
   await becomes(queued(opened), ["s4"]);
 });
 
+test("a wait that is too weak for a barrier replays with two waves", async (t) => {
+  const opened = await visit(t, { address: "#example=double-buffer" });
+  await opened.button("Replay in the stepper").click();
+  await says(status(opened), /Race: wave 1's ds_read_b32 .* Wave 0's global_load_lds_dword .* still in flight/);
+
+  const again = await visit(t, { address: await opened.share() });
+  await says(status(again), /Race: wave 1's/);
+  await again.button("Back").click();
+  const loads = again.page.getByRole("group", { name: "Wave 0 vmcnt" }).getByRole("button");
+  await becomes(() => loads.count(), 2);
+  await loads.first().click();
+  await becomes(() => loads.count(), 1);
+  await again.button("Step").click();
+  await says(status(again), /^Next: /);
+
+  await again.button("Restart").click();
+  await again.button("Add a wave").click();
+  await again.button("Wave 1").click();
+  await becomes(() => again.button("Wave 1").getAttribute("aria-pressed"), "true");
+  await again.button("Run").click();
+  await says(status(again), /Wave 1 waits at the barrier until wave 0 has signalled it/);
+});
+
 test("the timeline follows the latencies", async (t) => {
   const opened = await visit(t);
   await opened.paste(SCALAR_RACE.replace("lgkmcnt(1)", "lgkmcnt(0)"));

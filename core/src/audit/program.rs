@@ -1,5 +1,6 @@
 //! A function as the audit sees it: blocks of steps, with inline asm taken apart and fences put back.
 
+use std::cell::OnceCell;
 use std::ops::{Index, Range};
 
 use rustc_hash::FxHashMap;
@@ -7,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::StepId;
 use super::fence::Fence;
 use super::hardware::{Doubt, Effects, left_by_caller};
+use super::lds::Pairs;
 use super::state::State;
 use crate::analysis::Cfg;
 use crate::analysis::values::Code;
@@ -43,6 +45,7 @@ pub struct Program {
     /// How many of those the entry leads to.
     reachable: usize,
     at_entry: State,
+    lds_pairs: OnceCell<Option<Pairs>>,
 }
 
 impl Program {
@@ -80,7 +83,7 @@ impl Program {
         if !function.is_entry_function() && !has_other_convention(function) {
             at_entry.issue(&left_by_caller(subtarget), None, subtarget);
         }
-        Self { steps, blocks, order, reachable: cfg.reverse_post_order().len(), at_entry }
+        Self { steps, blocks, order, reachable: cfg.reverse_post_order().len(), at_entry, lds_pairs: OnceCell::new() }
     }
 
     /// The instruction of each step, for the analysis of values.
@@ -92,6 +95,11 @@ impl Program {
         let blocks = self.blocks.iter().map(|(steps, _)| steps.clone()).collect();
         let roots = self.order.iter().take(1).chain(&self.order[self.reachable..]).copied().collect();
         Code { function, subtarget, insts: self.steps.iter().map(inst).collect(), blocks, order: &self.order, roots }
+    }
+
+    /// The accesses to LDS that may meet, which are sought once. `None` if the search goes past its bound.
+    pub fn lds_pairs(&self, function: &Function, subtarget: &Subtarget) -> Option<&Pairs> {
+        self.lds_pairs.get_or_init(|| Pairs::of(self, &self.code(function, subtarget))).as_ref()
     }
 
     pub fn block_count(&self) -> usize {

@@ -72,6 +72,17 @@ impl Finding {
     pub fn is_hazard(&self) -> bool {
         matches!(self.rule.as_str(), "hazards" | "expert-scheduling")
     }
+
+    /// Whether it is a race that the stepper can show.
+    #[doc(hidden)]
+    pub fn can_be_replayed(&self) -> bool {
+        let is_in_lds = matches!(self.rule.as_str(), "barriers" | "missing-barriers" | "loads-into-lds");
+        match self.severity {
+            Severity::Error => self.wait.is_some() && !self.is_hazard(),
+            Severity::Warning => is_in_lds && self.producer.is_some(),
+            _ => false,
+        }
+    }
 }
 
 /// An edit of the input that puts a finding right.

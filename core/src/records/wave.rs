@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Severity, Text, Token};
 
-/// One wave after some moves. Moves are written as a *script*, which starts out empty; each thing that can be done
+/// The wave that moves, after some moves. Moves are written as a *script*, which starts out empty; each thing that can be done
 /// next comes with the script that does it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -26,6 +26,14 @@ pub struct Wave {
     pub run: Option<String>,
     /// At a branch: each block that may follow, and the script that goes there.
     pub ways: Vec<(String, String)>,
+    /// With one wave, in a function that has a barrier: the script that starts a second.
+    pub second_wave: Option<String>,
+    /// With two waves: the script that picks each.
+    pub waves: Vec<String>,
+    /// Which of those this is.
+    pub number: u32,
+    /// The counters of the other one that have something in flight.
+    pub other_queues: Vec<WaveQueue>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,6 +48,8 @@ pub struct WaveRow {
     pub is_next: bool,
     pub is_in_flight: bool,
     pub has_raced: bool,
+    /// What the other wave has to do with the row: "wave 0 is here".
+    pub other_wave: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

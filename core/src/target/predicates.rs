@@ -57,6 +57,11 @@ impl Opcode {
             || matches!(self, op::S_BARRIER_SIGNAL_ISFIRST_IMM | op::S_BARRIER_SIGNAL_ISFIRST_M0)
     }
 
+    /// Whether the wave goes on only when all waves have signalled the barrier.
+    pub fn is_barrier_end(self) -> bool {
+        matches!(self, op::S_BARRIER | op::S_BARRIER_WAIT)
+    }
+
     /// Whether it is a barrier instruction that writes `$scc` some time after it has issued.
     pub fn is_barrier_scc_write(self) -> bool {
         matches!(self, op::S_BARRIER_LEAVE | op::S_BARRIER_SIGNAL_ISFIRST_IMM | op::S_BARRIER_SIGNAL_ISFIRST_M0)

@@ -8,7 +8,7 @@ use crate::analysis::values::{Code, Flow, Fuel, Registers, SegmentId};
 use crate::audit::hardware::{Place, Stream};
 use crate::audit::{Program, Step, StepId};
 use crate::ir::{BlockId, Inst};
-use crate::target::{Prop, op};
+use crate::target::Prop;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deed {
@@ -102,7 +102,7 @@ pub fn unfold(program: &Program, code: &Code, flow: &Flow, workgroup: Workgroup,
                 step: StepId(at),
                 access,
                 signals: inst.opcode.is_barrier_start(),
-                joins: matches!(inst.opcode, op::S_BARRIER | op::S_BARRIER_WAIT),
+                joins: inst.opcode.is_barrier_end(),
                 leaves: inst.has(Prop::CALL) || (is_last && !(inst.has(Prop::RETURN) && inst.has(Prop::SOPP))),
             };
             let counts = !step.effects.tokens.is_empty() || !step.effects.wait.is_empty();

@@ -11,6 +11,7 @@
 
 mod footprint;
 mod graph;
+mod pairs;
 mod search;
 
 use rustc_hash::FxHashSet;
@@ -24,12 +25,13 @@ use super::{Finding, Kind, Program, StepId};
 use crate::analysis::values::{Code, Flow, Fuel, Scope};
 use crate::ir::{AddressSpace, Function, Inst, Severity};
 use crate::target::{Prop, Subtarget, Wait};
-pub use graph::Deed;
+pub use graph::{Deed, deed_of};
+pub use pairs::{Encounter, Pairs};
 
 /// The most work-items that the hardware puts in a workgroup.
 const MAX_WORK_ITEMS: u32 = 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Peril {
     /// The first access is in flight at a barrier, after which another wave makes the second.
     Barrier,
@@ -63,6 +65,10 @@ impl Conflict {
         self.stream != Stream::Lds
     }
 
+    pub fn severity(&self) -> Severity {
+        if self.address.is_some() && self.peril != Peril::NoBarrier { Severity::Error } else { Severity::Warning }
+    }
+
     pub fn wait(&self, subtarget: &Subtarget) -> Wait {
         Wait::on(self.stream.counter(subtarget), self.younger)
     }
@@ -87,8 +93,7 @@ impl Race {
     }
 
     pub fn severity(&self) -> Severity {
-        let Conflict { peril, address, .. } = self.youngest();
-        if address.is_some() && *peril != Peril::NoBarrier { Severity::Error } else { Severity::Warning }
+        self.youngest().severity()
     }
 
     /// Of a warning: what it rests on.
@@ -110,8 +115,20 @@ enum Cause {
 }
 
 pub fn find(program: &Program, code: &Code, trails: &mut Trails) -> Vec<Finding> {
+    let Some(first) = first_access(code) else { return Vec::new() };
+    let workgroup = workgroup_of(code);
+    match conflicts(program, code, workgroup, trails, None) {
+        Some(conflicts) => races(conflicts, workgroup, code.subtarget),
+        None => vec![Finding { step: first, kind: Kind::LdsNotChecked }],
+    }
+}
+
+fn first_access(code: &Code) -> Option<StepId> {
     let is_access = |inst: &Option<&Inst>| inst.is_some_and(|inst| is_followed(inst, code.subtarget));
-    let Some(first) = code.insts.iter().position(is_access).map(|at| StepId(at as u32)) else { return Vec::new() };
+    code.insts.iter().position(is_access).map(|at| StepId(at as u32))
+}
+
+fn workgroup_of(code: &Code) -> Workgroup {
     let lanes = if code.subtarget.is_wave32() { 32 } else { 64 };
     let at_most = code
         .function
@@ -119,14 +136,16 @@ pub fn find(program: &Program, code: &Code, trails: &mut Trails) -> Vec<Finding>
         .number(Function::GROUP_SIZE)
         .map_or(MAX_WORK_ITEMS, |size| size.clamp(1, MAX_WORK_ITEMS.into()) as u32);
     // A bound below the hardware's was asked for, so it is likely to be the size.
-    let workgroup = Workgroup { lanes, at_most, presumed: if at_most < MAX_WORK_ITEMS { at_most } else { 2 * lanes } };
-    match conflicts(program, code, workgroup, trails) {
-        Some(conflicts) => races(conflicts, workgroup, code.subtarget),
-        None => vec![Finding { step: first, kind: Kind::LdsNotChecked }],
-    }
+    Workgroup { lanes, at_most, presumed: if at_most < MAX_WORK_ITEMS { at_most } else { 2 * lanes } }
 }
 
-fn conflicts(program: &Program, code: &Code, workgroup: Workgroup, trails: &mut Trails) -> Option<Vec<Conflict>> {
+fn conflicts(
+    program: &Program,
+    code: &Code,
+    workgroup: Workgroup,
+    trails: &mut Trails,
+    pairs: Option<&mut Pairs>,
+) -> Option<Vec<Conflict>> {
     let mut fuel = Fuel::for_instructions(code.insts.len());
     let flow = Flow::new(code, Scope::Workgroup { items: workgroup.at_most }, footprint::base_of, &mut fuel)?;
     let nodes = graph::unfold(program, code, &flow, workgroup, &mut fuel)?;
@@ -135,7 +154,7 @@ fn conflicts(program: &Program, code: &Code, workgroup: Workgroup, trails: &mut 
         flow.parts_barriers().then(|| events.filter_map(|event| Some((event.step, event.access.as_ref()?))).collect());
     let subtarget = code.subtarget;
     let mut search =
-        Search { program, subtarget, nodes: &nodes, workgroup, everywhere, trails, fuel, conflicts: Vec::new() };
+        Search { program, subtarget, nodes: &nodes, workgroup, everywhere, trails, fuel, conflicts: Vec::new(), pairs };
     for (number, node) in nodes.iter().enumerate() {
         for (index, event) in node.events.iter().enumerate() {
             if let Some(access) = event

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::footprint::{Footprint, Meeting, Owners, Workgroup};
 use super::graph::{Access, Deed, Event, Node};
-use super::{Conflict, Peril};
+use super::{Conflict, Pairs, Peril};
 use crate::analysis::values::Fuel;
 use crate::audit::hardware::Effects;
 use crate::audit::path::{Trail, Trails};
@@ -48,6 +48,8 @@ pub struct Search<'a> {
     pub trails: &'a mut Trails,
     pub fuel: Fuel,
     pub conflicts: Vec<Conflict>,
+    /// If set, gets every conflict, also those of an access that has been blamed.
+    pub pairs: Option<&'a mut Pairs>,
 }
 
 /// The access that is followed.
@@ -147,6 +149,12 @@ impl Search<'_> {
         }
     }
 
+    fn note(&mut self, second: StepId, conflict: Conflict) {
+        if let Some(pairs) = &mut self.pairs {
+            pairs.add(second, conflict);
+        }
+    }
+
     fn meeting(&mut self, first: &First, second: &Footprint, items: u32) -> Option<Meeting> {
         if !first.access.footprint.may_meet(second) {
             return Some(Meeting::default());
@@ -163,18 +171,21 @@ impl Search<'_> {
         let conflicts = |other: &Access| {
             first.access.deed.conflicts_with(other.deed) && first.access.footprint.may_meet(&other.footprint)
         };
-        if let Some(&(second, _)) = all.iter().find(|(step, other)| *step != first.step && conflicts(other)) {
-            self.blame(
-                flight,
-                Conflict { second: Some(second), ..first.conflict(Peril::Barrier, barrier, age, trail) },
-            );
+        let seconds = all.iter().filter(|(step, other)| *step != first.step && conflicts(other)).map(|&(step, _)| step);
+        let seconds: Vec<StepId> = seconds.take(if self.pairs.is_some() { all.len() } else { 1 }).collect();
+        for second in seconds {
+            let conflict = Conflict { second: Some(second), ..first.conflict(Peril::Barrier, barrier, age, trail) };
+            self.blame(flight, conflict);
+            self.note(second, conflict);
         }
         Some(())
     }
 
     fn compare(&mut self, first: &First, event: &Event, flight: &mut Flight, trail: Trail) -> Option<()> {
         if let Some(Exposure { barrier, age }) = flight.passed.or(flight.signalled).filter(|_| event.leaves) {
-            self.blame(flight, first.conflict(Peril::Barrier, barrier, age, trail));
+            let conflict = first.conflict(Peril::Barrier, barrier, age, trail);
+            self.blame(flight, conflict);
+            self.note(event.step, conflict);
         }
         let Some(second) = event.access.as_ref().filter(|second| first.access.deed.conflicts_with(second.deed)) else {
             return Some(());
@@ -183,19 +194,29 @@ impl Search<'_> {
         let overtakes = first.access.is_transfer() && second.stream != first.access.stream;
         let own_age = flight.age.filter(|_| overtakes);
         let at_barrier = flight.passed.map(|passed| first.conflict(Peril::Barrier, passed.barrier, passed.age, trail));
-        if let Some(conflict) = at_barrier.or(own_age.map(|age| first.conflict(Peril::OwnWave, event.step, age, trail)))
-        {
+        let in_own_wave = own_age.map(|age| first.conflict(Peril::OwnWave, event.step, age, trail));
+        if let Some(conflict) = at_barrier.or(in_own_wave) {
             let meeting = self.meeting(first, &second.footprint, self.workgroup.at_most)?;
             let address = at_barrier.and(meeting.in_two_waves).or(own_age.and(meeting.in_one_wave));
             if meeting.is_possible {
                 self.blame(flight, Conflict { second: Some(event.step), address, ..conflict });
+                for (conflict, shown) in [(at_barrier, meeting.in_two_waves), (in_own_wave, meeting.in_one_wave)] {
+                    // Addresses that are shown to meet in one of the two ways are known, so the other is sure or absent.
+                    if let Some(conflict) = conflict.filter(|_| shown.is_some() == address.is_some()) {
+                        self.note(event.step, Conflict { second: Some(event.step), address: shown, ..conflict });
+                    }
+                }
             }
         }
         let writes = [first.access.deed, second.deed].contains(&Deed::Write);
         if !flight.has_passed && writes && first.access.footprint.is_sure() && second.footprint.is_sure() {
             let address = self.meeting(first, &second.footprint, self.workgroup.presumed)?.only_in_two_waves;
-            let conflict = first.conflict(Peril::NoBarrier, event.step, 0, trail);
-            self.conflicts.extend(address.map(|_| Conflict { second: Some(event.step), address, ..conflict }));
+            if address.is_some() {
+                let conflict = first.conflict(Peril::NoBarrier, event.step, 0, trail);
+                let conflict = Conflict { second: Some(event.step), address, ..conflict };
+                self.conflicts.push(conflict);
+                self.note(event.step, conflict);
+            }
         }
         Some(())
     }

@@ -1,20 +1,27 @@
-//! One wave, run a move at a time on the [hardware model](super::hardware).
+//! A wave, run a move at a time on the [hardware model](super::hardware).
 //!
 //! The audit asks what may happen on any path, in any order of completion. Here one path and one order are chosen, by
 //! the [`Move`]s of a [`Script`]. Nothing finishes by itself: an operation stays in flight until a move finishes it, or
 //! until the wave is stalled on it. So a missing wait always shows as a [`Collision`], unless a move finishes the
 //! operation in time. Values are not computed, so the successor at a branch is chosen too.
+//!
+//! A [`Workgroup`] may have a second wave. Which accesses to LDS meet is the audit's word: see [`Pairs`](super::lds::Pairs).
 
+mod barriers;
+mod collision;
 mod replay;
 mod script;
+mod workgroup;
 
-use super::hardware::{Access, Doubt, Hold, Place, Stream, Token, left_by_caller};
-use super::state::State;
-use super::{Program, Step, StepId};
+use self::barriers::Barriers;
+use super::hardware::{Doubt, Hold, Stream, Token, left_by_caller};
+use super::{Program, Step, StepId, StepKind};
 use crate::ir::{BlockId, Function, Inst, Reg, RegOperand};
-use crate::target::{Counter, Prop, SubReg, Subtarget};
-pub use replay::replay;
+use crate::target::{Counter, Prop, Subtarget};
+pub use collision::Collision;
+pub use replay::{replay, replay_lds};
 pub use script::{Move, Script};
+pub use workgroup::Workgroup;
 
 #[derive(Clone, Debug)]
 pub struct Operation {
@@ -22,6 +29,8 @@ pub struct Operation {
     pub serial: u32,
     /// How many steps had run before it. The operations of one instruction share this.
     issued: u32,
+    /// How many operations of its stream are sure to retire after it.
+    younger: u32,
     /// `None` is the caller.
     pub producer: Option<StepId>,
     pub counter: Counter,
@@ -37,21 +46,12 @@ pub struct Stall {
     pub is_full: bool,
 }
 
-/// A step touches what an operation in flight holds.
-#[derive(Clone, Debug)]
-pub struct Collision {
-    pub step: StepId,
-    pub with: Operation,
-    /// `None` is memory.
-    pub register: Option<Reg>,
-    pub access: Access,
-    pub doubt: Option<Doubt>,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub enum Status {
     Ready(StepId),
     Stalled(Stall),
+    /// The other wave has yet to signal the barrier that this one waits for.
+    AtBarrier,
     /// The block has several successors, and it is time to pick one.
     Choosing,
     Ended,
@@ -74,6 +74,9 @@ pub struct Wave<'a> {
     pub collisions: Vec<Collision>,
     /// What the last move finished.
     pub finished: Vec<Operation>,
+    /// The last step that the last move ran.
+    ran: Option<StepId>,
+    barriers: Barriers,
     executed: u32,
     serials: u32,
 }
@@ -90,6 +93,8 @@ impl<'a> Wave<'a> {
             in_flight: Vec::new(),
             collisions: Vec::new(),
             finished: Vec::new(),
+            ran: None,
+            barriers: Barriers::ALL_OPEN,
             executed: 0,
             serials: 0,
         };
@@ -125,9 +130,16 @@ impl<'a> Wave<'a> {
         let Some(step) = self.next() else { return if is_open { Status::Choosing } else { Status::Ended } };
         match self.limits(step).find(|stall| self.count(stall.counter) > stall.limit) {
             Some(stall) => Status::Stalled(stall),
+            None if self.is_at_barrier() && self.barriers.hold(self.inst(step)) => Status::AtBarrier,
             None if is_open && self.function[self.program[step].inst].has(Prop::BRANCH) => Status::Choosing,
             None => Status::Ready(step),
         }
+    }
+
+    /// Whether the next step waits for a barrier that the wave has signalled.
+    pub fn is_at_barrier(&self) -> bool {
+        self.next()
+            .is_some_and(|step| self.program[step].kind != StepKind::Fence && self.barriers.is_due(self.inst(step)))
     }
 
     /// How far each counter must drain before a step can issue.
@@ -146,9 +158,8 @@ impl<'a> Wave<'a> {
         !stream.is_ordered() || overtakes.is_some() || !self.in_flight.iter().any(is_ahead)
     }
 
-    /// Makes a move. One that is not possible now changes nothing, and returns false.
-    pub fn play(&mut self, next: Move) -> bool {
-        let before = (std::mem::take(&mut self.collisions), std::mem::take(&mut self.finished));
+    fn play(&mut self, next: Move) -> bool {
+        let before = (std::mem::take(&mut self.collisions), std::mem::take(&mut self.finished), self.ran.take());
         let is_possible = match (next, self.status()) {
             (Move::Finish(serial), _) => self.finish(serial),
             (Move::Step, Status::Ready(_) | Status::Stalled(..)) => self.advance(),
@@ -161,7 +172,7 @@ impl<'a> Wave<'a> {
             _ => false,
         };
         if !is_possible {
-            (self.collisions, self.finished) = before;
+            (self.collisions, self.finished, self.ran) = before;
         }
         is_possible
     }
@@ -190,7 +201,7 @@ impl<'a> Wave<'a> {
                 let oldest = self.in_flight.iter().find(|operation| operation.counter == stall.counter);
                 oldest.map(|operation| operation.serial).is_some_and(|serial| self.finish(serial))
             }
-            Status::Choosing | Status::Ended => false,
+            Status::AtBarrier | Status::Choosing | Status::Ended => false,
         }
     }
 
@@ -210,10 +221,16 @@ impl<'a> Wave<'a> {
     }
 
     fn execute(&mut self, step: StepId) {
-        let effects = &self.program[step].effects;
+        let Step { effects, kind, .. } = &self.program[step];
+        if *kind != StepKind::Fence && !self.barriers.arrive(step, self.inst(step), &self.in_flight) {
+            return;
+        }
+        self.ran = Some(step);
         self.in_flight.retain(|operation| !effects.drains.contains(&operation.token.stream));
         self.collisions.extend(self.collisions_at(step));
-        for Operation { token, .. } in &mut self.in_flight {
+        for Operation { token, younger, .. } in &mut self.in_flight {
+            let follows = |later: &Token| later.stream == token.stream && later.overtakes.is_none();
+            *younger += u32::from(effects.tokens.iter().any(follows));
             token.doubt = effects.doubt_after(token.stream, token.doubt);
         }
         if effects.calls {
@@ -228,7 +245,14 @@ impl<'a> Wave<'a> {
     fn launch(&mut self, tokens: &[Token], producer: Option<StepId>) {
         for token in tokens.iter().cloned() {
             let counter = token.stream.counter(self.subtarget);
-            self.in_flight.push(Operation { serial: self.serials, issued: self.executed, producer, counter, token });
+            self.in_flight.push(Operation {
+                serial: self.serials,
+                issued: self.executed,
+                younger: 0,
+                producer,
+                counter,
+                token,
+            });
             self.serials += 1;
         }
     }
@@ -262,33 +286,5 @@ impl<'a> Wave<'a> {
     pub fn registers(&self, operation: &Operation) -> Vec<Reg> {
         let physical = operation.token.places.iter().filter_map(|place| place.reg()).map(Reg::Phys);
         physical.chain(self.virtual_results(operation).map(|def| def.reg)).collect()
-    }
-
-    /// What a step would collide with if it ran now: at most one collision for each producer, the surest.
-    pub fn collisions_at(&self, step: StepId) -> Vec<Collision> {
-        let mut found: Vec<Collision> = Vec::new();
-        for operation in &self.in_flight {
-            let mut collide = |register, access, doubt| {
-                found.push(Collision { step, with: operation.clone(), register, access, doubt });
-            };
-            let mut alone = State::default();
-            alone.issue(std::slice::from_ref(&operation.token), operation.producer, self.subtarget);
-            alone.touch(&self.program[step].effects, |hit| {
-                let named = [hit.touch.place, hit.pending.claim.place].into_iter().filter_map(Place::reg);
-                collide(named.min_by_key(|reg| reg.bits()).map(Reg::Phys), hit.touch.access, hit.doubt);
-                true
-            });
-            let lanes = |operand: &RegOperand| operand.sub.map_or(!0, SubReg::lanes);
-            for result in self.virtual_results(operation) {
-                let reads =
-                    |used: &RegOperand| used.reads() && used.reg == result.reg && lanes(used) & lanes(result) != 0;
-                if self.inst(step).uses().any(reads) {
-                    collide(Some(result.reg), Access::Read, operation.token.doubt);
-                }
-            }
-        }
-        found.sort_by_key(|collision| (collision.with.issued, collision.doubt));
-        found.dedup_by_key(|collision| collision.with.issued);
-        found
     }
 }

@@ -1,8 +1,8 @@
-//! The moves that lead a wave from its start to where it is. Permalinks hold them as text, such as `s4f1s2b0`.
+//! The moves that lead the waves from their start to where they are. Permalinks hold them as text, such as `s4f1s2b0`.
 
 use std::fmt::{self, Display, Write};
 
-use super::Wave;
+use super::Workgroup;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Move {
@@ -12,6 +12,8 @@ pub enum Move {
     Finish(u32),
     /// `b0`: leave the block for this successor.
     Take(u32),
+    /// `w1`: the moves that follow are this wave's. The first `w1` starts the second wave.
+    Switch(u32),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,7 +24,7 @@ impl Script {
     pub const MAX_MOVES: usize = 20_000;
 
     /// Plays as much of `text` as is possible, and returns that. The code may have been edited since it was written.
-    pub fn play(text: &str, wave: &mut Wave) -> Self {
+    pub fn play(text: &str, group: &mut Workgroup) -> Self {
         let words = text.match_indices(|c: char| !c.is_ascii_digit()).map_while(|(at, letter)| {
             let digits = text[at + letter.len()..].split(|c: char| !c.is_ascii_digit()).next()?;
             Some(match letter {
@@ -30,11 +32,19 @@ impl Script {
                 "s" => (Move::Step, digits.parse().ok()?),
                 "f" => (Move::Finish(digits.parse().ok()?), 1),
                 "b" => (Move::Take(digits.parse().ok()?), 1),
+                "w" => (Move::Switch(digits.parse().ok()?), 1),
                 _ => return None,
             })
         });
         let moves = words.flat_map(|(next, count)| std::iter::repeat_n(next, count)).take(Self::MAX_MOVES);
-        Self(moves.take_while(|&next| wave.play(next)).collect())
+        Self(moves.take_while(|&next| group.play(next)).collect())
+    }
+
+    /// Without its last move. Picking a wave counts as one only if it starts that wave.
+    pub fn back(&self) -> Option<Self> {
+        let joined = self.0.iter().position(|&made| made == Move::Switch(1));
+        let last = self.0.iter().rposition(|made| !matches!(made, Move::Switch(_))).max(joined)?;
+        Some(Self(self.0[..last].to_vec()))
     }
 
     /// The text of this script with more moves.
@@ -49,6 +59,7 @@ impl Display for Script {
             match run {
                 [Move::Finish(serial)] => write!(out, "f{serial}")?,
                 [Move::Take(way)] => write!(out, "b{way}")?,
+                [Move::Switch(number)] => write!(out, "w{number}")?,
                 [_] => out.write_char('s')?,
                 steps => write!(out, "s{}", steps.len())?,
             }

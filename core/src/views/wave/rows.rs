@@ -4,7 +4,7 @@ use super::Course;
 use super::words::Words;
 use crate::audit::StepId;
 use crate::audit::hardware::Hold;
-use crate::audit::stepper::Wave;
+use crate::audit::stepper::{Wave, Workgroup};
 use crate::diff::{Language, Line, essential_tokens};
 use crate::ir::{BlockId, Reg};
 use crate::records::{TokenKind, WaveRow};
@@ -20,7 +20,8 @@ enum Item {
     Step(StepId),
 }
 
-pub(super) fn rows(course: &Course, wave: &Wave, words: &Words) -> Vec<WaveRow> {
+pub(super) fn rows(course: &Course, group: &Workgroup, words: &Words) -> Vec<WaveRow> {
+    let wave = group.wave();
     let program = wave.program;
     let steps = |block| program.steps(block).filter(|&step| !wave.inst(step).is_debug()).map(Item::Step);
     let mut items: Vec<_> =
@@ -57,13 +58,22 @@ pub(super) fn rows(course: &Course, wave: &Wave, words: &Words) -> Vec<WaveRow> 
                 token.changed = names.iter().any(|name| Some(name.as_str()) == whole);
             }
         }
+        let is_in_flight = |wave: &Wave| wave.in_flight.iter().any(|operation| is_at(item, operation.producer));
+        let other_wave = group.other().and_then(|(number, other)| {
+            if is_at(item, other.next()) {
+                Some(format!("wave {number} is here"))
+            } else {
+                is_in_flight(other).then(|| format!("in flight in wave {number}"))
+            }
+        });
         Some(WaveRow {
             line: line.line.filter(|_| line.is_input),
             is_label: matches!(item, Item::Label(_)),
             tokens,
             wait: line.wait,
             is_next: is_at(item, wave.next()),
-            is_in_flight: wave.in_flight.iter().any(|operation| is_at(item, operation.producer)),
+            is_in_flight: is_in_flight(wave),
+            other_wave,
             has_raced: wave.collisions.iter().any(|collision| is_at(item, Some(collision.step))),
         })
     };

@@ -2,7 +2,7 @@
 
 use super::Course;
 use crate::audit::StepId;
-use crate::audit::stepper::Script;
+use crate::audit::stepper::{Script, Workgroup};
 use crate::explain::inst_name;
 use crate::ir::BlockId;
 use crate::pipeline::Trait;
@@ -26,8 +26,9 @@ pub fn timelines(machine: &Machine, after: bool, script: &str, latencies: Latenc
     }
 
     let course = Course::new(machine, after);
-    let mut wave = course.wave();
-    Script::play(script, &mut wave);
+    let mut group = Workgroup::new(course.wave());
+    Script::play(script, &mut group);
+    let wave = group.waves.swap_remove(0);
     let leader = &versions[if after { versions.len() - 1 } else { 0 }];
     let route = complete_route(leader, wave.route);
     let each = |(version, timed)| timeline(timed, &follow_route(timed, leader.function, &route), version > 0);

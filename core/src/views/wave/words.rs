@@ -3,7 +3,8 @@
 use super::Course;
 use crate::audit::StepId;
 use crate::audit::hardware::{Access, Hold};
-use crate::audit::stepper::{Collision, Operation, Status, Wave};
+use crate::audit::lds::{Conflict, Peril};
+use crate::audit::stepper::{Collision, Operation, Status, Wave, Workgroup};
 use crate::explain::{block_name, code, inst_name, register_name, text};
 use crate::ir::{BlockId, Reg};
 use crate::records::{Severity, Text};
@@ -11,12 +12,15 @@ use crate::syntax::mir::Printer;
 
 pub struct Words<'a> {
     wave: &'a Wave<'a>,
+    /// If there are two waves: this one's number, and the other's.
+    numbers: Option<(u32, u32)>,
     printer: Printer<'a>,
 }
 
 impl<'a> Words<'a> {
-    pub(super) fn new(course: &Course<'a>, wave: &'a Wave<'a>) -> Self {
-        Self { wave, printer: course.machine.printer(course.version) }
+    pub(super) fn new(course: &Course<'a>, group: &'a Workgroup<'a>) -> Self {
+        let numbers = group.other().map(|(other, _)| (group.turn as u32, other as u32));
+        Self { wave: group.wave(), numbers, printer: course.machine.printer(course.version) }
     }
 
     pub fn register(&self, reg: Reg) -> String {
@@ -72,6 +76,13 @@ impl<'a> Words<'a> {
                     text!["Stalled: ", name, " is ", count, ", and the wave waits until it is ", stall.limit, "."]
                 }
             }
+            Status::AtBarrier => {
+                let (own, other) = self.numbers.unwrap_or_default();
+                text!["Wave ", own, " waits at the barrier until wave ", other, " has signalled it, or has ended."]
+            }
+            Status::Ready(_) if self.numbers.is_some() && wave.is_at_barrier() => {
+                text!["The barrier is open, so the wave can pass it."]
+            }
             Status::Ready(step) if !wave.program[step].effects.wait.is_empty() => {
                 text!["The counters are low enough, so the wave can pass the wait."]
             }
@@ -83,7 +94,12 @@ impl<'a> Words<'a> {
     }
 
     pub fn collision(&self, collision: &Collision) -> (Severity, Text) {
-        let Collision { step, with, register, access, doubt } = collision;
+        let Collision { step, with, register, access, doubt, lds } = collision;
+        let (severity, kind) =
+            if doubt.is_none() { (Severity::Error, "Race: ") } else { (Severity::Warning, "Possible race: ") };
+        if let Some(conflict) = lds {
+            return (severity, text![kind, self.lds_collision(collision, conflict)]);
+        }
         let what = register.map_or_else(|| text!["memory"], |reg| text![code(self.register(reg))]);
         let deed = match (access, with.token.hold) {
             (Access::Fence(_), _) => text!["ran past a fence's demand"],
@@ -92,8 +108,27 @@ impl<'a> Words<'a> {
             (Access::Write, Hold::Write) => text!["wrote ", what, ", which will be overwritten"],
             (Access::Write, Hold::Read) => text!["overwrote ", what, " before it was read"],
         };
-        let (severity, kind) =
-            if doubt.is_none() { (Severity::Error, "Race: ") } else { (Severity::Warning, "Possible race: ") };
         (severity, text![kind, self.step(*step), " ", deed, ". ", self.producer(with), " is still in flight."])
+    }
+
+    fn lds_collision(&self, collision: &Collision, conflict: &Conflict) -> Text {
+        let deed = match (conflict.second, collision.access) {
+            (None, _) => " leads to code that may touch LDS",
+            (_, Access::Read) => " read LDS",
+            _ => " wrote LDS",
+        };
+        let address = conflict.address.map(|address| text![" at ", code(format!("{address:#x}"))]);
+        let numbers = self.numbers.filter(|_| collision.is_between_waves());
+        let own = numbers.map(|(own, _)| format!("wave {own}'s "));
+        let other = numbers.map(|(_, other)| format!("Wave {other}'s "));
+        let cause = match conflict.peril {
+            Peril::Barrier => text![": the barrier at line ", self.line(conflict.at), " did not wait for it."],
+            Peril::NoBarrier => text![", and no barrier lies between."],
+            Peril::OwnWave => text!["."],
+        };
+        let is_unsure = conflict.address.is_none() && conflict.second.is_some();
+        let caveat = is_unsure.then(|| text![" It is safe only if their addresses are apart."]);
+        let first = text![other, self.step(conflict.first), " is still in flight", cause];
+        text![own, self.step(collision.step), deed, address, ". ", first, caveat]
     }
 }

@@ -1,4 +1,4 @@
-//! The wave stepper: one wave's walk through the code, with its counters drawn as queues.
+//! The wave stepper: a wave's walk through the code, or that of two, with their counters drawn as queues.
 
 mod queues;
 mod timeline;
@@ -38,7 +38,7 @@ pub fn replay(after: bool, row: RowKey) {
                 start_in(after, &script);
                 state::set_view("view", Some("wave"));
             }
-            None => state::alert(Severity::Note, "The stepper found no run of one wave that shows this.".to_owned()),
+            None => state::alert(Severity::Note, "The stepper found no run that shows this.".to_owned()),
         }
     });
 }
@@ -100,7 +100,11 @@ fn controls(wave: &Wave) -> Html {
         html! { <button {class} {title} aria-disabled={is_off} {onclick}>{content}</button> }
     };
     let labelled = |shape, label: &str| html!(<>{icon(shape)}{label}</>);
-    let step = if wave.is_stalled { "Finish the oldest" } else { "Step" };
+    let step = if wave.is_stalled && wave.step.is_some() { "Finish the oldest" } else { "Step" };
+    let pick = |(number, script): (u32, &String)| {
+        let script = script.clone();
+        tab(format!("Wave {number}").into(), number == wave.number, Callback::from(move |_| go_to(&script)))
+    };
     html! {
         <>
             {button("quiet", labelled(Icon::First, "Restart"), "Back to the start", wave.back.as_ref().map(|_| ""))}
@@ -110,6 +114,10 @@ fn controls(wave: &Wave) -> Html {
                 {button("quiet", labelled(Icon::Last, "Run"), "On to the next stall, race or branch", wave.run.as_deref())}
             }
             {for wave.ways.iter().map(|(block, script)| button("primary", html!(format!("Go to {block}")), "Take this way", Some(script)))}
+            if let Some(script) = &wave.second_wave {
+                {button("quiet", "Add a wave".into(), "A second wave, which meets this one at barriers. Goes back to before the first barrier", Some(script))}
+            }
+            {for (0..).zip(&wave.waves).map(pick)}
         </>
     }
 }
@@ -127,6 +135,7 @@ fn listed(row: &WaveRow, is_stalled: bool) -> Html {
             <code>{tokens(&row.tokens)}</code>
             if let Some(wait) = &row.wait { <b>{wait}</b> }
             if let Some((_, note)) = note.into_iter().find(|(applies, _)| *applies) { <small>{note}</small> }
+            if let Some(note) = &row.other_wave { <small>{note}</small> }
         </li>
     }
 }

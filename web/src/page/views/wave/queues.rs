@@ -6,9 +6,11 @@ use yew::prelude::*;
 use super::go_to;
 
 pub fn queues(wave: &Wave) -> Html {
+    let (own, other) = if wave.waves.is_empty() { (None, None) } else { (Some(wave.number), Some(1 - wave.number)) };
     html! {
         <section aria-label="Counters">
-            {for wave.queues.iter().map(queue)}
+            {for wave.other_queues.iter().map(|each| queue(each, other))}
+            {for wave.queues.iter().map(|each| queue(each, own))}
             <p class="unwritten">
                 if wave.queues.is_empty() {
                     {"This function puts nothing in flight."}
@@ -23,7 +25,9 @@ pub fn queues(wave: &Wave) -> Html {
     }
 }
 
-fn queue(queue: &WaveQueue) -> Html {
+/// `wave` is its owner, if there are two.
+fn queue(queue: &WaveQueue, wave: Option<u32>) -> Html {
+    let owner = wave.map(|number| format!("Wave {number} "));
     let count = queue.operations.len();
     let hint = match (count, queue.in_order) {
         (0, _) => "nothing in flight",
@@ -34,8 +38,9 @@ fn queue(queue: &WaveQueue) -> Html {
     // In order, it is known which operations the wait is for.
     let due = queue.limit.filter(|_| queue.in_order).map_or(0, |limit| count.saturating_sub(limit as usize));
     html! {
-        <div class="wave-queue" role="group" aria-label={queue.counter.clone()}>
+        <div class="wave-queue" role="group" aria-label={owner.clone().unwrap_or_default() + &queue.counter}>
             <p>
+                if let Some(owner) = &owner { <span>{owner}</span> }
                 <code>{&queue.counter}{" = "}{count}</code>
                 if let Some(limit) = queue.limit { <b>{format!("must fall to {limit}")}</b> }
                 <small>{hint}</small>
