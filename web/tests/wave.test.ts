@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { becomes, says, type Visit, visit } from "./driver";
 
@@ -52,7 +53,9 @@ test("an audit error replays in the stepper", async (t) => {
 });
 
 test("a wait that is too weak for a barrier replays with two waves", async (t) => {
-  const opened = await visit(t, { address: "#example=double-buffer" });
+  const opened = await visit(t);
+  await opened.paste(readFileSync("static/examples/double-buffer.s", "utf8"));
+  await opened.page.getByRole("region", { name: "Audit" }).getByRole("button", { name: /Line 18/ }).click();
   await opened.button("Replay in the stepper").click();
   await says(status(opened), /Race: wave 1's ds_read_b32 .* Wave 0's global_load_lds_dword .* still in flight/);
 
