@@ -1,5 +1,5 @@
 	.amdgcn_target "amdgcn-amd-amdhsa--gfx942"
-; Two waves. Each loads its half of a tile into LDS, and sums the other's half.
+; Two waves sum each other's halves of tiles.
 sum_tiles:
 	v_lshlrev_b32_e32 v1, 2, v0
 	v_xor_b32_e32 v2, 0x100, v1
@@ -9,7 +9,7 @@ sum_tiles:
 	s_nop 0
 	global_load_lds_dword v1, s[0:1]
 .Ltile:
-	; Start the next tile in the other buffer.
+	; The next tile, into the other buffer.
 	s_xor_b32 s4, s4, 0x1000
 	s_mov_b32 m0, s4
 	v_add_u32_e32 v1, 0x200, v1

@@ -77,6 +77,16 @@ test("a wait that is too weak for a barrier replays with two waves", async (t) =
   await says(status(again), /Wave 1 waits at the barrier until wave 0 has signalled it/);
 });
 
+test("a barrier's warning earns no tick, and replays as a possible race", async (t) => {
+  const opened = await visit(t);
+  await opened.paste("; gfx942\nds_write_b32 v5, v1\ns_barrier\nds_read_b32 v2, v6\ns_endpgm\n");
+  const audit = opened.page.getByRole("region", { name: "Audit" });
+  await audit.getByRole("button", { name: /Line 3/ }).click();
+  await becomes(() => audit.getByRole("img", { name: "no error" }).count(), 0);
+  await opened.button("Replay in the stepper").click();
+  await says(status(opened), /Possible race: wave 1's ds_read_b32 at line 4 read LDS. Wave 0's ds_write_b32 at line 2/);
+});
+
 test("the timeline follows the latencies", async (t) => {
   const opened = await visit(t);
   await opened.paste(SCALAR_RACE.replace("lgkmcnt(1)", "lgkmcnt(0)"));

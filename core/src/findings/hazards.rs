@@ -44,7 +44,7 @@ impl Writer<'_> {
         let gap = match present {
             _ if !counts_distance => "after ".to_owned(),
             0 if hazard.unit == Unit::WaitStates => "directly after ".to_owned(),
-            _ => format!("{} after ", amount(present, hazard.unit)),
+            _ => format!("only {} after ", amount(present, hazard.unit)),
         };
         let pair = match (hazard.pattern, found.link) {
             (Pattern::Clause, _) if reg.is_some() => {
@@ -73,7 +73,7 @@ impl Writer<'_> {
             if found.case.is_some_and(|case| case.depends_on_passes()) {
                 let passes = passes(self.inst(producer), self.subtarget);
                 doc.say(text![
-                    "The distance depends on the passes: ",
+                    "The distance depends on the matrix unit's passes: ",
                     self.mention(Some(producer)),
                     " takes ",
                     passes,

@@ -73,9 +73,9 @@ impl Finding {
         matches!(self.rule.as_str(), "hazards" | "expert-scheduling")
     }
 
-    /// Whether it is a race that the stepper can show.
+    /// Whether it is a sure race, or a possible one in LDS. The stepper can show those.
     #[doc(hidden)]
-    pub fn can_be_replayed(&self) -> bool {
+    pub fn is_race(&self) -> bool {
         let is_in_lds = matches!(self.rule.as_str(), "barriers" | "missing-barriers" | "loads-into-lds");
         match self.severity {
             Severity::Error => self.wait.is_some() && !self.is_hazard(),

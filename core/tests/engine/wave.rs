@@ -79,7 +79,7 @@ fn the_timeline_counts_stalls_with_and_without_waits() {
 
 /// The audit reasons over all paths at once; the stepper must be able to show each of its errors on one.
 #[test]
-fn every_audit_error_in_random_code_can_be_replayed() {
+fn every_audit_error_in_random_code_is_race() {
     let mut replayed = 0;
     for seed in 0..60 {
         let module = Module::random(seed, 1, &Options::allocated());
@@ -145,10 +145,8 @@ fn a_barrier_holds_a_wave_until_the_other_has_signalled_it() {
     let raced = at("w1w0s4w1s5");
     assert_eq!(
         races(&raced),
-        [
-            "Race: wave 1's ds_read_b32 at line 5 read LDS at 0x100. Wave 0's ds_write_b32 at line 3 is still in flight: \
-          the barrier at line 4 did not wait for it."
-        ]
+        ["Race: wave 1's ds_read_b32 at line 5 read LDS. Wave 0's ds_write_b32 at line 3 is still in flight: \
+          the barrier at line 4 did not wait for it."]
     );
     let before = explorer.wave(false, &raced.back.unwrap()).unwrap();
     let finished = before.other_queues[0].operations[0].finish.clone().unwrap();

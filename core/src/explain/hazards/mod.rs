@@ -123,7 +123,7 @@ fn details(doc: &mut Doc, it: &It, conflict: &Conflict) {
     if conflict.case.is_some_and(|case| case.depends_on_passes()) {
         let measured = conflict.measured_by.unwrap_or(producer);
         doc.say(text![
-            "The distance depends on the passes: ",
+            "The distance depends on the matrix unit's passes: ",
             measured,
             " takes ",
             passes(&it.after[measured], it.context.subtarget),

@@ -111,13 +111,13 @@ impl<'a> Words<'a> {
         (severity, text![kind, self.step(*step), " ", deed, ". ", self.producer(with), " is still in flight."])
     }
 
+    /// It names no address, since the audit's may be that of another trip of a loop.
     fn lds_collision(&self, collision: &Collision, conflict: &Conflict) -> Text {
         let deed = match (conflict.second, collision.access) {
             (None, _) => " leads to code that may touch LDS",
             (_, Access::Read) => " read LDS",
             _ => " wrote LDS",
         };
-        let address = conflict.address.map(|address| text![" at ", code(format!("{address:#x}"))]);
         let numbers = self.numbers.filter(|_| collision.is_between_waves());
         let own = numbers.map(|(own, _)| format!("wave {own}'s "));
         let other = numbers.map(|(_, other)| format!("Wave {other}'s "));
@@ -129,6 +129,6 @@ impl<'a> Words<'a> {
         let is_unsure = conflict.address.is_none() && conflict.second.is_some();
         let caveat = is_unsure.then(|| text![" It is safe only if their addresses are apart."]);
         let first = text![other, self.step(conflict.first), " is still in flight", cause];
-        text![own, self.step(collision.step), deed, address, ". ", first, caveat]
+        text![own, self.step(collision.step), deed, ". ", first, caveat]
     }
 }

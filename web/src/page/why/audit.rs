@@ -100,8 +100,7 @@ fn is_included(finding: &Finding) -> bool {
 }
 
 fn can_replay(audited: &Audited, finding: &Finding) -> bool {
-    let is_race = finding.severity == Severity::Error && finding.wait.is_some() && !finding.is_hazard();
-    is_race && audited.run.report.form != Form::Comparison
+    finding.is_race() && audited.run.report.form != Form::Comparison
 }
 
 fn replay_button(audited: &Audited, row: RowKey) -> Html {
@@ -198,9 +197,9 @@ pub fn AuditPanel() -> Html {
                 {whole_input}
                 if !shown.complete {
                     <p>{"The audit is incomplete: some of this function was skipped or not understood."}</p>
-                } else if shown.errors == 0 && is_alone {
+                } else if is_clean(shown) && is_alone {
                     <p>{"No missing wait was found."}</p>
-                } else if shown.errors == 0 && !others_are_clean {
+                } else if is_clean(shown) && !others_are_clean {
                     <p>{"This function has no missing wait."}</p>
                 }
                 <ul>{for entries}</ul>
@@ -212,6 +211,11 @@ pub fn AuditPanel() -> Html {
     }
 }
 
+/// A race in LDS is only a warning where its addresses are not known, but that earns no tick.
+fn is_clean(findings: &Findings) -> bool {
+    findings.errors == 0 && !findings.listed.iter().any(Finding::is_race)
+}
+
 fn tally(findings: &Findings, others_are_clean: bool) -> Html {
     let counts =
         [(Severity::Error, findings.errors), (Severity::Warning, findings.warnings), (Severity::Note, findings.notes)];
@@ -220,7 +224,7 @@ fn tally(findings: &Findings, others_are_clean: bool) -> Html {
         <>
             if !findings.complete {
                 <span class="incomplete">{"incomplete"}</span>
-            } else if findings.errors == 0 && others_are_clean {
+            } else if is_clean(findings) && others_are_clean {
                 {fine_icon("no error")}
             }
             {for counts.map(|(severity, count)| html!(<span class="tally">{severity_icon(severity)}{count}</span>))}

@@ -135,7 +135,7 @@ fn listed(row: &WaveRow, is_stalled: bool) -> Html {
             <code>{tokens(&row.tokens)}</code>
             if let Some(wait) = &row.wait { <b>{wait}</b> }
             if let Some((_, note)) = note.into_iter().find(|(applies, _)| *applies) { <small>{note}</small> }
-            if let Some(note) = &row.other_wave { <small>{note}</small> }
+            if let Some(note) = &row.other_wave { <small>{format!("({note})")}</small> }
         </li>
     }
 }

@@ -6,11 +6,13 @@ use yew::prelude::*;
 use super::go_to;
 
 pub fn queues(wave: &Wave) -> Html {
-    let (own, other) = if wave.waves.is_empty() { (None, None) } else { (Some(wave.number), Some(1 - wave.number)) };
+    let of_wave = |number| {
+        let queues = if number == wave.number { &wave.queues } else { &wave.other_queues };
+        queues.iter().map(move |each| queue(each, (!wave.waves.is_empty()).then_some(number)))
+    };
     html! {
         <section aria-label="Counters">
-            {for wave.other_queues.iter().map(|each| queue(each, other))}
-            {for wave.queues.iter().map(|each| queue(each, own))}
+            {for (0..2).flat_map(of_wave)}
             <p class="unwritten">
                 if wave.queues.is_empty() {
                     {"This function puts nothing in flight."}
