@@ -79,7 +79,7 @@ fn the_timeline_counts_stalls_with_and_without_waits() {
 
 /// The audit reasons over all paths at once; the stepper must be able to show each of its errors on one.
 #[test]
-fn every_audit_error_in_random_code_is_race() {
+fn every_audit_error_in_random_code_can_be_replayed() {
     let mut replayed = 0;
     for seed in 0..60 {
         let module = Module::random(seed, 1, &Options::allocated());
@@ -182,7 +182,7 @@ fn each_race_in_lds_is_replayed_as_surely_as_the_audit_has_it_and_safe_code_has_
             safe += 1;
         }
         for finding in findings.iter().filter(|finding| finding.severity != Severity::Note) {
-            assert!(finding.can_be_replayed(), "{title}");
+            assert!(finding.is_race(), "{title}");
             let script = explorer.replay(false, finding.row.key).unwrap_or_else(|| panic!("{title}"));
             let wave = explorer.wave(false, &script).unwrap();
             assert!(wave.collisions.iter().any(|(severity, _)| *severity == finding.severity), "{title}: {script}");
