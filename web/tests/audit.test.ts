@@ -78,7 +78,7 @@ test("the text and the result are audited apart", async (t) => {
   await panel(mirx).getByRole("button", { name: "As written" }).click();
   await eventually(async () => assert.equal(await errors(mirx).count(), 2));
   await panel(mirx).getByText("What is not checked").click();
-  await says(panel(mirx), /s_nop/);
+  await says(panel(mirx), /Hazards were checked only for inline asm/);
 });
 
 test("a wait that llc drops is an error in the result, with the path round the loop", async (t) => {
