@@ -19,7 +19,8 @@ fn llc(release: u32, test: &str) -> Option<String> {
     }
     assert!(std::env::var_os("MIRX_NEED_LLC").is_none(), "`{program}` is not LLVM {release}'s llc");
     // The harness would hide what `eprintln!` prints.
-    writeln!(std::io::stderr(), "Left out, as `{program}` is not LLVM {release}'s llc: the test of {test}.").unwrap();
+    let mut uncaptured = std::io::stderr();
+    writeln!(uncaptured, "Left out, as `{program}` is not LLVM {release}'s llc: the test of {test}.").unwrap();
     None
 }
 

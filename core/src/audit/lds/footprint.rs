@@ -110,6 +110,20 @@ impl Footprint {
         self.exact.as_ref().is_some_and(|exact| exact.is_sure)
     }
 
+    /// The first wave that is sure to touch LDS at `end` or beyond.
+    pub fn first_wave_past(&self, end: u32, workgroup: Workgroup) -> Option<u32> {
+        let reaches = self.bounds.iter().any(|bounds| bounds.end > end);
+        let mut first = None;
+        self.exact.as_ref().filter(|exact| exact.is_sure && reaches)?.for_each_dword(
+            workgroup.at_most,
+            workgroup.lanes,
+            |wave, dword| {
+                first = first.or((dword * DWORD >= end).then_some(wave));
+            },
+        );
+        first
+    }
+
     pub fn may_meet(&self, other: &Self) -> bool {
         self.bounds.iter().any(|one| other.bounds.iter().any(|other| one.start < other.end && other.start < one.end))
     }

@@ -149,6 +149,7 @@ fn conflicts(
     let mut fuel = Fuel::for_instructions(code.insts.len());
     let flow = Flow::new(code, Scope::Workgroup { items: workgroup.at_most }, footprint::base_of, &mut fuel)?;
     let nodes = graph::unfold(program, code, &flow, workgroup, &mut fuel)?;
+    let workgroup = fitted(workgroup, code.function, &nodes);
     let events = nodes.iter().flat_map(|node| &node.events);
     let everywhere =
         flow.parts_barriers().then(|| events.filter_map(|event| Some((event.step, event.access.as_ref()?))).collect());
@@ -167,6 +168,16 @@ fn conflicts(
         }
     }
     Some(search.conflicts)
+}
+
+/// Leaves out the waves that would run off the end of the kernel's LDS. What even the first two touch beyond it is
+/// dynamic LDS, which says nothing.
+fn fitted(workgroup: Workgroup, function: &Function, nodes: &[graph::Node]) -> Workgroup {
+    let size = function.properties.number(Function::LDS_SIZE).and_then(|size| u32::try_from(size).ok());
+    let accesses = nodes.iter().flat_map(|node| &node.events).filter_map(|event| event.access.as_ref());
+    let waves = accesses.filter_map(|access| access.footprint.first_wave_past(size?, workgroup));
+    let at_most = waves.map(|waves| waves * workgroup.lanes).filter(|&items| items >= workgroup.presumed).min();
+    Workgroup { at_most: at_most.unwrap_or(workgroup.at_most), ..workgroup }
 }
 
 /// Where compilers use FLAT instructions for all of memory, one is followed only if its memory operands say LDS.

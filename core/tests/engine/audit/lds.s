@@ -177,3 +177,23 @@ ds_read_b32 v2, v8
 ds_read_b32 v3, v6 offset:256 ; error loads-into-lds vmcnt(0)
 s_endpgm
 
+;; gfx900: rows for 128 work-items are apart, since the kernel's LDS has no room for more
+k: v_lshlrev_b32 v5, 2, v0
+ds_write_b32 v5, v1 offset:512
+s_barrier
+ds_read_b32 v2, v5
+s_endpgm
+.rodata
+.amdhsa_kernel k
+.amdhsa_group_segment_fixed_size 1024
+.amdhsa_next_free_vgpr 8
+.amdhsa_next_free_sgpr 8
+.end_amdhsa_kernel
+
+;; gfx900: with nothing to bound the workgroup, the same rows may meet
+v_lshlrev_b32 v5, 2, v0
+ds_write_b32 v5, v1 offset:512
+s_barrier ; warning barriers lgkmcnt(0)
+ds_read_b32 v2, v5
+s_endpgm
+
