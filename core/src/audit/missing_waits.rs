@@ -8,7 +8,7 @@ use super::folding::{fold_repeats, note_other_convention, tells_global_from_flat
 use super::hardware::{Doubt, Place};
 use super::path::Trails;
 use super::program::{Program, StepKind};
-use super::state::{Hit, Pending, State};
+use super::state::{Hit, Pending, State, capacity};
 use super::{StepId, feasible};
 use crate::analysis::values::Code;
 use crate::ir::BlockId;
@@ -103,8 +103,8 @@ fn group_by_doubt(mut hits: Vec<Hit>, subtarget: &Subtarget) -> Vec<Kind> {
 fn finding_of(hits: &[Hit], subtarget: &Subtarget) -> MissingWait {
     let mut fix = Wait::NONE;
     for Hit { pending, .. } in hits {
-        let counter = pending.claim.stream.counter(subtarget);
-        fix.require(counter, u32::from(pending.age).min(counter.max(subtarget) - 1));
+        let stream = pending.claim.stream;
+        fix.require(stream.counter(subtarget), pending.age.min(capacity(stream, subtarget) - 1).into());
     }
     let Hit { pending, touch, doubt } = hits[0];
     MissingWait {

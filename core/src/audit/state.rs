@@ -129,9 +129,10 @@ impl Token {
     }
 }
 
-/// The most operations that a stream's counter holds.
-fn capacity(stream: Stream, subtarget: &Subtarget) -> u8 {
-    stream.counter(subtarget).max(subtarget) as u8
+/// The most operations that a stream's counter holds. An instruction of another GPU may raise one that this GPU lacks.
+pub fn capacity(stream: Stream, subtarget: &Subtarget) -> u8 {
+    let counter = stream.counter(subtarget);
+    if counter.exists(subtarget) { counter.max(subtarget) as u8 } else { u8::MAX - 1 }
 }
 
 /// A step touches what an operation in flight holds.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::assembly::{self, Labels};
 use super::block_edits;
 use super::selection::{self, Selection};
-use crate::audit::Program;
+use crate::audit::{Kind, Program};
 use crate::diff::{Edits, Entry, Language, Line};
 use crate::explain::{Doc, Index, decoded, immediate_of, inst_text};
 use crate::findings::{Checked, debug_values, question, written};
@@ -242,7 +242,9 @@ impl Machine {
         let mut rows = FxHashSet::default();
         for stage in [0].into_iter().chain((!run.stages.is_empty()).then_some(run.stages.len())) {
             let Ok(Checked { audit, .. }) = Checked::new(run, stage) else { continue };
-            rows.extend(audit.findings.iter().map(|found| RowKey::from(audit.program[found.step].inst)));
+            // Macros are full of nops that are longer than one use needs, and each use would open.
+            let findings = audit.findings.iter().filter(|found| !matches!(found.kind, Kind::LongNop(_)));
+            rows.extend(findings.map(|found| RowKey::from(audit.program[found.step].inst)));
         }
         let lost_values = self.debug.diagnostics(&self.source, run);
         let of_passes = run.stages.iter().flat_map(|stage| &stage.diagnostics);

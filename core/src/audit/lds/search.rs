@@ -11,6 +11,7 @@ use super::{Conflict, Pairs, Peril};
 use crate::analysis::values::Fuel;
 use crate::audit::hardware::Effects;
 use crate::audit::path::{Trail, Trails};
+use crate::audit::state::capacity;
 use crate::audit::{Program, StepId};
 use crate::target::Subtarget;
 
@@ -136,7 +137,7 @@ impl Search<'_> {
         let stream = access.stream;
         let is_counted = effects.tokens.iter().any(|token| token.stream == stream && token.overtakes.is_none());
         let age = age + u8::from(is_counted);
-        let is_pushed_out = u32::from(age) >= stream.counter(self.subtarget).max(self.subtarget);
+        let is_pushed_out = age >= capacity(stream, self.subtarget);
         (!is_pushed_out && (!effects.calls || stream.outlives_calls())).then_some(age)
     }
 
