@@ -24,7 +24,7 @@ test("a use is closed unless it has a finding, and opens and closes by mouse and
   const pad = ["open PAD", "s_nop 1", "s_nop 2"];
   await becomes(listed(mirx), [...pad, "closed FETCH v1", "s_endpgm"]);
 
-  await mirx.page.getByRole("region", { name: "Audit" }).getByRole("listitem").getByRole("button").click();
+  await mirx.page.getByRole("region", { name: "Audit" }).getByRole("listitem").getByRole("button", { name: "error" }).click();
   await becomes(listed(mirx), [...pad, ...FETCH, "s_endpgm"]);
   await mirx.button("Recompute waits").click();
   await becomes(mirx.changes, ["inserted s_waitcnt"]);
