@@ -67,14 +67,6 @@ pub enum File {
 }
 
 impl Link {
-    /// Whether both instructions name the register, and one of them writes it.
-    pub fn is_dependence(&self) -> bool {
-        use Part::*;
-        let writes = |part| matches!(part, Writes | Results | UnequalResult | Destination | ScalarResult | MaskResult);
-        !matches!(self.consumer, Needs(_) | NeedsSgpr(_) | Overwrites(_))
-            && (writes(self.producer) || writes(self.consumer))
-    }
-
     /// The producer's registers through which it can hold.
     pub fn produced(&self, producer: &Inst) -> impl Iterator<Item = PhysReg> {
         self.producer.registers(producer).filter(|&reg| match self.consumer {

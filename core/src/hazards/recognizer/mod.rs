@@ -71,8 +71,6 @@ pub struct Rule {
     limit: u32,
     /// The most that it asks for, if it counts wait states.
     wait_states: Option<u32>,
-    /// Its two instructions always name one register, which one of them writes, within those wait states.
-    is_dependence: bool,
 }
 
 #[derive(Clone)]
@@ -81,8 +79,6 @@ pub struct Recognizer<'a> {
     /// The rows that can occur in this function: those that `s_nop` mends, and the others.
     nop_rules: Vec<Rule>,
     other_rules: Vec<Rule>,
-    /// The most wait states that any of the first asks for.
-    reach: u32,
     /// The last cycles, latest first. `None` is an idle one.
     emitted: VecDeque<Option<InstId>>,
     look_ahead: usize,
@@ -101,25 +97,13 @@ impl<'a> Recognizer<'a> {
         let rule = |hazard: &'static Hazard| {
             let (departures, reach) = (Departures::of(hazard), hazard.reach());
             let wait_states = if hazard.unit == Unit::WaitStates { reach } else { None };
-            let is_linked = !hazard.shared.is_empty() && hazard.shared.iter().all(Link::is_dependence);
-            let is_dependence = is_linked
-                && wait_states.is_some()
-                && !departures.misreads_lds_address
-                && !matches!(hazard.pattern, Pattern::Clause);
-            Rule {
-                hazard,
-                departures,
-                limit: departures.limit.or(reach).unwrap_or(u32::MAX),
-                wait_states,
-                is_dependence,
-            }
+            Rule { hazard, departures, limit: departures.limit.or(reach).unwrap_or(u32::MAX), wait_states }
         };
-        let (nop_rules, other_rules): (Vec<Rule>, _) =
+        let (nop_rules, other_rules) =
             all().filter(can_occur).map(rule).partition(|rule| rule.hazard.remedy == Remedy::Nop);
         let has_agprs = PhysReg::new(Bank::Agpr, 0, 1).is_some_and(|first| is_used(function, first));
         let look_ahead = if has_agprs { LOOK_AHEAD_WITH_AGPRS } else { LOOK_AHEAD };
-        let reach = nop_rules.iter().filter_map(|rule| rule.wait_states).max().unwrap_or(0);
-        Self { subtarget, nop_rules, other_rules, reach, emitted: VecDeque::new(), look_ahead, current: None }
+        Self { subtarget, nop_rules, other_rules, emitted: VecDeque::new(), look_ahead, current: None }
     }
 
     /// The rows with another remedy than `s_nop`, in the order in which llc applies them.
@@ -142,10 +126,7 @@ impl<'a> Recognizer<'a> {
     /// Of the hazards that `s_nop` mends, the one that lacks most wait states.
     pub fn wait_states(&self, function: &Function, id: InstId, past: &mut impl Past) -> Option<Conflict> {
         let reads_m0 = || [INDEXED_BY_M0, MESSAGE_OR_GDS].iter().any(|class| class.has(&function[id], self.subtarget));
-        let dependences = past.dependences(function, id, self.reach);
-        let rules =
-            self.nop_rules.iter().filter(|rule| !rule.is_dependence || rule.hazard.producer.may_be_among(dependences));
-        let rules = rules.filter(|rule| !(rule.departures.skipped_for_m0_readers && reads_m0()));
+        let rules = self.nop_rules.iter().filter(|rule| !(rule.departures.skipped_for_m0_readers && reads_m0()));
         let conflicts = rules.filter_map(|rule| self.check(rule, function, id, past));
         conflicts.reduce(|worst, next| if next.missing() > worst.missing() { next } else { worst })
     }

@@ -9,7 +9,7 @@ use super::{Conflict, Rule};
 use crate::hazards::class::hardware_register;
 use crate::hazards::{Case, Distance, Part, Pattern, Shared, Unit, passes};
 use crate::ir::{Function, InstId};
-use crate::target::{Prop, Role, Subtarget};
+use crate::target::{Role, Subtarget};
 
 /// What a search does at an instruction.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,11 +38,6 @@ pub trait Past {
     fn may_hold(&mut self, _: &Function, _from: InstId, _reach: u32, _wanted: impl FnMut(InstId) -> bool) -> bool {
         true
     }
-
-    /// At least the properties of each instruction within `reach` on which `from` depends by a register.
-    fn dependences(&mut self, _: &Function, _from: InstId, _reach: u32) -> Prop {
-        Prop::all()
-    }
 }
 
 /// One row, asked about one consumer.
@@ -67,7 +62,7 @@ pub struct Search {
 impl Question<'_> {
     /// The conflict that lacks most, if any lacks something.
     pub fn worst(self, past: &mut impl Past) -> Option<Conflict> {
-        let Rule { hazard, departures, limit, wait_states, .. } = *self.rule;
+        let Rule { hazard, departures, limit, wait_states } = *self.rule;
         let watched = LazyCell::new(|| self.watched());
         let may_produce = |id| {
             let inst = &self.function[id];

@@ -10,7 +10,6 @@ use crate::analysis::Cfg;
 use crate::hazards::Unit;
 use crate::hazards::recognizer::{Past, Step};
 use crate::ir::{BlockId, Function, InstId};
-use crate::target::Prop;
 use crate::target::op;
 
 /// All searches together may take this many steps for each instruction and block.
@@ -108,19 +107,6 @@ impl Paths {
         best
     }
 
-    fn nearby(&mut self, function: &Function, from: InstId, reach: u32) -> &Nearby {
-        if reach > self.nearby.reach || !self.nearby.advance(function, from) {
-            let (reach, mut insts) = (reach.max(self.nearby.reach), Vec::new());
-            self.search_all(function, from, 0, |distance, id| {
-                insts.push((id, *distance));
-                *distance += Unit::WaitStates.of(&function[id]);
-                if *distance < reach { Step::Continue } else { Step::Stop }
-            });
-            self.nearby = Nearby::new(function, from, reach, insts);
-        }
-        &self.nearby
-    }
-
     /// Enters a block once for each state in which a path reaches it, so it misses no path.
     pub fn search_all<S: Copy + Eq + Hash>(
         &mut self,
@@ -147,10 +133,15 @@ impl Past for Paths {
     }
 
     fn may_hold(&mut self, function: &Function, from: InstId, reach: u32, wanted: impl FnMut(InstId) -> bool) -> bool {
-        self.nearby(function, from, reach).may_hold(reach, wanted)
-    }
-
-    fn dependences(&mut self, function: &Function, from: InstId, reach: u32) -> Prop {
-        self.nearby(function, from, reach).dependences(function, from)
+        if reach > self.nearby.reach || !self.nearby.advance(function, from) {
+            let (reach, mut insts) = (reach.max(self.nearby.reach), Vec::new());
+            self.search_all(function, from, 0, |distance, id| {
+                insts.push((id, *distance));
+                *distance += Unit::WaitStates.of(&function[id]);
+                if *distance < reach { Step::Continue } else { Step::Stop }
+            });
+            self.nearby = Nearby::new(function, from, reach, insts);
+        }
+        self.nearby.may_hold(reach, wanted)
     }
 }
