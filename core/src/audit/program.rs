@@ -26,6 +26,13 @@ pub struct Step {
     pub effects: Effects,
 }
 
+impl Step {
+    /// It may be one inside inline asm.
+    pub fn instruction<'a>(&'a self, function: &'a Function) -> &'a Inst {
+        self.statement.as_ref().map_or(&function[self.inst], |statement| &statement.1)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StepKind {
     Plain,
@@ -88,10 +95,7 @@ impl Program {
 
     /// The instruction of each step, for the analysis of values.
     pub fn code<'a>(&'a self, function: &'a Function, subtarget: &'a Subtarget) -> Code<'a> {
-        let inst = |step: &'a Step| {
-            let inst = step.statement.as_ref().map_or(&function[step.inst], |statement| &statement.1);
-            (step.kind != StepKind::Fence).then_some(inst)
-        };
+        let inst = |step: &'a Step| (step.kind != StepKind::Fence).then(|| step.instruction(function));
         let blocks = self.blocks.iter().map(|(steps, _)| steps.clone()).collect();
         let roots = self.order.iter().take(1).chain(&self.order[self.reachable..]).copied().collect();
         Code { function, subtarget, insts: self.steps.iter().map(inst).collect(), blocks, order: &self.order, roots }

@@ -69,8 +69,7 @@ pub(super) struct Writer<'a> {
 
 impl Writer<'_> {
     pub fn inst(&self, step: StepId) -> &Inst {
-        let step = &self.checked.audit.program[step];
-        step.statement.as_ref().map_or(&self.checked.function[step.inst], |statement| &statement.1)
+        self.checked.audit.program[step].instruction(self.checked.function)
     }
 
     pub fn mention(&self, producer: Option<StepId>) -> Text {

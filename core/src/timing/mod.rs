@@ -60,8 +60,7 @@ impl<'a> Timed<'a> {
 
     /// The instruction of a step, which may be inside inline asm.
     pub fn inst(&self, step: StepId) -> &Inst {
-        let step = &self.program[step];
-        step.statement.as_ref().map_or(&self.function[step.inst], |statement| &statement.1)
+        self.program[step].instruction(self.function)
     }
 
     /// The steps of some blocks that become machine code.

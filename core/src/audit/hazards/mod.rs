@@ -75,8 +75,7 @@ pub(super) fn find(
 
 impl<'a> Search<'a> {
     fn inst(&self, step: StepId) -> &'a Inst {
-        let step = &self.program[step];
-        step.statement.as_ref().map_or(&self.function[step.inst], |statement| &statement.1)
+        self.program[step].instruction(self.function)
     }
 
     /// The steps of a block that leave code, each with its instruction.

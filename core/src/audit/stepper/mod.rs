@@ -108,8 +108,7 @@ impl<'a> Wave<'a> {
 
     /// The instruction of a step, which may be inside inline asm.
     pub fn inst(&self, step: StepId) -> &'a Inst {
-        let Step { inst, statement, .. } = &self.program[step];
-        statement.as_ref().map_or(&self.function[*inst], |statement| &statement.1)
+        self.program[step].instruction(self.function)
     }
 
     /// The step that runs next.
