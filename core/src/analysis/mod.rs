@@ -13,7 +13,7 @@ mod sweeps;
 pub mod timing;
 pub mod values;
 
-pub use budget::{Budget, Limit, Usage};
+pub use budget::{Budget, LARGEST_GROUP, Limit, Usage};
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use loops::{LoopId, Loops};

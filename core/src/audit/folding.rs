@@ -38,10 +38,12 @@ pub fn fold(findings: &mut Vec<Finding>, most: usize, has_cause: &dyn Fn(&Findin
     if findings.iter().filter(|finding| has_cause(finding)).count() > most
         && let Some(first) = findings.iter().position(has_cause)
     {
-        let repeats = findings.extract_if(first + 1.., |finding| has_cause(finding)).count() as u32;
+        let later: Vec<_> = findings.extract_if(first + 1.., |finding| has_cause(finding)).map(|it| it.step).collect();
+        let repeats = later.len() as u32;
         match &mut findings[first].kind {
             Kind::MissingWait(missing) | Kind::Capacity(missing) => missing.repeats = repeats,
             Kind::Lds(race) => race.repeats = repeats,
+            Kind::Hazard(hazard) => hazard.repeats = later,
             _ => {}
         }
     }

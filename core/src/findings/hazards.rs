@@ -1,10 +1,10 @@
 //! The sentences on hazards and on long nops.
 
-use super::words::{Writer, draw_path};
+use super::words::{Writer, draw_path, like_this};
 use crate::audit::StepId;
 use crate::audit::hazards::{Doubt, LongNop, TooClose};
 use crate::explain::hazards::rule::{self, amount, verb};
-use crate::explain::{Doc, code, counted, text};
+use crate::explain::{Doc, code, text};
 use crate::hazards::{Caution, Pattern, Remedy, Unit, passes};
 use crate::ir::Inst;
 use crate::records::{ArrowKind, Text};
@@ -25,7 +25,7 @@ impl Writer<'_> {
             (None, _) => text!["the amount must be in another register"],
         };
         let repeats = found.repeats.len();
-        let more = (repeats > 0).then(|| format!(" ({} like this)", counted(repeats, "later place")));
+        let more = like_this(repeats as u32);
         doc.headline(text![self.too_close(found), "; ", found.doubt.map(condition), remedy, more, "."]);
         if !doc.brief {
             self.hazard_details(doc, found);

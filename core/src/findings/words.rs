@@ -273,7 +273,7 @@ impl Writer<'_> {
     }
 }
 
-fn like_this(repeats: u32) -> Option<String> {
+pub(super) fn like_this(repeats: u32) -> Option<String> {
     (repeats > 0).then(|| format!(" ({} like this)", counted(repeats as usize, "later place")))
 }
 

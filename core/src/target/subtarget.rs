@@ -99,6 +99,10 @@ impl Subtarget {
         self.wave32
     }
 
+    pub fn wave_size(&self) -> u32 {
+        if self.is_wave32() { 32 } else { 64 }
+    }
+
     /// The part of `$exec` that a wave uses.
     pub fn exec(&self) -> PhysReg {
         if self.wave32 { PhysReg::EXEC_LO } else { PhysReg::EXEC }

@@ -51,7 +51,7 @@ impl Capacity {
         ];
         let lds_bytes = lds_sizes.into_iter().find(|(feature, _)| has(*feature)).map_or(32_768, |(_, bytes)| bytes);
         Self {
-            wave_size: if subtarget.is_wave32() { 32 } else { 64 },
+            wave_size: subtarget.wave_size(),
             max_waves: subtarget.max_waves(),
             vgpr_granule,
             addressable_vgprs,

@@ -11,7 +11,7 @@ use crate::llvm_ir::Facts;
 use crate::llvm_ir::facts::IrFunction;
 use crate::target::{Bank, Feature, Generation, Os, PhysReg, Subtarget};
 
-const LARGEST_GROUP: u32 = 1024;
+pub const LARGEST_GROUP: u32 = 1024;
 
 /// The fields of `machineFunctionInfo` that set registers aside.
 const SET_ASIDE: [&str; 6] = [

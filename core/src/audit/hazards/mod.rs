@@ -32,6 +32,7 @@ mod scalar;
 mod state;
 mod transfer;
 
+use super::folding::fold;
 use super::path::Trails;
 use super::{FEW_WARNINGS, Finding, Kind, Program, StepId, StepKind};
 use crate::analysis::Sweeps;
@@ -127,11 +128,6 @@ fn fold_warnings(findings: &mut Vec<Finding>) {
     doubts.sort_unstable();
     let is_many = |same: &&[Doubt]| same.len() > FEW_WARNINGS || same[0].is_harmless(same.len());
     for same in doubts.chunk_by(|a, b| a == b).filter(is_many) {
-        let depends = |finding: &Finding| doubt_of(finding) == Some(same[0]);
-        let Some(first) = findings.iter().position(depends) else { continue };
-        let repeats = findings.extract_if(first + 1.., |finding| depends(finding)).map(|later| later.step).collect();
-        if let Kind::Hazard(hazard) = &mut findings[first].kind {
-            hazard.repeats = repeats;
-        }
+        fold(findings, 1, &|finding| doubt_of(finding) == Some(same[0]));
     }
 }

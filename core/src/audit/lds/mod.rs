@@ -22,14 +22,12 @@ use super::folding::{FEW_WARNINGS, fold, tells_global_from_flat};
 use super::hardware::Stream;
 use super::path::{Trail, Trails};
 use super::{Finding, Kind, Program, StepId};
+use crate::analysis::LARGEST_GROUP;
 use crate::analysis::values::{Code, Flow, Fuel, Scope};
 use crate::ir::{AddressSpace, Function, Inst, Severity};
 use crate::target::{Prop, Subtarget, Wait};
 pub use graph::{Deed, deed_of};
 pub use pairs::{Encounter, Pairs};
-
-/// The most work-items that the hardware puts in a workgroup.
-const MAX_WORK_ITEMS: u32 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Peril {
@@ -129,14 +127,14 @@ fn first_access(code: &Code) -> Option<StepId> {
 }
 
 fn workgroup_of(code: &Code) -> Workgroup {
-    let lanes = if code.subtarget.is_wave32() { 32 } else { 64 };
+    let lanes = code.subtarget.wave_size();
     let at_most = code
         .function
         .properties
         .number(Function::GROUP_SIZE)
-        .map_or(MAX_WORK_ITEMS, |size| size.clamp(1, MAX_WORK_ITEMS.into()) as u32);
+        .map_or(LARGEST_GROUP, |size| size.clamp(1, LARGEST_GROUP.into()) as u32);
     // A bound below the hardware's was asked for, so it is likely to be the size.
-    Workgroup { lanes, at_most, presumed: if at_most < MAX_WORK_ITEMS { at_most } else { 2 * lanes } }
+    Workgroup { lanes, at_most, presumed: if at_most < LARGEST_GROUP { at_most } else { 2 * lanes } }
 }
 
 fn conflicts(
