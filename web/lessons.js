@@ -1,4 +1,4 @@
-// Turns the Markdown files of static/lessons into one JSON file for the page. docs/teaching.md gives their format.
+// Turns the Markdown files of static/lessons into one JSON file for the page. docs/lessons.md gives their format.
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";

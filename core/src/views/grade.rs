@@ -1,4 +1,4 @@
-//! Judges a student's answer to a lesson's task. `docs/teaching.md` lists the goals.
+//! Judges a student's answer to a lesson's task. `docs/lessons.md` lists the goals.
 
 use rustc_hash::FxHashMap;
 
