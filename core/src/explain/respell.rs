@@ -1,6 +1,7 @@
 //! Puts what is said of MIR into the words of assembly, for a diff that is shown as that: `$vgpr2_vgpr3` becomes
 //! `v[2:3]`, and `S_NOP` becomes `s_nop`. Rows that are referred to have their names from the diff.
 
+use super::Doc;
 use crate::records::{Arrow, Finding, Inline, Part, Section, Text};
 use crate::syntax::asm::spell_register;
 use crate::target::PhysReg;
@@ -49,6 +50,10 @@ pub fn section(section: &mut Section, arrows: &mut [Arrow]) {
         }
     }
     arrows.iter_mut().for_each(|arrow| arrow.label = registers(&arrow.label));
+}
+
+pub fn doc(doc: &mut Doc) {
+    section(&mut doc.section, &mut doc.arrows);
 }
 
 /// Its message and its fix stay as they are: they go with the text, which is MIR.

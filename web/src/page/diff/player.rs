@@ -1,11 +1,12 @@
 //! Playing, stepping and scrubbing through the edits.
 
 use gloo::timers::callback::Timeout;
-use mirx_core::explore::Change;
+use mirx_core::explore::{Arrow, Change};
 use mirx_web::queries::{Reveal, StepAt};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use super::viewport::Shown;
 use crate::state::{self, Latest, State, engine, use_page, use_query};
 use crate::widgets::{Icon, icon};
 
@@ -41,6 +42,24 @@ fn go_to(number: u32, playing: bool) {
 
 pub fn step_by(steps: i32) {
     go_to(played(&state::get()).saturating_add_signed(steps), false);
+}
+
+/// Goes one scene on or back.
+pub fn advance(scenes: i32) {
+    step_by(scenes);
+}
+
+/// Plays the first screen's example once.
+pub fn introduce() {}
+
+/// The arrows to draw, given those of the selection.
+pub fn arrows(of_selection: Vec<Arrow>) -> Vec<Arrow> {
+    of_selection
+}
+
+/// What the player draws over the rows.
+pub fn overlay(_: &Shown) -> Html {
+    Html::default()
 }
 
 /// From the end, playing starts over.
