@@ -227,9 +227,13 @@ impl View<'_> {
 
     /// What one of the shown stages says of a row. Its references are not yet resolved.
     fn reasons(&self, stage: usize, key: RowKey, brief: bool) -> Doc {
+        self.reasons_in(Doc { brief, ..Doc::default() }, stage, key)
+    }
+
+    /// The same, in a document that says what is wanted.
+    pub fn reasons_in(&self, mut doc: Doc, stage: usize, key: RowKey) -> Doc {
         let event = self.window.diff.history(key).iter().find(|event| event.stage == stage);
         let change = event.map_or(Change::Same, |event| event.change);
-        let mut doc = Doc { brief, ..Doc::default() };
         doc.section.pass = Some(self.pass(stage).to_owned());
         match self.code {
             Code::Machine(machine) => match (machine.own(self.absolute(stage)), &machine.selection) {
@@ -245,7 +249,7 @@ impl View<'_> {
             Code::Texts(texts) if let Some(rerun) = texts.rerun(self.absolute(stage)) => {
                 rerun.explain(&mut doc, key, change)
             }
-            Code::Texts(texts) if change != Change::Same && !brief => {
+            Code::Texts(texts) if change != Change::Same && !doc.brief => {
                 let sides = [stage, stage + 1].map(|version| self.line(version, key).map(|line| line.text));
                 if let [Some(old), Some(new)] = sides
                     && old != new
@@ -275,7 +279,7 @@ impl View<'_> {
             Code::Texts(texts) => texts.assembly.get(version).is_some_and(|lines| !lines.is_empty()),
         };
         if is_assembly {
-            respell::section(&mut doc.section, &mut doc.arrows);
+            respell::doc(doc);
         }
     }
 

@@ -19,6 +19,7 @@ use crate::verdict::{Judged, use_verdict};
 use crate::why::{use_arrows, use_audit};
 use crate::widgets::document::message;
 use crate::widgets::{severity_icon, view_flag};
+pub use player::{advance, introduce, play_or_pause, step_by};
 use viewport::{ROW_HEIGHT, Shown, use_viewport};
 
 #[component]
@@ -28,7 +29,7 @@ pub fn Diff() -> Html {
     let judged = use_verdict();
     let viewport = use_viewport();
     let shown = viewport.shown();
-    let arrows = use_arrows();
+    let arrows = player::arrows(use_arrows());
     let arrows = use_located(arrows, shown.rows.total);
     let followed = variable::use_variable();
     let screen = state::SCREEN.get();
@@ -87,6 +88,7 @@ pub fn Diff() -> Html {
                         <>{for rows}</>
                         {shown.motions.leaving()}
                         {arrows::lines(&arrows, &shown, screen)}
+                        {player::overlay(&shown)}
                     </div>
                 </div>
                 {arrows::signposts(&arrows, &shown, screen)}
@@ -189,10 +191,12 @@ fn on_key(event: &KeyboardEvent, shown: &Shown, top: u32) {
     match &*event.key() {
         "ArrowDown" => select_neighbour(shown, top, true),
         "ArrowUp" => select_neighbour(shown, top, false),
-        "ArrowRight" => player::step_by(1),
-        "ArrowLeft" => player::step_by(-1),
+        "ArrowRight" => step_by(1),
+        "ArrowLeft" => step_by(-1),
+        "." => advance(1),
+        "," => advance(-1),
         "Enter" if let Some(key) = state::get().cursor.row => toggle_use(shown, key),
-        " " => player::play_or_pause(),
+        " " => play_or_pause(),
         "Escape" => state::change(|state| state.cursor.row = None),
         _ => return,
     }
