@@ -45,6 +45,8 @@ async function bundle(hash) {
     outdir: dist,
     bundle: true,
     format: "esm",
+    // The oldest browsers that docs/page.md names. Newer syntax, such as nested CSS, is rewritten for them.
+    target: ["chrome111", "firefox121", "safari16.4"],
     minify: true,
     logLevel: "warning",
   };
