@@ -4,11 +4,13 @@ use mirx_core::explore::{Arrow, ArrowKind, RowRef};
 use mirx_web::queries::Reveal;
 use yew::prelude::*;
 
-use super::viewport::{ROW_HEIGHT, Shown};
+use super::viewport::Shown;
 use crate::state::{self, Screen};
 
-/// The margin, in pixels. Arrows start and end at its right edge, and run up or down one of its lanes.
+/// The margin and a row, in the picture's units, which the style sheet scales to theirs. Arrows start and end at the
+/// margin's right edge, and run up or down one of its lanes.
 const WIDTH: i32 = 40;
+const ROW: u32 = 22;
 const LANES: usize = 5;
 const LANE_WIDTH: i32 = 6;
 const MOST_SIGNPOSTS: usize = 3;
@@ -37,7 +39,7 @@ pub fn lines(arrows: &[Arrow], shown: &Shown, screen: Screen) -> Html {
     let spans: Vec<_> = arrows.iter().map(|&(_, from, to)| (from.min(to), from.max(to))).collect();
     // The picture is about as tall as the screen, however far the arrows go.
     let (first, last) = (screen.top.saturating_sub(screen.height), screen.top + 2 * screen.height);
-    let y = |index: u32| ((index.clamp(first, last) - first) * ROW_HEIGHT + ROW_HEIGHT / 2) as i32;
+    let y = |index: u32| ((index.clamp(first, last) - first) * ROW + ROW / 2) as i32;
     let paths = arrows.iter().zip(lanes(&spans)).map(|(&(kind, from, to), lane)| {
         let x = WIDTH - 13 - lane as i32 * LANE_WIDTH;
         // An arrow leaves a row a little below where another would arrive, if it is to go down.
@@ -47,9 +49,11 @@ pub fn lines(arrows: &[Arrow], shown: &Shown, screen: Screen) -> Html {
         let head_and_dot = format!("M{WIDTH} {end}l-6-3.5v7zM{edge} {start}m-2 0a2 2 0 1 0 4 0a2 2 0 1 0-4 0");
         html! { <g class={kind_name(kind)}><path d={line} /><path class="tip" d={head_and_dot} /></g> }
     });
-    let height = (last.min(shown.rows.total).saturating_sub(first) * ROW_HEIGHT).to_string();
+    let rows = last.min(shown.rows.total).saturating_sub(first);
+    let style = format!("--at:{first};width:var(--margin);height:calc({rows} * var(--row))");
+    let view_box = format!("0 0 {WIDTH} {}", rows * ROW);
     html! {
-        <svg class="arrows" aria-hidden="true" width={WIDTH.to_string()} {height} style={format!("--at:{first}")}>
+        <svg class="arrows" aria-hidden="true" viewBox={view_box} preserveAspectRatio="none" {style}>
             {for paths}
         </svg>
     }
