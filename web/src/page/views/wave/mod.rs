@@ -3,8 +3,10 @@
 mod queues;
 mod timeline;
 
+use std::cell::RefCell;
+
 use mirx_core::explore::{RowKey, Severity, Wave, WaveRow};
-use mirx_web::queries::{Replay, WaveAt};
+use mirx_web::queries::{Document, Replay, WaveAt};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlElement;
 use yew::prelude::*;
@@ -16,6 +18,21 @@ use crate::widgets::{Icon, icon, severity_icon, tab, tokens};
 /// The keys of this view in a permalink: the moves, and whether the wave runs the input rather than the result.
 const SCRIPT: &str = "wave";
 const IN_INPUT: &str = "wave-in";
+
+thread_local! {
+    /// What the view does with a key, while it is shown.
+    static KEYS: RefCell<Callback<KeyboardEvent>> = RefCell::default();
+}
+
+/// Lets a key move the wave, wherever the focus is.
+pub fn wave_key(event: &KeyboardEvent) {
+    KEYS.with_borrow(Callback::clone).emit(event.clone());
+}
+
+/// Drops the moves, which were made in another text or function.
+pub fn restart_wave(document: &mut Document) {
+    document.view.set(SCRIPT, None);
+}
 
 fn wave_at(state: &State) -> WaveAt {
     WaveAt { after: !state.flag(IN_INPUT), script: state.view(SCRIPT).unwrap_or_default().to_owned() }
@@ -50,12 +67,13 @@ pub fn WaveView() -> Html {
     let answer = use_query(Some(at.clone()));
     let listing = use_node_ref();
     use_effect_with((listing.clone(), answer.clone()), |(listing, _)| keep_place_in_view(listing));
+    use_effect_with((), |()| || drop(KEYS.take()));
     let Some(wave) = answer.as_deref().and_then(Option::as_ref) else {
         return html!(<p class="caption">{"There is no function for a wave to run."}</p>);
     };
 
     let (back, step) = (wave.back.clone(), wave.step.clone());
-    let onkeydown = move |event: KeyboardEvent| {
+    KEYS.set(Callback::from(move |event: KeyboardEvent| {
         let script = match &*event.key() {
             "ArrowLeft" => &back,
             "ArrowRight" => &step,
@@ -65,14 +83,15 @@ pub fn WaveView() -> Html {
             event.prevent_default();
             go_to(script);
         }
-    };
+    }));
+    let onkeydown = |event: KeyboardEvent| wave_key(&event);
     let has_passes = page.report().passes.iter().any(|pass| pass.enabled);
     let version = |label: &'static str, after: bool| {
         tab(label.into(), at.after == after, Callback::from(move |_| start_in(after, "")))
     };
     html! {
         <div class="wave">
-            <div class="wave-controls" role="group" aria-label="Wave" onkeydown={onkeydown.clone()}>
+            <div class="wave-controls" role="group" aria-label="Wave" {onkeydown}>
                 {controls(wave)}
                 if has_passes { <span class="versions">{version("Result", true)}{version("As written", false)}</span> }
             </div>
