@@ -24,6 +24,9 @@ const FIRST_LLVM: &str = "22.1";
 const VERSION: u32 = 1;
 const MAX_HEADER_BYTES: usize = 1 << 20;
 
+/// Also as a browser escapes them.
+const ELLIPSES: [&str; 4] = ["…", "%E2%80%A6", "%e2%80%a6", ".."];
+
 /// A link that is cut off may end in the middle of a byte.
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::URL_SAFE, NO_PAD.with_decode_allow_trailing_bits(true));
@@ -64,10 +67,17 @@ impl Permalink {
         format!("v{VERSION}.{}", BASE64.encode(compress_to_vec_zlib(payload.as_bytes(), level)))
     }
 
+    /// Whether a part of a link has an ellipsis in it, which a program leaves where it shortens one.
+    #[doc(hidden)]
+    pub fn is_shortened(part: &str) -> bool {
+        ELLIPSES.iter().any(|ellipsis| part.contains(ellipsis))
+    }
+
     /// Reads a whole link, or just its fragment.
     pub fn decode(link: &str) -> Result<Self, LinkError> {
         let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment).trim();
-        let (version, data) = fragment.split_once('.').unwrap_or((fragment, ""));
+        let (version, rest) = fragment.split_at(fragment.find(['.', '%', '…']).unwrap_or(fragment.len()));
+        let data = rest.strip_prefix('.').filter(|data| !data.starts_with('.')).unwrap_or(rest);
         match version.strip_prefix('v').and_then(|number| number.parse::<u32>().ok()) {
             Some(VERSION) => {}
             Some(newer) if newer > VERSION => return Err(LinkError::NewerVersion),
@@ -128,7 +138,7 @@ fn inflate(data: &str) -> Result<Vec<u8>, LinkError> {
     let end = data.bytes().position(|b| !b.is_ascii_alphanumeric() && b != b'-' && b != b'_').unwrap_or(data.len());
     let whole = end - usize::from(end % 4 == 1);
     let deflated = BASE64.decode(&data[..whole]).map_err(|_| LinkError::Damaged)?;
-    let stops_early = data[end..].bytes().any(|b| b.is_ascii_alphanumeric());
+    let stops_early = has_words(&data[end..]) && !Permalink::is_shortened(&data[end..]);
     let size = measure(&deflated).map_err(|status| match status {
         TINFLStatus::HasMoreOutput => LinkError::TooLarge,
         TINFLStatus::FailedCannotMakeProgress if !stops_early => LinkError::CutOff,
@@ -138,6 +148,12 @@ fn inflate(data: &str) -> Result<Vec<u8>, LinkError> {
     let flags = TINFL_FLAG_PARSE_ZLIB_HEADER | TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
     let (status, ..) = decompress(&mut Box::<DecompressorOxide>::default(), &deflated, &mut inflated, 0, flags);
     if status == TINFLStatus::Done { Ok(inflated) } else { Err(LinkError::Damaged) }
+}
+
+/// The digits of an escape such as `%29` are no word.
+fn has_words(text: &str) -> bool {
+    let unescaped = text.split('%').zip([0].into_iter().chain(std::iter::repeat("29".len())));
+    unescaped.flat_map(|(piece, digits)| piece.bytes().skip(digits)).any(|byte| byte.is_ascii_alphanumeric())
 }
 
 /// The length of a zlib stream's content. It is inflated into one small window, so that too much of it costs no memory.
@@ -297,8 +313,17 @@ mod tests {
         let link = sample().encode();
         for end in "v1".len()..link.len() {
             assert_eq!(Permalink::decode(&link[..end]), Err(LinkError::CutOff), "cut at {end}");
-            assert_eq!(Permalink::decode(&format!("{}…", &link[..end.max(3)])), Err(LinkError::CutOff));
+            for mark in
+                ["…", "%E2%80%A6", "%e2%80%a6", "...", "%20%5B%E2%80%A6%5D", "%29.", "%E2%80%A6Zm9v", "... more"]
+            {
+                assert_eq!(
+                    Permalink::decode(&format!("{}{mark}", &link[..end])),
+                    Err(LinkError::CutOff),
+                    "{mark} at {end}"
+                );
+            }
         }
+        assert_eq!(Permalink::decode(&format!("{link}%E2%80%A6")), Ok(sample()));
     }
 
     #[test]
