@@ -24,7 +24,7 @@ async function violations({ page }: Visit, where: string) {
 
 test("the first page, its gallery and each of its views are accessible", async (t) => {
   const mirx = await visit(t);
-  await mirx.why.locator(".bits").waitFor();
+  await mirx.why.locator(".queue").waitFor();
   await mirx.button("Examples").click();
   await mirx.page.locator(".gallery").waitFor();
   const found = await violations(mirx, "the gallery");
@@ -52,6 +52,7 @@ test("the list of a phase's passes, and a kernel with macros, are accessible", a
 });
 
 const PLACES = {
+  "#example=counting": ".bits",
   "#example=lost-fence": ".finding",
   "#example=hoisted-loads": ".plot",
   "#example=pass-log": ".log-passes",

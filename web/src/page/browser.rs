@@ -1,10 +1,10 @@
 //! The few services of the browser that several parts of the page use.
 
-use gloo::utils::{document_element, window};
+use gloo::utils::{body, document, document_element, window};
 use js_sys::{JsString, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Element, Event, Response, Storage};
+use web_sys::{Element, Event, HtmlElement, Response, Storage};
 
 /// Puts `text` on the clipboard.
 pub async fn write_clipboard(text: &str) -> Result<(), JsValue> {
@@ -27,6 +27,18 @@ pub async fn fetch_text(path: &str) -> Result<JsString, JsValue> {
 /// The element that an event happened in, by a CSS selector.
 pub fn closest(event: &Event, selector: &str) -> Option<Element> {
     event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}
+
+/// Gives the keyboard's focus to the first element that matches a CSS selector, and scrolls the page to it.
+pub fn focus(selector: &str) {
+    if let Ok(Some(element)) = document().query_selector(selector) {
+        let _ = element.unchecked_into::<HtmlElement>().focus();
+    }
+}
+
+/// Whether no control has the keyboard's focus, as when the one that had it was removed.
+pub fn has_lost_focus() -> bool {
+    document().active_element().is_none_or(|active| active == *body())
 }
 
 /// The message of what JavaScript threw, or else its name.

@@ -8,8 +8,9 @@ use yew::prelude::*;
 
 use super::open_menu::{DraftList, ExampleList};
 use super::pickers::{FunctionPicker, GpuPicker};
+use super::presenting::PresentButton;
 use super::registry::TOOLS;
-use crate::browser::{local_storage, set_theme};
+use crate::browser::{embedding, local_storage, set_theme};
 use crate::input;
 use crate::lessons::LessonList;
 use crate::repro::ExportList;
@@ -49,6 +50,7 @@ pub fn Header() -> Html {
             <Menu label="Export"><ExportList /></Menu>
             <div class="pickers"><GpuPicker /><FunctionPicker /></div>
             <ThemeSwitch />
+            <PresentButton />
             <button class="primary" onclick={|_| address::share()} title="Copy a link to this very view">
                 {icon(Icon::Link)}{"Share"}
             </button>
@@ -56,21 +58,28 @@ pub fn Header() -> Html {
     }
 }
 
+const THEME_KEY: &str = "mirx-theme";
+
+/// Applies the theme that was picked on an earlier visit. An embedded page follows its host instead.
+pub fn restore_theme() {
+    if embedding().is_none()
+        && let Some(theme) = local_storage().and_then(|storage| storage.get_item(THEME_KEY).ok()?)
+    {
+        set_theme(&theme);
+    }
+}
+
 /// Switches between light and dark. Until it is used, the system's setting applies.
 #[component]
 fn ThemeSwitch() -> Html {
-    const KEY: &str = "mirx-theme";
-    // Without storage the choice lasts until the next reload, which needs no message.
-    use_effect_with((), |()| {
-        local_storage().and_then(|storage| storage.get_item(KEY).ok()?).as_deref().map_or((), set_theme)
-    });
     let onclick = move |_| {
         let system_is_dark =
             window().match_media("(prefers-color-scheme: dark)").ok().flatten().is_some_and(|q| q.matches());
         let is_dark = document_element().get_attribute("data-theme").map_or(system_is_dark, |theme| theme == "dark");
         let theme = if is_dark { "light" } else { "dark" };
         set_theme(theme);
-        local_storage().map(|storage| storage.set_item(KEY, theme));
+        // Without storage the choice lasts until the next reload, which needs no message.
+        local_storage().map(|storage| storage.set_item(THEME_KEY, theme));
     };
     icon_button("Light or dark", Icon::Theme, Callback::from(onclick))
 }

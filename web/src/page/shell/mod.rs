@@ -7,8 +7,10 @@ mod open_menu;
 mod panes;
 mod pickers;
 mod pipeline;
+mod presenting;
 mod registry;
 mod status;
+mod welcome;
 
 use yew::prelude::*;
 
@@ -23,20 +25,31 @@ pub fn App() -> Html {
     let redraw = use_force_update();
     use_effect_with((), move |()| {
         state::subscribe(Callback::from(move |()| redraw.force_update()));
+        header::restore_theme();
         input::accept_dropped_files();
         address::start();
     });
-    let is_embedded = embedding().is_some();
+    let page = state::get();
+    let (is_presenting, is_embedded) = (presenting::is_on(&page), embedding().is_some());
+    let shows_passes = presenting::shows_settings(&page);
     html! {
-        <ContextProvider<state::Page> context={state::Page(state::get())}>
+        <ContextProvider<state::Page> context={state::Page(page)}>
             <Judging>
-                if is_embedded { <embed::EmbedBar /> } else { <header::Header /> }
-                <pipeline::Pipeline />
+                if is_presenting {
+                    <presenting::PresentingBar />
+                } else if is_embedded {
+                    <embed::EmbedBar />
+                } else {
+                    <header::Header />
+                    <welcome::Welcome />
+                }
+                if shows_passes { <pipeline::Pipeline /> }
                 <messages::Messages />
                 <repro::ShrinkingBanner />
                 <Explained><panes::Panes /></Explained>
             </Judging>
-            if !is_embedded { <status::StatusBar /> }
+            if !is_presenting && !is_embedded { <status::StatusBar /> }
+            <presenting::Presenting />
         </ContextProvider<state::Page>>
     }
 }

@@ -1,95 +1,67 @@
 //! The three panes, and the handles between them.
 
-use gloo::utils::document_element;
-use web_sys::Element;
 use yew::prelude::*;
 
-use super::registry::VIEWS;
+use super::presenting::{self, Pane};
+use super::registry::{offered_views, show_view, shown_view};
+use crate::browser::{focus, has_lost_focus};
 use crate::input::InputPane;
 use crate::lessons::LessonPane;
-use crate::state::{self, use_page};
+use crate::state::use_page;
 use crate::verdict::use_verdict;
 use crate::views::CostliestLoop;
-use crate::widgets::tab;
+use crate::widgets::{Edge, handle, tab, use_share};
 
-/// The widths of the outer panes, in percent of the page.
-const LEFT: f64 = 28.0;
-const RIGHT: f64 = 26.0;
-const NARROWEST: f64 = 8.0;
+/// In percent of the page.
 const NARROWEST_MIDDLE: f64 = 20.0;
-const KEY_STEP: f64 = 2.0;
+/// What takes the keyboard's focus in the view that is shown.
+pub const VIEW_FOCUS: &str = ".view-pane :is(.diff-scroller, .wave-code, .graph, .paired)";
 
 #[component]
 pub fn Panes() -> Html {
-    let (left, right) = (use_state(|| LEFT), use_state(|| RIGHT));
     let (page, judged) = (use_page(), use_verdict());
+    let usual = (use_share("mirx-editor-width", 28.0), use_share("mirx-why-width", 26.0));
+    let presented = (use_share("mirx-presented-editor-width", 45.0), use_share("mirx-presented-why-width", 36.0));
+    let (left, right) = if presenting::is_on(&page) { presented } else { usual };
+    let shown = presenting::panes(&page);
+    let [has_text, has_result, has_side] = Pane::ALL.map(|pane| shown.contains(&pane));
+    let beside = |is_shown: bool, percent: f64| 100.0 - NARROWEST_MIDDLE - if is_shown { percent } else { 0.0 };
     let is_busy = !page.is_current() || judged.is_opening(&page);
-    let style = format!("--left:{:.1}%;--right:{:.1}%", *left, *right);
+    let style = format!("--left:{:.1}%;--right:{:.1}%", left.percent(), right.percent());
     html! {
-        <main class="panes" {style} aria-busy={is_busy.to_string()}>
+        <main class="panes" {style} data-panes={Pane::names(&shown)} aria-busy={is_busy.to_string()}>
             <InputPane />
-            {handle("Width of the editor", &left, *right, 1.0)}
+            if has_text && has_result {
+                {handle("Width of the editor", Edge::Left, &left, beside(has_side, right.percent()))}
+            }
             <ViewPane />
-            {handle("Width of the explanation", &right, *left, -1.0)}
+            if has_side && (has_text || has_result) {
+                {handle("Width of the explanation", Edge::Right, &right, beside(has_text && has_result, left.percent()))}
+            }
             <LessonPane />
         </main>
     }
 }
 
-/// Resizes an outer pane. `direction` is 1 if the pane grows to the right, and -1 if to the left.
-fn handle(label: &'static str, width: &UseStateHandle<f64>, opposite: f64, direction: f64) -> Html {
-    let present = **width;
-    let width = width.setter();
-    let resize = move |percent: f64| width.set(percent.min(100.0 - NARROWEST_MIDDLE - opposite).max(NARROWEST));
-    let onpointerdown = |event: PointerEvent| {
-        event.prevent_default();
-        let _ = event.target_unchecked_into::<Element>().set_pointer_capture(event.pointer_id());
-    };
-    let onpointermove = {
-        let resize = resize.clone();
-        move |event: PointerEvent| {
-            if event.target_unchecked_into::<Element>().has_pointer_capture(event.pointer_id()) {
-                let from_left = 100.0 * f64::from(event.client_x()) / f64::from(document_element().client_width());
-                resize(50.0 + (from_left - 50.0) * direction);
-            }
-        }
-    };
-    let onkeydown = move |event: KeyboardEvent| match &*event.key() {
-        "ArrowLeft" => resize(present - KEY_STEP * direction),
-        "ArrowRight" => resize(present + KEY_STEP * direction),
-        _ => {}
-    };
-    html! {
-        <div
-            class="handle"
-            role="separator"
-            tabindex="0"
-            aria-orientation="vertical"
-            aria-label={label}
-            aria-valuenow={(present as u32).to_string()}
-            {onpointerdown}
-            {onpointermove}
-            {onkeydown}
-        />
-    }
-}
-
-/// The middle pane: one of the [`VIEWS`], with a tab for each.
+/// The middle pane: one of the views, with a tab for each.
 #[component]
 fn ViewPane() -> Html {
     let page = use_page();
-    let offered = || VIEWS.iter().filter(|view| (view.applies)(&page));
-    let default = offered().next().unwrap_or(&VIEWS[0]);
-    let shown = offered().find(|view| page.view("view") == Some(view.id)).unwrap_or(default);
-    let tabs = offered().map(|view| {
-        let onclick = move |_| state::set_view("view", Some(view.id).filter(|&id| id != default.id));
-        tab(view.title.into(), view.id == shown.id, Callback::from(onclick))
+    let shown = shown_view(&page);
+    // A control that leads to another view, as a block of the graph does, is gone once it has acted.
+    let last_opened = use_mut_ref(|| None);
+    use_effect_with((shown.id, page.run.opened), move |&(_, opened)| {
+        if last_opened.replace(Some(opened)) == Some(opened) && has_lost_focus() {
+            focus(VIEW_FOCUS);
+        }
     });
+    let tabs = offered_views(&page)
+        .map(|view| tab(view.title.into(), view.id == shown.id, Callback::from(|_| show_view(view.id))));
     html! {
         <section class="pane view-pane" aria-label="Result">
             <div class="pane-head">{for tabs}</div>
             if let Some(example) = &page.example {
-                <p class="caption"><b>{&example.title}{". "}</b>{&example.summary}</p>
+                <p class="caption example"><b>{&example.title}{". "}</b>{&example.summary}</p>
             }
             <CostliestLoop />
             {(shown.render)()}

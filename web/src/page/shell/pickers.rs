@@ -33,7 +33,9 @@ pub fn GpuPicker() -> Html {
                 {memo(options)}
             </select>
             if let Some(choice) = choice {
-                <small title={choice.why.clone()}>{format!("wave{}, {}", choice.wave_size, choice.why)}</small>
+                <small title={choice.why.clone()}>
+                    {format!("wave{}", choice.wave_size)}<span class="why">{", "}{&choice.why}</span>
+                </small>
             }
         </div>
     }

@@ -16,7 +16,7 @@ pub struct View {
 }
 
 /// The first that applies is the default.
-pub const VIEWS: &[View] = &[
+const VIEWS: &[View] = &[
     View {
         id: "patch",
         title: "Patch",
@@ -43,6 +43,20 @@ pub const VIEWS: &[View] = &[
     View { id: "calculator", title: "Calculator", applies: |_| true, render: || html!(<views::CalculatorView />) },
     View { id: "export", title: "Export", applies: repro::is_exporting, render: || html!(<repro::ExportView />) },
 ];
+
+pub fn offered_views(state: &State) -> impl Iterator<Item = &'static View> {
+    VIEWS.iter().filter(|view| (view.applies)(state))
+}
+
+pub fn shown_view(state: &State) -> &'static View {
+    let chosen = offered_views(state).find(|view| state.view("view") == Some(view.id));
+    chosen.or_else(|| offered_views(state).next()).unwrap_or(&VIEWS[0])
+}
+
+pub fn show_view(id: &str) {
+    let is_default = offered_views(&state::get()).next().is_some_and(|default| default.id == id);
+    state::set_view("view", (!is_default).then_some(id));
+}
 
 /// Whether the diff is of our own passes, rather than between given texts.
 fn has_run(state: &State) -> bool {

@@ -10,20 +10,25 @@ use std::rc::Rc;
 use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
 use gloo::utils::{history, window};
-use mirx_core::explore::{LLVM_VERSION, LinkError, Severity};
+use mirx_core::explore::{LLVM_VERSION, LinkError, Permalink, Severity};
 use mirx_web::Source;
 use mirx_web::queries::{Aim, Decode, Document, Encode, LONG_LINK};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
 use super::drafts::{self, Draft, Wanted};
-use super::{Latest, editing, engine, examples, lessons, shrinking};
+use super::{Latest, State, editing, engine, examples, lessons, shrinking};
 use crate::browser::{address_before, describe, embedding, write_clipboard};
+
+/// The view's flag for the presenting mode.
+pub const PRESENT: &str = "present";
 
 /// Browsers refuse addresses that change many times a second.
 const REST_MS: u32 = 350;
 /// Chromium opens no longer address.
 const LONGEST_LINK: usize = 2 << 20;
+/// Firefox opens none that is longer than this.
+const LONGEST_IN_FIREFOX: usize = 1 << 20;
 
 thread_local! {
     /// Whether the present entry is the working one, which may be overwritten.
@@ -73,24 +78,29 @@ fn visit() {
             return;
         }
         match found {
-            Some(Found::Link(document, aim, llvm)) => super::open(document, aim, |state| {
+            Some(Found::Link(document, aim, llvm)) => open(document, aim, |state| {
                 let warning =
                     |llvm| format!("This link was made for LLVM {llvm}. The passes here follow LLVM {LLVM_VERSION}.");
                 state.alert = llvm.map(|llvm| (Severity::Warning, warning(llvm)));
             }),
-            Some(Found::Example(document, aim, example)) => {
+            Some(Found::Example(document, aim, mut example)) => {
                 if fragment.is_empty() {
+                    example.is_first_screen = true;
                     // Going back to this entry must show the example again, even once there is a draft.
                     let _ = history().replace_state(&example.name.as_str().into(), "");
                 }
-                super::open(document, aim, |state| state.example = Some(example));
+                open(document, aim, |state| state.example = Some(example));
             }
             Some(Found::Draft(draft)) => {
-                let document =
+                let mut document =
                     draft.as_ref().map_or_else(|| Document::new(Source::default()), |draft| draft.document());
+                // A reload goes on presenting. A later visit to the draft does not.
+                if super::get().opened > 0 || history().state().is_ok_and(|named| named.as_f64().is_none()) {
+                    document.view.set(PRESENT, None);
+                }
                 // In a lesson, a selected row could give the answer away.
                 let aim = if document.view.get(lessons::LESSON).is_some() { Aim::Nowhere } else { Aim::FirstChange };
-                super::open(document, aim, |state| state.edited = true);
+                open(document, aim, |state| state.edited = true);
                 drafts::switch_to(draft);
                 if complaint.is_none() {
                     IS_WORKING.set(true);
@@ -105,7 +115,19 @@ fn visit() {
     });
 }
 
+/// A lecture goes on from one text to the next.
+fn open(mut document: Document, aim: Aim, adjust: impl FnOnce(&mut State)) {
+    if super::get().flag(PRESENT) {
+        document.view.set(PRESENT, Some("1"));
+    }
+    super::open(document, aim, adjust);
+}
+
 async fn find(fragment: &str) -> Result<Found, String> {
+    let is_named = fragment.starts_with("example") || fragment.starts_with("lesson");
+    if is_named && Permalink::is_shortened(fragment) {
+        return Err(LinkError::CutOff.to_string());
+    }
     if let Some(name) = fragment.strip_prefix("example=") {
         return find_example(Some(name)).await;
     }
@@ -155,7 +177,7 @@ pub fn open_draft(id: f64) {
 /// Opens the user's own text as a new draft, in a new entry.
 pub fn open_own(document: Document) {
     leave_entry();
-    super::open(document, Aim::FirstChange, |state| state.edited = true);
+    open(document, Aim::FirstChange, |state| state.edited = true);
     follow();
 }
 
@@ -231,9 +253,18 @@ pub fn share() {
         leave_entry();
         match write_clipboard(&link).await {
             Ok(()) if length <= LONG_LINK => super::toast("Link copied.".to_owned()),
+            Ok(()) if length > LONGEST_IN_FIREFOX => shrinking::offer(format!(
+                "Link copied. It has {length} characters, and Firefox opens no link of more than 1 MiB."
+            )),
             Ok(()) => shrinking::offer(format!(
                 "Link copied. It has {length} characters, and chat or mail programs may cut it."
             )),
+            Err(error) if !window().location().href().is_ok_and(|address| address == link) => {
+                shrinking::offer(format!(
+                    "The link could not be copied ({}), and with {length} characters it is too long for the address bar.",
+                    describe(&error)
+                ))
+            }
             Err(_) => super::toast("The link is in the address bar: copy it from there.".to_owned()),
         }
     });

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use js_sys::JSON;
-use mirx_core::explore::Place;
+use mirx_core::explore::{Place, ViewState};
 use mirx_web::queries::{Aim, Bookmark, Document};
 use mirx_web::{Source, Text};
 use serde::Deserialize;
@@ -31,6 +31,12 @@ pub struct Example {
     assembly: bool,
     /// The row to select, if not the first that changes.
     select: Option<Place>,
+    /// What it opens with of the page's own state, by the keys of a permalink's `view`.
+    #[serde(default)]
+    view: ViewState,
+    /// Whether a visit that named nothing opened it.
+    #[serde(skip)]
+    pub is_first_screen: bool,
 }
 
 thread_local! {
@@ -58,6 +64,7 @@ impl Example {
         let mut document = Document::new(source);
         document.settings.passes = self.passes.clone();
         document.settings.assembly = self.assembly;
+        document.view = self.view.clone();
         (document, aim)
     }
 }

@@ -88,8 +88,10 @@ fn drawn(edge: &Edge, left: usize) -> Html {
 fn node(block: &GraphBlock, all: &[GraphBlock]) -> Html {
     let row = block.row;
     let onclick = move |_| {
-        state::set_view("view", None);
-        state::select(row);
+        state::change(|state| {
+            state.document.view.set("view", state.report().has_review.then_some("diff"));
+            state.select(row);
+        });
     };
     let place = match (block.depth, block.is_loop_header) {
         (0, _) => String::new(),

@@ -10,10 +10,12 @@ use yew::prelude::*;
 use crate::browser::manual_url;
 use crate::state::{self, Latest, Run, State, engine, use_page};
 use crate::verdict::use_verdict;
-use crate::widgets::{document, fine_icon, severity_icon, tab};
+use crate::widgets::{Edge, document, fine_icon, handle, severity_icon, tab, use_share};
 
 /// The audit is asked for this long after a run, so that the diff gets its rows first.
 const DELAY_MS: u32 = 40;
+/// In percent of the pane.
+const TALLEST: f64 = 85.0;
 
 /// An audit, with the run that it is of.
 #[derive(Default)]
@@ -127,6 +129,7 @@ pub fn AuditPanel() -> Html {
     let page = use_page();
     let audited = super::use_audit();
     let judged = use_verdict();
+    let height = use_share("mirx-audit-height", 40.0);
     let Audit { input, result, not_checked, .. } = &audited.audit;
     if page.report().function.is_none() || audited.run.number == 0 {
         return Html::default();
@@ -141,11 +144,17 @@ pub fn AuditPanel() -> Html {
         _ if is_alone => Html::default(),
         _ => judged.summary(&page, |verdict| &verdict.audit),
     };
+    // A compiler's input is not meant to be safe yet, so errors that the passes mend are no news.
+    let awaits_passes = matches!(page.report().form, Form::Mir | Form::Dump | Form::LlvmIr)
+        && input.as_ref().is_some_and(|input| input.complete && !is_clean(input))
+        && result.as_ref().is_some_and(is_clean);
     let tab = |label: &str, findings: &Option<Findings>, is_input: bool| {
         let onclick = move |_| state::set_view("audit", is_input.then_some("input"));
         let is_shown = is_input == shows_input;
         // The verdict on the other functions is about the tab that is shown.
-        let tally = tally(findings.as_ref()?, is_alone || (is_shown && others_are_clean));
+        let findings = findings.as_ref()?;
+        let is_quiet = is_input && !is_shown && awaits_passes;
+        let tally = (!is_quiet).then(|| tally(findings, is_alone || (is_shown && others_are_clean)));
         Some(tab(html!(<>{label}{tally}</>), is_shown, Callback::from(onclick)))
     };
     let [first, second] = match page.report().form {
@@ -177,7 +186,7 @@ pub fn AuditPanel() -> Html {
     };
     let Some(shown) = audited.shown(&page) else {
         return html! {
-            <section class="audit" aria-label="Audit">
+            <section class="audit unchecked" aria-label="Audit">
                 <div class="audit-body">
                     {whole_input}
                     <details><summary>{"This code is not audited"}</summary>{caveats}</details>
@@ -186,8 +195,13 @@ pub fn AuditPanel() -> Html {
         };
     };
     let unlisted = (shown.errors + shown.warnings + shown.notes) - shown.listed.len() as u32;
+    let style = match height.chosen() {
+        Some(percent) => format!("height:{percent:.1}%"),
+        None => format!("max-height:{:.1}%", height.percent()),
+    };
     html! {
-        <section class="audit" aria-label="Audit">
+        <section class="audit" aria-label="Audit" {style}>
+            {handle("Height of the audit", Edge::Bottom, &height, TALLEST)}
             <div class="pane-head">
                 <h2>{"Audit"}</h2>
                 {tab(second, result, false)}

@@ -28,7 +28,9 @@ pub fn overview(report: &Report) -> Html {
                 <p>{&pass.title}</p>
                 if let Some(why) = &pass.why_no_reasons { <p>{message(why)}</p> }
                 if let Some(beyond) = &pass.beyond_llc { <p>{"Goes beyond llc -run-pass: "}<mark>{beyond}</mark></p> }
-                if let Some(agreement) = &pass.agreement { <p class="muted">{agreement}</p> }
+                if let Some(agreement) = &pass.agreement {
+                    <details class="muted"><summary>{"Agreement with llc"}</summary><p>{agreement}</p></details>
+                }
             </section>
         }
     });

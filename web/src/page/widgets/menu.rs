@@ -52,9 +52,12 @@ pub fn Menu(props: &Props) -> Html {
         }
     };
     let onkeydown = {
-        let (root, close) = (root.clone(), close.clone());
+        let (root, close, is_open) = (root.clone(), close.clone(), *is_open);
         move |event: KeyboardEvent| match &*event.key() {
-            "Escape" => close(),
+            "Escape" if is_open => {
+                event.stop_propagation();
+                close();
+            }
             key @ ("ArrowDown" | "ArrowUp") if move_focus(&root, key == "ArrowDown").is_some() => {
                 event.prevent_default()
             }

@@ -4,6 +4,7 @@ mod code;
 mod controls;
 pub mod document;
 pub mod editor;
+mod handle;
 mod icon;
 mod memo;
 mod menu;
@@ -11,6 +12,7 @@ mod origin;
 
 pub use code::{count_badges, plain_tokens, tokens};
 pub use controls::{checkbox, gpu_options, picked, tab, use_selected, view_flag};
+pub use handle::{Edge, handle, use_share};
 pub use icon::{Icon, fine_icon, icon, icon_button, severity_icon};
 pub use memo::memo;
 pub use menu::{Menu, menu_item};
