@@ -173,7 +173,7 @@ impl Dependent {
     }
 }
 
-fn set_count(function: &mut Function, id: InstId, counter: Counter, count: Option<u32>, subtarget: &Subtarget) {
+pub fn set_count(function: &mut Function, id: InstId, counter: Counter, count: Option<u32>, subtarget: &Subtarget) {
     let layout = WaitLayout::of(function[id].opcode, subtarget).unwrap_or(WaitLayout::Single(counter));
     if let Some(Operand::Imm(immediate)) = function[id].operands.iter_mut().find(|operand| operand.imm().is_some()) {
         let mut wait = layout.decode(*immediate);

@@ -84,6 +84,8 @@ pub struct Diff {
     groups: OnceCell<groups::Groups>,
     /// Whether a group is open, for those that the reader has opened or closed.
     chosen: RefCell<FxHashMap<usize, bool>>,
+    /// The numbers of the rows that the reader went to while a fold hid them.
+    unfolded: RefCell<std::collections::BTreeSet<usize>>,
     cache: RefCell<layout::Layout>,
 }
 
@@ -100,7 +102,14 @@ struct Fate {
     step: Option<u32>,
 }
 
+/// Makes a [`Diff`], pass by pass.
+pub type Builder = Diff;
+
 impl Diff {
+    pub fn finish(self) -> Self {
+        self
+    }
+
     pub fn new(first: &[Entry]) -> Self {
         let mut diff = Self::default();
         diff.slots = diff.slots_for(first);

@@ -39,6 +39,12 @@ impl Explorer {
         self.0.run_briefly(settings)
     }
 
+    /// Shows only one of the enabled passes of the last run, by its place among them. Unlike a run, it makes no report.
+    #[doc(hidden)]
+    pub fn show_stage(&mut self, stage: usize) {
+        self.0.show_stage(stage);
+    }
+
     /// At most `count` rows of a frame, from index `start` on.
     pub fn rows(&self, frame: Frame, start: u32, count: u32) -> Rows {
         self.0.rows(frame, start, count)

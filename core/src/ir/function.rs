@@ -78,6 +78,8 @@ impl Block {
 pub struct VirtInfo {
     /// `%name`, which is printed in place of the number.
     pub name: Option<Text>,
+    /// The number that the text has for it. llc numbers registers afresh as it reads.
+    pub written: Option<u32>,
     pub class: Option<RegClass>,
     /// What stands after the colon when there is no `class`: a register bank, or a class that LLVM 22 lacks.
     pub bank: Option<Text>,

@@ -89,7 +89,7 @@ pub(super) fn separate<R>(
     for source in numbering(editor, mentions, reg).iter().filter_map(|place| written.get(place)) {
         let first = names.is_empty();
         names.entry(groups.find(*source)).or_insert_with(|| {
-            if first { reg } else { editor.add_virt(VirtInfo { name: None, ..editor[reg].clone() }) }
+            if first { reg } else { editor.add_virt(VirtInfo { name: None, written: None, ..editor[reg].clone() }) }
         });
     }
 

@@ -47,6 +47,7 @@ impl BodyReader<'_> {
     pub(super) fn numbered_virt(&mut self, number: u32) -> VirtReg {
         self.names.numbered.get(&number).copied().unwrap_or_else(|| {
             let reg = self.new_virt(None);
+            self.function[reg].written = Some(number);
             self.names.numbered.insert(number, reg);
             reg
         })
