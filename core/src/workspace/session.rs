@@ -90,9 +90,7 @@ impl Session {
 
     pub fn show(&mut self, only: Option<&str>) -> Report {
         let stage = self.ids.iter().position(|id| Some(id.as_str()) == only);
-        let stages = stage.map_or(self.whole.clone(), |stage| stage..stage + 1);
-        let kept = self.window.take().filter(|window| window.stages == stages);
-        self.window = kept.or_else(|| Some(Window::new(self.code.as_ref()?, stages)));
+        self.show_stage(stage);
         let diff = self.window.as_ref().map(|window| &window.diff);
         Report {
             only: stage.map(|stage| self.ids[stage].clone()).or(self.report.only.clone()),
@@ -100,6 +98,13 @@ impl Session {
             steps: diff.map_or(0, |diff| diff.steps().len() as u32),
             ..self.report.clone()
         }
+    }
+
+    /// `None`, or a stage that there is not, shows the whole pipeline.
+    pub fn show_stage(&mut self, stage: Option<usize>) {
+        let stages = stage.filter(|&stage| stage < self.ids.len()).map_or(self.whole.clone(), |stage| stage..stage + 1);
+        let kept = self.window.take().filter(|window| window.stages == stages);
+        self.window = kept.or_else(|| Some(Window::new(self.code.as_ref()?, stages)));
     }
 
     pub fn view(&self) -> Option<View<'_>> {
@@ -256,6 +261,12 @@ impl Session {
         }
         self.changes = whole.diff.counts();
         self.window = Some(whole);
+    }
+}
+
+impl super::Workspace {
+    pub fn show_stage(&mut self, stage: usize) {
+        self.session.iter_mut().for_each(|session| session.show_stage(Some(stage)));
     }
 }
 

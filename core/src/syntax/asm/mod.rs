@@ -38,6 +38,7 @@ pub use guesses::Guesses;
 pub use hints::typical_gpus;
 pub use inline::inline_statements;
 pub use instruction::spell_register;
+pub use line::without_comments;
 pub use passages::Passage;
 pub use print::{label, spell, spell_values};
 pub use symbol_names::UnnamedGlobals;
