@@ -16,7 +16,7 @@ use super::listing::immediate;
 use super::machine::Machine;
 use super::selection::{self, Selection};
 use super::texts::Texts;
-use crate::diff::{Diff, Entry, Line, Versions, Written};
+use crate::diff::{Builder, Diff, Entry, Line, Versions, Written};
 use crate::explain::{Doc, bits, code, immediate_of, plain, respell, text};
 use crate::records::{Change, Explanation, Frame, RowKey, RowRef, Step};
 
@@ -62,7 +62,7 @@ impl Code {
     }
 
     pub fn diff(&self, stages: Range<usize>) -> Diff {
-        let mut diff = Diff::new(&self.entries(stages.start));
+        let mut diff = Builder::new(&self.entries(stages.start));
         for stage in stages {
             match self {
                 Self::Machine(machine) => {
@@ -83,7 +83,7 @@ impl Code {
         if let Self::Texts(_) = self {
             diff.forget_passing_rows();
         }
-        diff
+        diff.finish()
     }
 }
 
