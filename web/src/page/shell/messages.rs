@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use crate::state::engine::{self, Status};
 use crate::state::{self, use_page};
-use crate::widgets::{Icon, icon, icon_button, severity_icon};
+use crate::widgets::{Icon, document, icon, icon_button, severity_icon};
 
 #[component]
 pub fn Messages() -> Html {
@@ -16,7 +16,7 @@ pub fn Messages() -> Html {
         <>
             if let Some((severity, message)) = &page.alert {
                 <div class="banner" role="alert">
-                    {severity_icon(*severity)}<p>{message}</p>
+                    {severity_icon(*severity)}<p>{document::message(message)}</p>
                     {icon_button("Dismiss", Icon::Close, Callback::from(dismiss))}
                 </div>
             }

@@ -181,6 +181,14 @@ pub fn open_own(document: Document) {
     follow();
 }
 
+/// Opens a lesson's file in a new entry, with the draft of the work on it if there is one.
+pub(super) fn open_lesson(document: Document, work: Option<Rc<Draft>>) {
+    leave_entry();
+    open(document, Aim::Nowhere, |state| state.edited = true);
+    drafts::switch_to(work);
+    follow();
+}
+
 /// Brings the draft, or else the permalink in the address, up to date.
 pub(super) fn follow() {
     if embedding().is_some() {
