@@ -33,7 +33,7 @@ function buildHash() {
 async function bundle(hash) {
   const offlineFiles = [
     ...["./", "icon.svg", "lessons.json", "examples.json"],
-    ...["page.css", "boot.js", "worker.js", "bindings.js", "mirx.wasm.xz"].map((file) => `${file}?${hash}`),
+    ...["page.css", "boot.js", "worker.js", "bindings.js", "lesson-reader.js", "mirx.wasm.xz"].map((file) => `${file}?${hash}`),
   ];
   const bindings = { path: `./bindings.js?${hash}`, external: true };
   /** @type {import("esbuild").BuildOptions} */
@@ -52,7 +52,8 @@ async function bundle(hash) {
   };
   const styles = { page: "static/styles/page.css", "manual/manual": "static/styles/manual.css" };
   const scripts = { boot: "web/ts/boot.ts", worker: "web/ts/worker.ts", offline: "web/ts/offline/index.ts" };
-  await build({ ...options, entryPoints: { ...scripts, bindings: glue, ...styles } });
+  const lazy = { "lesson-reader": "web/ts/lesson-reader.ts" };
+  await build({ ...options, entryPoints: { ...scripts, ...lazy, bindings: glue, ...styles } });
   const index = join(dist, "index.html");
   writeFileSync(index, readFileSync(index, "utf8").replaceAll("?BUILD_HASH", `?${hash}`));
 }
@@ -96,6 +97,7 @@ function manual() {
 await bundle(buildHash());
 compress();
 manual();
-writeFileSync(join(dist, "lessons.json"), JSON.stringify(lessons(join(root, "static/lessons"))));
+const builtIn = await lessons(join(root, "static/lessons"), join(dist, "lesson-reader.js"));
+writeFileSync(join(dist, "lessons.json"), JSON.stringify(builtIn));
 writeFileSync(join(dist, "examples.json"), JSON.stringify(examples(join(root, "static/examples"))));
 [wasm, glue].forEach((file) => rmSync(file));
