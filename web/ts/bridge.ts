@@ -2,6 +2,7 @@
 
 import { difference } from "./difference";
 import { Editor, flushEditors } from "./editor";
+import { readLesson } from "./lesson-loader";
 
 const newWorker = () => new Worker(`worker.js?${BUILD_HASH}`, { type: "module" });
 
@@ -22,4 +23,4 @@ function startWorker(): Worker {
   return worker;
 }
 
-Object.assign(globalThis, { bridge: { difference, Editor, flushEditors, startWorker } });
+Object.assign(globalThis, { bridge: { difference, Editor, flushEditors, readLesson, startWorker } });

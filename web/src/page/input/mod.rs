@@ -1,6 +1,6 @@
 //! The left pane: the text, and what is wrong with it.
 
-mod files;
+pub mod files;
 mod includes;
 mod problems;
 mod run_lines;
