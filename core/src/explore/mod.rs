@@ -10,6 +10,7 @@
 mod checks;
 mod command;
 mod explorer;
+mod gpus;
 mod permalink;
 
 pub use command::{LlcCommand, Output, UsageError};

@@ -11,7 +11,10 @@ pub struct GpuComparison {
     pub gpus: [String; 2],
     /// How many rows differ, listed or not.
     pub differences: u32,
-    /// The rows that differ, and a few round each. A long list is cut short.
+    /// How many instructions llvm-mc would refuse on each GPU, listed or not.
+    #[serde(default)]
+    pub refused: [u32; 2],
+    /// The rows that differ or are refused, and a few round each. A long list is cut short.
     pub rows: Vec<PairedRow>,
     /// How many rows follow the last that is listed.
     pub omitted: u32,
@@ -33,8 +36,11 @@ pub struct Side {
     /// A wait's immediate, decoded.
     pub wait: Option<String>,
     pub is_inserted: bool,
-    /// This GPU's generation has no such instruction.
+    /// llvm-mc would refuse it on this GPU.
     pub is_missing: bool,
+    /// What is wrong with its operands, if the GPU does have an instruction of that name.
+    #[serde(default)]
+    pub fault: Option<String>,
 }
 
 /// The control-flow graph of the passes' result.

@@ -9,6 +9,7 @@ mod dumps;
 mod explorer;
 mod fields;
 mod final_assembly;
+mod gpus;
 mod immediates;
 mod late_passes;
 mod layers;

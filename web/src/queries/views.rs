@@ -5,15 +5,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::Query;
 
-/// The last run beside the same on this GPU.
+/// The last run beside the same on this GPU, or on one that the engine suggests.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct CompareGpus(pub String);
+pub struct CompareGpus(pub Option<String>);
 
 impl Query for CompareGpus {
-    type Answer = Result<GpuComparison, String>;
+    /// With the name of that GPU.
+    type Answer = (String, Result<GpuComparison, String>);
 
     fn answer(self, explorer: &mut Explorer) -> Self::Answer {
-        explorer.compare_gpus(&self.0)
+        let other = self.0.or_else(|| explorer.other_gpu()).unwrap_or_default();
+        let comparison = explorer.compare_gpus(&other);
+        (other, comparison)
     }
 }
 

@@ -1,7 +1,6 @@
 //! Families: coarse groups of GPUs, by which the GPU of a text is guessed from its mnemonics.
 
-use super::{Dialects, Mnemonic};
-use crate::target::{Feature, Generation, Opcode, Subtarget};
+use crate::target::{Feature, Generation, Subtarget};
 
 bitflags::bitflags! {
     /// Groups of GPUs with one set of mnemonics.
@@ -19,13 +18,6 @@ bitflags::bitflags! {
 }
 
 impl Families {
-    /// Those that have an opcode's instruction. `None` for what assembly has no name for, such as a pseudo.
-    pub fn having(opcode: Opcode) -> Option<Self> {
-        // Another generation may have the same mnemonic for another opcode.
-        let forms = Mnemonic::printing(opcode).flat_map(|(mnemonic, _)| mnemonic.forms());
-        Some(forms.map(|form| form.dialects).collect::<Dialects>().families()).filter(|families| !families.is_empty())
-    }
-
     pub fn of(subtarget: &Subtarget) -> Self {
         match subtarget.generation() {
             Generation::Gfx6 | Generation::Gfx7 => Self::GFX6,

@@ -5,6 +5,7 @@ use mirx_web::queries::{CompareGpus, Gpus};
 use yew::prelude::*;
 
 use crate::state::{self, use_page, use_query};
+use crate::widgets::document::message;
 use crate::widgets::{gpu_options, picked, tokens, use_selected};
 
 /// Its key in a permalink.
@@ -13,17 +14,13 @@ const OTHER: &str = "other-gpu";
 #[component]
 pub fn GpusView() -> Html {
     let page = use_page();
-    let own = page.report().gpu.as_ref().map_or("", |gpu| &gpu.name);
-    // At first, a GPU whose counters are unlike those of the first.
-    let other = page.view(OTHER).unwrap_or(if own.starts_with("gfx12") { "gfx942" } else { "gfx1201" }).to_owned();
     let gpus = use_query(Some(Gpus));
-    let answer = use_query(Some(CompareGpus(other.clone())));
-    let select = use_selected(other);
+    let answer = use_query(Some(CompareGpus(page.view(OTHER).map(str::to_owned))));
+    let (compared, answer) = answer.as_deref().map(|(other, answer)| (other.as_str(), answer)).unzip();
+    let select = use_selected(page.view(OTHER).or(compared).unwrap_or_default().to_owned());
     let onchange = |event: Event| state::set_view(OTHER, Some(&picked(&event)));
-    let summary = match answer.as_deref() {
-        Some(Ok(GpuComparison { differences: 0, .. })) => "No row differs.".to_owned(),
-        Some(Ok(GpuComparison { differences: 1, .. })) => "1 row differs.".to_owned(),
-        Some(Ok(comparison)) => format!("{} rows differ.", comparison.differences),
+    let summary = match answer {
+        Some(Ok(comparison)) => summary(comparison),
         Some(Err(why)) => format!("Nothing to show: {why}."),
         None => String::new(),
     };
@@ -36,7 +33,7 @@ pub fn GpusView() -> Html {
                 </label>
                 <small role="status">{summary}</small>
             </div>
-            if let Some(Ok(comparison)) = answer.as_deref() {
+            if let Some(Ok(comparison)) = answer {
                 <div class="paired" tabindex="0" role="region" aria-label="Two GPUs">
                     <table>
                         <thead><tr><td />{for comparison.gpus.iter().map(|gpu| html!(<th scope="col">{gpu}</th>))}</tr></thead>
@@ -49,6 +46,18 @@ pub fn GpusView() -> Html {
             }
         </>
     }
+}
+
+fn summary(comparison: &GpuComparison) -> String {
+    let mut summary = match comparison.differences {
+        0 => "No row differs.".to_owned(),
+        1 => "1 row differs.".to_owned(),
+        rows => format!("{rows} rows differ."),
+    };
+    for (gpu, count) in comparison.gpus.iter().zip(comparison.refused).filter(|&(_, count)| count > 0) {
+        summary += &format!(" llvm-mc would refuse {count} on {gpu}.");
+    }
+    summary
 }
 
 fn gap(rows: u32) -> Html {
@@ -74,6 +83,7 @@ fn cell(side: Option<&Side>, gpu: &str) -> Html {
             <code>{if side.is_inserted { "+ " } else { "" }}{tokens(&side.tokens)}</code>
             if let Some(wait) = &side.wait { {" "}<b>{wait}</b> }
             if side.is_missing { {" "}<mark>{format!("not on {gpu}")}</mark> }
+            if let Some(fault) = &side.fault { <small>{message(fault)}</small> }
         </td>
     }
 }
