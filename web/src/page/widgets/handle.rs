@@ -80,7 +80,8 @@ pub fn handle(label: &'static str, edge: Edge, share: &Share, largest: f64) -> H
         move |event: KeyboardEvent| {
             // Until it is resized, a pane may be smaller than its default.
             let bounds = event.target_unchecked_into::<Element>().get_bounding_client_rect();
-            let present = share.chosen().unwrap_or_else(|| share_at(&event, edge, bounds.x(), bounds.y()));
+            let x = if edge == Edge::Right { bounds.right() } else { bounds.left() };
+            let present = share.chosen().unwrap_or_else(|| share_at(&event, edge, x, bounds.top()));
             match (edge, &*event.key()) {
                 (Edge::Left, "ArrowRight") | (Edge::Right, "ArrowLeft") | (Edge::Bottom, "ArrowUp") => {
                     resize(present + KEY_STEP)

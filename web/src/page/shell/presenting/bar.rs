@@ -10,7 +10,7 @@ use crate::shell::open_menu::ExampleList;
 use crate::shell::pickers::{FunctionPicker, GpuPicker};
 use crate::shell::registry::{offered_views, shown_view};
 use crate::state::lessons::LESSON;
-use crate::state::use_page;
+use crate::state::{address, use_page};
 use crate::widgets::{Menu, menu_item, tab};
 
 /// The views that always have a button.
@@ -43,6 +43,7 @@ pub fn PresentingBar() -> Html {
             <Menu label="Lessons"><LessonList /></Menu>
             <Menu label="Keys">
                 <table class="keys"><tbody>{for legend}</tbody></table>
+                {menu_item("Copy a link", "It opens on this very view, presenting", Callback::from(|_| address::share()))}
                 if document().fullscreen_enabled() {
                     {menu_item("Full screen", "On or off", Callback::from(|_| toggle_full_screen()))}
                 }
