@@ -51,6 +51,12 @@ test("the list of a phase's passes, and a kernel with macros, are accessible", a
   assert.deepEqual([...found, ...(await violations(mirx, "the uses"))], []);
 });
 
+test("presenting, with its settings and its list of keys, is accessible", async (t) => {
+  const mirx = await visit(t);
+  for (const name of ["Present", "Settings", "Keys"]) await mirx.button(name).click();
+  assert.deepEqual(await violations(mirx, "presenting"), []);
+});
+
 const PLACES = {
   "#example=counting": ".bits",
   "#example=lost-fence": ".finding",

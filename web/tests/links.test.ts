@@ -1,9 +1,10 @@
 // Permalinks and the history.
 
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { test } from "node:test";
 import { becomes, eventually, says, type Visit, visit } from "./driver";
-import { deadTail, lateLoad, twoLoads, WAITS } from "./inputs";
+import { deadTail, lateLoad, link, twoLoads, WAITS } from "./inputs";
 
 test("a permalink opens on the same view in a new profile", async (t) => {
   const view = async (mirx: Visit) => ({
@@ -27,10 +28,10 @@ test("a permalink opens on the same view in a new profile", async (t) => {
   await author.button("Previous edit").click();
   await says(author.selected, /vmcnt\(0\)/);
   await author.row("V_BFREV").click();
-  const link = await author.share();
-  assert.equal(author.page.url(), link);
+  const shared = await author.share();
+  assert.equal(author.page.url(), shared);
 
-  const reader = await visit(t, { ...tall, address: link });
+  const reader = await visit(t, { ...tall, address: shared });
   await becomes(() => view(reader), await view(author));
   assert.deepEqual(await reader.waits(), ["vmcnt(0)"]);
   await says(reader.selected, /V_BFREV/);
@@ -63,4 +64,23 @@ test("the address stays a true link while an example is explored", async (t) => 
   const reader = await visit(t, { address: mirx.page.url() });
   assert.equal(await reader.functionName(), "axpy");
   assert.deepEqual(await reader.passesOn(), []);
+});
+
+test("a link that ends in an ellipsis is cut off, not damaged", async (t) => {
+  const mirx = await visit(t);
+  const start = link({}, twoLoads).slice(0, 100);
+  for (const fragment of [`${start}…`, `${start}...`, "#example=coun…"]) {
+    await mirx.page.goto(new URL(fragment, mirx.page.url()).href);
+    await says(mirx.page.getByRole("alert"), /cut off/);
+    await mirx.button("Dismiss").click();
+  }
+});
+
+test("Share warns of a link that Firefox would not open", async (t) => {
+  const mirx = await visit(t);
+  const noise = randomBytes(900_000).toString("base64").replace(/.{1,4000}/g, "# $&\n");
+  await mirx.openFile("long.mir", twoLoads + noise);
+  await becomes(mirx.functionName, "two_loads");
+  assert.ok((await mirx.share()).length > 2 ** 20);
+  await says(mirx.page.locator(".banner"), /Firefox opens no link of more than 1 MiB/);
 });

@@ -1,5 +1,7 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
-import { becomes, says, visit } from "./driver";
+import { becomes, eventually, says, visit } from "./driver";
+import { link, mir, run, WAITS } from "./inputs";
 
 // The expected waits are llc 22's for this function on each GPU.
 const LOOP = `# RUN: llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=si-insert-waitcnts %s -o -
@@ -31,6 +33,30 @@ test("two GPUs line up their waits, and a permalink restores the pair", async (t
   const differing = again.page.locator(".paired .differs");
   await says(differing.first(), /vmcnt\(1\)[^]*vmcnt\(0\)/);
   await says(differing.nth(1), /V_MAC_F32_e32[^]*not on gfx1100/);
+});
+
+test("two GPUs starts with another RUN line's, and marks what llvm-mc refuses there", async (t) => {
+  const runLines = ["gfx1100", "gfx942"].map((gpu) => `; RUN: llvm-mc -triple=amdgcn -mcpu=${gpu} %s\n`).join("");
+  const text = `${runLines}k:\ns_load_b32 s0, s[0:1], 0x0\nv_fma_f32 v0, s2, s3, v2\ns_endpgm\n`;
+  const { page } = await visit(t, { address: link({ view: { view: "gpus" } }, text) });
+  await becomes(() => page.getByRole("combobox", { name: "Compare with" }).inputValue(), "gfx942");
+  await says(page.locator(".view-bar"), /llvm-mc would refuse 2 on gfx942/);
+  await says(page.locator(".paired td:has(mark)"), /^s_load_b32.*not on gfx942\nv_fma_f32.*not on gfx942\n.+$/);
+});
+
+test("on a phone, and with Changes only, a block of the graph leads to its rows and hands on the focus", async (t) => {
+  const blocks = Array.from({ length: 30 }, (_, at) => `\n  bb.${at + 1}:\n    S_SLEEP ${at + 1}\n`).join("");
+  const first = mir("chain", "$vgpr2 = DS_READ_B32_gfx9 undef $vgpr0, 0, 0, implicit $exec\nS_NOP 0, implicit $vgpr2");
+  const text = run("gfx900", WAITS) + first.replace("...", `${blocks}    S_ENDPGM 0\n...`);
+  const viewport = { width: 390, height: 720 };
+  const opened = await visit(t, { viewport, address: link({ view: { view: "graph", fold: "1" } }, text) });
+  await opened.page.getByRole("button", { name: /^bb\.25/ }).press("Enter");
+  await says(opened.selected, /bb\.25/);
+  await eventually(async () => {
+    const row = await opened.row("S_SLEEP 25").boundingBox();
+    assert.ok(row && row.y > 0 && row.y + row.height < viewport.height);
+  });
+  assert.ok(await opened.diff.evaluate((diff) => diff === document.activeElement));
 });
 
 test("the graph shows loops, changes and what is in flight", async (t) => {
