@@ -2,7 +2,7 @@
 
 use crate::ir::{BlockId, Function, InstId};
 use crate::records::{
-    Arrow, ArrowKind, Bits, Fate, Inline, Part, Plot, Queue, QueueEntry, RowKey, RowRef, Section, Severity, Text,
+    Arrow, ArrowKind, Bits, Fate, Inline, Part, Plot, Queue, QueueEntry, RowKey, RowRef, Scene, Section, Severity, Text,
 };
 
 /// Running text from any mix of strings, numbers, [`code`], instructions, blocks, options and other text:
@@ -141,6 +141,9 @@ pub struct Doc {
     pub arrows: Vec<Arrow>,
     /// Only the headline will be read, so whatever is costly, such as a plot, can be left out.
     pub brief: bool,
+    /// The step is being played, so `scenes` will be read.
+    pub is_played: bool,
+    pub scenes: Vec<Scene>,
 }
 
 impl Doc {
@@ -234,5 +237,6 @@ impl Doc {
             }
         }
         self.arrows.iter_mut().flat_map(|arrow| [&mut arrow.from, &mut arrow.to]).for_each(complete);
+        self.scenes.iter_mut().for_each(|scene| scene.for_each_row(&complete));
     }
 }

@@ -137,6 +137,10 @@ fn scalar_negation(doc: &mut Doc, ScalarNegation { select, compare, branch }: Sc
 }
 
 fn unobserved(doc: &mut Doc, it: &It, end: InstId, stop: Option<Stop>) {
+    doc.cause(it.id, text!["The wave ends at ", end, ", and nothing that is left on the way there needs ", it.id, "."]);
+    if doc.is_played {
+        doc.arrow(end, it.id, ArrowKind::Blocker, "the wave ends");
+    }
     doc.headline(text!["Removed: it only writes registers, and the wave ends at ", end, " before that can matter."]);
     let (from, to) = (it.before.block_of(it.id), it.before.block_of(end));
     if from != to && !doc.brief {
@@ -197,9 +201,12 @@ fn chain(doc: &mut Doc, it: &It, &Negation { select, compare, and, branch, condi
 fn negated(doc: &mut Doc, it: &It, negation: &Negation) {
     let condition = code(it.reg(negation.condition.reg, negation.condition.sub));
     if it.id == negation.and {
+        let Negation { select, compare, .. } = *negation;
+        doc.cause(it.id, text![select, " and ", compare, " only negate ", condition.clone(), ", for ", it.id, "."]);
         doc.headline(text!["It negates ", condition, " itself, with no detour through a VGPR."]);
         chain(doc, it, negation, "The detour");
     } else {
+        doc.cause(it.id, text![result(it, it.id), " only served ", negation.and, ", which no longer needs it."]);
         doc.headline(text!["Removed: ", negation.and, " now negates ", condition, " itself, and does not need it."]);
         orphaned_readers(doc, it, it.id);
     }
@@ -256,6 +263,7 @@ fn not_negated(doc: &mut Doc, it: &It, negation: &Negation, obstacle: NegationOb
 }
 
 fn else_folded(doc: &mut Doc, it: &It, &ElseBlock { save, and, xor }: &ElseBlock) {
+    doc.cause(it.id, text![and, " masks with ", exec(it), ", which has not changed since ", save, "."]);
     if it.id == and {
         doc.headline(text![
             "Removed: nothing writes ",
@@ -299,6 +307,7 @@ fn else_kept(doc: &mut Doc, it: &It, &ElseBlock { save, and, .. }: &ElseBlock, o
 }
 
 fn copy_folded(doc: &mut Doc, it: &It, copy: InstId, reader: InstId) {
+    doc.cause(it.id, text![copy, " copies ", exec(it), " for one reader only, ", reader, "."]);
     if it.id == copy {
         doc.headline(text!["Removed: its only reader, ", reader, ", now reads ", exec(it), " itself."]);
     } else {

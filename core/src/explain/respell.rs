@@ -54,6 +54,13 @@ pub fn section(section: &mut Section, arrows: &mut [Arrow]) {
 
 pub fn doc(doc: &mut Doc) {
     section(&mut doc.section, &mut doc.arrows);
+    for scene in &mut doc.scenes {
+        text(&mut scene.caption);
+        let entries = scene.queues.iter_mut().flat_map(|queue| &mut queue.entries).map(|entry| &mut entry.label);
+        entries
+            .chain(scene.arrows.iter_mut().map(|arrow| &mut arrow.label))
+            .for_each(|label| *label = registers(label));
+    }
 }
 
 /// Its message and its fix stay as they are: they go with the text, which is MIR.

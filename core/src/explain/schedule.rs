@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::pressure::Pressure;
-use super::{Doc, Subject, code, counted, liveness, steering, text};
+use super::{Doc, Subject, code, counted, liveness, picks, steering, text};
 use crate::ir::InstId;
 use crate::passes::scheduler::{
     Attempt, Boundary, Comparison, Constraints, Dependence, ExcessPressure, Goal, Heuristic, Link, Links, Pick,
@@ -89,6 +89,9 @@ fn placed(doc: &mut Doc, it: &Subject<Reason>, placement: &Placement) {
         }
         (None, None) if attempts.is_empty() => doc.headline(text![it.id, " is alone in its region."]),
         (None, None) => {}
+    }
+    if let Some(pick) = pick.as_ref().filter(|_| doc.is_played) {
+        picks::from_both_ends(doc, it, pick);
     }
     if doc.brief {
         return;

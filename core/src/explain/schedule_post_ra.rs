@@ -1,7 +1,7 @@
 //! Sentences about `postmisched`.
 
 use super::schedule::{constrained, merit, unscheduled};
-use super::{Doc, Subject, code, counted, listed, steering, text};
+use super::{Doc, Subject, code, counted, listed, picks, steering, text};
 use crate::ir::{RegFlags, RegOperand};
 use crate::passes::scheduler::{Hold, Issue, Reason, Side};
 use crate::records::{ArrowKind, Change, Text};
@@ -33,6 +33,9 @@ fn issued(doc: &mut Doc, it: &Subject<Reason>, issue: &Issue) {
             let why = steering::forced(groups).unwrap_or_else(|| text!["nothing else is ready", pair]);
             doc.headline(text![lead, ": ", why, "."]);
         }
+    }
+    if doc.is_played {
+        picks::from_the_top(doc, it, issue);
     }
     if doc.brief {
         return;

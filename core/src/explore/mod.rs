@@ -12,6 +12,7 @@ mod command;
 mod explorer;
 mod gpus;
 mod permalink;
+mod scenes;
 
 pub use command::{LlcCommand, Output, UsageError};
 pub use explorer::Explorer;

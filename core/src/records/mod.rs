@@ -15,6 +15,8 @@ mod repro;
 mod request;
 mod review;
 mod rows;
+#[doc(hidden)]
+mod scene;
 mod source_line;
 mod variables;
 #[doc(hidden)]
@@ -35,6 +37,8 @@ pub use repro::*;
 pub use request::*;
 pub use review::*;
 pub use rows::*;
+#[doc(hidden)]
+pub use scene::*;
 pub use source_line::*;
 pub use variables::*;
 #[doc(hidden)]

@@ -19,6 +19,7 @@ mod pasted;
 mod patches;
 mod reasons;
 mod repros;
+mod scenes;
 mod schedule_reasons;
 mod skipped;
 mod source_lines;

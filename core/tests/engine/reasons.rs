@@ -78,7 +78,7 @@ fn a_step_names_its_access_and_what_narrowed_it() {
 }
 
 /// Random code that gives a pass work.
-fn modules_for(pass: &str) -> impl Iterator<Item = Module> {
+pub fn modules_for(pass: &str) -> impl Iterator<Item = Module> {
     let gpus: &[&str] = match pass {
         "amdgpu-lower-vgpr-encoding" => &["gfx1250"],
         "amdgpu-wait-sgpr-hazards" => &["gfx1200"],

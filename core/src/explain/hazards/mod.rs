@@ -1,6 +1,7 @@
 //! Why `post-RA-hazard-rec` inserted a nop or a wait: the rule, its two instructions, and what already lies between.
 
 pub mod rule;
+mod scenes;
 pub mod sgpr;
 
 use super::{Doc, Subject, code, counted, text};
@@ -90,6 +91,9 @@ fn mends(doc: &mut Doc, it: &It, conflict: &Conflict) {
     };
     doc.headline(text![pair(it, conflict), ": ", outcome, "."]);
     details(doc, it, conflict);
+    if doc.is_played && doc.scenes.is_empty() {
+        scenes::tell(doc, it, conflict);
+    }
     if it.inst().opcode == op::S_NOP && conflict.consumer != it.id {
         let gives = Unit::WaitStates.of(it.inst());
         doc.say(text![code(format!("s_nop {}", gives - 1)), " gives ", amount(gives, Unit::WaitStates), "."]);

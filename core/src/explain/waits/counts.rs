@@ -167,9 +167,16 @@ pub fn in_flight(it: &Waits, counter: Counter, backlog: Option<&Backlog>) -> Tex
 }
 
 /// A stretch of a queue: one operation, or a number that are not listed.
-enum Stretch {
+#[derive(Clone, Copy)]
+pub enum Stretch {
     One(Operation),
     Unlisted(u32),
+}
+
+impl Stretch {
+    pub fn len(&self) -> u32 {
+        if let Self::Unlisted(count) = *self { count } else { 1 }
+    }
 }
 
 /// Newest first.
@@ -178,12 +185,12 @@ fn stretches(listed: &[Operation], count: u32) -> impl Iterator<Item = Stretch> 
     listed.iter().copied().map(Stretch::One).chain((rest > 0).then_some(Stretch::Unlisted(rest)))
 }
 
-fn whole(backlog: &Backlog) -> impl Iterator<Item = Stretch> {
+pub fn whole(backlog: &Backlog) -> impl Iterator<Item = Stretch> {
     stretches(&backlog.newest, backlog.count)
 }
 
 /// The queue on the producer's own path. What is older is only known if that is also the backlog's path.
-fn along(dependence: &Dependence, backlog: &Backlog) -> Vec<Stretch> {
+pub fn along(dependence: &Dependence, backlog: &Backlog) -> Vec<Stretch> {
     let trace = &dependence.trace;
     let age = trace.age as usize;
     let is_same_path = backlog.newest.get(age) == Some(&trace.producer);
@@ -236,7 +243,7 @@ fn queue(
 }
 
 /// The register that it writes, or else its kind.
-fn label(it: &Waits, operation: Operation) -> String {
+pub fn label(it: &Waits, operation: Operation) -> String {
     let inst = &it.after[operation.inst];
     match inst.defs().find(|result| !result.is_implicit()) {
         Some(result) => register(it, result),

@@ -14,7 +14,7 @@ use crate::target::{Counter, Wait, op};
 const REACH: usize = 32;
 
 /// The decision that first met a wait, and the wait that stands for it in the end, if one does.
-fn fate<'a>(it: &Waits<'a>, id: InstId) -> Option<(&'a Decision, Option<InstId>)> {
+pub fn fate<'a>(it: &Waits<'a>, id: InstId) -> Option<(&'a Decision, Option<InstId>)> {
     let first = it.entries_of(id).find_map(|entry| entry.reason.decision())?;
     let merged_into = |&id: &InstId| {
         it.entries_of(id)

@@ -5,6 +5,7 @@ mod counts;
 mod existing;
 mod hardware;
 mod others;
+mod walk;
 
 use std::iter::successors;
 
@@ -31,6 +32,9 @@ pub fn explain(doc: &mut Doc, it: &Waits) {
     }
     if doc.is_empty() && it.after.block_of(it.id).is_some() {
         awaited(doc, it);
+    }
+    if doc.is_played {
+        walk::tell(doc, it);
     }
 }
 
@@ -82,21 +86,25 @@ impl Said {
     }
 }
 
-fn wait(doc: &mut Doc, it: &Waits, decision: &Decision) {
-    let waited = stalls(it, it.id);
-    let demands = met(decision, waited);
-    let Some(&first) = demands.first() else { return idle(doc, it, decision, waited) };
+/// The wait's counts, and how they came from those that it had.
+fn outcome(it: &Waits, waited: Wait) -> Text {
     let was = it.before.block_of(it.id).map(|_| WaitOpcode::stalls(&it.before[it.id], it.context.subtarget));
     let tightened = was.filter(|was| waited.iter().any(|(counter, count)| count < was[counter]));
-    let lead = match tightened {
+    match tightened {
         Some(was) => text!["Tightened from ", spelled(it, was), " to ", spelled(it, waited)],
         None if let Some(was) = was.filter(|&was| was != waited) => {
             text!["Relaxed from ", spelled(it, was), " to ", spelled(it, waited)]
         }
         None if was.is_some() => text!["Kept as ", spelled(it, waited)],
         None => text![spelled(it, waited)],
-    };
-    doc.headline(text![lead, ": ", causes::sentence(it, first)]);
+    }
+}
+
+fn wait(doc: &mut Doc, it: &Waits, decision: &Decision) {
+    let waited = stalls(it, it.id);
+    let demands = met(decision, waited);
+    let Some(&first) = demands.first() else { return idle(doc, it, decision, waited) };
+    doc.headline(text![outcome(it, waited), ": ", causes::sentence(it, first)]);
     for demand in &demands {
         if let Some((from, to, label)) = causes::arrow(it, demand) {
             doc.arrow(from, to.unwrap_or(it.id), ArrowKind::Wait, label);

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::pressure::RegKind;
 use super::steering::Steering;
 use crate::analysis::liveness::Renamed;
@@ -142,13 +144,29 @@ pub struct Comparison {
     pub unit: Option<&'static str>,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// The instructions at one end of a region that depend on nothing more.
+#[derive(Clone, Debug)]
+pub struct ReadyList {
+    /// How many can issue now, and how many only later.
+    pub available: usize,
+    pub pending: usize,
+    /// The first of them, available ones first.
+    pub listed: SmallVec<[InstId; ReadyList::LISTED]>,
+}
+
+impl ReadyList {
+    pub const LISTED: usize = 5;
+}
+
+#[derive(Clone, Debug)]
 pub struct Pick {
     /// Counted from 1 in its region.
     pub number: u32,
     pub side: Side,
     /// Counted from that end.
     pub cycle: u32,
+    /// Just before the pick, by [`Side`].
+    pub ready: [ReadyList; 2],
     /// `None` if nothing else was ready.
     pub comparison: Option<Comparison>,
     /// The later pick that it was moved next to, since they share a physical register.
@@ -200,7 +218,8 @@ pub struct Issue {
     pub ready: usize,
     /// The best of the others, best first.
     pub rivals: Vec<Comparison>,
-    /// The first of those that depended on nothing more, but could not issue.
+    /// How many depended on nothing more but could not issue, and the first of them.
+    pub pending: usize,
     pub held: Vec<(InstId, Hold)>,
     pub dual_partner: Option<InstId>,
     pub constraints: Constraints,

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::dag::{Edge, ScheduleDag};
 use super::function_info::{FunctionInfo, Limits};
 use super::order::InstOrder;
-use super::reason::{Dependence, Pick, Side};
+use super::reason::{Dependence, Pick, ReadyList, Side};
 use super::region::{Region, Tracked};
 use crate::ir::{InstId, Reg};
 use crate::target::{Prop, op};
@@ -85,13 +85,14 @@ pub fn schedule(
     for number in 1..=count as u32 {
         let Some(choice) = list.pick_node(explain) else { break };
         let (node, side) = (choice.node, choice.side);
+        let ready = explain.then(|| list.zones.each_ref().map(|zone| ready_list(dag, zone)));
         if order.place(node, side) {
             list.tracker.note_moved(node);
         }
         let cycle = list.place(node, side, choice.must_wait);
-        if explain {
+        if let Some(ready) = ready {
             numbers[node] = picks.len();
-            let pick = Pick { number, side, cycle, comparison: choice.comparison, moved_beside: None };
+            let pick = Pick { number, side, cycle, ready, comparison: choice.comparison, moved_beside: None };
             picks.push((dag.nodes[node].id, pick));
         }
         for copy in phys_reg_copies(dag, node, side) {
@@ -103,6 +104,12 @@ pub fn schedule(
         }
     }
     Outcome { order, has_high_pressure: list.has_high_pressure, picks }
+}
+
+fn ready_list(dag: &ScheduleDag, zone: &SchedBoundary) -> ReadyList {
+    let nodes = zone.available.iter().chain(&zone.pending).take(ReadyList::LISTED);
+    let listed = nodes.map(|&node| dag.nodes[node].id).collect();
+    ReadyList { available: zone.available.len(), pending: zone.pending.len(), listed }
 }
 
 /// For `reschedulePhysReg`: the placed copies and constants whose only edge is a physical register shared with `node`.

@@ -82,6 +82,7 @@ fn describe(dag: &ScheduleDag, zone: &SchedBoundary, model: Option<&Model>, node
         number,
         rivals: rivals.iter().take(LISTED).map(compare).collect(),
         ready: zone.available.len(),
+        pending: pending.len(),
         held: pending.iter().take(LISTED).map(|&other| (dag.nodes[other].id, zone.hold(dag, other))).collect(),
         dual_partner: dag.dual_partner(node).map(|partner| dag.nodes[partner].id),
         ..Issue::default()
