@@ -74,6 +74,12 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Record the page in dist/ playing its diff, by default into docs/animation.webp
+    Record {
+        /// [FILE.webp | FILE.gif] [--dark] [--size WIDTHxHEIGHT] [--link '#FRAGMENT'] [--input FILE]
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -104,6 +110,7 @@ fn run(task: Task) -> Result<()> {
             shell::command("cargo run --profile quick --package mirx-core --example filecheck").args(folders).run()
         }
         Task::Tables { check } => tables::run(check),
-        Task::Screenshot { arguments } => test::screenshot(&arguments),
+        Task::Screenshot { arguments } => test::photograph("screenshot", &arguments),
+        Task::Record { arguments } => test::photograph("record", &arguments),
     }
 }

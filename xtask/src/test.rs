@@ -85,13 +85,14 @@ fn browser(options: &Options) -> Result<()> {
     Ok(())
 }
 
-pub fn screenshot(arguments: &[String]) -> Result<()> {
+/// Runs a script of web/tests that takes pictures of the page.
+pub fn photograph(script: &str, arguments: &[String]) -> Result<()> {
     setup::npm_packages()?;
     let chromium = setup::chromium()?;
     if !root().join("dist/index.html").exists() {
         build::page(Profile::default())?;
     }
-    node("web/build/tests/screenshot.js", &chromium)?.args(arguments).run()
+    node(&format!("web/build/tests/{script}.js"), &chromium)?.args(arguments).run()
 }
 
 /// Bundles web/tests into web/build/tests, and returns a Node command for what is there.
