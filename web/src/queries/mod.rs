@@ -7,6 +7,7 @@ mod link;
 mod loops;
 mod repro;
 mod run;
+mod scenes;
 mod views;
 mod wave;
 
@@ -21,6 +22,7 @@ pub use link::*;
 pub use loops::*;
 pub use repro::*;
 pub use run::*;
+pub use scenes::*;
 pub use views::*;
 pub use wave::*;
 
@@ -50,6 +52,7 @@ register![
     Locate,
     RowAtLine,
     StepAt,
+    Scenes,
     Explain,
     AuditWaits,
     Judge,

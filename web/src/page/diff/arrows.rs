@@ -34,20 +34,22 @@ fn lanes(spans: &[(u32, u32)]) -> Vec<usize> {
 }
 
 pub fn lines(arrows: &[Arrow], shown: &Shown, screen: Screen) -> Html {
-    let ends = |arrow: &Arrow| Some((arrow.kind, index(&arrow.from, shown)?, index(&arrow.to, shown)?));
-    let arrows: Vec<_> = arrows.iter().filter_map(ends).collect();
+    let placed = arrows.iter().filter_map(|arrow| Some((arrow, index(&arrow.from, shown)?, index(&arrow.to, shown)?)));
+    let arrows: Vec<_> = placed.collect();
     let spans: Vec<_> = arrows.iter().map(|&(_, from, to)| (from.min(to), from.max(to))).collect();
     // The picture is about as tall as the screen, however far the arrows go.
     let (first, last) = (screen.top.saturating_sub(screen.height), screen.top + 2 * screen.height);
     let y = |index: u32| ((index.clamp(first, last) - first) * ROW + ROW / 2) as i32;
-    let paths = arrows.iter().zip(lanes(&spans)).map(|(&(kind, from, to), lane)| {
+    let paths = arrows.iter().zip(lanes(&spans)).enumerate().map(|(at, (&(arrow, from, to), lane))| {
         let x = WIDTH - 13 - lane as i32 * LANE_WIDTH;
         // An arrow leaves a row a little below where another would arrive, if it is to go down.
         let bend = if to < from { -3 } else { 3 };
         let (start, end, edge) = (y(from) + bend, y(to) - bend, WIDTH - 2);
         let line = format!("M{edge} {start}H{}q-3 0-3 {bend}V{}q0 {bend} 3 {bend}H{edge}", x + 3, end - bend);
         let head_and_dot = format!("M{WIDTH} {end}l-6-3.5v7zM{edge} {start}m-2 0a2 2 0 1 0 4 0a2 2 0 1 0-4 0");
-        html! { <g class={kind_name(kind)}><path d={line} /><path class="tip" d={head_and_dot} /></g> }
+        // With its key, an arrow that is new in a scene is drawn afresh, and one that stays is not.
+        let key = format!("{at} {} {}", arrow.from.key.0, arrow.to.key.0);
+        html! { <g {key} class={kind_name(arrow.kind)}><path d={line} /><path class="tip" d={head_and_dot} /></g> }
     });
     let rows = last.min(shown.rows.total).saturating_sub(first);
     let style = format!("--at:{first};width:var(--margin);height:calc({rows} * var(--row))");
