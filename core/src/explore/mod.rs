@@ -24,6 +24,9 @@ pub use crate::workspace::plan::passes;
 pub use crate::{
     lit::test::harness,
     repro::reduce::Reducer,
-    views::{calculator::calculate_wait, grade::grade},
+    views::{
+        calculator::calculate_wait,
+        grade::{check_lesson, grade},
+    },
     workspace::plan::gpus,
 };

@@ -8,6 +8,8 @@ mod audit;
 mod comparison;
 mod explanation;
 mod keys;
+#[doc(hidden)]
+mod lesson;
 mod link;
 mod loops;
 mod report;
@@ -30,6 +32,8 @@ pub use assembly::*;
 pub use audit::*;
 pub use comparison::*;
 pub use explanation::*;
+#[doc(hidden)]
+pub use lesson::*;
 pub use link::*;
 pub use loops::*;
 pub use report::*;

@@ -13,6 +13,7 @@ mod gpus;
 mod immediates;
 mod late_passes;
 mod layers;
+mod lessons;
 mod llvm_ir;
 mod loops;
 mod pasted;

@@ -3,6 +3,7 @@
 mod checks;
 mod diff;
 mod leads;
+mod lessons;
 mod link;
 mod loops;
 mod repro;
@@ -18,6 +19,7 @@ use crate::{Query, Registered, wire};
 pub use checks::*;
 pub use diff::*;
 pub use leads::*;
+pub use lessons::*;
 pub use link::*;
 pub use loops::*;
 pub use repro::*;
@@ -68,6 +70,7 @@ register![
     Calculate,
     Describe,
     Grade,
+    CheckLesson,
     CompareWaits,
     Variables,
     RunTest,
