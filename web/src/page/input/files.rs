@@ -12,11 +12,15 @@ use web_sys::{DragEvent, File, FileList, HtmlInputElement};
 
 use super::sorting::{self, Dropped};
 use crate::browser::describe;
-use crate::state::{self, State, address, editing};
+use crate::state::{self, State, address, editing, lessons};
 
-/// Opens one source or compares two, with the files that they include. What the open text includes is added to that.
+/// Opens a lesson or one source, or compares two, with the files that they include. What the open text includes is added
+/// to that.
 pub fn open_files(files: Option<FileList>) {
     read_then(files, |files| {
+        if files.iter().any(|file| is_lesson(&file.text)) {
+            return open_lesson(files);
+        }
         editing::flush();
         let dropped = |file: &IncludedFile| Dropped { name: file.name.clone(), includes: included_names(&file.text) };
         let sources = sorting::sources(&files.iter().map(dropped).collect::<Vec<_>>(), &wanted(&state::get()));
@@ -37,22 +41,45 @@ pub fn open_files(files: Option<FileList>) {
     });
 }
 
+/// Other Markdown, such as a bug report, is read for the code in its fences.
+fn is_lesson(text: &Text) -> bool {
+    text.0.search(&RegExp::new(r"^ {0,3}(```+|~~~+)[ \t]*(\w+[ \t]+)?(start|goals)[ \t]*$", "im")) >= 0
+}
+
+fn open_lesson(files: Vec<IncludedFile>) -> Result<(), String> {
+    let Ok([file]) = <[_; 1]>::try_from(files) else {
+        return Err("Open a lesson alone, with no other file.".to_owned());
+    };
+    spawn_local(async move {
+        if let Err(message) = lessons::open_file(&file.name, &String::from(&file.text.0)).await {
+            state::alert(Severity::Error, message);
+        }
+    });
+    Ok(())
+}
+
+/// Asks for a file, and takes it for a lesson whatever it holds.
+pub fn choose_lesson() {
+    choose(false, open_lesson);
+}
+
 /// Asks for files to include. With a `name` it asks for one, which gets that name whatever its own is.
 pub fn choose_includes(name: Option<String>) {
+    choose(name.is_none(), move |mut files| {
+        if let Some(name) = name {
+            files[0].name = name;
+        }
+        include(files)
+    });
+}
+
+fn choose(takes_several: bool, take: impl FnOnce(Vec<IncludedFile>) -> Result<(), String> + 'static) {
     let Ok(chooser) = document().create_element("input") else { return };
     let chooser: HtmlInputElement = chooser.unchecked_into();
     chooser.set_type("file");
-    chooser.set_multiple(name.is_none());
+    chooser.set_multiple(takes_several);
     let chosen = chooser.clone();
-    let on_change = move |_: &web_sys::Event| {
-        read_then(chosen.files(), |mut files| {
-            if let Some(name) = name {
-                files[0].name = name;
-            }
-            include(files)
-        });
-    };
-    EventListener::once(&chooser, "change", on_change).forget();
+    EventListener::once(&chooser, "change", move |_| read_then(chosen.files(), take)).forget();
     chooser.click();
 }
 

@@ -2,23 +2,35 @@
 
 use yew::prelude::*;
 
+use crate::input::files::choose_lesson;
 use crate::state::lessons::{self, Lesson};
 use crate::state::use_loaded;
-use crate::widgets::fine_icon;
+use crate::widgets::{fine_icon, menu_item};
+
+fn entry(lesson: &Lesson, label: String) -> Html {
+    html! {
+        <a class="menu-item lesson-entry" href={lesson.href()}>
+            {label}
+            if lesson.is_solved() { {fine_icon("solved")} }
+        </a>
+    }
+}
 
 #[component]
 pub fn LessonList() -> Html {
-    let entry = |(lesson, number): (&Lesson, u32)| {
-        html! {
-            <a class="menu-item lesson-entry" href={lesson.href()}>
-                {format!("{number}. {}", lesson.title)}
-                if lesson.is_solved() { {fine_icon("solved")} }
-            </a>
-        }
-    };
-    match use_loaded(lessons::list).as_deref() {
-        Some(Ok(lessons)) => lessons.iter().zip(1..).map(entry).collect(),
+    let (built_in, own) = (use_loaded(lessons::list), use_loaded(lessons::list_own));
+    let built_in = match built_in.as_deref() {
+        Some(Ok(all)) => all.iter().zip(1..).map(|(it, number)| entry(it, format!("{number}. {}", it.title))).collect(),
         Some(Err(why)) => html!(<p>{why}</p>),
-        None => Html::default(),
+        None => return Html::default(),
+    };
+    let own = own.iter().flat_map(|all| all.iter()).map(|lesson| entry(lesson, lesson.title.clone()));
+    html! {
+        <>
+            {built_in}
+            <h2>{"From files and links"}</h2>
+            {menu_item("Open a lesson's file…", "Markdown, as the manual describes it", Callback::from(|_| choose_lesson()))}
+            {for own}
+        </>
     }
 }

@@ -2,6 +2,7 @@
 
 mod list;
 mod pane;
+mod sheet;
 
 pub use list::LessonList;
 pub use pane::LessonPane;

@@ -40,7 +40,7 @@ pub struct Heading {
     pub length: Option<u32>,
     #[serde(serialize_with = "store_settings", deserialize_with = "restore_settings")]
     pub(super) settings: Settings,
-    pub(super) view: ViewState,
+    pub view: ViewState,
 }
 
 fn store_settings<S: Serializer>(settings: &Settings, serializer: S) -> Result<S::Ok, S::Error> {

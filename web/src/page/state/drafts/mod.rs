@@ -71,6 +71,12 @@ impl Draft {
         is_blank(&self.latest.borrow().source)
     }
 
+    /// It is written with the next save.
+    pub(super) fn set_view(&self, key: &str, value: Option<&str>) {
+        self.latest.borrow_mut().heading.view.set(key, value);
+        self.is_saved.set(false);
+    }
+
     pub(super) fn document(&self) -> Document {
         let Version { heading, source } = self.latest();
         Document { source, settings: heading.settings, view: heading.view }
