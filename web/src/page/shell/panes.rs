@@ -50,7 +50,7 @@ fn ViewPane() -> Html {
     let shown = shown_view(&page);
     // A control that leads to another view, as a block of the graph does, is gone once it has acted.
     let last_opened = use_mut_ref(|| None);
-    use_effect_with((shown.id, page.run.opened), move |&(_, opened)| {
+    use_effect_with((shown.id, [page.opened, page.run.opened]), move |&(_, opened)| {
         if last_opened.replace(Some(opened)) == Some(opened) && has_lost_focus() {
             focus(VIEW_FOCUS);
         }
