@@ -141,7 +141,12 @@ async fn find(fragment: &str) -> Result<Found, String> {
     }
     if !fragment.is_empty() {
         match engine::ask(Decode(fragment.to_owned())).await.ok_or("The link could not be opened.")? {
-            Ok((document, bookmark, llvm)) => return Ok(Found::Link(document, Aim::Bookmark(bookmark), llvm)),
+            Ok((document, bookmark, llvm)) => {
+                return Ok(match lessons::work_on(&document).await {
+                    Some(work) => Found::Draft(Some(work)),
+                    None => Found::Link(document, Aim::Bookmark(bookmark), llvm),
+                });
+            }
             Err(LinkError::NotALink) => {}
             Err(error) => return Err(error.to_string()),
         }
