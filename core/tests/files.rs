@@ -6,6 +6,7 @@
 //! - `NO-UPDATE: why`, for expectations from the ISA, or a dialect that llc cannot read.
 
 mod exports;
+mod lanes;
 mod llvm;
 mod loops;
 
@@ -28,6 +29,7 @@ fn main() {
         Trial::test(name, move || run(&path))
     };
     let trials = files_under(&root).into_iter().map(trial).chain(exports::trials()).chain(loops::trials());
+    let trials = trials.chain(lanes::trials());
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit()
 }
 

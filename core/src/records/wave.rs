@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Severity, Text, Token};
+use super::{RowKey, Severity, Text, Token};
 
 /// The wave that moves, after some moves. Moves are written as a *script*, which starts out empty; each thing that can be done
 /// next comes with the script that does it.
@@ -14,19 +14,28 @@ pub struct Wave {
     /// What has just happened, and what holds the wave up.
     pub status: Text,
     pub is_stalled: bool,
+    /// The instruction at which a counter holds it.
+    pub stalled_at: Option<RowKey>,
+    /// `None` if the function does nothing with masks.
+    pub lanes: Option<WaveLanes>,
     pub queues: Vec<WaveQueue>,
     /// The registers that operations in flight have yet to write.
     pub unwritten: Vec<String>,
     /// What the last move touched too early.
     pub collisions: Vec<(Severity, Text)>,
+    /// Whether one of those is worth stopping for.
+    pub has_new_race: bool,
     pub moves: u32,
     pub back: Option<String>,
     pub step: Option<String>,
-    /// Steps on to the next stall, race or branch.
+    /// Steps on to the next stall, race or choice.
     pub run: Option<String>,
-    /// At a branch: each block that may follow, and the script that goes there.
+    /// What playing does next: a step, or a turn of the other wave. `None` where there is a choice to make.
+    pub play: Option<String>,
+    /// At a branch: each block that may follow, and the script that goes there. If the way is known, `step` takes it,
+    /// and these are the others.
     pub ways: Vec<(String, String)>,
-    /// With one wave, in a function that has a barrier: the script that starts a second.
+    /// With one wave, in a function that has a barrier or masks made of ids: the script that starts a second.
     pub second_wave: Option<String>,
     /// With two waves: the script that picks each.
     pub waves: Vec<String>,
@@ -34,6 +43,55 @@ pub struct Wave {
     pub number: u32,
     /// The counters of the other one that have something in flight.
     pub other_queues: Vec<WaveQueue>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WaveLanes {
+    /// 32 or 64.
+    pub count: u32,
+    /// What is taken for granted of the wave's start.
+    pub start: Text,
+    /// `exec` comes first.
+    pub masks: Vec<WaveMask>,
+    /// That of the other wave.
+    pub other_exec: Option<WaveMask>,
+    pub choice: Option<LaneChoice>,
+}
+
+/// Each field has a bit for each lane.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WaveMask {
+    pub name: String,
+    pub on: u64,
+    pub unknown: u64,
+    /// What the last instruction changed.
+    pub changed: u64,
+    /// "lanes 0–15"
+    pub description: String,
+}
+
+/// Lanes of a mask that are not known, and may be picked.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LaneChoice {
+    /// The name of the mask.
+    pub mask: String,
+    pub open: u64,
+    /// All of them are on, or none.
+    pub is_uniform: bool,
+    /// Without a pick, `exec` will not be known.
+    pub steers: bool,
+    /// It lacks only the lanes.
+    pub(crate) script: String,
+}
+
+impl LaneChoice {
+    /// The script that turns these of the open lanes on, and the others off.
+    pub fn pick(&self, lanes: u64) -> String {
+        format!("{}p{}", self.script, lanes & self.open)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -71,7 +129,7 @@ pub struct WaveOperation {
     /// The register that it writes, or else its opcode.
     pub label: String,
     pub opcode: String,
-    /// `None` for what the caller left in flight.
+    /// `None` stands for all that the caller may have left in flight.
     pub line: Option<u32>,
     /// The script that finishes it now. `None` while an older one must finish first.
     pub finish: Option<String>,

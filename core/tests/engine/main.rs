@@ -11,6 +11,7 @@ mod fields;
 mod final_assembly;
 mod gpus;
 mod immediates;
+mod lanes;
 mod late_passes;
 mod layers;
 mod lessons;

@@ -14,7 +14,7 @@ fn explorer(text: &str, flags: &[&str]) -> Explorer {
     explorer
 }
 
-fn labels(wave: &Wave) -> Vec<&str> {
+pub fn labels(wave: &Wave) -> Vec<&str> {
     wave.queues.iter().flat_map(|queue| &queue.operations).map(|operation| &*operation.label).collect()
 }
 
@@ -105,7 +105,7 @@ ds_read_b32 v2, v6
 s_endpgm";
 const PIPELINE: &str = include_str!("../../../static/examples/double-buffer.s");
 
-fn as_written(text: &str, gpu: &str) -> Explorer {
+pub fn as_written(text: &str, gpu: &str) -> Explorer {
     explorer(text, &[&format!("-mcpu={gpu}"), "-run-pass=none"])
 }
 

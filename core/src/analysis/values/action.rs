@@ -3,34 +3,36 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::number::{Arithmetic, Order};
+use crate::ir::VirtReg;
 use crate::target::{Bank, PhysReg};
 
 /// A 32-bit register. A mask of 64 lanes goes by its lower one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Slot(u16);
+pub struct Slot(u32);
 
 impl Slot {
     pub const SCC: Self = Self::of(PhysReg::SCC);
     pub const EXEC: Self = Self::of(PhysReg::EXEC);
     pub const VCC: Self = Self::of(PhysReg::VCC);
-    pub const FIRST_VGPR: Self = Self(Bank::Vgpr.units().start / 2);
+    pub const FIRST_VGPR: Self = Self(Bank::Vgpr.units().start as u32 / 2);
     /// Hold what an instruction works out on the way to its result. Each has room for a mask.
     pub const TEMPORARY: [Self; 2] = [Self(Self::REGISTERS), Self(Self::REGISTERS + 2)];
     /// The exec mask at an earlier instruction.
     pub const MARK: Self = Self(Self::REGISTERS + 4);
-    const REGISTERS: u16 = PhysReg::UNIT_COUNT.next_multiple_of(4) as u16 / 2;
+    const REGISTERS: u32 = PhysReg::UNIT_COUNT.next_multiple_of(4) as u32 / 2;
 
     pub const fn of(reg: PhysReg) -> Self {
-        Self(reg.units().start / 2)
+        Self(reg.units().start as u32 / 2)
     }
 
     /// Each that a register has a part in.
     pub fn all_of(reg: PhysReg) -> impl Iterator<Item = Self> {
-        (reg.units().start / 2..reg.units().end.div_ceil(2)).map(Self)
+        (reg.units().start / 2..reg.units().end.div_ceil(2)).map(|index| Self(index.into()))
     }
 
     pub fn is_vector(self) -> bool {
-        (Bank::Agpr.units().start..Bank::Vgpr.units().end).contains(&(2 * self.0))
+        let physical = u32::from(Bank::Agpr.units().start / 2)..u32::from(Bank::Vgpr.units().end / 2);
+        physical.contains(&self.0) || (self.is_virtual() && self.0 & Self::IS_VECTOR != 0)
     }
 
     /// The first of the aligned pair that it is in.
@@ -39,7 +41,43 @@ impl Slot {
     }
 
     pub fn next(self) -> Self {
-        Self(self.0 + 1)
+        self.plus(1)
+    }
+
+    pub fn plus(self, dwords: u32) -> Self {
+        Self(self.0 + dwords)
+    }
+}
+
+/// Those that only a [`Trace`](super::Trace) has. They do not fit in [`Slots`].
+impl Slot {
+    /// A virtual register's slot is made of these flags, its number above them, and one of its dwords below.
+    const IS_VIRTUAL: u32 = 1 << 31;
+    const IS_INCOMING: u32 = 1 << 6;
+    const IS_VECTOR: u32 = 1 << 5;
+
+    /// One more temporary.
+    pub fn spare(number: u32) -> Self {
+        Self::MARK.plus(2 * (1 + number))
+    }
+
+    pub fn of_virtual(reg: VirtReg, is_vector: bool, dword: u32) -> Self {
+        Self(Self::IS_VIRTUAL | (reg.0 * 2 * Self::IS_INCOMING) | (u32::from(is_vector) * Self::IS_VECTOR) | dword)
+    }
+
+    /// Where predecessors leave the value of the `PHI` that defines this one.
+    pub fn incoming(self) -> Self {
+        Self(self.0 | Self::IS_INCOMING)
+    }
+
+    pub fn is_virtual(self) -> bool {
+        self.0 & Self::IS_VIRTUAL != 0
+    }
+
+    /// The numbered register that it is.
+    pub fn register(self) -> Option<PhysReg> {
+        let within = |bank: Bank| PhysReg::new(bank, self.0.checked_sub(u32::from(bank.units().start / 2))?, 1);
+        [Bank::Sgpr, Bank::Agpr, Bank::Vgpr].into_iter().find_map(within)
     }
 }
 
@@ -51,11 +89,11 @@ impl Slots {
     pub const ALL: Self = Self([u64::MAX; _]);
 
     pub fn contains(&self, slot: Slot) -> bool {
-        self.0[usize::from(slot.0 / 64)] >> (slot.0 % 64) & 1 != 0
+        self.0[slot.0 as usize / 64] >> (slot.0 % 64) & 1 != 0
     }
 
     pub fn set(&mut self, slot: Slot, is_in: bool) {
-        let word = &mut self.0[usize::from(slot.0 / 64)];
+        let word = &mut self.0[slot.0 as usize / 64];
         *word = *word & !(1 << (slot.0 % 64)) | u64::from(is_in) << (slot.0 % 64);
     }
 

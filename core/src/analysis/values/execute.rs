@@ -51,14 +51,6 @@ impl Wave {
 
     fn number(self, registers: &Registers, formula: Formula) -> Value {
         match formula {
-            Formula::Copy(a) => registers.read(a),
-            Formula::Apply(operation, a, b) => registers.read(a).apply(operation, &registers.read(b)),
-            Formula::Select(a, b) => match scc(registers) {
-                Some(is_set) => registers.read(if is_set { a } else { b }),
-                None => registers.read(a).join(&registers.read(b)),
-            },
-            Formula::Either(a, b) => registers.read(a).join(&registers.read(b)),
-            Formula::Table(table, sources) => Value::look_up(table, &sources.map(|source| registers.read(source))),
             Formula::FirstLane(a) if registers.is_inhabited(registers.lanes(Slot::EXEC)) => {
                 let value = registers.read(a);
                 let Some(items) = value.by_item.filter(|_| registers.has_all_lanes_on()) else {
@@ -66,16 +58,13 @@ impl Wave {
                 };
                 Value::of_items((0..items.len()).map(|item| items[item - item % self.lanes() as usize]).collect())
             }
-            Formula::LanesBelow { is_upper } => {
-                let below = |lane: u32| if is_upper { lane.saturating_sub(u32::BITS) } else { lane.min(u32::BITS) };
-                match self.scope {
-                    Scope::Workgroup { items } => {
-                        Value::of_items((0..items).map(|item| below(item % self.lanes())).collect())
-                    }
-                    Scope::Wave => Value::unknown(),
+            Formula::LanesBelow { is_upper } => match self.scope {
+                Scope::Workgroup { items } => {
+                    Value::of_items((0..items).map(|item| lanes_below(item % self.lanes(), is_upper)).collect())
                 }
-            }
-            Formula::FirstLane(_) | Formula::SomeActiveLanes => Value::unknown(),
+                Scope::Wave => Value::unknown(),
+            },
+            _ => formula.value(&|source| registers.read(source)),
         }
     }
 
@@ -104,9 +93,8 @@ impl Wave {
             Formula::Apply(Arithmetic::And, a, b) => lanes(a) & lanes(b),
             Formula::Apply(Arithmetic::Or, a, b) => lanes(a) | lanes(b),
             Formula::Apply(Arithmetic::Xor, a, b) => lanes(a) ^ lanes(b),
-            Formula::Select(a, b) => {
-                scc(registers).map_or(lanes(a).join(lanes(b)), |is_set| lanes(if is_set { a } else { b }))
-            }
+            Formula::Select(a, b) => scc(&|source| registers.read(source))
+                .map_or(lanes(a).join(lanes(b)), |is_set| lanes(if is_set { a } else { b })),
             Formula::SomeActiveLanes => registers.lanes(Slot::EXEC) & Lanes::UNKNOWN,
             _ => Lanes::UNKNOWN,
         }
@@ -141,8 +129,29 @@ impl Wave {
     }
 }
 
-fn scc(registers: &Registers) -> Option<bool> {
-    let number = registers.read(Source::Slot(Slot::SCC)).number;
+impl Formula {
+    /// Its result, as far as that follows from its sources in the same lane.
+    pub(super) fn value(self, read: &dyn Fn(Source) -> Value) -> Value {
+        match self {
+            Self::Copy(a) => read(a),
+            Self::Apply(operation, a, b) => read(a).apply(operation, &read(b)),
+            Self::Select(a, b) => match scc(read) {
+                Some(is_set) => read(if is_set { a } else { b }),
+                None => read(a).join(&read(b)),
+            },
+            Self::Either(a, b) => read(a).join(&read(b)),
+            Self::Table(table, sources) => Value::look_up(table, &sources.map(read)),
+            Self::FirstLane(_) | Self::SomeActiveLanes | Self::LanesBelow { .. } => Value::unknown(),
+        }
+    }
+}
+
+pub(super) fn lanes_below(lane: u32, is_upper: bool) -> u32 {
+    if is_upper { lane.saturating_sub(u32::BITS) } else { lane.min(u32::BITS) }
+}
+
+fn scc(read: &dyn Fn(Source) -> Value) -> Option<bool> {
+    let number = read(Source::Slot(Slot::SCC)).number;
     if number.value() == Some(0) { Some(false) } else { (!number.covers(&Number::constant(0))).then_some(true) }
 }
 

@@ -12,6 +12,8 @@
 //! **Scope.** For one wave, every test splits. For a workgroup, a state describes all of its waves at once, so only a
 //! test that is the same in all of them splits, and what they write while apart is forgotten where they meet again.
 //!
+//! **One path.** The stepper's [`Trace`] does the same actions to the same numbers, for one given wave and lane by lane.
+//!
 //! **Imprecision.** Of 64-bit values only masks are followed. Memory, floating point, `v_dual_*` and lane-crossing
 //! instructions give unknowns, and a call forgets everything. `v0` is taken to be the work-item's x, and y and z unknown.
 
@@ -23,6 +25,7 @@ mod lower;
 mod number;
 mod registers;
 mod slice;
+mod trace;
 mod value;
 mod variants;
 
@@ -41,6 +44,7 @@ pub use action::Source;
 pub use lower::source_of;
 pub use number::{Arithmetic, Number};
 pub use registers::Registers;
+pub use trace::{Mask, Plan, Question, Shown, Trace, Way};
 pub use value::Value;
 pub use variants::Variants;
 

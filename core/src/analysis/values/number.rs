@@ -170,7 +170,12 @@ impl Number {
         Self::with_bits(self.zeros & low_bits(count), self.ones & low_bits(count))
     }
 
-    fn with_bits(zeros: u32, ones: u32) -> Self {
+    /// The bits that are sure to be clear, and those that are sure to be set.
+    pub(super) fn known_bits(&self) -> (u32, u32) {
+        (self.zeros, self.ones)
+    }
+
+    pub(super) fn with_bits(zeros: u32, ones: u32) -> Self {
         Self { ranges: smallvec![(ones, !zeros)], zeros, ones }
     }
 

@@ -59,7 +59,7 @@ pub fn segments(
     Some((segments, firsts))
 }
 
-fn target(inst: &Inst) -> Option<BlockId> {
+pub fn target(inst: &Inst) -> Option<BlockId> {
     inst.operands.iter().find_map(Operand::block)
 }
 

@@ -3,12 +3,14 @@
 //! The audit asks what may happen on any path, in any order of completion. Here one path and one order are chosen, by
 //! the [`Move`]s of a [`Script`]. Nothing finishes by itself: an operation stays in flight until a move finishes it, or
 //! until the wave is stalled on it. So a missing wait always shows as a [`Collision`], unless a move finishes the
-//! operation in time. Values are not computed, so the successor at a branch is chosen too.
+//! operation in time. The successor at a branch is a move too, whether or not the wave's values say which it is, so a
+//! script means the same however much is known of them.
 //!
 //! A [`Workgroup`] may have a second wave. Which accesses to LDS meet is the audit's word: see [`Pairs`](super::lds::Pairs).
 
 mod barriers;
 mod collision;
+mod lanes;
 mod replay;
 mod script;
 mod workgroup;
@@ -16,6 +18,7 @@ mod workgroup;
 use self::barriers::Barriers;
 use super::hardware::{Doubt, Hold, Stream, Token, left_by_caller};
 use super::{Program, Step, StepId, StepKind};
+use crate::analysis::values::Trace;
 use crate::ir::{BlockId, Function, Inst, Reg, RegOperand};
 use crate::target::{Counter, Prop, Subtarget};
 pub use collision::Collision;
@@ -35,6 +38,14 @@ pub struct Operation {
     pub producer: Option<StepId>,
     pub counter: Counter,
     pub token: Token,
+}
+
+impl Operation {
+    /// Whether it cannot finish before `other`.
+    pub fn must_follow(&self, other: &Self) -> bool {
+        let Token { stream, overtakes, .. } = self.token;
+        stream.is_ordered() && overtakes.is_none() && other.token.stream == stream && other.serial < self.serial
+    }
 }
 
 /// Why the next step cannot issue: `counter` holds more than `limit`.
@@ -74,6 +85,14 @@ pub struct Wave<'a> {
     pub collisions: Vec<Collision>,
     /// What the last move finished.
     pub finished: Vec<Operation>,
+    /// Where the last move's branch would have led, if the move sent the wave elsewhere.
+    pub overruled: Option<BlockId>,
+    /// How many moves in a row, up to the last, have finished an operation of the caller.
+    pub moves_for_caller: usize,
+    /// How many steps have collided with an operation of the caller.
+    pub races_with_caller: usize,
+    /// Its values, if they are [followed](Self::follow).
+    pub trace: Option<Trace<'a>>,
     /// The last step that the last move ran.
     ran: Option<StepId>,
     barriers: Barriers,
@@ -93,6 +112,10 @@ impl<'a> Wave<'a> {
             in_flight: Vec::new(),
             collisions: Vec::new(),
             finished: Vec::new(),
+            overruled: None,
+            moves_for_caller: 0,
+            races_with_caller: 0,
+            trace: None,
             ran: None,
             barriers: Barriers::ALL_OPEN,
             executed: 0,
@@ -135,6 +158,15 @@ impl<'a> Wave<'a> {
         }
     }
 
+    /// Whether it is stalled, and a step would finish an operation of the caller.
+    pub fn waits_for_caller(&self) -> bool {
+        matches!(self.status(), Status::Stalled(stall) if self.oldest(stall.counter).is_some_and(|it| it.producer.is_none()))
+    }
+
+    fn oldest(&self, counter: Counter) -> Option<&Operation> {
+        self.in_flight.iter().find(|operation| operation.counter == counter)
+    }
+
     /// Whether the next step waits for a barrier that the wave has signalled.
     pub fn is_at_barrier(&self) -> bool {
         self.next()
@@ -152,15 +184,15 @@ impl<'a> Wave<'a> {
 
     /// Whether nothing that must finish before this operation is still in flight.
     pub fn can_finish(&self, operation: &Operation) -> bool {
-        let Token { stream, overtakes, .. } = operation.token;
-        let is_ahead = |other: &Operation| other.token.stream == stream && other.serial < operation.serial;
-        !stream.is_ordered() || overtakes.is_some() || !self.in_flight.iter().any(is_ahead)
+        !self.in_flight.iter().any(|other| operation.must_follow(other))
     }
 
     fn play(&mut self, next: Move) -> bool {
         let before = (std::mem::take(&mut self.collisions), std::mem::take(&mut self.finished), self.ran.take());
+        let overruled = self.overruled.take();
         let is_possible = match (next, self.status()) {
             (Move::Finish(serial), _) => self.finish(serial),
+            (Move::Pick(lanes), _) => self.pick(lanes),
             (Move::Step, Status::Ready(_) | Status::Stalled(..)) => self.advance(),
             (Move::Take(way), Status::Choosing) if (way as usize) < self.ways().len() => {
                 let entered = self.route.len();
@@ -170,8 +202,11 @@ impl<'a> Wave<'a> {
             }
             _ => false,
         };
-        if !is_possible {
-            (self.collisions, self.finished, self.ran) = before;
+        if is_possible {
+            let is_for_caller = self.ran.is_none() && self.finished.iter().any(|done| done.producer.is_none());
+            self.moves_for_caller = if is_for_caller { self.moves_for_caller + 1 } else { 0 };
+        } else {
+            ((self.collisions, self.finished, self.ran), self.overruled) = (before, overruled);
         }
         is_possible
     }
@@ -197,8 +232,7 @@ impl<'a> Wave<'a> {
                 true
             }
             Status::Stalled(stall) => {
-                let oldest = self.in_flight.iter().find(|operation| operation.counter == stall.counter);
-                oldest.map(|operation| operation.serial).is_some_and(|serial| self.finish(serial))
+                self.oldest(stall.counter).map(|operation| operation.serial).is_some_and(|serial| self.finish(serial))
             }
             Status::AtBarrier | Status::Choosing | Status::Ended => false,
         }
@@ -226,7 +260,9 @@ impl<'a> Wave<'a> {
         }
         self.ran = Some(step);
         self.in_flight.retain(|operation| !effects.drains.contains(&operation.token.stream));
-        self.collisions.extend(self.collisions_at(step));
+        let collisions = self.collisions_at(step);
+        self.races_with_caller += usize::from(collisions.iter().any(|collision| collision.with.producer.is_none()));
+        self.collisions.extend(collisions);
         for Operation { token, younger, .. } in &mut self.in_flight {
             let follows = |later: &Token| later.stream == token.stream && later.overtakes.is_none();
             *younger += u32::from(effects.tokens.iter().any(follows));
@@ -235,6 +271,7 @@ impl<'a> Wave<'a> {
         if effects.calls {
             self.in_flight.retain(|operation| operation.token.stream.outlives_calls());
         }
+        self.trace_step(step);
         self.executed += 1;
         self.launch(&effects.tokens, Some(step));
         self.ahead.pop();
@@ -269,6 +306,7 @@ impl<'a> Wave<'a> {
             if self.route.last().is_some_and(|&from| Program::is_jump(from, block)) {
                 self.in_flight.retain(|operation| Doubt::outlives_jumps(operation.token.doubt));
             }
+            self.trace_edge(block);
             self.route.push(block);
             self.ahead.extend(self.program.steps(block).rev());
         }

@@ -12,6 +12,8 @@ pub enum Move {
     Finish(u32),
     /// `b0`: leave the block for this successor.
     Take(u32),
+    /// `p5`: of the lanes that a mask is not known in, those with a bit here are on. It does nothing if none is asked for.
+    Pick(u64),
     /// `w1`: the moves that follow are this wave's. The first `w1` starts the second wave.
     Switch(u32),
 }
@@ -32,6 +34,7 @@ impl Script {
                 "s" => (Move::Step, digits.parse().ok()?),
                 "f" => (Move::Finish(digits.parse().ok()?), 1),
                 "b" => (Move::Take(digits.parse().ok()?), 1),
+                "p" => (Move::Pick(digits.parse().ok()?), 1),
                 "w" => (Move::Switch(digits.parse().ok()?), 1),
                 _ => return None,
             })
@@ -40,11 +43,11 @@ impl Script {
         Self(moves.take_while(|&next| group.play(next)).collect())
     }
 
-    /// Without its last move. Picking a wave counts as one only if it starts that wave.
-    pub fn back(&self) -> Option<Self> {
+    /// Without its last `count` moves. Picking a wave counts as one only if it starts that wave.
+    pub fn back(&self, count: usize) -> Option<Self> {
         let joined = self.0.iter().position(|&made| made == Move::Switch(1));
         let last = self.0.iter().rposition(|made| !matches!(made, Move::Switch(_))).max(joined)?;
-        Some(Self(self.0[..last].to_vec()))
+        Some(Self(self.0[..(last + 1).saturating_sub(count)].to_vec()))
     }
 
     /// The text of this script with more moves.
@@ -59,6 +62,7 @@ impl Display for Script {
             match run {
                 [Move::Finish(serial)] => write!(out, "f{serial}")?,
                 [Move::Take(way)] => write!(out, "b{way}")?,
+                [Move::Pick(lanes)] => write!(out, "p{lanes}")?,
                 [Move::Switch(number)] => write!(out, "w{number}")?,
                 [_] => out.write_char('s')?,
                 steps => write!(out, "s{}", steps.len())?,

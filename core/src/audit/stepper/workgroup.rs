@@ -1,6 +1,7 @@
 //! One wave, or two that meet at barriers and share LDS.
 
 use super::{Collision, Move, Operation, Status, Wave};
+use crate::analysis::values::Trace;
 use crate::audit::StepId;
 use crate::audit::lds::{Encounter, Peril};
 
@@ -15,7 +16,8 @@ pub struct Workgroup<'a> {
 
 impl<'a> Workgroup<'a> {
     pub fn new(wave: Wave<'a>) -> Self {
-        Self { waves: vec![wave.clone()], turn: 0, fresh: wave }
+        let trace = wave.trace.as_ref().map(|first| Trace::new(first.plan, 1));
+        Self { waves: vec![wave.clone()], turn: 0, fresh: Wave { trace, ..wave } }
     }
 
     pub fn wave(&self) -> &Wave<'a> {
@@ -59,7 +61,7 @@ impl<'a> Workgroup<'a> {
         let Some(wave) = self.waves.get_mut(number) else { return false };
         wave.collisions.clear();
         wave.finished.clear();
-        (wave.ran, self.turn) = (None, number);
+        (wave.ran, wave.overruled, wave.moves_for_caller, self.turn) = (None, None, 0, number);
         true
     }
 }

@@ -1,19 +1,24 @@
 //! The wave stepper as records. Each question runs the wave from its start, so no state is kept for it.
 
+mod lanes;
+mod moves;
+mod queues;
 mod rows;
 mod timeline;
 mod words;
 
+pub use lanes::listed as lanes_in_words;
 pub use timeline::timelines;
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
-use crate::audit::stepper::{self, Move, Operation, Script, Status, Workgroup};
+use self::queues::queues;
+use crate::analysis::values::{Plan, Trace};
+use crate::audit::stepper::{self, Move, Script, Status, Workgroup};
 use crate::audit::{Finding, Kind, Program};
 use crate::findings::Checked;
-use crate::records::{RowKey, Wave, WaveOperation, WaveQueue};
-use crate::target::Counter;
+use crate::ir::InstId;
+use crate::records::{RowKey, Wave};
 use crate::versions::machine::Machine;
 
 /// One version of the function that is shown, ready for a wave.
@@ -29,6 +34,15 @@ impl<'a> Course<'a> {
         Self { machine, version, program: machine.program(version) }
     }
 
+    /// `None` if some of the function was not read, since that may change any value.
+    fn plan(&self) -> Option<Plan<'a>> {
+        let run = &self.machine.run;
+        let function = run.before(self.version);
+        let convention = self.machine.source.ir.function(&function.name).and_then(|it| it.calling_convention());
+        let is_shader = convention.is_some_and(|name| !name.ends_with("_kernel"));
+        (!function.has_gap).then(|| Plan::new(self.program.code(function, &run.target.subtarget), is_shader))
+    }
+
     fn wave(&self) -> stepper::Wave<'_> {
         let run = &self.machine.run;
         stepper::Wave::new(run.before(self.version), self.program, &run.target.subtarget)
@@ -39,44 +53,74 @@ impl<'a> Course<'a> {
 /// Moves that are no longer possible are dropped.
 pub fn wave(machine: &Machine, after: bool, script: &str) -> Wave {
     let course = Course::new(machine, after);
-    let mut group = Workgroup::new(course.wave());
+    let plan = course.plan();
+    let mut group = Workgroup::new(course.wave().follow(plan.as_ref()));
     let script = Script::play(script, &mut group);
     let (wave, turn) = (group.wave(), group.turn as u32);
     let status = wave.status();
     let words = words::Words::new(&course, &group);
     let other_queues = group.other().map_or_else(Vec::new, |(number, other)| {
-        let finish = |serial| script.then([Move::Switch(number as u32), Move::Finish(serial), Move::Switch(turn)]);
+        let finish = |moves: Vec<Move>| {
+            script.then([Move::Switch(number as u32)].into_iter().chain(moves).chain([Move::Switch(turn)]))
+        };
         queues(other, &words, &finish).into_iter().filter(|queue| !queue.operations.is_empty()).collect()
     });
     let pick = |number| script.then((number != turn).then_some(Move::Switch(number)));
-    let can_step = matches!(status, Status::Ready(_) | Status::Stalled(..)) && script.0.len() < Script::MAX_MOVES;
-    let ways = (0..).zip(wave.ways()).filter(|_| matches!(status, Status::Choosing));
+    let room = Script::MAX_MOVES - script.0.len();
+    let then = |moves: Vec<Move>| (1..=room).contains(&moves.len()).then(|| script.then(moves));
+    let known_way = wave.known_way().map(|(number, _)| number);
+    let ways = (0..).zip(wave.ways()).filter(|&(way, _)| matches!(status, Status::Choosing) && Some(way) != known_way);
     let mut unwritten: Vec<_> = wave.in_flight.iter().flat_map(|operation| words.results(operation)).collect();
     unwritten.dedup();
+    let lanes = lanes::lanes(&group, &words, &script);
+    let has_own_lanes = lanes.is_some() && plan.as_ref().is_some_and(|plan| plan.has_ids);
+    let is_stalled = matches!(status, Status::Stalled(..));
     Wave {
         listing: rows::rows(&course, &group, &words),
-        status: words.status(),
-        is_stalled: matches!(status, Status::Stalled(..) | Status::AtBarrier),
-        queues: queues(wave, &words, &|serial| script.then([Move::Finish(serial)])),
+        status: words.status(lanes.as_ref()),
+        is_stalled: is_stalled || matches!(status, Status::AtBarrier),
+        stalled_at: wave.next().filter(|_| is_stalled).map(|step| course.program[step].inst.into()),
+        lanes,
+        queues: queues(wave, &words, &|moves| script.then(moves)),
         unwritten,
         collisions: wave.collisions.iter().map(|collision| words.collision(collision)).collect(),
+        has_new_race: moves::has_new_race(wave),
         moves: script.0.len() as u32,
-        back: script.back().map(|earlier| earlier.to_string()),
-        step: can_step.then(|| script.then([Move::Step])),
-        run: can_step.then(|| script.then(vec![Move::Step; steps_to_next_event(group.clone())])),
+        back: script.back(wave.moves_for_caller.max(1)).map(|earlier| earlier.to_string()),
+        step: then(moves::step(&group)),
+        run: then(moves::run(group.clone(), room)),
+        play: then(moves::play(&group)),
         ways: ways.map(|(way, &block)| (words.block(block), script.then([Move::Take(way)]))).collect(),
-        second_wave: if group.other().is_none() { with_second_wave(&course, &script) } else { None },
+        second_wave: if group.other().is_none() { with_second_wave(&course, &script, has_own_lanes) } else { None },
         waves: if group.other().is_some() { vec![pick(0), pick(1)] } else { Vec::new() },
         number: turn,
         other_queues,
     }
 }
 
-/// The script with a second wave, if there is a barrier to meet at. The first wave goes back to before it passed one.
-fn with_second_wave(course: &Course, script: &Script) -> Option<String> {
+/// Each instruction that the first wave runs until it comes to an open branch, with `exec` before it if that is known.
+pub fn exec_trail(machine: &Machine, after: bool) -> Vec<(InstId, Option<u64>)> {
+    let course = Course::new(machine, after);
+    let plan = course.plan();
+    let (mut group, mut trail) = (Workgroup::new(course.wave().follow(plan.as_ref())), Vec::new());
+    for _ in 0..Script::MAX_MOVES {
+        let wave = group.wave();
+        let Some(next) = wave.own_move() else { break };
+        if let Some(step) = wave.next().filter(|_| !matches!(wave.status(), Status::Stalled(..))) {
+            let exec = wave.trace.as_ref().map(Trace::exec).filter(|exec| exec.unknown == 0);
+            trail.push((course.program[step].inst, exec.map(|exec| exec.on)));
+        }
+        group.play(next);
+    }
+    trail
+}
+
+/// The script with a second wave, if that has lanes of its own or a barrier to meet at. The first wave goes back to
+/// before it passed one.
+fn with_second_wave(course: &Course, script: &Script, has_own_lanes: bool) -> Option<String> {
     let wave = course.wave();
     let mut steps = wave.function.blocks().flat_map(|block| course.program.steps(block));
-    if !steps.any(|step| wave.inst(step).opcode.is_barrier_start()) {
+    if !has_own_lanes && !steps.any(|step| wave.inst(step).opcode.is_barrier_start()) {
         return None;
     }
     let mut group = Workgroup::new(wave);
@@ -104,48 +148,4 @@ pub fn replay(machine: &Machine, after: bool, row: RowKey) -> Option<String> {
         _ => None,
     });
     script.map(|script| script.to_string())
-}
-
-/// How many steps lead to the next collision, branch, new stall or closed barrier.
-fn steps_to_next_event(mut group: Workgroup) -> usize {
-    let mut steps = 0;
-    while steps < Script::MAX_MOVES && group.play(Move::Step) {
-        steps += 1;
-        let wave = group.wave();
-        let has_just_stalled = wave.finished.is_empty() && matches!(wave.status(), Status::Stalled(..));
-        if has_just_stalled || !wave.collisions.is_empty() {
-            break;
-        }
-    }
-    steps
-}
-
-/// A queue for each counter that the function uses, or that has something in it.
-fn queues(wave: &stepper::Wave, words: &words::Words, finish: &dyn Fn(u32) -> String) -> Vec<WaveQueue> {
-    let steps = wave.function.blocks().flat_map(|block| wave.program.steps(block));
-    let tokens = steps.flat_map(|step| &wave.program[step].effects.tokens);
-    let tokens = tokens.chain(wave.in_flight.iter().map(|operation| &operation.token));
-    let used: BTreeSet<Counter> = tokens.map(|token| token.stream.counter(wave.subtarget)).collect();
-
-    let entry = |operation: &Operation| WaveOperation {
-        key: operation.serial,
-        label: words.label(operation),
-        opcode: words.opcode(operation),
-        line: operation.producer.map(|step| words.line(step)),
-        finish: wave.can_finish(operation).then(|| finish(operation.serial)),
-    };
-    let record = |counter: Counter| {
-        let operations: Vec<_> =
-            wave.in_flight.iter().filter(|operation| operation.counter == counter).map(entry).collect();
-        let limits = wave.next().into_iter().flat_map(|step| wave.limits(step));
-        let binding =
-            limits.filter(|stall| stall.counter == counter && (!stall.is_full || wave.count(counter) > stall.limit));
-        WaveQueue {
-            counter: counter.name(wave.subtarget).to_owned(),
-            limit: binding.map(|stall| stall.limit).min(),
-            in_order: operations.iter().filter(|operation| operation.finish.is_some()).count() <= 1,
-            operations,
-        }
-    };
-    used.into_iter().map(record).collect()
 }

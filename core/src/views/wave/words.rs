@@ -1,14 +1,16 @@
 //! What a wave is doing, in words.
 
 use super::Course;
+use crate::analysis::values::{Question, Way};
 use crate::audit::StepId;
 use crate::audit::hardware::{Access, Hold};
 use crate::audit::lds::{Conflict, Peril};
 use crate::audit::stepper::{Collision, Operation, Status, Wave, Workgroup};
 use crate::explain::{block_name, code, inst_name, register_name, text};
-use crate::ir::{BlockId, Reg};
-use crate::records::{Severity, Text};
+use crate::ir::{BlockId, Reg, RegOperand};
+use crate::records::{Severity, Text, WaveLanes};
 use crate::syntax::mir::Printer;
+use crate::target::PhysReg;
 
 pub struct Words<'a> {
     wave: &'a Wave<'a>,
@@ -25,6 +27,10 @@ impl<'a> Words<'a> {
 
     pub fn register(&self, reg: Reg) -> String {
         register_name(&self.printer, reg, None)
+    }
+
+    pub fn mask(&self, register: RegOperand) -> String {
+        register_name(&self.printer, register.reg, register.sub)
     }
 
     pub fn line(&self, step: StepId) -> u32 {
@@ -61,13 +67,27 @@ impl<'a> Words<'a> {
         if self.wave.route.contains(&block) { format!("{name} again") } else { name }
     }
 
-    pub fn status(&self) -> Text {
+    pub fn status(&self, lanes: Option<&WaveLanes>) -> Text {
         let wave = self.wave;
         let finished = wave.finished.last().map(|done| {
+            if done.producer.is_none() {
+                return text!["What the caller left in flight has finished. "];
+            }
             let result = self.results(done).first().map(|reg| text![", and wrote ", code(reg)]);
             text![self.producer(done), " has finished", result, ". "]
         });
+        let name = |block| code(block_name(wave.function, block));
+        let overruled =
+            wave.overruled.map(|block| text!["By its values, the wave would have gone to ", name(block), ". "]);
+        let question = wave.question().filter(|question| question.steers);
+        let masks = lanes.filter(|_| finished.is_none() && question.is_none()).map_or(&[][..], |lanes| &lanes.masks);
+        let changed = masks.iter().find(|mask| mask.changed != 0);
+        let changed = changed.map(|mask| text![code(&mask.name), " now has ", &*mask.description, ". "]);
         let now = match wave.status() {
+            _ if let Some(question) = question => self.question(question),
+            Status::Stalled(stall) if !stall.is_full && wave.waits_for_caller() => {
+                text!["Stalled: the wave waits for what its caller may have left in flight."]
+            }
             Status::Stalled(stall) => {
                 let (name, count) = (code(stall.counter.name(wave.subtarget)), wave.count(stall.counter));
                 if stall.is_full {
@@ -87,10 +107,33 @@ impl<'a> Words<'a> {
                 text!["The counters are low enough, so the wave can pass the wait."]
             }
             Status::Ready(step) => text!["Next: ", self.step(step), "."],
-            Status::Choosing => text!["A branch. Pick the way that the wave takes."],
+            Status::Choosing if let Some((_, way)) = wave.known_way() => self.known_way(way),
+            Status::Choosing => text!["A branch on a value that is not known. Pick the way that the wave takes."],
             Status::Ended => text!["The wave has reached the end."],
         };
-        text![finished, now]
+        text![overruled, finished, changed, now]
+    }
+
+    fn question(&self, question: Question) -> Text {
+        let (step, mask) = (self.wave.asker(&question).map(|step| self.step(step)), code(self.mask(question.register)));
+        let cause = match question.writer {
+            Some(_) => text![step, " makes ", mask, " of values that are not known."],
+            None => text![step, " needs ", mask, ", which is not known."],
+        };
+        let request =
+            if question.is_uniform { " It is the same in all lanes: pick all or none." } else { " Pick its lanes." };
+        text![cause, request]
+    }
+
+    fn known_way(&self, Way { to, tested, is_zero }: Way) -> Text {
+        let state = match (tested == PhysReg::SCC, is_zero) {
+            (true, true) => " is 0",
+            (true, false) => " is 1",
+            (false, true) => " has no lane",
+            (false, false) => " has a lane",
+        };
+        let block = code(block_name(self.wave.function, to));
+        text!["Next: the branch. ", code(self.register(tested.into())), state, ", so the wave goes to ", block, "."]
     }
 
     pub fn collision(&self, collision: &Collision) -> (Severity, Text) {

@@ -31,6 +31,8 @@ pub fn queues(wave: &Wave) -> Html {
 fn queue(queue: &WaveQueue, wave: Option<u32>) -> Html {
     let owner = wave.map(|number| format!("Wave {number} "));
     let count = queue.operations.len();
+    // It is not known how many the caller left.
+    let own = queue.operations.iter().filter(|operation| operation.line.is_some()).count();
     let hint = match (count, queue.in_order) {
         (0, _) => "nothing in flight",
         (1, _) => "click it to let it finish",
@@ -43,7 +45,7 @@ fn queue(queue: &WaveQueue, wave: Option<u32>) -> Html {
         <div class="wave-queue" role="group" aria-label={owner.clone().unwrap_or_default() + &queue.counter}>
             <p>
                 if let Some(owner) = &owner { <span>{owner}</span> }
-                <code>{&queue.counter}{" = "}{count}</code>
+                <code>{&queue.counter}{if own < count { " ≥ " } else { " = " }}{own}</code>
                 if let Some(limit) = queue.limit { <b>{format!("must fall to {limit}")}</b> }
                 <small>{hint}</small>
             </p>
