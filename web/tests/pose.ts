@@ -3,7 +3,7 @@
 import { parseArgs } from "node:util";
 import { startSite } from "./site";
 
-export async function pose(defaultPath: string, defaultSize: string, reducedMotion: "reduce" | "no-preference") {
+export async function pose(defaultPath: string, defaultSize: string) {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
     options: {
@@ -19,7 +19,8 @@ export async function pose(defaultPath: string, defaultSize: string, reducedMoti
   const page = await site.browser.newPage({
     viewport: { width, height },
     colorScheme: values.dark ? "dark" : "light",
-    reducedMotion,
+    // The first screen then stands still.
+    reducedMotion: "reduce",
   });
   page.on("pageerror", (error) => console.error(error));
   await page.goto(site.url + (values.link ?? ""));

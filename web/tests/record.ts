@@ -7,18 +7,22 @@ import sharp from "sharp";
 import { pose } from "./pose";
 
 const FRAME_MS = 40;
-/** The result stays this long before the recording starts over. */
-const REST_MS = 2500;
+/** The recording opens on the result, for this long. */
+const REST_MS = 1500;
 /** A longer diff is cut off, so that the file stays small. */
 const LONGEST_MS = 60_000;
 /** Real time for the engine to answer in. */
 const ANSWER_MS = 25;
 
-const { site, page, path } = await pose("docs/animation.webp", "1280x640", "no-preference");
+const { site, page, path } = await pose("docs/animation.webp", "1366x700");
+// Where animations are turned off, the first frame stands for them all.
+const [frames, delay] = [[await page.screenshot()], [REST_MS]];
+
+await page.emulateMedia({ reducedMotion: "no-preference" });
 const timeline = await page.context().newCDPSession(page);
 await timeline.send("Animation.setPlaybackRate", { playbackRate: 0 });
 await page.clock.install({ time: 0 });
-await page.clock.pauseAt(REST_MS);
+await page.clock.pauseAt(LONGEST_MS);
 await page.getByRole("button", { name: "Play", exact: true }).dispatchEvent("click");
 
 /** Moves each animation on by a frame. What it returns is another whenever the picture is. */
@@ -28,7 +32,6 @@ function advance(frame: number) {
   return running.map((animation) => animation.currentTime).join() + document.body.innerHTML;
 }
 
-const [frames, delay]: [Buffer[], number[]] = [[], []];
 const pause = page.getByRole("button", { name: "Pause", exact: true });
 let before = "";
 for (let time = 0; time < LONGEST_MS && (time === 0 || (await pause.isVisible())); time += FRAME_MS) {
@@ -39,10 +42,9 @@ for (let time = 0; time < LONGEST_MS && (time === 0 || (await pause.isVisible())
   delay.push((now === before ? (delay.pop() ?? 0) : 0) + FRAME_MS);
   before = now;
 }
-frames.push(await page.screenshot());
-delay.push(REST_MS);
 await site.close();
 
 const film = sharp(frames, { join: { animated: true }, limitInputPixels: false });
-const { size } = await (path.endsWith(".gif") ? film.gif({ delay, dither: 0 }) : film.webp({ delay, lossless: true })).toFile(path);
+const encoded = path.endsWith(".gif") ? film.gif({ delay, dither: 0 }) : film.webp({ delay, lossless: true });
+const { size } = await encoded.toFile(path);
 console.log(`Wrote ${path}: ${frames.length} frames, ${Math.round(size / 1024)} KiB`);

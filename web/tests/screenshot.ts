@@ -2,7 +2,7 @@
 
 import { pose } from "./pose";
 
-const { site, page, path } = await pose("docs/screenshot.png", "1440x760", "reduce");
+const { site, page, path } = await pose("docs/screenshot.png", "1440x760");
 await page.screenshot({ path, fullPage: true });
 await site.close();
 console.log(`Wrote ${path}`);

@@ -139,7 +139,7 @@ fn scalar_negation(doc: &mut Doc, ScalarNegation { select, compare, branch }: Sc
 fn unobserved(doc: &mut Doc, it: &It, end: InstId, stop: Option<Stop>) {
     doc.cause(it.id, text!["The wave ends at ", end, ", and nothing that is left on the way there needs ", it.id, "."]);
     if doc.is_played {
-        doc.arrow(end, it.id, ArrowKind::Blocker, "the wave ends");
+        doc.arrow(end, it.id, ArrowKind::Blocker, "");
     }
     doc.headline(text!["Removed: it only writes registers, and the wave ends at ", end, " before that can matter."]);
     let (from, to) = (it.before.block_of(it.id), it.before.block_of(end));

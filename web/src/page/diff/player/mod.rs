@@ -61,21 +61,21 @@ pub fn Player() -> Html {
     let button = |label, shape, is_at_limit, action| button(label, shape, steps == 0, is_at_limit, action);
     let (play_label, play_icon) = if page.playing { ("Pause", Icon::Pause) } else { ("Play", Icon::Play) };
     let is_still = moment.is_none() || is_intro;
+    let scene_number = moment
+        .as_ref()
+        .map_or("scene".to_owned(), |moment| format!("{} / {}", moment.at + 1, moment.step.scenes.len()));
     let kind = moment.as_ref().map(|moment| kind_name(moment.scene().kind));
 
     html! {
         <>
             <div class="scene" ref={scene} data-scene={kind} style={speed.style()}>
-                {moment.as_ref().map(queues::queues)}
                 <p class="step-caption" aria-live={if is_running { "off" } else { "polite" }}>
                     {caption(&page, moment.as_ref())}
                 </p>
+                {moment.as_ref().map(queues::queues)}
                 <div class="scene-steps" role="group" aria-label="Scenes" hidden={steps == 0}>
                     {button("Previous scene", Icon::Previous, is_still && number == 0, || advance(-1))}
-                    <span>
-                        {"scene"}
-                        {moment.as_ref().map(|moment| format!(" {}/{}", moment.at + 1, moment.step.scenes.len()))}
-                    </span>
+                    <span>{scene_number}</span>
                     {button("Next scene", Icon::Next, is_still && number == steps, || advance(1))}
                 </div>
             </div>

@@ -40,9 +40,15 @@ pub fn overlay(shown: &Shown) -> Html {
     let inserted = shown.rows.rows.iter().filter(|row| is_intro && row.change == Change::Inserted);
     let cover = |key| bar(if intro::has_shown(key) { "cover lifted" } else { "cover" }, key);
     let pointer = scene.and_then(|scene| shown.index_of(scene.row.key).or(scene.row.index));
-    let ends = |arrow: &Arrow| [arrow.from.key, arrow.to.key].map(|key| (key, arrow.label.clone()));
+    let ends = |arrow: &Arrow| {
+        [(arrow.from.key, false), (arrow.to.key, true)].map(|(row, is_use)| Register {
+            row,
+            name: arrow.label.clone(),
+            is_use,
+        })
+    };
     let registers =
-        scene.iter().flat_map(|scene| &scene.arrows).flat_map(ends).filter(|&(key, _)| shown.row(key).is_some());
+        scene.iter().flat_map(|scene| &scene.arrows).flat_map(ends).filter(|end| shown.row(end.row).is_some());
     let is_own = moment.as_ref().is_none_or(|moment| moment.selection == state.cursor.row);
     html! {
         <div class={classes!("scene-overlay", is_own.then_some("alone"))} aria-hidden="true" style={Speed::stored().style()}>
@@ -54,21 +60,28 @@ pub fn overlay(shown: &Shown) -> Html {
     }
 }
 
-#[derive(Properties, PartialEq)]
-struct ReachedProps {
-    /// Each with its row.
-    registers: Vec<(RowKey, String)>,
+/// What an arrow carries, at one of its ends.
+#[derive(Clone, PartialEq)]
+struct Register {
+    row: RowKey,
+    name: String,
+    /// Results come first in a row, so a use is the last operand of that name.
+    is_use: bool,
 }
 
-/// Marks registers in the rows' own text. Of a consumer's operands it is the last of that name, since results come first.
+#[derive(Properties, PartialEq)]
+struct ReachedProps {
+    registers: Vec<Register>,
+}
+
+/// Marks registers in the rows' own text.
 #[component]
 fn Reached(props: &ReachedProps) -> Html {
     use_effect_with(props.registers.clone(), |registers| {
-        let find = |(key, name): &(RowKey, String)| {
-            let row = document().get_element_by_id(&element_id(*key))?;
-            elements(&row, ".t-register")
-                .filter(|token| token.text_content().is_some_and(|text| text.trim() == name))
-                .last()
+        let find = |Register { row, name, is_use }: &Register| {
+            let tokens = elements(&document().get_element_by_id(&element_id(*row))?, ".t-register");
+            let mut named = tokens.filter(|token| token.text_content().is_some_and(|text| text.trim() == name));
+            if *is_use { named.last() } else { named.next() }
         };
         let tokens: Vec<_> = registers.iter().filter_map(find).collect();
         tokens.iter().for_each(|token| _ = token.set_attribute(REACHED, ""));

@@ -43,7 +43,7 @@ pub fn duration_ms(moment: Option<&Moment>) -> u32 {
     let Some(moment) = moment else { return 600 };
     match moment.scene().kind {
         SceneKind::Issue => 1100,
-        SceneKind::Edit if moment.step.change == Change::Same => 700,
+        SceneKind::Edit if moment.step.change == Change::Same => 1000,
         SceneKind::Drain => 1500,
         SceneKind::Arrival | SceneKind::Cause | SceneKind::Edit => 2100,
     }
