@@ -4,7 +4,7 @@ use gloo::utils::{body, document, document_element, window};
 use js_sys::{JsString, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Element, Event, HtmlElement, Response, Storage};
+use web_sys::{Element, Event, HtmlElement, ResizeObserver, Response, Storage};
 
 /// Puts `text` on the clipboard.
 pub async fn write_clipboard(text: &str) -> Result<(), JsValue> {
@@ -39,6 +39,28 @@ pub fn focus(selector: &str) {
 /// Whether no control has the keyboard's focus, as when the one that had it was removed.
 pub fn has_lost_focus() -> bool {
     document().active_element().is_none_or(|active| active == *body())
+}
+
+/// Whether a media query, such as `(prefers-color-scheme: dark)`, holds.
+pub fn matches_media(query: &str) -> bool {
+    window().match_media(query).ok().flatten().is_some_and(|query| query.matches())
+}
+
+pub fn prefers_reduced_motion() -> bool {
+    matches_media("(prefers-reduced-motion: reduce)")
+}
+
+/// Calls `on_resize` whenever an element is resized, until the returned function is called.
+pub fn watch_size(element: Option<Element>, on_resize: Box<dyn Fn()>) -> impl FnOnce() {
+    let on_resize = Closure::wrap(on_resize);
+    let observer = ResizeObserver::new(on_resize.as_ref().unchecked_ref()).ok();
+    if let (Some(observer), Some(element)) = (&observer, element) {
+        observer.observe(&element);
+    }
+    move || {
+        observer.iter().for_each(ResizeObserver::disconnect);
+        drop(on_resize);
+    }
 }
 
 /// The message of what JavaScript threw, or else its name.

@@ -1,6 +1,6 @@
 //! The bar at the top: what to open, for which GPU and function, and what to do with the result.
 
-use gloo::utils::{document_element, window};
+use gloo::utils::document_element;
 use mirx_web::Source;
 use mirx_web::queries::Document;
 use web_sys::{HtmlElement, HtmlInputElement};
@@ -10,7 +10,7 @@ use super::open_menu::{DraftList, ExampleList};
 use super::pickers::{FunctionPicker, GpuPicker};
 use super::presenting::PresentButton;
 use super::registry::TOOLS;
-use crate::browser::{embedding, local_storage, set_theme};
+use crate::browser::{embedding, local_storage, matches_media, set_theme};
 use crate::input;
 use crate::lessons::LessonList;
 use crate::repro::ExportList;
@@ -73,8 +73,7 @@ pub fn restore_theme() {
 #[component]
 fn ThemeSwitch() -> Html {
     let onclick = move |_| {
-        let system_is_dark =
-            window().match_media("(prefers-color-scheme: dark)").ok().flatten().is_some_and(|q| q.matches());
+        let system_is_dark = matches_media("(prefers-color-scheme: dark)");
         let is_dark = document_element().get_attribute("data-theme").map_or(system_is_dark, |theme| theme == "dark");
         let theme = if is_dark { "light" } else { "dark" };
         set_theme(theme);
