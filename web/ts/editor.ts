@@ -2,7 +2,7 @@
 
 import { standardKeymap } from "@codemirror/commands";
 import { diagnosticCount, setDiagnostics } from "@codemirror/lint";
-import { Annotation, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import { Annotation, Compartment, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
 import {
   Decoration,
   EditorView,
@@ -15,8 +15,11 @@ import {
 import { difference } from "./difference";
 import { type LineMark, lineMarks, setLineMarks } from "./gutter";
 import { highlighting } from "./highlight";
+import { matches, setMatches } from "./matches";
 import { type LineRemark, lineRemarks, setLineRemarks } from "./remarks";
+import { scrollToLine, scrollingToLines } from "./scrolling";
 import { ANYWHERE, asStep, type EditKind, kindOf, stepHistory } from "./steps";
+import { wrapping } from "./wrapping";
 
 type OnEdit = (text: string, line: number, kind: EditKind) => void;
 
@@ -28,6 +31,7 @@ const LARGE = 500_000;
 const PAUSE_MS = 300;
 
 const fromPage = Annotation.define<true>();
+const wrap = new Compartment();
 const setMark = StateEffect.define<number | undefined>();
 const sourceLine = Decoration.line({ class: "cm-source-line" });
 
@@ -76,6 +80,8 @@ export class Editor {
   private unreported: number | undefined;
   /** Whether an edit has been reported since the editor got its text or the focus. */
   private isTyping = false;
+  /** Whether the user has typed or moved the cursor since the editor got its text, by a paste or from the page. */
+  private hasOwnPlace = false;
 
   constructor(
     parent: Element,
@@ -89,6 +95,9 @@ export class Editor {
       lineNumbers(),
       lineMarks,
       lineRemarks,
+      matches,
+      scrollingToLines,
+      wrap.of([]),
       keymap.of(standardKeymap),
       onEdit ? stepHistory : [],
       highlighting,
@@ -114,6 +123,7 @@ export class Editor {
   open(text: string) {
     this.settle(text);
     this.isTyping = false;
+    this.hasOwnPlace = false;
     this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
     this.view.scrollDOM.scrollTo(0, 0);
   }
@@ -138,21 +148,46 @@ export class Editor {
     return runScopeHandlers(this.view, event, ANYWHERE);
   }
 
-  /** Marks the source of the selected row, and scrolls to it unless the user is working here. */
+  /** Marks the source of the selected row, and reveals it. */
   mark(line: number | undefined) {
-    const { doc } = this.view.state;
-    const position = line && line <= doc.lines ? doc.line(line).from : undefined;
-    this.view.dispatch({ effects: setMark.of(position) });
-    if (position === undefined || this.view.hasFocus) return;
-    // CodeMirror's own scrolling would also move the page, which on a phone takes the diff out of view.
-    this.view.requestMeasure({
-      read: (view) => ({ block: view.lineBlockAt(position), height: view.scrollDOM.clientHeight }),
-      write({ block, height }, { scrollDOM }) {
-        const isVisible =
-          block.top >= scrollDOM.scrollTop && block.bottom + block.height <= scrollDOM.scrollTop + height;
-        if (!isVisible) scrollDOM.scrollTop = block.top - height / 2;
-      },
-    });
+    this.view.dispatch({ effects: setMark.of(this.startOf(line)) });
+    if (line) this.reveal(line);
+  }
+
+  /** Scrolls to a line, unless the user is working at another. */
+  reveal(line: number) {
+    const position = this.startOf(line);
+    const isWorkedIn = this.hasOwnPlace && this.view.dom.closest(".editor")?.matches(":focus-within");
+    if (position !== undefined && !isWorkedIn) this.view.dispatch({ effects: scrollToLine(position) });
+  }
+
+  wrap(wraps: boolean) {
+    this.view.dispatch({ effects: wrap.reconfigure(wraps ? wrapping : []) });
+  }
+
+  text() {
+    return this.view.state.doc.toString();
+  }
+
+  /** The arrays are views of the page's memory, so they are copied. */
+  showMatches(starts: Uint32Array, ends: Uint32Array) {
+    if (starts.length === 0 && !this.view.state.field(matches)?.starts.length) return;
+    this.view.dispatch({ effects: setMatches.of({ starts: starts.slice(), ends: ends.slice() }) });
+  }
+
+  /** Leaves the focus where it is. */
+  selectMatch(anchor: number, head: number) {
+    if (head > this.view.state.doc.length) return;
+    this.view.dispatch({ selection: { anchor, head }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    this.onCursor(cursorLine(this.view.state));
+  }
+
+  selectionStart() {
+    return this.view.state.selection.main.from;
+  }
+
+  focus() {
+    this.view.focus();
   }
 
   /** Puts the cursor at `offset`. */
@@ -172,6 +207,7 @@ export class Editor {
       effects: EditorView.scrollIntoView(head, { y: "center" }),
       annotations: fromPage.of(true),
     });
+    this.hasOwnPlace = true;
     this.view.focus();
   }
 
@@ -202,6 +238,11 @@ export class Editor {
     this.view.destroy();
   }
 
+  private startOf(line: number | undefined) {
+    const { doc } = this.view.state;
+    return line && line <= doc.lines ? doc.line(line).from : undefined;
+  }
+
   private settle(text: string) {
     clearTimeout(this.unreported);
     this.unreported = undefined;
@@ -220,6 +261,7 @@ export class Editor {
   private report({ transactions, docChanged, selectionSet, startState, state }: ViewUpdate) {
     if (transactions.some((transaction) => transaction.annotation(fromPage))) return;
     const kind = transactions.map(kindOf).find((found) => found !== "typed") ?? "typed";
+    if (docChanged || selectionSet) this.hasOwnPlace = kind === "typed" || kind === "cut";
     if (kind === "typed" && !docChanged) {
       if (selectionSet && state.selection.main.empty) this.onCursor(cursorLine(state));
       return;

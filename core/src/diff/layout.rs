@@ -2,7 +2,7 @@
 
 use std::cell::Ref;
 
-use super::{Diff, Versions, net_change};
+use super::{Diff, Entry, Versions, net_change};
 use crate::records::{Change, Frame, RowKey, RowKind, Uses};
 
 /// The frame that was asked for last, since scrolling asks for it again and again.
@@ -62,6 +62,30 @@ impl Diff {
         let last_slot = layout.listed[..end].last()?.slot;
         let mut nearest = (0..end).rev().take_while(|&at| layout.listed[at].slot == last_slot);
         nearest.find(stands_for_it).map(|at| at as u32)
+    }
+
+    /// The rows and the headings of groups after so many steps, with nothing hidden, and how each row ends up.
+    pub fn all_rows(&self, versions: &dyn Versions, played: u32) -> Vec<(Entry, Change)> {
+        let layout = self.lay_out(versions, Frame::new(Some(played), None).with_uses(Uses::Open));
+        let row = |&Listed { slot, item }: &Listed| match (item, &self.slots[slot as usize]) {
+            (Item::Heading { group, .. }, _) => {
+                (Entry { key: RowKey::of_group(group), kind: RowKind::Use }, Change::Same)
+            }
+            (_, slot) => (slot.entry, net_change(&self.histories[slot.row])),
+        };
+        layout.listed.iter().map(row).collect()
+    }
+
+    /// Has folds leave a row out from now on, if this frame hides it in one. A frame with no folds forgets those rows.
+    pub fn unfold(&self, versions: &dyn Versions, frame: Frame, key: Option<RowKey>) {
+        if frame.context.is_none() {
+            self.unfolded.take();
+        } else if let Some(key) = key.filter(|&key| self.index_of(versions, frame, key).is_none()) {
+            let group = key.group().and_then(|group| self.groups(versions).all.get(group));
+            let row = self.number(group.map_or(key, |group| self.first_row_of(group)));
+            self.unfolded.borrow_mut().extend(row);
+            self.cache.take();
+        }
     }
 
     pub(super) fn layout(&self, versions: &dyn Versions, frame: Frame) -> Ref<'_, Layout> {
@@ -137,11 +161,13 @@ impl Diff {
     fn folded(&self, versions: &dyn Versions, listed: &[Listed], context: usize) -> Vec<Listed> {
         let mut shown = vec![false; self.slots.len()];
         let (mut label, mut shown_until) = (None, 0);
+        let unfolded = self.unfolded.borrow();
         for (at, slot) in self.slots.iter().enumerate() {
             if slot.entry.kind == RowKind::Label {
                 label = Some(at);
             }
-            if !self.histories[slot.row].is_empty() || versions.is_flagged(slot.entry.key) {
+            let is_changed = !self.histories[slot.row].is_empty();
+            if is_changed || unfolded.contains(&slot.row) || versions.is_flagged(slot.entry.key) {
                 let end = at.saturating_add(context).saturating_add(1).min(shown.len());
                 shown[at.saturating_sub(context).max(shown_until)..end].fill(true);
                 shown_until = end;

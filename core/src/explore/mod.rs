@@ -12,6 +12,7 @@ mod command;
 mod explorer;
 mod gpus;
 mod permalink;
+mod reading;
 mod scenes;
 
 pub use command::{LlcCommand, Output, UsageError};
@@ -27,6 +28,7 @@ pub use crate::{
     views::{
         calculator::calculate_wait,
         grade::{check_lesson, grade},
+        reading::{Pattern, short_tuples},
     },
     workspace::plan::gpus,
 };

@@ -12,6 +12,8 @@ mod keys;
 mod lesson;
 mod link;
 mod loops;
+#[doc(hidden)]
+mod navigation;
 mod report;
 mod repro;
 mod request;
@@ -36,6 +38,8 @@ pub use explanation::*;
 pub use lesson::*;
 pub use link::*;
 pub use loops::*;
+#[doc(hidden)]
+pub use navigation::*;
 pub use report::*;
 pub use repro::*;
 pub use request::*;

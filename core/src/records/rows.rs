@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Place, Severity, SourceLine};
+use super::{Place, Renumbered, Severity, SourceLine};
 
 /// Identifies a row in every frame, and across toggles of the passes for rows that are in the input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -66,6 +66,10 @@ pub struct Row {
     pub depth: u32,
     /// Set for a row of the kind [`RowKind::Use`].
     pub expansion: Option<Expansion>,
+    /// Its virtual registers that the text numbers otherwise.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub renumbered: Vec<Renumbered>,
 }
 
 /// What one use of a macro, an include or a repetition gave.

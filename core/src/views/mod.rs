@@ -6,5 +6,6 @@ pub mod gpus;
 pub mod grade;
 pub mod graph;
 pub mod loops;
+pub mod reading;
 pub mod variables;
 pub mod wave;

@@ -79,6 +79,7 @@ impl Workspace {
                 Some(group) => self.fill_heading(row, &group.within),
                 None => row.noted = row.change == Change::Same && view.is_noted(row.key),
             }
+            row.renumbered = view.renumbered(row.key);
             // The line of a use is also that of all its rows, though few of them may be at fault.
             if row.depth == 0 || view.is_flagged(row.key) {
                 row.severity = row.line.and_then(worst);
@@ -87,9 +88,13 @@ impl Workspace {
         rows
     }
 
+    /// The text of the row that heads what a use gave.
+    pub fn heading_text(&self, within: &Use) -> String {
+        self.texts.line_at(&within.place).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
     fn fill_heading(&self, row: &mut Row, within: &Use) {
-        let text = self.texts.line_at(&within.place).unwrap_or_default();
-        row.tokens = tokens(&text.split_whitespace().collect::<Vec<_>>().join(" "), None, Language::Assembly);
+        row.tokens = tokens(&self.heading_text(within), None, Language::Assembly);
         let line = within.outer.is_none().then_some(within.place.line);
         match self.texts.other {
             Some(_) => row.other_line = line,

@@ -1,6 +1,6 @@
 //! The pieces of the diff that are on screen.
 
-use mirx_core::explore::{Audit, Explanation, Explorer, Frame, RowKey, Rows, Step};
+use mirx_core::explore::{Audit, Direction, Explanation, Explorer, Found, Frame, Outline, RowKey, Rows, Sought, Step};
 use serde::{Deserialize, Serialize};
 
 use crate::Query;
@@ -41,6 +41,8 @@ impl Query for Window {
         if let Some(key) = wanted {
             explorer.uncover(key);
         }
+        // A pick of the scheduler that moves nothing is not worth a gap in a fold.
+        explorer.unfold(frame, wanted.filter(|_| matches!(self.reveal, Some(Reveal::Row(_)))));
         let pinned = self.pin.and_then(|(key, offset)| Some(explorer.index_of(frame, key)?.saturating_sub(offset)));
         let mut top = pinned.unwrap_or(self.top);
         if let Some(index) = wanted.and_then(|key| explorer.index_of(frame, key)) {
@@ -84,6 +86,34 @@ impl Query for Locate {
 
     fn answer(self, explorer: &mut Explorer) -> Self::Answer {
         self.rows.into_iter().map(|key| (key, explorer.index_of(self.frame, key))).collect()
+    }
+}
+
+/// The match or the change to go to from a row.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Seek {
+    pub frame: Frame,
+    pub sought: Sought,
+    pub from: Option<RowKey>,
+    pub direction: Direction,
+}
+
+impl Query for Seek {
+    type Answer = Option<Found>;
+
+    fn answer(self, explorer: &mut Explorer) -> Self::Answer {
+        explorer.seek(self.frame, &self.sought, self.from, self.direction)
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct ListLandmarks;
+
+impl Query for ListLandmarks {
+    type Answer = Outline;
+
+    fn answer(self, explorer: &mut Explorer) -> Outline {
+        explorer.outline()
     }
 }
 

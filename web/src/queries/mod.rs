@@ -52,6 +52,8 @@ register![
     Window,
     SetOpen,
     Locate,
+    Seek,
+    ListLandmarks,
     RowAtLine,
     StepAt,
     Scenes,

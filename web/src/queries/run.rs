@@ -61,8 +61,17 @@ pub struct Run {
 /// A [`Window`] with its answer.
 pub type Foreseen = (Window, (u32, Rows));
 
+#[derive(Serialize, Deserialize)]
+pub struct Outcome {
+    pub report: Report,
+    pub cursor: Cursor,
+    pub foreseen: Option<Foreseen>,
+    /// How many columns the diff needs to show the opcode of each matrix instruction after a tuple in full.
+    pub matrix_opcode_end: u32,
+}
+
 impl Query for Run {
-    type Answer = (Report, Cursor, Option<Foreseen>);
+    type Answer = Outcome;
 
     fn answer(self, explorer: &mut Explorer) -> Self::Answer {
         let bookmark = match &self.aim {
@@ -85,7 +94,8 @@ impl Query for Run {
         };
         let step = bookmark.step.and_then(|place| explorer.find_step(&place)).filter(|&step| step < report.steps);
         let window = self.window.map(|window| Window { reveal: row.map(Reveal::Row), ..window });
-        (report, Cursor { step, row }, window.map(|window| (window, window.answer(explorer))))
+        let foreseen = window.map(|window| (window, window.answer(explorer)));
+        Outcome { report, cursor: Cursor { step, row }, foreseen, matrix_opcode_end: explorer.matrix_opcode_end() }
     }
 }
 

@@ -1,11 +1,12 @@
 //! The diff that is shown: some stages of one function, and what can be said of their rows.
 
 mod place_names;
+mod renumbered;
 mod uses;
 mod written;
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
@@ -92,13 +93,23 @@ pub struct Window {
     pub stages: Range<usize>,
     pub diff: Diff,
     pub places: Places,
+    pub matches: RefCell<Matches>,
     /// Only a frame with folds or uses needs these, and finding them takes an audit.
     flagged: OnceCell<FxHashSet<RowKey>>,
 }
 
+/// The last search, and the places of the rows that it found.
+#[derive(Default)]
+pub struct Matches {
+    pub text: String,
+    pub played: u32,
+    pub places: Vec<u32>,
+}
+
 impl Window {
     pub fn new(code: &Code, stages: Range<usize>) -> Self {
-        Self { diff: code.diff(stages.clone()), stages, places: Places::default(), flagged: OnceCell::new() }
+        let diff = code.diff(stages.clone());
+        Self { diff, stages, places: Places::default(), matches: RefCell::default(), flagged: OnceCell::new() }
     }
 }
 

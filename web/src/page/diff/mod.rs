@@ -1,14 +1,19 @@
 //! The animated diff. Only the rows on and near the screen are in the document.
 
 mod arrows;
+mod bar;
 mod comparison;
 mod motion;
+mod outline;
 mod player;
 mod row;
+mod search;
+mod spelling;
 mod variable;
 mod viewport;
+mod whole_row;
 
-use mirx_core::explore::{Arrow, Diagnostic, Form, RowKey, RowKind, Severity};
+use mirx_core::explore::{Arrow, Diagnostic, Direction, Form, RowKey, RowKind, Severity};
 use mirx_web::queries::{Locate, SetOpen};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -18,9 +23,11 @@ use crate::state::{self, State, engine, use_page, use_query};
 use crate::verdict::{Judged, use_verdict};
 use crate::why::{use_arrows, use_audit};
 use crate::widgets::document::message;
-use crate::widgets::{severity_icon, view_flag};
+use crate::widgets::search::{SEARCHABLE, Search, use_search};
+use crate::widgets::severity_icon;
 pub use player::{advance, introduce, play_or_pause, step_by};
-use viewport::{ROW_HEIGHT, Shown, use_viewport};
+use spelling::Spelling;
+use viewport::{Metrics, Shown, use_viewport};
 
 #[component]
 pub fn Diff() -> Html {
@@ -34,6 +41,11 @@ pub fn Diff() -> Html {
     let followed = variable::use_variable();
     let screen = state::SCREEN.get();
     let selected = page.cursor.row;
+    let area = use_node_ref();
+    let search = use_search(area.clone());
+    let search_bar = search::use_search_bar(search.clone());
+    let Metrics { row_height, columns } = viewport.metrics();
+    let spelling = Spelling::new(&page, columns, &search.text());
 
     let rows = shown.rows.rows.iter().enumerate().map(|(at, row)| {
         html! {
@@ -45,19 +57,20 @@ pub fn Diff() -> Html {
                 relation={relation(&arrows, row.key, selected)}
                 severity={row.severity.max(audited.at(&page, Some(row.key)).map(|finding| finding.severity).max())}
                 motion={shown.motions.of(row.key)}
+                spelling={spelling.clone()}
             />
         }
     });
     let extent = format!(
-        "--row:{ROW_HEIGHT}px;height:{}px;padding-top:{}px",
-        shown.rows.total * ROW_HEIGHT,
-        shown.rows.start * ROW_HEIGHT
+        "--row:{row_height}px;height:{}px;padding-top:{}px",
+        shown.rows.total * row_height,
+        shown.rows.start * row_height
     );
     let active = selected.filter(|&key| shown.index_of(key).is_some()).map(row::element_id);
     let onscroll = viewport.on_scroll();
     let onkeydown = {
         let shown = shown.clone();
-        move |event| on_key(&event, &shown, screen.top)
+        move |event| on_key(&event, &shown, screen.top, &search)
     };
     let onclick = {
         let shown = shown.clone();
@@ -65,6 +78,9 @@ pub fn Diff() -> Html {
     };
     let error = page.report().error.as_ref().filter(|_| page.run.source.text.0.length() > 0);
     let is_empty = page.run.number > 0 && page.report().function.is_none() && error.is_none();
+    let is_brief = page.flag("brief");
+    // While the edits play, it would come and go with each.
+    let in_full = selected.and_then(|key| shown.row(key)).filter(|_| !page.playing && error.is_none());
 
     html! {
         <>
@@ -72,7 +88,11 @@ pub fn Diff() -> Html {
             {whole_input(&page, &judged)}
             <comparison::ChangedWaits />
             <variable::VariableBar answer={followed.answer.clone()} />
-            <div class={classes!("diff", page.flag("brief").then_some("brief"), error.map(|_| "stale"))}>
+            {bar::bar(&page, &spelling)}
+            if page.flag(outline::FLAG) { <outline::Outline /> }
+            {search_bar}
+            <div class={classes!("diff", SEARCHABLE, is_brief.then_some("brief"), error.map(|_| "stale"))} ref={area}>
+                <div class="ruler" ref={viewport.ruler()} />
                 <div
                     class="diff-scroller"
                     ref={viewport.scroller()}
@@ -92,26 +112,21 @@ pub fn Diff() -> Html {
                     </div>
                 </div>
                 {arrows::signposts(&arrows, &shown, screen)}
-                {error.map(|error| error_card(error, !shown.rows.rows.is_empty()))}
+                if let Some(error) = error { {error_card(error, !shown.rows.rows.is_empty())} }
                 if is_empty { <p class="empty">{"No code to show. Paste some, or pick an example."}</p> }
             </div>
-            <div class="diff-foot">
-                <player::Player />
-                <div class="diff-options">
-                    {view_flag(&page, "fold", "Changes only", "Fold the rows that are far from any change or finding")}
-                    {view_flag(&page, "brief", "Brief", "Hide implicit operands, memory operands and debug locations")}
-                </div>
-            </div>
+            if let Some(row) = in_full { {whole_row::whole_row(row, &spelling, is_brief, columns)} }
+            <div class="diff-foot"><player::Player /></div>
         </>
     }
 }
 
-/// The arrows, with their ends where they are now that the frame has `total` rows. Only assembly has uses to open.
+/// The arrows, with their ends where they are now that the frame has `total` rows. Uses and folds open.
 #[hook]
 fn use_located(arrows: Vec<Arrow>, total: u32) -> Vec<Arrow> {
     let page = use_page();
     let rows: Vec<_> = arrows.iter().flat_map(|arrow| [arrow.from.key, arrow.to.key]).collect();
-    let may_move = !rows.is_empty() && page.report().form == Form::Assembly;
+    let may_move = !rows.is_empty() && (page.report().form == Form::Assembly || page.flag("fold"));
     let located = use_query(may_move.then(|| Locate { frame: page.frame(), rows, total }));
     let mut arrows = arrows;
     for end in arrows.iter_mut().flat_map(|arrow| [&mut arrow.from, &mut arrow.to]) {
@@ -184,7 +199,7 @@ fn on_click(event: &MouseEvent, shown: &Shown) {
     }
 }
 
-fn on_key(event: &KeyboardEvent, shown: &Shown, top: u32) {
+fn on_key(event: &KeyboardEvent, shown: &Shown, top: u32, search: &Search) {
     if event.alt_key() || event.ctrl_key() || event.meta_key() || event.shift_key() {
         return;
     }
@@ -195,6 +210,9 @@ fn on_key(event: &KeyboardEvent, shown: &Shown, top: u32) {
         "ArrowLeft" => step_by(-1),
         "." => advance(1),
         "," => advance(-1),
+        "n" => search::go_to_change(Direction::Next),
+        "p" => search::go_to_change(Direction::Previous),
+        "/" => search.open(),
         "Enter" if let Some(key) = state::get().cursor.row => toggle_use(shown, key),
         " " => play_or_pause(),
         "Escape" => state::change(|state| state.cursor.row = None),

@@ -9,9 +9,10 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use super::motion::Motion;
+use super::spelling::Spelling;
 use super::viewport::Shown;
 use crate::state::engine;
-use crate::widgets::{Icon, icon, plain_tokens, severity_icon, tokens};
+use crate::widgets::{Icon, icon, severity_icon};
 
 /// Rows under more uses than this are indented no further.
 const DEEPEST: u32 = 8;
@@ -63,6 +64,7 @@ pub struct Props {
     /// The worst diagnostic or finding at it.
     pub severity: Option<Severity>,
     pub motion: Option<Motion>,
+    pub spelling: Spelling,
 }
 
 pub fn element_id(key: RowKey) -> String {
@@ -94,7 +96,7 @@ pub fn RowView(props: &Props) -> Html {
     // A row with a problem shows that in place of its line number.
     let line = props.row.line().filter(|_| props.severity.is_none());
     let relation = props.relation.clone().filter(|label| !label.is_empty());
-    let code = if row.kind == RowKind::Detail { plain_tokens(&row.tokens) } else { tokens(&row.tokens) };
+    let spelling = &props.spelling;
     html! {
         <div
             id={element_id(row.key)}
@@ -111,14 +113,14 @@ pub fn RowView(props: &Props) -> Html {
             {sign(row)}
             if row.depth > 0 { <span class="guides" style={format!("--depth:{}", row.depth.min(DEEPEST))} /> }
             {row.expansion.map(disclosure)}
-            <code style={format!("--indent:{}", row.indent)} onmouseenter={describe_on_hover(row.key)}>{code}</code>
+            <code style={format!("--indent:{}", row.indent)} onmouseenter={describe_on_hover(row.key)}>{spelling.code(row)}</code>
             {row.expansion.map(contents)}
-            {earlier_text(row)}
+            {earlier_text(row, spelling)}
             if row.wait.is_some() || row.remark.is_some() || relation.is_some() {
                 <span class="notes">
-                    if let Some(wait) = &row.wait { <b class="wait">{" "}{wait}</b> }
-                    if let Some(remark) = &row.remark { <i>{" "}{remark}</i> }
-                    if let Some(label) = relation { <span class="relation" aria-hidden="true" data-label={label} /> }
+                    if let Some(wait) = &row.wait { <b class="wait">{" "}{spelling.note(wait)}</b> }
+                    if let Some(remark) = &row.remark { <i>{" "}{spelling.note(remark)}</i> }
+                    if let Some(label) = relation { <span class="relation" aria-hidden="true" data-label={spelling.spell(&label)} /> }
                 </span>
             }
             if let Some(source) = props.row.source() {
@@ -175,12 +177,12 @@ fn sign(row: &Row) -> Html {
 }
 
 /// The words that the row has lost. Its tooltip has the whole of the earlier text.
-fn earlier_text(row: &Row) -> Html {
+fn earlier_text(row: &Row, spelling: &Spelling) -> Html {
     let lost = row.was.iter().filter(|token| token.changed).map(|token| token.text.trim_matches([' ', ',']));
     let lost = lost.filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ");
     if lost.is_empty() || row.change == Change::Removed {
         return Html::default();
     }
     let title: String = row.was.iter().map(|token| &*token.text).collect();
-    html! { <span class="was" {title}>{" was "}<del>{lost}</del></span> }
+    html! { <span class="was" {title}>{" was "}<del>{spelling.spell(&lost)}</del></span> }
 }

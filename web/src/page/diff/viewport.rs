@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use mirx_core::explore::{Change, Frame, Row, RowKey, Rows};
-use mirx_web::queries::{Aim, OVERSCAN, Window};
+use mirx_web::queries::{Aim, OVERSCAN, Reveal, Window};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, ResizeObserver};
 use yew::prelude::*;
@@ -12,8 +12,23 @@ use yew::prelude::*;
 use super::motion::Motions;
 use crate::state::{self, Latest, Run, SCREEN, Screen, engine, use_page};
 
-/// In pixels. All rows are alike, so that a row's index gives its place.
-pub const ROW_HEIGHT: u32 = 22;
+/// About how many characters wide the line number, the arrows' margin and the sign are.
+const GUTTER_COLUMNS: u32 = 16;
+
+/// What follows from the pane's width and the size of the type.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Metrics {
+    /// In pixels. All rows are alike, so that a row's index gives its place.
+    pub row_height: u32,
+    /// How many characters of code fit beside the gutter.
+    pub columns: u32,
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        Self { row_height: 22, columns: u32::MAX }
+    }
+}
 
 /// The rows that are in the document.
 #[derive(Default)]
@@ -39,6 +54,12 @@ impl Shown {
         start <= top.saturating_sub(OVERSCAN / 2) && start + rows.len() as u32 >= total.min(top + height + OVERSCAN / 2)
     }
 
+    /// Whether a row has left the screen only because that became shorter. Its last row is seldom whole.
+    fn is_squeezed_out(&self, key: RowKey, before: Screen, now: Screen) -> bool {
+        let lost = (now.top + now.height).saturating_sub(1)..before.top + before.height;
+        before.top == now.top && now.height < before.height && self.index_of(key).is_some_and(|it| lost.contains(&it))
+    }
+
     /// The row that holds the reader's place, and how far below the top it is: the selection if it is on screen, or
     /// else the first row. An inserted row will not do, since a toggle may take it away.
     fn pin(&self, Screen { top, height }: Screen, selected: Option<RowKey>) -> Option<(RowKey, u32)> {
@@ -53,6 +74,9 @@ impl Shown {
 
 pub struct Viewport {
     scroller: NodeRef,
+    /// An element of the size of one character of a row.
+    ruler: NodeRef,
+    metrics: Cell<Metrics>,
     shown: RefCell<Rc<Shown>>,
     /// The number of the last request to reveal a row that was met.
     revealed: Cell<u32>,
@@ -68,6 +92,8 @@ pub fn use_viewport() -> Rc<Viewport> {
     let redraw = use_force_update();
     let viewport = use_memo((), |()| Viewport {
         scroller: NodeRef::default(),
+        ruler: NodeRef::default(),
+        metrics: Cell::default(),
         shown: RefCell::default(),
         revealed: Cell::new(0),
         new_top: Cell::new(None),
@@ -94,6 +120,14 @@ impl Viewport {
         self.scroller.clone()
     }
 
+    pub fn ruler(&self) -> NodeRef {
+        self.ruler.clone()
+    }
+
+    pub fn metrics(&self) -> Metrics {
+        self.metrics.get()
+    }
+
     pub fn shown(&self) -> Rc<Shown> {
         self.shown.borrow().clone()
     }
@@ -103,18 +137,37 @@ impl Viewport {
         Callback::from(move |_| viewport.refresh())
     }
 
-    /// Refreshes whenever the pane is resized, until the returned function is called.
+    /// Refreshes whenever the pane or the type is resized, until the returned function is called.
     fn watch_size(self: Rc<Self>) -> impl FnOnce() {
-        let scroller = self.scroller.cast::<Element>();
-        let on_resize = Closure::<dyn Fn()>::new(move || self.refresh());
+        let watched = [&self.scroller, &self.ruler].map(|node| node.cast::<Element>());
+        self.take_metrics();
+        let on_resize = Closure::<dyn Fn()>::new(move || {
+            self.take_metrics();
+            self.refresh();
+        });
         let observer = ResizeObserver::new(on_resize.as_ref().unchecked_ref()).ok();
-        if let (Some(observer), Some(scroller)) = (&observer, scroller) {
-            observer.observe(&scroller);
+        if let Some(observer) = &observer {
+            watched.iter().flatten().for_each(|element| observer.observe(element));
         }
         move || {
             observer.iter().for_each(ResizeObserver::disconnect);
             drop(on_resize);
         }
+    }
+
+    /// The row at the top stays there when rows change their height. A pane that is hidden has no metrics.
+    fn take_metrics(&self) -> Option<()> {
+        let character =
+            Some(self.ruler.cast::<Element>()?.get_bounding_client_rect()).filter(|it| it.height() >= 1.0)?;
+        let columns = (f64::from(self.scroller.cast::<Element>()?.client_width()) / character.width()) as u32;
+        let new =
+            Metrics { row_height: character.height().round() as u32, columns: columns.saturating_sub(GUTTER_COLUMNS) };
+        let (screen, _) = self.measure()?;
+        let old = self.metrics.replace(new);
+        if old.row_height != new.row_height {
+            self.new_top.set(Some(screen.top * new.row_height));
+        }
+        (old != new).then(|| self.redraw.force_update())
     }
 
     fn scroll_to_new_top(&self) {
@@ -127,8 +180,9 @@ impl Viewport {
     fn measure(&self) -> Option<(Screen, u32)> {
         let scroller = self.scroller.cast::<Element>()?;
         let top = self.new_top.get().unwrap_or(scroller.scroll_top().max(0) as u32);
-        let height = (scroller.client_height() as u32).div_ceil(ROW_HEIGHT);
-        Some((Screen { top: top / ROW_HEIGHT, height }, top % ROW_HEIGHT))
+        let row_height = self.metrics().row_height;
+        let height = (scroller.client_height() as u32).div_ceil(row_height);
+        Some((Screen { top: top / row_height, height }, top % row_height))
     }
 
     fn refresh(self: &Rc<Self>) {
@@ -142,10 +196,12 @@ impl Viewport {
         let state = state::get();
         let (old, frame) = (self.shown(), state.frame());
         let (mut screen, within_row) = self.measure()?;
-        if SCREEN.replace(screen) != screen {
+        let earlier = SCREEN.replace(screen);
+        if earlier != screen {
             self.redraw.force_update();
         }
-        let reveal = state.reveal.0.filter(|_| self.revealed.get() != state.reveal.1);
+        let squeezed_out = state.cursor.row.filter(|&key| old.is_squeezed_out(key, earlier, screen));
+        let reveal = state.reveal.0.filter(|_| self.revealed.get() != state.reveal.1).or(squeezed_out.map(Reveal::Row));
         let is_same_run = old.run.number == state.run.number;
         let is_same_frame = is_same_run && old.frame == frame;
         if !engine::has_run() || (is_same_frame && reveal.is_none() && old.covers(screen)) {
@@ -179,7 +235,7 @@ impl Viewport {
         };
         // Where the user is merely scrolling, the scroll position is theirs, and has moved on since we asked.
         if top != screen.top && (reveal.is_some() || !is_same_frame) {
-            self.new_top.set(Some(if top == 0 { 0 } else { top * ROW_HEIGHT + within_row }));
+            self.new_top.set(Some(if top == 0 { 0 } else { top * self.metrics().row_height + within_row }));
             screen.top = top;
             SCREEN.set(screen);
         }

@@ -11,20 +11,25 @@ mod symbols;
 use std::rc::Rc;
 
 use mirx_core::explore::{Form, Location, Review};
-use mirx_web::queries::{Aim, CheckLines, CheckedFunction, Document, ReviewPatch, RowAtLine, RunTest};
+use mirx_web::queries::{Aim, CheckLines, Document, ReviewPatch, RunTest};
 use yew::prelude::*;
 
-use crate::state::{self, Latest, State, Which, editing, engine, use_page, use_query};
+use crate::state::{self, Latest, State, Which, editing, following, use_page, use_query};
 use crate::why::{Audited, use_audit, use_selected_line};
 use crate::widgets::editor::{Editor, Problem, Problems};
-use crate::widgets::{Icon, icon_button};
+use crate::widgets::search::find_button;
+use crate::widgets::{Icon, checkbox, icon_button};
 pub use files::{accept_dropped_files, open_files};
+
+/// The view's flag for keeping each line of the text on one row.
+const NO_WRAP: &str = "no-wrap";
 
 #[component]
 pub fn InputPane() -> Html {
     let page = use_page();
     let source = &page.document.source;
-    let marked = use_selected_line();
+    // The explanation may be a step behind the selection.
+    let marked = use_selected_line().filter(|_| page.cursor.row.is_some());
     let is_one_text = page.run.source.other.is_none() && page.report().form != Form::Patch;
     let test = use_query(is_one_text.then_some(RunTest(page.run.settings.run_line)));
     let checks = use_query(Some(CheckLines));
@@ -45,13 +50,19 @@ pub fn InputPane() -> Html {
         target.set(Some((location, target.map_or(0, |(_, request)| request + 1))));
     });
     let selections = use_memo((), |()| Latest::default());
-    let on_cursor = use_callback((), move |line, ()| selections.submit(select_line(line)));
+    let on_cursor = use_callback((), move |line, ()| selections.submit(following::select_line(line)));
+    let wraps = !page.flag(NO_WRAP);
+    let flip_wrap = Callback::from(move |_| state::set_view(NO_WRAP, wraps.then_some("1")));
 
     html! {
         <section class="pane input-pane" aria-label="Text">
             <div class="pane-head">
                 if source.other.is_some() { <sides::SideName side=0 /> } else { <h2>{"Input"}</h2> }
                 if page.report().function.is_some() || page.report().has_review { <small>{form_name(page.report().form)}</small> }
+                <span class="editor-options">
+                    {checkbox("Wrap", "Wrap long lines", wraps, flip_wrap)}
+                    {find_button("Find in the text")}
+                </span>
             </div>
             if let Some(test) = test { <run_lines::RunLines {test} on_pick={on_pick.clone()} /> }
             <Editor
@@ -61,6 +72,8 @@ pub fn InputPane() -> Html {
                 document={page.opened}
                 page_edits={page.page_edits}
                 {marked}
+                reveal={function_line(&page)}
+                {wraps}
                 {gutter}
                 checks={checks[0].clone()}
                 go_to={go_to(false)}
@@ -80,6 +93,7 @@ pub fn InputPane() -> Html {
                     hint="Paste the text to compare with"
                     text={other.clone()}
                     document={page.opened}
+                    {wraps}
                     checks={checks[1].clone()}
                     go_to={go_to(true)}
                     go_to_line={page.line_in(&Which::Second)}
@@ -121,32 +135,12 @@ fn form_name(form: Form) -> &'static str {
     }
 }
 
-/// Selects the row of an input line, going to its function if need be.
-async fn select_line(line: u32) {
-    let state = state::get();
-    if !state.is_current() {
-        return;
-    }
+/// Where the function that is shown starts, if it was not the cursor that led to it, and the number of its run.
+fn function_line(state: &State) -> Option<(u32, u32)> {
     let report = state.report();
-    let function =
-        report.functions.iter().filter(|function| function.line <= line).max_by_key(|function| function.line);
-    match engine::ask(RowAtLine(line)).await.flatten() {
-        Some(row) if state::get().cursor.row != Some(row) => state::select(row),
-        Some(_) => {}
-        // A log returns to each function many times, so there a line does not tell the function.
-        None if matches!(report.form, Form::Timeline | Form::Comparison) => {}
-        None => {
-            // A CHECK line may stand above its function, or anywhere else.
-            let checked = engine::ask(CheckedFunction(line)).await.flatten();
-            let name = checked.or(function.map(|function| function.name.clone()));
-            if let Some(name) = name.filter(|name| Some(&**name) != state.run.function_name()) {
-                state::change(|state| {
-                    state.document.settings.function = Some(name);
-                    state.aim = Some(Aim::Line(line));
-                });
-            }
-        }
-    }
+    let function = report.functions.get(report.function? as usize).filter(|function| !function.in_other)?;
+    let is_new = matches!(state.run.aim, Aim::FirstChange | Aim::Bookmark(_));
+    (is_new && state.run.opened == state.opened).then_some((function.line, state.run.number))
 }
 
 /// The diagnostics and the audit's findings in one of the two texts.

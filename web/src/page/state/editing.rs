@@ -147,6 +147,9 @@ fn cross(state: &mut State, step: Option<&mut Step>, text: Text) {
 fn apply(state: &mut State, aim: Aim, branches: bool, edit: impl FnOnce(&mut Document)) {
     let had_second_text = has_second_text(&state.document.source);
     edit(&mut state.document);
+    if branches {
+        crate::views::restart_wave(&mut state.document);
+    }
     if branches || (had_second_text && state.document.source.other.is_none()) {
         drafts::branch_off();
     }

@@ -8,6 +8,7 @@ pub mod drafts;
 pub mod editing;
 pub mod engine;
 pub mod examples;
+pub mod following;
 mod latest;
 pub mod lessons;
 mod query;
@@ -17,9 +18,9 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
-use mirx_core::explore::{Frame, Pass, Report, RowKey, Settings, Severity, Uses};
+use mirx_core::explore::{Form, Frame, Pass, Report, RowKey, Settings, Severity, Uses};
 use mirx_web::Source;
-use mirx_web::queries::{self, Aim, Cursor, Document, Foreseen, Reveal, Window};
+use mirx_web::queries::{self, Aim, Cursor, Document, Foreseen, Outcome, Reveal, Window};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -80,6 +81,8 @@ pub struct Run {
     pub settings: Settings,
     pub aim: Aim,
     pub report: Report,
+    /// As [`Outcome::matrix_opcode_end`].
+    pub matrix_opcode_end: u32,
     /// For the diff to take.
     pub foreseen: Cell<Option<Foreseen>>,
 }
@@ -262,7 +265,7 @@ async fn run_now() {
             && aim != Aim::FirstChange,
         window,
     };
-    let Some((mut report, cursor, foreseen)) = engine::ask(query).await else { return };
+    let Some(Outcome { mut report, cursor, foreseen, matrix_opcode_end }) = engine::ask(query).await else { return };
     if report.error.is_some()
         && asked.run.opened == asked.opened
         && asked.run.settings == settings
@@ -272,7 +275,12 @@ async fn run_now() {
     }
     update(|state| {
         let (number, foreseen) = (state.run.number + 1, Cell::new(foreseen));
-        state.run = Rc::new(Run { number, opened: asked.opened, source, settings, aim, report, foreseen });
+        let run = Run { number, opened: asked.opened, source, settings, aim, report, matrix_opcode_end, foreseen };
+        let names = state.run.function_name().zip(run.function_name());
+        if state.run.opened == run.opened && names.is_some_and(|(old, new)| old != new) {
+            crate::views::restart_wave(&mut state.document);
+        }
+        state.run = Rc::new(run);
         (state.cursor, state.playing) = (cursor, false);
         if let (Some(row), Some(_)) = (cursor.row, &asked.aim) {
             state.request_reveal(Reveal::Row(row));
@@ -281,7 +289,12 @@ async fn run_now() {
             state.aim = None;
         }
     });
-    drafts::entitle(&get().run);
+    let state = get();
+    drafts::entitle(&state.run);
+    // An edit at a line that has no row here may be in another function.
+    if let (Aim::Line(line), None, false) = (&state.run.aim, cursor.row, is_read) {
+        following::show_function_at(&state, *line).await;
+    }
 }
 
 /// A function with an error does not show which GPU and which passes it is for, so those of before the edit stay.
@@ -316,9 +329,17 @@ pub fn toggle_pass(id: &str) {
     let state = get();
     let passes = state.report().passes.iter().filter(|pass| pass.can_toggle);
     let enabled = passes.filter(|pass| state.is_enabled(pass) != (pass.id == id)).map(|pass| pass.id.clone());
-    set_settings(|settings| {
-        settings.passes = Some(enabled.collect());
+    let enabled: Vec<_> = enabled.collect();
+    // The waits of assembly are the user's own until a pass recomputes them, and its changes are what was asked for.
+    let recomputes = state.report().form == Form::Assembly && enabled.iter().any(|enabled| enabled == id);
+    change(|state| {
+        let settings = &mut state.document.settings;
+        settings.passes = Some(enabled);
         settings.only.take_if(|only| only == id);
+        if recomputes {
+            settings.function = state.run.function_name().map(str::to_owned);
+            state.aim = Some(Aim::FirstChange);
+        }
     });
 }
 

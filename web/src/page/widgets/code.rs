@@ -1,35 +1,78 @@
 //! Highlighted code, and counts of its changes.
 
-use mirx_core::explore::{Counts, Token, TokenKind};
+use std::ops::Range;
+
+use mirx_core::explore::{Counts, Pattern, Renumbered, Token, TokenKind};
 use yew::prelude::*;
 
-type Colour = fn(&Token) -> Option<&'static str>;
-
-pub fn tokens(tokens: &[Token]) -> Html {
-    runs(tokens, colour)
+/// What to mark in a row of code, besides what has changed.
+#[derive(Clone, Copy, Default)]
+pub struct Marks<'a> {
+    pub pattern: Option<&'a Pattern>,
+    /// Each of these registers carries the text's own name for it, which the style sheet draws.
+    pub renumbered: &'a [Renumbered],
+    /// Leaves out the colours.
+    pub is_plain: bool,
 }
 
-/// Only what has changed stands out.
-pub fn plain_tokens(tokens: &[Token]) -> Html {
-    runs(tokens, |_| None)
+impl Marks<'_> {
+    fn written(&self, token: &Token) -> Option<&str> {
+        let register = token.text.split('.').next();
+        self.renumbered.iter().find(|it| Some(&*it.shown) == register).map(|it| &*it.written)
+    }
+
+    fn colour(&self, token: &Token) -> Option<&'static str> {
+        if self.is_plain { None } else { colour(token) }
+    }
+
+    fn joins(&self, first: &Token, next: &Token) -> bool {
+        let is_gap = next.text == " " && first.aside.is_none() && next.aside.is_none();
+        let is_tagged = self.written(first).or(self.written(next)).is_some();
+        first.changed == next.changed && !is_tagged && (is_gap || self.colour(first) == self.colour(next))
+    }
+}
+
+pub fn tokens(tokens: &[Token]) -> Html {
+    marked_tokens(tokens, Marks::default())
 }
 
 /// Neighbours that look alike share an element, since the browser's work grows with the number of those.
-fn runs(mut tokens: &[Token], colour: Colour) -> Html {
-    let mut runs = Vec::new();
+pub fn marked_tokens(mut tokens: &[Token], marks: Marks) -> Html {
+    let line: String = tokens.iter().map(|token| &*token.text).collect();
+    let matches = marks.pattern.map(|pattern| pattern.find(&line)).unwrap_or_default();
+    let (mut runs, mut start) = (Vec::new(), 0);
     while let [first, rest @ ..] = tokens {
         let run;
-        (run, tokens) = tokens.split_at(1 + rest.iter().take_while(|next| joins(first, next, colour)).count());
-        let text: String = run.iter().map(|token| &*token.text).collect();
-        let class = classes!(colour(first), first.changed.then_some("changed"));
-        runs.push(if class.is_empty() { html!(text) } else { html!(<span {class}>{text}</span>) });
+        (run, tokens) = tokens.split_at(1 + rest.iter().take_while(|next| marks.joins(first, next)).count());
+        let end = start + run.iter().map(|token| token.text.len()).sum::<usize>();
+        let text = with_matches(&line, start..end, &matches);
+        let written = marks.written(first);
+        let is_found = marks.pattern.zip(written).is_some_and(|(pattern, written)| pattern.is_in(written));
+        let class = classes!(marks.colour(first), first.changed.then_some("changed"), is_found.then_some("found"));
+        let written = written.map(str::to_owned);
+        runs.push(if class.is_empty() { text } else { html!(<span {class} data-written={written}>{text}</span>) });
+        start = end;
     }
     runs.into_iter().collect()
 }
 
-fn joins(first: &Token, next: &Token, colour: Colour) -> bool {
-    let is_gap = next.text == " " && first.aside.is_none() && next.aside.is_none();
-    first.changed == next.changed && (is_gap || colour(first) == colour(next))
+pub fn marked_text(text: &str, pattern: Option<&Pattern>) -> Html {
+    with_matches(text, 0..text.len(), &pattern.map(|pattern| pattern.find(text)).unwrap_or_default())
+}
+
+/// A part of a text, with a mark on what it has of each match.
+fn with_matches(text: &str, Range { mut start, end }: Range<usize>, matches: &[Range<usize>]) -> Html {
+    let mut parts = Vec::new();
+    for found in &matches[matches.partition_point(|found| found.end <= start)..] {
+        if found.start >= end {
+            break;
+        }
+        let marked = found.start.max(start)..found.end.min(end);
+        parts.push(html!(<>{&text[start..marked.start]}<mark class="match">{&text[marked.clone()]}</mark></>));
+        start = marked.end;
+    }
+    let rest = html!(&text[start..end]);
+    if parts.is_empty() { rest } else { parts.into_iter().chain([rest]).collect() }
 }
 
 fn colour(token: &Token) -> Option<&'static str> {

@@ -9,8 +9,9 @@ mod icon;
 mod memo;
 mod menu;
 mod origin;
+pub mod search;
 
-pub use code::{count_badges, plain_tokens, tokens};
+pub use code::{Marks, count_badges, marked_text, marked_tokens, tokens};
 pub use controls::{checkbox, gpu_options, picked, tab, use_selected, view_flag};
 pub use handle::{Edge, handle, use_share};
 pub use icon::{Icon, fine_icon, icon, icon_button, severity_icon};

@@ -42,6 +42,10 @@ pub fn LogPasses() -> Html {
         }
     };
     let oninput = move |event: InputEvent| search.set(event.target_unchecked_into::<HtmlInputElement>().value());
+    let placeholder = match report.passes.len() {
+        1 => "Find a pass".to_owned(),
+        count => format!("Find among {count} passes"),
+    };
     let idle = report.passes.iter().filter(|pass| !pass.changed).count();
     let flip = Callback::from(move |_| state::set_view(SHOWS_IDLE, (!shows_idle).then_some("1")));
     html! {
@@ -50,7 +54,7 @@ pub fn LogPasses() -> Html {
                 <input
                     type="search"
                     aria-label="Find a pass"
-                    placeholder={format!("Find among {} passes", report.passes.len())}
+                    {placeholder}
                     {oninput}
                     {onkeydown}
                 />

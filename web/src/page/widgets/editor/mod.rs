@@ -1,5 +1,8 @@
 //! CodeMirror as a component. web/ts/editor.ts is the other half.
 
+mod search;
+
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use js_sys::{Array, JsString};
@@ -9,6 +12,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::prelude::*;
 
+use super::search::SEARCHABLE;
 use crate::state;
 use crate::state::editing::{Edit, EditKind};
 
@@ -19,6 +23,7 @@ type MayPaste = Closure<dyn Fn(usize) -> bool>;
 #[wasm_bindgen(js_namespace = bridge)]
 extern "C" {
     #[wasm_bindgen(js_name = Editor)]
+    #[derive(Clone, PartialEq)]
     type CodeMirror;
 
     #[wasm_bindgen(constructor, js_class = Editor)]
@@ -46,6 +51,20 @@ extern "C" {
     fn set_gutter(this: &CodeMirror, marks: &Array);
     #[wasm_bindgen(method, js_name = setRemarks)]
     fn set_remarks(this: &CodeMirror, remarks: &Array);
+    #[wasm_bindgen(method)]
+    fn reveal(this: &CodeMirror, line: u32);
+    #[wasm_bindgen(method)]
+    fn wrap(this: &CodeMirror, wraps: bool);
+    #[wasm_bindgen(method)]
+    fn text(this: &CodeMirror) -> String;
+    #[wasm_bindgen(method, js_name = showMatches)]
+    fn show_matches(this: &CodeMirror, starts: &[u32], ends: &[u32]);
+    #[wasm_bindgen(method, js_name = selectMatch)]
+    fn select_match(this: &CodeMirror, start: u32, end: u32);
+    #[wasm_bindgen(method, js_name = selectionStart)]
+    fn selection_start(this: &CodeMirror) -> u32;
+    #[wasm_bindgen(method)]
+    fn focus(this: &CodeMirror);
     #[wasm_bindgen(method)]
     fn destroy(this: &CodeMirror);
 }
@@ -86,6 +105,12 @@ pub struct Props {
     /// The line to mark.
     #[prop_or_default]
     pub marked: Option<u32>,
+    /// A line to scroll to if none is marked, and a number that tells one such request from the next.
+    #[prop_or_default]
+    pub reveal: Option<(u32, u32)>,
+    /// Whether long lines wrap.
+    #[prop_or_default]
+    pub wraps: bool,
     /// An offset to put the cursor at, and a number that tells one such request from the next.
     #[prop_or_default]
     pub go_to: Option<(u32, u32)>,
@@ -106,20 +131,12 @@ pub struct Props {
     pub on_cursor: Callback<u32>,
 }
 
-struct Mounted {
-    view: CodeMirror,
-    _callbacks: (Option<OnEdit>, OnCursor, MayPaste),
-}
-
-impl Drop for Mounted {
-    fn drop(&mut self) {
-        self.view.destroy();
-    }
-}
-
 pub struct Editor {
+    area: NodeRef,
     parent: NodeRef,
-    mounted: Option<Mounted>,
+    /// Set once it is drawn.
+    view: Rc<OnceCell<CodeMirror>>,
+    _callbacks: Option<(Option<OnEdit>, OnCursor, MayPaste)>,
 }
 
 impl Component for Editor {
@@ -127,15 +144,21 @@ impl Component for Editor {
     type Properties = Props;
 
     fn create(_: &Context<Self>) -> Self {
-        Self { parent: NodeRef::default(), mounted: None }
+        Self { area: NodeRef::default(), parent: NodeRef::default(), view: Rc::default(), _callbacks: None }
     }
 
-    fn view(&self, _: &Context<Self>) -> Html {
-        html! { <div class="editor" ref={&self.parent} /> }
+    fn view(&self, context: &Context<Self>) -> Html {
+        let Props { label, text, .. } = context.props();
+        html! {
+            <div class={classes!("editor", SEARCHABLE)} ref={&self.area}>
+                <search::EditorSearch {label} area={&self.area} view={&self.view} text={text.clone()} />
+                <div class="editor-text" ref={&self.parent} />
+            </div>
+        }
     }
 
-    fn rendered(&mut self, context: &Context<Self>, _: bool) {
-        let (props, Some(parent)) = (context.props(), self.parent.cast::<Element>()) else { return };
+    fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
+        let (props, Some(parent), true) = (context.props(), self.parent.cast::<Element>(), is_first) else { return };
         let on_edit = props
             .on_edit
             .clone()
@@ -151,15 +174,19 @@ impl Component for Editor {
             &on_cursor,
             &may_paste,
         );
-        follow(&view, props, None);
-        self.mounted = Some(Mounted { view, _callbacks: (on_edit, on_cursor, may_paste) });
+        follow(self.view.get_or_init(|| view), props, None);
+        self._callbacks = Some((on_edit, on_cursor, may_paste));
     }
 
     fn changed(&mut self, context: &Context<Self>, old: &Props) -> bool {
-        if let Some(mounted) = &self.mounted {
-            follow(&mounted.view, context.props(), Some(old));
+        if let Some(view) = self.view.get() {
+            follow(view, context.props(), Some(old));
         }
-        false
+        old.text != context.props().text
+    }
+
+    fn destroy(&mut self, _: &Context<Self>) {
+        self.view.get().into_iter().for_each(CodeMirror::destroy);
     }
 }
 
@@ -186,8 +213,14 @@ fn follow(view: &CodeMirror, new: &Props, old: Option<&Props>) {
     if is_replaced && new.on_edit.is_some() && new.text.0.length() == 0 {
         view.go_to(0);
     }
+    if old.is_none_or(|old| old.wraps != new.wraps) {
+        view.wrap(new.wraps);
+    }
     if old.is_none_or(|old| old.marked != new.marked) {
         view.mark(new.marked);
+    }
+    if let Some((line, _)) = new.reveal.filter(|_| old.is_none_or(|old| old.reveal != new.reveal)) {
+        view.reveal(new.marked.unwrap_or(line));
     }
     if let Some((offset, _)) = new.go_to.filter(|_| old.is_some_and(|old| old.go_to != new.go_to)) {
         view.go_to(offset);
