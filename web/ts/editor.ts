@@ -80,7 +80,7 @@ export class Editor {
   private unreported: number | undefined;
   /** Whether an edit has been reported since the editor got its text or the focus. */
   private isTyping = false;
-  /** Whether the user has typed or moved the cursor since the editor got its text, by a paste or from the page. */
+  /** Whether the user has typed or moved the cursor since the editor got its text, or was led to a line. */
   private hasOwnPlace = false;
 
   constructor(
@@ -148,17 +148,18 @@ export class Editor {
     return runScopeHandlers(this.view, event, ANYWHERE);
   }
 
-  /** Marks the source of the selected row, and reveals it. */
+  /** Marks the source of the selected row, and scrolls to it unless the user is working here. */
   mark(line: number | undefined) {
     this.view.dispatch({ effects: setMark.of(this.startOf(line)) });
-    if (line) this.reveal(line);
+    const isWorkedIn = this.hasOwnPlace && this.view.dom.closest(".editor")?.matches(":focus-within");
+    if (line && !isWorkedIn) this.reveal(line);
   }
 
-  /** Scrolls to a line, unless the user is working at another. */
+  /** Scrolls to a line, and leaves the cursor where it is. */
   reveal(line: number) {
     const position = this.startOf(line);
-    const isWorkedIn = this.hasOwnPlace && this.view.dom.closest(".editor")?.matches(":focus-within");
-    if (position !== undefined && !isWorkedIn) this.view.dispatch({ effects: scrollToLine(position) });
+    this.hasOwnPlace = false;
+    if (position !== undefined) this.view.dispatch({ effects: scrollToLine(position) });
   }
 
   wrap(wraps: boolean) {

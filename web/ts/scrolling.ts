@@ -18,8 +18,9 @@ export const scrollingToLines = EditorView.scrollHandler.of((view, range) => {
   const { scrollDOM, defaultLineHeight, documentPadding } = view;
   const { top, bottom, height } = view.lineBlockAt(range.head);
   if (top < scrollDOM.scrollTop || bottom + defaultLineHeight > scrollDOM.scrollTop + scrollDOM.clientHeight) {
-    const first = view.lineBlockAtHeight(top - Math.max(scrollDOM.clientHeight - height, 0) / 2);
-    scrollDOM.scrollTop = first.top + documentPadding.top;
+    const centred = top - Math.max(scrollDOM.clientHeight - height, 0) / 2;
+    const first = view.viewportLineBlocks.find((line) => line.top >= centred);
+    scrollDOM.scrollTop = (first?.top ?? top) + documentPadding.top;
   }
   return true;
 });

@@ -140,7 +140,7 @@ fn function_line(state: &State) -> Option<(u32, u32)> {
     let report = state.report();
     let function = report.functions.get(report.function? as usize).filter(|function| !function.in_other)?;
     let is_new = matches!(state.run.aim, Aim::FirstChange | Aim::Bookmark(_));
-    (is_new && state.run.opened == state.opened).then_some((function.line, state.run.number))
+    (is_new && state.is_current()).then_some((function.line, state.run.number))
 }
 
 /// The diagnostics and the audit's findings in one of the two texts.
