@@ -79,7 +79,9 @@ impl Diff {
     /// Has folds leave a row out from now on, if this frame hides it in one. A frame with no folds forgets those rows.
     pub fn unfold(&self, versions: &dyn Versions, frame: Frame, key: Option<RowKey>) {
         if frame.context.is_none() {
-            self.unfolded.take();
+            if !self.unfolded.take().is_empty() {
+                self.cache.take();
+            }
         } else if let Some(key) = key.filter(|&key| self.index_of(versions, frame, key).is_none()) {
             let group = key.group().and_then(|group| self.groups(versions).all.get(group));
             let row = self.number(group.map_or(key, |group| self.first_row_of(group)));

@@ -168,15 +168,15 @@ fn the_outline_has_nested_loops_and_each_wait() {
 
 #[test]
 fn assembly_a_comparison_and_a_log_have_outlines_too() {
-    let kernel = "k:\n s_nop 0\ntop:\n ds_read_b32 v1, v0\n s_waitcnt lgkmcnt(0)\n s_cbranch_scc1 top\n s_endpgm\n";
+    let kernel = "k:\n s_nop 0\n.Ltop:\n ds_read_b32 v1, v0\n s_waitcnt lgkmcnt(0)\n s_cbranch_scc1 .Ltop\n s_endpgm\n";
     let mut compared = Input::new(kernel.replace(" s_waitcnt lgkmcnt(0)\n", ""));
     compared.other = Some(kernel.to_owned());
     for input in [Input::new(kernel), compared] {
         let mut explorer = Explorer::new(input);
         explorer.run(&with_flags("-mcpu=gfx942"));
         let outline = explorer.outline();
-        assert_eq!(said(&outline.loops), ["top: 3 instructions, 1 wait"]);
-        assert_eq!(said(&outline.waits), ["s_waitcnt lgkmcnt(0): before s_cbranch_scc1 in loop top"]);
+        assert_eq!(said(&outline.loops), [".Ltop: 3 instructions, 1 wait"]);
+        assert_eq!(said(&outline.waits), ["s_waitcnt lgkmcnt(0): before s_cbranch_scc1 in loop .Ltop"]);
         assert_eq!(outline.waits[0].line, Some(5));
     }
 
@@ -204,7 +204,7 @@ fn only_tuples_are_written_short() {
 fn the_widest_result_of_a_matrix_instruction_says_how_far_its_opcode_is_pushed() {
     let tuple = |count: u32| format!("${}", (0..count).map(|it| format!("agpr{it}")).collect::<Vec<_>>().join("_"));
     let starts = [(4, "V_MFMA_F32_16X16X16F16_e64"), (16, "V_MFMA_F32_32X32X8F16_e64")];
-    let starts = starts.map(|(count, opcode)| format!("{} = {opcode}", tuple(count)));
+    let starts = starts.map(|(count, opcode)| format!("early-clobber {} = {opcode}", tuple(count)));
     let mfma = |start| format!("  {start} $vgpr0_vgpr1, $vgpr2_vgpr3, 0, 0, 0, 0, implicit $mode, implicit $exec\n");
     let text = format!("bb.0:\n{}{}  S_ENDPGM 0\n", mfma(&starts[1]), mfma(&starts[0]));
     assert_eq!(run(&text, &with_flags(WAITS)).matrix_opcode_end() as usize, starts[1].len());
