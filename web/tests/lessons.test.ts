@@ -108,7 +108,6 @@ test("on a low screen Check and its verdict are in sight, and each control can b
     const { left, top, height } = element.getBoundingClientRect();
     return element.contains(document.elementFromPoint(left + 4, top + height / 2));
   };
-  await becomes(() => opened.button("Check").evaluate(isInSight), true);
   await check(opened, /Not yet/);
   await becomes(() => opened.page.getByText("Not yet.").evaluate(isInSight), true);
   await becomes(() => opened.button("Check").evaluate(isInSight), true);

@@ -3,6 +3,7 @@
 use super::attempt::{Attempt, MOST_INSTRUCTIONS, quote};
 use crate::explain::{inst_name, sentence};
 use crate::ir::InstId;
+use crate::views::wave::lanes_in_words;
 
 /// Why a text is not graded at all.
 pub enum Unread {
@@ -58,6 +59,12 @@ pub enum Fault {
     Count(usize),
     /// With its line.
     Warning(Option<u32>),
+    /// `None` if they are not known.
+    Lanes {
+        inst: InstId,
+        lanes: Option<u64>,
+    },
+    NotReached(InstId),
 
     Added(InstId),
     Missing(InstId),
@@ -138,6 +145,11 @@ impl Fault {
             Self::Cycles(cycles) => format!("it takes {cycles}"),
             Self::Count(count) => format!("there are {count}"),
             Self::Warning(Some(line)) => format!("see line {line}"),
+            Self::Lanes { inst, lanes: Some(lanes) } => {
+                format!("{} runs in {}", name(inst), lanes_in_words(lanes, subtarget.wave_size()))
+            }
+            Self::Lanes { inst, lanes: None } => format!("the lanes of {} depend on what is not known", name(inst)),
+            Self::NotReached(inst) => format!("the wave is not known to reach {}", name(inst)),
 
             Self::Added(inst) => format!("{} is not in the lesson's text", name(inst)),
             Self::Missing(was) => format!("`{}` is gone", start.quote(was)),

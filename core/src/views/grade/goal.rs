@@ -1,5 +1,6 @@
 //! Reads a lesson's goals.
 
+use super::lanes;
 use super::pattern::Pattern;
 
 pub struct Goal {
@@ -16,6 +17,7 @@ pub enum Test {
     SameCode { but: Vec<Pattern> },
     SameDataflow { but: Vec<Pattern> },
     Cycles(u64),
+    Lanes(u64, Pattern),
     NoWarning,
     Shows(Vec<Pattern>),
     Lacks(Vec<Pattern>),
@@ -23,8 +25,8 @@ pub enum Test {
     AtMost(u64, Pattern),
 }
 
-const NAMES: &str = "`safe`, `weakest`, `same-code`, `same-dataflow`, `cycles`, `no-warning`, `shows`, `lacks`, `keeps` \
-                     and `at-most`";
+const NAMES: &str = "`safe`, `weakest`, `same-code`, `same-dataflow`, `cycles`, `lanes`, `no-warning`, `shows`, `lacks`, \
+                     `keeps` and `at-most`";
 
 impl Goal {
     /// The error has the line, if one is at fault.
@@ -39,6 +41,7 @@ impl Goal {
         let (goal, own_words) = text.split_once("=>").unwrap_or((text, ""));
         let goal = goal.split_whitespace().collect::<Vec<_>>().join(" ");
         let (name, argument) = goal.split_once(' ').unwrap_or((&goal, ""));
+        let (first, rest) = argument.split_once(' ').unwrap_or_default();
         let needs = |what: &str| format!("`{name}` needs {what}");
         let patterns = |text: &str, separator| {
             let patterns = text.split(separator).map(Pattern::new).collect::<Option<Vec<_>>>();
@@ -61,16 +64,21 @@ impl Goal {
                 let limit = argument.parse().map_err(|_| needs("a number, as in `cycles 500`"))?;
                 (Test::Cycles(limit), format!("It takes at most {limit} cycles in the model"))
             }
+            "lanes" => {
+                let both = lanes::parse(first).zip(Pattern::new(rest));
+                let (mask, pattern) =
+                    both.ok_or_else(|| needs("lanes and an instruction, as in `lanes 0-15 v_mov`"))?;
+                (Test::Lanes(mask, pattern), format!("`{rest}` runs in lanes {first}"))
+            }
             "no-warning" => (bare(Test::NoWarning)?, "There is no warning".to_owned()),
             "shows" => (Test::Shows(sequence()?), format!("The result has {quoted}")),
             "lacks" => (Test::Lacks(sequence()?), format!("The result has no {quoted}")),
             "keeps" => (Test::Keeps(sequence()?), format!("The text still has {quoted}")),
             "at-most" => {
-                let (limit, counted) = argument.split_once(' ').unwrap_or_default();
-                let both = limit.parse().ok().zip(Pattern::new(counted));
+                let both = first.parse().ok().zip(Pattern::new(rest));
                 let (limit, pattern) =
                     both.ok_or_else(|| needs("a number and an instruction, as in `at-most 2 s_barrier`"))?;
-                (Test::AtMost(limit, pattern), format!("The text has at most {limit} of `{counted}`"))
+                (Test::AtMost(limit, pattern), format!("The text has at most {limit} of `{rest}`"))
             }
             _ => return Err(format!("`{name}` is an unknown goal; the goals are {NAMES}")),
         };

@@ -8,6 +8,7 @@ mod attempt;
 mod code;
 mod fault;
 mod goal;
+mod lanes;
 mod pattern;
 mod registers;
 mod statement;
@@ -100,6 +101,7 @@ impl Judge<'_> {
                 let cycles = timelines(machine, true, "", Latencies::default()).last().map_or(0, |it| it.cycles);
                 require(cycles <= *limit, Fault::Cycles(cycles))
             }
+            Test::Lanes(wanted, pattern) => lanes::check(machine, &self.written, *wanted, pattern),
             Test::NoWarning => {
                 let warning = self.answer.report.diagnostics.iter().find(|it| it.severity == Severity::Warning);
                 warning.map_or(Ok(()), |warning| Err(Fault::Warning(warning.location.map(|at| at.line))))

@@ -191,7 +191,7 @@ fn a_broken_program_does_not_pass() {
     let tags = lesson("tags");
     let data = "%value, ptr addrspace(3) %data";
     let flag_first = tags.solution.moved_before("store atomic", data).moved_before("fence", data);
-    tags.refuses(&flag_first, "line 4 must stay after line");
+    tags.refuses(&flag_first, "line 5 must stay after line 6");
     tags.refuses(&tags.solution.changed("%value, ptr addrspace(3) %data", "0, ptr addrspace(3) %data"), "as they were");
 
     let (joins, overlap) = (lesson("joins"), lesson("overlap"));
@@ -221,4 +221,18 @@ fn a_barrier_needs_its_wait_before_it() {
     barriers.refuses(&barriers.start.with_before("s_barrier", "s_waitcnt lgkmcnt(0)"), "with no barrier between");
     barriers
         .refuses(&barriers.solution.with_before("global_store", "s_barrier"), "No barrier is needless: there are 4");
+}
+
+#[test]
+fn any_way_to_the_right_lanes_passes() {
+    let lanes = lesson("lanes");
+    let (other_side, join) = ("s_xor_b64 exec, exec, s[4:5]", "s_or_b64 exec, exec, s[4:5]");
+    lanes.accepts(&lanes.solution.changed(other_side, "s_andn2_b64 exec, s[4:5], vcc"));
+    lanes.accepts(&lanes.solution.changed(other_side, "s_not_b64 exec, exec\ns_and_b64 exec, exec, s[4:5]"));
+    lanes.accepts(&lanes.solution.changed(join, "s_mov_b64 exec, s[4:5]"));
+    lanes.refuses(&lanes.start, "`v_mov_b32` at line 10 runs in lanes 0–15");
+    lanes.refuses(&lanes.solution.changed(other_side, "s_not_b64 exec, exec"), "runs in lanes 16–63");
+    lanes.refuses(&lanes.solution.changed(join, "s_mov_b64 exec, s[2:3]"), "runs in all lanes");
+    lanes.refuses(&lanes.solution.changed(join, "s_or_b64 exec, exec, s[8:9]"), "depend on what is not known");
+    lanes.refuses(&lanes.solution.changed(join, "s_bfm_b64 exec, 48, 0"), "from the masks that the code has");
 }

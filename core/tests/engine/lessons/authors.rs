@@ -27,8 +27,18 @@ fn a_fault_of_a_lesson_is_named_at_its_line() {
     };
     let with_goals = |goals: &str| Lesson { goals: goals.to_owned(), ..good.clone() };
     has(with_goals("safe\n\nweekest\n"), 103, true, "`weekest` is an unknown goal");
-    for goal in ["cycles", "cycles few", "shows", "shows , then s_nop", "at-most s_nop", "safe now", "same-code s_nop"]
-    {
+    for goal in [
+        "cycles",
+        "cycles few",
+        "shows",
+        "shows , then s_nop",
+        "at-most s_nop",
+        "lanes 9-64 v_mul",
+        "lanes 3-2 v_mul",
+        "lanes 0",
+        "safe now",
+        "same-code s_nop",
+    ] {
         has(with_goals(goal), 101, true, "needs");
     }
     has(with_goals("\n"), 100, true, "there is no goal");

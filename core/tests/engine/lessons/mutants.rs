@@ -27,6 +27,7 @@ const SURVIVORS: &[(&str, &[&str], &str)] = &[
     ),
     ("tags", &["repeat 3", "repeat 4", "repeat 7"], "llc 22 makes the same instructions of it"),
     ("hazards", &["swap 5 and 6"], "as many wait states lie between the write and the read"),
+    ("lanes", &["repeat 13"], "the lanes that the first or has switched on stay on"),
     ("barriers", &["swap 12 and 13"], "the addition does not touch LDS"),
 ];
 const ONLY_SAFETY: &str = "it is safe, and the task asks for no more";

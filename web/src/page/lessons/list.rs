@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use crate::browser::manual_url;
 use crate::input::files::choose_lesson;
 use crate::state::lessons::{self, Lesson};
 use crate::state::use_loaded;
@@ -29,8 +30,9 @@ pub fn LessonList() -> Html {
         <>
             {built_in}
             <h2>{"From files and links"}</h2>
-            {menu_item("Open a lesson's file…", "Markdown, as the manual describes it", Callback::from(|_| choose_lesson()))}
             {for own}
+            {menu_item("Open a lesson's file…", "Or drop it on the page", Callback::from(|_| choose_lesson()))}
+            <a class="menu-item" href={manual_url("lessons.md#your-own-lesson")} target="_blank">{"How to write one"}</a>
         </>
     }
 }
