@@ -5,16 +5,18 @@
 //! `-DAG`s matches in any order from the cursor, without overlap, and counts as one match. A section stops at its
 //! first failure.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::directive::{Directive, Kind};
+use super::haystack::Haystack;
 use super::pattern::Pattern;
 use super::regex::Fuel;
 use super::variables::Values;
 use super::{Failure, Options, Verdict, Why};
 
 pub struct Matcher<'a> {
-    text: &'a [u8],
+    haystack: Haystack<'a>,
     line_breaks: Vec<usize>,
     directives: &'a [Directive],
     implicit_nots: &'a [Pattern],
@@ -40,7 +42,8 @@ impl<'a> Matcher<'a> {
         let line_breaks = memchr::memchr_iter(b'\n', text).collect();
         let verdicts = vec![Verdict::NotReached; directives.len() + implicit_nots.len()];
         let fuel = Fuel::for_text(text);
-        let mut matcher = Self { text, line_breaks, directives, implicit_nots, options, values, fuel, verdicts };
+        let haystack = Haystack::new(text);
+        let mut matcher = Self { haystack, line_breaks, directives, implicit_nots, options, values, fuel, verdicts };
         _ = matcher.sections();
         matcher.verdicts
     }
@@ -50,8 +53,8 @@ impl<'a> Matcher<'a> {
         loop {
             let label = (first..self.directives.len()).find(|&index| self.directives[index].kind == Kind::Label);
             let end = match label {
-                Some(label) => self.require(label, start..self.text.len())?.end,
-                None => self.text.len(),
+                Some(label) => self.require(label, start..self.haystack.text.len())?.end,
+                None => self.haystack.text.len(),
             };
             if first > 0 && self.options.scoped_variables {
                 self.values.leave_scope();
@@ -74,7 +77,7 @@ impl<'a> Matcher<'a> {
     ) -> Result<(), Stop> {
         let implicit = self.directives.len()..self.verdicts.len();
         let mut nots: Vec<usize> = implicit.clone().collect();
-        let mut dags: Vec<Range<usize>> = Vec::new();
+        let mut dags: VecDeque<Range<usize>> = VecDeque::new();
         let mut cursor = start;
         for index in directives {
             match self.directives[index].kind {
@@ -122,11 +125,17 @@ impl<'a> Matcher<'a> {
     }
 
     /// Adds the directive's first match that overlaps none in `taken`, which is kept in order.
-    fn place_dag(&mut self, index: usize, mut range: Range<usize>, taken: &mut Vec<Range<usize>>) -> Result<(), Stop> {
+    fn place_dag(
+        &mut self,
+        index: usize,
+        mut range: Range<usize>,
+        taken: &mut VecDeque<Range<usize>>,
+    ) -> Result<(), Stop> {
         let mut next = 0;
         loop {
             let found = self.require(index, range.clone())?;
-            next += taken[next..].iter().take_while(|other| other.end <= found.start).count();
+            // Unless matches may overlap, their ends are in order too.
+            next = next.max(taken.partition_point(|other| other.end <= found.start));
             match taken.get(next) {
                 Some(other) if other.start < found.end && !self.options.allow_dag_overlap => range.start = other.end,
                 _ => {
@@ -166,7 +175,7 @@ impl<'a> Matcher<'a> {
 
     fn find(&mut self, index: usize, range: Range<usize>) -> Result<Option<Range<usize>>, Stop> {
         self.pattern(index)
-            .find(self.text, range, &mut self.values, &mut self.fuel)
+            .find(&self.haystack, range, &mut self.values, &mut self.fuel)
             .map_err(|why| self.fail(index, why))
     }
 

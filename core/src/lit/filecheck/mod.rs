@@ -2,6 +2,7 @@
 
 mod directive;
 mod format;
+mod haystack;
 mod matcher;
 mod numeric;
 mod options;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::format::Format;
+use super::haystack::Haystack;
 use super::numeric::{Expression, Substitution};
 use super::regex::{Fuel, Regex, RegexError};
 use super::search::{Step, TooCostly, search};
@@ -142,17 +143,19 @@ impl Pattern {
         bindings
     }
 
-    /// Finds the first match within `range` of `text`, and gives its variables their values.
+    /// Finds the first match within `range`, and gives its variables their values.
     pub fn find(
         &self,
-        text: &[u8],
+        haystack: &Haystack,
         range: Range<usize>,
         values: &mut Values,
         fuel: &mut Fuel,
     ) -> Result<Option<Range<usize>>, Why> {
-        let text = &text[range.clone()];
+        let text = &haystack.text[range.clone()];
         let steps = self.pieces.iter().map(|piece| self.step(piece, values)).collect::<Result<Vec<_>, _>>()?;
-        let Some(marks) = search(&steps, text, fuel).map_err(|TooCostly| Why::TooCostly)? else { return Ok(None) };
+        let Some(marks) = search(&steps, haystack, range.clone(), fuel).map_err(|TooCostly| Why::TooCostly)? else {
+            return Ok(None);
+        };
         for Capture { name, pieces, number } in &self.captures {
             let matched = String::from_utf8_lossy(&text[marks[pieces.start]..marks[pieces.end]]);
             let value = match number {

@@ -11,6 +11,7 @@ use std::ops::Range;
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 
+use super::haystack::Haystack;
 use super::regex::{Fuel, Regex};
 
 /// What it costs to start a search, in steps.
@@ -28,16 +29,20 @@ pub enum Step<'a> {
 /// The search gave up: the pattern backtracks too much on this text.
 pub struct TooCostly;
 
-/// Where each step of the match begins, and then where the last one ends.
-pub fn search(steps: &[Step<'_>], text: &[u8], fuel: &mut Fuel) -> Result<Option<Vec<usize>>, TooCostly> {
+/// Where each step of the match begins, and then where the last one ends, counted from the start of `range`.
+pub fn search(
+    steps: &[Step<'_>],
+    haystack: &Haystack,
+    range: Range<usize>,
+    fuel: &mut Fuel,
+) -> Result<Option<Vec<usize>>, TooCostly> {
+    let text = &haystack.text[range.clone()];
     let literals = steps.iter().filter_map(|step| if let Step::Text(text) = step { Some(&**text) } else { None });
     let clue = literals.clone().max_by_key(|literal| literal.len()).unwrap_or_default();
     fuel.burn(SETTING_OUT + steps.len()).and(fuel.scan(literals.map(str::len).sum())).ok_or(TooCostly)?;
     let finder = memmem::Finder::new(clue);
     let next_clue = |from: usize, fuel: &mut Fuel| {
-        let Some(rest) = text.get(from..) else { return Ok(None) };
-        let found = finder.find(rest);
-        fuel.scan(found.unwrap_or(rest.len())).map(|()| found.map(|at| from + at)).ok_or(TooCostly)
+        Ok(haystack.find(&finder, range.start + from..range.end, fuel)?.map(|at| at - range.start))
     };
     if let [Step::Text(_)] = steps {
         return Ok(next_clue(0, fuel)?.map(|at| vec![at, at + clue.len()]));
