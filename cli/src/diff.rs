@@ -147,7 +147,7 @@ impl Args {
             .filter(|pass| pass.enabled && settings.only.as_ref().is_none_or(|only| *only == pass.id));
         let passes: Vec<_> = passes.collect();
         if report.form == Form::Timeline {
-            return self.timeline(out, explorer, settings, &passes);
+            return self.timeline(out, explorer, settings, report, &passes);
         }
         if let Some(compared) = explorer.comparison(frame()) {
             let explained = match (self.brief || !self.line.is_empty(), self.all) {
@@ -200,11 +200,14 @@ impl Args {
         out: &mut dyn Write,
         explorer: &mut Explorer,
         settings: &Settings,
+        report: &Report,
         passes: &[&Pass],
     ) -> io::Result<()> {
         let is_quiet = |pass: &Pass| pass.counts.is_none_or(|counts| counts.total() == 0) && settings.only.is_none();
-        let mut settings = settings.clone();
+        let mut next = 0;
         for group in passes.chunk_by(|a, b| is_quiet(a) && is_quiet(b)) {
+            let stage = next;
+            next += group.len();
             if is_quiet(group[0]) {
                 let ids: Vec<_> = group
                     .iter()
@@ -212,9 +215,10 @@ impl Args {
                     .collect();
                 writeln!(out, "\n{}", draw::wrapped(DIM, &format!("No change: {}", ids.join(", "))))?;
             } else {
-                settings.only = Some(group[0].id.clone());
-                let report = explorer.run_briefly(&settings);
-                writeln!(out, "\n{}  {}", summary(group[0], &report), Painted(DIM, &group[0].title))?;
+                if settings.only.is_none() {
+                    explorer.show_stage(stage);
+                }
+                writeln!(out, "\n{}  {}", summary(group[0], report), Painted(DIM, &group[0].title))?;
                 if let Some(why) = &group[0].why_no_reasons {
                     writeln!(out, "{}", draw::wrapped(DIM, why))?;
                 }

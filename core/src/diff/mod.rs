@@ -4,6 +4,7 @@
 //! row stands during a range of steps. An inserted row's slot opens at its step, and a moved row has a slot that
 //! closes and another that opens. The frame at any step is then a filter of that list, with no replay.
 
+mod builder;
 mod frames;
 mod groups;
 mod layout;
@@ -19,6 +20,7 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
+pub use self::builder::Builder;
 pub use self::frames::{Line, Versions};
 pub use self::groups::{Group, Written};
 pub use self::matching::{TextRow, match_rows, match_strangers};
@@ -67,8 +69,6 @@ struct Slot {
     row: usize,
     from: u32,
     until: u32,
-    /// Whether it is in the newest version, and so not a removed row or a place that was left.
-    current: bool,
 }
 
 #[derive(Default)]
@@ -89,33 +89,7 @@ pub struct Diff {
     cache: RefCell<layout::Layout>,
 }
 
-/// What one pass does to one row.
-#[derive(Clone, Copy, Default)]
-struct Fate {
-    /// Its index in the version before.
-    origin: Option<usize>,
-    is_said_to_move: bool,
-    is_rewritten: bool,
-    change: Change,
-    /// For a debug row, the number of the instruction in whose step it moves.
-    carrier: Option<usize>,
-    step: Option<u32>,
-}
-
-/// Makes a [`Diff`], pass by pass.
-pub type Builder = Diff;
-
 impl Diff {
-    pub fn finish(self) -> Self {
-        self
-    }
-
-    pub fn new(first: &[Entry]) -> Self {
-        let mut diff = Self::default();
-        diff.slots = diff.slots_for(first);
-        diff
-    }
-
     /// Rows are numbered from 0 as they first appear, so that tables about them are plain lists.
     pub fn number(&self, key: RowKey) -> Option<usize> {
         self.numbers.get(&key).copied()
@@ -123,96 +97,6 @@ impl Diff {
 
     pub fn row_count(&self) -> usize {
         self.histories.len()
-    }
-
-    /// Slots that are open at every step. Rows that are new get their numbers.
-    fn slots_for(&mut self, entries: &[Entry]) -> Vec<Slot> {
-        self.numbers.reserve(entries.len().saturating_sub(self.numbers.len()));
-        let slot = |&entry: &Entry| {
-            let next = self.numbers.len();
-            let row = *self.numbers.entry(entry.key).or_insert(next);
-            Slot { entry, row, from: 0, until: u32::MAX, current: true }
-        };
-        let slots = entries.iter().map(slot).collect();
-        self.histories.resize(self.numbers.len(), Vec::new());
-        slots
-    }
-
-    /// Adds a pass that changed nothing.
-    pub fn push_unchanged(&mut self) {
-        self.stage_ends.push(self.steps.len() as u32);
-        self.stage_counts.push(Counts::default());
-    }
-
-    /// Adds a pass, given the version that it made.
-    pub fn push(&mut self, entries: &[Entry], edits: &Edits) {
-        let before: Vec<_> = self.slots.iter().filter(|slot| slot.current).copied().collect();
-        let after = self.slots_for(entries);
-        let mut fates = vec![Fate::default(); self.row_count()];
-        before.iter().enumerate().for_each(|(at, slot)| fates[slot.row].origin = Some(at));
-        edits.moved.iter().filter_map(|&key| self.number(key)).for_each(|row| fates[row].is_said_to_move = true);
-        edits.rewritten.iter().filter_map(|&key| self.number(key)).for_each(|row| fates[row].is_rewritten = true);
-
-        let changed = find_changes(&before, &after, &mut fates);
-        for (slot, anchor) in after.iter().zip(moves::anchors(entries)) {
-            let moves = |row: usize| fates[row].change == Change::Moved;
-            fates[slot.row].carrier = anchor.map(|at| after[at].row).filter(|&row| moves(row) && moves(slot.row));
-        }
-        self.add_steps(&changed, edits, &mut fates);
-        self.merge(&after, &fates);
-        self.stage_ends.push(self.steps.len() as u32);
-        self.stage_counts.push(count(changed.iter().map(|slot| (slot.entry, fates[slot.row].change))));
-    }
-
-    /// Gives each change its step, and adds it to its row's history.
-    fn add_steps(&mut self, changed: &[Slot], edits: &Edits, fates: &mut [Fate]) {
-        let stage = self.stage_ends.len();
-        let unordered = changed.iter().filter(|slot| slot.entry.kind != RowKind::Detail).map(|slot| slot.entry.key);
-        for key in edits.order.iter().copied().chain(unordered) {
-            let Some(row) = self.number(key) else { continue };
-            let Fate { change, carrier, step, .. } = fates[row];
-            if (change != Change::Same || edits.are_picks) && carrier.is_none() && step.is_none() {
-                let step = self.steps.len() as u32 + 1;
-                self.steps.push(Event { key, stage, step, change });
-                fates[row].step = Some(step);
-            }
-        }
-        for &Slot { entry, row, .. } in changed {
-            let step = fates[fates[row].carrier.unwrap_or(row)].step.unwrap_or(self.steps.len() as u32);
-            self.histories[row].push(Event { key: entry.key, stage, step, change: fates[row].change });
-        }
-    }
-
-    /// Closes the slots that rows leave, and opens those that they arrive in.
-    fn merge(&mut self, after: &[Slot], fates: &[Fate]) {
-        let step = |slot: &Slot| self.histories[slot.row].last().map_or(0, |event| event.step);
-        let is_new = |slot: &&Slot| matches!(fates[slot.row].change, Change::Inserted | Change::Moved);
-        let open = |slot: &Slot| Slot { from: step(slot), ..*slot };
-        let mut arriving = after.iter();
-        let mut slots = Vec::with_capacity(self.slots.len() + after.iter().filter(is_new).count());
-        for mut slot in std::mem::take(&mut self.slots) {
-            match fates[slot.row].change {
-                _ if !slot.current => {}
-                Change::Moved => (slot.until, slot.current) = (step(&slot), false),
-                Change::Removed => slot.current = false,
-                // This also passes over the row's own place in `after`.
-                _ => slots.extend(arriving.by_ref().take_while(is_new).map(open)),
-            }
-            slots.push(slot);
-        }
-        slots.extend(arriving.map(open));
-        self.slots = slots;
-    }
-
-    /// Stops listing each row that was both inserted and removed, once the pass that removed it is over.
-    pub fn forget_passing_rows(&mut self) {
-        for slot in &mut self.slots {
-            if let [first, .., last] = self.histories[slot.row].as_slice()
-                && (first.change, last.change) == (Change::Inserted, Change::Removed)
-            {
-                slot.until = slot.until.min(self.stage_ends[last.stage] + 1);
-            }
-        }
     }
 
     pub fn steps(&self) -> &[Event] {
@@ -244,34 +128,6 @@ impl Slot {
     fn is_open_at(&self, step: u32) -> bool {
         (self.from..self.until).contains(&step)
     }
-}
-
-/// Sets each row's change, and returns those that have one, from top to bottom.
-fn find_changes(before: &[Slot], after: &[Slot], fates: &mut [Fate]) -> Vec<Slot> {
-    let origin: Vec<_> = after.iter().map(|slot| fates[slot.row].origin).collect();
-    let weight = |at: usize| moves::weight(after[at].entry.kind) - u64::from(fates[after[at].row].is_said_to_move);
-    let stays = staying(&origin, &weight);
-
-    let mut survives = vec![false; before.len()];
-    origin.iter().flatten().for_each(|&old| survives[old] = true);
-    let removed = (0..before.len()).filter(|&old| !survives[old]);
-    removed.clone().for_each(|old| fates[before[old].row].change = Change::Removed);
-    let mut removed = removed.peekable();
-    let mut changed = Vec::new();
-    for (new, &slot) in after.iter().enumerate() {
-        while let Some(old) = removed.next_if(|&old| stays[new] && Some(old) < origin[new]) {
-            changed.push(before[old]);
-        }
-        fates[slot.row].change = match origin[new] {
-            None => Change::Inserted,
-            Some(_) if !stays[new] => Change::Moved,
-            Some(_) if fates[slot.row].is_rewritten => Change::Rewritten,
-            Some(_) => continue,
-        };
-        changed.push(slot);
-    }
-    changed.extend(removed.map(|old| before[old]));
-    changed
 }
 
 /// What a row's events add up to.

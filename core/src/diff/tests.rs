@@ -34,10 +34,14 @@ impl Versions for Letters {
     }
 }
 
-fn diff(versions: &[&str]) -> Diff {
-    let mut diff = Diff::new(&entries(versions[0]));
+fn builder(versions: &[&str]) -> Builder {
+    let mut diff = Builder::new(&entries(versions[0]));
     versions[1..].iter().for_each(|version| diff.push(&entries(version), &Edits::default()));
     diff
+}
+
+fn diff(versions: &[&str]) -> Diff {
+    builder(versions).finish()
 }
 
 fn shown(diff: &Diff, frame: Frame) -> String {
@@ -79,9 +83,10 @@ fn instructions_cross_a_label_and_the_label_stays() {
 
 #[test]
 fn picks_are_steps_even_when_nothing_moves() {
-    let mut diff = Diff::new(&entries("0abc"));
+    let mut diff = Builder::new(&entries("0abc"));
     let order = entries("bac").iter().map(|entry| entry.key).collect();
     diff.push(&entries("0cab"), &Edits { order, are_picks: true, ..Edits::default() });
+    let diff = diff.finish();
     assert_eq!(
         diff.steps().iter().map(|step| step.change).collect::<Vec<_>>(),
         [Change::Same, Change::Same, Change::Moved]
@@ -91,9 +96,11 @@ fn picks_are_steps_even_when_nothing_moves() {
 
 #[test]
 fn a_row_that_comes_and_goes_stays_listed_unless_forgotten() {
-    let mut diff = diff(&["0ab", "0awb", "0ab", "0abx"]);
-    assert_eq!(at(&diff, 3), "0 a -w b +x");
-    diff.forget_passing_rows();
+    let versions = ["0ab", "0awb", "0ab", "0abx"];
+    assert_eq!(at(&diff(&versions), 3), "0 a -w b +x");
+    let mut builder = builder(&versions);
+    builder.forget_passing_rows();
+    let diff = builder.finish();
     assert_eq!([at(&diff, 2), at(&diff, 3)], ["0 a -w b", "0 a b +x"]);
 }
 
