@@ -5,6 +5,8 @@ use std::cmp::Reverse;
 use super::Cfg;
 use crate::ir::BlockId;
 
+const UNKNOWN: usize = usize::MAX;
+
 /// Blocks are named by their rank in the reverse post-order, so a dominator is below what it dominates.
 pub struct Dominators<'a> {
     cfg: &'a Cfg,
@@ -15,12 +17,47 @@ pub struct Dominators<'a> {
 
 impl<'a> Dominators<'a> {
     pub fn new(cfg: &'a Cfg) -> Self {
-        let parents = parents(cfg);
+        let count = cfg.reverse_post_order().len();
+        let parents = (0..count).map(|rank| if rank == 0 { 0 } else { UNKNOWN }).collect();
+        let mut tree = Self { cfg, parents, subtrees: vec![0..count.min(1); count] };
+        while tree.refine() {
+            tree.number();
+        }
+        tree
+    }
+
+    /// Gives each block the nearest common dominator of its predecessors. Returns whether that changed any.
+    fn refine(&mut self) -> bool {
+        let Self { cfg, parents, subtrees } = self;
+        let (mut known, mut changed) = (Vec::new(), false);
+        for (rank, &block) in cfg.reverse_post_order().iter().enumerate().skip(1) {
+            let ranks = cfg.predecessors(block).iter().filter_map(|&predecessor| cfg.rank(predecessor));
+            // A back edge changes nothing, and climbing from each latch of a deep nest would take long.
+            let leads_back = |from: usize| from >= rank && subtrees[rank].contains(&subtrees[from].start);
+            known.extend(ranks.filter(|&from| parents[from] != UNKNOWN && !leads_back(from)));
+            // Deepest first, so that a wide join climbs a long chain once, not once for each predecessor.
+            known.sort_by_key(|&rank| Reverse(rank));
+            let common = known.drain(..).reduce(|mut a, mut b| {
+                while a != b {
+                    (a, b) = (parents[a.max(b)], a.min(b));
+                }
+                a
+            });
+            if let Some(common) = common.filter(|&common| common != parents[rank]) {
+                parents[rank] = common;
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    fn number(&mut self) {
+        let Self { parents, subtrees, .. } = self;
         let mut sizes = vec![1; parents.len()];
         for rank in (1..parents.len()).rev() {
             sizes[parents[rank]] += sizes[rank];
         }
-        let mut subtrees = vec![0..parents.len(); parents.len()];
+        subtrees.fill(0..parents.len());
         let mut free = vec![1; parents.len()];
         for rank in 1..parents.len() {
             let start = free[parents[rank]];
@@ -28,7 +65,6 @@ impl<'a> Dominators<'a> {
             free[rank] = start + 1;
             subtrees[rank] = start..start + sizes[rank];
         }
-        Self { cfg, parents, subtrees }
     }
 
     /// The immediate dominator. `None` for the entry and for an unreachable block.
@@ -49,30 +85,29 @@ impl<'a> Dominators<'a> {
     }
 }
 
-/// Each block's immediate dominator.
-fn parents(cfg: &Cfg) -> Vec<usize> {
-    const UNKNOWN: usize = usize::MAX;
-    let order = cfg.reverse_post_order();
-    let mut parents: Vec<usize> = (0..order.len()).map(|rank| if rank == 0 { 0 } else { UNKNOWN }).collect();
-    let mut known = Vec::new();
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (rank, &block) in order.iter().enumerate().skip(1) {
-            let ranks = cfg.predecessors(block).iter().filter_map(|&predecessor| cfg.rank(predecessor));
-            known.extend(ranks.filter(|&rank| parents[rank] != UNKNOWN));
-            // Deepest first, so that a wide join climbs a long chain once, not once for each predecessor.
-            known.sort_by_key(|&rank| Reverse(rank));
-            let common = known.drain(..).reduce(|mut a, mut b| {
-                while a != b {
-                    (a, b) = (parents[a.max(b)], a.min(b));
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn a_block_dominates_what_cannot_be_reached_without_it(
+            edges in prop::collection::vec(prop::collection::vec(1..9_u32, 0..4), 9),
+        ) {
+            let without = |removed: Option<BlockId>| {
+                let targets = |block: BlockId| edges[block.index()].iter().copied().map(BlockId);
+                Cfg::from_successors(9, |block| targets(block).filter(move |&next| Some(next) != removed))
+            };
+            let cfg = without(None);
+            let dominators = Dominators::new(&cfg);
+            for &dominator in &cfg.reverse_post_order()[1..] {
+                let rest = without(Some(dominator));
+                for &block in cfg.reverse_post_order() {
+                    prop_assert_eq!(dominators.dominates(dominator, block), rest.rank(block).is_none());
                 }
-                a
-            });
-            if let Some(common) = common.filter(|&common| common != parents[rank]) {
-                parents[rank] = common;
-                changed = true;
             }
         }
     }
-    parents
 }

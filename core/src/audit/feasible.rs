@@ -11,10 +11,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::StepId;
 use super::hardware::{Access, Doubt, Hold, Place};
-use super::path::{Trail, Trails};
 use super::program::Program;
 use super::state::{Hit, Pending, State};
 use crate::analysis::values::{Code, Flow, Fuel, Scope, SegmentId, Source, Variants, Walk};
+use crate::analysis::{Trail, Trails};
 use crate::ir::BlockId;
 use crate::target::{Opcode, PhysReg, Prop, op};
 

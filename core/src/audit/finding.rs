@@ -4,7 +4,7 @@ use super::StepId;
 use super::hardware::{Doubt, Hold, Place, Stream, Touch};
 use super::hazards::{LongNop, TooClose};
 use super::lds::Race;
-use super::path::Trail;
+use crate::analysis::Trail;
 use crate::ir::Severity;
 use crate::target::{Counter, PhysReg, Wait};
 

@@ -1,40 +1,45 @@
 //! Carries the state along every edge until nothing changes.
 
+use rustc_hash::FxHashMap;
+
+use super::StepId;
 use super::hardware::Doubt;
-use super::path::Trails;
 use super::program::Program;
 use super::state::{Pending, State};
-use crate::analysis::Sweeps;
+use super::states::States;
+use crate::analysis::{Sweeps, Trails};
 use crate::ir::BlockId;
+use crate::target::Counter;
 
 /// How many retired operations a state keeps at the start of a block, which bounds its size at a wide join.
 const RETIRED_KEPT: usize = 128;
 
 pub struct Solution {
     /// The state at the start of each block.
-    pub starts: Vec<State>,
+    pub starts: States,
     pub trails: Trails,
-    /// The retired operations that were followed no further.
-    pub dropped: Vec<Pending>,
+    /// The waits whose retired operations were followed no further, each with the largest count that retires them all.
+    pub dropped: FxHashMap<(StepId, Counter), u8>,
 }
 
 /// `transfer` moves a state through one block.
 pub fn solve(program: &Program, mut transfer: impl FnMut(BlockId, &mut State)) -> Solution {
-    let starts = vec![State::default(); program.block_count()];
-    let mut solution = Solution { starts, trails: Trails::default(), dropped: Vec::new() };
+    let starts = States::new(program.block_count());
+    let mut solution = Solution { starts, trails: Trails::default(), dropped: FxHashMap::default() };
     let mut ranks = vec![0; program.block_count()];
     for (rank, block) in program.order().iter().enumerate() {
         ranks[block.index()] = rank;
     }
-    if let Some(first) = solution.starts.first_mut() {
-        *first = program.at_entry().clone();
-        first.0.sort_by_key(|pending| pending.claim);
+    if program.block_count() > 0 {
+        let mut first = program.at_entry().0.clone();
+        first.sort_by_key(|pending| pending.claim);
+        solution.starts.set(BlockId::ENTRY, &first);
     }
 
     let mut sweeps = Sweeps::new(program.order().len());
     while let Some(rank) = sweeps.pop() {
         let block = program.order()[rank];
-        let mut state = solution.starts[block.index()].clone();
+        let mut state = solution.starts.get(block);
         transfer(block, &mut state);
         for &next in program.successors(block) {
             if solution.join(next, &state, Program::is_jump(block, next)) {
@@ -48,7 +53,7 @@ pub fn solve(program: &Program, mut transfer: impl FnMut(BlockId, &mut State)) -
 impl Solution {
     /// Says whether the state at the start of `block` grew. That state is kept sorted by claim.
     fn join(&mut self, block: BlockId, arriving: &State, is_jump: bool) -> bool {
-        let start = &mut self.starts[block.index()].0;
+        let State(mut start) = self.starts.get(block);
         let known = start.len();
         let is_retired = |pending: &Pending| pending.claim.retired_by.is_some();
         let mut retired = start.iter().filter(|pending| is_retired(pending)).count();
@@ -65,7 +70,13 @@ impl Solution {
             match found {
                 Ok(index) if pending.age < start[index].age => changed |= start[index].merge(&entered()),
                 Ok(index) => changed |= start[index].merge(pending),
-                Err(_) if is_retired(pending) && retired == RETIRED_KEPT => self.dropped.push(*pending),
+                Err(_)
+                    if retired == RETIRED_KEPT
+                        && let Some(wait) = pending.claim.retired_by =>
+                {
+                    let count = self.dropped.entry(wait).or_insert(u8::MAX);
+                    *count = pending.retired_at.min(*count);
+                }
                 Err(_) => {
                     retired += usize::from(is_retired(pending));
                     start.push(entered());
@@ -74,7 +85,11 @@ impl Solution {
         }
         if start.len() > known {
             start.sort_by_key(|pending| pending.claim);
+            changed = true;
         }
-        changed || start.len() > known
+        if changed {
+            self.starts.set(block, &start);
+        }
+        changed
     }
 }

@@ -6,10 +6,10 @@ use super::finding::{Finding, Kind, MissingWait};
 use super::fixpoint::{Solution, solve};
 use super::folding::{fold_repeats, note_other_convention, tells_global_from_flat};
 use super::hardware::{Doubt, Place};
-use super::path::Trails;
 use super::program::{Program, StepKind};
 use super::state::{Hit, Pending, State, capacity};
-use super::{StepId, feasible};
+use super::{States, StepId, feasible};
+use crate::analysis::Trails;
 use crate::analysis::values::Code;
 use crate::ir::BlockId;
 use crate::target::{Subtarget, Wait};
@@ -20,22 +20,29 @@ fn pass_through(program: &Program, block: BlockId, state: &mut State, subtarget:
 
 /// What may be in flight at the end of each block.
 pub fn in_flight_at_exits(program: &Program, subtarget: &Subtarget) -> Vec<Vec<Pending>> {
-    let mut exits = vec![Vec::new(); program.block_count()];
+    let exits = states_at_exits(program, subtarget);
+    (0..program.block_count() as u32).map(|block| exits.get(BlockId(block)).0).collect()
+}
+
+/// What may be in flight at the end of each block.
+pub fn states_at_exits(program: &Program, subtarget: &Subtarget) -> States {
+    let mut exits = States::new(program.block_count());
     solve(program, |block, state| {
         pass_through(program, block, state, subtarget);
-        exits[block.index()] = state.0.iter().filter(|pending| !pending.is_pushed_out(subtarget)).copied().collect();
+        let in_flight = state.0.iter().filter(|pending| !pending.is_pushed_out(subtarget));
+        exits.set(block, &in_flight.copied().collect::<Vec<_>>());
     });
     exits
 }
 
 pub fn find(program: &Program, code: &Code) -> (Vec<Finding>, Trails) {
     let subtarget = code.subtarget;
-    let Solution { mut starts, mut trails, .. } =
+    let Solution { starts, mut trails, .. } =
         solve(program, |block, state| pass_through(program, block, state, subtarget));
 
     let (mut findings, mut hits) = (Vec::new(), Vec::new());
     for &block in program.order() {
-        let mut state = std::mem::take(&mut starts[block.index()]);
+        let mut state = starts.get(block);
         for step in program.steps(block) {
             advance(program, step, &mut state, subtarget, |hit| hits.push((step, hit)));
             let about_itself = match program[step].kind {

@@ -32,22 +32,23 @@ pub mod hardware;
 pub mod hazards;
 pub mod lds;
 mod missing_waits;
-mod path;
 mod program;
 mod slack;
 mod state;
+mod states;
 pub mod stepper;
 pub mod written;
 
+use crate::analysis::{Trail, Trails};
 use crate::ir::{BlockId, Function, Severity};
 use crate::target::Subtarget;
 pub use fence::Fence;
 pub use finding::{Finding, Kind, MissingWait, Need, Slack};
 pub use folding::FEW_WARNINGS;
-pub use missing_waits::in_flight_at_exits;
-use path::{Trail, Trails};
+pub use missing_waits::{in_flight_at_exits, states_at_exits};
 pub use program::{Program, Step, StepKind};
 pub use state::Pending;
+pub use states::States;
 
 /// A step of a [`Program`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -40,7 +40,7 @@ pub fn find(program: &Program, code: &Code) -> Vec<Finding> {
         state.0.retain(|pending| !search.is_settled(pending));
     });
     // What was not followed counts as touched, which can only hide notes.
-    solution.dropped.iter().for_each(|pending| search.require(pending));
+    solution.dropped.into_iter().for_each(|(wait, count)| search.require(wait, count));
 
     let steps = program.order().iter().flat_map(|&block| program.steps(block));
     let note = |step: StepId| {
@@ -69,15 +69,15 @@ impl Search<'_> {
         }
     }
 
-    fn require(&mut self, pending: &Pending) {
-        if let Some(wait) = pending.claim.retired_by {
-            let count = self.needs.entry(wait).or_insert(u8::MAX);
-            *count = pending.retired_at.min(*count);
-        }
+    fn require(&mut self, wait: (StepId, Counter), count: u8) {
+        let needed = self.needs.entry(wait).or_insert(count);
+        *needed = count.min(*needed);
     }
 
     fn touch(&mut self, pending: &Pending) {
-        self.require(pending);
+        if let Some(wait) = pending.claim.retired_by {
+            self.require(wait, pending.retired_at);
+        }
         let is_in_flight = pending.claim.retired_by.is_none() && !pending.is_pushed_out(self.subtarget);
         if is_in_flight && pending.producer.is_some() && pending.claim.place != Place::Lds {
             self.hidden.insert(pending.claim.stream.counter(self.subtarget));

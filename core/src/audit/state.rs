@@ -2,11 +2,11 @@
 
 use super::StepId;
 use super::hardware::{Access, Doubt, Effects, Hold, Place, Port, Stream, Token, Touch};
-use super::path::Trail;
+use crate::analysis::Trail;
 use crate::target::{Counter, Subtarget, Wait};
 
 /// Operations that agree in all these fields conflict with the same instructions, so only the youngest is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Claim {
     pub place: Place,
     pub hold: Hold,

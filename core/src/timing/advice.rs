@@ -9,7 +9,7 @@ use std::mem::discriminant;
 use super::needs::controls_cache;
 use super::{Need, Purpose, Timed, Trips};
 use crate::audit::hardware::{Hold, Stream};
-use crate::audit::{Pending, StepId, in_flight_at_exits};
+use crate::audit::{Pending, States, StepId, states_at_exits};
 use crate::hazards::class::{MFMA, WMMA};
 use crate::ir::{AddressSpace, BlockId, Inst};
 use crate::target::{Counter, Feature, Prop};
@@ -47,7 +47,7 @@ pub struct Adviser<'a> {
     timed: &'a Timed<'a>,
     trips: &'a Trips,
     /// What may be in flight at the end of each block.
-    exits: OnceCell<Vec<Vec<Pending>>>,
+    exits: OnceCell<States>,
 }
 
 impl<'a> Adviser<'a> {
@@ -131,8 +131,8 @@ impl<'a> Adviser<'a> {
             return None;
         }
 
-        let exits = self.exits.get_or_init(|| in_flight_at_exits(program, subtarget));
-        let pending = self.trips.entries(header).flat_map(|block| &exits[block.index()]);
+        let exits = self.exits.get_or_init(|| states_at_exits(program, subtarget));
+        let pending = self.trips.entries(header).flat_map(|block| exits.get(block).0);
         let loads = pending.filter_map(|Pending { claim, producer, .. }| {
             let is_load = claim.hold == Hold::Write && claim.stream.counter(subtarget) == need.counter;
             Some((producer.filter(|_| is_load)?, claim.place.reg()?, claim.stream))

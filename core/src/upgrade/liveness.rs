@@ -3,6 +3,7 @@
 //! Older releases reserved more registers, such as the scratch wave offset, and did not always verify what they read.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::analysis::Budget;
 use crate::ir::{Function, Inst, InstId, Operand, RegFlags};
@@ -51,12 +52,15 @@ pub fn fix_reserved_registers(function: &mut Function, budget: &Budget) -> bool 
 
 fn mark(inst: &mut Inst, is_defined: impl Fn(PhysReg) -> bool) -> bool {
     let mut is_changed = false;
+    let implicit = inst.uses().filter(|used| used.is_implicit()).filter_map(|used| used.reg.phys());
+    let mut implicit: SmallVec<[PhysReg; 8]> = implicit.collect();
+    implicit.sort_unstable();
+    implicit.dedup();
     for index in 0..inst.operands.len() {
         let read = inst.operands[index].reg().filter(|operand| operand.reads()).and_then(|operand| operand.reg.phys());
         let Some(reg) = read.filter(|&reg| !is_defined(reg)) else { continue };
         // An implicit use of a wider register answers for its parts.
-        let covers = |wider: PhysReg| wider != reg && wider.contains(reg);
-        let is_covered = inst.uses().any(|used| used.is_implicit() && used.reg.phys().is_some_and(covers));
+        let is_covered = implicit.iter().any(|&wider| wider != reg && wider.contains(reg));
         if !is_covered && let Some(operand) = inst.operands[index].reg_mut() {
             operand.flags |= RegFlags::UNDEF;
             is_changed = true;

@@ -1,5 +1,7 @@
 //! The registers that an instruction really touches. MIR also names registers only to say that they are live.
 
+use std::cell::LazyCell;
+
 use smallvec::SmallVec;
 
 use super::{Access, Place, Touch};
@@ -8,12 +10,13 @@ use crate::target::{Bank, Feature, PhysReg, Prop, Subtarget};
 
 pub fn touches(inst: &Inst, subtarget: &Subtarget) -> SmallVec<[Touch; 4]> {
     let mut touches = SmallVec::new();
+    let parts = LazyCell::new(|| explicit_parts(inst));
     for (index, operand) in inst.operands.iter().enumerate() {
         let Some((operand, reg)) = operand.reg().and_then(|operand| Some((operand, real(operand)?))) else {
             continue;
         };
         let keeps_other_half = inst.has(Prop::TIED_SOURCE_NOT_READ) && inst.tied_def(index).is_some();
-        if keeps_other_half || (operand.is_implicit() && only_marks_liveness(inst, reg)) {
+        if keeps_other_half || (operand.is_implicit() && only_marks_liveness(inst, reg, || &parts[..])) {
             continue;
         }
         let access = if operand.is_def() { Access::Write } else { Access::Read };
@@ -47,16 +50,24 @@ pub fn real(operand: &RegOperand) -> Option<PhysReg> {
     operand.reg.phys().filter(|&reg| !reg.overlaps(PhysReg::SGPR_NULL) && (operand.is_def() || !operand.is_undef()))
 }
 
-fn only_marks_liveness(inst: &Inst, reg: PhysReg) -> bool {
+/// The explicit registers, as parts of which an implicit one may say that the whole is live. A move that is indexed by M0
+/// has none, since it may touch any part of the tuple that it names.
+fn explicit_parts(inst: &Inst) -> SmallVec<[PhysReg; 8]> {
+    if inst.uses_phys(PhysReg::M0) {
+        SmallVec::new()
+    } else {
+        explicit(inst, true).chain(explicit(inst, false)).collect()
+    }
+}
+
+fn only_marks_liveness<'a>(inst: &Inst, reg: PhysReg, parts: impl Fn() -> &'a [PhysReg]) -> bool {
     if inst.has(Prop::CALL | Prop::RETURN) {
         return true;
     }
     if reg.bank() == Bank::Special || inst.is_inline_asm() || inst.is_unknown() {
         return false;
     }
-    // A move that is indexed by M0 may touch any part of the tuple that it names.
-    let is_part = |part: PhysReg| reg.contains(part) && !inst.uses_phys(PhysReg::M0);
-    inst.has(Prop::MAY_LOAD_OR_STORE) || explicit(inst, true).chain(explicit(inst, false)).any(is_part)
+    inst.has(Prop::MAY_LOAD_OR_STORE) || parts().iter().any(|&part| reg.contains(part))
 }
 
 /// Where an instruction of the FLAT format may go.

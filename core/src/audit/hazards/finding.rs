@@ -1,6 +1,6 @@
 //! What the search for hazards can find, and the instructions that mend it.
 
-use crate::audit::path::Trail;
+use crate::analysis::Trail;
 use crate::audit::{Audit, StepId};
 use crate::hazards::{Case, Caution, Hazard, Link, Remedy, longest_nop};
 use crate::ir::{BlockId, Inst, Operand, Severity};

@@ -33,9 +33,8 @@ mod state;
 mod transfer;
 
 use super::folding::fold;
-use super::path::Trails;
 use super::{FEW_WARNINGS, Finding, Kind, Program, StepId, StepKind};
-use crate::analysis::Sweeps;
+use crate::analysis::{Sweeps, Trails};
 use crate::ir::{BlockId, Function, Inst, Severity};
 use crate::target::{Prop, Subtarget, op};
 pub use finding::{Doubt, LongNop, TooClose, nops};

@@ -3,8 +3,8 @@
 use super::counted::Mode;
 use super::scalar::Marks;
 use super::{Doubt, Search};
+use crate::analysis::Trail;
 use crate::audit::StepId;
-use crate::audit::path::Trail;
 use crate::target::{Opcode, PhysReg};
 
 /// All that decides what becomes of an open hazard, but for its distance.

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Conflict, Peril};
+use crate::analysis::Trails;
 use crate::analysis::values::Code;
-use crate::audit::path::Trails;
 use crate::audit::{Program, StepId};
 
 /// How two accesses come together. In a loop, `younger` tells which trip the first is of.

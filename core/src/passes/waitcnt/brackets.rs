@@ -32,8 +32,8 @@ impl<'a> WaitcntBrackets<'a> {
     }
 
     /// Starts a block, with nothing in flight unless a state is given.
-    pub fn enter(&mut self, incoming: Option<&State>) {
-        self.state = incoming.cloned().unwrap_or_default();
+    pub fn enter(&mut self, incoming: Option<State>) {
+        self.state = incoming.unwrap_or_default();
         for (position, entry) in (1..).zip(&self.state.entries) {
             self.positions[entry.location as usize] = position;
         }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::events::{EventSet, WaitEvent};
 use super::location::Location;
 use super::reason::{Operation, Trace};
+use crate::analysis::{Packed, Trail, Trails};
 use crate::ir::{BlockId, InstId};
 use crate::target::Counter;
 
@@ -14,15 +15,14 @@ use crate::target::Counter;
 const LISTED: usize = 16;
 const PATH_LENGTH: usize = 32;
 
-/// Positions in [`History`].
+/// A position in [`History`].
 type IssueId = u32;
-type CrossingId = u32;
 
-/// An operation in flight, and the last block that it left.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// An operation in flight, and the blocks that it has left.
+#[derive(Clone, Copy)]
 struct Origin {
     issue: IssueId,
-    crossing: Option<CrossingId>,
+    trail: Trail,
 }
 
 /// The part of the history that belongs to one state.
@@ -35,7 +35,37 @@ pub struct Provenance {
     examples: [Option<InstId>; WaitEvent::ALL.len()],
 }
 
+pub struct PackedProvenance {
+    /// Without its origins.
+    rest: Provenance,
+    /// Each origin's counter, location, issue and trail.
+    origins: Packed<4>,
+}
+
+impl PackedProvenance {
+    pub fn unpack(&self) -> Provenance {
+        let origin = |[counter, location, issue, trail]: [u32; 4]| {
+            ((location, Counter::TRACKED[counter as usize]), Origin { issue, trail: Trail(trail) })
+        };
+        Provenance { origins: self.origins.rows().into_iter().map(origin).collect(), ..self.rest }
+    }
+}
+
 impl Provenance {
+    pub fn pack(&self) -> PackedProvenance {
+        PackedProvenance { rest: Self { origins: FxHashMap::default(), ..*self }, origins: Packed::new(&self.rows()) }
+    }
+
+    /// The rows of [`PackedProvenance::origins`], in order.
+    fn rows(&self) -> Vec<[u32; 4]> {
+        let row = |(&(location, counter), origin): (&(Location, Counter), &Origin)| {
+            [counter.index() as u32, location, origin.issue, origin.trail.0]
+        };
+        let mut rows: Vec<_> = self.origins.iter().map(row).collect();
+        rows.sort_unstable();
+        rows
+    }
+
     pub fn merge(&mut self, other: &Self, new_events: EventSet, other_is_longer: impl Fn(Counter) -> bool) {
         for event in WaitEvent::ALL.into_iter().filter(|event| new_events & event.bit() != 0) {
             self.examples[event as usize] = other.examples[event as usize];
@@ -51,7 +81,7 @@ impl Provenance {
 
     pub fn set_origin(&mut self, location: Location, counter: Counter) {
         if let Some(issue) = self.newest[counter.index()] {
-            self.origins.insert((location, counter), Origin { issue, crossing: None });
+            self.origins.insert((location, counter), Origin { issue, trail: Trail::START });
         }
     }
 
@@ -76,44 +106,45 @@ struct Issue {
 }
 
 /// An operation leaves a block while still in flight.
+#[derive(Clone, Copy, PartialEq)]
 struct Crossing {
     block: BlockId,
-    /// How many operations were younger then, and the newest of them.
-    age: u32,
+    /// How many operations the block issued on its counter, and the newest there was then.
+    issued: u32,
     newest: Option<IssueId>,
-    previous: Option<CrossingId>,
 }
 
 /// Everything that was issued on any visit to any block. States share it.
 #[derive(Default)]
 pub struct History {
     issues: Vec<Issue>,
-    crossings: Vec<Crossing>,
+    crossings: Trails<Crossing>,
+    /// On each counter, by the block that is being visited.
+    issued: [u32; Counter::NUM_TRACKED],
 }
 
 impl History {
     pub fn issue(&mut self, now: &mut Provenance, counter: Counter, operation: Operation) {
         let previous = now.newest[counter.index()].replace(self.issues.len() as IssueId);
         self.issues.push(Issue { operation, previous });
+        self.issued[counter.index()] += 1;
         now.examples[operation.event as usize] = Some(operation.inst);
     }
 
     /// Extends the path of all that is still in flight, as told by `age`, and forgets the rest.
     pub fn leave(&mut self, now: &mut Provenance, block: BlockId, age: impl Fn(Location, Counter) -> Option<u32>) {
-        let mut shared = FxHashMap::default();
-        now.origins.retain(|&(location, counter), origin| {
-            let Some(age) = age(location, counter) else { return false };
-            origin.crossing = Some(*shared.entry((*origin, age)).or_insert_with(|| {
-                self.crossings.push(Crossing {
-                    block,
-                    age,
-                    newest: now.newest[counter.index()],
-                    previous: origin.crossing,
-                });
-                self.crossings.len() as CrossingId - 1
-            }));
-            true
-        });
+        let issued = std::mem::take(&mut self.issued);
+        for [counter, location, issue, trail] in now.rows() {
+            let index = counter as usize;
+            let counter = Counter::TRACKED[index];
+            if age(location, counter).is_some() {
+                let crossing = Crossing { block, issued: issued[index], newest: now.newest[index] };
+                let trail = self.crossings.extend(Trail(trail), crossing);
+                now.origins.insert((location, counter), Origin { issue, trail });
+            } else {
+                now.origins.remove(&(location, counter));
+            }
+        }
     }
 
     fn back_from(&self, newest: Option<IssueId>, count: u32) -> impl Iterator<Item = Operation> {
@@ -135,10 +166,12 @@ impl History {
         let origin = now.origins.get(&(location, counter))?;
         let producer = &self.issues[origin.issue as usize];
         let mut trace = Trace { producer: producer.operation, age, younger: Vec::new(), path: Vec::new(), cut: false };
-        let (mut newest, mut remaining, mut next) = (now.newest[counter.index()], age, origin.crossing);
+        let (mut newest, mut issued) = (now.newest[counter.index()], self.issued[counter.index()]);
+        let (mut remaining, mut crossings) = (age, self.crossings.back(origin.trail));
         loop {
-            let crossing = next.map(|id| &self.crossings[id as usize]);
-            let in_block = remaining.saturating_sub(crossing.map_or(0, |crossing| crossing.age));
+            let crossing = crossings.next();
+            // In its own block, only those after it count.
+            let in_block = if crossing.is_some() { issued.min(remaining) } else { remaining };
             let room = LISTED - trace.younger.len();
             trace.younger.extend(self.back_from(newest, in_block).take(room));
             let Some(crossing) = crossing else { break };
@@ -147,7 +180,7 @@ impl History {
                 break;
             }
             trace.path.push(crossing.block);
-            (newest, remaining, next) = (crossing.newest, crossing.age, crossing.previous);
+            (newest, issued, remaining) = (crossing.newest, crossing.issued, remaining - in_block);
         }
         trace.path.reverse();
         Some(trace)

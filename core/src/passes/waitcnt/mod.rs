@@ -66,7 +66,7 @@ use location::Locations;
 use model::Model;
 use placement::Placer;
 use preheader::Preheaders;
-use state::State;
+use state::PackedState;
 
 pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     if editor.block_count() == 0 {
@@ -83,11 +83,11 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
         releases: Default::default(),
         phi_inputs: if editor.virts.is_empty() { Default::default() } else { block::phi_inputs(editor) },
     };
-    let mut incoming = vec![None; editor.block_count()];
+    let mut incoming: Vec<_> = editor.blocks().map(|_| None).collect();
     if !editor.is_entry_function() {
         boundaries::wait_on_entry(editor, &visitor.brackets, &mut visitor.placer);
         visitor.brackets.assume_unknown_stores();
-        incoming[0] = Some(visitor.brackets.leave(BlockId::ENTRY).clone());
+        incoming[0] = Some(Box::new(visitor.brackets.leave(BlockId::ENTRY).pack()));
     }
     sweep(editor, &cfg, &mut visitor, incoming);
 
@@ -101,22 +101,22 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
 }
 
 /// Visits blocks until their incoming states are stable. A block with no state has had nothing in flight on any edge.
-fn sweep(editor: &mut Editor<Reason>, cfg: &Cfg, visitor: &mut Visitor, mut incoming: Vec<Option<State>>) {
+fn sweep(editor: &mut Editor<Reason>, cfg: &Cfg, visitor: &mut Visitor, mut incoming: Vec<Option<Box<PackedState>>>) {
     let order = cfg.reverse_post_order();
     let mut sweeps = Sweeps::new(order.len());
     while let Some(rank) = sweeps.pop() {
         let block = order[rank];
-        visitor.brackets.enter(incoming[block.index()].as_ref());
+        visitor.brackets.enter(incoming[block.index()].as_ref().map(|packed| packed.unpack()));
         visitor.visit(editor, block);
         let outgoing = visitor.brackets.leave(block);
         if outgoing.pending == 0 {
             continue;
         }
         for successor in editor.successors(block) {
-            let changed = match &mut incoming[successor.index()] {
-                Some(state) => state.merge(outgoing),
-                none => none.replace(outgoing.clone()).is_none(),
-            };
+            let known = &mut incoming[successor.index()];
+            let mut merged = known.as_ref().map(|packed| packed.unpack());
+            let changed = merged.as_mut().is_none_or(|state| state.merge(outgoing));
+            *known = Some(Box::new(merged.as_ref().unwrap_or(outgoing).pack()));
             if changed && let Some(rank) = cfg.rank(successor) {
                 sweeps.revisit(rank);
             }

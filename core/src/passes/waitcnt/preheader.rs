@@ -4,8 +4,6 @@
 //! same counter, that wait would stall for them on every trip. Unless the loop has to wait for its own loads anyway,
 //! one wait in the preheader is cheaper.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 
 use super::brackets::WaitcntBrackets;
@@ -14,7 +12,7 @@ use super::location::{Location, Locations};
 use super::model::Trait;
 use super::needs::Needs;
 use super::reason::Rule;
-use crate::analysis::{Cfg, LoopId, Loops};
+use crate::analysis::{Cfg, LoopId, Loops, Packed};
 use crate::ir::{BlockId, Function, InstId};
 use crate::target::{Counter, Feature, Prop, op};
 
@@ -29,13 +27,24 @@ struct Usage {
 }
 
 /// What a loop, its inner loops included, does with memory and vector registers. As in llc, bundles are opaque.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct LoopUsage {
     registers: FxHashMap<Location, Usage>,
     loads: bool,
     stores: bool,
     /// A store to LDS with no barrier after it in its block.
     stores_to_lds: bool,
+}
+
+/// What is kept of a [`LoopUsage`].
+struct Summary {
+    loads: bool,
+    stores: bool,
+    reads_own_loads: bool,
+    /// It has no store to LDS, and reads none of its own loads from there.
+    only_prefetches_lds: bool,
+    /// In order, each location that it reads, with the [`Order`] and the instruction of the last read.
+    last_reads: Packed<4>,
 }
 
 impl LoopUsage {
@@ -74,11 +83,29 @@ impl LoopUsage {
         self.stores_to_lds |= stores_to_lds;
     }
 
-    fn add_inner(&mut self, inner: &Self) {
+    fn add_inner(&mut self, mut inner: Self) {
+        if inner.registers.len() > self.registers.len() {
+            std::mem::swap(self, &mut inner);
+        }
         inner.registers.iter().for_each(|(&location, &usage)| self.record(location, usage));
         self.loads |= inner.loads;
         self.stores |= inner.stores;
         self.stores_to_lds |= inner.stores_to_lds;
+    }
+
+    fn summary(&self) -> Summary {
+        let row = |(&location, usage): (&Location, &Usage)| {
+            usage.last_read.map(|((rank, position), reader)| [location, rank, position, reader.0])
+        };
+        let mut last_reads: Vec<_> = self.registers.iter().filter_map(row).collect();
+        last_reads.sort_unstable();
+        Summary {
+            loads: self.loads,
+            stores: self.stores,
+            reads_own_loads: self.reads_own_loads(),
+            only_prefetches_lds: !self.stores_to_lds && !self.reads_own_lds_loads(),
+            last_reads: Packed::new(&last_reads),
+        }
     }
 
     fn reads_own_loads(&self) -> bool {
@@ -103,7 +130,7 @@ struct FlushFlags {
 pub struct Preheaders<'a> {
     cfg: &'a Cfg,
     loops: Option<Loops>,
-    summaries: FxHashMap<LoopId, LoopUsage>,
+    summaries: FxHashMap<LoopId, Summary>,
     /// As in llc, the first visit to a preheader decides.
     flush_flags: FxHashMap<BlockId, FlushFlags>,
 }
@@ -144,15 +171,14 @@ impl<'a> Preheaders<'a> {
                 && brackets.age(location, Counter::Ds).is_some())
             .then_some(Counter::Ds)
         };
-        let held = || brackets.state.entries.iter().map(|entry| entry.location);
         // Most blocks end with no load in flight, and need no loop analysis.
-        held().find_map(|location| loading(location).or(from_lds(location)))?;
+        brackets.state.entries.iter().find_map(|entry| loading(entry.location).or(from_lds(entry.location)))?;
 
         let id = self.loop_entered_from(function, block, header)?;
         let summary = self.summary(function, brackets.locations, id)?;
         let first_use = |pending: &dyn Fn(Location) -> Option<Counter>| {
-            let uses = held().filter_map(|location| {
-                Some((summary.registers.get(&location)?.last_read?, location, pending(location)?))
+            let uses = summary.last_reads.rows().into_iter().filter_map(|[location, rank, position, reader]| {
+                Some((((rank, position), InstId(reader)), location, pending(location)?))
             });
             let ((_, user), location, counter) = uses.min_by_key(|&(read, location, _)| (read, location))?;
             Some(Rule::Preheader { header, user, producer: brackets.producer(location, counter).map(|load| load.inst) })
@@ -161,11 +187,10 @@ impl<'a> Preheaders<'a> {
             true => model.has(Feature::VmemWriteVgprInOrder),
             false => summary.stores && !model.has(Feature::Vscnt),
         };
-        let flushes_vm = would_stall && !summary.reads_own_loads();
-        let flushes_ds = !summary.stores_to_lds && !summary.reads_own_lds_loads();
+        let flushes_vm = would_stall && !summary.reads_own_loads;
         Some(FlushFlags {
             vm_cnt: if flushes_vm { first_use(&loading) } else { None },
-            ds_cnt: if flushes_ds { first_use(&from_lds) } else { None },
+            ds_cnt: if summary.only_prefetches_lds { first_use(&from_lds) } else { None },
         })
     }
 
@@ -182,21 +207,20 @@ impl<'a> Preheaders<'a> {
     }
 
     /// Summarises a whole nest at once, from the inside out, so that no block is read twice.
-    fn summary(&mut self, function: &Function, locations: &Locations, id: LoopId) -> Option<&LoopUsage> {
+    fn summary(&mut self, function: &Function, locations: &Locations, id: LoopId) -> Option<&Summary> {
         let loops = self.loops.as_ref()?;
         if !self.summaries.contains_key(&id) {
-            let mut nest = Vec::new();
-            for &block in loops.blocks(id) {
-                let entry = self.summaries.entry(loops.innermost(block)?);
-                if let Entry::Vacant(new) = &entry {
-                    nest.push(*new.key());
+            // Backwards, a loop's own blocks come straight after those of its inner loops.
+            let mut open: FxHashMap<LoopId, LoopUsage> = FxHashMap::default();
+            for own in loops.blocks(id).chunk_by(|&a, &b| loops.innermost(a) == loops.innermost(b)).rev() {
+                let inner = loops.innermost(own[0])?;
+                let mut usage = open.remove(&inner).unwrap_or_default();
+                for &block in own {
+                    usage.add_block(function, locations, block, self.cfg.rank(block)? as u32);
                 }
-                entry.or_default().add_block(function, locations, block, self.cfg.rank(block)? as u32);
-            }
-            nest.sort_unstable();
-            for inner in nest.into_iter().filter(|&inner| inner != id) {
-                if let [Some(inner), Some(outer)] = self.summaries.get_disjoint_mut([&inner, &loops.parent(inner)?]) {
-                    outer.add_inner(inner);
+                self.summaries.insert(inner, usage.summary());
+                if let Some(outer) = loops.parent(inner) {
+                    open.entry(outer).or_default().add_inner(usage);
                 }
             }
         }

@@ -1,11 +1,12 @@
-//! What is in flight at one point, in the sparse form that is kept for each block, and how paths are merged.
+//! What is in flight at one point, the packed form in which that is kept for each block, and how paths are merged.
 
 use smallvec::SmallVec;
 
 use super::events::{EventSet, WaitEvent};
-use super::history::Provenance;
+use super::history::{PackedProvenance, Provenance};
 use super::inst_ref::VmemTypes;
 use super::location::{Location, SCC};
+use crate::analysis::Packed;
 use crate::ir::InstId;
 use crate::target::Counter;
 
@@ -57,7 +58,45 @@ pub struct State {
     pub provenance: Option<Box<Provenance>>,
 }
 
+/// A [`State`] as it is kept for each block.
+pub struct PackedState {
+    /// Without its entries and its provenance.
+    rest: State,
+    /// Each entry's location, its types of load, and its scores.
+    entries: Packed<{ 2 + Counter::NUM_TRACKED }>,
+    provenance: Option<Box<PackedProvenance>>,
+}
+
+impl PackedState {
+    pub fn unpack(&self) -> State {
+        let entry = |[location, types, scores @ ..]: [u32; 2 + Counter::NUM_TRACKED]| Entry {
+            location,
+            scores,
+            vmem_types: VmemTypes::from_bits_retain(types as u8),
+        };
+        State {
+            entries: self.entries.rows().into_iter().map(entry).collect(),
+            provenance: self.provenance.as_ref().map(|packed| Box::new(packed.unpack())),
+            ..self.rest.clone()
+        }
+    }
+}
+
 impl State {
+    pub fn pack(&self) -> PackedState {
+        let row = |entry: &Entry| {
+            let mut row = [0; 2 + Counter::NUM_TRACKED];
+            let [location, types, scores @ ..] = &mut row;
+            (*location, *types, *scores) = (entry.location, entry.vmem_types.bits().into(), entry.scores);
+            row
+        };
+        PackedState {
+            rest: Self { entries: Vec::new(), lds_writers: self.lds_writers.clone(), provenance: None, ..*self },
+            entries: Packed::new(&self.entries.iter().map(row).collect::<Vec<_>>()),
+            provenance: self.provenance.as_ref().map(|provenance| Box::new(provenance.pack())),
+        }
+    }
+
     pub fn bracket(&self, counter: Counter) -> Bracket {
         self.bounds[counter.index()]
     }
