@@ -268,8 +268,14 @@ impl Function {
 
     /// Makes room for this many more instructions.
     pub fn reserve(&mut self, insts: usize) {
-        self.insts.reserve(insts);
-        self.layout.links.reserve(insts);
+        self.insts.reserve_exact(insts);
+        self.layout.links.reserve_exact(insts);
+    }
+
+    /// Makes room for this many more blocks.
+    pub fn reserve_blocks(&mut self, blocks: usize) {
+        self.blocks.reserve_exact(blocks);
+        self.layout.blocks.reserve_exact(blocks);
     }
 
     pub fn add_inst(&mut self, at: Position, inst: Inst) -> InstId {

@@ -1,5 +1,7 @@
 //! One machine instruction.
 
+use std::sync::Arc;
+
 use super::{InstId, MemOperand, Metadata, Operand, Origin, RegFlags, RegOperand, SourceLocation, Text};
 use crate::target::{Opcode, PhysReg, Prop, Role, op};
 
@@ -93,7 +95,8 @@ pub struct Inst {
     pub line: u32,
     /// The instruction on whose account a pass inserted this one.
     pub origin: Option<InstId>,
-    pub rare: Option<Box<Rare>>,
+    /// Shared with the copies that each pass and each audit work on.
+    pub rare: Option<Arc<Rare>>,
 }
 
 impl Inst {
@@ -131,7 +134,7 @@ impl Inst {
     /// Changes the opcode, and keeps the operands as they are.
     pub fn set_opcode(&mut self, opcode: Opcode) {
         self.opcode = opcode;
-        if let Some(rare) = &mut self.rare {
+        if let Some(rare) = self.rare_if_any_mut() {
             (rare.name, rare.slots) = (None, None);
         }
     }
@@ -140,8 +143,8 @@ impl Inst {
     pub fn rebuild(&mut self, opcode: Opcode, operands: impl IntoIterator<Item = Operand>) {
         let Self { in_bundle, line, origin, .. } = *self;
         let debug_location = self.debug_location.take();
-        let location = self.rare.take().and_then(|rare| rare.location);
-        let rare = location.is_some().then(|| Box::new(Rare { location, ..Rare::default() }));
+        let location = self.rare.take().and_then(|rare| rare.location.clone());
+        let rare = location.is_some().then(|| Arc::new(Rare { location, ..Rare::default() }));
         *self = Self { debug_location, in_bundle, line, origin, rare, ..Self::new(opcode, operands) };
     }
 
@@ -157,7 +160,11 @@ impl Inst {
     }
 
     pub fn rare_mut(&mut self) -> &mut Rare {
-        self.rare.get_or_insert_default()
+        Arc::make_mut(self.rare.get_or_insert_default())
+    }
+
+    pub fn rare_if_any_mut(&mut self) -> Option<&mut Rare> {
+        self.rare.as_mut().map(Arc::make_mut)
     }
 
     pub fn mmra(&self) -> Option<&Metadata> {

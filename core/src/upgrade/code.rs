@@ -1,5 +1,7 @@
 //! Gives a function's instructions LLVM 22's opcodes, operand lists and spelling.
 
+use std::sync::Arc;
+
 use super::{Change, Changes, module};
 use crate::ir::{
     Dialect, Function, Inst, InstFlags, MemFlags, MemOperand, MemSize, Operand, Pointer, Reg, RegFlags, RegOperand,
@@ -29,7 +31,7 @@ pub fn rewrite(function: &mut Function, subtarget: &Subtarget, changes: &mut Cha
     }
     for id in ids {
         let inst = &mut function[id];
-        if let Some(rare) = &mut inst.rare {
+        if let Some(rare) = inst.rare.as_mut().map(Arc::make_mut) {
             // Up to LLVM 12 this marked where a later pass would skip code for which no lane is active.
             if rare.name.as_deref() == Some("SI_MASK_BRANCH") {
                 inst.opcode = op::S_CBRANCH_EXECZ;

@@ -187,7 +187,7 @@ pub fn forget_ir(function: &mut Function) {
         inst.debug_location = None;
         // Attributes decide which registers are reserved, and a reserved one may not be renamable.
         inst.regs_mut().for_each(|operand| operand.flags -= RegFlags::RENAMABLE);
-        if let Some(rare) = &mut inst.rare {
+        if let Some(rare) = inst.rare_if_any_mut() {
             rare.mmra = None;
             rare.attachments.clear();
         }

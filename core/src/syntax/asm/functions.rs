@@ -22,7 +22,9 @@ pub fn cut(lines: &[Line], mut scanned: Scanned, assumption: &Assumption, source
     let (targets, passages) = (jumps::targets(&scanned), Passages::new(lines, &scanned));
     let code = std::mem::take(&mut scanned.code);
     let mut cutter = Cutter { lines, scanned: &scanned, assumption, code, targets, passages };
-    for extent in cutter.extents() {
+    let (extents, mut pieces) = (cutter.extents(), Vec::new());
+    source.functions.reserve_exact(extents.len());
+    for extent in extents {
         let mut index = None;
         if !within(&scanned.errors, &extent.items).is_empty() {
             let (name, assembly) = (extent.name().to_owned(), Some(cutter.assembly(&extent)));
@@ -31,8 +33,17 @@ pub fn cut(lines: &[Line], mut scanned: Scanned, assumption: &Assumption, source
             index = Some(source.functions.len());
             source.functions.push(cutter.function(&extent, &mut source.diagnostics));
         }
-        source.pieces.push(Piece::Assembly { index, passages: cutter.passages.take(extent.passages) });
+        pieces.push((index, extent.first_passage));
     }
+    drop(cutter.code);
+    // From the end, so that the first keeps the list and needs no copy.
+    source.pieces.extend(
+        pieces
+            .into_iter()
+            .rev()
+            .map(|(index, start)| Piece::Assembly { index, passages: cutter.passages.take_from(start) }),
+    );
+    source.pieces.reverse();
 }
 
 struct Cutter<'s> {
@@ -50,7 +61,7 @@ struct Extent<'s> {
     label: Option<&'s Label>,
     code: Range<usize>,
     items: Range<usize>,
-    passages: Range<usize>,
+    first_passage: usize,
 }
 
 impl Extent<'_> {
@@ -85,12 +96,7 @@ impl<'s> Cutter<'s> {
         });
         let stands_apart: Vec<bool> = stands_apart.collect();
 
-        let whole = Extent {
-            label: None,
-            code: 0..code.len(),
-            items: 0..scanned.items.len(),
-            passages: 0..self.passages.all.len(),
-        };
+        let whole = Extent { label: None, code: 0..code.len(), items: 0..scanned.items.len(), first_passage: 0 };
         let (mut extents, mut last) = (Vec::new(), whole);
         for labels in scanned.labels.chunk_by(|a, b| a.next == b.next).filter(|labels| labels[0].next < code.len()) {
             let declared = labels.iter().rfind(|label| scanned.declares(&label.name));
@@ -105,7 +111,7 @@ impl<'s> Cutter<'s> {
                     label: last.label,
                     code: std::mem::replace(&mut last.code.start, label.next)..label.next,
                     items: std::mem::replace(&mut last.items.start, item)..item,
-                    passages: std::mem::replace(&mut last.passages.start, passage)..passage,
+                    first_passage: std::mem::replace(&mut last.first_passage, passage),
                 });
             }
             last.label = Some(label);
@@ -149,6 +155,7 @@ impl<'s> Cutter<'s> {
         let gpu = code[0].gpu;
         let is_cut_off = self.is_cut_off(extent);
 
+        function.reserve(code.len());
         let starts = self.add_blocks(extent, &mut function);
         let block_at = |at: usize| BlockId(starts.partition_point(|&start| start <= at) as u32 - 1);
         let (mut lost_jumps, mut last) = (Vec::new(), None);
@@ -245,6 +252,7 @@ impl<'s> Cutter<'s> {
         starts.dedup();
         // Nothing may jump to the entry block, so code that starts with a loop gets an empty one.
         starts.insert(0, extent.code.start);
+        function.reserve_blocks(starts.len());
 
         let labels = &self.scanned.labels;
         for (index, &start) in starts.iter().enumerate() {

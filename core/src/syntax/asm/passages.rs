@@ -4,8 +4,6 @@
 //! definition, a label with an instruction after it. A group has both its lines and the statements that they give, one
 //! to a line. Those take the place of the lines if a change falls among them.
 
-use std::ops::Range;
-
 use super::jumps::Distance;
 use super::scan::{Item, Role, Scanned};
 use crate::ir::{BlockId, InstId};
@@ -33,11 +31,10 @@ pub(super) struct Group {
     pub is_lossless: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Part {
-    #[default]
     Plain,
-    Line(Group),
+    Lines(Group),
     /// `is_first` if only assignments come before it, so that what goes before it can go before the group.
     Statement {
         group: Group,
@@ -45,8 +42,8 @@ pub(super) enum Part {
     },
 }
 
-/// A line of the input, or a statement that some lines give.
-#[derive(Clone, Debug, Default)]
+/// A line of the input, a run of lines with no statement, the lines of a group, or a statement that those give.
+#[derive(Clone, Debug)]
 pub struct Passage {
     pub(super) text: String,
     pub(super) part: Part,
@@ -55,14 +52,15 @@ pub struct Passage {
 
 /// The passages of the whole input.
 pub(super) struct Passages {
-    pub all: Vec<Passage>,
+    all: Vec<Passage>,
     /// The position of each item's passage.
     of_item: Vec<usize>,
 }
 
 impl Passages {
     pub fn new(lines: &[Line], scanned: &Scanned) -> Self {
-        let mut cut = Self { all: Vec::with_capacity(lines.len()), of_item: Vec::with_capacity(scanned.items.len()) };
+        let count = lines.len().min(2 * scanned.items.len()).max(scanned.items.len() + 2 * scanned.constructs.len());
+        let mut cut = Self { all: Vec::with_capacity(count), of_item: Vec::with_capacity(scanned.items.len()) };
         let mut constructs = scanned.constructs.iter().peekable();
         let mut start = 0;
         while start < lines.len() {
@@ -71,7 +69,13 @@ impl Passages {
             let items = &items[..items.iter().take_while(|item| item.extent.start <= start).count()];
             let ends = items.iter().map(|item| item.extent.end).chain(construct.map(|construct| construct.lines.end));
             let own = &lines[start..ends.fold(start + 1, usize::max)];
-            if construct.is_none() && own.len() == 1 && items.len() <= 1 {
+            let is_plain = construct.is_none() && own.len() == 1 && items.len() <= 1;
+            if is_plain
+                && items.is_empty()
+                && let Some(run) = cut.last_without_statement()
+            {
+                run.text.extend(["\n", own[0].text]);
+            } else if is_plain {
                 cut.of_item.extend(items.iter().map(|_| cut.all.len()));
                 cut.push(own[0].text.to_owned(), Part::Plain);
             } else {
@@ -88,14 +92,19 @@ impl Passages {
         cut
     }
 
+    fn last_without_statement(&mut self) -> Option<&mut Passage> {
+        let has_statement = self.of_item.last().is_some_and(|&position| position + 1 == self.all.len());
+        self.all.last_mut().filter(|last| last.part == Part::Plain && !has_statement)
+    }
+
     fn push(&mut self, text: String, part: Part) {
         self.all.push(Passage { text, part, anchor: None });
     }
 
     fn push_group(&mut self, group: Group, lines: &[Line], items: &[Item]) {
-        for line in lines {
-            self.push(line.text.to_owned(), Part::Line(group));
-        }
+        let mut text = lines[0].text.to_owned();
+        text.extend(lines[1..].iter().flat_map(|line| ["\n", line.text]));
+        self.push(text, Part::Lines(group));
         let mut is_first = true;
         for (index, item) in items.iter().enumerate() {
             let text = match item.start {
@@ -121,11 +130,11 @@ impl Passages {
         let Part::Statement { group, .. } = self.all[position].part else { return position };
         let start = self.all[self.of_item[earlier].min(position)..position]
             .iter()
-            .position(|passage| passage.part == Part::Line(group));
+            .position(|passage| passage.part == Part::Lines(group));
         start.map_or(position, |offset| self.of_item[earlier] + offset)
     }
 
-    pub fn take(&mut self, range: Range<usize>) -> Vec<Passage> {
-        self.all[range].iter_mut().map(std::mem::take).collect()
+    pub fn take_from(&mut self, start: usize) -> Vec<Passage> {
+        if start == 0 { std::mem::take(&mut self.all) } else { self.all.split_off(start) }
     }
 }

@@ -92,15 +92,13 @@ impl<'a> Edited<'a> {
         for (position, passage) in self.passages.iter().enumerate() {
             match passage.part {
                 Part::Statement { group, .. } if !is_expanded(group) => {}
-                Part::Line(group) => {
+                Part::Lines(group) => {
                     insert(position, out);
                     if !is_expanded(group) {
-                        if position == 0 || self.passages[position - 1].part != passage.part {
-                            self.first_statements(position, group).for_each(|position| insert(position, out));
-                        }
+                        self.first_statements(position, group).for_each(|position| insert(position, out));
                         out.extend([&passage.text, "\n"]);
                     } else if !group.is_lossless {
-                        out.extend(["; ", &passage.text, "\n"]);
+                        out.extend(passage.text.split('\n').flat_map(|line| ["; ", line, "\n"]));
                     }
                 }
                 Part::Plain | Part::Statement { .. } => {
@@ -114,9 +112,9 @@ impl<'a> Edited<'a> {
     }
 
     /// The positions of those statements of a group before which only assignments come.
-    fn first_statements(&self, start: usize, group: Group) -> impl Iterator<Item = usize> {
-        let later = (start..self.passages.len()).skip_while(move |&at| self.passages[at].part == Part::Line(group));
-        later.take_while(move |&at| self.passages[at].part == Part::Statement { group, is_first: true })
+    fn first_statements(&self, lines: usize, group: Group) -> impl Iterator<Item = usize> {
+        (lines + 1..self.passages.len())
+            .take_while(move |&at| self.passages[at].part == Part::Statement { group, is_first: true })
     }
 }
 

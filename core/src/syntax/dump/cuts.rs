@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::history::{Body, HEADER, History, OMITTED, banner};
 use super::line::{LineKind, is_elision, without_comment};
 use crate::ir::Diagnostic;
+use crate::syntax::MAX_DIAGNOSTICS;
 use crate::syntax::paste::Line;
 use crate::target::{Opcode, Prop};
 
@@ -19,7 +20,8 @@ pub enum Ending {
 
 pub fn elisions<'s>(lines: &'s [Line]) -> impl Iterator<Item = Diagnostic> + 's {
     let message = "lines of this dump are left out here, so it is not checked in full; paste all of it";
-    lines.iter().filter(|line| is_elision(line.code())).map(move |line| Diagnostic::gap(line.whole(), message))
+    let places = lines.iter().filter(|line| is_elision(line.code()));
+    places.take(MAX_DIAGNOSTICS).map(move |line| Diagnostic::gap(line.whole(), message))
 }
 
 fn last_filled<'s, 'a>(lines: &'s [Line<'a>]) -> Option<&'s Line<'a>> {

@@ -4,18 +4,30 @@ use super::history::{Body, HEADER};
 use super::line::{LineKind, Statement, without_comment};
 use super::respell::respell;
 use crate::syntax::paste::Line;
+use crate::syntax::{Source, mir};
 
-/// The text, number and shift of each line. The MIR reader needs no indentation but that of the fields.
+/// The MIR reader needs no indentation but that of the fields.
 #[derive(Default)]
-pub struct Document(Vec<(String, u32, u32)>);
+pub struct Document {
+    text: String,
+    /// Each has its place, and as yet no text.
+    lines: Vec<Line<'static>>,
+}
 
 impl Document {
-    pub fn lines(&self) -> Vec<Line<'_>> {
-        self.0.iter().map(|(text, number, shift)| Line { text, number: *number, shift: *shift }).collect()
+    pub fn read(self) -> Source {
+        let mut lines: Vec<Line> = self.lines;
+        lines.iter_mut().zip(self.text.split('\n')).for_each(|(line, text)| line.text = text);
+        mir::read(&lines, mir::Numbering::AsWritten)
     }
 
-    fn push(&mut self, text: impl Into<String>, number: u32) {
-        self.0.push((text.into(), number, 0));
+    fn push_shifted(&mut self, text: &str, number: u32, shift: u32) {
+        self.text.extend([text, "\n"]);
+        self.lines.push(Line { text: "", number, shift });
+    }
+
+    fn push(&mut self, text: &str, number: u32) {
+        self.push_shifted(text, number, 0);
     }
 
     pub fn add_module(&mut self, lines: &[String]) {
@@ -25,20 +37,23 @@ impl Document {
     }
 
     pub fn add_function(&mut self, name: &str, is_entry: bool, body: &Body) {
-        let (preamble, code): (Vec<_>, Vec<_>) = body.statements().partition(|it| it.kind == LineKind::Preamble);
-        let preamble: Vec<_> = preamble.iter().map(|statement| statement.line.text).collect();
+        let is_preamble = |statement: &Statement| statement.kind == LineKind::Preamble;
+        let preamble: Vec<_> = body.statements().filter(is_preamble).map(|statement| statement.line.text).collect();
         self.push("---", body.line());
-        fields(name, is_entry, &preamble).into_iter().for_each(|field| self.push(field, body.line()));
+        fields(name, is_entry, &preamble).iter().for_each(|field| self.push(field, body.line()));
         self.push("body: |", body.line());
-        for (at, &Statement { kind, line, in_bundle }) in code.iter().enumerate() {
-            let continues = code.get(at + 1).is_some_and(|next| next.in_bundle);
+        self.lines.reserve(body.line_count() + 1);
+        let (mut code, mut last) = (body.statements().filter(|it| !is_preamble(it)).peekable(), body.line());
+        while let Some(Statement { kind, line, in_bundle }) = code.next() {
+            let continues = code.peek().is_some_and(|next| next.in_bundle);
             let brace = if continues && !in_bundle { " {" } else { "" };
-            self.0.push((respell(kind, line.text) + brace, line.number, line.shift));
+            self.push_shifted(&(respell(kind, line.text) + brace), line.number, line.shift);
             if in_bundle && !continues {
                 self.push("}", line.number);
             }
+            last = line.number;
         }
-        self.push("...", code.last().map_or(body.line(), |last| last.line.number));
+        self.push("...", last);
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Body {
     pub is_machine_code: bool,
     /// Whether lines of it may be missing.
     pub(super) is_partial: bool,
-    /// With a space for each tab.
+    /// With a space for each tab, and one blank line for a run of them.
     pub text: String,
     /// The number and shift of each line.
     origins: Vec<(u32, u32)>,
@@ -43,6 +43,9 @@ impl Body {
     pub(super) fn new<'a>(is_machine_code: bool, lines: impl Iterator<Item = Line<'a>>) -> Self {
         let mut body = Self { is_machine_code, is_partial: false, text: String::new(), origins: Vec::new() };
         for line in lines {
+            if line.text.is_empty() && body.text.ends_with("\n\n") {
+                continue;
+            }
             let mut start = 0;
             for tab in memchr::memchr_iter(b'\t', line.text.as_bytes()) {
                 body.text.extend([&line.text[std::mem::replace(&mut start, tab + 1)..tab], " "]);
@@ -61,6 +64,10 @@ impl Body {
 
     pub fn line(&self) -> u32 {
         self.origins.first().map_or(0, |&(number, _)| number)
+    }
+
+    pub(super) fn line_count(&self) -> usize {
+        self.origins.len()
     }
 
     pub(super) fn raw_lines(&self) -> impl Iterator<Item = Line<'_>> {

@@ -17,7 +17,7 @@ pub use self::history::{Banner, Body, Dump, History};
 pub use self::line::{LineKind, Statement, without_comment};
 pub use self::log::Log;
 use super::paste::Line;
-use super::{Form, Piece, Source, locations, mir};
+use super::{Form, Piece, Source, locations};
 use crate::ir::{Diagnostic, Function, InstId, Operand, Span};
 use crate::target::op;
 
@@ -69,7 +69,7 @@ impl Log {
             let is_excerpt = !body.text.trim_start().starts_with(history::HEADER);
             document.add_function(if is_excerpt { "excerpt" } else { &history.name }, is_entry, body);
         }
-        let mut source = mir::read(&document.lines(), mir::Numbering::AsWritten);
+        let mut source = document.read();
         source.pieces.retain(|piece| !matches!(piece, Piece::Module));
         for function in &mut source.functions {
             function.dialect.named_asm_flags = false;

@@ -62,7 +62,8 @@ pub struct Tokens<'a> {
 impl<'a> Tokens<'a> {
     /// Refuses brackets that are nested too deeply.
     pub fn new(lines: &'a [Line<'a>]) -> Read<Self> {
-        let (mut tokens, mut depth) = (Vec::new(), 0_usize);
+        let count = lines.iter().map(|line| split(line.text).count()).sum();
+        let (mut tokens, mut depth) = (Vec::with_capacity(count), 0_usize);
         for (source, line) in lines.iter().zip(0..) {
             for range in split(source.text) {
                 let text = &source.text[range.clone()];

@@ -13,6 +13,9 @@ use crate::target::{LaneMask, Opcode, PhysReg};
 /// More diagnostics than this for one function would only bury the first.
 const MAX_DIAGNOSTICS: usize = 100;
 
+/// `S_NOP 0`. Few are shorter, so lines that are shorter still need no room kept for them.
+const SHORTEST_INSTRUCTION: usize = 7;
+
 /// Reads a body into a function: [`new`](Self::new), [`read`](Self::read), then [`finish`](Self::finish).
 pub struct BodyReader<'a> {
     pub(super) function: Function,
@@ -71,11 +74,11 @@ impl<'a> BodyReader<'a> {
 
     pub fn read(&mut self) {
         let cursors = self.lines.iter().filter(|line| !is_comment(line)).copied().map(Cursor::new);
-        let mut count = 0;
+        let (mut count, mut bytes) = (0, 0);
         // Branches go forward too, so blocks are numbered first. Code above the first label is a block of its own.
         for mut cursor in cursors.clone() {
-            count += 1;
             let line = cursor.line;
+            (count, bytes) = (count + 1, bytes + line.code().len());
             if cursor.eat("bb.") {
                 let block = self.function.add_block(Block { line: line.number, ..Block::default() });
                 if cursor.number().is_ok_and(|number| self.names.blocks.insert(number, block).is_some()) {
@@ -86,7 +89,7 @@ impl<'a> BodyReader<'a> {
                 self.entered = 1;
             }
         }
-        self.function.reserve(count);
+        self.function.reserve(count.min(bytes / SHORTEST_INSTRUCTION));
         self.lists_successors = vec![false; self.function.block_count()];
         for mut cursor in cursors {
             let line = cursor.line;

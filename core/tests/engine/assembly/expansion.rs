@@ -126,6 +126,14 @@ fn an_expansion_without_end_is_refused_at_its_line() {
     assert_eq!(values(&command(""), ".rept 1000000000000 | .endr | out = 1"), [1]);
 }
 
+#[test]
+fn a_text_of_countless_bad_lines_is_refused_where_reading_stops() {
+    let output = command("").run(&format!("k:\ns_nop 0\n{}", "x\n".repeat(120_000)));
+    let [error] = &output.diagnostics[..] else { panic!("{}", output.diagnostics.len()) };
+    assert!(error.is_error() && error.message.contains("100000 messages"), "{error:?}");
+    assert_eq!(error.location.unwrap().line, 100_004);
+}
+
 /// llvm-mc 22 encodes the first in 8 bytes, and prints it as `v_nop`, which it encodes in 4.
 #[test]
 fn an_instruction_that_is_printed_shorter_gets_a_warning() {

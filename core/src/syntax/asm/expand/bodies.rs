@@ -47,6 +47,7 @@ impl Expander<'_> {
                     let site = self.state.frames.site(&line);
                     self.report.say(Diagnostic::error, &site, format!("nothing may follow `{word}`"));
                 }
+                lines.shrink_to_fit();
                 return Ok(Body { file: self.state.frames.file(), lines: lines.into() });
             }
             lines.push(line);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::frames::{MAX_CODE_LINES, MAX_MESSAGES};
 use crate::ir::Text;
 use crate::syntax::asm::expression::split_name;
 use crate::syntax::asm::line::{Splitter, without_comments};
@@ -52,23 +53,25 @@ pub enum FlawKind {
 const PREPROCESSOR: [&str; 12] =
     ["if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif", "define", "undef", "include", "error"];
 
-#[derive(Clone, Default)]
 pub struct File {
     pub code: Vec<CodeLine>,
     pub flaws: Vec<Flaw>,
 }
 
 impl File {
-    /// Reads the lines at the positions for which `is_read` holds.
+    /// Reads the lines at the positions for which `is_read` holds, until there are more than the limits allow.
     pub fn new(lines: &[Line], is_read: impl Fn(usize) -> bool) -> Self {
-        let mut file = Self::default();
+        let filled = lines.iter().filter(|line| !line.text.is_empty()).take(MAX_CODE_LINES + 1).count();
+        let mut file = Self { code: Vec::with_capacity(filled), flaws: Vec::new() };
         let last_close = lines.iter().rposition(|line| line.text.contains("*/"));
         let mut splitter = Splitter::default();
         // The first of the lines that a comment ties together, and the code that they have had so far.
         let (mut first, mut open): (usize, Option<CodeLine>) = (0, None);
         let mut continued = String::new();
         for (position, line) in lines.iter().enumerate().filter(|&(position, _)| is_read(position)) {
-            if !splitter.in_comment {
+            if file.code.len() > MAX_CODE_LINES || file.flaws.len() > MAX_MESSAGES {
+                break;
+            } else if !splitter.in_comment {
                 first = position;
             }
             let parts = splitter.split_with_labels(line.text);

@@ -13,12 +13,18 @@ use crate::syntax::{MAX_INPUT_BYTES, MAX_NESTING};
 /// What a line of an expansion counts for at least, in bytes, since reading it costs much more than its text does.
 const LINE_COST: usize = 32;
 
+/// The most lines of code in one file, which is as many as an expansion may have.
+pub const MAX_CODE_LINES: usize = MAX_INPUT_BYTES / LINE_COST;
+
+/// After so many messages the text is taken to be something else than assembly.
+pub const MAX_MESSAGES: usize = 100_000;
+
 /// Some lines of one file.
 #[derive(Clone)]
 pub struct Body {
     /// `None` is the input.
     pub file: Option<Text>,
-    pub lines: Rc<[CodeLine]>,
+    pub lines: Rc<Vec<CodeLine>>,
 }
 
 impl Body {
@@ -56,6 +62,8 @@ struct Frame {
 pub enum Excess {
     Size,
     Depth,
+    Lines,
+    Messages,
 }
 
 /// A body that has been gone through.
@@ -200,6 +208,12 @@ impl Excess {
             Self::Size => format!(
                 "this expands to over {} MiB, counting each line as {LINE_COST} bytes or more; repeat less",
                 MAX_INPUT_BYTES >> 20
+            ),
+            Self::Lines => {
+                format!("this is past {MAX_CODE_LINES} lines of code; cut it down to the functions you need")
+            }
+            Self::Messages => format!(
+                "reading stops here, after {MAX_MESSAGES} messages; check the GPU, and that the text is assembly"
             ),
             Self::Depth => format!(
                 "macros and includes are nested more than {MAX_NESTING} levels deep here; does the recursion end?"

@@ -21,7 +21,7 @@ use self::bodies::Macro;
 use self::conditions::{Conditional, Conditions};
 use self::file::FlawKind;
 pub use self::file::{CodeLine, File};
-use self::frames::{Body, Excess, Frames};
+use self::frames::{Body, Excess, Frames, MAX_CODE_LINES, MAX_MESSAGES};
 use super::environment::Missing;
 use super::expression::{self, Error, Symbols, absolute, too_deep_at};
 use super::line::{after_colon, split_string, split_symbol};
@@ -75,6 +75,8 @@ pub struct Expander<'a> {
     /// The limit that was passed, after which nothing more is read. Its error is the report's last.
     excess: Option<Excess>,
     was_tried: bool,
+    /// About how many more statements there are, whenever that has just become known.
+    pub forecast: Option<usize>,
 }
 
 /// All that decides what the rest of the text expands to.
@@ -107,6 +109,8 @@ impl<'a> Expander<'a> {
                 if matches!(flaw.kind, FlawKind::UnclosedComment) { Diagnostic::error } else { Diagnostic::gap };
             report.say(level, &Site { line: flaw.position, ..Site::default() }, flaw.kind.message());
         }
+        let (forecast, one_too_many) =
+            (Some(input.code.len()), input.code.get(MAX_CODE_LINES).map(|line| line.position));
         let state = State {
             frames: Frames::new(Body { file: None, lines: input.code.into() }),
             symbols,
@@ -119,7 +123,12 @@ impl<'a> Expander<'a> {
             has_ended: false,
             rest_of_line: None,
         };
-        Self { state, find_file, lines, report, constructs: Vec::new(), excess: None, was_tried: false }
+        let mut expander =
+            Self { state, find_file, lines, report, constructs: Vec::new(), excess: None, was_tried: false, forecast };
+        if let Some(line) = one_too_many {
+            expander.refuse(Excess::Lines, &Site { line, ..Site::default() });
+        }
+        expander
     }
 
     /// For a caller that does nothing with the statements, so that a trial would only take the same time again.
@@ -212,6 +221,8 @@ impl<'a> Expander<'a> {
     fn check_limits(&mut self, line: &CodeLine, site: &Site) {
         if self.state.frames.room() == 0 {
             self.refuse(Excess::Size, site);
+        } else if self.report.diagnostics.len() > MAX_MESSAGES {
+            self.refuse(Excess::Messages, site);
         } else if let Some(at) = too_deep_at(&line.text).filter(|&at| !line.text[..at].contains('"')) {
             // The brackets in a string of data need not pair up.
             self.report.say_at(
@@ -231,7 +242,7 @@ impl<'a> Expander<'a> {
         self.was_tried = true;
         let state = State { rest_of_line: Some(line.clone()), ..self.state.clone() };
         let mut trial = Self { state, report: Report::new(self.lines), constructs: Vec::new(), ..*self };
-        while trial.next_statement().is_some() {}
+        self.forecast = Some(std::iter::from_fn(|| trial.next_statement()).count());
         if trial.excess == Some(Excess::Size) {
             self.report.diagnostics.extend(trial.report.diagnostics.pop());
             self.excess = trial.excess;

@@ -172,6 +172,11 @@ impl Scanner<'_> {
         self.expander.symbols_mut().here = Some(self.sections.current().here);
         let said = if self.out.items.is_empty() { 0 } else { self.expander.report.diagnostics.len() };
         let statement = self.expander.next_statement();
+        // A list that grows is copied, and takes three times its size meanwhile.
+        if let Some(count) = self.expander.forecast.take().filter(|_| statement.is_some()) {
+            self.out.items.reserve(count);
+            self.out.code.reserve(count);
+        }
         if self.expander.report.diagnostics[said..].iter().any(|diagnostic| diagnostic.is_gap) {
             self.out.in_doubt_from.get_or_insert(self.out.items.len());
         }
