@@ -3,8 +3,12 @@
 //! A [`Shape`] lays out the blocks, and a [`Code`] fills them with what keeps one part of mirx busy. Nothing is
 //! random: a larger input is more of the same.
 
+mod assembly;
 mod llvm_ir;
 mod mir;
+mod texts;
+
+pub use texts::Text;
 
 /// What there is a lot of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +48,10 @@ pub enum Code {
     Arithmetic,
     /// Loads with their waits, in which the audit finds no error.
     Waits,
+    /// Loads that nothing reads, so that 200 registers are in flight in every block.
+    Prefetches,
+    /// Assembly whose instructions come from macros.
+    Macros,
     LlvmIr,
 }
 
@@ -61,6 +69,8 @@ pub fn input(code: Code, shape: Shape, size: usize) -> String {
         Code::Masks => mir::module(mir::MASKS, shape, size),
         Code::Arithmetic => mir::module(mir::ARITHMETIC, shape, size),
         Code::Waits => mir::module(mir::WAITS, shape, size),
+        Code::Prefetches => mir::module(mir::PREFETCHES, shape, size),
+        Code::Macros => assembly::module(shape, size),
         Code::LlvmIr => llvm_ir::module(shape, size),
     }
 }
@@ -84,8 +94,10 @@ mod tests {
 
     #[test]
     fn the_size_is_roughly_the_number_of_instructions() {
-        let codes = [Code::UNALLOCATED, Code::ALLOCATED, [Code::Waits, Code::LlvmIr]].concat();
-        for (code, shape) in codes.into_iter().flat_map(|code| Shape::ALL.map(|shape| (code, shape))) {
+        let codes = [Code::UNALLOCATED, Code::ALLOCATED, [Code::Waits, Code::Prefetches]].concat();
+        for (code, shape) in
+            codes.into_iter().chain([Code::LlvmIr]).flat_map(|code| Shape::ALL.map(|shape| (code, shape)))
+        {
             let indent = if code == Code::LlvmIr { "  " } else { "    " };
             let count = input(code, shape, 3000).lines().filter(|line| line.starts_with(indent)).count();
             assert!((2700..3300).contains(&count), "{code:?}, {shape:?}: {count}");

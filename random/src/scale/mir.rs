@@ -52,6 +52,9 @@ pub(super) const WAITS: Code = Code {
     ..LOADS
 };
 
+pub(super) const PREFETCHES: Code =
+    Code { runs: &["$vgpr<8+200> = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, <offset>, 0, implicit $exec"], ..LOADS };
+
 pub(super) const ATOMICS: Code = Code {
     runs: &["$vgpr<8+8> = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, <offset>, 0, implicit $exec \
             :: (load syncscope(\"agent\") acquire (s32), addrspace 1)

@@ -11,6 +11,14 @@ use crate::shell::Run;
 /// That of [`Code`].
 const GPU: &str = "gfx900";
 
+/// The passes that do nothing on that GPU, each with one on which it has work.
+const LATER_GPUS: [(&str, &str); 4] = [
+    ("si-insert-hard-clauses", "gfx1201"),
+    ("amdgpu-wait-sgpr-hazards", "gfx1201"),
+    ("amdgpu-lower-vgpr-encoding", "gfx1250"),
+    ("amdgpu-insert-delay-alu", "gfx1201"),
+];
+
 pub struct Work {
     pub name: String,
     /// Those of `mirx` before the file's name. The ones after `run` are also llc's.
@@ -20,7 +28,17 @@ pub struct Work {
 
 impl Work {
     pub fn pass(name: &str, code: Code) -> Self {
-        Self::run(name, GPU, &format!("-run-pass={name}"), code)
+        let gpu = LATER_GPUS.into_iter().find(|&(pass, _)| pass == name).map_or(GPU, |(_, gpu)| gpu);
+        Self::run(name, gpu, &format!("-run-pass={name}"), code)
+    }
+
+    /// A command that llc has no counterpart of.
+    fn command(name: &str, code: Code) -> Self {
+        Self { name: name.to_owned(), arguments: vec![name.to_owned(), format!("-mcpu={GPU}")], code }
+    }
+
+    pub fn suits_llc(&self) -> bool {
+        self.arguments[0] == "run"
     }
 
     /// The work that the page is measured with, and that `--waits` gives the input of.
@@ -37,7 +55,7 @@ impl Work {
         Self { name: name.to_owned(), arguments: arguments.map(str::to_owned).into(), code }
     }
 
-    /// Each pass that `mirx` has on each kind of code of its stage, then selection and the audit.
+    /// Each pass that `mirx` has on each kind of code of its stage, then selection and the other commands.
     pub fn all(mirx: &Path) -> Result<Vec<Self>> {
         let mut all = Vec::new();
         for line in Command::new(mirx).arg("passes").probe().context("mirx does not list its passes")?.lines() {
@@ -45,12 +63,12 @@ impl Work {
             let codes = if stage == "before-allocation" { Code::UNALLOCATED } else { Code::ALLOCATED };
             all.extend(codes.map(|code| Self::pass(name, code)));
         }
+        all.push(Self::pass("si-insert-waitcnts", Code::Prefetches));
         all.push(Self::run("selection", GPU, "-stop-after=finalize-isel", Code::LlvmIr));
-        all.push(Self {
-            name: "audit".into(),
-            arguments: vec!["audit".into(), format!("-mcpu={GPU}")],
-            code: Code::Waits,
-        });
+        all.extend([Code::Waits, Code::Prefetches, Code::Macros].map(|code| Self::command("audit", code)));
+        all.extend([Code::Loads, Code::Prefetches].map(|code| Self::command("diff", code)));
+        all.extend([Code::Waits, Code::Macros].map(|code| Self::command("loops", code)));
+        all.push(Self::command("expand", Code::Macros));
         Ok(all)
     }
 }
