@@ -108,6 +108,10 @@ test("a removal first shows what made the code dead", async (t) => {
   await becomes(mirx.changes, []);
   await nextScene(mirx, /Removed/);
   await becomes(mirx.changes, ["removed V_NOT_B32_e32"]);
+
+  await mirx.button("After the last edit").click();
+  await says(caption(mirx), /The result/);
+  await nextScene(mirx, /before any edit/);
 });
 
 test("a pick is made from the ready lists, and its DBG_VALUE slides with it", async (t) => {

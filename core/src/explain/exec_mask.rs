@@ -206,7 +206,7 @@ fn negated(doc: &mut Doc, it: &It, negation: &Negation) {
         doc.headline(text!["It negates ", condition, " itself, with no detour through a VGPR."]);
         chain(doc, it, negation, "The detour");
     } else {
-        doc.cause(it.id, text![result(it, it.id), " only served ", negation.and, ", which no longer needs it."]);
+        doc.cause(it.id, text![it.id, " is part of a detour that ", negation.and, " no longer takes."]);
         doc.headline(text!["Removed: ", negation.and, " now negates ", condition, " itself, and does not need it."]);
         orphaned_readers(doc, it, it.id);
     }

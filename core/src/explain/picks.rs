@@ -29,8 +29,9 @@ pub fn from_both_ends(doc: &mut Doc, it: &Subject<Reason>, pick: &Pick) {
         List { name, listed, count: ready.available + ready.pending, has_pick: side == pick.side }
     });
     let [top, bottom] = &lists;
-    let choice = text![top.count, " could go at the top of the region, and ", bottom.count, " at the bottom"];
-    tell(doc, it, text!["For pick ", pick.number, ", ", choice, "."], &lists);
+    let choice =
+        text![counted(top.count, "candidate"), " for the top of the region, and ", bottom.count, " for the bottom"];
+    tell(doc, it, text!["Pick ", pick.number, " has ", choice, "."], &lists);
 }
 
 pub fn from_the_top(doc: &mut Doc, it: &Subject<Reason>, issue: &Issue) {
@@ -42,8 +43,8 @@ pub fn from_the_top(doc: &mut Doc, it: &Subject<Reason>, issue: &Issue) {
         List { name: "ready", listed: ready, count: issue.ready, has_pick: true },
         List { name: "held back", listed: held, count: issue.pending, has_pick: false },
     ];
-    let choice = text![counted(issue.ready, "instruction"), " could issue at cycle ", issue.cycle];
-    tell(doc, it, text!["For pick ", issue.number, ", ", choice, "."], &lists);
+    let choice = text![counted(issue.ready, "candidate"), " for cycle ", issue.cycle];
+    tell(doc, it, text!["Pick ", issue.number, " has ", choice, "."], &lists);
 }
 
 /// A pick that moves nothing has one scene.

@@ -1,7 +1,7 @@
 //! What the scenes of all passes share. An explainer adds scenes only if [`Doc::is_played`], and need not add any.
 
-use super::{Doc, Subject, reference, respell, text};
-use crate::ir::{InstId, RegOperand};
+use super::{Doc, Subject, reference, text};
+use crate::ir::InstId;
 use crate::records::{Change, EntryState, Inline, RowKey, RowRef, Scene, SceneEntry, SceneKind, Text};
 
 impl Scene {
@@ -37,18 +37,16 @@ impl SceneEntry {
     /// An instruction, labelled by its result. One that has none goes by its opcode, once its row is resolved.
     pub(super) fn of<R>(it: &Subject<R>, id: InstId, state: EntryState) -> Self {
         let result = it.after[id].defs().find(|result| !result.is_implicit());
-        Self { row: Some(reference(id)), label: result.map(|result| short_name(it, result)).unwrap_or_default(), state }
+        Self {
+            row: Some(reference(id)),
+            label: result.map(|result| it.reg(result.reg, result.sub)).unwrap_or_default(),
+            state,
+        }
     }
 
     pub(super) fn without_row(label: impl Into<String>, state: EntryState) -> Self {
         Self { row: None, label: label.into(), state }
     }
-}
-
-/// A register, but a tuple as assembly writes it, since MIR lists each of its parts.
-pub(super) fn short_name<R>(it: &Subject<R>, operand: &RegOperand) -> String {
-    let name = it.reg(operand.reg, operand.sub);
-    if name.contains('_') { respell::registers(&name) } else { name }
 }
 
 impl Doc {
@@ -66,7 +64,7 @@ impl Doc {
         if scenes.iter().all(|scene| scene.kind != SceneKind::Edit) {
             let caption = if section.headline.is_empty() { text![row, " stays."] } else { section.headline };
             let edit = Scene::new(SceneKind::Edit, row, caption);
-            if scenes.is_empty() && change == Change::Removed {
+            if scenes.is_empty() && change == Change::Removed && !(edit.marks.is_empty() && arrows.is_empty()) {
                 scenes.push(Scene { kind: SceneKind::Cause, ..edit.clone() });
             }
             scenes.push(edit);

@@ -145,6 +145,12 @@ fn a_callee_drains_what_its_caller_left() {
     assert_tells(&steps[0], SceneKind::Cause, "The caller may have left operations in flight");
     let drain = "Drain: vmcnt=0 -any number |; lgkmcnt=0 -any number |; expcnt=0 -any number |";
     assert_eq!(story(&steps[0]).last().unwrap(), drain);
+
+    // Each of gfx12's waits leaves the other counters as they are.
+    let steps = play("gfx1200", WAITS, &function("", &[SCALAR_LOAD, "S_SETPC_B64_return undef $sgpr30_sgpr31"]));
+    let second =
+        ["Edit: expcnt=any !any number |; kmcnt=any any number", "Drain: expcnt=0 -any number |; kmcnt=any any number"];
+    assert_eq!(story(&steps[1]), second);
 }
 
 #[test]
@@ -236,7 +242,7 @@ fn is_playable(step: &StepScenes) -> bool {
         let has = |state| entries().any(|entry| entry.state == state);
         let moves = match scene.kind {
             SceneKind::Arrival | SceneKind::Issue => has(EntryState::Enters),
-            SceneKind::Drain => has(EntryState::Leaves),
+            SceneKind::Drain => has(EntryState::Leaves) && scene.queues.iter().all(only_drains_before_its_cut),
             SceneKind::Cause | SceneKind::Edit => true,
         };
         moves && scene.row.index.is_some() && plain(&scene.caption).ends_with('.')
@@ -245,4 +251,12 @@ fn is_playable(step: &StepScenes) -> bool {
     kinds().is_sorted()
         && kinds().filter(|&kind| kind == SceneKind::Edit).count() == 1
         && step.scenes.iter().all(is_whole)
+}
+
+fn only_drains_before_its_cut(queue: &SceneQueue) -> bool {
+    queue
+        .entries
+        .iter()
+        .enumerate()
+        .all(|(at, entry)| (entry.state == EntryState::Leaves) == (at < queue.cut.unwrap_or(0)))
 }

@@ -7,7 +7,6 @@ use std::ptr;
 
 use super::queues::InFlight;
 use super::{Walk, is_edited};
-use crate::explain::scenes::short_name;
 use crate::explain::waits::carried_by;
 use crate::explain::{Doc, code, counted, listed, reference, text};
 use crate::ir::{BlockId, InstId};
@@ -153,7 +152,7 @@ impl Walk<'_> {
         let result = it.after[last].defs().find(|result| !result.is_implicit() && it.after[last].may_load());
         let subject = match result {
             _ if insts.len() > 1 => text![counted(insts.len(), "instruction"), " issue"],
-            Some(result) => text![last, " starts to load ", code(short_name(it, result))],
+            Some(result) => text![last, " starts to load ", code(it.reg(result.reg, result.sub))],
             None => text![last, " issues"],
         };
         let marks = insts.iter().map(|&id| reference(id)).collect();

@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use super::queues::InFlight;
 use super::{Walk, setting};
-use crate::explain::waits::{Said, causes, count, outcome, spelled, stalls};
+use crate::explain::waits::{Said, causes, outcome, spelled, stalls};
 use crate::explain::{Doc, code, counted, listed, reference, text};
 use crate::ir::InstId;
 use crate::passes::waitcnt::{Cause, Decision, Demand, Limit, Operation, Rule, WaitEvent};
@@ -48,12 +48,12 @@ impl Walk<'_> {
         }
     }
 
-    /// For a wait that is inserted or changed, and meets these demands.
-    pub(super) fn wait(&self, doc: &mut Doc, waited: Wait, demands: &[&Demand]) {
+    /// One scene for each thing that sets a count. A rule is told with the first of the waits that it asks for.
+    pub(super) fn causes(&self, doc: &mut Doc, waited: Wait, demands: &[&Demand], is_first: bool) {
         let it = self.it;
-        let setters: Vec<_> = waited.iter().filter_map(|(counter, _)| setting(demands, counter)).collect();
+        let setters: Vec<_> = setters(waited, demands).collect();
         let (mut said, mut told) = (Said(Vec::new()), Vec::new());
-        for &setter in &setters {
+        for &setter in setters.iter().filter(|setter| is_first || !matches!(setter.cause, Cause::Rule(_))) {
             let Some(sentence) = said.once(causes::sentence(it, setter)) else { continue };
             let is_told = |demand: &Demand| causes::sentence(it, demand) == sentence;
             let counters =
@@ -64,16 +64,29 @@ impl Walk<'_> {
             let caption = text![sentence, way(self.decision, setter)];
             doc.scenes.push(Scene { arrows, queues, ..Scene::new(SceneKind::Cause, self.consumer(setter), caption) });
         }
+    }
 
+    pub(super) fn edit(&self, doc: &mut Doc, waited: Wait, demands: &[&Demand]) {
+        let it = self.it;
+        let mut reasons: Vec<(Wait, Text)> = Vec::new();
+        for demand in setters(waited, demands) {
+            let Some(reason) = count_reason(demand) else { continue };
+            match reasons.iter_mut().find(|(_, other)| *other == reason) {
+                Some((counts, _)) => counts.require(demand.counter, demand.count),
+                None => reasons.push((Wait::on(demand.counter, demand.count), reason)),
+            }
+        }
         let lead = (it.change != Change::Inserted).then(|| text![outcome(it, waited), "."]);
-        let new = setters.iter().filter(|demand| !matches!(demand.cause, Cause::Existing { .. }));
-        let sentences: Vec<_> = lead.into_iter().chain(new.map(|demand| self.count_reason(demand))).collect();
+        let reasons = reasons.into_iter().map(|(counts, reason)| text![spelled(it, counts), " ", reason, "."]);
+        let sentences: Vec<_> = lead.into_iter().chain(reasons).collect();
         let caption = if sentences.is_empty() { doc.section.headline.clone() } else { sentences.join(&text![" "][..]) };
         let (arrows, queues) = (self.arrows(demands), self.at_wait(demands, waited, false));
         doc.scenes.push(Scene { arrows, queues, ..Scene::new(SceneKind::Edit, it.id, caption) });
+    }
 
-        let falling =
-            self.queues.iter().filter(|queue| waited.has(queue.counter) && queue.is_drained_by(waited[queue.counter]));
+    pub(super) fn drain(&self, doc: &mut Doc, waited: Wait, demands: &[&Demand]) {
+        let it = self.it;
+        let falling = self.queues.iter().filter(|queue| queue.is_drained_by(waited[queue.counter]));
         let fall = |(at, queue): (usize, &InFlight)| {
             let verb = (at == 0).then_some(" is down");
             text![code(queue.counter.name(it.context.subtarget)), verb, " to ", waited[queue.counter]]
@@ -109,32 +122,37 @@ impl Walk<'_> {
         };
         demands.iter().filter_map(arrow).filter(|arrow| arrow.from.key != arrow.to.key).take(ARROWS).collect()
     }
+}
 
-    /// Why a count is that number, in few enough words to be read as it plays. `counts::why` says it in full.
-    fn count_reason(&self, demand: &Demand) -> Text {
-        let is_scalar = |kind: &Operation| matches!(kind.event, WaitEvent::SmemAccess | WaitEvent::SmemGroup);
-        let why = match &demand.cause {
-            _ if demand.outdated => text!["is left from an earlier visit to the block"],
-            Cause::Rule(_) | Cause::Existing { .. } if demand.count == 0 => text!["lets nothing stay in flight"],
-            Cause::Rule(_) | Cause::Existing { .. } => text!["follows from that"],
-            Cause::Dependence(dependence) => {
-                let on_path = (!dependence.trace.path.is_empty()).then_some(" on some path");
-                match &dependence.limit {
-                    Limit::Younger if demand.count == 0 => text!["is needed, since no operation is younger", on_path],
-                    Limit::Younger => {
-                        text!["lets ", counted(demand.count as usize, "younger operation"), " stay in flight"]
-                    }
-                    Limit::Capacity => text!["is the weakest wait that the counter can hold"],
-                    Limit::Flat(_) => text!["is needed, since a FLAT access may finish out of order"],
-                    Limit::OutOfOrder(kinds) if kinds.iter().any(is_scalar) => {
-                        text!["is needed, since scalar loads finish in any order"]
-                    }
-                    Limit::OutOfOrder(_) => text!["is needed, since operations of different kinds keep no order"],
+/// The demands that set the wait's counts.
+fn setters<'a>(waited: Wait, demands: &[&'a Demand]) -> impl Iterator<Item = &'a Demand> {
+    waited.iter().filter_map(|(counter, _)| setting(demands, counter))
+}
+
+/// Why a count is that number, in few enough words to be read as it plays. `counts::why` says it in full.
+fn count_reason(demand: &Demand) -> Option<Text> {
+    let is_scalar = |kind: &Operation| matches!(kind.event, WaitEvent::SmemAccess | WaitEvent::SmemGroup);
+    Some(match &demand.cause {
+        Cause::Existing { .. } => return None,
+        _ if demand.outdated => text!["is left from an earlier visit to the block"],
+        Cause::Rule(_) if demand.count == 0 => text!["lets nothing stay in flight"],
+        Cause::Rule(_) => text!["follows from that"],
+        Cause::Dependence(dependence) => {
+            let on_path = (!dependence.trace.path.is_empty()).then_some(" on some path");
+            match &dependence.limit {
+                Limit::Younger if demand.count == 0 => text!["is needed, since no operation is younger", on_path],
+                Limit::Younger => {
+                    text!["lets ", counted(demand.count as usize, "younger operation"), " stay in flight"]
                 }
+                Limit::Capacity => text!["is the weakest wait that the counter can hold"],
+                Limit::Flat(_) => text!["is needed, since a FLAT access may finish out of order"],
+                Limit::OutOfOrder(kinds) if kinds.iter().any(is_scalar) => {
+                    text!["is needed, since scalar loads finish in any order"]
+                }
+                Limit::OutOfOrder(_) => text!["is needed, since operations of different kinds keep no order"],
             }
-        };
-        text![count(self.it, demand.counter, demand.count), " ", why, "."]
-    }
+        }
+    })
 }
 
 /// Names the path that the queue is now drawn for, if the walk came by another.

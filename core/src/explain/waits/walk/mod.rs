@@ -46,7 +46,8 @@ pub fn tell(doc: &mut Doc, it: &Waits) {
 
     // One decision can make several edits, such as a wait for each counter on gfx12. The first tells the way there.
     let earlier = made_earlier(it, decision);
-    if !earlier.iter().any(|&id| is_edited(it, id)) {
+    let is_first = !earlier.iter().any(|&id| is_edited(it, id));
+    if is_first {
         walk.approach(doc);
     }
     let is_deleted = it.change == Change::Removed;
@@ -59,7 +60,12 @@ pub fn tell(doc: &mut Doc, it: &Waits) {
             [_, *queue] = queue.split(stalls(it, id)[queue.counter]);
         }
     }
-    if is_deleted { walk.deletion(doc) } else { walk.wait(doc, waited, &demands) }
+    if is_deleted {
+        return walk.deletion(doc);
+    }
+    walk.causes(doc, waited, &demands, is_first);
+    walk.edit(doc, waited, &demands);
+    walk.drain(doc, waited, &demands);
 }
 
 fn survey(it: &Waits) -> Survey {

@@ -1,12 +1,11 @@
 //! The counters' queues in the scenes of one wait, from what the pass recorded when it decided on that wait.
 
 use crate::explain::reference;
-use crate::explain::scenes::short_name;
 use crate::explain::waits::Waits;
 use crate::explain::waits::counts::{Stretch, along, label, whole};
 use crate::passes::waitcnt::{Backlog, Cause, Decision, Demand, Operation, Rule};
 use crate::records::{EntryState, SceneEntry, SceneQueue};
-use crate::target::Counter;
+use crate::target::{Counter, Wait};
 
 /// What may be in flight on one counter.
 #[derive(Clone)]
@@ -60,7 +59,8 @@ impl InFlight {
 
     /// Whether a wait for this count shows that any operation has finished.
     pub fn is_drained_by(&self, count: u32) -> bool {
-        (count == 0 || self.is_in_order) && self.count().is_none_or(|in_flight| in_flight > count)
+        let is_telling = count == 0 || (count != Wait::ANY && self.is_in_order);
+        is_telling && self.count().is_none_or(|in_flight| in_flight > count)
     }
 
     /// What a wait for this count drains, and what it leaves.
@@ -87,11 +87,11 @@ impl InFlight {
     /// `state` is given each entry's age, and its operation if that is known.
     pub fn draw(&self, it: &Waits, state: &dyn Fn(usize, Option<Operation>) -> EntryState) -> SceneQueue {
         let entry = |(age, stretch): (usize, &Stretch)| match *stretch {
-            Stretch::One(operation) => {
-                let result = it.after[operation.inst].defs().find(|result| !result.is_implicit());
-                let label = result.map_or_else(|| label(it, operation), |result| short_name(it, result));
-                SceneEntry { row: Some(reference(operation.inst)), label, state: state(age, Some(operation)) }
-            }
+            Stretch::One(operation) => SceneEntry {
+                row: Some(reference(operation.inst)),
+                label: label(it, operation),
+                state: state(age, Some(operation)),
+            },
             Stretch::Unlisted(count) => SceneEntry::without_row(format!("{count} more"), state(age, None)),
         };
         let foreign = self.has_foreign.then(|| SceneEntry::without_row("any number", state(usize::MAX, None)));

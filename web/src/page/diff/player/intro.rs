@@ -6,11 +6,12 @@
 use std::cell::RefCell;
 
 use gloo::events::{EventListener, EventListenerOptions};
-use gloo::utils::{document, window};
+use gloo::utils::document;
 use mirx_core::explore::{RowKey, SceneKind};
 use mirx_web::queries::Reveal;
 
 use super::playback::{self, Moment};
+use crate::browser::prefers_reduced_motion;
 use crate::state::{self, State};
 
 /// A click and not a press, so that the page does not change shape between the press and the release.
@@ -30,7 +31,7 @@ thread_local! {
 
 /// Plays the document that was just opened, unless the user has asked for less motion.
 pub fn introduce() {
-    if window().match_media("(prefers-reduced-motion: reduce)").ok().flatten().is_some_and(|query| query.matches()) {
+    if prefers_reduced_motion() {
         return;
     }
     let options = EventListenerOptions::run_in_capture_phase();

@@ -9,7 +9,7 @@ mod queues;
 
 use gloo::timers::callback::{Interval, Timeout};
 use gloo::utils::document;
-use mirx_core::explore::{Inline, SceneKind};
+use mirx_core::explore::{Inline, SceneKind, short_tuples};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, HtmlInputElement};
@@ -68,15 +68,15 @@ pub fn Player() -> Html {
 
     html! {
         <>
-            <div class="scene" ref={scene} data-scene={kind} style={speed.style()}>
+            <div class={classes!("scene", is_running.then_some("running"))} ref={scene} data-scene={kind} style={speed.style()}>
                 <p class="step-caption" aria-live={if is_running { "off" } else { "polite" }}>
                     {caption(&page, moment.as_ref())}
                 </p>
-                {moment.as_ref().map(queues::queues)}
+                if let Some(moment) = &moment { {queues::queues(moment)} }
                 <div class="scene-steps" role="group" aria-label="Scenes" hidden={steps == 0}>
                     {button("Previous scene", Icon::Previous, is_still && number == 0, || advance(-1))}
                     <span>{scene_number}</span>
-                    {button("Next scene", Icon::Next, is_still && number == steps, || advance(1))}
+                    {button("Next scene", Icon::Next, false, || advance(1))}
                 </div>
             </div>
             <div class="player" role="group" aria-label="Edits">
@@ -132,7 +132,7 @@ fn kind_name(kind: SceneKind) -> &'static str {
 /// Rows are not links here, since a caption does not stay long enough to be clicked.
 fn caption(state: &State, moment: Option<&Moment>) -> Html {
     let inline = |inline: &Inline| match inline {
-        Inline::Code(code) => html!(<code>{code}</code>),
+        Inline::Code(code) => html!(<code>{short_tuples(code)}</code>),
         Inline::Row(row) => {
             html!(<><code>{&row.label}</code>{row.line.map(|line| html!(<small>{format!(" line\u{a0}{line}")}</small>))}</>)
         }

@@ -1,7 +1,7 @@
 //! What a scene draws over the rows: where the pass is, the rows that take part, and the register that is reached for.
 
 use gloo::utils::document;
-use mirx_core::explore::{Arrow, Change, RowKey};
+use mirx_core::explore::{Arrow, Change, RowKey, short_tuples};
 use yew::prelude::*;
 
 use super::pace::Speed;
@@ -43,7 +43,7 @@ pub fn overlay(shown: &Shown) -> Html {
     let ends = |arrow: &Arrow| {
         [(arrow.from.key, false), (arrow.to.key, true)].map(|(row, is_use)| Register {
             row,
-            name: arrow.label.clone(),
+            name: short_tuples(&arrow.label),
             is_use,
         })
     };
@@ -80,7 +80,8 @@ fn Reached(props: &ReachedProps) -> Html {
     use_effect_with(props.registers.clone(), |registers| {
         let find = |Register { row, name, is_use }: &Register| {
             let tokens = elements(&document().get_element_by_id(&element_id(*row))?, ".t-register");
-            let mut named = tokens.filter(|token| token.text_content().is_some_and(|text| text.trim() == name));
+            let mut named =
+                tokens.filter(|token| token.text_content().is_some_and(|text| short_tuples(text.trim()) == *name));
             if *is_use { named.last() } else { named.next() }
         };
         let tokens: Vec<_> = registers.iter().filter_map(find).collect();

@@ -42,9 +42,11 @@ pub const BEAT_MS: u32 = 300;
 pub fn duration_ms(moment: Option<&Moment>) -> u32 {
     let Some(moment) = moment else { return 600 };
     match moment.scene().kind {
+        _ if moment.is_repeat && moment.scene().queues.is_empty() => 600,
         SceneKind::Issue => 1100,
         SceneKind::Edit if moment.step.change == Change::Same => 1000,
         SceneKind::Drain => 1500,
+        _ if moment.is_repeat => 1500,
         SceneKind::Arrival | SceneKind::Cause | SceneKind::Edit => 2100,
     }
 }

@@ -6,7 +6,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use mirx_core::explore::{Change, RowKey, Scene, SceneKind, StepScenes};
+use mirx_core::explore::{Change, Inline, RowKey, Scene, SceneKind, StepScenes};
 use mirx_web::queries::{Reveal, Scenes};
 
 use super::intro;
@@ -22,6 +22,8 @@ pub struct Moment {
     pub at: usize,
     /// The selection as the player left it. Any other is the user's.
     pub selection: Option<RowKey>,
+    /// Whether its caption has the words of the one before, and only names other code.
+    pub is_repeat: bool,
 }
 
 /// The moves that wait for the engine.
@@ -45,6 +47,11 @@ impl Moment {
 
     pub fn played(&self) -> u32 {
         self.scene().kind.played(self.number)
+    }
+
+    /// The caption, but for the code and the rows that it names.
+    fn words(&self) -> impl Iterator<Item = &Inline> {
+        self.scene().caption.iter().filter(|inline| matches!(inline, Inline::Words(_)))
     }
 
     /// Tells it from every other.
@@ -89,9 +96,13 @@ pub fn step_by(edits: i32) {
     go_to(played(&state::get()).saturating_add_signed(edits));
 }
 
-/// Goes on or back by so many scenes, and pauses there.
+/// Goes on or back by so many scenes, and pauses there. On from the result is the input.
 pub fn advance(scenes: i32) {
     intro::stop();
+    let state = state::get();
+    if scenes > 0 && state.cursor.step.is_none() && moment(&state).is_none() && is_idle() {
+        return go_to(0);
+    }
     state::update(|state| state.playing = false);
     move_by(scenes);
 }
@@ -162,7 +173,7 @@ async fn make_one_move() {
 async fn fetch(state: &State, number: u32) -> Option<Moment> {
     let step = engine::ask_about(&state.run, Scenes(number, state.frame())).await??;
     let at = step.scenes.iter().position(|scene| scene.kind == SceneKind::Edit)?;
-    Some(Moment { run: state.run.number, number, step: Rc::new(step), at, selection: None })
+    Some(Moment { run: state.run.number, number, step: Rc::new(step), at, selection: None, is_repeat: false })
 }
 
 /// The next scene or the one before. `None` is past the last, or before the first.
@@ -202,6 +213,7 @@ fn show(next: Option<Moment>) {
         }
     }
     next.selection = cursor.row;
+    next.is_repeat = moment(&before).is_some_and(|last| last.words().eq(next.words()));
     let row = next.scene().row.key;
     MOMENT.set(Some(next));
     let edit = |state: &mut State| {

@@ -1,7 +1,7 @@
 //! A scene's queues. What enters one flies there from its row.
 
 use gloo::utils::document;
-use mirx_core::explore::{EntryState, SceneEntry, SceneQueue};
+use mirx_core::explore::{EntryState, SceneEntry, SceneQueue, short_tuples};
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -24,6 +24,7 @@ pub fn queues(moment: &Moment) -> Html {
 
 fn queue(queue: &SceneQueue) -> Html {
     let (drained, staying) = queue.entries.split_at(queue.cut.unwrap_or(0));
+    let is_waited_for = queue.cut.is_some() || queue.entries.iter().any(|entry| entry.state == EntryState::Needed);
     let count = queue.count.map_or_else(|| "?".to_owned(), |count| count.to_string());
     html! {
         <div class="scene-queue" role="group" aria-label={queue.name.clone()}>
@@ -33,7 +34,7 @@ fn queue(queue: &SceneQueue) -> Html {
                 {for drained.iter().map(entry)}
                 if queue.cut.is_some() { <li class="cut" aria-hidden="true" /> }
                 {for staying.iter().map(entry)}
-                if queue.is_unordered { <li class="order">{"in any order"}</li> }
+                if queue.is_unordered && is_waited_for { <li class="order">{"in any order"}</li> }
             </ol>
         </div>
     }
@@ -51,7 +52,7 @@ fn entry(entry: &SceneEntry) -> Html {
     let row = entry.row.as_ref();
     let label = row.filter(|_| entry.label.is_empty()).map_or(&entry.label, |row| &row.label);
     let title = format!("{} {words}", row.map_or_else(|| label.clone(), ToString::to_string));
-    html! { <li {class} {title} data-row={row.map(|row| element_id(row.key))}><code><span>{label}</span></code></li> }
+    html! { <li {class} {title} data-row={row.map(|row| element_id(row.key))}><code><span>{short_tuples(label)}</span></code></li> }
 }
 
 /// Tells each entry that enters where its row is. One whose row is off screen comes from that edge of the diff.
