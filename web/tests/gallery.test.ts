@@ -12,6 +12,7 @@ interface Example {
   title: string;
   passes?: string[];
   assembly?: boolean;
+  view?: { view?: string };
 }
 
 const DIRECTORY = "static/examples";
@@ -28,7 +29,7 @@ test("the first visit opens on a diff with its explanation, under the Content-Se
   );
 });
 
-test("each example is listed, is read without error, and opens on an explained row", async (t) => {
+test("each example is listed, is read without error, and opens on an explained row or on its view", async (t) => {
   const listed = examples.flatMap(({ file, other }) => (other ? [file, other] : [file]));
   assert.deepEqual([...listed, "index.json"].toSorted(), readdirSync(DIRECTORY).toSorted());
 
@@ -41,6 +42,8 @@ test("each example is listed, is read without error, and opens on an explained r
     await mirx.settled();
     if (example.file.endsWith(".diff")) {
       await says(mirx.page.getByRole("region", { name: "Patch" }), /weaker/);
+    } else if (example.view?.view === "wave") {
+      await mirx.page.locator(".wave-code [aria-current]").waitFor();
     } else {
       await mirx.selected.waitFor();
       await mirx.why.locator("h3").first().waitFor();

@@ -55,6 +55,8 @@ test("no control is covered or out of reach, in any view at any size", async (t)
   await check("a kernel");
   await mirx.button("Loops").click();
   await check("its loops");
+  await open("#example=lanes", ".wave-code");
+  await check("lanes");
   await open("#example=miscounted", ".finding");
   await check("a finding");
   await open("#example=before-patch", ".changed-waits");

@@ -49,6 +49,10 @@ test("a link opens presenting, and a clicker steps the diff and the wave, also f
   await pressUntil(mirx, "PageDown", async () => (await waits()).startsWith("vmcnt(1)"));
   await pressUntil(mirx, "ArrowLeft", async () => (await waits()) === "");
 
+  await pressUntil(mirx, "ArrowRight", async () => (await waits()) !== "");
+  await keyboard.press("Home");
+  await becomes(waits, "");
+
   await keyboard.press("t");
   await becomes(() => shownPanes(mirx), ["input-pane", "view-pane"]);
   await keyboard.press("w");

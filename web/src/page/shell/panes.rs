@@ -7,6 +7,7 @@ use super::registry::{offered_views, show_view, shown_view};
 use crate::browser::{focus, has_lost_focus};
 use crate::input::InputPane;
 use crate::lessons::LessonPane;
+use crate::state::lessons::LESSON;
 use crate::state::use_page;
 use crate::verdict::use_verdict;
 use crate::views::CostliestLoop;
@@ -21,8 +22,13 @@ pub const VIEW_FOCUS: &str = ".view-pane :is(.diff-scroller, .wave-code, .graph,
 pub fn Panes() -> Html {
     let (page, judged) = (use_page(), use_verdict());
     let usual = (use_share("mirx-editor-width", 28.0), use_share("mirx-why-width", 26.0));
-    let presented = (use_share("mirx-presented-editor-width", 45.0), use_share("mirx-presented-why-width", 36.0));
-    let (left, right) = if presenting::is_on(&page) { presented } else { usual };
+    let editor = use_share("mirx-presented-editor-width", 45.0);
+    let (why, lesson) = (use_share("mirx-presented-why-width", 33.0), use_share("mirx-presented-lesson-width", 48.0));
+    let (left, right) = match (presenting::is_on(&page), page.flag(LESSON)) {
+        (false, _) => usual,
+        (true, false) => (editor, why),
+        (true, true) => (editor, lesson),
+    };
     let shown = presenting::panes(&page);
     let [has_text, has_result, has_side] = Pane::ALL.map(|pane| shown.contains(&pane));
     let beside = |is_shown: bool, percent: f64| 100.0 - NARROWEST_MIDDLE - if is_shown { percent } else { 0.0 };

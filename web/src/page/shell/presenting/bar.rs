@@ -29,7 +29,12 @@ pub fn PresentingBar() -> Html {
     let legend = LEGEND.iter().map(|(keys, effect)| {
         html! { <tr><th scope="row">{for keys.iter().map(|&key| html!(<kbd>{key}</kbd>))}</th><td>{*effect}</td></tr> }
     });
-    let title = page.example.as_ref().map(|example| &*example.title).or(page.run.function_name());
+    let title = match &page.example {
+        Some(example) => Some(&*example.title),
+        // A lesson has its own title.
+        None if page.flag(LESSON) => None,
+        None => page.run.function_name(),
+    };
     html! {
         <header class="presenting-bar">
             <h1>{title.unwrap_or("mirx")}</h1>

@@ -15,6 +15,7 @@ pub const LEGEND: &[(&[&str], &str)] = &[
     (&["→", "Page Down"], "Next step"),
     (&["←", "Page Up"], "Step back"),
     (&["Space"], "Play or pause"),
+    (&["Home"], "Back to the start"),
     (&["D", "W", "V"], "Diff, Wave, or the next view"),
     (&["T", "Y"], "Show or hide the text, and Why or the lesson"),
     (&["S"], "Show or hide the GPU, the function and the passes"),
@@ -83,6 +84,7 @@ fn step(event: &KeyboardEvent) {
         (Some("wave"), _) => return views::wave_key(event),
         (Some("diff"), Some(direction)) => diff::advance(direction),
         (Some("diff"), None) if event.key() == " " => diff::play_or_pause(),
+        (Some("diff"), None) if event.key() == "Home" => diff::step_by(i32::MIN),
         (_, Some(direction)) => turn_page(direction),
         (_, None) => return,
     }
