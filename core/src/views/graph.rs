@@ -2,7 +2,7 @@
 
 use crate::analysis::{Cfg, Loops};
 use crate::audit::hardware::Place;
-use crate::audit::{Pending, Program, in_flight_at_exits};
+use crate::audit::{Pending, Program, states_at_exits};
 use crate::explain::{block_name, inst_name, register_name};
 use crate::ir::{BlockId, InstId};
 use crate::records::{Change, Counts, Graph, GraphBlock};
@@ -15,7 +15,7 @@ pub fn graph(machine: &Machine) -> Graph {
     let (function, subtarget) = (machine.run.result(), &machine.run.target.subtarget);
     let loops = Loops::new(&Cfg::new(function));
     let program = Program::new(function, subtarget, &[]);
-    let exits = in_flight_at_exits(&program, subtarget);
+    let exits = states_at_exits(&program, subtarget);
     let printer = machine.printer(machine.run.stages.len());
     let changes = changes(machine);
 
@@ -31,7 +31,7 @@ pub fn graph(machine: &Machine) -> Graph {
     };
     let in_flight = |block: BlockId| {
         let counter = |pending: &Pending| pending.claim.stream.counter(subtarget).name(subtarget);
-        let mut flying = exits[block.index()].clone();
+        let mut flying = exits.get(block).0;
         // Registers sort before memory, so an operation is named by its register if it has one.
         flying.sort_by_key(|pending| (counter(pending), pending.producer, pending.claim.place));
         flying.dedup_by_key(|pending| (counter(pending), pending.producer));
