@@ -36,8 +36,8 @@ pub fn overview(report: &Report) -> Html {
     });
     html! {
         <>
-            <p>{"Select a row of the diff, or a line of the text, to see why it is as it is."}</p>
-            <p class="muted">
+            <p class="guidance">{"Select a row of the diff, or a line of the text, to see why it is as it is."}</p>
+            <p class="muted guidance">
                 {"In the diff, "}<kbd>{"↑"}</kbd><kbd>{"↓"}</kbd>{" select, "}<kbd>{"←"}</kbd><kbd>{"→"}</kbd>
                 {" step through the edits, and "}<kbd>{"Space"}</kbd>{" plays them."}
             </p>
