@@ -91,12 +91,13 @@ test("panes are resized by pointer and by key, keep their sizes, and can be rese
   const mirx = await visit(t);
   const { page } = mirx;
   const handle = (name: RegExp) => page.getByRole("separator", { name });
-  const box = async (name: string) => (await page.getByRole("region", { name, exact: true }).boundingBox())!;
+  const box = (name: string): Promise<DOMRect> =>
+    page.getByRole("region", { name, exact: true }).evaluate((region) => region.getBoundingClientRect().toJSON());
   const sizes = async () => [(await box("Text")).width, (await box("Why")).width, (await box("Audit")).height];
   const areNear = (wanted: number[]) =>
     eventually(async () => {
       const found = await sizes();
-      assert.ok(found.every((size, at) => Math.abs(size - wanted[at]!) < 10), `${found} are not ${wanted}`);
+      assert.ok(found.every((size, at) => Math.abs(size - (wanted[at] ?? 0)) < 10), `${found} are not ${wanted}`);
     });
   async function drag(name: RegExp, x: number, y: number) {
     await handle(name).hover();
@@ -110,7 +111,7 @@ test("panes are resized by pointer and by key, keep their sizes, and can be rese
   const pane = await box("Why");
 
   await drag(/editor/, 600, 400);
-  await drag(/audit/, 1300, pane.y + pane.height - 400);
+  await drag(/audit/, 1300, pane.bottom - 400);
   await handle(/explanation/).focus();
   for (let presses = 0; presses < 2; presses++) await page.keyboard.press("ArrowLeft");
   const resized = [600, pane.width + 0.04 * 1440, 400];

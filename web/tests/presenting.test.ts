@@ -34,7 +34,7 @@ test("presenting has large type and no bars, and Escape leaves it", async (t) =>
   await says(mirx.page.locator(".keys"), /Page Down/);
   await mirx.page.keyboard.press("Escape");
   await becomes(() => focused(mirx), null);
-  assert.ok(await mirx.button("Leave presenting").isVisible());
+  assert.ok(await mirx.button(/^Leave presenting/).isVisible());
   await mirx.page.keyboard.press("Escape");
   await becomes(() => shownPanes(mirx), ["input-pane", "view-pane", "why-pane"]);
   await becomes(() => focused(mirx), "Present");
@@ -75,7 +75,7 @@ test("a lecture goes on to a lesson, which a clicker scrolls", async (t) => {
   await mirx.button("Lessons").click();
   await mirx.page.locator("a[href='#lesson=counting']").click();
   await becomes(() => shownPanes(mirx), ["input-pane", "lesson-pane"]);
-  const top = async () => (await mirx.page.locator(".lesson h2").boundingBox())!.y;
+  const top = () => mirx.page.locator(".lesson h2").evaluate((title) => title.getBoundingClientRect().top);
   const atFirst = await top();
   await mirx.page.keyboard.press("PageDown");
   await eventually(async () => assert.ok((await top()) < atFirst));
@@ -89,7 +89,7 @@ test("a reload goes on presenting a draft, and a new visit does not", async (t) 
   await mirx.button("Present").click();
   await mirx.page.waitForFunction(() => typeof history.state === "number");
   await mirx.page.reload();
-  await mirx.button("Leave presenting").waitFor();
+  await mirx.button(/^Leave presenting/).waitFor();
   const later = await mirx.page.context().newPage();
   await later.goto(mirx.page.url());
   await says(later.getByRole("listbox", { name: "Diff" }), /V_NOT_B32/);

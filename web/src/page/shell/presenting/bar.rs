@@ -53,7 +53,7 @@ pub fn PresentingBar() -> Html {
                     {menu_item("Full screen", "On or off", Callback::from(|_| toggle_full_screen()))}
                 }
             </Menu>
-            <button aria-label="Leave presenting" onclick={|_| leave()}>{"Leave"}<kbd>{"Esc"}</kbd></button>
+            <button onclick={|_| leave()}>{"Leave presenting"}<kbd>{"Esc"}</kbd></button>
             if shows_settings(&page) { <div class="pickers"><GpuPicker /><FunctionPicker /></div> }
         </header>
     }
