@@ -7,7 +7,7 @@ use super::fixpoint::{Solution, solve};
 use super::folding::{fold_repeats, note_other_convention, tells_global_from_flat};
 use super::hardware::{Doubt, Place};
 use super::program::{Program, StepKind};
-use super::state::{Hit, Pending, State, capacity};
+use super::state::{Hit, State, capacity};
 use super::{States, StepId, feasible};
 use crate::analysis::Trails;
 use crate::analysis::values::Code;
@@ -16,12 +16,6 @@ use crate::target::{Subtarget, Wait};
 
 fn pass_through(program: &Program, block: BlockId, state: &mut State, subtarget: &Subtarget) {
     program.steps(block).for_each(|step| advance(program, step, state, subtarget, |_| {}));
-}
-
-/// What may be in flight at the end of each block.
-pub fn in_flight_at_exits(program: &Program, subtarget: &Subtarget) -> Vec<Vec<Pending>> {
-    let exits = states_at_exits(program, subtarget);
-    (0..program.block_count() as u32).map(|block| exits.get(BlockId(block)).0).collect()
 }
 
 /// What may be in flight at the end of each block.

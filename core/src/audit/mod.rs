@@ -45,7 +45,7 @@ use crate::target::Subtarget;
 pub use fence::Fence;
 pub use finding::{Finding, Kind, MissingWait, Need, Slack};
 pub use folding::FEW_WARNINGS;
-pub use missing_waits::{in_flight_at_exits, states_at_exits};
+pub use missing_waits::states_at_exits;
 pub use program::{Program, Step, StepKind};
 pub use state::Pending;
 pub use states::States;

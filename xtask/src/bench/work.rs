@@ -50,7 +50,7 @@ impl Work {
         Self::run("from the legalizer to assembly", gpu, "-start-before=si-memory-legalizer", Code::Atomics)
     }
 
-    fn run(name: &str, gpu: &str, flag: &str, code: Code) -> Self {
+    pub fn run(name: &str, gpu: &str, flag: &str, code: Code) -> Self {
         let arguments = ["run", "-mtriple=amdgcn-amd-amdhsa", &format!("-mcpu={gpu}"), "-o", "-", flag];
         Self { name: name.to_owned(), arguments: arguments.map(str::to_owned).into(), code }
     }
