@@ -61,6 +61,10 @@ test("no line of the editor is clipped on the first screen, and wrapping can be 
   const isClipped = () => scroller(mirx).evaluate((box) => box.scrollWidth > box.clientWidth);
   await line(mirx, "RUN").waitFor();
   assert.equal(await isClipped(), false);
+  await line(mirx, "V_XOR").click({ position: { x: 60, y: 8 } });
+  await mirx.page.keyboard.press("End");
+  await mirx.page.keyboard.type(" ; end");
+  await says(line(mirx, "V_XOR"), /implicit \$exec ; end$/);
   await mirx.page.getByRole("checkbox", { name: "Wrap" }).uncheck();
   await becomes(isClipped, true);
 });
@@ -79,6 +83,21 @@ test("after a paste the editor shows what the diff shows, and an edit elsewhere 
 
   await mirx.picker("Function").selectOption("first");
   await isWithin(line(mirx, "name: first"), scroller(mirx));
+});
+
+test("in a comparison both editors show the selected row, and the cursor leads to another function", async (t) => {
+  const mirx = await visit(t);
+  const text = (count: number) => idle("first") + mir("second", `S_SLEEP ${count}\nS_ENDPGM 0`) + idle("last");
+  await mirx.paste(text(1));
+  await mirx.choose("Tools", "Compare with a second text");
+  const second = mirx.page.getByRole("textbox", { name: "Second text" });
+  await mirx.paste(text(2), second);
+  await mirx.picker("Function").selectOption("second");
+  await isWithin(line(mirx, "S_SLEEP 1"), scroller(mirx).first());
+  await isWithin(second.locator(".cm-source-line", { hasText: "S_SLEEP 2" }), scroller(mirx).last());
+  await mirx.editor.press("ControlOrMeta+Home");
+  await mirx.editor.press("ArrowDown");
+  await becomes(mirx.functionName, "first");
 });
 
 test("a function that is renamed stays in view", async (t) => {

@@ -128,6 +128,20 @@ impl Query for RowAtLine {
     }
 }
 
+/// A row's line in the second text.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct OtherLine(pub Frame, pub RowKey);
+
+impl Query for OtherLine {
+    type Answer = Option<u32>;
+
+    fn answer(self, explorer: &mut Explorer) -> Self::Answer {
+        let Self(mut frame, key) = self;
+        frame.context = None;
+        explorer.rows(frame, explorer.index_of(frame, key)?, 1).rows.first()?.other_line
+    }
+}
+
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct StepAt(pub u32);
 

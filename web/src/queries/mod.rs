@@ -54,6 +54,7 @@ register![
     Locate,
     Seek,
     ListLandmarks,
+    OtherLine,
     RowAtLine,
     StepAt,
     Scenes,

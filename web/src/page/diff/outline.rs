@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use mirx_core::explore::{Change, Finding, Form, FunctionInfo, Landmark, RowKey, Severity};
+use mirx_core::explore::{Change, Finding, Findings, Form, FunctionInfo, Landmark, RowKey, Severity};
 use mirx_web::queries::ListLandmarks;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, HtmlInputElement};
@@ -171,7 +171,8 @@ pub fn Outline() -> Html {
             filter.set(String::new());
             turned_to.set(None);
         };
-        tab(html!(<>{title}{" "}<small>{count}</small></>), other == kind, Callback::from(choose))
+        let more = (other == Kind::Findings && count == Findings::MAX_LISTED).then_some("+");
+        tab(html!(<>{title}{" "}<small>{count}{more}</small></>), other == kind, Callback::from(choose))
     });
     let oninput = {
         let (filter, turned_to) = (filter.setter(), turned_to.setter());

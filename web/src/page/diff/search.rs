@@ -51,17 +51,13 @@ pub fn use_search_bar(search: Rc<Search>) -> Html {
     let page = use_page();
     let (text, from) = (search.text(), page.cursor.row);
     let query = Seek { frame: page.frame(), sought: Sought::Text(text.clone()), from, direction: Direction::Nearest };
-    let nearest = use_query((!text.is_empty()).then_some(query)).and_then(|answer| *answer);
-    let tally =
-        nearest.map(|found| Tally { index: (Some(found.row) == from).then_some(found.index), count: found.count });
+    let tally = use_query((!text.is_empty()).then_some(query)).map(|nearest| Tally {
+        index: nearest.filter(|found| Some(found.row) == from).map(|found| found.index),
+        count: nearest.map_or(0, |found| found.count),
+    });
     let step = Callback::from({
         let search = search.clone();
         move |direction| go(Sought::Text(search.text()), direction)
     });
-    search.bar(
-        "Find in the diff".to_owned(),
-        tally.unwrap_or_default(),
-        step,
-        Callback::from(|()| focus(".diff-scroller")),
-    )
+    search.bar("Find in the diff".to_owned(), tally, step, Callback::from(|()| focus(".diff-scroller")))
 }

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use mirx_core::explore::{Change, Frame, Row, RowKey, Rows};
 use mirx_web::queries::{Aim, OVERSCAN, Reveal, Window};
-use wasm_bindgen::prelude::*;
-use web_sys::{Element, ResizeObserver};
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::motion::Motions;
+use crate::browser::watch_size;
 use crate::state::{self, Latest, Run, SCREEN, Screen, engine, use_page};
 
 /// About how many characters wide the line number, the arrows' margin and the sign are.
@@ -139,20 +139,16 @@ impl Viewport {
 
     /// Refreshes whenever the pane or the type is resized, until the returned function is called.
     fn watch_size(self: Rc<Self>) -> impl FnOnce() {
-        let watched = [&self.scroller, &self.ruler].map(|node| node.cast::<Element>());
         self.take_metrics();
-        let on_resize = Closure::<dyn Fn()>::new(move || {
-            self.take_metrics();
-            self.refresh();
+        let stops = [&self.scroller, &self.ruler].map(|node| {
+            let viewport = self.clone();
+            let on_resize = move || {
+                viewport.take_metrics();
+                viewport.refresh();
+            };
+            watch_size(node.cast(), Box::new(on_resize))
         });
-        let observer = ResizeObserver::new(on_resize.as_ref().unchecked_ref()).ok();
-        if let Some(observer) = &observer {
-            watched.iter().flatten().for_each(|element| observer.observe(element));
-        }
-        move || {
-            observer.iter().for_each(ResizeObserver::disconnect);
-            drop(on_resize);
-        }
+        move || stops.into_iter().for_each(|stop| stop())
     }
 
     /// The row at the top stays there when rows change their height. A pane that is hidden has no metrics.

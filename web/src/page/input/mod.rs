@@ -11,7 +11,7 @@ mod symbols;
 use std::rc::Rc;
 
 use mirx_core::explore::{Form, Location, Review};
-use mirx_web::queries::{Aim, CheckLines, Document, ReviewPatch, RunTest};
+use mirx_web::queries::{Aim, CheckLines, Document, OtherLine, ReviewPatch, RunTest};
 use yew::prelude::*;
 
 use crate::state::{self, Latest, State, Which, editing, following, use_page, use_query};
@@ -30,6 +30,8 @@ pub fn InputPane() -> Html {
     let source = &page.document.source;
     // The explanation may be a step behind the selection.
     let marked = use_selected_line().filter(|_| page.cursor.row.is_some());
+    let compared_row = page.cursor.row.filter(|_| source.other.is_some());
+    let marked_in_other = use_query(compared_row.map(|row| OtherLine(page.last_frame(), row))).and_then(|line| *line);
     let is_one_text = page.run.source.other.is_none() && page.report().form != Form::Patch;
     let test = use_query(is_one_text.then_some(RunTest(page.run.settings.run_line)));
     let checks = use_query(Some(CheckLines));
@@ -93,6 +95,7 @@ pub fn InputPane() -> Html {
                     hint="Paste the text to compare with"
                     text={other.clone()}
                     document={page.opened}
+                    marked={marked_in_other}
                     {wraps}
                     checks={checks[1].clone()}
                     go_to={go_to(true)}

@@ -1,6 +1,5 @@
 //! Keeps the diff at the line that the editor's cursor is on, in whichever function that is.
 
-use mirx_core::explore::Form;
 use mirx_web::queries::{Aim, CheckedFunction, RowAtLine};
 
 use super::{State, engine};
@@ -22,10 +21,10 @@ pub async fn select_line(line: u32) {
 pub(super) async fn show_function_at(state: &State, line: u32) {
     let report = state.report();
     // A log returns to each function many times, so there a line does not tell the function.
-    if report.functions.len() < 2 || matches!(report.form, Form::Timeline | Form::Comparison) {
+    if report.functions.len() < 2 || state.is_of_logs() {
         return;
     }
-    let above = report.functions.iter().filter(|function| function.line <= line);
+    let above = report.functions.iter().filter(|function| !function.in_other && function.line <= line);
     // One use of a macro may give several functions, which then share its line.
     let holder = above.max_by_key(|function| (function.line, Some(&*function.name) == state.run.function_name()));
     // A CHECK line may stand above its function, or anywhere else.

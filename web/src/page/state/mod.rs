@@ -122,6 +122,12 @@ impl State {
         *number > 0 && *opened == self.opened && *source == self.document.source && *settings == self.document.settings
     }
 
+    /// Whether the text is a log, or two, so that its passes are LLVM's own.
+    pub fn is_of_logs(&self) -> bool {
+        let Report { form, passes, .. } = self.report();
+        *form == Form::Timeline || (*form == Form::Comparison && passes.len() > 1)
+    }
+
     /// What the user asked for, which the report echoes a moment later.
     pub fn is_enabled(&self, pass: &Pass) -> bool {
         match &self.document.settings.passes {

@@ -31,7 +31,7 @@ pub struct Search {
 }
 
 /// How many matches there are, and which of them the reader is at.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Tally {
     pub index: Option<u32>,
     pub count: u32,
@@ -87,8 +87,15 @@ impl Search {
         self.redraw.force_update();
     }
 
-    /// `go` hears of each step, and of each change to the text. `on_close` should move the focus.
-    pub fn bar(self: &Rc<Self>, label: String, tally: Tally, go: Callback<Direction>, on_close: Callback<()>) -> Html {
+    /// `tally` is `None` until it is known. `go` hears of each step, and of each change to the text. `on_close` should
+    /// move the focus.
+    pub fn bar(
+        self: &Rc<Self>,
+        label: String,
+        tally: Option<Tally>,
+        go: Callback<Direction>,
+        on_close: Callback<()>,
+    ) -> Html {
         if !self.is_open.get() {
             return Html::default();
         }
@@ -122,11 +129,11 @@ impl Search {
             }
         };
         let text = self.text();
-        let status = match tally {
-            _ if text.trim().is_empty() => String::new(),
-            Tally { count: 0, .. } => "No match".to_owned(),
-            Tally { index: Some(index), count } => format!("{} of {count}", index + 1),
-            Tally { count, .. } => format!("{count} found"),
+        let status = match tally.filter(|_| !text.trim().is_empty()) {
+            None => String::new(),
+            Some(Tally { count: 0, .. }) => "No match".to_owned(),
+            Some(Tally { index: Some(index), count }) => format!("{} of {count}", index + 1),
+            Some(Tally { count, .. }) => format!("{count} found"),
         };
         html! {
             <div class="search-bar" {onkeydown}>

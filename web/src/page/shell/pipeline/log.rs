@@ -10,11 +10,6 @@ use crate::widgets::{Icon, checkbox, count_badges, icon, memo};
 
 const SHOWS_IDLE: &str = "idle-passes";
 
-/// Whether its passes are LLVM's own.
-pub fn is_of_logs(report: &Report) -> bool {
-    report.form == Form::Timeline || (report.form == Form::Comparison && report.passes.len() > 1)
-}
-
 #[component]
 pub fn LogPasses() -> Html {
     let page = use_page();

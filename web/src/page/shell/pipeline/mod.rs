@@ -19,7 +19,7 @@ pub fn Pipeline() -> Html {
     if report.passes.is_empty() {
         return Html::default();
     }
-    if log::is_of_logs(report) {
+    if page.is_of_logs() {
         return html!(<log::LogPasses />);
     }
     let is_given = report.form == Form::Comparison;

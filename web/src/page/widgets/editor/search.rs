@@ -82,5 +82,5 @@ pub fn EditorSearch(props: &Props) -> Html {
         }
     });
     let view = view.clone();
-    search.bar(format!("Find in {}", props.label), tally, go, Callback::from(move |()| view.focus()))
+    search.bar(format!("Find in {}", props.label), Some(tally), go, Callback::from(move |()| view.focus()))
 }
