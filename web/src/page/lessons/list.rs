@@ -25,12 +25,13 @@ pub fn LessonList() -> Html {
         Some(Err(why)) => html!(<p>{why}</p>),
         None => return Html::default(),
     };
-    let own = own.iter().flat_map(|all| all.iter()).map(|lesson| entry(lesson, lesson.title.clone()));
+    // As one child, so that their late arrival leaves the other entries, and the focus, in place.
+    let own: Html = own.iter().flat_map(|all| all.iter()).map(|lesson| entry(lesson, lesson.title.clone())).collect();
     html! {
         <>
             {built_in}
             <h2>{"From files and links"}</h2>
-            {for own}
+            {own}
             {menu_item("Open a lesson's file…", "Or drop it on the page", Callback::from(|_| choose_lesson()))}
             <a class="menu-item" href={manual_url("lessons.md#your-own-lesson")} target="_blank">{"How to write one"}</a>
         </>
