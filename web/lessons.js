@@ -18,7 +18,7 @@ export async function lessons(folder, reader) {
       return { ...read(readFileSync(join(folder, file), "utf8")), name: file.replace(/^\d+-|\.md$/g, "") };
     } catch (error) {
       // Its stack would quote the whole address of the reader.
-      console.error(`static/lessons/${file}, ${error.message}`);
+      console.error(`static/lessons/${file}, ${error instanceof Error ? error.message : error}`);
       return process.exit(1);
     }
   });

@@ -50,7 +50,9 @@ function masks(text: string, fenceLine: number): string {
     const words = row.trim().split(/\s+/);
     const bits = words.pop();
     if (!bits) return [];
-    if (!/^[01]{1,64}$/.test(bits)) throw fault(fenceLine + 1 + index, "a row of lanes ends with up to 64 digits, each 0 or 1");
+    if (!/^[01]{1,64}$/.test(bits)) {
+      throw fault(fenceLine + 1 + index, "a row of lanes ends with up to 64 digits, each 0 or 1");
+    }
     return [{ label: words.join(" "), bits }];
   });
   return lanes(rows);
@@ -69,10 +71,12 @@ function ownName({ title, start, goals }: Lesson): string {
 export function read(file: string): Lesson {
   const source = file.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   if (source.length > LONGEST) {
-    throw fault(1 + breaks(source.slice(0, LONGEST)), `a lesson has at most ${LONGEST.toLocaleString("en")} characters`);
+    const line = 1 + breaks(source.slice(0, LONGEST));
+    throw fault(line, `a lesson has at most ${LONGEST.toLocaleString("en")} characters`);
   }
   const lines = { start: 0, goals: 0, answer: 0 };
-  const lesson: Lesson = { name: "", title: "", text: "", task: "", hint: "", solution: "", start: "", goals: "", answer: "", lines };
+  const sections = { text: "", task: "", hint: "", solution: "" };
+  const lesson: Lesson = { name: "", title: "", ...sections, start: "", goals: "", answer: "", lines };
   const seen = new Map<string, number>();
   const once = (part: string, line: number): void => {
     if (seen.has(part)) throw fault(line, `there is already ${part}, at line ${seen.get(part)}`);
@@ -92,7 +96,9 @@ export function read(file: string): Lesson {
       lesson.title = block.text;
     } else if (block.type === "heading" && block.depth === 2) {
       const named = SECTIONS.find((name) => name === block.text.toLowerCase());
-      if (!named) throw fault(line, "the sections are `## Task`, `## Hint` and `## Solution`; start any other heading with `###`");
+      if (!named) {
+        throw fault(line, "the sections are `## Task`, `## Hint` and `## Solution`; other headings start with `###`");
+      }
       once(`a \`## ${block.text}\` section`, line);
       section = named;
     } else {

@@ -25,8 +25,8 @@ pub enum Test {
     AtMost(u64, Pattern),
 }
 
-const NAMES: &str = "`safe`, `weakest`, `same-code`, `same-dataflow`, `cycles`, `lanes`, `no-warning`, `shows`, `lacks`, \
-                     `keeps` and `at-most`";
+const NAMES: &str = "`safe`, `weakest`, `same-code`, `same-dataflow`, `cycles`, `lanes`, `no-warning`, `shows`, \
+                     `lacks`, `keeps` and `at-most`";
 
 impl Goal {
     /// The error has the line, if one is at fault.

@@ -1,8 +1,8 @@
 //! Judges the waits and nops of an answer, by the audit.
 //!
 //! A count is the weakest if the very next instruction needs it: with one more, the audit finds that instruction at
-//! risk. That rules out a wait which is needless, too strict or early. A wait that is wrong can make a later one that is
-//! right look needless, so only the first fault is named.
+//! risk. That rules out a wait which is needless, too strict or early. A wait that is wrong can make a later one that
+//! is right look needless, so only the first fault is named.
 
 use super::fault::{Fault, Guard};
 use super::statement::is_nop;
