@@ -135,6 +135,20 @@ test("the picker can be reached at every size, and is accessible", async (t) => 
   assert.deepEqual(await faultsAtEachSize(mirx.page, "the picker"), []);
 });
 
+test("the wave's place stays in view when presenting starts", async (t) => {
+  const mirx = await open(t, EXAMPLE, "s4b1s5", { viewport: { width: 960, height: 600 } });
+  await says(status(mirx), /Next: s_mov_b64 at line 17/);
+  await mirx.button("Present").click();
+  await mirx.page.locator("html[data-presenting]").waitFor();
+  const isInView = (code: Element) => {
+    const [listing, place] = [code, code.querySelector("[aria-current]")].map((it) => it?.getBoundingClientRect());
+    return listing && place && place.top >= listing.top && place.bottom <= listing.bottom;
+  };
+  await becomes(() => mirx.page.locator(".wave-code").evaluate(isInView), true);
+  await mirx.page.keyboard.press("PageDown");
+  await says(status(mirx), /Next: v_add_u32 at line 19/);
+});
+
 test("the wave plays by itself up to a choice, and lanes move only if motion is welcome", async (t) => {
   for (const reducedMotion of ["reduce", "no-preference"] as const) {
     const mirx = await open(t, UNKNOWN.replace("v_cmp", "s_nop 0\ns_nop 0\nv_cmp"), "", { reducedMotion });

@@ -50,8 +50,8 @@ pub struct Wave {
 pub struct WaveLanes {
     /// 32 or 64.
     pub count: u32,
-    /// What is taken for granted of the wave's start.
-    pub start: Text,
+    /// What is taken for granted of the wave's start, while it is there.
+    pub start: Option<Text>,
     /// `exec` comes first.
     pub masks: Vec<WaveMask>,
     /// That of the other wave.

@@ -1,9 +1,10 @@
 //! The stepper's masks, and the branches that they decide. Expected lanes follow from the ISA.
 
 use mirx_core::explore::{Explorer, Frame, Severity, Wave};
+use mirx_random::{Module, Options};
 
 use crate::explorer::plain;
-use crate::wave::{as_written, labels};
+use crate::wave::{as_written, explorer, labels};
 
 const ALL: u64 = u64::MAX;
 const EXAMPLE: &str = include_str!("../../../static/examples/lanes.s");
@@ -171,8 +172,43 @@ fn a_counted_loop_takes_itself_and_can_be_left_early() {
 #[test]
 fn run_ends_in_a_loop_that_does_not() {
     let explorer = as_written("top:\ns_cbranch_execnz top\ns_endpgm", "gfx942");
-    let last = at(&explorer, &at(&explorer, "").run.unwrap());
+    assert_eq!(at(&explorer, &at(&explorer, "").run.unwrap()).moves, 200);
+    let last = at(&explorer, &"b0".repeat(30_000));
     assert_eq!((last.moves, last.step, last.run, last.play), (20_000, None, None, None));
+}
+
+/// Whatever is offered can be played, and a pick leaves nothing open of what it was asked.
+#[test]
+fn random_code_full_of_masks_can_be_stepped() {
+    let mut picks = 0;
+    for seed in 0..60 {
+        let module = match seed % 2 {
+            0 => Module::with_masks(seed, 1, &Options::unallocated()),
+            _ => Module::for_late_passes(seed, 1, &Options::allocated()),
+        };
+        let flags = module.gpu.flags();
+        let flags: Vec<&str> = flags.iter().map(AsRef::as_ref).chain(["-run-pass=none"]).collect();
+        let explorer = explorer(&module.to_string(), &flags);
+        let mut wave = at(&explorer, "");
+        for _ in 0..12 {
+            let choice = wave.lanes.as_ref().and_then(|lanes| lanes.choice.clone());
+            let way = wave.ways.first().map(|way| way.1.clone());
+            let Some(script) = choice.as_ref().map(|choice| choice.pick(seed)).or(wave.run.clone()).or(way) else {
+                break;
+            };
+            let next = at(&explorer, &script);
+            assert!(next.moves > wave.moves, "seed {seed}");
+            let masks = next.lanes.iter().flat_map(|lanes| &lanes.masks);
+            for (choice, mask) in
+                masks.filter_map(|mask| Some((choice.as_ref().filter(|it| it.mask == mask.name)?, mask)))
+            {
+                assert_eq!((mask.on & choice.open, mask.unknown & choice.open), (seed & choice.open, 0), "seed {seed}");
+                picks += 1;
+            }
+            wave = next;
+        }
+    }
+    assert!(picks > 20, "{picks}");
 }
 
 const SKIPPED_WAIT: &str = "global_load_dword v2, v[4:5], off

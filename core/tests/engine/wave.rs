@@ -5,7 +5,7 @@ use mirx_random::{Module, Options};
 
 use crate::explorer::plain;
 
-fn explorer(text: &str, flags: &[&str]) -> Explorer {
+pub fn explorer(text: &str, flags: &[&str]) -> Explorer {
     let mut explorer = Explorer::new(Input::new(text));
     let mut settings = Settings::default();
     settings.flags = Some(flags.iter().map(|&flag| flag.to_owned()).collect());

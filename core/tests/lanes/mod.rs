@@ -88,7 +88,8 @@ fn compare(gpu: &str, size: u32) -> Result<(), Failed> {
         for kernel in KERNELS {
             settings.function = Some(kernel.to_owned());
             explorer.run(&settings);
-            for (number, start) in [(0, ""), (1, "w1")] {
+            let second = (stage == "assembly").then_some((1, "w1"));
+            for (number, start) in [(0, "")].into_iter().chain(second) {
                 let expected: Vec<_> = (0..size).map(|lane| marks(kernel, number * size + lane, size)).collect();
                 match stepped(&explorer, start, size) {
                     Ok(marks) if marks == expected => {}

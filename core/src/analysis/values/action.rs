@@ -61,8 +61,8 @@ impl Slot {
         Self::MARK.plus(2 * (1 + number))
     }
 
-    pub fn of_virtual(reg: VirtReg, is_vector: bool, dword: u32) -> Self {
-        Self(Self::IS_VIRTUAL | (reg.0 * 2 * Self::IS_INCOMING) | (u32::from(is_vector) * Self::IS_VECTOR) | dword)
+    pub fn of_virtual(reg: VirtReg, is_vector: bool) -> Self {
+        Self(Self::IS_VIRTUAL | (reg.0 * 2 * Self::IS_INCOMING) | (u32::from(is_vector) * Self::IS_VECTOR))
     }
 
     /// Where predecessors leave the value of the `PHI` that defines this one.

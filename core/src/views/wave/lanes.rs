@@ -14,11 +14,11 @@ const EVEN_LANES: u64 = 0x5555_5555_5555_5555;
 
 pub fn lanes(group: &Workgroup, words: &Words, script: &Script) -> Option<WaveLanes> {
     let wave = group.wave();
-    let plan = wave.trace.as_ref().map(|trace| trace.plan).filter(|plan| plan.has_masks)?;
+    let trace = wave.trace.as_ref().filter(|trace| trace.plan.has_masks)?;
     let count = wave.subtarget.wave_size();
     let masks = |wave: &Wave| wave.masks().into_iter().map(|shown| record(shown, count, words));
     let first = group.turn as u32 * count;
-    let ids = PhysReg::vgpr(0).filter(|_| plan.has_ids).map(|v0| {
+    let ids = PhysReg::vgpr(0).filter(|_| trace.plan.has_ids).map(|v0| {
         text![
             ", and ",
             code(words.register(Reg::Phys(v0))),
@@ -29,7 +29,7 @@ pub fn lanes(group: &Workgroup, words: &Words, script: &Script) -> Option<WaveLa
         ]
     });
     let choice = wave.question().filter(|_| script.0.len() < Script::MAX_MOVES).map(|question| LaneChoice {
-        mask: words.mask(question.register),
+        mask: words.operand(question.register),
         open: question.open,
         is_uniform: question.is_uniform,
         steers: question.steers,
@@ -37,7 +37,7 @@ pub fn lanes(group: &Workgroup, words: &Words, script: &Script) -> Option<WaveLa
     });
     Some(WaveLanes {
         count,
-        start: text!["The wave starts with all ", count, " lanes on", ids, "."],
+        start: (!trace.has_started()).then(|| text!["The wave starts with all ", count, " lanes on", ids, "."]),
         masks: masks(wave).collect(),
         other_exec: group.other().and_then(|(_, other)| masks(other).next()),
         choice,
@@ -46,7 +46,7 @@ pub fn lanes(group: &Workgroup, words: &Words, script: &Script) -> Option<WaveLa
 
 fn record(Shown { register, now, before }: Shown, count: u32, words: &Words) -> WaveMask {
     WaveMask {
-        name: words.mask(register),
+        name: words.operand(register),
         on: now.on,
         unknown: now.unknown,
         changed: before.map_or(0, |before| (before.on ^ now.on) | (before.unknown ^ now.unknown)),

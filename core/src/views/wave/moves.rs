@@ -2,6 +2,9 @@
 
 use crate::audit::stepper::{Move, Status, Wave, Workgroup};
 
+/// Run is worked out before it is asked for, so a long loop must not make each step slow.
+const MOST_BRANCHES: usize = 200;
+
 /// One move, or as many as a wait needs for the caller's operations, which are shown as one.
 pub fn step(group: &Workgroup) -> Vec<Move> {
     if !group.wave().waits_for_caller() {
@@ -16,14 +19,17 @@ pub fn step(group: &Workgroup) -> Vec<Move> {
 
 /// At most `room` moves, up to the next race, choice, new stall or closed barrier.
 pub fn run(mut group: Workgroup, room: usize) -> Vec<Move> {
-    let mut moves = Vec::new();
+    let (mut moves, mut branches) = (Vec::new(), 0);
     while moves.len() < room
+        && branches < MOST_BRANCHES
+        && !needs_pick(group.wave())
         && let Some(next) = group.wave().own_move().filter(|&next| group.play(next))
     {
         moves.push(next);
+        branches += usize::from(next != Move::Step);
         let wave = group.wave();
         let has_just_stalled = wave.finished.is_empty() && matches!(wave.status(), Status::Stalled(..));
-        if has_just_stalled || has_new_race(wave) || needs_pick(wave) {
+        if has_just_stalled || has_new_race(wave) {
             break;
         }
     }

@@ -6,8 +6,8 @@ use crate::audit::StepId;
 use crate::audit::hardware::{Access, Hold};
 use crate::audit::lds::{Conflict, Peril};
 use crate::audit::stepper::{Collision, Operation, Status, Wave, Workgroup};
-use crate::explain::{block_name, code, inst_name, register_name, text};
-use crate::ir::{BlockId, Reg, RegOperand};
+use crate::explain::{block_name, code, inst_name, register_name, respell, text};
+use crate::ir::{BlockId, Reg, RegFlags, RegOperand};
 use crate::records::{Severity, Text, WaveLanes};
 use crate::syntax::mir::Printer;
 use crate::target::PhysReg;
@@ -17,20 +17,24 @@ pub struct Words<'a> {
     /// If there are two waves: this one's number, and the other's.
     numbers: Option<(u32, u32)>,
     printer: Printer<'a>,
+    /// Whether the code is MIR that is shown as assembly.
+    respells: bool,
 }
 
 impl<'a> Words<'a> {
     pub(super) fn new(course: &Course<'a>, group: &'a Workgroup<'a>) -> Self {
         let numbers = group.other().map(|(other, _)| (group.turn as u32, other as u32));
-        Self { wave: group.wave(), numbers, printer: course.machine.printer(course.version) }
+        let (printer, respells) = (course.machine.printer(course.version), course.machine.is_shown_as_assembly());
+        Self { wave: group.wave(), numbers, printer, respells }
     }
 
     pub fn register(&self, reg: Reg) -> String {
-        register_name(&self.printer, reg, None)
+        self.operand(RegOperand::new(reg, RegFlags::empty()))
     }
 
-    pub fn mask(&self, register: RegOperand) -> String {
-        register_name(&self.printer, register.reg, register.sub)
+    pub fn operand(&self, operand: RegOperand) -> String {
+        let name = register_name(&self.printer, operand.reg, operand.sub);
+        if self.respells { respell::registers(&name) } else { name }
     }
 
     pub fn line(&self, step: StepId) -> u32 {
@@ -115,7 +119,8 @@ impl<'a> Words<'a> {
     }
 
     fn question(&self, question: Question) -> Text {
-        let (step, mask) = (self.wave.asker(&question).map(|step| self.step(step)), code(self.mask(question.register)));
+        let (step, mask) =
+            (self.wave.asker(&question).map(|step| self.step(step)), code(self.operand(question.register)));
         let cause = match question.writer {
             Some(_) => text![step, " makes ", mask, " of values that are not known."],
             None => text![step, " needs ", mask, ", which is not known."],

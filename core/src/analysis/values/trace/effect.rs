@@ -85,12 +85,20 @@ impl Place {
             }),
             Reg::Virt(reg) => {
                 let class = function[reg].class?;
-                let (offset, bits) = operand.sub.map_or((0, class.bits()), |sub| (sub.offset(), sub.bits()));
-                let slot = Slot::of_virtual(reg, !class.is_sgpr(), offset / 32 % 32);
-                (offset + bits <= class.bits()).then_some(Self { slot, bits, is_high: offset % 32 != 0 })
+                let whole = Self { slot: Slot::of_virtual(reg, !class.is_sgpr()), bits: class.bits(), is_high: false };
+                operand.sub.map_or(Some(whole), |sub| whole.part(sub))
             }
             Reg::None => None,
         }
+    }
+
+    fn part(self, sub: SubReg) -> Option<Self> {
+        let (offset, bits) = (sub.offset(), sub.bits());
+        (offset + bits <= self.bits).then(|| Self {
+            slot: self.slot.plus(offset / 32),
+            bits,
+            is_high: offset % 32 != 0,
+        })
     }
 }
 
@@ -124,6 +132,7 @@ impl<'a> Builder<'a> {
         let is_followed = match inst.opcode {
             _ if is_indexed => None,
             op::COPY | op::REG_SEQUENCE | op::V_MOV_B64_PSEUDO | op::V_MOV_B64_e32 => self.copies(),
+            op::AV_MOV_B32_IMM_PSEUDO | op::AV_MOV_B64_IMM_PSEUDO => self.copies(),
             _ if inst.has(Prop::SALU) => self.scalar(),
             _ if inst.has(Prop::VALU) => self.vector(),
             _ => None,
@@ -161,8 +170,7 @@ impl<'a> Builder<'a> {
                 Operand::Other(name) => SubReg::named(name.strip_prefix("%subreg.")?)?,
                 number => SubReg::from_id(number.imm()?.try_into().ok()?)?,
             };
-            (index.offset() % 32 == 0 && index.offset() + index.bits() <= to.bits).then_some(())?;
-            self.copy(Place { slot: to.slot.plus(index.offset() / 32), bits: index.bits(), ..to }, &part[0])
+            self.copy(to.part(index)?, &part[0])
         })
     }
 

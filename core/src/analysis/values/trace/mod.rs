@@ -84,6 +84,10 @@ impl<'a> Trace<'a> {
         self.plan.code.subtarget.wave_size() as usize
     }
 
+    pub fn has_started(&self) -> bool {
+        self.last.is_some()
+    }
+
     pub fn exec(&self) -> Mask {
         self.mask(Slot::EXEC)
     }
@@ -171,8 +175,9 @@ impl<'a> Trace<'a> {
         others.retain(|slot| ![Slot::EXEC, Slot::VCC].contains(slot));
         others.sort_unstable();
         others.dedup();
-        let shown =
-            |slot| Some(Shown { register: plan.register(slot)?, now: self.mask(slot), before: self.before(slot) });
+        let shown = |slot| {
+            Some(Shown { register: plan.register(slot, self.last)?, now: self.mask(slot), before: self.before(slot) })
+        };
         [Slot::EXEC, Slot::VCC].into_iter().chain(others).filter_map(shown).collect()
     }
 

@@ -89,15 +89,17 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// The register that the function has this mask in. `None` if it names no mask there.
-    pub(super) fn register(&self, slot: Slot) -> Option<RegOperand> {
+    /// The register that the function has this mask in. `None` if it names no mask there. The search starts at
+    /// an instruction that is likely to.
+    pub(super) fn register(&self, slot: Slot, near: Option<u32>) -> Option<RegOperand> {
         let Code { function, subtarget, insts, .. } = &self.code;
         let named = |reg| RegOperand::new(reg, RegFlags::empty());
         if slot == Slot::EXEC {
             return Some(named(subtarget.exec()));
         }
         let is_it = |place: Place| place.slot == slot && (slot == Slot::VCC || place.bits == subtarget.wave_size());
-        let mut operands = insts.iter().flatten().flat_map(|inst| inst.regs());
+        let (earlier, later) = insts.split_at(near.unwrap_or(0) as usize);
+        let mut operands = later.iter().chain(earlier).flatten().flat_map(|inst| inst.regs());
         let found = operands.find(|operand| Place::of(operand, function).is_some_and(is_it))?;
         Some(if slot == Slot::VCC { named(subtarget.vcc()) } else { *found })
     }

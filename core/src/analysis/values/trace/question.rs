@@ -47,7 +47,7 @@ impl Trace<'_> {
     /// A question about those of some lanes that are unknown, if any are.
     fn ask(&self, slot: Slot, lanes: u64, steers: bool) -> Option<Question> {
         let open = Some(self.mask(slot).unknown & lanes).filter(|&open| open != 0)?;
-        let register = self.plan.register(slot)?;
+        let register = self.plan.register(slot, self.last)?;
         Some(Question { slot, twin: None, register, open, writer: self.last, is_uniform: false, steers })
     }
 

@@ -4,14 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
-use gloo::utils::{document, window};
+use gloo::utils::document;
 use mirx_core::explore::Wave;
 use wasm_bindgen::JsCast;
 use web_sys::{FocusOptions, HtmlElement};
 use yew::prelude::*;
 
 use super::SCRIPT;
-use crate::browser::{closest, focus, has_lost_focus};
+use crate::browser::{closest, focus, has_lost_focus, prefers_reduced_motion};
 use crate::state;
 use crate::widgets::{Icon, icon, tab};
 
@@ -65,7 +65,7 @@ fn play_or_pause() {
 /// Takes an answer that has just been drawn. While playing, the next move is made unless the timer is dropped.
 pub fn arrive(answer: Rc<Option<Wave>>) -> Option<Timeout> {
     SHOWN.set(answer.clone());
-    if HAD_FOCUS.take() && has_lost_focus() {
+    if HAD_FOCUS.get() && has_lost_focus() {
         // On a phone, scrolling to Step would hide what has just happened.
         let (step, options) = (document().query_selector(".wave-controls .step").ok().flatten(), FocusOptions::new());
         options.set_prevent_scroll(true);
@@ -78,19 +78,19 @@ pub fn arrive(answer: Rc<Option<Wave>>) -> Option<Timeout> {
     };
     let is_event = wave.is_stalled || wave.lanes.iter().flat_map(|it| it.masks.first()).any(|exec| exec.changed != 0);
     // With no motion to lead the eye, each step needs as long as an event.
-    let is_still =
-        window().match_media("(prefers-reduced-motion: reduce)").ok().flatten().is_some_and(|it| it.matches());
+    let delay = if is_event || prefers_reduced_motion() { EVENT_MS } else { STEP_MS };
     let play_on = move || {
         if IS_PLAYING.get() {
             show(&script);
         }
     };
-    Some(Timeout::new(if is_event || is_still { EVENT_MS } else { STEP_MS }, play_on))
+    Some(Timeout::new(delay, play_on))
 }
 
 /// The view is no longer shown.
 pub fn leave() {
     stop_playing();
+    HAD_FOCUS.set(false);
     SHOWN.take();
 }
 
@@ -136,8 +136,8 @@ pub fn controls(wave: &Wave) -> Html {
     };
     html! {
         <>
-            {button("quiet", labelled(Icon::First, "Restart"), "Back to the start (Home)", wave.back.as_ref().map(|_| ""))}
-            {button("quiet", labelled(Icon::Previous, "Back"), "Undo the last move (←)", wave.back.as_deref())}
+            {button("quiet terse", labelled(Icon::First, "Restart"), "Back to the start (Home)", wave.back.as_ref().map(|_| ""))}
+            {button("quiet terse", labelled(Icon::Previous, "Back"), "Undo the last move (←)", wave.back.as_deref())}
             <button
                 class="quiet"
                 title="Step by itself, up to a race or a choice (Space)"

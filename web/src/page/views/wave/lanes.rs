@@ -25,7 +25,7 @@ pub fn lanes(wave: &Wave) -> Html {
                 </div>
                 <>{for strips}</>
             </div>
-            if wave.moves == 0 { <small>{text(&lanes.start)}</small> }
+            if let Some(start) = &lanes.start { <small>{text(start)}</small> }
             <>{for lanes.choice.clone().map(|choice| html!(<Picker key={wave.moves} {choice} {count} />))}</>
         </section>
     }

@@ -13,6 +13,7 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use self::controls::go_to;
+use crate::browser::watch_size;
 use crate::state::{self, State, engine, use_page, use_query};
 use crate::widgets::document::text;
 use crate::widgets::{severity_icon, tab, tokens};
@@ -61,6 +62,10 @@ pub fn WaveView() -> Html {
         keep_place_in_view(listing);
         let next_move = answer.clone().and_then(controls::arrive);
         move || drop(next_move)
+    });
+    use_effect_with((listing.clone(), wave.is_some()), |(listing, _)| {
+        let listing = listing.clone();
+        watch_size(listing.cast(), Box::new(move || keep_place_in_view(&listing)))
     });
     use_effect_with((), |()| controls::leave);
     // Why explains the wait that holds the wave.

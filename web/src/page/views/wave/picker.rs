@@ -145,7 +145,7 @@ pub fn Picker(Props { choice, count }: &Props) -> Html {
             <div>
                 {for quick.map(|(label, title, lanes)| button("wave-choice", label.into(), title, Some(&choice.pick(lanes))))}
                 if has_parts {
-                    {button(if picked > 0 { "use primary" } else { "use" }, html!(format!("Use these {picked}")), "The lanes that are marked below (Enter)", (picked > 0).then(|| choice.pick(now.lanes)).as_deref())}
+                    {button(if picked > 0 { "use primary" } else { "use" }, html!(if picked > 0 { {format!("Use these {picked}")} } else { {"Or mark below"} }), "The lanes that are marked below (Enter)", (picked > 0).then(|| choice.pick(now.lanes)).as_deref())}
                 }
             </div>
             if has_parts {
