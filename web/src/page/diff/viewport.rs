@@ -219,7 +219,11 @@ impl Viewport {
         let window = Window { frame, top: asked, height: screen.height, pin, reveal };
         let (top, rows) = match state.run.foreseen.take() {
             Some((foreseen, answer)) if foreseen == window => answer,
-            _ => engine::ask_about(&state.run, window).await?,
+            // The engine may be on the next run by now, in which the key would open another row's use or fold.
+            _ => {
+                engine::ask_about(&state.run, Window { reveal: reveal.filter(|_| state.is_current()), ..window })
+                    .await?
+            }
         };
         self.revealed.set(state.reveal.1);
 

@@ -262,13 +262,13 @@ async fn run_now() {
     let Screen { top, height } = SCREEN.get();
     let frame = asked.last_frame();
     let window = matches!(aim, Aim::Line(_)).then_some(Window { frame, top, height, pin: None, reveal: None });
+    let is_same_function = asked.run.settings.function == settings.function
+        || settings.function.as_deref().is_some_and(|name| asked.run.function_name() == Some(name));
     let query = queries::Run {
         source: (!is_read).then(|| source.clone()),
         settings: settings.clone(),
         aim: aim.clone(),
-        keeps_uses_open: asked.run.opened == asked.opened
-            && asked.run.settings.function == settings.function
-            && aim != Aim::FirstChange,
+        keeps_uses_open: asked.run.opened == asked.opened && is_same_function && (is_read || aim != Aim::FirstChange),
         window,
     };
     let Some(Outcome { mut report, cursor, foreseen, matrix_opcode_end }) = engine::ask(query).await else { return };
@@ -287,7 +287,8 @@ async fn run_now() {
             crate::views::restart_wave(&mut state.document);
         }
         state.run = Rc::new(run);
-        (state.cursor, state.playing) = (cursor, false);
+        // A key of the run before may now be another row's.
+        (state.cursor, state.playing, state.reveal.0) = (cursor, false, None);
         if let (Some(row), Some(_)) = (cursor.row, &asked.aim) {
             state.request_reveal(Reveal::Row(row));
         }
