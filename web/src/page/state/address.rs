@@ -59,7 +59,7 @@ fn leave_entry() -> u32 {
 enum Found {
     /// With the release of LLVM that it was made for, if that is another.
     Link(Document, Aim, Option<String>),
-    Example(Document, Aim, examples::Example),
+    Example(Document, Aim, Box<examples::Example>),
     /// `None` is an empty text, which is what is left of a draft that was blank or is deleted.
     Draft(Option<Rc<Draft>>),
 }
@@ -89,7 +89,7 @@ fn visit() {
                     // Going back to this entry must show the example again, even once there is a draft.
                     let _ = history().replace_state(&example.name.as_str().into(), "");
                 }
-                open(document, aim, |state| state.example = Some(example));
+                open(document, aim, |state| state.example = Some(*example));
             }
             Some(Found::Draft(draft)) => {
                 let mut document =
@@ -169,7 +169,7 @@ async fn find_example(name: Option<&str>) -> Result<Found, String> {
     let example = examples.iter().find(|example| name.is_none_or(|name| name == example.name));
     let example = example.ok_or("This link names an example that the gallery does not have.")?;
     let (document, aim) = example.open();
-    Ok(Found::Example(document, aim, example.clone()))
+    Ok(Found::Example(document, aim, Box::new(example.clone())))
 }
 
 /// Opens a draft in a new entry.
