@@ -21,7 +21,7 @@ impl Text {
     pub fn input(self, size: usize) -> String {
         match self {
             Self::LongLine => {
-                let operands: String = (0..size).map(|at| format!(", implicit $vgpr{}", at % 256)).collect();
+                let operands: String = (0..size).map(|at| format!(", implicit $vgpr{}", 32 + at % 200)).collect();
                 input(Code::Waits, Shape::Block, 1).replace("S_ENDPGM 0", &format!("S_NOP 0{operands}\n    S_ENDPGM 0"))
             }
             Self::Checks => {
