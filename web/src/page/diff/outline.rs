@@ -164,6 +164,7 @@ pub fn Outline() -> Html {
     let listed = number * PAGE_LENGTH..entries.len().min((number + 1) * PAGE_LENGTH);
     use_effect_with((kind, listed.clone(), list.clone()), |(.., list)| scroll_to_current(list).unwrap_or_default());
 
+    let is_awaited = |kind| answer.is_none() && matches!(kind, Kind::Loops | Kind::Waits);
     let tabs = kinds.map(|(other, title, count)| {
         let (chosen, filter, turned_to) = (chosen.setter(), filter.setter(), turned_to.setter());
         let choose = move |_| {
@@ -171,8 +172,12 @@ pub fn Outline() -> Html {
             filter.set(String::new());
             turned_to.set(None);
         };
-        let more = (other == Kind::Findings && count == Findings::MAX_LISTED).then_some("+");
-        tab(html!(<>{title}{" "}<small>{count}{more}</small></>), other == kind, Callback::from(choose))
+        let count = match other {
+            _ if is_awaited(other) => "…".to_owned(),
+            Kind::Findings if count == Findings::MAX_LISTED => format!("{count}+"),
+            _ => count.to_string(),
+        };
+        tab(html!(<>{title}{" "}<small>{count}</small></>), other == kind, Callback::from(choose))
     });
     let oninput = {
         let (filter, turned_to) = (filter.setter(), turned_to.setter());
@@ -202,7 +207,7 @@ pub fn Outline() -> Html {
             </div>
             <ol ref={list} onkeydown={|event| _ = move_focus(&event)}>
                 {for entries[listed].iter().map(|entry| entry.view(&page))}
-                if entries.is_empty() { <li class="muted">{if filter.is_empty() { "None in this function." } else { "No match." }}</li> }
+                if entries.is_empty() && !is_awaited(kind) { <li class="muted">{if filter.is_empty() { "None in this function." } else { "No match." }}</li> }
             </ol>
         </nav>
     }
