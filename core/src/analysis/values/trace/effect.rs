@@ -5,7 +5,7 @@ use crate::analysis::values::action::{Action, Formula, Slot, Source, Test};
 use crate::analysis::values::lower::{Lowering, is_storage, writes_by_index};
 use crate::analysis::values::number::Arithmetic;
 use crate::ir::{Function, Inst, Operand, Reg, RegOperand};
-use crate::target::{Opcode, PhysReg, Prop, SubReg, Subtarget, op};
+use crate::target::{Feature, Opcode, PhysReg, Prop, SubReg, Subtarget, op};
 
 /// The lower half of a 64-bit value, and the upper.
 pub type Wide = [Source; 2];
@@ -234,10 +234,13 @@ impl<'a> Builder<'a> {
     /// An operand of 64 bits.
     pub fn wide(&self, operand: &Operand) -> Wide {
         const LEAST_INLINE: i64 = -16;
-        let is_pseudo = matches!(self.inst.opcode, op::S_MOV_B64_IMM_PSEUDO | op::V_MOV_B64_PSEUDO);
+        let has_wide_literal = self.subtarget.has(Feature::Gfx1250Insts)
+            || matches!(self.inst.opcode, op::S_MOV_B64_IMM_PSEUDO | op::V_MOV_B64_PSEUDO);
         let upper = match (operand.imm(), self.read(operand)) {
             // Whether the sign of a 32-bit literal is extended depends on the opcode and the GPU.
-            (Some(value), _) if !is_pseudo && (i64::from(i32::MIN)..LEAST_INLINE).contains(&value) => Source::Unknown,
+            (Some(value), _) if !has_wide_literal && (i64::from(i32::MIN)..LEAST_INLINE).contains(&value) => {
+                Source::Unknown
+            }
             (Some(value), _) => Source::Constant((value >> 32) as u32),
             (_, Some(place)) if place.bits >= 64 => Source::Slot(place.slot.next()),
             _ => Source::Unknown,
