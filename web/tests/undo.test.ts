@@ -71,6 +71,8 @@ test("undo returns to the function that was shown, though another has since gain
   const mirx = await visit(t);
   await mirx.paste(run("gfx900", WAITS) + mir("idle", "S_ENDPGM 0"));
   await append(mirx, twoLoads.slice(twoLoads.indexOf("---")));
+  await becomes(mirx.functionName, "two_loads");
+  await mirx.picker("Function").selectOption("idle");
   const before = await view(mirx);
   assert.equal(before.function, "idle");
   await mirx.paste(lateLoad);
@@ -104,12 +106,13 @@ test("undo brings back the text that Stop comparing dropped", async (t) => {
   await becomes(() => shownText(mirx), twoLoads);
 });
 
-test("appending more than there is resets nothing, nor does undoing it", async (t) => {
+test("appending more than there is keeps the GPU and the passes, and so does undoing it", async (t) => {
   const mirx = await setUp(t);
   const { text, ...settings } = await view(mirx);
   await append(mirx, mir("long", `${"S_NOP 0\n".repeat(200)}S_ENDPGM 0`));
   await becomes(() => mirx.picker("Function").locator("option").count(), 3);
-  assert.deepEqual({ ...(await view(mirx)), text }, { ...settings, text });
+  // The diff follows the edit into the new function.
+  await becomes(async () => ({ ...(await view(mirx)), text }), { ...settings, text, function: "long" });
 
   await mirx.picker("GPU").selectOption("gfx1100");
   await press(mirx, UNDO);
