@@ -125,10 +125,21 @@ impl<'a> Recognizer<'a> {
 
     /// Of the hazards that `s_nop` mends, the one that lacks most wait states.
     pub fn wait_states(&self, function: &Function, id: InstId, past: &mut impl Past) -> Option<Conflict> {
-        let reads_m0 = || [INDEXED_BY_M0, MESSAGE_OR_GDS].iter().any(|class| class.has(&function[id], self.subtarget));
-        let rules = self.nop_rules.iter().filter(|rule| !(rule.departures.skipped_for_m0_readers && reads_m0()));
-        let conflicts = rules.filter_map(|rule| self.check(rule, function, id, past));
-        conflicts.reduce(|worst, next| if next.missing() > worst.missing() { next } else { worst })
+        let inst = &function[id];
+        let props = inst.opcode.props();
+        let reads_m0 = || [INDEXED_BY_M0, MESSAGE_OR_GDS].iter().any(|class| class.has(inst, self.subtarget));
+        let mut worst: Option<Conflict> = None;
+        for rule in self.nop_rules.iter().filter(|rule| rule.hazard.consumer.may_be_among(props)) {
+            if rule.departures.skipped_for_m0_readers && reads_m0() {
+                continue;
+            }
+            if let Some(conflict) = self.check(rule, function, id, past)
+                && worst.as_ref().is_none_or(|worst| conflict.missing() > worst.missing())
+            {
+                worst = Some(conflict);
+            }
+        }
+        worst
     }
 
     #[inline]

@@ -34,8 +34,8 @@ pub trait Past {
         visit: impl FnMut(&mut u32, Option<InstId>) -> Step,
     ) -> Vec<InstId>;
 
-    /// False only if no such instruction is fewer than `reach` wait states before `from`. That spares a walk.
-    fn may_hold(&mut self, _: &Function, _from: InstId, _reach: u32, _wanted: impl FnMut(InstId) -> bool) -> bool {
+    /// False only if no wanted producer is fewer than `reach` wait states before the consumer. That spares a walk.
+    fn may_hold(&mut self, _: Question, _reach: u32, _wanted: impl FnMut(InstId) -> bool) -> bool {
         true
     }
 }
@@ -69,7 +69,7 @@ impl Question<'_> {
             hazard.producer.has(inst, self.subtarget)
                 && (hazard.shared.is_empty() || watched.iter().any(|shared| shared.is_touched_by(inst)))
         };
-        if wait_states.is_some_and(|reach| !past.may_hold(self.function, self.consumer, reach, may_produce))
+        if wait_states.is_some_and(|reach| !past.may_hold(self, reach, may_produce))
             || watched.is_empty() && !hazard.shared.is_empty()
         {
             return None;

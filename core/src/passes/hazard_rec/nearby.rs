@@ -1,7 +1,8 @@
 //! The instructions that run shortly before one, on any path. Most rows have no producer among them, and need no search.
 
-use crate::hazards::Unit;
+use crate::hazards::{Class, Unit};
 use crate::ir::{Function, InstId};
+use crate::target::Prop;
 
 /// A run of inline asm, or a wide join, can put any number within reach. Only searches have a limit on their steps.
 const TOO_MANY: usize = 256;
@@ -9,19 +10,35 @@ const TOO_MANY: usize = 256;
 /// It is found by a walk, and then follows the pass down its block for as long as nothing is inserted.
 #[derive(Default)]
 pub struct Nearby {
-    /// Each with the wait states that lie between it and `at`, the farthest first.
-    insts: Vec<(InstId, u32)>,
+    /// The farthest first.
+    insts: Vec<Issued>,
+    /// How many of those are out of reach by now.
+    expired: usize,
     at: Option<InstId>,
+    /// The time at which `at` issues, in wait states.
+    now: u64,
     /// What is this far away is left out.
     pub reach: u32,
     /// The function's at the time of the walk.
     id_count: usize,
 }
 
+struct Issued {
+    id: InstId,
+    props: Prop,
+    /// The time at which the next instruction could issue.
+    end: u64,
+}
+
 impl Nearby {
+    /// Each of `insts` has the wait states that lie between it and `at`, which are fewer than `reach`.
     pub fn new(function: &Function, at: InstId, reach: u32, mut insts: Vec<(InstId, u32)>) -> Self {
-        insts.sort_by_key(|&(_, distance)| std::cmp::Reverse(distance));
-        Self { insts, at: Some(at), reach, id_count: function.id_count() }
+        insts.sort_by_key(|&(_, distance)| distance);
+        let now = u64::from(reach);
+        let issued =
+            |&(id, distance)| Issued { id, props: function[id].opcode.props(), end: now - u64::from(distance) };
+        let insts = insts.iter().rev().map(issued).collect();
+        Self { insts, expired: 0, at: Some(at), now, reach, id_count: function.id_count() }
     }
 
     /// Returns false if only a new walk can tell what is near `to`.
@@ -31,21 +48,24 @@ impl Nearby {
             if !is_current || function.block_of(passed) != function.block_of(to) {
                 return false;
             }
-            let wait_states = Unit::WaitStates.of(&function[passed]);
-            if wait_states > 0 {
-                self.insts.retain_mut(|(_, distance)| {
-                    *distance += wait_states;
-                    *distance < self.reach
-                });
+            let inst = &function[passed];
+            self.now += u64::from(Unit::WaitStates.of(inst));
+            self.insts.push(Issued { id: passed, props: inst.opcode.props(), end: self.now });
+            while self.insts.get(self.expired).is_some_and(|issued| !self.is_within(issued, self.reach)) {
+                self.expired += 1;
             }
-            self.insts.push((passed, 0));
             self.at = function.next(passed);
         }
         is_current && self.at.is_some()
     }
 
-    pub fn may_hold(&self, reach: u32, wanted: impl FnMut(InstId) -> bool) -> bool {
-        let within = self.insts.iter().rev().take_while(|&&(_, distance)| distance < reach);
-        self.insts.len() > TOO_MANY || within.map(|&(id, _)| id).any(wanted)
+    fn is_within(&self, issued: &Issued, reach: u32) -> bool {
+        self.now - issued.end < u64::from(reach)
+    }
+
+    pub fn may_hold(&self, reach: u32, class: &Class, mut wanted: impl FnMut(InstId) -> bool) -> bool {
+        let insts = &self.insts[self.expired..];
+        let mut within = insts.iter().rev().take_while(|issued| self.is_within(issued, reach));
+        insts.len() > TOO_MANY || within.any(|issued| class.may_be_among(issued.props) && wanted(issued.id))
     }
 }

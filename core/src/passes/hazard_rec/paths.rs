@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::nearby::Nearby;
 use crate::analysis::Cfg;
 use crate::hazards::Unit;
-use crate::hazards::recognizer::{Past, Step};
+use crate::hazards::recognizer::{Past, Question, Step};
 use crate::ir::{BlockId, Function, InstId};
 use crate::target::op;
 
@@ -132,7 +132,8 @@ impl Past for Paths {
         self.search(function, from, 0, |block, _| entered.insert(block), |distance, id| visit(distance, Some(id)))
     }
 
-    fn may_hold(&mut self, function: &Function, from: InstId, reach: u32, wanted: impl FnMut(InstId) -> bool) -> bool {
+    fn may_hold(&mut self, question: Question, reach: u32, wanted: impl FnMut(InstId) -> bool) -> bool {
+        let Question { function, consumer: from, rule, .. } = question;
         if reach > self.nearby.reach || !self.nearby.advance(function, from) {
             let (reach, mut insts) = (reach.max(self.nearby.reach), Vec::new());
             self.search_all(function, from, 0, |distance, id| {
@@ -142,6 +143,6 @@ impl Past for Paths {
             });
             self.nearby = Nearby::new(function, from, reach, insts);
         }
-        self.nearby.may_hold(reach, wanted)
+        self.nearby.may_hold(reach, &rule.hazard.producer, wanted)
     }
 }
