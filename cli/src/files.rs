@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use bstr::ByteVec;
 use mirx_core::explore::{Include, LlcCommand, MAX_INPUT_BYTES};
 
 use crate::Failure;
@@ -17,7 +18,7 @@ pub struct Text {
 /// No path, or `-`, is standard input.
 pub fn read(path: Option<&str>) -> Result<Text, Failure> {
     let (name, bytes) = read_bytes(path)?;
-    Ok(Text { name, text: encoding_rs::UTF_8.decode_without_bom_handling(&bytes).0.into_owned() })
+    Ok(Text { name, text: bytes.into_string_lossy() })
 }
 
 /// As [`read`], for what need not be text. The name comes first.
