@@ -2,6 +2,7 @@
 
 mod advice;
 mod dialects;
+mod faults;
 
 use std::path::Path;
 use std::{env, fs, process};
@@ -24,7 +25,7 @@ pub fn trials() -> Vec<Trial> {
     let reductions =
         (0..RANDOM_FUNCTIONS).map(|seed| Trial::test(format!("exports/reduced-{seed}"), move || reduces(seed)));
     let is_missing = Llc::find(false).is_err() || FileCheck::find().is_err();
-    let trials = exports.chain(reductions).chain(dialects::trials()).chain(advice::trials());
+    let trials = exports.chain(reductions).chain(dialects::trials()).chain(advice::trials()).chain(faults::trials());
     trials.map(|trial| trial.with_ignored_flag(is_missing)).collect()
 }
 
@@ -37,18 +38,21 @@ fn explore(text: String) -> Explorer {
 }
 
 fn passes_as_lit_test(name: &str, input: String) -> Result<(), Failed> {
-    let test = explore(input).lit_test()?.text;
-    let command = Test::new(&test).run_lines().remove(0).command;
+    passes_under(&Llc::find(false)?, name, &explore(input).lit_test()?.text)
+}
+
+fn passes_under(llc: &Llc, name: &str, test: &str) -> Result<(), Failed> {
+    let command = Test::new(test).run_lines().remove(0).command;
     let flags = command.strip_prefix("llc ").and_then(|rest| rest.strip_suffix(" %s -o - | FileCheck %s"));
     let flags: Vec<String> = flags.ok_or(command.as_str())?.split(' ').map(String::from).collect();
-    let output = Llc::find(false)?.run(&flags, &test)?;
+    let output = llc.run(&flags, test)?;
     let path = env::temp_dir().join(format!("mirx-{}-{}", process::id(), name.replace('/', "-")));
-    fs::write(&path, &test)?;
+    fs::write(&path, test)?;
     let checked = FileCheck::find()?.run(&path, &[], &output.text);
     fs::remove_file(path)?;
     let checked = checked?;
     if output.failed || checked.failed {
-        Err([test, output.diagnostics, checked.diagnostics].concat().into())
+        Err([test, &output.diagnostics, &checked.diagnostics].concat().into())
     } else {
         Ok(())
     }
