@@ -16,7 +16,6 @@ use source::Source;
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// Later releases need a newer Rust than ours.
 const TRUNK: &str = "0.21.14";
-const OLDEST_NODE: u32 = 20;
 const OLDEST_WASM_OPT: u32 = 116;
 
 struct Tool<'a> {
@@ -43,10 +42,15 @@ impl Tool<'_> {
     }
 }
 
-/// The first number in what `program --version` prints.
-fn major_version(program: &str) -> Option<u32> {
+/// The numbers in what `program --version` prints.
+fn version(program: &str) -> Option<Vec<u32>> {
     let text = command(program).arg("--version").probe()?;
-    text.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse().ok())
+    Some(text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect())
+}
+
+/// What the npm packages ask for, oxlint above all: `^20.19.0 || >=22.12.0`.
+fn is_supported_node(version: &[u32]) -> bool {
+    version >= [22, 12].as_slice() || version.starts_with(&[20]) && version >= [20, 19].as_slice()
 }
 
 /// All that a build of the page needs.
@@ -127,7 +131,7 @@ fn wasm_bindgen() -> Result<()> {
 fn wasm_opt() -> Result<()> {
     Tool {
         name: "wasm-opt",
-        present: &|| major_version("wasm-opt") >= Some(OLDEST_WASM_OPT),
+        present: &|| version("wasm-opt") >= Some(vec![OLDEST_WASM_OPT]),
         sources: &[Source::Conda("binaryen"), Source::Cargo("wasm-opt")],
         by_hand: "cargo install wasm-opt    (needs a C++ compiler; or install your system's binaryen package)",
     }
@@ -149,9 +153,9 @@ pub fn gnu_time() -> Result<()> {
 pub fn npm_packages() -> Result<()> {
     Tool {
         name: "node",
-        present: &|| major_version("node") >= Some(OLDEST_NODE) && which("npm").is_some(),
+        present: &|| version("node").is_some_and(|version| is_supported_node(&version)) && which("npm").is_some(),
         sources: &[Source::Conda("nodejs=22"), Source::NodeRelease("v22.12.0")],
-        by_hand: "sudo apt-get install nodejs npm    (or `brew install node`; version 20 or later)",
+        by_hand: "brew install node    (or see https://nodejs.org; it must be 20.19, or 22.12 or later)",
     }
     .ensure()?;
 
