@@ -200,3 +200,38 @@ e{element}.store:
         256 * element
     );
 }
+
+/// After each step of a GEMM: a pipeline of its LDS reads and its products.
+pub const GROUP_BARRIERS: &[&str] = &["SCHED_GROUP_BARRIER 256, 2, 0", "SCHED_GROUP_BARRIER 8, 8, 0"];
+/// After each step of a GEMM: a barrier that only VALU and SALU instructions may pass.
+pub const MASKED_BARRIER: &[&str] = &["SCHED_BARRIER 6"];
+
+/// One block of MIR with virtual registers: an unrolled GEMM with `directives` after each step.
+pub fn steered(instructions: usize, directives: &[&str]) -> String {
+    const LDS_READS: usize = 2;
+    let mut body = vec!["%address:vgpr_32 = COPY $vgpr0".to_owned(), "%base:sgpr_64 = COPY $sgpr0_sgpr1".to_owned()];
+    body.extend((0..ACCUMULATORS).map(|at| format!("%c{at}:areg_128_align2 = IMPLICIT_DEF")));
+    for step in 0..instructions / (LDS_READS + ACCUMULATORS + 2) {
+        let offset = step % 128 * 32;
+        let lds = |to: &str, offset| {
+            format!(
+                "%{to}{step}:vreg_64_align2 = DS_READ_B64_gfx9 %address, {offset}, 0, implicit $exec :: (load (s64), addrspace 3)"
+            )
+        };
+        body.extend([lds("a", offset), lds("b", offset + 8)]);
+        body.push(format!(
+            "%next{step}:vreg_64_align2 = GLOBAL_LOAD_DWORDX2_SADDR %base, %address, {offset}, 0, implicit $exec :: (load (s64), addrspace 1)"
+        ));
+        body.extend((0..ACCUMULATORS).map(|at| {
+            format!("%c{at}:areg_128_align2 = V_MFMA_F32_16X16X16F16_e64 %a{step}, %b{step}, %c{at}, 0, 0, 0, implicit $mode, implicit $exec")
+        }));
+        body.push(format!(
+            "DS_WRITE_B64_gfx9 %address, %next{step}, {}, 0, implicit $exec :: (store (s64), addrspace 3)",
+            offset + 16
+        ));
+        body.extend(directives.iter().map(|&directive| directive.to_owned()));
+    }
+    let results: String = (0..ACCUMULATORS).map(|at| format!(", implicit %c{at}")).collect();
+    let head = "---\nname: gemm\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    liveins: $vgpr0, $sgpr0_sgpr1";
+    format!("{head}\n    {}\n    S_ENDPGM 0{results}\n", body.join("\n    "))
+}

@@ -1,5 +1,8 @@
 //! What the schedulers say of their picks and of the directives that steer them.
 
+use mirx_core::explore::LlcCommand;
+use mirx_random::kernels::{GROUP_BARRIERS, MASKED_BARRIER, steered};
+
 use crate::reasons::{assert_says, explore_on};
 
 #[test]
@@ -39,4 +42,15 @@ fn a_group_says_what_it_asked_for_and_what_it_found() {
     let (explorer, _) = explore_on("gfx942", text, "gemm", "machine-scheduler");
     assert_says(&explorer, "IGLP_OPT", "a GEMM with one wave");
     assert_says(&explorer, "DS_WRITE", "it is the turn of its group");
+}
+
+#[test]
+fn a_region_whose_directives_need_too_many_edges_is_refused() {
+    let llc = LlcCommand::parse(&["-mcpu=gfx942", "-run-pass=machine-scheduler"]).unwrap();
+    for (instructions, directives) in [(4_200, GROUP_BARRIERS), (9_000, MASKED_BARRIER)] {
+        assert_eq!(llc.run(&steered(instructions / 20, directives)).diagnostics, []);
+        let found = llc.run(&steered(instructions, directives)).diagnostics;
+        let [refusal] = &found[..] else { panic!("{found:?}") };
+        assert!(refusal.is_error() && refusal.message.contains("Split them with `SCHED_BARRIER 0`"), "{refusal:?}");
+    }
 }

@@ -8,13 +8,18 @@ use super::region::{Item, Region};
 use crate::ir::{Editor, Function, Inst};
 use crate::target::op;
 
-/// A circular linked list of the region's items, indexed by their old positions. The last index is the sentinel.
-pub struct InstOrder {
+/// A circular linked list of a region's items, indexed by their old positions. The last index is the sentinel.
+struct List {
     next: Vec<usize>,
     prev: Vec<usize>,
-    /// The position of each node of the graph, and whether each position has one.
+}
+
+pub struct InstOrder {
+    items: List,
+    /// The same without the debug instructions, which pile up between the two ends.
+    nodes: List,
+    /// The position of each node of the graph.
     positions: Vec<usize>,
-    is_node: Vec<bool>,
     /// The first node that is not placed, and the first that is placed at the bottom.
     top: usize,
     bottom: usize,
@@ -36,33 +41,19 @@ pub fn apply(editor: &mut Editor<Reason>, old: &[Item], new: &[Item]) {
     }
 }
 
-impl InstOrder {
-    pub fn new(region: &Region) -> Self {
-        let end = region.items.len();
-        let is_node: Vec<_> = region.items.iter().map(|item| item.is_scheduled).chain([true]).collect();
-        let positions: Vec<_> = (0..end).filter(|&at| is_node[at]).collect();
-        Self {
-            next: (1..=end).chain([0]).collect(),
-            prev: [end].into_iter().chain(0..end).collect(),
-            top: positions.first().copied().unwrap_or(end),
-            bottom: end,
-            positions,
-            is_node,
-            moved: Vec::new(),
-        }
+impl List {
+    fn new(positions: impl Iterator<Item = usize>, end: usize) -> Self {
+        let mut list = Self { next: (0..=end).collect(), prev: (0..=end).collect() };
+        positions.for_each(|at| list.put_before(at, end));
+        list
     }
 
     fn end(&self) -> usize {
         self.next.len() - 1
     }
 
-    /// The nearest node along `links`, past any debug instructions.
-    fn node_beside(&self, links: &[usize], at: usize) -> usize {
-        let mut at = links[at];
-        while !self.is_node[at] {
-            at = links[at];
-        }
-        at
+    fn put_after(&mut self, at: usize, leader: usize) {
+        self.put_before(at, self.next[leader]);
     }
 
     fn put_before(&mut self, at: usize, follower: usize) {
@@ -74,19 +65,29 @@ impl InstOrder {
         let prev = self.prev[follower];
         (self.next[prev], self.prev[at], self.next[at], self.prev[follower]) = (at, prev, follower, at);
     }
+}
+
+impl InstOrder {
+    pub fn new(region: &Region) -> Self {
+        let end = region.items.len();
+        let positions: Vec<_> = (0..end).filter(|&at| region.items[at].is_scheduled).collect();
+        let nodes = List::new(positions.iter().copied(), end);
+        Self { items: List::new(0..end, end), top: nodes.next[end], bottom: end, nodes, positions, moved: Vec::new() }
+    }
 
     /// Tells whether the node had to be moved.
     pub fn place(&mut self, node: usize, side: Side) -> bool {
         let at = self.positions[node];
         let (edge, is_there) = match side {
             Side::Top => (self.top, at == self.top),
-            Side::Bottom => (self.bottom, at == self.node_beside(&self.prev, self.bottom)),
+            Side::Bottom => (self.bottom, at == self.nodes.prev[self.bottom]),
         };
         if at == self.top {
-            self.top = self.node_beside(&self.next, at);
+            self.top = self.nodes.next[at];
         }
         if !is_there {
-            self.put_before(at, edge);
+            self.items.put_before(at, edge);
+            self.nodes.put_before(at, edge);
             self.moved.push((at, side == Side::Top));
         }
         if side == Side::Bottom {
@@ -98,28 +99,35 @@ impl InstOrder {
     /// Moves a node that was placed earlier at this end next to the latest pick.
     pub fn move_beside(&mut self, node: usize, pick: usize, side: Side) {
         let (at, pick) = (self.positions[node], self.positions[pick]);
-        self.put_before(at, if side == Side::Top { pick } else { self.next[pick] });
+        for list in [&mut self.items, &mut self.nodes] {
+            match side {
+                Side::Top => list.put_before(at, pick),
+                Side::Bottom => list.put_after(at, pick),
+            }
+        }
         self.moved.push((at, side == Side::Bottom));
     }
 
     /// Goes back to the old order of the nodes. As in LLVM, that leaves labels at the end.
     pub fn revert(&mut self) {
-        let (mut last, nodes) = (self.end(), std::mem::take(&mut self.positions));
-        for at in nodes {
-            if self.node_beside(&self.next, last) != at {
+        let mut last = self.nodes.end();
+        for &at in &self.positions {
+            if self.nodes.next[last] != at {
                 self.moved.push((at, true));
             }
-            self.put_before(at, self.next[last]);
+            self.items.put_after(at, last);
+            self.nodes.put_after(at, last);
             last = at;
         }
     }
 
     /// Puts the debug values back, and gives the items in their present order.
     pub fn items(&mut self, function: &Function, region: &Region) -> Vec<Item> {
+        let list = &mut self.items;
         for (at, _) in region.items.iter().enumerate().filter(|(_, item)| is_anchored(&function[item.id])) {
-            self.put_before(at, self.next[at.checked_sub(1).unwrap_or(self.end())]);
+            list.put_after(at, at.checked_sub(1).unwrap_or(list.end()));
         }
-        let order = std::iter::successors(Some(self.next[self.end()]), |&at| Some(self.next[at]));
+        let order = std::iter::successors(Some(list.next[list.end()]), |&at| Some(list.next[at]));
         order.map_while(|at| region.items.get(at).cloned()).collect()
     }
 }

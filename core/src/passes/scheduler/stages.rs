@@ -125,6 +125,10 @@ impl<'a, 'b> Scheduler<'a, 'b> {
         let bias = if stage == Stage::UnclusteredHighRp { HIGH_RP_BIAS } else { 0 };
         let limits = info.limits(target_occupancy, state.spills, ERROR_MARGIN + bias);
         let mut dag = ScheduleDag::new(function, info, region, phase, clustered);
+        if let Some(error) = dag.refusal() {
+            drop(dag);
+            return self.editor.report(error);
+        }
         let mut outcome = list::schedule(&mut dag, region, info, limits, &self.known_units, explain);
         let mut items = outcome.order.items(function, region);
         state.has_high_pressure |= outcome.has_high_pressure;

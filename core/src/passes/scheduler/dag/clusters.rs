@@ -142,8 +142,10 @@ impl<'a> ScheduleDag<'a> {
         }
         let cluster = Some(cluster_number(second, true));
         (self.clusters[first], self.clusters[second]) = (cluster, cluster);
-        for edge in self.between(first, second).collect::<Vec<_>>() {
-            self.edges[edge].latency = 0;
+        for edge in self.links[second].preds.iter().filter_map(|link| link.position()) {
+            if self.edges[edge].from == first {
+                self.edges[edge].latency = 0;
+            }
         }
         let users: Vec<_> =
             self.succs(first).filter(is_strong).map(|edge| edge.to).filter(|&to| to != self.exit).collect();

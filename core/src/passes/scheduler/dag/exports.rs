@@ -80,7 +80,7 @@ impl ScheduleDag<'_> {
 
     /// Frees a node from the exports above it, but not from the barriers above those.
     fn remove_export_deps(&mut self, node: usize) {
-        let edges = self.links[node].preds.iter().map(|&edge| edge as usize);
+        let edges = self.links[node].preds.iter().filter_map(|link| link.position());
         let is_from_export =
             |&edge: &usize| self.edges[edge].kind == Dependence::Barrier && self.is_export(self.edges[edge].from);
         let from_exports: Vec<_> = edges.filter(is_from_export).collect();
@@ -101,8 +101,8 @@ impl ScheduleDag<'_> {
             if !is_fence && node.inst.opcode != op::S_BARRIER_WAIT {
                 continue;
             }
-            for &edge in &links.preds {
-                let edge = &mut self.edges[edge as usize];
+            for edge in links.preds.iter().filter_map(|link| link.position()) {
+                let edge = &mut self.edges[edge];
                 let earlier = &self.nodes[edge.from];
                 let is_load = earlier.access.loads && !earlier.access.stores;
                 edge.latency += match is_fence {

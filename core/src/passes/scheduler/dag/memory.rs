@@ -85,7 +85,7 @@ pub struct MemoryDeps<'a, 'b> {
 
 impl ScheduleDag<'_> {
     fn add_barrier_edge(&mut self, from: usize, to: usize) {
-        if !self.between(from, to).any(|edge| self.edges[edge].kind == Dependence::Barrier) {
+        if !self.between(from, to).any(|edge| edge.kind == Dependence::Barrier) {
             let latency = u32::from(self.nodes[from].access.stores && self.nodes[to].access.loads);
             self.push(Edge { from, to, kind: Dependence::Barrier, latency });
         }

@@ -5,38 +5,23 @@
 
 mod clusters;
 mod dual_issue;
+mod edges;
 mod exports;
 mod igroup_lp;
 mod memory;
 mod registers;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::function_info::{FunctionInfo, Strategy};
 use super::node::SUnit;
-use super::reason::{Dependence, Side};
 use super::region::Region;
 use crate::analysis::pointers::Pointers;
 use crate::ir::Function;
+use edges::Links;
 
+pub use edges::Edge;
 pub use igroup_lp::{LdsWrites, Phase, SchedGroupMask, caveat, overrides_clusters};
-
-/// LLVM's `SDep`.
-#[derive(Clone, Copy, Debug)]
-pub struct Edge {
-    pub from: usize,
-    pub to: usize,
-    pub kind: Dependence,
-    pub latency: u32,
-}
-
-#[derive(Default)]
-struct Links {
-    /// Positions in [`ScheduleDag::edges`].
-    preds: SmallVec<[u32; 4]>,
-    succs: SmallVec<[u32; 4]>,
-}
 
 pub struct ScheduleDag<'a> {
     pub function: &'a Function,
@@ -50,6 +35,8 @@ pub struct ScheduleDag<'a> {
     lost_orders: Vec<(usize, usize)>,
     /// The groups that its directives ask for: for each sync id, in the order in which they should run.
     pub pipelines: Vec<Vec<igroup_lp::SchedGroup>>,
+    /// Its directives ask for too many edges, so they have none.
+    is_too_dense: bool,
     edges: Vec<Edge>,
     links: Vec<Links>,
     /// A topological order, which bounds the search for paths, and each node's place in it.
@@ -120,6 +107,7 @@ impl<'a> ScheduleDag<'a> {
             exit,
             clusters: vec![None; exit + 1],
             pipelines: Vec::new(),
+            is_too_dense: false,
             edges: Vec::new(),
             links: (0..=exit).map(|_| Links::default()).collect(),
             order: (0..=exit).collect(),
@@ -136,120 +124,6 @@ impl<'a> ScheduleDag<'a> {
             memory.visit(&mut dag, node);
         }
         dag
-    }
-
-    /// A node's successor edges when scheduling from the top, and its predecessor edges from the bottom.
-    pub fn edges_from(&self, node: usize, side: Side) -> impl ExactSizeIterator<Item = Edge> + Clone {
-        let Links { preds, succs } = &self.links[node];
-        let edges = if side == Side::Top { succs } else { preds };
-        edges.iter().map(|&edge| self.edges[edge as usize])
-    }
-
-    pub fn preds(&self, node: usize) -> impl ExactSizeIterator<Item = Edge> + Clone {
-        self.edges_from(node, Side::Bottom)
-    }
-
-    pub fn succs(&self, node: usize) -> impl ExactSizeIterator<Item = Edge> + Clone {
-        self.edges_from(node, Side::Top)
-    }
-
-    pub fn has_cluster_edges(&self) -> bool {
-        self.edges.iter().any(|edge| edge.kind == Dependence::Cluster)
-    }
-
-    /// The edges that join two nodes, as positions in `edges`.
-    fn between(&self, from: usize, to: usize) -> impl Iterator<Item = usize> {
-        let (succs, preds) = (&self.links[from].succs, &self.links[to].preds);
-        let shorter = if succs.len() < preds.len() { succs } else { preds };
-        let edges = shorter.iter().map(|&edge| edge as usize);
-        edges.filter(move |&edge| (self.edges[edge].from, self.edges[edge].to) == (from, to))
-    }
-
-    fn push(&mut self, edge: Edge) {
-        self.links[edge.from].succs.push(self.edges.len() as u32);
-        self.links[edge.to].preds.push(self.edges.len() as u32);
-        self.edges.push(edge);
-    }
-
-    /// Adds an edge during the walk up the region, where the edges from one node are all added together. One that is
-    /// already there keeps the longer latency.
-    fn add_dep(&mut self, from: usize, to: usize, kind: Dependence, latency: u32) {
-        let recent = self.links[to].preds.iter().rev().map(|&edge| edge as usize);
-        let mut from_here = recent.take_while(|&edge| self.edges[edge].from == from);
-        match from_here.find(|&edge| self.edges[edge].kind == kind) {
-            Some(edge) => self.edges[edge].latency = self.edges[edge].latency.max(latency),
-            None => self.push(Edge { from, to, kind, latency }),
-        }
-    }
-
-    /// Adds an edge with no latency, unless that would close a cycle. An artificial edge is left out where the two
-    /// nodes are joined already.
-    fn try_add_edge(&mut self, from: usize, to: usize, kind: Dependence) -> bool {
-        if from == to || self.reaches(to, from) {
-            return false;
-        }
-        if self.ranks[to] < self.ranks[from] {
-            // The search that just failed has marked all that must move behind `from`.
-            let span = self.ranks[to]..self.ranks[from] + 1;
-            self.order[span.clone()].sort_by_key(|&node| self.visits[node] == self.search);
-            span.for_each(|rank| self.ranks[self.order[rank]] = rank);
-        }
-        if !self.between(from, to).any(|edge| kind.is_artificial() || self.edges[edge].kind == kind) {
-            self.push(Edge { from, to, kind, latency: 0 });
-        }
-        true
-    }
-
-    /// Gives `to` artificial edges to the successors of `from` (for the top), or from its predecessors (for the
-    /// bottom).
-    fn copy_edges(&mut self, from: usize, to: usize, side: Side) {
-        self.search += 1;
-        let links = &self.links[to];
-        for &edge in if side == Side::Top { &links.succs } else { &links.preds } {
-            self.visits[side.far_end(&self.edges[edge as usize])] = self.search;
-        }
-        let others = self.edges_from(from, side).map(|edge| side.far_end(&edge));
-        for other in others.filter(|&other| self.visits[other] != self.search).collect::<Vec<_>>() {
-            let (first, second) = if side == Side::Top { (to, other) } else { (other, to) };
-            self.try_add_edge(first, second, Dependence::Artificial);
-        }
-    }
-
-    /// Takes back every edge but the first `count`.
-    fn truncate_edges(&mut self, count: usize) {
-        for Edge { from, to, .. } in self.edges.drain(count..).rev() {
-            self.links[from].succs.pop();
-            self.links[to].preds.pop();
-        }
-    }
-
-    fn remove(&mut self, edge: usize) {
-        let Edge { from, to, .. } = self.edges[edge];
-        self.links[from].succs.retain(|other| *other as usize != edge);
-        self.links[to].preds.retain(|other| *other as usize != edge);
-    }
-
-    /// Whether a path leads from one node to another.
-    fn reaches(&mut self, from: usize, to: usize) -> bool {
-        if self.ranks[from] >= self.ranks[to] {
-            return false;
-        }
-        self.search += 1;
-        self.visits[from] = self.search;
-        self.stack.clear();
-        self.stack.push(from);
-        while let Some(node) = self.stack.pop() {
-            for next in self.links[node].succs.iter().map(|&edge| self.edges[edge as usize].to) {
-                if next == to {
-                    return true;
-                }
-                if self.ranks[next] < self.ranks[to] && self.visits[next] != self.search {
-                    self.visits[next] = self.search;
-                    self.stack.push(next);
-                }
-            }
-        }
-        false
     }
 
     /// For each node, the latency of the longest path from the top to it, and from it to the bottom.
@@ -277,17 +151,6 @@ impl<'a> ScheduleDag<'a> {
                 self.links[node].preds.swap(0, deepest);
             }
         }
-    }
-}
-
-impl Side {
-    /// An edge's successor when scheduling from the top, and its predecessor from the bottom.
-    pub(super) fn far_end(self, edge: &Edge) -> usize {
-        if self == Self::Top { edge.to } else { edge.from }
-    }
-
-    pub(super) fn other(self) -> Self {
-        if self == Self::Top { Self::Bottom } else { Self::Top }
     }
 }
 

@@ -64,6 +64,10 @@ fn schedule_region(
 ) {
     let (function, explain): (&Function, _) = (editor, editor.explains());
     let dag = ScheduleDag::after_allocation(function, info, region, clustered);
+    if let Some(error) = dag.refusal() {
+        drop(dag);
+        return editor.report(error);
+    }
     let (mut order, issues) = top_down::schedule(&dag, region, info.model, hazards.clone(), explain);
     let items = order.items(function, region);
     let misordered = dag.first_misordered(&items);

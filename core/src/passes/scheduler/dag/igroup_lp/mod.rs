@@ -9,11 +9,13 @@
 //! | `mask` | The kinds of instruction | `SchedGroupMask` |
 //! | `rule` | What else a group asks of its members | `InstructionRule` |
 //! | `solver` | Fills the groups, and orders them | `PipelineSolver`, greedy |
+//! | `reach` | The paths that an edge would make a cycle of | `IsReachable`, `canAddEdge` |
 //! | `single_wave` | `IGLP_OPT 1` | `MFMASmallGemmSingleWaveOpt` |
 //! | `exp_interleave` | `IGLP_OPT 2` | `MFMAExpInterleaveOpt` |
 
 mod exp_interleave;
 mod mask;
+mod reach;
 mod rule;
 mod single_wave;
 mod solver;
@@ -21,10 +23,12 @@ mod solver;
 pub use mask::SchedGroupMask;
 pub use single_wave::LdsWrites;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::{ScheduleDag, dense_map_groups};
-use crate::ir::Inst;
+use crate::ir::{Diagnostic, Inst, Span};
 use crate::passes::scheduler::function_info::FunctionInfo;
-use crate::passes::scheduler::reason::Dependence;
+use crate::passes::scheduler::reason::Side;
 use crate::passes::scheduler::region::immediate;
 use crate::target::op;
 use mask::is_mfma_or_wmma;
@@ -35,6 +39,10 @@ const SMALL_GEMM: i64 = 0;
 const SINGLE_WAVE: i64 = 1;
 const EXP_INTERLEAVE: i64 = 2;
 const EXP_SIMPLE_INTERLEAVE: i64 = 3;
+
+/// LLVM joins a masked barrier to every instruction that it stops, and each member of a group to every later one. The
+/// order depends on each of those edges, so their number grows with the square of a region's size.
+const MAX_DIRECTIVE_EDGES: u64 = 6_000_000;
 
 /// `SchedulingPhase`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,6 +98,10 @@ pub fn caveat(inst: &Inst, is_allocated: bool) -> Option<&'static str> {
 
 impl ScheduleDag<'_> {
     pub(super) fn apply_igroup_lp(&mut self, info: &FunctionInfo, phase: Phase) {
+        if self.count_sched_barrier_edges() > MAX_DIRECTIVE_EDGES {
+            self.is_too_dense = true;
+            return;
+        }
         let mut groups = Vec::new();
         // Directives are met from the bottom up, so groups run in the reverse of the order in which they are made,
         // unless a strategy makes them from the top down.
@@ -125,8 +137,44 @@ impl ScheduleDag<'_> {
         if is_bottom_up {
             pipelines.iter_mut().for_each(|groups| groups.reverse());
         }
-        self.solve(&mut pipelines, is_bottom_up);
-        self.pipelines = pipelines;
+        let group_edges: u64 = pipelines.iter().map(|groups| self.most_edges_between(groups)).sum();
+        self.is_too_dense = group_edges > MAX_DIRECTIVE_EDGES;
+        if !self.is_too_dense {
+            self.solve(&mut pipelines, is_bottom_up);
+            self.pipelines = pipelines;
+        }
+    }
+
+    /// Why the region cannot be scheduled, if it cannot.
+    pub fn refusal(&self) -> Option<Diagnostic> {
+        self.is_too_dense.then(|| {
+            let message = format!(
+                "the scheduling directives in the {} instructions from here on ask for over {} million edges, which is \
+                 mirx's limit; they are left unscheduled. Split them with `SCHED_BARRIER 0`",
+                self.exit,
+                MAX_DIRECTIVE_EDGES / 1_000_000
+            );
+            Diagnostic::error(Span::line(self.nodes[0].inst.line), message)
+        })
+    }
+
+    fn count_matching(&self, mask: SchedGroupMask) -> u64 {
+        (0..self.exit).filter(|&node| self.matches_mask(node, mask)).count() as u64
+    }
+
+    fn count_sched_barrier_edges(&self) -> u64 {
+        let mut by_mask = FxHashMap::default();
+        let barriers = self.nodes_where(|inst| inst.opcode == op::SCHED_BARRIER);
+        let masks = barriers.map(|node| SchedGroupMask::of(self.nodes[node].inst).inverted());
+        masks.map(|mask| *by_mask.entry(mask.bits()).or_insert_with(|| self.count_matching(mask))).sum()
+    }
+
+    /// Each member has an edge to every later member and barrier.
+    fn most_edges_between(&self, groups: &[SchedGroup]) -> u64 {
+        let kinds = groups.iter().fold(SchedGroupMask::empty(), |kinds, group| kinds | group.mask);
+        let members = self.count_matching(kinds).min(groups.iter().map(|group| group.size as u64).sum());
+        let barriers = groups.iter().filter(|group| group.has_barrier).count() as u64;
+        members * (members + barriers) / 2
     }
 
     /// Tells whether the groups were made from the bottom up.
@@ -172,9 +220,12 @@ impl ScheduleDag<'_> {
     }
 
     fn add_sched_barrier_edges(&mut self, barrier: usize, mask: SchedGroupMask) {
-        for node in 0..self.exit {
-            if self.matches_mask(node, mask) {
-                self.try_add_edge(node.min(barrier), node.max(barrier), Dependence::Directive);
+        let joined: FxHashSet<_> =
+            self.neighbours(barrier, Side::Top).chain(self.neighbours(barrier, Side::Bottom)).collect();
+        for node in (0..self.exit).filter(|node| !joined.contains(node)) {
+            let (from, to) = (node.min(barrier), node.max(barrier));
+            if self.matches_mask(node, mask) && self.rank_before(from, to) {
+                self.push_directive_edge(from, to);
             }
         }
     }
