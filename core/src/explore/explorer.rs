@@ -40,7 +40,6 @@ impl Explorer {
     }
 
     /// Shows only one of the enabled passes of the last run, by its place among them. Unlike a run, it makes no report.
-    #[doc(hidden)]
     pub fn show_stage(&mut self, stage: usize) {
         self.0.show_stage(stage);
     }

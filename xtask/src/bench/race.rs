@@ -24,6 +24,10 @@ pub enum Row {
     Schedule,
     /// From the legalizer to assembly
     LastStages,
+    /// The scheduler on a GEMM with group barriers
+    GroupBarriers,
+    /// The scheduler on a GEMM with masked barriers
+    MaskedBarriers,
     Expand,
     Read,
     Audit,
@@ -31,8 +35,8 @@ pub enum Row {
 
 pub fn run(mirx: &Path, options: &Options) -> Result<()> {
     let wanted = |row: &Row| options.row.is_none_or(|only| only == *row);
-    let rows: Vec<_> = [Row::Waits, Row::Schedule, Row::LastStages].into_iter().filter(wanted).collect();
-    let cases = rows.into_iter().map(|row| mir_case(row, options)).collect::<Result<Vec<_>>>()?;
+    let rows = [Row::Waits, Row::Schedule, Row::LastStages, Row::GroupBarriers, Row::MaskedBarriers];
+    let cases = rows.into_iter().filter(wanted).map(|row| mir_case(row, options)).collect::<Result<Vec<_>>>()?;
     if !cases.is_empty() {
         super::print_heading(&["`mirx run`", "Time: mirx, llc", "Times as fast", "Memory: mirx, llc", "Share"]);
     }
@@ -66,10 +70,18 @@ fn mir_case(row: Row, options: &Options) -> Result<(Work, PathBuf)> {
     let (work, given) = match row {
         Row::Waits => (Work::waits(), &options.waits),
         Row::Schedule => (Work::pass("machine-scheduler", Code::Arithmetic), &options.schedule),
+        Row::GroupBarriers => return steered("group barriers", 1_000, kernels::GROUP_BARRIERS),
+        Row::MaskedBarriers => return steered("masked barriers", 5_000, kernels::MASKED_BARRIER),
         _ => (Work::last_stages(&options.gpu), &options.last_stages),
     };
     let file = given_or(given, || if row == Row::LastStages { compiled_kernels(&options.llc) } else { large(&work) })?;
     Ok((work, file))
+}
+
+fn steered(kind: &str, instructions: usize, directives: &[&str]) -> Result<(Work, PathBuf)> {
+    let name = format!("machine-scheduler, {instructions} instructions with {kind}");
+    let file = save(&format!("{kind}.mir").replace(' ', "-"), &kernels::steered(instructions, directives))?;
+    Ok((Work::run(&name, GPU, "-run-pass=machine-scheduler", Code::Arithmetic), file))
 }
 
 /// What llc makes of generated LLVM IR, up to the legalizer.
