@@ -90,10 +90,8 @@ impl Shared {
     pub fn is_touched_by(&self, producer: &Inst) -> bool {
         match self.link.producer {
             Part::Writes => producer.modifies_reg(self.reg),
-            Part::UnequalResult => {
-                Part::Results.registers(producer).any(|reg| reg != self.reg && reg.overlaps(self.reg))
-            }
-            part => part.registers(producer).any(|reg| reg.overlaps(self.reg)),
+            Part::UnequalResult => Part::Results.names(producer, |reg| reg != self.reg && reg.overlaps(self.reg)),
+            part => part.names(producer, |reg| reg.overlaps(self.reg)),
         }
     }
 }
@@ -103,6 +101,13 @@ impl Part {
         inst.operands.iter().enumerate().filter_map(move |(index, operand)| {
             let operand = operand.reg()?;
             if self.selects(inst, index, operand) { operand.reg.phys() } else { None }
+        })
+    }
+
+    /// Whether any of its registers is wanted. Few are, so that is asked before what role an operand has.
+    fn names(self, inst: &Inst, is_wanted: impl Fn(PhysReg) -> bool) -> bool {
+        inst.operands.iter().enumerate().any(|(index, operand)| {
+            operand.reg().is_some_and(|it| it.reg.phys().is_some_and(&is_wanted) && self.selects(inst, index, it))
         })
     }
 

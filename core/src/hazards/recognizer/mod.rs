@@ -22,7 +22,7 @@ pub use getpc::shift_getpc_offsets;
 pub use nearest::{Past, Question, Step};
 
 use super::class::{INDEXED_BY_M0, MESSAGE_OR_GDS};
-use super::{Case, File, Hazard, Link, Part, Pattern, Remedy, Shared, Unit, all};
+use super::{Case, Class, File, Hazard, Link, Part, Pattern, Remedy, Shared, Unit, all};
 use crate::ir::{Function, Inst, InstId};
 use crate::target::{Bank, PhysReg, Prop, Subtarget, op};
 
@@ -88,7 +88,8 @@ pub struct Recognizer<'a> {
 
 impl<'a> Recognizer<'a> {
     pub fn new(function: &Function, subtarget: &'a Subtarget) -> Self {
-        let props = function.all_insts().fold(Prop::empty(), |props, id| props | function[id].opcode.props());
+        let insts: Vec<_> = function.all_insts().map(|id| (&function[id], function[id].opcode.props())).collect();
+        let props = insts.iter().fold(Prop::empty(), |all, &(_, props)| all | props);
         let can_occur = |hazard: &&Hazard| {
             // A direct load's `wait_vdst` is set also when there is nothing to wait for.
             let may_have_producer = hazard.producer.may_be_among(props) || hazard.remedy == Remedy::OwnWaitVdst;
@@ -99,8 +100,12 @@ impl<'a> Recognizer<'a> {
             let wait_states = if hazard.unit == Unit::WaitStates { reach } else { None };
             Rule { hazard, departures, limit: departures.limit.or(reach).unwrap_or(u32::MAX), wait_states }
         };
-        let (nop_rules, other_rules) =
+        let (mut nop_rules, other_rules): (Vec<_>, _) =
             all().filter(can_occur).map(rule).partition(|rule| rule.hazard.remedy == Remedy::Nop);
+        // Most rows are about rare instructions, and no remedy inserts one of those.
+        let has_member =
+            |class: &Class| insts.iter().any(|&(inst, props)| class.may_be_among(props) && class.has(inst, subtarget));
+        nop_rules.retain(|rule| has_member(&rule.hazard.consumer) && has_member(&rule.hazard.producer));
         let has_agprs = PhysReg::new(Bank::Agpr, 0, 1).is_some_and(|first| is_used(function, first));
         let look_ahead = if has_agprs { LOOK_AHEAD_WITH_AGPRS } else { LOOK_AHEAD };
         Self { subtarget, nop_rules, other_rules, emitted: VecDeque::new(), look_ahead, current: None }
