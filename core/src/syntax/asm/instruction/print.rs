@@ -16,15 +16,20 @@ use crate::target::{ADDRESSABLE_VGPRS, Bank, Opcode, PhysReg, Prop, Role, Subtar
 /// that only other GPUs have is printed as the nearest of them prints it.
 pub fn print_inst(inst: &Inst, subtarget: &Subtarget, block_label: &dyn Fn(BlockId) -> String) -> Option<String> {
     let opcode = lowered(inst);
-    let forms = Mnemonic::printing(opcode).filter(|(_, form)| suits_half(inst, form));
+    let forms = Mnemonic::printing(opcode);
     // Some forms leave out what the printer always writes, such as `vcc`.
     let fullest = |dialect| {
-        let own = forms.clone().filter(|(_, form)| form.dialects.contains(dialect));
+        let own = forms.clone().filter(|(_, form)| form.dialects.contains(dialect) && suits_half(inst, form));
         own.min_by_key(|(_, form)| (form.opcode != opcode, std::cmp::Reverse(form.slots().len())))
     };
     let mut machine = Machine { subtarget, dialect: Dialect::of(subtarget) };
     let (mnemonic, form) = fullest(machine.dialect).or_else(|| {
-        let others = forms.clone().map(|(_, form)| form.dialects).collect::<Dialects>();
+        let others: Dialects = forms
+            .clone()
+            .map(|(_, form)| form)
+            .filter(|form| suits_half(inst, form))
+            .map(|form| form.dialects)
+            .collect();
         let mut others = Dialect::other_modes(subtarget).into_iter().chain(others.nearest(subtarget));
         others.find_map(|dialect| fullest(dialect).inspect(|_| machine = Machine::speaking(dialect)))
     })?;
