@@ -58,9 +58,12 @@ pub struct State {
     pub provenance: Option<Box<Provenance>>,
 }
 
+/// Packing this many entries takes more time than their memory is worth.
+const FEW_ENTRIES: usize = 32;
+
 /// A [`State`] as it is kept for each block.
 pub struct PackedState {
-    /// Without its entries and its provenance.
+    /// Without its provenance, and without its entries unless they are few.
     rest: State,
     /// Each entry's location, its types of load, and its scores.
     entries: Packed<{ 2 + Counter::NUM_TRACKED }>,
@@ -74,11 +77,10 @@ impl PackedState {
             scores,
             vmem_types: VmemTypes::from_bits_retain(types as u8),
         };
-        State {
-            entries: self.entries.rows().into_iter().map(entry).collect(),
-            provenance: self.provenance.as_ref().map(|packed| Box::new(packed.unpack())),
-            ..self.rest.clone()
-        }
+        let mut state = self.rest.clone();
+        state.entries.extend(self.entries.rows().into_iter().map(entry));
+        state.provenance = self.provenance.as_ref().map(|packed| Box::new(packed.unpack()));
+        state
     }
 }
 
@@ -90,9 +92,11 @@ impl State {
             (*location, *types, *scores) = (entry.location, entry.vmem_types.bits().into(), entry.scores);
             row
         };
+        let (plain, packed) =
+            self.entries.split_at(if self.entries.len() <= FEW_ENTRIES { self.entries.len() } else { 0 });
         PackedState {
-            rest: Self { entries: Vec::new(), lds_writers: self.lds_writers.clone(), provenance: None, ..*self },
-            entries: Packed::new(&self.entries.iter().map(row).collect::<Vec<_>>()),
+            rest: Self { entries: plain.to_vec(), lds_writers: self.lds_writers.clone(), provenance: None, ..*self },
+            entries: Packed::new(&packed.iter().map(row).collect::<Vec<_>>()),
             provenance: self.provenance.as_ref().map(|provenance| Box::new(provenance.pack())),
         }
     }
