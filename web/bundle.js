@@ -46,7 +46,7 @@ async function bundle(hash) {
     bundle: true,
     format: "esm",
     // The oldest browsers that docs/page.md names. Newer syntax, such as nested CSS, is rewritten for them.
-    target: ["chrome111", "firefox121", "safari16.4"],
+    target: ["chrome117", "firefox121", "safari16.4"],
     minify: true,
     logLevel: "warning",
   };
