@@ -2,7 +2,7 @@
 
 import { pose } from "./pose";
 
-const { site, page, path } = await pose("docs/screenshot.png", "1440x760");
+const { site, page, path } = await pose("target/screenshot.png", "1440x760");
 await page.screenshot({ path, fullPage: true });
 await site.close();
 console.log(`Wrote ${path}`);

@@ -68,7 +68,7 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
-    /// Photograph the page in dist/, by default into docs/screenshot.png
+    /// Photograph the page in dist/, by default into target/screenshot.png
     Screenshot {
         /// [FILE] [--dark] [--size WIDTHxHEIGHT] [--link '#FRAGMENT'] [--input FILE]
         #[arg(allow_hyphen_values = true)]
