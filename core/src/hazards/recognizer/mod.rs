@@ -67,6 +67,8 @@ impl Conflict {
 #[derive(Clone, Copy)]
 pub struct Rule {
     pub hazard: &'static Hazard,
+    /// Tells it from the recognizer's other rules.
+    pub number: usize,
     departures: Departures,
     limit: u32,
     /// The most that it asks for, if it counts wait states.
@@ -95,13 +97,13 @@ impl<'a> Recognizer<'a> {
             let may_have_producer = hazard.producer.may_be_among(props) || hazard.remedy == Remedy::OwnWaitVdst;
             hazard.gpus.include(subtarget) && may_have_producer && hazard.consumer.may_be_among(props)
         };
-        let rule = |hazard: &'static Hazard| {
+        let rule = |(number, hazard): (usize, &'static Hazard)| {
             let (departures, reach) = (Departures::of(hazard), hazard.reach());
             let wait_states = if hazard.unit == Unit::WaitStates { reach } else { None };
-            Rule { hazard, departures, limit: departures.limit.or(reach).unwrap_or(u32::MAX), wait_states }
+            Rule { hazard, number, departures, limit: departures.limit.or(reach).unwrap_or(u32::MAX), wait_states }
         };
         let (mut nop_rules, other_rules): (Vec<_>, _) =
-            all().filter(can_occur).map(rule).partition(|rule| rule.hazard.remedy == Remedy::Nop);
+            all().filter(can_occur).enumerate().map(rule).partition(|rule| rule.hazard.remedy == Remedy::Nop);
         // Most rows are about rare instructions, and no remedy inserts one of those.
         let has_member =
             |class: &Class| insts.iter().any(|&(inst, props)| class.may_be_among(props) && class.has(inst, subtarget));

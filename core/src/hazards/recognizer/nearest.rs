@@ -62,14 +62,11 @@ pub struct Search {
 impl Question<'_> {
     /// The conflict that lacks most, if any lacks something.
     pub fn worst(self, past: &mut impl Past) -> Option<Conflict> {
-        let Rule { hazard, departures, limit, wait_states } = *self.rule;
+        let Rule { hazard, departures, limit, wait_states, .. } = *self.rule;
         let watched = LazyCell::new(|| self.watched());
-        let may_produce = |id| {
-            let inst = &self.function[id];
-            hazard.producer.has(inst, self.subtarget)
-                && (hazard.shared.is_empty() || watched.iter().any(|shared| shared.is_touched_by(inst)))
-        };
-        if wait_states.is_some_and(|reach| !past.may_hold(self, reach, may_produce))
+        let is_linked =
+            |id| hazard.shared.is_empty() || watched.iter().any(|shared| shared.is_touched_by(&self.function[id]));
+        if wait_states.is_some_and(|reach| !past.may_hold(self, reach, is_linked))
             || watched.is_empty() && !hazard.shared.is_empty()
         {
             return None;

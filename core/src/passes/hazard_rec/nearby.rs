@@ -1,6 +1,7 @@
 //! The instructions that run shortly before one, on any path. Most rows have no producer among them, and need no search.
 
-use crate::hazards::{Class, Unit};
+use crate::hazards::Unit;
+use crate::hazards::recognizer::Question;
 use crate::ir::{Function, InstId};
 use crate::target::Prop;
 
@@ -12,12 +13,13 @@ const TOO_MANY: usize = 256;
 pub struct Nearby {
     /// The farthest first.
     insts: Vec<Issued>,
-    /// How many of those are out of reach by now.
-    expired: usize,
+    /// By [`Rule::number`](crate::hazards::recognizer::Rule): how many of those need no second look, since they are no
+    /// producers or are out of reach.
+    ruled_out: Vec<usize>,
     at: Option<InstId>,
     /// The time at which `at` issues, in wait states.
     now: u64,
-    /// What is this far away is left out.
+    /// The walk left out what was this far away.
     pub reach: u32,
     /// The function's at the time of the walk.
     id_count: usize,
@@ -38,7 +40,7 @@ impl Nearby {
         let issued =
             |&(id, distance)| Issued { id, props: function[id].opcode.props(), end: now - u64::from(distance) };
         let insts = insts.iter().rev().map(issued).collect();
-        Self { insts, expired: 0, at: Some(at), now, reach, id_count: function.id_count() }
+        Self { insts, ruled_out: Vec::new(), at: Some(at), now, reach, id_count: function.id_count() }
     }
 
     /// Returns false if only a new walk can tell what is near `to`.
@@ -51,21 +53,34 @@ impl Nearby {
             let inst = &function[passed];
             self.now += u64::from(Unit::WaitStates.of(inst));
             self.insts.push(Issued { id: passed, props: inst.opcode.props(), end: self.now });
-            while self.insts.get(self.expired).is_some_and(|issued| !self.is_within(issued, self.reach)) {
-                self.expired += 1;
-            }
             self.at = function.next(passed);
         }
         is_current && self.at.is_some()
     }
 
-    fn is_within(&self, issued: &Issued, reach: u32) -> bool {
-        self.now - issued.end < u64::from(reach)
-    }
-
-    pub fn may_hold(&self, reach: u32, class: &Class, mut wanted: impl FnMut(InstId) -> bool) -> bool {
-        let insts = &self.insts[self.expired..];
-        let mut within = insts.iter().rev().take_while(|issued| self.is_within(issued, reach));
-        insts.len() > TOO_MANY || within.any(|issued| class.may_be_among(issued.props) && wanted(issued.id))
+    pub fn may_hold(&mut self, question: Question, reach: u32, mut wanted: impl FnMut(InstId) -> bool) -> bool {
+        let Question { rule, function, subtarget, .. } = question;
+        let producers = &rule.hazard.producer;
+        if self.ruled_out.len() <= rule.number {
+            self.ruled_out.resize(rule.number + 1, 0);
+        }
+        let mut farthest = self.insts.len();
+        for at in (self.ruled_out[rule.number]..self.insts.len()).rev() {
+            let Issued { id, props, end } = self.insts[at];
+            if self.now - end >= u64::from(reach) {
+                break;
+            }
+            if self.insts.len() - at > TOO_MANY {
+                return true;
+            }
+            if producers.may_be_among(props) && producers.has(&function[id], subtarget) {
+                if wanted(id) {
+                    return true;
+                }
+                farthest = at;
+            }
+        }
+        self.ruled_out[rule.number] = farthest;
+        false
     }
 }

@@ -133,7 +133,7 @@ impl Past for Paths {
     }
 
     fn may_hold(&mut self, question: Question, reach: u32, wanted: impl FnMut(InstId) -> bool) -> bool {
-        let Question { function, consumer: from, rule, .. } = question;
+        let Question { function, consumer: from, .. } = question;
         if reach > self.nearby.reach || !self.nearby.advance(function, from) {
             let (reach, mut insts) = (reach.max(self.nearby.reach), Vec::new());
             self.search_all(function, from, 0, |distance, id| {
@@ -143,6 +143,6 @@ impl Past for Paths {
             });
             self.nearby = Nearby::new(function, from, reach, insts);
         }
-        self.nearby.may_hold(reach, &rule.hazard.producer, wanted)
+        self.nearby.may_hold(question, reach, wanted)
     }
 }
