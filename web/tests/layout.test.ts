@@ -138,6 +138,20 @@ test("the first screen says what mirx is, and has no error count or bit field", 
   await becomes(() => mirx.page.locator(".welcome").count(), 0);
 });
 
+test("no row of the diff runs off the first screen", async (t) => {
+  const { page } = await visit(t);
+  const widthLacking = () =>
+    page.locator(".diff-scroller").evaluate((box) => {
+      const ends = [...box.querySelectorAll(".row code, .row .notes")].map((part) => part.getBoundingClientRect().right);
+      return Math.max(0, Math.floor(Math.max(...ends) - box.getBoundingClientRect().right));
+    });
+  await page.locator("[data-change=inserted]").first().waitFor();
+  for (const width of [390, 960, 1024, 1280, 1440]) {
+    await page.setViewportSize({ width, height: 768 });
+    await becomes(widthLacking, 0);
+  }
+});
+
 test("the styles have both themes without light-dark()", async (t) => {
   const { page } = await visit(t);
   assert.doesNotMatch(await page.evaluate(async () => (await fetch("page.css")).text()), /light-dark\(/);

@@ -11,6 +11,8 @@ use crate::widgets::{Marks, checkbox, marked_text, marked_tokens};
 
 /// The view's key for the reader's own choice, `short` or `full`.
 const TUPLES: &str = "tuples";
+/// The first screen lets no row run off, so with less room than this it starts with short tuples.
+const FIRST_SCREEN_COLUMNS: u32 = 64;
 
 #[derive(Clone, PartialEq)]
 pub struct Spelling {
@@ -21,7 +23,9 @@ pub struct Spelling {
 impl Spelling {
     /// `columns` is how many characters of code the diff has room for.
     pub fn new(state: &State, columns: u32, searched: &str) -> Self {
-        let has_short_tuples = state.view(TUPLES).map_or(state.run.matrix_opcode_end > columns, |it| it == "short");
+        let is_first_screen = state.example.as_ref().is_some_and(|example| example.is_first_screen);
+        let needed = if is_first_screen { FIRST_SCREEN_COLUMNS } else { state.run.matrix_opcode_end };
+        let has_short_tuples = state.view(TUPLES).map_or(needed > columns, |it| it == "short");
         Self { has_short_tuples, pattern: Pattern::new(searched).map(Rc::new) }
     }
 
