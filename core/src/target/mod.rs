@@ -22,6 +22,7 @@ mod prop;
 mod reg_set;
 mod register;
 mod schedule;
+pub mod sdwa;
 mod spelling;
 mod sub_reg;
 mod subtarget;

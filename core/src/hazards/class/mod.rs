@@ -8,7 +8,7 @@ pub use clearing::*;
 pub use matrix::*;
 
 use crate::ir::Inst;
-use crate::target::{Bank, Hwreg, Opcode, PhysReg, Prop, Role, Subtarget, op};
+use crate::target::{Bank, Hwreg, Opcode, PhysReg, Prop, Role, Subtarget, op, sdwa};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Class {
@@ -226,7 +226,6 @@ pub const SHIFT64_BY_LAST_VGPR: Class =
 
 /// Whether SDWA's `dst_sel`, or `op_sel`, puts the result anywhere but at bit 0 of a whole register.
 fn shifts_result(inst: &Inst) -> bool {
-    const SDWA_DWORD: i64 = 6;
     const OP_SEL_0: i64 = 1 << 2;
     const DST_OP_SEL: i64 = 1 << 3;
     let has_bit = |role, bit| inst.position(Role::OpSel).is_some() && inst.imm(role).unwrap_or(0) & bit != 0;
@@ -248,7 +247,7 @@ fn shifts_result(inst: &Inst) -> bool {
         | op::V_CVT_SCALEF32_PK_FP4_F32_e64 => {
             has_bit(Role::Src0Modifiers, DST_OP_SEL) || has_bit(Role::Src2Modifiers, OP_SEL_0)
         }
-        _ if inst.has(Prop::SDWA) => inst.imm(Role::DstSel).is_some_and(|select| select != SDWA_DWORD),
+        _ if inst.has(Prop::SDWA) => inst.imm(Role::DstSel).is_some_and(|select| select != sdwa::DWORD),
         _ => has_bit(Role::Src0Modifiers, DST_OP_SEL),
     }
 }

@@ -9,11 +9,8 @@ use crate::analysis::values::lower::{ALL_ONES, source_operands};
 use crate::analysis::values::number::Arithmetic::*;
 use crate::analysis::values::number::{Order, low_bits};
 use crate::ir::Operand;
-use crate::target::{Generation, Opcode, Role, op};
+use crate::target::{Generation, Opcode, Role, op, sdwa};
 
-/// The selector of SDWA for a whole register. Those below it are the four bytes and the two words.
-const SDWA_DWORD: i64 = 6;
-const SDWA_WORD_0: i64 = 4;
 /// The modifiers that repeat which half a 16-bit register is.
 const OP_SEL: i64 = 0b1100;
 const SIGN: Source = Source::Constant(1 << 31);
@@ -73,7 +70,7 @@ impl Builder<'_> {
         if modifiers.into_iter().any(|role| is_set(role, ignored))
             || is_set(Role::Clamp, 0)
             || (!names_halves && is_set(Role::OpSel, 0))
-            || inst.imm(Role::DstSel).is_some_and(|part| part != SDWA_DWORD)
+            || inst.imm(Role::DstSel).is_some_and(|part| part != sdwa::DWORD)
             || inst.operand(Role::DppCtrl).or(inst.operand(Role::Dpp8)).is_some()
         {
             return None;
@@ -81,8 +78,8 @@ impl Builder<'_> {
         let mut sources = source_operands(inst).map(|operand| operand.map_or(Source::Unknown, |it| self.half(it)));
         for (source, role) in sources.iter_mut().zip([Role::Src0Sel, Role::Src1Sel]) {
             let (index, bits) = match inst.imm(role) {
-                Some(byte @ 0..SDWA_WORD_0) => (byte, 8),
-                Some(word @ SDWA_WORD_0..SDWA_DWORD) => (word - SDWA_WORD_0, 16),
+                Some(byte @ 0..sdwa::WORD_0) => (byte, 8),
+                Some(word @ sdwa::WORD_0..sdwa::DWORD) => (word - sdwa::WORD_0, 16),
                 _ => continue,
             };
             let shifted = self.apply(ShiftRight, *source, Source::Constant(index as u32 * bits));
