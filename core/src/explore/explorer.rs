@@ -41,7 +41,9 @@ impl Explorer {
 
     /// Shows only one of the enabled passes of the last run, by its place among them. Unlike a run, it makes no report.
     pub fn show_stage(&mut self, stage: usize) {
-        self.0.show_stage(stage);
+        if let Some(session) = &mut self.0.session {
+            session.show_stage(Some(stage));
+        }
     }
 
     /// At most `count` rows of a frame, from index `start` on.

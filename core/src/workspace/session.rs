@@ -264,12 +264,6 @@ impl Session {
     }
 }
 
-impl super::Workspace {
-    pub fn show_stage(&mut self, stage: usize) {
-        self.session.iter_mut().for_each(|session| session.show_stage(Some(stage)));
-    }
-}
-
 pub(super) fn run(source: &Rc<Source>, index: usize, options: Options, found: &mut Vec<Diagnostic>) -> Option<Machine> {
     let machine = Machine::new(source, index, options).map_err(|errors| found.extend(errors)).ok()?;
     found.extend_from_slice(&machine.run.diagnostics);
