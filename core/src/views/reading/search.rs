@@ -28,6 +28,16 @@ pub fn seek(
     Some(Found { row: rows[places[index] as usize].0.key, index: index as u32, count: places.len() as u32 })
 }
 
+/// Whether the result of a function, by its place in the catalog, has a match.
+pub fn is_in_function(workspace: &Workspace, function: usize, text: &str) -> bool {
+    let Some(pattern) = Pattern::new(text) else { return false };
+    let session = if function < workspace.function_count() { workspace.run_aside(function) } else { None };
+    let Some(view) = session.as_ref().and_then(|session| session.view()) else { return false };
+    let played = view.window.diff.played(Frame::default());
+    let rows = view.window.diff.all_rows(&view, played);
+    rows.iter().any(|(entry, _)| is_in_row(workspace, view, played, entry.key, &pattern))
+}
+
 /// Where each run of changed rows starts. A block's live-ins and successors only follow from the code.
 fn changes(rows: &[(Entry, Change)]) -> Vec<u32> {
     let code = (0..).zip(rows).filter(|(_, (entry, _))| !matches!(entry.kind, RowKind::Detail | RowKind::Use));
@@ -47,17 +57,17 @@ fn matches(workspace: &Workspace, view: View, played: u32, rows: &[(Entry, Chang
     let pattern = Pattern::new(text)?;
     let mut last = view.window.matches.borrow_mut();
     if (&*last.text, last.played) != (text, played) {
-        let is_match = |key: RowKey| match view.group(key) {
-            Some(group) => pattern.is_in(&workspace.heading_text(&group.within)),
-            None => is_in_row(view, played, key, &pattern),
-        };
+        let is_match = |key| is_in_row(workspace, view, played, key, &pattern);
         let places = (0..).zip(rows).filter(|(_, (entry, _))| is_match(entry.key)).map(|(at, _)| at).collect();
         *last = Matches { text: text.to_owned(), played, places };
     }
     Some(last.places.clone())
 }
 
-fn is_in_row(view: View, played: u32, key: RowKey, pattern: &Pattern) -> bool {
+fn is_in_row(workspace: &Workspace, view: View, played: u32, key: RowKey, pattern: &Pattern) -> bool {
+    if let Some(group) = view.group(key) {
+        return pattern.is_in(&workspace.heading_text(&group.within));
+    }
     let Some(line) = view.window.diff.line(&view, played, key) else { return false };
     if [Some(&line.text), line.wait.as_ref(), line.remark.as_ref()].into_iter().flatten().any(|it| pattern.is_in(it)) {
         return true;
