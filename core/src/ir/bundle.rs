@@ -1,7 +1,5 @@
 //! Bundles: walks on which each counts as one instruction, and the header that sums one up (LLVM's `finalizeBundle`).
 
-use std::iter::successors;
-
 use super::{BlockId, Function, Inst, InstFlags, InstId, MemOperand, Operand, Reg, RegFlags, RegOperand};
 use crate::target::{PhysReg, Prop, op};
 
@@ -17,12 +15,12 @@ impl Function {
 
     /// The heads that follow `id` in its block.
     pub fn heads_after(&self, id: InstId) -> impl Iterator<Item = InstId> + Clone {
-        successors(self.next(id), |&id| self.next(id)).filter(|&id| !self[id].in_bundle)
+        self.insts_after(id).filter(|&id| !self[id].in_bundle)
     }
 
     /// The heads that precede `id` in its block, nearest first.
     pub fn heads_before(&self, id: InstId) -> impl Iterator<Item = InstId> + Clone {
-        successors(self.prev(id), |&id| self.prev(id)).filter(|&id| !self[id].in_bundle)
+        self.insts_before(id).filter(|&id| !self[id].in_bundle)
     }
 
     /// Whether `head`, or an instruction that is bundled after it, has any of `props`.

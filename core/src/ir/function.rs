@@ -1,78 +1,14 @@
-//! Functions and their blocks.
+//! A function: its blocks, instructions and registers by their ids, and the walks through them.
 
 use std::iter::successors;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
-use super::layout::{Layout, Links};
-use super::{BlockKey, FrameIndex, Inst, InstId, Operand, Position, Text, VirtReg};
-use crate::target::{Families, Gpu, LaneMask, PhysReg, RegClass};
-
-/// A block's place in its function. Unless a pass has inserted blocks, it is also the number that llc prints for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BlockId(pub u32);
-
-impl BlockId {
-    pub const ENTRY: Self = Self(0);
-
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Successor {
-    pub block: BlockId,
-    /// A share of [`Successor::CERTAIN`]. `None` shares what the others leave.
-    pub probability: Option<u32>,
-}
-
-impl Successor {
-    pub const CERTAIN: u32 = 1 << 31;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LiveIn {
-    pub reg: PhysReg,
-    /// `LaneMask::MAX` is the whole register.
-    pub lanes: LaneMask,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Block {
-    /// The IR block's name in `bb.1.name`, or the label in assembly.
-    pub name: Option<Text>,
-    /// What is in parentheses after the label, such as `align 4`.
-    pub attributes: Vec<Text>,
-    pub successors: Vec<Successor>,
-    pub live_ins: Vec<LiveIn>,
-    /// The line of the label in the input.
-    pub line: u32,
-    /// The instruction on whose account a pass added this block, or last changed its edges.
-    pub edited_for: Option<InstId>,
-}
-
-impl Block {
-    /// Each successor's probability; those without one share what the others leave.
-    pub fn probabilities(&self) -> impl Iterator<Item = u32> {
-        let known = self.successors.iter().filter_map(|successor| successor.probability);
-        let unknown = (self.successors.len() - known.clone().count()).max(1) as u32;
-        let share = known.fold(Successor::CERTAIN, u32::saturating_sub) / unknown;
-        self.successors.iter().map(move |successor| successor.probability.unwrap_or(share))
-    }
-
-    /// Scales the successors' weights so that they add up to [`Successor::CERTAIN`].
-    pub fn normalize_probabilities(&mut self) {
-        let weights: Vec<u64> = self.probabilities().map(u64::from).collect();
-        let sum: u64 = weights.iter().sum();
-        let fills_gaps = self.successors.iter().any(|successor| successor.probability.is_none());
-        let certain = u64::from(Successor::CERTAIN);
-        for (successor, &weight) in self.successors.iter_mut().zip(&weights) {
-            let (part, whole) = if sum == 0 { (1, weights.len() as u64) } else { (weight, sum) };
-            let scaled = if fills_gaps && sum <= certain { weight } else { (part * certain + whole / 2) / whole };
-            successor.probability = Some(scaled as u32);
-        }
-    }
-}
+use super::layout::Layout;
+use super::{
+    Assembly, Block, BlockId, BlockKey, Dialect, FrameIndex, Inst, InstId, Operand, Position, Properties, Text, VirtReg,
+};
+use crate::target::{PhysReg, RegClass};
 
 #[derive(Clone, Debug, Default)]
 pub struct VirtInfo {
@@ -96,87 +32,10 @@ pub struct StackObject {
     pub properties: Properties,
 }
 
-/// Scalar fields of MIR's YAML. Nested keys are joined by dots: `machineFunctionInfo.mode.ieee`.
-#[derive(Clone, Debug, Default)]
-pub struct Properties {
-    /// Each key and then its value, with nothing between. A function has about a hundred.
-    text: String,
-    /// Where each key starts, where its value starts, and where that ends.
-    bounds: Vec<[usize; 3]>,
-}
-
-impl Properties {
-    pub fn get(&self, key: &str) -> Option<&str> {
-        let found =
-            self.bounds.iter().rfind(|&&[start, value, _]| self.text.as_bytes()[start..value] == *key.as_bytes());
-        found.map(|&[_, value, end]| &self.text[value..end])
-    }
-
-    /// Whether any key starts with `prefix`.
-    pub fn has_under(&self, prefix: &str) -> bool {
-        self.bounds.iter().any(|&[start, value, _]| self.text[start..value].starts_with(prefix))
-    }
-
-    pub fn is_true(&self, key: &str) -> bool {
-        matches!(self.get(key), Some("true" | "True" | "TRUE"))
-    }
-
-    pub fn number(&self, key: &str) -> Option<u64> {
-        self.get(key)?.parse().ok()
-    }
-
-    pub fn set(&mut self, key: &str, value: &str) {
-        let start = self.text.len();
-        self.text.extend([key, value]);
-        self.bounds.push([start, start + key.len(), self.text.len()]);
-    }
-}
-
-/// The spellings that changed between LLVM releases. The default is LLVM 22's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Dialect {
-    /// `%vcc` for `$vcc`, as up to LLVM 6.
-    pub percent_registers: bool,
-    /// `_` for `%noreg`.
-    pub underscore: bool,
-    /// `S_WAITCNT .Lgkmcnt_0` for `S_WAITCNT 49279`, as after LLVM 22.
-    pub named_waits: bool,
-    /// `INLINEASM &"", sideeffect attdialect, regdef:VGPR_32`, as after LLVM 22.
-    pub named_asm_flags: bool,
-}
-
-/// What the text says of the GPU, for a function that was read from assembly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Assembly {
-    /// By a directive.
-    pub declared: Option<Gpu>,
-    /// By a comment, or by the prose round the code.
-    pub mentioned: Option<Gpu>,
-    /// Those that have its mnemonics.
-    pub families: Families,
-    pub is_wave64: bool,
-    /// Whether XNACK is on, if the target directive says.
-    pub xnack: Option<bool>,
-    pub distances: Distances,
-    /// Unless its descriptor switches `MEM_ORDERED` off. llc never does, so MIR has no field for it.
-    pub is_memory_ordered: bool,
-    /// It is called, but neither waits on entry nor returns as LLVM's calling convention has it.
-    pub has_other_convention: bool,
-}
-
-/// How the jumps of assembly say where they lead. An inserted line makes a number wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Distances {
-    /// By labels, or by a listing's addresses.
-    Named,
-    /// Some by a number, each of which has been followed to its target.
-    Counted,
-    /// Some by a number that has not.
-    Unknown,
-}
-
 /// Index it by [`InstId`], [`BlockId`] or [`VirtReg`]. Only readers change it directly; passes use an
 /// [`Editor`](super::Editor).
+///
+/// Each pass's result is kept, so clones share their blocks and instructions. Indexing mutably copies a shared one.
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: String,
@@ -193,15 +52,12 @@ pub struct Function {
     pub live_ins: Vec<(PhysReg, Option<VirtReg>)>,
     pub stack: Vec<StackObject>,
     pub virts: Vec<VirtInfo>,
-    blocks: Vec<Block>,
-    insts: Vec<Inst>,
+    blocks: Vec<Arc<Block>>,
+    insts: Vec<Arc<Inst>>,
     pub(super) layout: Layout,
 }
 
 impl Function {
-    /// The property that makes a function a kernel or a shader, which nothing calls.
-    pub const IS_ENTRY: &str = "machineFunctionInfo.isEntryFunction";
-
     pub fn new(name: impl Into<String>, line: u32) -> Self {
         Self { name: name.into(), line, ..Self::default() }
     }
@@ -227,7 +83,7 @@ impl Function {
     }
 
     pub fn add_block(&mut self, block: Block) -> BlockId {
-        self.blocks.push(block);
+        self.blocks.push(Arc::new(block));
         self.layout.push_block()
     }
 
@@ -235,15 +91,21 @@ impl Function {
     pub(super) fn reorder_blocks(&mut self, order: &[BlockId]) {
         let mut moved_to = vec![BlockId::ENTRY; order.len()];
         self.blocks().zip(order).for_each(|(new, old)| moved_to[old.index()] = new);
-        self.blocks = order.iter().map(|old| std::mem::take(&mut self.blocks[old.index()])).collect();
-        self.layout.blocks = order.iter().map(|old| self.layout.blocks[old.index()]).collect();
+        self.blocks = order.iter().map(|old| Arc::clone(&self.blocks[old.index()])).collect();
+        self.layout.reorder_blocks(order, &moved_to);
 
-        let edges = self.blocks.iter_mut().flat_map(|block| &mut block.successors).map(|edge| &mut edge.block);
-        let owners = self.layout.links.iter_mut().filter_map(|links| links.block.as_mut());
-        let operands = self.insts.iter_mut().flat_map(|inst| &mut inst.operands);
-        let targets = operands.filter_map(|operand| if let Operand::Block(to) = operand { Some(to) } else { None });
-        for block in edges.chain(owners).chain(targets).chain(&mut self.layout.places) {
-            *block = moved_to[block.index()];
+        let has_moved = |block: BlockId| moved_to[block.index()] != block;
+        for block in self.blocks() {
+            if self.successors(block).any(has_moved) {
+                self[block].successors.iter_mut().for_each(|edge| edge.block = moved_to[edge.block.index()]);
+            }
+        }
+        for id in self.ids() {
+            for at in 0..self[id].operands.len() {
+                if let Some(target) = self[id].operands[at].block().filter(|&target| has_moved(target)) {
+                    self[id].operands[at] = Operand::Block(moved_to[target.index()]);
+                }
+            }
         }
     }
 
@@ -269,21 +131,19 @@ impl Function {
     /// Makes room for this many more instructions.
     pub fn reserve(&mut self, insts: usize) {
         self.insts.reserve_exact(insts);
-        self.layout.links.reserve_exact(insts);
+        self.layout.reserve(insts);
     }
 
     /// Makes room for this many more blocks.
     pub fn reserve_blocks(&mut self, blocks: usize) {
         self.blocks.reserve_exact(blocks);
         self.layout.blocks.reserve_exact(blocks);
+        self.layout.places.reserve_exact(blocks);
     }
 
-    pub fn add_inst(&mut self, at: Position, inst: Inst) -> InstId {
-        let id = InstId(self.insts.len() as u32);
-        self.insts.push(inst);
-        self.layout.links.push(Links::default());
-        self.layout.link(id, at);
-        id
+    pub fn add_inst(&mut self, at: Position, inst: impl Into<Arc<Inst>>) -> InstId {
+        self.insts.push(inst.into());
+        self.layout.push_inst(at)
     }
 
     pub fn block_count(&self) -> usize {
@@ -293,6 +153,17 @@ impl Function {
     /// How many ids there are, those of removed instructions included: the size of a side table.
     pub fn id_count(&self) -> usize {
         self.insts.len()
+    }
+
+    /// Every id, in the order in which the instructions were added.
+    pub fn ids(&self) -> impl Iterator<Item = InstId> + use<> {
+        (0..self.insts.len() as u32).map(InstId)
+    }
+
+    /// Whether an instruction is the same here as in an earlier or later version of this function.
+    pub fn has_same(&self, id: InstId, other: &Self) -> bool {
+        // `Arc` compares what it holds only if the two are not one.
+        self.insts[id.index()] == other.insts[id.index()]
     }
 
     /// The blocks in layout order.
@@ -311,7 +182,7 @@ impl Function {
 
     /// The block that holds an instruction; `None` once it is removed.
     pub fn block_of(&self, id: InstId) -> Option<BlockId> {
-        self.layout.links.get(id.index())?.block
+        (id.index() < self.id_count()).then(|| self.layout.links(id).block)?
     }
 
     pub fn first(&self, block: BlockId) -> Option<InstId> {
@@ -324,11 +195,11 @@ impl Function {
 
     /// The next instruction of the same block, stepping into bundles.
     pub fn next(&self, id: InstId) -> Option<InstId> {
-        self.layout.links[id.index()].next
+        self.layout.links(id).next
     }
 
     pub fn prev(&self, id: InstId) -> Option<InstId> {
-        self.layout.links[id.index()].prev
+        self.layout.links(id).prev
     }
 
     /// A block's instructions, those inside bundles included.
@@ -338,6 +209,16 @@ impl Function {
 
     pub fn insts_rev(&self, block: BlockId) -> impl Iterator<Item = InstId> + Clone {
         successors(self.last(block), |&id| self.prev(id))
+    }
+
+    /// The instructions that follow `id` in its block, those inside bundles included.
+    pub fn insts_after(&self, id: InstId) -> impl Iterator<Item = InstId> + Clone {
+        successors(self.next(id), |&id| self.next(id))
+    }
+
+    /// The same for those that precede it, nearest first.
+    pub fn insts_before(&self, id: InstId) -> impl Iterator<Item = InstId> + Clone {
+        successors(self.prev(id), |&id| self.prev(id))
     }
 
     /// Every instruction, in layout order.
@@ -351,9 +232,9 @@ impl Function {
     }
 }
 
-/// Lets ids index the `Function` that is in scope.
+/// Lets ids index the `Function` that is in scope. `through` leads to an item that is to be changed.
 macro_rules! index_by {
-    ($($id:ty => $field:ident: $item:ty),*) => {$(
+    ($($id:ty => $field:ident: $item:ty $([through $unique:path])?),*) => {$(
         impl Index<$id> for Function {
             type Output = $item;
 
@@ -364,11 +245,15 @@ macro_rules! index_by {
 
         impl IndexMut<$id> for Function {
             fn index_mut(&mut self, id: $id) -> &mut $item {
-                &mut self.$field[id.index()]
+                $($unique)?(&mut self.$field[id.index()])
             }
         }
     )*};
 }
 pub(crate) use index_by;
 
-index_by!(InstId => insts: Inst, BlockId => blocks: Block, VirtReg => virts: VirtInfo);
+index_by!(
+    InstId => insts: Inst [through Arc::make_mut],
+    BlockId => blocks: Block [through Arc::make_mut],
+    VirtReg => virts: VirtInfo
+);

@@ -153,6 +153,28 @@ impl Inst {
         self.rare.as_ref()?.expansion.as_ref()
     }
 
+    /// The whole instruction as written, for assembly.
+    pub fn spelling(&self) -> Option<&str> {
+        self.rare.as_ref()?.spelling.as_deref()
+    }
+
+    /// From now on it is printed from its operands.
+    pub fn forget_spelling(&mut self) {
+        if let Some(rare) = self.rare_if_any_mut() {
+            rare.spelling = None;
+        }
+    }
+
+    /// Says which immediate the spelling of a wait stands for.
+    pub fn set_spelled_count(&mut self, count: Option<i64>) {
+        self.rare_mut().spelled_count = count;
+    }
+
+    /// The opcode as written, where LLVM 22 does not know it or calls it something else.
+    pub fn written_name(&self) -> Option<&str> {
+        self.rare.as_ref()?.name.as_deref()
+    }
+
     pub fn without_liveness(&self) -> Self {
         let mut inst = self.clone();
         inst.regs_mut().for_each(|operand| operand.flags -= RegFlags::LIVENESS);

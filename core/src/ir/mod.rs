@@ -1,7 +1,9 @@
 //! Machine code: one representation for MIR, dumps and assembly, and the log of what passes do to it.
 
+mod block;
 mod bundle;
 mod diagnostic;
+mod dialect;
 mod editor;
 mod function;
 mod inst;
@@ -12,15 +14,15 @@ mod operand;
 mod order;
 mod origin;
 mod predicates;
+mod properties;
 mod registers;
-mod resources;
 
+pub use block::{Block, BlockId, LiveIn, Successor};
 pub use diagnostic::{Diagnostic, Severity, Span};
+pub use dialect::{Assembly, Dialect, Distances};
 pub use editor::Editor;
 pub(crate) use function::index_by;
-pub use function::{
-    Assembly, Block, BlockId, Dialect, Distances, Function, LiveIn, Properties, StackObject, Successor, VirtInfo,
-};
+pub use function::{Function, StackObject, VirtInfo};
 pub use inst::{ForcedLiteral, Inst, InstFlags, LiteralWidth, Slot};
 pub use layout::{BlockKey, InstId, Position};
 pub use log::{Action, Entry, Log};
@@ -28,6 +30,7 @@ pub use memory::{AddressSpace, MemFlags, MemOperand, MemSize, Ordering, Pointer}
 pub use operand::{FrameIndex, Metadata, Operand, Reg, RegFlags, RegOperand, VirtReg};
 pub use order::stays_in_place;
 pub use origin::{Origin, Place, SourceLocation, Use, UseKind};
+pub use properties::Properties;
 
 /// Text kept from the input. Cloning it is cheap.
 pub type Text = std::sync::Arc<str>;

@@ -142,7 +142,7 @@ impl Machine {
         for (id, action) in self.run.stages[stage].log.actions() {
             let survives = before.block_of(id).is_some() && after.block_of(id).is_some();
             match action {
-                Action::Rewrite if survives && before[id] != after[id] => edits.rewritten.push(id.into()),
+                Action::Rewrite if survives && !before.has_same(id, after) => edits.rewritten.push(id.into()),
                 Action::Move => edits.moved.push(id.into()),
                 _ => {}
             }
@@ -160,7 +160,7 @@ impl Machine {
     /// Whether a stage changed the text of any instruction that it kept.
     pub fn retouched(&self, stage: usize) -> bool {
         let (before, after) = (self.run.before(stage), self.run.before(stage + 1));
-        before.all_insts().any(|id| before[id] != after[id])
+        before.all_insts().any(|id| !before.has_same(id, after))
     }
 
     /// The instruction that a row is, if this version has or had it.

@@ -5,8 +5,8 @@ mod blocks;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Action, Diagnostic, Entry, Function, Inst, InstId, Log, Metadata, Position, RegFlags, Span, VirtInfo, VirtReg,
-    bundle, stays_in_place,
+    Action, Diagnostic, Entry, Function, Inst, InstId, Log, Metadata, Operand, Position, RegFlags, RegOperand, Span,
+    VirtInfo, VirtReg, bundle, stays_in_place,
 };
 
 /// Edits a function and logs each edit with its reason. It dereferences to the function, for reading.
@@ -73,7 +73,7 @@ impl<'a, R> Editor<'a, R> {
 
     /// Takes one instruction out of its block; it can still be read by its id. The rest of its bundle stays.
     pub fn remove(&mut self, id: InstId, reason: impl FnOnce() -> R) {
-        if let Some(next) = self.next(id).filter(|_| !self[id].in_bundle) {
+        if let Some(next) = self.next(id).filter(|&next| self[next].in_bundle && !self[id].in_bundle) {
             self.function[next].in_bundle = false;
         }
         self.function.layout.unlink(id);
@@ -88,8 +88,10 @@ impl<'a, R> Editor<'a, R> {
     /// Sets or clears liveness flags on one operand. The diff shows this, but it is no edit and has no reason.
     pub fn set_liveness(&mut self, id: InstId, operand: usize, flags: RegFlags, value: bool) {
         debug_assert!(RegFlags::LIVENESS.contains(flags));
-        if let Some(reg) = self.function[id].operands.get_mut(operand).and_then(|operand| operand.reg_mut()) {
-            reg.flags.set(flags, value);
+        let Some(&Operand::Reg(old)) = self[id].operands.get(operand) else { return };
+        let new = if value { old.flags | flags } else { old.flags - flags };
+        if new != old.flags {
+            self.function[id].operands[operand] = Operand::Reg(RegOperand { flags: new, ..old });
         }
     }
 
@@ -128,7 +130,9 @@ impl<'a, R> Editor<'a, R> {
         at: Option<Metadata>,
         reason: impl FnOnce() -> R,
     ) -> InstId {
-        let members: Vec<_> = std::iter::successors(Some(first), |&id| self.next(id).filter(|_| id != last)).collect();
+        let end = self.next(last);
+        let members: Vec<_> =
+            [first].into_iter().chain(self.insts_after(first)).take_while(|&id| Some(id) != end).collect();
         let header = Inst { debug_location: at, ..bundle::finalize(self.function, &members) };
         let header = self.insert(Position::Before(first), header, reason);
         members.iter().for_each(|&id| self.function[id].in_bundle = true);

@@ -1,14 +1,14 @@
 //! The part of reading that has to wait until the wave size is known, which a directive after the code may give.
 
-use crate::ir::{Function, InstId, Operand};
+use crate::ir::{Function, RegOperand};
 use crate::target::{PhysReg, Subtarget};
 
 pub fn bind(function: &mut Function, subtarget: &Subtarget) {
-    for id in (0..function.id_count() as u32).map(InstId) {
-        for operand in function[id].operands.iter_mut().filter_map(Operand::reg_mut) {
-            if operand.is_implicit() && matches!(operand.reg.phys(), Some(PhysReg::VCC | PhysReg::VCC_LO)) {
-                operand.reg = subtarget.vcc().into();
-            }
+    let other_vcc = if subtarget.is_wave32() { PhysReg::VCC } else { PhysReg::VCC_LO };
+    let is_stale = |operand: &RegOperand| operand.is_implicit() && operand.reg == other_vcc.into();
+    for id in function.ids() {
+        if function[id].regs().any(is_stale) {
+            function[id].regs_mut().filter(|it| is_stale(it)).for_each(|it| it.reg = subtarget.vcc().into());
         }
     }
 }

@@ -18,7 +18,7 @@ pub use self::line::{LineKind, Statement, without_comment};
 pub use self::log::Log;
 use super::paste::Line;
 use super::{Form, Piece, Source, locations};
-use crate::ir::{Diagnostic, Function, InstId, Operand, Span};
+use crate::ir::{Diagnostic, Function, Operand, Span};
 use crate::target::op;
 
 pub fn detect(lines: &[Line]) -> bool {
@@ -74,7 +74,7 @@ impl Log {
         for function in &mut source.functions {
             function.dialect.named_asm_flags = false;
             notes.extend(unknown_scope(function));
-            for id in (0..function.id_count() as u32).map(InstId) {
+            for id in function.ids() {
                 if let Some(place) = places.remove(&function[id].line) {
                     function[id].rare_mut().location = Some(place);
                 }
