@@ -184,6 +184,7 @@ impl Writer<'_> {
 
     fn memory(&mut self) {
         const ALL: &str = "monotonic acquire release acq_rel seq_cst";
+        const FENCES: &str = "acquire release acq_rel seq_cst";
         let kind = self.rng.u32(..10);
         let bits = if kind < 4 { self.pick(&INTEGERS) } else { self.pick(&[8, 16, 32, 64]) };
         let least = if kind < 4 { 1 } else { bits / 8 };
@@ -205,7 +206,7 @@ impl Writer<'_> {
                 self.define(&ty, format!("load atomic {volatile}{ty}, {address} {how}{end}"));
             }
             5 => {
-                let (how, fence) = (self.atomicity("unordered monotonic release seq_cst"), self.atomicity(&ALL[10..]));
+                let (how, fence) = (self.atomicity("unordered monotonic release seq_cst"), self.atomicity(FENCES));
                 _ = writeln!(self.text, "  store atomic {ty} {value}, {address} {how}{end}\n  fence {fence}{tag}");
             }
             6 => {

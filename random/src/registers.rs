@@ -74,7 +74,9 @@ impl Registers {
             bank == shape.0 && (width == shape.1 || shape.1 == 1)
         };
         let recent: Vec<usize> = virtuals.visible.iter().rev().filter(fits).take(self.pool as usize).copied().collect();
-        if let Some(number) = rng.choice(recent).filter(|_| rng.u32(..10) != 0) {
+        if let Some(number) = rng.choice(recent)
+            && rng.u32(..10) != 0
+        {
             let width = virtuals.shapes[number].1;
             return if width == shape.1 { format!("%{number}") } else { format!("%{number}.sub{}", rng.u32(..width)) };
         }

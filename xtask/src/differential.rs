@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use mirx_random::Module;
 
-use crate::shell::{Run, command, root, which};
+use crate::oracle::{self, Tested};
+use crate::shell::{Run, command, root};
 
 /// Starting llc costs as much as compiling dozens of small functions.
 const FUNCTIONS_PER_RUN: usize = 100;
@@ -39,9 +40,8 @@ pub struct Options {
     show: usize,
     #[arg(long, default_value = "llc-22")]
     llc: PathBuf,
-    /// The mirx to test, in place of a fresh build
-    #[arg(long)]
-    mirx: Option<PathBuf>,
+    #[command(flatten)]
+    tested: Tested,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -62,13 +62,10 @@ enum Theme {
 
 pub fn run(options: &Options) -> Result<()> {
     let llc = &options.llc;
-    ensure!(which(&llc.to_string_lossy()).is_some(), "{} not found; on Debian: apt install llvm-22", llc.display());
-    if options.mirx.is_none() {
-        command("cargo build --profile quick -p mirx").run()?;
-    }
+    oracle::require(llc)?;
+    let mirx = options.tested.program()?;
     let folder = root().join("target/differential");
     fs::create_dir_all(&folder)?;
-    let mirx = options.mirx.clone().unwrap_or_else(|| root().join("target/quick/mirx"));
     // Runs for different passes can go side by side.
     let input = &folder.join(format!("{}.mir", options.passes));
     let tools = Tools { llc, mirx: &mirx, passes: &options.passes, verify: options.verify, input };
@@ -165,13 +162,7 @@ impl Tools<'_> {
     /// The input needs no such check, since llc verifies what it reads.
     fn verifies(&self, module: &Module, output: &str) -> Result<bool> {
         let path = self.input.with_extension("output.mir");
-        // In wave32 llc prints an implicit `$vcc` as `$vcc_lo`, as mirx does, and then refuses to read that.
-        let readable = |line: &str| {
-            let (explicit, implicit) = line.split_at(line.find("implicit").unwrap_or(line.len()));
-            format!("{explicit}{}\n", implicit.replace("$vcc_lo", "$vcc"))
-        };
-        fs::write(&path, output.lines().map(readable).collect::<String>())
-            .context("cannot write the output of mirx")?;
+        fs::write(&path, oracle::readable_by_llc(output)).context("cannot write the output of mirx")?;
         let mut command = command("timeout 20");
         command.arg(self.llc).args(module.gpu.flags()).arg(path).args(["-run-pass=machineverifier", "-o", "-"]);
         Ok(command.env("LLVM_DISABLE_SYMBOLIZATION", "1").probe().is_some())

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use mirx_random::macros::Program;
 
-use crate::shell::{Run, command, root, which};
+use crate::oracle::{self, Tested};
+use crate::shell::{Run, command, root};
 
 /// Starting llvm-mc costs as much as assembling dozens of programs.
 const PROGRAMS_PER_RUN: usize = 250;
@@ -24,22 +25,14 @@ pub struct Options {
     seed: u64,
     #[arg(long, default_value = "llvm-mc-22")]
     llvm_mc: PathBuf,
-    /// The mirx to test, in place of a fresh build
-    #[arg(long)]
-    mirx: Option<PathBuf>,
+    #[command(flatten)]
+    tested: Tested,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let llvm_mc = &options.llvm_mc;
-    ensure!(
-        which(&llvm_mc.to_string_lossy()).is_some(),
-        "{} not found; on Debian: apt install llvm-22",
-        llvm_mc.display()
-    );
-    if options.mirx.is_none() {
-        command("cargo build --profile quick -p mirx").run()?;
-    }
-    let mirx = options.mirx.clone().unwrap_or_else(|| root().join("target/quick/mirx"));
+    oracle::require(llvm_mc)?;
+    let mirx = options.tested.program()?;
     let folder = root().join("target/macros");
     let numbers: Vec<u64> = (options.seed..options.seed + options.programs).collect();
     let mut tally = Tally::default();

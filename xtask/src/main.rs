@@ -8,6 +8,7 @@ mod differential;
 mod fuzz;
 mod instructions;
 mod macros;
+mod oracle;
 mod setup;
 mod shell;
 mod tables;

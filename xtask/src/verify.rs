@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::shell::{Run, command, root};
+use crate::oracle::{self, Tested};
+use crate::shell::root;
 
 const FUNCTIONS_PER_RUN: usize = 25;
 
@@ -19,23 +20,12 @@ pub struct Options {
     /// The seed of the first module; later ones count up from it, and go through the GPUs in turn
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// The mirx to test, in place of a fresh build
-    #[arg(long)]
-    mirx: Option<PathBuf>,
-}
-
-/// llc cannot read the tags that it prints on machine instructions.
-fn without_tags(mir: &str) -> String {
-    let mut pieces = mir.split(", mmra !");
-    let first = pieces.next().unwrap_or_default();
-    [first].into_iter().chain(pieces.map(|piece| piece.trim_start_matches(|c: char| c.is_ascii_digit()))).collect()
+    #[command(flatten)]
+    tested: Tested,
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    if options.mirx.is_none() {
-        command("cargo build --profile quick -p mirx").run()?;
-    }
-    let mirx = options.mirx.clone().unwrap_or_else(|| root().join("target/quick/mirx"));
+    let mirx = options.tested.program()?;
     let folder = root().join("target/verify");
     fs::create_dir_all(&folder)?;
     let (input, output) = (folder.join("input.ll"), folder.join("output.mir"));
@@ -51,9 +41,8 @@ pub fn run(options: &Options) -> Result<()> {
             ensure!(done.status.success(), "{errors}\nseed {seed}: {command:?} failed");
             Ok(String::from_utf8(done.stdout)?)
         };
-        // In wave32 code llc prints an implicit `$vcc_lo`, but reads only `$vcc`.
-        let mir = without_tags(&run(&mirx, &["run", "-stop-after=finalize-isel"], &input)?);
-        fs::write(&output, mir.replace("implicit $vcc_lo", "implicit $vcc"))?;
+        let mir = run(&mirx, &["run", "-stop-after=finalize-isel"], &input)?;
+        fs::write(&output, oracle::readable_by_llc(&mir))?;
         run(&options.llc, &["-run-pass=none", "-verify-machineinstrs"], &output)?;
     }
     println!("llc's verifier accepts all {} functions", modules * FUNCTIONS_PER_RUN);

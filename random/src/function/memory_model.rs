@@ -47,7 +47,8 @@ fn operands(rng: &mut Rng, kind: &str) -> Vec<String> {
         }
     }
     // Constant memory is an error for a buffer atomic, which gfx12 takes as monotonic.
-    for space in SPACES.into_iter().chain([4, 6].into_iter().filter(|_| kind != "rmw")) {
+    let constant_spaces: &[u32] = if kind == "rmw" { &[] } else { &[4, 6] };
+    for space in SPACES.iter().chain(constant_spaces) {
         let hints =
             |set: usize| HINTS.iter().enumerate().filter(move |(bit, _)| set >> bit & 1 != 0).map(|hint| *hint.1);
         all.extend((0..8).map(|set| format!("({}{verb} (s32), addrspace {space})", hints(set).collect::<String>())));
@@ -75,7 +76,9 @@ impl Function {
             let rows: Vec<_> =
                 Template::available(gpu, false).filter_map(|row| Some(row.text.split_once(&hole)?.0)).collect();
             // Each instruction once with no memory operand, which the verifier forbids of images.
-            items.extend(rows.iter().filter(|_| !kind.starts_with("image")).map(|row| filler.fill(row)));
+            if !kind.starts_with("image") {
+                items.extend(rows.iter().map(|row| filler.fill(row)));
+            }
             for mut operand in operands(filler.rng, kind) {
                 let Some(row) = filler.rng.choice(&rows) else { break };
                 // Only gfx12 has cooperative atomics.
