@@ -3,6 +3,7 @@
 
 mod drive;
 mod mutate;
+mod questions;
 mod seeds;
 
 pub use mutate::mutate;
@@ -17,12 +18,15 @@ pub enum Reader {
     Ir,
     /// RUN and CHECK lines.
     Check,
+    /// A unified diff of code or of CHECK lines.
+    Patch,
     /// A link, or the state that one inflates to.
     Permalink,
 }
 
 impl Reader {
-    pub const ALL: [Self; 7] = [Self::Mir, Self::Dump, Self::Asm, Self::Macros, Self::Ir, Self::Check, Self::Permalink];
+    pub const ALL: [Self; 8] =
+        [Self::Mir, Self::Dump, Self::Asm, Self::Macros, Self::Ir, Self::Check, Self::Patch, Self::Permalink];
 
     /// The name of its fuzz target, and of its folders.
     pub fn name(self) -> String {

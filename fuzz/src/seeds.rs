@@ -29,6 +29,7 @@ impl Reader {
             Self::Macros => Vec::from_iter(text.contains(".endm").then_some(text)),
             Self::Ir => Vec::from_iter(in_form(&[Form::LlvmIr], text)),
             Self::Check => Vec::from_iter(text.contains("FileCheck").then_some(text)),
+            Self::Patch => Vec::from_iter(patch(&text)),
             Self::Permalink if text.len() < MAX_BYTES / 4 => link_and_state(text),
             Self::Permalink => Vec::new(),
         });
@@ -67,11 +68,30 @@ fn random() -> impl Iterator<Item = String> {
         let modules = [
             Module::random(seed, 1, &small(Options::allocated())),
             Module::random(seed, 1, &small(Options::unallocated())),
+            Module::random(seed, 1, &small(Options::opcodes())),
+            Module::random(seed, 1, &small(Options::steered())),
+            Module::for_late_passes(seed, 1, &small(Options::opcodes())),
             Module::with_masks(seed, 1, &small(Options::unallocated())),
         ];
         let others = [mirx_random::llvm_ir::module(seed, 1).0, mirx_random::macros::Program::random(seed).text];
         modules.map(|module| module.to_string()).into_iter().chain(others)
     })
+}
+
+/// A patch that drops each wait of the text that is at an even line, and changes the others. `None` if it has no wait.
+fn patch(text: &str) -> Option<String> {
+    let is_wait = |line: &str| line.to_ascii_lowercase().contains("s_wait");
+    let mut hunk = String::new();
+    for (number, line) in text.lines().enumerate() {
+        hunk += &match (is_wait(line), number.is_multiple_of(2)) {
+            (false, _) => format!(" {line}\n"),
+            (true, true) => format!("-{line}\n"),
+            (true, false) => format!("-{line}\n+{}\n", line.replacen('0', "1", 1)),
+        };
+    }
+    let [old, new] = ['+', '-'].map(|other| hunk.lines().filter(|line| !line.starts_with(other)).count());
+    let file = if text.contains("body:") { "test.mir" } else { "test.s" };
+    text.lines().any(is_wait).then(|| format!("--- a/{file}\n+++ b/{file}\n@@ -1,{old} +1,{new} @@\n{hunk}"))
 }
 
 /// A link that uses every field, and what it inflates to.

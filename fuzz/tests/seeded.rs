@@ -59,6 +59,11 @@ fn check() {
 }
 
 #[test]
+fn patch() {
+    survives_damage(Reader::Patch);
+}
+
+#[test]
 fn permalink() {
     survives_damage(Reader::Permalink);
 }

@@ -25,6 +25,7 @@ enum Target {
     Macros,
     Ir,
     Check,
+    Patch,
     Permalink,
 }
 

@@ -1,0 +1,3 @@
+#![no_main]
+
+mirx_fuzz::target!(Patch);
