@@ -1,5 +1,7 @@
 //! `mirx audit`: whether the waits that are there are enough.
 
+use std::slice;
+
 use mirx_core::explore::{Diagnostic, FileAudit, Finding, LlcCommand, Part, RowRef, Severity};
 use serde_json::{Value, json};
 
@@ -33,12 +35,13 @@ pub enum Format {
 
 pub fn run(args: &Args) -> Outcome {
     let (input, flags) = args.compilers.final_code(args.file.as_deref(), &args.flags)?;
-    let command = LlcCommand::parse(&flags)?;
-    let includes = files::includes(&command, &input);
-    let audit = command.with_includes(&includes).audit(&input.text);
+    let audit = files::prepare(LlcCommand::parse(&flags)?, &input).audit(&input.text);
     // The text has the warnings about gaps among its findings.
     let is_apart = |said: &&Diagnostic| args.format == Format::Json || said.is_error() || !said.is_gap;
-    diagnostics::report(&audit.diagnostics.iter().filter(is_apart).cloned().collect::<Vec<_>>(), &[&input]);
+    diagnostics::report(
+        &audit.diagnostics.iter().filter(is_apart).cloned().collect::<Vec<_>>(),
+        slice::from_ref(&input),
+    );
     match args.format {
         Format::Text => files::print(|out| out.write_all(as_text(&audit, &input).as_bytes()))?,
         Format::Json => files::write(None, |print| print(&format!("{:#}\n", as_json(&audit))))?,

@@ -6,6 +6,7 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use mirx_core::explore::{Diagnostic, Location, Severity};
 
 use crate::files::Text;
+use crate::{Failure, Outcome, status};
 
 /// More of one severity than this would bury the first.
 pub const MAX_SHOWN: usize = 20;
@@ -14,12 +15,12 @@ pub const MAX_SHOWN: usize = 20;
 const MAX_COLUMNS: usize = 2000;
 
 /// `texts` are the input and, where two are compared, the other.
-pub fn report(diagnostics: &[Diagnostic], texts: &[&Text]) {
+pub fn report(diagnostics: &[Diagnostic], texts: &[Text]) {
     let mut seen = [0; 3];
     for diagnostic in diagnostics {
         seen[diagnostic.severity as usize] += 1;
         if seen[diagnostic.severity as usize] <= MAX_SHOWN {
-            let place = diagnostic.location.and_then(|at| Some((*texts.get(usize::from(at.in_other))?, at)));
+            let place = diagnostic.location.and_then(|at| Some((texts.get(usize::from(at.in_other))?, at)));
             show(diagnostic.severity, &diagnostic.message, place);
         }
     }
@@ -29,8 +30,18 @@ pub fn report(diagnostics: &[Diagnostic], texts: &[&Text]) {
 }
 
 pub fn show(severity: Severity, message: &str, place: Option<(&Text, Location)>) {
+    print_line(&render(severity, message, place, &[]));
+}
+
+/// All that goes to standard error goes through here.
+pub fn print_line(line: &str) {
     // There is nowhere left to say that standard error is closed.
-    let _ = writeln!(anstream::stderr(), "{}", render(severity, message, place, &[]));
+    let _ = status::without(|| writeln!(anstream::stderr(), "{line}"));
+}
+
+/// Fails if any of them is an error.
+pub fn outcome(diagnostics: &[Diagnostic]) -> Outcome {
+    if diagnostics.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { Ok(()) }
 }
 
 /// With colour, which the stream takes out again unless it is a terminal.

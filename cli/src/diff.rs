@@ -5,13 +5,13 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use mirx_core::explore::{
-    Arrow, ArrowKind, Change, Diagnostic, Explanation, Explorer, Form, Frame, LLVM_VERSION, Pass, Report, Row, RowKind,
-    Section, Settings, Severity, Uses,
+    Arrow, ArrowKind, Change, Diagnostic, Explanation, Explorer, Form, Frame, LLVM_VERSION, Milestone, Nth, Pass,
+    Report, Row, RowKind, Section, Settings, Severity, Uses,
 };
 
 use crate::draw::{self, BLUE, BOLD, DIM, Fate, Listing, MAGENTA, Margin, Outlined, PLAIN, Painted};
 use crate::subject::{Opened, Subject, function_at, no_instruction};
-use crate::{Failure, Outcome, comparison, diagnostics, files, variable};
+use crate::{Failure, Outcome, comparison, diagnostics, files, status, variable};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,8 +61,8 @@ pub fn run(args: &Args) -> Outcome {
     };
     if let Some(wanted) = &args.variable {
         let outcome = variable::run(&mut explorer, settings, names, wanted);
-        diagnostics::report(&report.diagnostics, &texts.iter().collect::<Vec<_>>());
-        return if report.diagnostics.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { outcome };
+        diagnostics::report(&report.diagnostics, &texts);
+        return diagnostics::outcome(&report.diagnostics).and(outcome);
     }
     let mut missing = args.line.clone();
     let mut found = report.diagnostics;
@@ -77,6 +77,8 @@ pub fn run(args: &Args) -> Outcome {
             writeln!(out, "{}: {}", draw::severity(Severity::Note), Painted(PLAIN, note))?;
         }
         for (at, name) in names.into_iter().enumerate() {
+            // The next function may take long.
+            out.flush()?;
             settings.function = Some(name);
             let mut report = explorer.run_briefly(&settings);
             found.extend(report.diagnostics.drain(..).filter(|diagnostic| known.insert(diagnostic.clone())));
@@ -99,7 +101,7 @@ pub fn run(args: &Args) -> Outcome {
         }
         Ok(())
     })?;
-    diagnostics::report(&found, &texts.iter().collect::<Vec<_>>());
+    diagnostics::report(&found, &texts);
     if debug_matters || found.iter().any(Diagnostic::is_error) {
         return Err(Failure::Reported);
     }
@@ -254,7 +256,9 @@ impl Args {
             draw::section(section, lead)
         };
         let (mut outline, mut arrows, mut margin) = (Vec::new(), Vec::new(), Margin::default());
-        for row in rows_in(explorer, 0..explorer.rows(frame(), 0, 0).total as usize) {
+        let (total, monitor) = (explorer.rows(frame(), 0, 0).total as usize, status::monitor());
+        for (index, row) in rows_in(explorer, 0..total).enumerate() {
+            monitor.reach(Milestone::Row(Nth::new(index, total)));
             let why = self.why(explorer, &row, passes);
             let is_changed = row.change != Change::Same || row.flags_changed;
             margin.fit(&row);

@@ -7,7 +7,7 @@ use std::path::Path;
 use bstr::ByteVec;
 use mirx_core::explore::{Include, LlcCommand, MAX_INPUT_BYTES};
 
-use crate::Failure;
+use crate::{Failure, status};
 
 /// The input, with the name that messages call it by.
 pub struct Text {
@@ -42,7 +42,10 @@ pub fn read_bytes(path: Option<&str>) -> Result<(String, Vec<u8>), Failure> {
         return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    if reader.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? > MAX_INPUT_BYTES {
+    let read_all = || reader.take(limit + 1).read_to_end(&mut bytes);
+    // The user may be typing.
+    let length = if path.is_none() { status::without(read_all) } else { read_all() };
+    if length.map_err(unreadable)? > MAX_INPUT_BYTES {
         return Err(too_large());
     }
     Ok((name, bytes))
@@ -50,16 +53,25 @@ pub fn read_bytes(path: Option<&str>) -> Result<(String, Vec<u8>), Failure> {
 
 /// The files that assembly includes. Only regular files count, since a device or a pipe may never end.
 pub fn includes(command: &LlcCommand, input: &Text) -> Vec<Include> {
-    let read_file = |path: &str| Some(read(Some(path)).ok()?.text);
-    command.find_includes(
-        &input.text,
-        |path| if path != "-" && Path::new(path).is_file() { read_file(path) } else { None },
-    )
+    let read_file = |path: &str| if is_file(path) { Some(read(Some(path)).ok()?.text) } else { None };
+    command.find_includes(&input.text, read_file)
+}
+
+/// Whether it names a regular file.
+pub fn is_file(path: &str) -> bool {
+    path != "-" && Path::new(path).is_file()
+}
+
+/// The command, ready for this input: with the files that it includes, and the status line.
+pub fn prepare(command: LlcCommand, input: &Text) -> LlcCommand {
+    let command = command.with_monitor(status::monitor());
+    let includes = includes(&command, input);
+    command.with_includes(&includes)
 }
 
 /// Writes to standard output, with colour if that is a terminal.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
-    let mut out = io::BufWriter::new(anstream::stdout().lock());
+    let mut out = io::BufWriter::new(status::Stdout::new(anstream::stdout().lock()));
     written(write(&mut out).and_then(|()| out.flush()), "the output")
 }
 
@@ -68,7 +80,7 @@ pub fn write<T>(path: Option<&str>, produce: impl FnOnce(&mut dyn FnMut(&str)) -
     let path = path.filter(|&path| path != "-");
     let mut out: io::Result<Box<dyn Write>> = match path {
         Some(path) => File::create(path).map(|file| Box::new(io::BufWriter::new(file)) as _),
-        None => Ok(Box::new(io::BufWriter::new(io::stdout().lock()))),
+        None => Ok(Box::new(io::BufWriter::new(status::Stdout::new(io::stdout().lock())))),
     };
     let produced = produce(&mut |part| {
         if let Ok(Err(error)) = out.as_mut().map(|out| out.write_all(part.as_bytes())) {

@@ -1,16 +1,15 @@
 //! `--llc`: has the user's own llc compile LLVM IR first. No other file starts a program.
 
 use std::io::{self, Read, Write};
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::thread;
 
-use mirx_core::explore::{MAX_INPUT_BYTES, Settings, Severity};
+use mirx_core::explore::{MAX_INPUT_BYTES, Milestone, Settings, Severity, Task};
 
 use crate::draw::{PLAIN, Painted};
 use crate::files::{self, Text};
 use crate::flags::Flags;
-use crate::{Failure, diagnostics};
+use crate::{Failure, diagnostics, status};
 
 /// An early pass on the whole module. A dump of it has the attributes, which those of machine code lack.
 const FIRST_PASS: &str = "pre-isel-intrinsic-lowering";
@@ -89,7 +88,7 @@ impl Module {
     /// Adds the flags without which llc would compile for the host, or name another GPU than it compiles for.
     fn read(file: Option<&str>, flags: &Flags, llc: &str) -> Result<Self, Failure> {
         let (name, bytes) = files::read_bytes(file)?;
-        let path = file.filter(|&path| path != "-" && Path::new(path).is_file()).map(str::to_owned);
+        let path = file.filter(|path| files::is_file(path)).map(str::to_owned);
         let mut module = Self { name, path, bytes, flags: flags.clone() };
         module.settings()?;
         let ir = match module.bytes.starts_with(BITCODE) {
@@ -119,7 +118,7 @@ impl Module {
     /// The assembly. What llc says is passed on.
     fn compile(&self, llc: &str) -> Result<String, Failure> {
         let Ran { failure, out, err } = self.run(llc, &[])?;
-        err.lines().for_each(|line| _ = writeln!(anstream::stderr(), "{}", Painted(PLAIN, line)));
+        err.lines().for_each(|line| diagnostics::print_line(&Painted(PLAIN, line).to_string()));
         failure.map_or(Ok(out), |how| Err(Failure::Input(format!("{llc} failed on {} ({how})", self.name))))
     }
 
@@ -144,6 +143,7 @@ impl Module {
 
     fn run(&self, llc: &str, extra: &[String]) -> Result<Ran, Failure> {
         let cannot_run = |error: io::Error| Failure::Input(format!("cannot run {llc}: {error}"));
+        status::reach(Milestone::Task(Task::Llc));
         let mut command = Command::new(llc);
         command.args(self.flags.words()).args(extra).args(["-o", "-", "--", self.path.as_deref().unwrap_or("-")]);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

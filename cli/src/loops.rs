@@ -51,13 +51,12 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let (input, flags) = args.compilers.final_code(args.file.as_deref(), &args.flags)?;
-    let command = LlcCommand::parse(&flags)?;
-    let includes = files::includes(&command, &input);
+    let command = files::prepare(LlcCommand::parse(&flags)?, &input);
     let mut latencies = Latencies::default();
     (latencies.vector_memory, latencies.scalar_memory) = (args.cycles_vmem, args.cycles_smem);
     (latencies.lds, latencies.issue) = (args.cycles_lds, args.cycles_issue);
-    let mut file = command.with_includes(&includes).loops(&input.text, latencies);
-    diagnostics::report(&file.diagnostics, &[&input]);
+    let mut file = command.loops(&input.text, latencies);
+    diagnostics::report(&file.diagnostics, &[input]);
     let has_error = file.diagnostics.iter().any(Diagnostic::is_error);
     if !has_error {
         subject::check("function", args.function.as_deref(), file.functions.iter().map(|it| it.name.as_str()))?;

@@ -14,6 +14,7 @@ mod repro;
 mod review;
 mod run;
 mod share;
+mod status;
 mod subject;
 mod test;
 mod variable;
@@ -105,11 +106,15 @@ fn main() -> ExitCode {
         Command::Loops(args) => loops::run(&args),
         Command::Expand { words } => expand::run(&words),
     };
-    let Err(failure) = outcome else { return ExitCode::SUCCESS };
-    if let Failure::Usage(message) | Failure::Input(message) = &failure {
+    if let Err(Failure::Usage(message) | Failure::Input(message)) = &outcome {
         diagnostics::show(Severity::Error, message, None);
     }
-    ExitCode::from(if matches!(failure, Failure::Usage(_)) { 2 } else { 1 })
+    status::end();
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Input(_) | Failure::Reported) => ExitCode::from(1),
+        Err(Failure::Usage(_)) => ExitCode::from(2),
+    }
 }
 
 fn list_passes() -> Outcome {

@@ -36,7 +36,7 @@ impl LitArgs {
 pub fn reduce(args: &ReduceArgs) -> Outcome {
     let Opened { texts, mut explorer, mut settings, report, .. } = args.input.open()?;
     settings.function = function_at(&report, args.line).map(str::to_owned);
-    run_without_error(&mut explorer, &settings, &texts[0])?;
+    run_without_error(&mut explorer, &settings, &texts)?;
     explorer.row_at_line(args.line).ok_or_else(|| no_instruction(args.line))?;
     let smaller = explorer.reduce(args.line).map_err(Failure::Input)?;
     files::write(None, |print| print(&smaller))
@@ -44,15 +44,15 @@ pub fn reduce(args: &ReduceArgs) -> Outcome {
 
 pub fn lit(args: &LitArgs) -> Outcome {
     let Opened { texts, mut explorer, settings, .. } = args.open()?;
-    run_without_error(&mut explorer, &settings, &texts[0])?;
+    run_without_error(&mut explorer, &settings, &texts)?;
     let test = explorer.lit_test().map_err(Failure::Input)?;
     test.caveats.iter().for_each(|caveat| diagnostics::show(Severity::Note, caveat, None));
     files::write(None, |print| print(&test.text))
 }
 
-fn run_without_error(explorer: &mut Explorer, settings: &Settings, text: &Text) -> Outcome {
+fn run_without_error(explorer: &mut Explorer, settings: &Settings, texts: &[Text]) -> Outcome {
     let Report { diagnostics, error, .. } = explorer.run(settings);
-    diagnostics::report(&diagnostics, &[text]);
+    diagnostics::report(&diagnostics, texts);
     let is_general = |said: &Diagnostic| said.is_error() && said.location.is_none();
     if error.is_some() || diagnostics.iter().any(is_general) { Err(Failure::Reported) } else { Ok(()) }
 }

@@ -1,9 +1,9 @@
 //! `mirx share`: a link that opens the same view in the page.
 
-use mirx_core::explore::{Diagnostic, Frame, Permalink, Severity};
+use mirx_core::explore::{Frame, Permalink, Severity};
 
 use crate::subject::{Opened, Subject, function_at, input, no_instruction};
-use crate::{Failure, Outcome, diagnostics, files};
+use crate::{Outcome, diagnostics, files};
 
 /// Past this, some chat and mail programs cut a link off.
 const LONG_LINK: usize = 8000;
@@ -37,7 +37,7 @@ pub fn run(args: &Args) -> Outcome {
     }
     let base = args.base_url.split('#').next().unwrap_or_default();
     let url = format!("{base}#{}", link.encode());
-    diagnostics::report(&report.diagnostics, &texts.iter().collect::<Vec<_>>());
+    diagnostics::report(&report.diagnostics, &texts);
     if url.len() > LONG_LINK {
         let message = format!(
             "the link has {} characters, and some programs cut off long ones; a smaller input is safer",
@@ -47,5 +47,5 @@ pub fn run(args: &Args) -> Outcome {
     }
     files::write(None, |print| print(&format!("{url}\n")))?;
     // A link to a broken input is still worth having.
-    if report.diagnostics.iter().any(Diagnostic::is_error) { Err(Failure::Reported) } else { Ok(()) }
+    diagnostics::outcome(&report.diagnostics)
 }

@@ -8,7 +8,7 @@ use mirx_core::explore::{Diagnostic, Explorer, Form, Include, Input, LlcCommand,
 use crate::files::{self, Text};
 use crate::flags::Flags;
 use crate::llc::Compilers;
-use crate::{Failure, Outcome};
+use crate::{Failure, Outcome, status};
 
 #[derive(clap::Args)]
 pub struct Subject {
@@ -67,8 +67,9 @@ fn short_names(paths: [String; 2]) -> [String; 2] {
 impl Opened {
     pub fn new(texts: Vec<Text>, settings: Settings) -> Result<Self, Failure> {
         let command = LlcCommand::parse(settings.flags.as_deref().unwrap_or_default())?;
+        let command = command.with_monitor(status::monitor());
         let includes: Vec<_> = texts.iter().flat_map(|text| files::includes(&command, text)).collect();
-        let mut explorer = Explorer::new(input(&texts, &includes));
+        let mut explorer = Explorer::with_monitor(input(&texts, &includes), status::monitor());
         let report = explorer.run(&settings);
         if report.functions.is_empty() && !report.has_review && !report.diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Failure::Input(format!("{} has no function", texts[0].name)));

@@ -8,7 +8,7 @@ use mirx_core::explore::{CheckLine, CheckResult, RunResult, Severity, Test, Verd
 
 use crate::draw::{PLAIN, Painted};
 use crate::files::{self, Text};
-use crate::{Failure, Outcome, diagnostics};
+use crate::{Failure, Outcome, diagnostics, status};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,7 +45,7 @@ pub fn run(args: &Args) -> Outcome {
 
 fn run_file(path: &str, verbose: bool, tally: &mut Tally) -> Outcome {
     let file = files::read(Some(path))?;
-    let test = Test::new(&file.text);
+    let test = Test::new(&file.text).with_monitor(status::monitor());
     let results = test.run_all();
     if results.is_empty() {
         let example = "# RUN: llc -mcpu=gfx942 -run-pass=si-insert-waitcnts %s -o - | FileCheck %s";
@@ -90,18 +90,16 @@ fn list_checks(out: &mut dyn Write, result: &RunResult, lines: &[CheckLine]) -> 
 
 /// Shows llc's warnings and errors, and each failed check beside the output that it met.
 fn explain(file: &Text, result: &RunResult) {
-    let mut messages: String =
-        result.log.lines().map(|line| format!("{}: {}\n", file.name, Painted(PLAIN, line))).collect();
+    for line in result.log.lines() {
+        diagnostics::print_line(&format!("{}: {}", file.name, Painted(PLAIN, line)));
+    }
     let mut failed = result.checks.iter().filter(|check| check.verdict == Verdict::Failed);
     for check in failed.by_ref().take(diagnostics::MAX_SHOWN) {
-        messages += &(failed_check(file, check) + "\n");
+        diagnostics::print_line(&failed_check(file, check));
     }
     if let more @ 1.. = failed.count() {
-        let words = format!("{more} more failed checks are not shown; -v lists them");
-        messages += &(diagnostics::render(Severity::Note, &words, None, &[]) + "\n");
+        diagnostics::show(Severity::Note, &format!("{more} more failed checks are not shown; -v lists them"), None);
     }
-    // There is nowhere left to say that standard error is closed.
-    let _ = write!(anstream::stderr(), "{messages}");
 }
 
 fn failed_check(file: &Text, check: &CheckResult) -> String {

@@ -40,6 +40,8 @@
 #![warn(missing_docs)]
 
 // Each module uses only those above it; tests/engine/layers.rs holds them to that.
+mod progress;
+
 mod target;
 
 mod ir;

@@ -21,6 +21,16 @@ pub fn read<T: DeserializeOwned>(message: &Array) -> Option<T> {
     postcard::from_bytes(&open(message)).ok()
 }
 
+/// What the worker says, ahead of its answer, of how far it has come. It has words in the place of the bytes.
+pub(crate) fn write_progress(words: &str) -> Array {
+    Array::of1(&words.into())
+}
+
+/// `None` for an answer.
+pub fn read_progress(message: &Array) -> Option<String> {
+    message.get(0).as_string()
+}
+
 fn seal(bytes: &[u8]) -> Array {
     TEXTS.with(|texts| {
         let message = Array::of1(&Uint8Array::from(bytes)).concat(texts);

@@ -1,5 +1,5 @@
 // The worker. Its first message is the compiled module. It then answers each `[name, query]` in turn, with the answer
-// or with a sentence on why it cannot go on.
+// or with a sentence on why it cannot go on. While it works, web/src/worker.rs posts how far it has come.
 
 import init, { answer } from "wasm";
 

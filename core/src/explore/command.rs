@@ -1,6 +1,6 @@
 //! mirx in llc's place: a whole file in, a whole file out, and no reasons kept.
 
-use super::{Diagnostic, Include, Severity};
+use super::{Diagnostic, Include, Monitor, Severity};
 use crate::findings::offsets::Locator;
 use crate::pipeline::{self, FlagError, Options};
 
@@ -58,6 +58,14 @@ impl LlcCommand {
     #[must_use]
     pub fn with_includes(mut self, includes: &[Include]) -> Self {
         self.options.includes = includes.iter().map(Include::shared).collect();
+        self
+    }
+
+    /// The same command, which says how far its work has come.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_monitor(mut self, monitor: Monitor) -> Self {
+        self.options.monitor = monitor;
         self
     }
 

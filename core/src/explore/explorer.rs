@@ -1,6 +1,7 @@
 //! The object that a front end keeps: it holds one input, and answers for one function at a time.
 
 use crate::lit::test::Test;
+use crate::progress::Monitor;
 use crate::records::*;
 use crate::repro::export;
 use crate::repro::reduce::{self, Reducer};
@@ -25,7 +26,13 @@ pub struct Explorer(pub(super) Workspace);
 impl Explorer {
     /// Reads the input. What is wrong with it is in the report of each run.
     pub fn new(input: Input) -> Self {
-        Self(Workspace::new(input))
+        Self::with_monitor(input, Monitor::default())
+    }
+
+    /// As [`new`](Self::new), and says from then on how far its work has come.
+    #[doc(hidden)]
+    pub fn with_monitor(input: Input, monitor: Monitor) -> Self {
+        Self(Workspace::with_monitor(input, monitor))
     }
 
     /// Runs the passes on one function. The other methods then answer for this run.

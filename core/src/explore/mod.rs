@@ -24,6 +24,7 @@ pub use crate::workspace::plan::passes;
 #[doc(hidden)]
 pub use crate::{
     lit::test::harness,
+    progress::{Milestone, Milestones, Monitor, Nth, Task},
     repro::reduce::Reducer,
     views::{
         calculator::calculate_wait,

@@ -15,12 +15,14 @@ impl Options {
             features: Subtarget::features_of_mattr(&self.features),
             symbols: self.symbols.clone(),
             includes: self.includes.clone(),
+            ..Environment::default()
         }
     }
 }
 
 /// The text with no macro, conditional or include left.
 pub fn expand(text: &str, options: &Options) -> (String, Vec<Diagnostic>) {
+    options.monitor.start_reading(text);
     let mut expanded = String::new();
     let source = syntax::read_lines(text, |lines| {
         if syntax::is_compiler_text(lines) {
@@ -39,6 +41,7 @@ pub fn find_includes(text: &str, options: &Options, read: &dyn Fn(&str) -> Optio
     };
     let mut found = Vec::new();
     if [".include", ".INCLUDE"].iter().any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some()) {
+        options.monitor.start_reading(text);
         syntax::read_lines(text, |lines| {
             if asm::detect(lines) {
                 found = asm::includes(lines, text, &options.environment(), &find);

@@ -3,6 +3,7 @@
 use super::runner::{has_error, prepare, run_pass};
 use super::{Options, Target};
 use crate::ir::{Diagnostic, Function, Span};
+use crate::progress::{Milestone, Nth};
 use crate::syntax::paste::Line;
 use crate::syntax::{self, Piece, Source, asm, mir};
 
@@ -28,6 +29,7 @@ pub fn run_text(text: &str, options: &Options) -> Output {
 
 /// As [`run_text`], but hands the result to `print` part by part.
 pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -> Vec<Diagnostic> {
+    options.monitor.start_reading(text);
     let mut unnamed = asm::UnnamedGlobals::default();
     // MIR is handled a function at a time, so that a large file's instructions are never all in memory.
     let (mut from_passes, mut has_mir) = (Vec::new(), false);
@@ -47,7 +49,10 @@ pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -
         diagnostics.push(Diagnostic::error(Span::default(), "the input has no function"));
     }
     let mut functions = std::mem::take(&mut source.functions);
-    let mut take = |index: usize| std::mem::take(&mut functions[index]);
+    let mut take = |index: usize| {
+        options.monitor.reach(Milestone::Function(Nth::new(index, functions.len())));
+        std::mem::take(&mut functions[index])
+    };
     let mut assembly = Vec::new();
     for piece in &source.pieces {
         let mut output = Output::default();
@@ -107,7 +112,7 @@ fn run_passes(
     let passes = options.passes_for(function);
     let target = prepare(source, function, options, diagnostics)?;
     for pass in passes {
-        diagnostics.extend(run_pass(pass, function, &target.context(source, options), false).1);
+        diagnostics.extend(run_pass(pass, function, &target.context(source, options), &options.monitor, false).1);
     }
     Some(target)
 }

@@ -2,6 +2,7 @@
 
 use super::{Pass, Triple, gpu_named};
 use crate::ir::Function;
+use crate::progress::Monitor;
 use crate::syntax::asm::{Include, signed_integer};
 use crate::target::Gpu;
 use FlagError::{Malformed, Unsupported};
@@ -38,6 +39,7 @@ pub struct Options {
     pub include_folders: Vec<String>,
     /// The files that assembly may include. No flag sets them: the caller reads them.
     pub includes: Vec<Include>,
+    pub monitor: Monitor,
 }
 
 /// The files that a command line names. `-` is a standard stream.

@@ -1,11 +1,14 @@
 //! Runs passes on one function, and keeps every stage and every reason.
 
+use std::cell::OnceCell;
+
 use super::descriptor::PassLog;
 use super::{Options, Pass, Target, hazard_setting};
-use crate::audit::Fence;
 use crate::audit::hazards::Setting;
+use crate::audit::{Audit, Fence};
 use crate::ir::{Diagnostic, Function, Severity, Span};
 use crate::passes::Context;
+use crate::progress::{Monitor, Task};
 use crate::syntax::{Source, asm, mir};
 
 /// The result of one pass. Instructions have the same ids in every stage.
@@ -26,6 +29,9 @@ pub struct Run {
     pub diagnostics: Vec<Diagnostic>,
     /// What is known of the input's hazards.
     pub(super) hazards: Setting,
+    /// By version.
+    audits: Vec<OnceCell<Option<Audit>>>,
+    monitor: Monitor,
 }
 
 impl Run {
@@ -36,6 +42,20 @@ impl Run {
 
     pub fn result(&self) -> &Function {
         self.before(self.stages.len())
+    }
+
+    /// Tells the monitor that a task on this function starts.
+    pub fn start(&self, task: Task) {
+        self.monitor.start(task, self.input.id_count());
+    }
+
+    /// The audit of a version, which is made once. `None` if that has virtual registers.
+    pub fn audit(&self, version: usize) -> Option<&Audit> {
+        let audit = || {
+            self.start(Task::Audit);
+            Audit::of(self.before(version), &self.target.subtarget, &self.fences(version), self.hazard_setting(version))
+        };
+        self.audits[version].get_or_init(audit).as_ref()
     }
 
     /// What the soft waits of this version and of earlier ones demand.
@@ -88,8 +108,10 @@ pub(super) fn run_pass(
     pass: Pass,
     function: &mut Function,
     context: &Context,
+    monitor: &Monitor,
     explain: bool,
 ) -> (Box<dyn PassLog>, Vec<Diagnostic>) {
+    monitor.start(Task::Pass(pass.name), function.id_count());
     pass.on(function).map_or(pass.on_mir, |(_, engine)| engine).run(function, context, explain)
 }
 
@@ -99,10 +121,13 @@ pub fn run_function(source: &Source, function: &Function, options: &Options) -> 
     let mut diagnostics = Vec::new();
     let Some(target) = prepare(source, &mut input, options, &mut diagnostics) else { return Err(diagnostics) };
     let hazards = hazard_setting::of_input(source, &input, options);
-    let mut run = Run { target, input, stages: Vec::new(), diagnostics, hazards };
+    let audits = (0..=options.passes().len()).map(|_| OnceCell::new()).collect();
+    let monitor = options.monitor.clone();
+    let mut run = Run { target, input, stages: Vec::new(), diagnostics, hazards, audits, monitor };
     for &pass in options.passes() {
         let mut function = run.result().clone();
-        let (log, diagnostics) = run_pass(pass, &mut function, &run.target.context(source, options), true);
+        let (log, diagnostics) =
+            run_pass(pass, &mut function, &run.target.context(source, options), &run.monitor, true);
         run.stages.push(Stage { pass, function, log, diagnostics });
     }
     Ok(run)

@@ -61,10 +61,11 @@ impl Unit {
 
 impl File {
     pub fn new(texts: &Readings, settings: &Settings) -> Self {
-        let Readings { input, other, test, includes, .. } = texts;
+        let Readings { input, other, test, includes, monitor, .. } = texts;
         let mut found = Vec::new();
         let mut plan = Plan::new(settings, &test.script, &mut found);
         plan.options.includes.clone_from(includes);
+        plan.options.monitor = monitor.clone();
         if input.source.form == syntax::Form::LlvmIr {
             plan.suit_llvm_ir();
         }

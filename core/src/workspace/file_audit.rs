@@ -8,6 +8,7 @@ use crate::findings::offsets::Locator;
 use crate::findings::{Checked, debug_values, gaps, not_checked, question};
 use crate::ir::{Diagnostic, Function, Severity, Span};
 use crate::pipeline::{self, Options, Target};
+use crate::progress::{Milestone, Nth};
 use crate::records::{self, FileAudit, Findings};
 use crate::syntax::Source;
 use crate::versions::pass_log::{Timeline, has_debug_values};
@@ -26,7 +27,8 @@ pub fn of_file(source: Source, text: &str, options: &Options) -> FileAudit {
         diagnostics.push(Diagnostic::error(Span::default(), "there is no code to audit"));
     }
     let (mut unknown_lines, mut names_convention) = (FxHashSet::default(), false);
-    for function in &source.functions {
+    for (index, function) in source.functions.iter().enumerate() {
+        options.monitor.reach(Milestone::Function(Nth::new(index, source.functions.len())));
         let run = match pipeline::run_function(&source, function, options) {
             Ok(run) => run,
             Err(errors) => {

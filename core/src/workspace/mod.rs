@@ -19,6 +19,7 @@ use crate::diff::{Language, Versions, tokens};
 use crate::findings::offsets::{in_order, worst_at};
 use crate::ir::Use;
 use crate::pipeline::{self, Options};
+use crate::progress::Monitor;
 use crate::records::{Audit, Change, FileVerdict, Frame, Input, Missing, Report, Row, Rows, Settings};
 use crate::versions::machine::Machine;
 use crate::versions::window::View;
@@ -34,7 +35,11 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(input: Input) -> Self {
-        Self { texts: Readings::new(input), file: None, session: None, survey: Survey::default() }
+        Self::with_monitor(input, Monitor::default())
+    }
+
+    pub fn with_monitor(input: Input, monitor: Monitor) -> Self {
+        Self { texts: Readings::new(input, monitor), file: None, session: None, survey: Survey::default() }
     }
 
     pub fn run(&mut self, settings: &Settings) -> Report {

@@ -40,6 +40,7 @@ pub fn caveat(reviewed: &Reviewed, is_comparison: bool) -> Option<ir::Diagnostic
 
 /// The audit of a whole file, with that of the CHECK lines if it is a patch.
 pub fn audit(text: &str, options: &Options) -> FileAudit {
+    options.monitor.start_reading(text);
     let source = crate::syntax::read_in(text, &options.environment());
     let reviewed = is_patch(&source).then(|| review::of_patch(&Locator::new(text, false), options));
     let mut audit = match &reviewed {

@@ -108,7 +108,7 @@ impl Plan {
         let overruled = target.overruled.map(|(gpu, basis)| format!(", which overrides {gpu} from {}", source(basis)));
         GpuChoice {
             name: target.subtarget.gpu().name().to_owned(),
-            wave_size: if target.subtarget.is_wave32() { 32 } else { 64 },
+            wave_size: target.subtarget.wave_size(),
             why: format!("from {}{}", source(target.basis), overruled.unwrap_or_default()),
             is_default: target.basis == Basis::Default,
         }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::findings::offsets::Locator;
 use crate::ir::{Place, Span};
 use crate::lit::test::Test;
+use crate::progress::Monitor;
 use crate::records::{Include, Input};
 use crate::syntax::asm::{self, Environment};
 use crate::syntax::{self, Source};
@@ -17,16 +18,19 @@ pub struct Readings {
     pub includes: Vec<asm::Include>,
     /// One for each of `includes`.
     included: Vec<Locator<'static>>,
+    pub monitor: Monitor,
 }
 
 impl Readings {
-    pub fn new(Input { text, other, includes }: Input) -> Self {
+    pub fn new(Input { text, other, includes }: Input, monitor: Monitor) -> Self {
+        [&text].into_iter().chain(&other).for_each(|text| monitor.start_reading(text));
         Self {
-            test: Test::new(&text),
+            test: Test::new(&text).with_monitor(monitor.clone()),
             input: Reading::new(text, false),
             other: other.map(|other| Reading::new(other, true)),
             includes: includes.iter().map(Include::shared).collect(),
             included: includes.into_iter().map(|include| Locator::new(include.text, false)).collect(),
+            monitor,
         }
     }
 

@@ -11,6 +11,7 @@ use crate::findings::offsets::{Locator, in_order};
 use crate::findings::{Checked, not_checked};
 use crate::ir::{Diagnostic, Function};
 use crate::pipeline::{self, Basis, Options, Target, Trait};
+use crate::progress::{Milestone, Nth, Task};
 use crate::records::{Audit, Counts, Form, Frame, OnlyIn, Pass, Report};
 use crate::syntax::Source;
 use crate::versions::assembly;
@@ -52,6 +53,9 @@ impl Session {
     }
 
     pub fn after_pass(texts: &Readings, file: &File, chosen: Option<usize>, compared_pass: Option<usize>) -> Self {
+        if let Some(chosen) = chosen {
+            texts.monitor.reach(Milestone::Function(Nth::new(chosen, file.main.catalog.listed.len())));
+        }
         let report = Report { form: file.form, function: chosen.map(|at| at as u32), ..Report::default() };
         let mut session = Self {
             plan: file.plan.clone(),
@@ -160,6 +164,7 @@ impl Session {
             self.report.gpu = named.map(|target| self.plan.gpu(&target, function));
             return None;
         };
+        machine.run.start(Task::Diff);
         self.report.is_incomplete = !machine.run.input.is_understood();
         self.report.can_show_assembly = assembly::suits(function);
         found.extend(machine.debug.diagnostics(source, &machine.run));
@@ -237,6 +242,7 @@ impl Session {
         self.report.is_incomplete = runs.clone().any(|run| run.input.has_gap);
         self.report.can_show_assembly = runs.clone().any(|run| assembly::suits(&run.input));
         let either = runs.next()?;
+        either.start(Task::Diff);
         self.report.gpu = Some(self.plan.gpu(&either.target, &either.input));
         let title = match self.only_in {
             Some(OnlyIn::First) => "Only the first text has this function",

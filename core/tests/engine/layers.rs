@@ -31,7 +31,7 @@ fn root() -> PathBuf {
 fn no_module_uses_a_later_one() {
     let lib = code(&root().join("lib.rs"));
     let layers: Vec<_> = names_after(&lib, "mod ").collect();
-    assert!(layers.starts_with(&["target", "ir"]) && layers.ends_with(&["explore"]), "{layers:?}");
+    assert!(layers.starts_with(&["progress", "target", "ir"]) && layers.ends_with(&["explore"]), "{layers:?}");
     let mut faults = Vec::new();
     for (at, layer) in layers.iter().enumerate() {
         for file in sources(&root().join(layer)) {

@@ -1,6 +1,6 @@
 //! For mirx's own test harness and chores, which put the real llc in its place. Not part of the supported interface.
 
-use super::{Test, own_llc};
+use super::Test;
 use crate::lit::filecheck::{self, Options};
 use crate::lit::generate::{self, Output, Style, Unfit};
 use crate::lit::{Llc, Outcome};
@@ -10,14 +10,14 @@ pub use crate::lit::LlcOutput;
 
 /// Runs a test whose CHECK lines came from [`regenerate`]: each must match a whole line.
 pub fn run_exactly(test: &Test) -> Vec<RunResult> {
-    test.results(test.interpret(&mut own_llc, &["--match-full-lines".into()]))
+    test.results(test.interpret(&mut test.own_llc(), &["--match-full-lines".into()]))
 }
 
 /// What each FileCheck of the test is given, with `llc` for llc or else mirx: its options, and the text to check.
 pub fn file_check_inputs(test: &Test, llc: Option<Llc<'_>>) -> Vec<(Vec<String>, String)> {
     let ran = match llc {
         Some(llc) => test.interpret(llc, &[]),
-        None => test.interpret(&mut own_llc, &[]),
+        None => test.interpret(&mut test.own_llc(), &[]),
     };
     ran.into_iter().flat_map(|ran| ran.checked).map(|checked| (checked.args, checked.input)).collect()
 }

@@ -11,6 +11,7 @@ use super::filecheck::{self, Check};
 use super::{Interpreter, Llc, LlcOutput, Outcome, Ran, Run, Script, Skip};
 use crate::ir::Severity;
 use crate::pipeline::{self, FlagError, Options};
+use crate::progress::{Milestone, Monitor, Nth};
 use crate::records::{CheckResult, MAX_INPUT_BYTES, OutputLine, RunLine, RunResult, Verdict};
 use crate::syntax::paste::Plain;
 
@@ -19,6 +20,7 @@ pub struct Test {
     /// After repair. The lines that repair dropped are left empty, so that the others keep their numbers.
     pub(crate) text: String,
     pub(crate) script: Script,
+    monitor: Monitor,
 }
 
 impl Test {
@@ -35,7 +37,14 @@ impl Test {
     }
 
     fn of_clean(text: String) -> Self {
-        Self { script: Script::parse(&text), text }
+        Self { script: Script::parse(&text), text, monitor: Monitor::default() }
+    }
+
+    /// The same test, which says how far its RUN lines have come.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_monitor(self, monitor: Monitor) -> Self {
+        Self { monitor, ..self }
     }
 
     /// The RUN lines, in the order that [`Settings::run_line`](crate::records::Settings::run_line) counts.
@@ -68,7 +77,7 @@ impl Test {
 
     fn interpret_one(&self, index: usize) -> Option<Ran> {
         let run = self.script.runs.get(index)?;
-        let mut llc = own_llc;
+        let mut llc = self.own_llc();
         let mut interpreter = Interpreter::new(&self.text, &mut llc);
         for earlier in &self.script.runs[..index] {
             if run.touches_temporaries() && earlier.touches_temporaries() {
@@ -80,7 +89,7 @@ impl Test {
 
     /// Runs every RUN line, in order.
     pub fn run_all(&self) -> Vec<RunResult> {
-        let ran = self.script.runs.iter().zip(self.interpret(&mut own_llc, &[]));
+        let ran = self.script.runs.iter().zip(self.interpret(&mut self.own_llc(), &[]));
         self.results(ran.map(|(run, ran)| self.unless_unprinted(run, ran)).collect())
     }
 
@@ -105,7 +114,15 @@ impl Test {
     fn interpret(&self, llc: Llc<'_>, extra_check_args: &[String]) -> Vec<Ran> {
         let mut interpreter = Interpreter::new(&self.text, llc);
         interpreter.extra_check_args = extra_check_args;
-        self.script.runs.iter().map(|run| interpreter.run(run)).collect()
+        let run = |(index, run)| {
+            self.monitor.reach(Milestone::RunLine(Nth::new(index, self.script.runs.len())));
+            interpreter.run(run)
+        };
+        self.script.runs.iter().enumerate().map(run).collect()
+    }
+
+    fn own_llc(&self) -> impl Fn(&[String], &str) -> Result<LlcOutput, String> {
+        |flags, input| run_as_llc(flags, input, &self.monitor)
     }
 
     fn results(&self, ran: Vec<Ran>) -> Vec<RunResult> {
@@ -163,9 +180,9 @@ fn joined(flags: Vec<String>) -> Vec<String> {
 }
 
 /// mirx, in the part of llc.
-fn own_llc(flags: &[String], input: &str) -> Result<LlcOutput, String> {
+fn run_as_llc(flags: &[String], input: &str, monitor: &Monitor) -> Result<LlcOutput, String> {
     let options = match Options::parse(flags) {
-        Ok((options, _)) => options,
+        Ok((options, _)) => Options { monitor: monitor.clone(), ..options },
         Err(FlagError::Unsupported(sentence)) => return Err(sentence),
         Err(error) => {
             return Ok(LlcOutput { text: String::new(), diagnostics: format!("error: {error}\n"), failed: true });

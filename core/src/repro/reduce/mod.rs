@@ -13,6 +13,7 @@ use std::rc::Rc;
 use super::export::{Excerpt, excerpt_of, shown};
 use crate::ir::{Function, InstId};
 use crate::pipeline::{Options, Run, run_function};
+use crate::progress::{Milestone, Monitor, Nth};
 use crate::records::{Extract, Place, Progress, RowKey};
 use crate::syntax::Source;
 use crate::versions::machine::Machine;
@@ -52,7 +53,8 @@ pub fn reducer(workspace: &Workspace, row: RowKey) -> Result<Reducer, String> {
     let trial = Trial {
         source: Rc::clone(&machine.source),
         index: machine.index,
-        options: machine.options.clone(),
+        // The milestones of each trial would hide those of the reduction.
+        options: Options { monitor: Monitor::default(), ..machine.options.clone() },
         excerpt: excerpt_of(workspace, machine, machine.options.passes()),
         symptom,
     };
@@ -69,7 +71,10 @@ pub fn at_line(workspace: &Workspace, line: u32) -> Result<String, String> {
     let mut reducer = inserted.chain(written).find_map(|id| reducer(workspace, id.into()).ok()).ok_or_else(|| {
         format!("Line {line} has no audit finding, and no pass inserts, removes or rewrites anything there.")
     })?;
-    while !reducer.step().is_done {}
+    while let &Progress { is_done: false, instructions, at_start, .. } = reducer.step() {
+        let left = Nth { number: instructions as usize, count: at_start as usize };
+        workspace.texts.monitor.reach(Milestone::Reduction(left));
+    }
     Ok(reducer.result()?.text)
 }
 

@@ -38,6 +38,7 @@ struct Connection {
     waiting: VecDeque<oneshot::Sender<Array>>,
     has_run: bool,
     patience: Option<Timeout>,
+    progress: String,
     _listeners: [EventListener; 2],
 }
 
@@ -52,7 +53,7 @@ impl Connection {
             EventListener::new(&worker, "message", |event| receive(event.unchecked_ref::<MessageEvent>().data())),
             EventListener::new(&worker, "error", |_| stop("The engine could not be loaded.")),
         ];
-        Self { worker, waiting: VecDeque::new(), has_run: false, patience: None, _listeners }
+        Self { worker, waiting: VecDeque::new(), has_run: false, patience: None, progress: String::new(), _listeners }
     }
 }
 
@@ -74,6 +75,11 @@ pub async fn ask_about<Q: Registered>(run: &super::Run, query: Q) -> Option<Q::A
 /// Whether the present worker has been given the text.
 pub fn has_run() -> bool {
     CONNECTION.with_borrow(|connection| connection.as_ref().is_some_and(|connection| connection.has_run))
+}
+
+/// How far the worker is with the question at hand, as in "function 3 of 7, auditing". It may be empty.
+pub fn progress() -> String {
+    CONNECTION.with_borrow(|connection| connection.as_ref().map(|it| it.progress.clone()).unwrap_or_default())
 }
 
 /// Ends the worker, whatever it is doing.
@@ -111,9 +117,15 @@ fn receive(message: JsValue) {
     }
     let is_idle = CONNECTION.with_borrow_mut(|connection| {
         let Some(connection) = connection else { return false };
+        let message: Array = message.unchecked_into();
+        if let Some(words) = wire::read_progress(&message) {
+            connection.progress = words;
+            return false;
+        }
+        connection.progress.clear();
         if let Some(asker) = connection.waiting.pop_front() {
             // An asker that has gone needs no answer.
-            let _ = asker.send(message.unchecked_into());
+            let _ = asker.send(message);
         }
         connection.patience.take_if(|_| connection.waiting.is_empty()).is_some()
     });
