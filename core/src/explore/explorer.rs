@@ -176,7 +176,8 @@ impl Explorer {
     }
 
     /// Runs and audits the functions that are left, until `is_late` says to stop. The error is how many are done; ask
-    /// again to go on. With `as_written` the input is audited, and otherwise what the passes made of it.
+    /// again to go on. With `as_written` the input is audited, and otherwise what the passes made of it,
+    /// or the second text of a comparison.
     ///
     /// The verdict on a timeline has no function: its passes are not ours, and it is not audited.
     pub fn verdict(&mut self, as_written: bool, is_late: &dyn Fn() -> bool) -> Result<FileVerdict, u32> {

@@ -103,7 +103,8 @@ fn run_mir(source: &Source, mut function: Function, fields: &str, options: &Opti
     output
 }
 
-fn run_passes(
+/// Runs the passes in place, and keeps no stage and no reason. `None` comes with an error.
+pub fn run_passes(
     source: &Source,
     function: &mut Function,
     options: &Options,

@@ -18,7 +18,7 @@ mod waitcnt_tests;
 
 pub use assembly::{expand, find_includes};
 pub use descriptor::{Surroundings, Trait};
-pub use file::{run_text, stream_text};
+pub use file::{run_passes, run_text, stream_text};
 pub use flags::{FlagError, Options};
 pub use gpu::{Basis, Target, gpu_named, known_gpus};
 pub use passes::{Pass, agreement, numbered, unnumbered};

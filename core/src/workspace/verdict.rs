@@ -60,20 +60,14 @@ impl Survey {
         }
         if let Some(comparison) = session.view().and_then(|view| view.code.comparison()) {
             (verdict.changed_waits, verdict.has_renamed) = (comparison.wait_count(), comparison.renamed > 0);
+            if let Some(side) = &comparison.sides[usize::from(!self.as_written)] {
+                add_audit(&mut verdict, side.checked().ok());
+            }
         }
         if let Some(machine) = session.machine() {
             verdict.depends_on_debug = first_differing_pass(machine).is_some();
-            match Checked::new(&machine.run, if self.as_written { 0 } else { machine.run.stages.len() }) {
-                Ok(checked) => {
-                    verdict.errors = checked.count(Severity::Error);
-                    verdict.warnings = checked.count(Severity::Warning);
-                    if !checked.is_complete() {
-                        verdict.coverage = Coverage::Partial;
-                    }
-                }
-                Err(_) if verdict.coverage == Coverage::Whole => verdict.coverage = Coverage::NotAudited,
-                Err(_) => {}
-            }
+            let version = if self.as_written { 0 } else { machine.run.stages.len() };
+            add_audit(&mut verdict, Checked::new(&machine.run, version).ok());
             self.question = self.question.take().or_else(|| machine.gpu_question());
         }
         self.functions.push(verdict);
@@ -88,6 +82,20 @@ impl Survey {
             debug: all.debug(),
             question: self.question.clone(),
         }
+    }
+}
+
+/// `None` is a function that the audit does not take.
+fn add_audit(verdict: &mut FunctionVerdict, checked: Option<Checked>) {
+    match checked {
+        Some(checked) => {
+            (verdict.errors, verdict.warnings) = (checked.count(Severity::Error), checked.count(Severity::Warning));
+            if !checked.is_complete() {
+                verdict.coverage = Coverage::Partial;
+            }
+        }
+        None if verdict.coverage == Coverage::Whole => verdict.coverage = Coverage::NotAudited,
+        None => {}
     }
 }
 
