@@ -53,7 +53,7 @@ impl Assembler {
             Emitted::InlineAsm(_) => {
                 let statements = asm::inline_statements(inst, &self.subtarget);
                 let mut known = statements.iter().filter(|(_, inner)| !inner.is_unknown());
-                known.find_map(|(_, inner)| self.refusal(written(inner)?))
+                known.find_map(|(_, inner)| self.refusal(inner.spelling()?))
             }
             Emitted::Pseudo => self.lacks(inst.opcode).then_some(Refusal::Mnemonic),
             Emitted::Nothing => None,
@@ -68,7 +68,7 @@ impl Assembler {
 
     /// An instruction that was read for this GPU, as its author wrote it, but with values in the place of symbols.
     pub fn statement<'a>(&self, inst: &'a Inst) -> Option<Cow<'a, str>> {
-        let written = written(inst).filter(|_| !inst.is_unknown())?;
+        let written = inst.spelling().filter(|_| !inst.is_unknown())?;
         let is_resolved = |parsed: Parsed| !parsed.inst.operands.iter().any(|it| matches!(it, Operand::Other(_)));
         if self.lenient.parse(&without_comments(written), &Symbols::default()).is_ok_and(is_resolved) {
             return Some(written.into());
@@ -84,14 +84,10 @@ impl Assembler {
         let mut ported = function.clone();
         for id in (0..function.id_count() as u32).map(InstId).filter(|&id| function[id].opcode == op::S_WAITCNT) {
             if let Some(parsed) = self.statement(&function[id]).and_then(|text| other.assemble(&text).ok()) {
-                ported[id].rare_mut().spelled_count = parsed.inst.operands.first().and_then(Operand::imm);
+                ported[id].set_spelled_count(parsed.inst.operands.first().and_then(Operand::imm));
                 ported[id].operands = parsed.inst.operands;
             }
         }
         ported
     }
-}
-
-fn written(inst: &Inst) -> Option<&str> {
-    inst.rare.as_ref()?.spelling.as_deref()
 }
