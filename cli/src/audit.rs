@@ -11,6 +11,9 @@ use crate::flags::Flags;
 use crate::llc::Compilers;
 use crate::{Failure, Outcome, diagnostics};
 
+/// The rule of findings about text that was not read.
+const SKIPPED_TEXT: &str = "skipped-text";
+
 #[derive(clap::Args)]
 pub struct Args {
     /// How to print the findings
@@ -35,6 +38,7 @@ pub enum Format {
 
 pub fn run(args: &Args) -> Outcome {
     let (input, flags) = args.compilers.final_code(args.file.as_deref(), &args.flags)?;
+    diagnostics::note_unused_run_line(&input, &flags);
     let audit = files::prepare(LlcCommand::parse(&flags)?, &input).audit(&input.text);
     // The text has the warnings about gaps among its findings.
     let is_apart = |said: &&Diagnostic| args.format == Format::Json || said.is_error() || !said.is_gap;
@@ -104,13 +108,13 @@ fn as_json(audit: &FileAudit) -> Value {
 fn as_text(audit: &FileAudit, input: &Text) -> String {
     let mut out = String::new();
     // An error of reading is on standard error already.
-    let is_said = |finding: &Finding| finding.severity == Severity::Error && finding.rule == "skipped-text";
+    let is_said = |finding: &Finding| finding.severity == Severity::Error && finding.rule == SKIPPED_TEXT;
     for finding in audit.findings.iter().filter(|finding| !is_said(finding)) {
         let route = path(finding).iter().map(|block| block.label.as_str()).collect::<Vec<_>>().join(" -> ");
         let route = (!route.is_empty()).then(|| format!("path: {route}"));
         // A message of the reader names its origin itself.
         let origin = finding.origin.iter().map(ToString::to_string).collect::<Vec<_>>().join(" <- ");
-        let origin = (!origin.is_empty() && finding.rule != "skipped-text").then(|| format!("written at: {origin}"));
+        let origin = (!origin.is_empty() && finding.rule != SKIPPED_TEXT).then(|| format!("written at: {origin}"));
         let fix = finding.fix.as_ref().and_then(|fix| fix.title.split_once(' '));
         let fix = fix.map(|(verb, rest)| format!("fix: {} {rest}", verb.to_lowercase()));
         let footers: Vec<_> = origin
@@ -131,8 +135,8 @@ fn as_text(audit: &FileAudit, input: &Text) -> String {
 fn summary(audit: &FileAudit) -> String {
     let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let count = |severity| audit.findings.iter().filter(|finding| finding.severity == severity).count();
-    let counts = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "note")];
-    let counts = counts.map(|(severity, noun)| counted(count(severity), noun)).join(", ");
+    let severities = [Severity::Error, Severity::Warning, Severity::Note];
+    let counts = severities.map(|severity| counted(count(severity), severity.name())).join(", ");
     let functions = counted(audit.functions as usize, "function");
     let verdict = match (audit.complete, count(Severity::Error)) {
         (false, _) => "The audit is incomplete: some code was skipped or not understood.".to_owned(),

@@ -3,7 +3,7 @@
 use std::io::Write as _;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
-use mirx_core::explore::{Diagnostic, Location, Severity};
+use mirx_core::explore::{Diagnostic, Location, RunLine, Severity, Test};
 
 use crate::files::Text;
 use crate::{Failure, Outcome, status};
@@ -37,6 +37,20 @@ pub fn show(severity: Severity, message: &str, place: Option<(&Text, Location)>)
 pub fn print_line(line: &str) {
     // There is nowhere left to say that standard error is closed.
     let _ = status::without(|| writeln!(anstream::stderr(), "{line}"));
+}
+
+/// Says so if an LLVM test was given with no flags, by someone who may expect its RUN line to supply them.
+pub fn note_unused_run_line(input: &Text, flags: &[String]) {
+    let names_gpu = |run: &RunLine| run.command.contains("llc") && run.command.contains("-mcpu");
+    // A patch is judged by its own RUN lines.
+    let is_patch = || input.text.lines().any(|line| line.starts_with("@@ "));
+    if flags.is_empty()
+        && let Some(run) = Test::new(&input.text).run_lines().into_iter().find(names_gpu)
+        && !is_patch()
+    {
+        let message = format!("the RUN line at line {} is not used; give its -mcpu and -run-pass as flags", run.line);
+        show(Severity::Note, &message, None);
+    }
 }
 
 /// Fails if any of them is an error.

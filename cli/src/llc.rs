@@ -151,7 +151,8 @@ impl Module {
         let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let streams = thread::scope(|scope| {
             // llc may fail before it reads, and then says why itself.
-            scope.spawn(|| stdin.filter(|_| self.path.is_none()).map(|mut stdin| stdin.write_all(&self.bytes)));
+            let input: &[u8] = if self.path.is_some() { &[] } else { &self.bytes };
+            scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
             let out = scope.spawn(|| drain(stdout));
             let err = drain(stderr);
             out.join().ok().flatten().zip(err)

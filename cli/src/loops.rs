@@ -51,6 +51,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let (input, flags) = args.compilers.final_code(args.file.as_deref(), &args.flags)?;
+    diagnostics::note_unused_run_line(&input, &flags);
     let command = files::prepare(LlcCommand::parse(&flags)?, &input);
     let mut latencies = Latencies::default();
     (latencies.vector_memory, latencies.scalar_memory) = (args.cycles_vmem, args.cycles_smem);

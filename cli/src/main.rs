@@ -1,7 +1,6 @@
 //! mirx in a terminal.
 
 mod audit;
-mod comparison;
 mod diagnostics;
 mod diff;
 mod draw;
@@ -11,13 +10,11 @@ mod flags;
 mod llc;
 mod loops;
 mod repro;
-mod review;
 mod run;
 mod share;
 mod status;
 mod subject;
 mod test;
-mod variable;
 
 use std::path::Path;
 use std::process::ExitCode;

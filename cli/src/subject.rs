@@ -91,8 +91,11 @@ impl Opened {
 
 /// The function whose text has this line. In a log, the texts of the functions are interleaved.
 pub fn function_at(report: &Report, line: u32) -> Option<&str> {
+    if report.form == Form::Timeline {
+        return None;
+    }
     let earlier = &report.functions[..report.functions.partition_point(|it| !it.in_other && it.line <= line)];
-    earlier.last().filter(|_| report.form != Form::Timeline).map(|function| function.name.as_str())
+    earlier.last().map(|function| function.name.as_str())
 }
 
 pub fn no_instruction(line: u32) -> Failure {

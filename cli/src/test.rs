@@ -55,9 +55,10 @@ fn run_file(path: &str, verbose: bool, tally: &mut Tally) -> Outcome {
         return Err(Failure::Input(format!("{} says `XFAIL: *`, but passes", file.name)));
     }
     for (index, result) in results.iter().enumerate() {
+        let is_expected = result.verdict == Verdict::Failed && test.expects_failure();
         let (word, color, count) = match result.verdict {
             Verdict::Passed => ("PASS", AnsiColor::Green, &mut tally.passed),
-            Verdict::Failed if test.expects_failure() => ("XFAIL", AnsiColor::Green, &mut tally.passed),
+            Verdict::Failed if is_expected => ("XFAIL", AnsiColor::Green, &mut tally.passed),
             Verdict::Failed => ("FAIL", AnsiColor::Red, &mut tally.failed),
             Verdict::Skipped => ("SKIP", AnsiColor::Yellow, &mut tally.skipped),
         };
@@ -68,7 +69,7 @@ fn run_file(path: &str, verbose: bool, tally: &mut Tally) -> Outcome {
             writeln!(out, "{} {}", Painted(style, word), Painted(PLAIN, words))?;
             if verbose { list_checks(out, result, &test.check_lines(Some(index))) } else { Ok(()) }
         })?;
-        if result.verdict != Verdict::Skipped && word != "XFAIL" {
+        if result.verdict != Verdict::Skipped && !is_expected {
             explain(&file, result);
         }
     }

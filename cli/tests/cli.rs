@@ -308,26 +308,11 @@ fn each_command_that_reads_assembly_takes_includes_and_symbols() {
     assert!(without.code == 1 && without.err.contains("`use.inc` was not found"), "{without:?}");
 }
 
-const WITH_MACROS: &str = "\
-.macro PAD
-  s_nop 1
-  s_nop 2
-.endm
-.macro FETCH to
-  PAD
-  ds_read_b32 \\to, v0
-  v_not_b32_e32 v9, \\to
-.endm
-k:
-  FETCH v1
-  PAD
-  s_endpgm
-";
-
 #[test]
 fn diff_lists_instructions_under_their_uses_and_opens_those_with_a_change() {
+    let text = concat!(include_str!("../../core/tests/forms/macros.inc"), "k:\n  FETCH v1\n  PAD\n  s_endpgm\n");
     let rows = |flags: &str| {
-        let done = mirx(&format!("diff -mcpu=gfx942 -run-pass=si-insert-waitcnts --brief {flags}"), WITH_MACROS);
+        let done = mirx(&format!("diff -mcpu=gfx942 -run-pass=si-insert-waitcnts --brief {flags}"), text);
         let rows = done.out.lines().skip_while(|line| !line.ends_with("k:")).filter(|line| !line.contains('┃'));
         let is_word = |word: &&str| word.chars().any(|c| c.is_ascii_alphabetic() || "▸▾".contains(c));
         let start = |line: &str| line.split_whitespace().filter(is_word).take(2).collect::<Vec<_>>().join(" ");
@@ -335,7 +320,10 @@ fn diff_lists_instructions_under_their_uses_and_opens_those_with_a_change() {
     };
     let fetch = "ds_read_b32 v1,; s_waitcnt lgkmcnt(0); v_not_b32_e32 v9,";
     assert_eq!(rows(""), format!("k:; ▾ FETCH; ▸ PAD; {fetch}; ▸ PAD; s_endpgm"));
-    assert_eq!(rows("--all"), format!("k:; ▾ FETCH; ▾ PAD; s_nop; s_nop; {fetch}; ▾ PAD; s_nop; s_nop; s_endpgm"));
+    assert_eq!(
+        rows("--all"),
+        format!("k:; ▾ FETCH; ▾ PAD; s_sleep; s_sleep; {fetch}; ▾ PAD; s_sleep; s_sleep; s_endpgm")
+    );
 }
 
 #[test]

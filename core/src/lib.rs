@@ -26,13 +26,13 @@
 //!
 //! # Stability
 //!
-//! What is documented here follows semantic versioning, and is all that the `mirx` program uses. Records are
-//! `#[non_exhaustive]` and may gain fields and variants: to make one, start from `default()` and set its fields.
+//! What is documented here follows semantic versioning. Records are `#[non_exhaustive]` and may gain fields and
+//! variants: to make one, start from `default()` and set its fields.
 //! A link that [`Permalink::encode`](explore::Permalink::encode) made opens in every later release.
 //!
 //! These may change in any release:
 //!
-//! - Items marked `#[doc(hidden)]`, which serve mirx's own page and tests.
+//! - Items marked `#[doc(hidden)]`, which serve mirx's own page, terminal and tests.
 //! - The wording of messages and explanations, and the numbers in a [`RowKey`](explore::RowKey).
 //! - The form in which serde writes the records.
 //! - Results, where they come closer to llc's or follow a newer [`LLVM_VERSION`](explore::LLVM_VERSION).

@@ -77,9 +77,10 @@ pub fn plot(plot: &Plot) -> Vec<String> {
 
 fn bars(series: &Series, top: u32) -> String {
     const LEVELS: [&str; 8] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
-    let stretch = series.values.len().div_ceil(64).max(1);
+    const MOST_BARS: usize = 64;
+    let stretch = series.values.len().div_ceil(MOST_BARS).max(1);
     let bar = |(at, values): (usize, &[u32])| {
-        let level = values.iter().max().map_or(0, |value| value * 7 / top);
+        let level = values.iter().max().map_or(0, |value| value * (LEVELS.len() as u32 - 1) / top);
         let is_marked = series.marker.is_some_and(|marker| marker as usize / stretch == at);
         Painted(if is_marked { MAGENTA } else { CYAN }, LEVELS[level as usize]).to_string()
     };

@@ -14,7 +14,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use mirx_core::explore::Severity;
 
-pub use self::outline::{Fate, Outlined, fates};
+pub use self::outline::{Outlined, Visibility, visibilities};
 pub use self::prose::{paragraph, section, wrapped};
 pub use self::rows::{Listing, Margin};
 
@@ -46,9 +46,10 @@ impl<T: AsRef<str>> fmt::Display for Painted<T> {
 }
 
 pub fn severity(severity: Severity) -> Painted<&'static str> {
-    match severity {
-        Severity::Error => Painted(RED.bold(), "error"),
-        Severity::Warning => Painted(YELLOW.bold(), "warning"),
-        Severity::Note => Painted(CYAN.bold(), "note"),
-    }
+    let color = match severity {
+        Severity::Error => RED,
+        Severity::Warning => YELLOW,
+        Severity::Note => CYAN,
+    };
+    Painted(color.bold(), severity.name())
 }

@@ -15,7 +15,7 @@ pub struct Outlined {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fate {
+pub enum Visibility {
     Shown,
     /// Counted in a line that says how many are left out.
     Folded,
@@ -24,7 +24,7 @@ pub enum Fate {
 }
 
 /// Shows the wanted rows with their context, the ends of the arrows, and the labels and uses over any of those.
-pub fn fates(rows: &[Outlined], arrows: &[(usize, usize)], context: usize) -> Vec<Fate> {
+pub fn visibilities(rows: &[Outlined], arrows: &[(usize, usize)], context: usize) -> Vec<Visibility> {
     let mut shown: Vec<_> = rows.iter().map(|row| row.is_wanted).collect();
     arrows.iter().flat_map(|&(from, to)| [from, to]).for_each(|end| shown[end] = true);
     show_uses(rows, &mut shown);
@@ -50,13 +50,13 @@ pub fn fates(rows: &[Outlined], arrows: &[(usize, usize)], context: usize) -> Ve
         shown[listed[at]] |= shown[listed[at - 1]] && listed.get(at + 1).is_none_or(|&next| shown[next]);
     }
 
-    let mut fates = vec![Fate::Folded; rows.len()];
+    let mut visibilities = vec![Visibility::Folded; rows.len()];
     for (at, &row) in listed.iter().enumerate().filter(|&(_, &row)| shown[row]) {
         let next = listed.get(at + 1).copied().unwrap_or(rows.len());
-        fates[row] = Fate::Shown;
-        fates[row + 1..next].fill(Fate::UnderUse);
+        visibilities[row] = Visibility::Shown;
+        visibilities[row + 1..next].fill(Visibility::UnderUse);
     }
-    fates
+    visibilities
 }
 
 /// Shows each use that a shown row is listed under.

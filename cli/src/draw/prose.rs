@@ -16,9 +16,7 @@ pub fn section(section: &Section, lead: Option<Painted<&str>>) -> Vec<String> {
     for part in &section.parts {
         match part {
             Part::Paragraph(text) => lines.extend(wrap(spans(text, PLAIN), "", "")),
-            Part::Callout(level, text) => {
-                lines.extend(paragraph(Some(severity(*level)), text));
-            }
+            Part::Callout(level, text) => lines.extend(paragraph(Some(severity(*level)), text)),
             Part::List { title, items } => {
                 lines.extend(heading(title));
                 lines.extend(items.iter().flat_map(|item| wrap(spans(item, PLAIN), "• ", "  ")));
@@ -76,7 +74,9 @@ fn wrap(spans: impl IntoIterator<Item = Painted<String>>, first: &str, rest: &st
             if nth > 0 {
                 words.push(Default::default());
             }
-            if let Some((width, word)) = words.last_mut().filter(|_| !piece.is_empty()) {
+            if !piece.is_empty()
+                && let Some((width, word)) = words.last_mut()
+            {
                 *width += piece.chars().count();
                 _ = write!(word, "{}", Painted(style, piece));
             }

@@ -46,7 +46,7 @@ impl<'a> Listing<'a> {
 
     /// The row with this index, and the lines of `reasons` under it.
     pub fn row(&mut self, index: usize, row: &Row, reasons: &str) -> io::Result<()> {
-        let numbers = [row.line.filter(|_| row.is_input), row.other_line].into_iter().zip(self.margin.0);
+        let numbers = [if row.is_input { row.line } else { None }, row.other_line].into_iter().zip(self.margin.0);
         let numbers: String =
             numbers.map(|(n, width)| format!("{:>width$}", n.map(|n| n.to_string()).unwrap_or_default())).collect();
         let arrows = Painted(MAGENTA, self.gutter.at(2 * index));

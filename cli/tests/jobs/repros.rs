@@ -17,6 +17,14 @@ fn a_wait_is_reduced_and_becomes_a_test() {
     assert!(mirx("test -", &test.out).out.ends_with("1 passed, 0 failed, 0 skipped\n"));
 }
 
+/// llc 22 tightens the written `vmcnt(2)`.
+#[test]
+fn the_line_after_a_wait_that_changes_stands_for_it() {
+    let padded = "    $vgpr5 = V_NOT_B32_e32 7, implicit $exec\n    S_WAITCNT 3954\n    $vgpr4";
+    let reduced = mirx(&format!("reduce {FLAGS} --line 11"), &LOADS.replace("    $vgpr4", padded));
+    assert!(reduced.out.contains("S_WAITCNT 3954") && !reduced.out.contains("V_NOT_B32"), "{reduced:?}");
+}
+
 #[test]
 fn a_finding_in_assembly_is_reduced() {
     let code = "global_load_dword v2, v[0:1], off\nv_mov_b32 v9, 0\nv_mov_b32 v3, v2\ns_endpgm\n";

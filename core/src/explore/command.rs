@@ -1,6 +1,6 @@
 //! mirx in llc's place: a whole file in, a whole file out, and no reasons kept.
 
-use super::{Diagnostic, Include, Monitor, Severity};
+use super::{Diagnostic, Include, Monitor};
 use crate::findings::offsets::Locator;
 use crate::pipeline::{self, FlagError, Options};
 
@@ -95,12 +95,5 @@ impl LlcCommand {
     /// Times the loops of each function as the passes leave it. If none are named, MIR that lacks its waits gets them.
     pub fn loops(&self, text: &str, latencies: super::Latencies) -> super::FileLoops {
         crate::views::loops::of_file(text, &self.options, latencies)
-    }
-}
-
-impl Diagnostic {
-    /// Whether its severity is [`Severity::Error`].
-    pub fn is_error(&self) -> bool {
-        self.severity == Severity::Error
     }
 }

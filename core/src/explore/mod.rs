@@ -7,20 +7,16 @@
 //! | run the RUN lines of an LLVM test | [`Test`] |
 //! | make or open a link to the page | [`Permalink`] |
 
-mod checks;
 mod command;
 mod explorer;
-mod gpus;
+mod page;
 mod permalink;
-mod reading;
-mod scenes;
 
 pub use command::{LlcCommand, Output, UsageError};
 pub use explorer::Explorer;
 
 pub use crate::lit::test::Test;
 pub use crate::records::*;
-pub use crate::workspace::plan::passes;
 #[doc(hidden)]
 pub use crate::{
     lit::test::harness,
@@ -31,5 +27,5 @@ pub use crate::{
         grade::{check_lesson, grade},
         reading::{Pattern, short_tuples},
     },
-    workspace::plan::gpus,
+    workspace::plan::{gpus, passes},
 };

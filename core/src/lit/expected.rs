@@ -139,7 +139,7 @@ impl Decoder {
             let inst = &run.input[run.input.all_insts().next()?];
             let is_known =
                 run.target.basis != Basis::Default || run.input.assembly.is_some() || code.starts_with("S_NOP");
-            let stall = Stall::of(inst, &run.target.subtarget).filter(|_| is_known)?;
+            let stall = if is_known { Stall::of(inst, &run.target.subtarget)? } else { return None };
             self.subtarget.get_or_insert(run.target.subtarget);
             Some(stall)
         });
@@ -148,7 +148,7 @@ impl Decoder {
     }
 
     fn run(&self, code: &str) -> Option<Run> {
-        let language = language_of(code).filter(|_| is_literal(code))?;
+        let language = if is_literal(code) { language_of(code)? } else { return None };
         let source = read(&[Line { text: code, number: 1, shift: 0 }], language, None, &self.options);
         run_function(&source, source.functions.first()?, &self.options).ok()
     }

@@ -59,7 +59,7 @@ pub fn rewrite(test: &str, outputs: &[Output<'_>], style: Style) -> Result<Strin
         let opens_body = if is_mir { is_body_key(line) } else { line.trim_end().ends_with('{') };
         let Some(name) = name.take_if(|_| opens_body) else { continue };
         // YAML takes a block's indentation from its first line, which is about to be ours.
-        let code = lines.clone().find(|line| !line.trim().is_empty()).filter(|_| is_mir);
+        let code = if is_mir { lines.clone().find(|line| !line.trim().is_empty()) } else { None };
         let indent = code.map(|line| &line[..line.len() - line.trim_start().len()]).filter(|blank| !blank.is_empty());
         let versions: Vec<_> = bodies.iter().map(|bodies| bodies.get(name)).collect();
         for (prefix, body) in choose_prefixes(outputs, &versions).ok_or_else(|| Unfit::Conflict(name.into()))? {
@@ -115,7 +115,7 @@ fn choose_prefixes<'a, 'b>(
     let mut chosen: Vec<(&str, &Body<'_>)> = Vec::new();
     let is_served = |output: &Output<'_>, chosen: &[(&str, _)]| chosen.iter().any(|(p, _)| output.prefixes.contains(p));
     for (output, version) in outputs.iter().zip(versions) {
-        let Some(body) = version.filter(|_| !is_served(output, &chosen)) else { continue };
+        let (Some(body), false) = (*version, is_served(output, &chosen)) else { continue };
         let fits = |prefix: &&&str| {
             let mut sharers = outputs.iter().zip(versions).filter(|(other, _)| other.prefixes.contains(prefix));
             sharers.all(|(other, theirs)| theirs == version && !is_served(other, &chosen))

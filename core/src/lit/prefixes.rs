@@ -65,7 +65,7 @@ impl Prefixes {
         let chosen = chose.gpu_override.or(chose.gpu);
         let gpu_of = |word: &str| {
             let Some(&(_, typical)) = FAMILIES.iter().find(|(family, _)| *family == word) else {
-                return gpu_named(word).ok().filter(|_| word.starts_with("gfx"));
+                return if word.starts_with("gfx") { gpu_named(word).ok() } else { None };
             };
             let typical = Gpu::named(typical)?;
             let is_apart = |gpu: Gpu| gpu.name().starts_with("gfx125");

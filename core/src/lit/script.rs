@@ -75,15 +75,15 @@ fn keyword_lines(text: &str) -> impl Iterator<Item = (usize, Keyword, &str)> {
         ("XFAIL:", Keyword::ExpectFailure),
         ("END.", Keyword::End),
     ];
-    let mut found: Vec<(usize, usize, Keyword)> = keywords
-        .into_iter()
-        .flat_map(|(word, keyword)| {
-            memchr::memmem::find_iter(text.as_bytes(), word).map(move |at| (at, at + word.len(), keyword))
-        })
-        .collect();
-    found.sort_by_key(|&(at, ..)| at);
+    let mut searches = keywords.map(|(word, keyword)| {
+        memchr::memmem::find_iter(text.as_bytes(), word).map(move |at| (at, at + word.len(), keyword)).peekable()
+    });
+    let found = std::iter::from_fn(move || {
+        let ahead = searches.iter_mut().filter_map(|search| Some((search.peek()?.0, search)));
+        ahead.min_by_key(|&(at, _)| at)?.1.next()
+    });
     let (mut line, mut read) = (1, 0);
-    found.into_iter().filter_map(move |(at, after, keyword)| {
+    found.filter_map(move |(at, after, keyword)| {
         line += memchr::memchr_iter(b'\n', text.as_bytes().get(read..at)?).count();
         read = text[after..].find('\n').map_or(text.len(), |length| after + length);
         Some((line, keyword, text[after..read].trim()))
@@ -104,7 +104,10 @@ impl Defines {
 
     /// Takes `%{name} = value`, for a new name or a known one.
     fn add(&mut self, definition: &str) {
-        let Some((name, value)) = definition.split_once('=').filter(|_| self.spend(self.values.len())) else { return };
+        let Some((name, value)) = definition.split_once('=') else { return };
+        if !self.spend(self.values.len()) {
+            return;
+        }
         match self.values.iter_mut().find(|(known, _)| known == name.trim()) {
             Some((_, old)) => *old = value.trim().into(),
             None if name.starts_with("%{") => self.values.push((name.trim().into(), value.trim().into())),

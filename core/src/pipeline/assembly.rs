@@ -1,6 +1,7 @@
 //! What the flags mean for the reading of assembly.
 
 use super::Options;
+use super::gpu::assumed_gpu;
 use crate::ir::{Diagnostic, Span, Text};
 use crate::syntax::asm::{self, Environment, Include};
 use crate::syntax::{self, Form, Source};
@@ -30,7 +31,12 @@ pub fn expand(text: &str, options: &Options) -> (String, Vec<Diagnostic>) {
         }
         asm::expand(lines, text, &options.environment(), &mut expanded)
     });
-    (expanded, source.diagnostics)
+    let mut diagnostics = source.diagnostics;
+    // Only a reading that makes functions shows which GPU was chosen.
+    if options.environment().gpu.is_none() && !text.contains(".amdgcn_target") {
+        diagnostics.extend(assumed_gpu(&syntax::read_in(text, &options.environment()), options));
+    }
+    (expanded, diagnostics)
 }
 
 /// The files that the text includes. As in llvm-mc, a name is tried as it is, and then in each folder of `-I`.

@@ -112,21 +112,10 @@ impl Options {
 
     /// Whether `word` is a flag whose value is the next word.
     pub fn takes_value(word: &str) -> bool {
+        #[rustfmt::skip]
         const WITH_VALUE: [&str; 14] = [
-            "mtriple",
-            "march",
-            "mcpu",
-            "mattr",
-            "run-pass",
-            "passes",
-            "o",
-            "x",
-            "I",
-            "defsym",
-            "stop-after",
-            "stop-before",
-            "start-after",
-            "start-before",
+            "mtriple", "march", "mcpu", "mattr", "run-pass", "passes", "o", "x", "I", "defsym", "stop-after",
+            "stop-before", "start-after", "start-before",
         ];
         flag(word).is_some_and(|name| WITH_VALUE.contains(&name))
     }
@@ -153,7 +142,7 @@ impl Options {
             (_, "") if let Some(folder) = name.strip_prefix('I') => self.include_folders.push(folder.to_owned()),
             ("defsym", definition) => {
                 let (symbol, number) = definition.split_once('=').unwrap_or((definition, ""));
-                let Some(number) = signed_integer(number).filter(|_| !symbol.is_empty()) else {
+                let (Some(number), false) = (signed_integer(number), symbol.is_empty()) else {
                     return Err(Malformed(format!(
                         "`--defsym` takes a name and a number, as in `N=4`, not `{definition}`"
                     )));
@@ -221,5 +210,5 @@ impl Stretch {
 
 /// A flag without its dashes; `None` for a file.
 fn flag(word: &str) -> Option<&str> {
-    word.strip_prefix("--").or_else(|| word.strip_prefix('-')).filter(|_| word != "-")
+    if word == "-" { None } else { word.strip_prefix("--").or_else(|| word.strip_prefix('-')) }
 }

@@ -67,6 +67,20 @@ pub(super) fn split_target_id(target_id: &str) -> Result<(&str, String), String>
     Ok((name, parts.map(feature).collect::<Result<Vec<_>, _>>()?.join(",")))
 }
 
+/// For a result that does not show its GPU: what assembly was read for, if no flag or directive said.
+pub(super) fn assumed_gpu(source: &Source, options: &Options) -> Option<Diagnostic> {
+    let function =
+        source.functions.iter().find(|function| function.assembly.is_some_and(|it| it.declared.is_none()))?;
+    let target = Target::choose(source, function, options, &mut Vec::new())?;
+    let why = match target.basis {
+        Basis::Mention => "which the text mentions",
+        Basis::Default => "a guess by its mnemonics",
+        _ => return None,
+    };
+    let message = format!("the code is read for {}, {why}; -mcpu names another GPU", target.subtarget.gpu());
+    Some(Diagnostic::note(Span::default(), message))
+}
+
 impl Target {
     /// Reports why, if there is none.
     pub fn choose(
@@ -86,6 +100,14 @@ impl Target {
                 };
                 let message = "LLVM 22 has no gfx940 or gfx941; this is the result for gfx942, which replaced them";
                 diagnostics.extend(retired.then(|| Diagnostic::warning(span.clone(), message)));
+                let mentioned = function.assembly.and_then(|assembly| assembly.mentioned);
+                if let (Some(mentioned), Basis::Default) = (mentioned, target.basis) {
+                    let guess = target.subtarget.gpu();
+                    let message = format!(
+                        "the text mentions {mentioned}, which lacks some of its mnemonics; it is read for {guess}"
+                    );
+                    diagnostics.push(Diagnostic::warning(Span::default(), message));
+                }
                 let ignored = unknown.iter().map(|name| format!("`{name}` is no feature of LLVM 22, and is ignored"));
                 diagnostics.extend(ignored.map(|message| Diagnostic::warning(span.clone(), message)));
                 Some(target)
@@ -127,8 +149,11 @@ impl Target {
         // A function's features describe the GPU that it was compiled for, so another GPU must not inherit them.
         let is_retargeted =
             options.gpu_override.is_some() && attributed.is_some() && attributed != options.gpu_override;
-        let own = attribute("target-features").filter(|_| !is_retargeted).unwrap_or("");
-        let own = if function.assembly.is_some_and(|assembly| assembly.is_wave64) { "+wavefrontsize64" } else { own };
+        let own = match function.assembly {
+            Some(assembly) if assembly.is_wave64 => "+wavefrontsize64",
+            _ if is_retargeted => "",
+            _ => attribute("target-features").unwrap_or(""),
+        };
         let xnack = function.assembly.and_then(|assembly| assembly.xnack);
         let xnack = xnack.map_or("", |is_on| if is_on { "+xnack" } else { "-xnack" });
         let features = format!("{own},{xnack},{}", Subtarget::features_of_mattr(&options.features));

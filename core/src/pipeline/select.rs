@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::gpu::assumed_gpu;
 use super::{Basis, Options, Target};
 use crate::ir::{self, Diagnostic, Span};
 use crate::llvm_ir::{Facts, Function, Item, Module, ValueId};
@@ -25,13 +26,14 @@ pub struct Compiled {
     pub traces: Vec<Rc<Trace>>,
 }
 
-/// For a whole file with no reasons kept: `source` as machine code, and its diagnostics with a note on each repair.
+/// For a whole file with no reasons kept: `source` as machine code, and its diagnostics with a note on each repair
+/// and on a GPU that was assumed.
 pub fn machine_code(mut source: Source, options: &Options) -> (Source, Vec<Diagnostic>) {
     if let Some(module) = &source.code {
         source = compile(&source, module, options, false).source;
     }
     let notes = source.repairs.iter().map(|repair| Diagnostic::note(Span::default(), repair.to_string()));
-    let diagnostics = notes.chain(source.diagnostics.drain(..)).collect();
+    let diagnostics = notes.chain(assumed_gpu(&source, options)).chain(source.diagnostics.drain(..)).collect();
     (source, diagnostics)
 }
 
@@ -64,7 +66,7 @@ pub fn compile(source: &Source, module: &Module, options: &Options, explain: boo
         }
         module.functions[index] = function;
     }
-    if let Some(triple) = options.triple.as_ref().filter(|_| source.ir.triple().is_none()) {
+    if let (Some(triple), None) = (&options.triple, source.ir.triple()) {
         module.items.insert(0, Item::Text(format!("target triple = \"{}\"", triple.text).into()));
     }
     let numbering = Numbering::of(&module);

@@ -57,6 +57,7 @@ pub struct Place {
     /// Tells apart those that share a pass and a line, counted from 0.
     pub nth: u32,
     /// If not 0, what is meant is a use that led to the row: 1 is the outermost.
+    #[doc(hidden)]
     pub use_depth: u32,
 }
 

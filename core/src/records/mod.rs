@@ -1,10 +1,11 @@
-//! The plain records that cross the facade. Using them links none of the engine.
+//! The plain records that cross the facade. Those that are hidden serve mirx's own page and terminal.
 //!
 //! They reach the page in a format that does not describe itself, so they cannot use serde's `untagged`, `tag`,
 //! `flatten` or `skip_serializing_if`.
 
 mod assembly;
 mod audit;
+#[doc(hidden)]
 mod comparison;
 mod explanation;
 mod keys;
@@ -22,6 +23,7 @@ mod rows;
 #[doc(hidden)]
 mod scene;
 mod source_line;
+#[doc(hidden)]
 mod variables;
 #[doc(hidden)]
 mod verdict;
@@ -32,6 +34,7 @@ mod wave;
 
 pub use assembly::*;
 pub use audit::*;
+#[doc(hidden)]
 pub use comparison::*;
 pub use explanation::*;
 #[doc(hidden)]
@@ -48,6 +51,7 @@ pub use rows::*;
 #[doc(hidden)]
 pub use scene::*;
 pub use source_line::*;
+#[doc(hidden)]
 pub use variables::*;
 #[doc(hidden)]
 pub use verdict::*;

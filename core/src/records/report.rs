@@ -26,8 +26,10 @@ pub struct Report {
     /// Each pass that applies to this form of input, in order, whether it is on or off.
     pub passes: Vec<Pass>,
     /// Sentences on what llc runs between those of `passes` that are on, and mirx lacks.
+    #[doc(hidden)]
     pub lacking: Vec<String>,
     /// Whether [`Settings::assembly`](super::Settings::assembly) changes how the function is shown.
+    #[doc(hidden)]
     pub can_show_assembly: bool,
     /// The [`Pass::id`] whose edits alone are shown, or `None` for the whole pipeline.
     pub only: Option<String>,
@@ -84,6 +86,18 @@ pub enum Severity {
     Error,
 }
 
+impl Severity {
+    /// As compilers write it.
+    #[doc(hidden)]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
 /// A message about the input or the settings.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -98,6 +112,13 @@ pub struct Diagnostic {
     pub is_gap: bool,
     /// For a line that a macro or an include gave, the way from there to `location`. The message ends with it too.
     pub origin: Vec<super::OriginLine>,
+}
+
+impl Diagnostic {
+    /// Whether its severity is [`Severity::Error`].
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
 }
 
 /// A stretch of the text as it was given, before any repair.
@@ -159,6 +180,7 @@ pub struct GpuInfo {
 /// A pass that mirx has, whatever the input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct KnownPass {
     /// llc's name for it.
     pub name: &'static str,
@@ -186,6 +208,7 @@ pub struct Pass {
     /// the same result.
     pub has_reasons: bool,
     /// For a pass of a timeline that changed something and has no reasons, why not. Code is in backquotes.
+    #[doc(hidden)]
     pub why_no_reasons: Option<String>,
     /// `None` if it is off.
     pub counts: Option<Counts>,

@@ -86,6 +86,7 @@ impl RunResult {
 /// A text to take elsewhere.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Export {
     /// A name to save it by.
     pub file_name: String,

@@ -55,6 +55,7 @@ pub struct Settings {
     pub assembly: bool,
     /// The passes that may run where `passes` names none. `None` is all that mirx has. A link or a draft keeps those
     /// of the mirx that made it, so that passes which come later do not change what it shows.
+    #[doc(hidden)]
     pub known_passes: Option<Vec<String>>,
     /// Symbols for assembly, each with its value as `--defsym` takes it. They add to those of the flags or the RUN line,
     /// and override them. An empty value leaves the symbol undefined.
@@ -65,6 +66,7 @@ pub struct Settings {
 
 impl Settings {
     /// What the two texts of a comparison are called.
+    #[doc(hidden)]
     pub fn side_names(&self) -> [&str; 2] {
         let given = |side: usize| self.names.as_ref().map(|names| names[side].trim()).filter(|name| !name.is_empty());
         [given(0).unwrap_or("Before"), given(1).unwrap_or("After")]
@@ -81,12 +83,14 @@ pub struct Frame {
     /// Fold the rows that are further than this from any change. `None` lists every row.
     pub context: Option<u32>,
     /// How the uses of macros, includes and repetitions are listed.
+    #[doc(hidden)]
     pub uses: Uses,
 }
 
 /// How a frame lists the instructions that assembly expands to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Uses {
     /// Like any others.
     #[default]
@@ -105,6 +109,7 @@ impl Frame {
 
     /// The same frame, with the uses listed in this way.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_uses(self, uses: Uses) -> Self {
         Self { uses, ..self }
     }

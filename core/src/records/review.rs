@@ -73,9 +73,13 @@ impl ReviewedChange {
         self.waits.iter().any(ReviewedWait::may_be_weaker)
     }
 
+    pub(crate) fn severity_of_limit(&self) -> Severity {
+        if self.is_other_file { Severity::Note } else { Severity::Warning }
+    }
+
     /// `None` if it was judged, and adds no error and no warning.
     pub fn severity(&self) -> Option<Severity> {
-        let of_limit = self.limit.as_ref().map(|_| if self.is_other_file { Severity::Note } else { Severity::Warning });
+        let of_limit = self.limit.is_some().then(|| self.severity_of_limit());
         let found = self.findings.iter().map(|finding| finding.severity).filter(|&it| it > Severity::Note).max();
         found.max(of_limit).max((!self.old_errors.is_empty()).then_some(Severity::Note))
     }

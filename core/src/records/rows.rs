@@ -63,18 +63,20 @@ pub struct Row {
     /// The worst diagnostic at its line.
     pub severity: Option<Severity>,
     /// How many rows of the kind [`RowKind::Use`] it is listed under.
+    #[doc(hidden)]
     pub depth: u32,
     /// Set for a row of the kind [`RowKind::Use`].
+    #[doc(hidden)]
     pub expansion: Option<Expansion>,
     /// Its virtual registers that the text numbers otherwise.
     #[doc(hidden)]
-    #[serde(default)]
     pub renumbered: Vec<Renumbered>,
 }
 
 /// What one use of a macro, an include or a repetition gave.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Expansion {
     /// Whether its rows follow.
     pub is_open: bool,
@@ -109,6 +111,7 @@ pub enum RowKind {
     /// Stands for rows that [`Frame::context`](super::Frame::context) hides. Its text says how many.
     Fold,
     /// The use of a macro, an include or a repetition, as it is written. See [`Frame::uses`](super::Frame::uses).
+    #[doc(hidden)]
     Use,
 }
 

@@ -12,7 +12,6 @@ pub struct GpuComparison {
     /// How many rows differ, listed or not.
     pub differences: u32,
     /// How many instructions llvm-mc would refuse on each GPU, listed or not.
-    #[serde(default)]
     pub refused: [u32; 2],
     /// The rows that differ or are refused, and a few round each. A long list is cut short.
     pub rows: Vec<PairedRow>,
@@ -39,7 +38,6 @@ pub struct Side {
     /// llvm-mc would refuse it on this GPU.
     pub is_missing: bool,
     /// What is wrong with its operands, if the GPU does have an instruction of that name.
-    #[serde(default)]
     pub fault: Option<String>,
 }
 

@@ -15,9 +15,12 @@ const SPECIAL_MEMBERS: [&str; 9] =
 /// What the name of a class gains when it leaves some registers out, the fewest first.
 const NARROWINGS: [&str; 7] = ["_xm0", "_xexec", "_xnull", "_xm0_xexec", "_xexec_xnull", "_align2", "_lo256"];
 
+/// Inline asm's text and its extra flags come before the groups of operands.
+const ASM_FIRST_GROUP: usize = 2;
 // The parts of inline asm's flag word.
 const ASM_KIND: i64 = 0b111;
 const ASM_REGISTER_KINDS: std::ops::RangeInclusive<i64> = 1..=3;
+const ASM_COUNT_SHIFT: u32 = 3;
 const ASM_CLASS_SHIFT: u32 = 16;
 const ASM_CLASS: i64 = 0x3fff << ASM_CLASS_SHIFT;
 const ASM_TIED: i64 = 1 << 31;
@@ -60,11 +63,11 @@ impl Classes {
         for id in ids {
             is_changed |= function[id].is_inline_asm() && self.renumber_asm(function, id);
         }
-        changes.extend(is_changed.then_some(Change::RegisterClasses));
+        changes.insert_if(is_changed, Change::RegisterClasses);
     }
 
     fn narrow(&mut self, function: &mut Function, operand: RegOperand, required: RegClass) -> bool {
-        let Some(reg) = operand.reg.virt().filter(|_| !operand.is_implicit()) else { return false };
+        let (Some(reg), false) = (operand.reg.virt(), operand.is_implicit()) else { return false };
         let Some(class) = function[reg].class.filter(|&class| !self.fits(class, operand.sub, required)) else {
             return false;
         };
@@ -79,11 +82,14 @@ impl Classes {
 
     /// Where a group's class does not hold its register, the number is another release's.
     fn renumber_asm(&mut self, function: &mut Function, id: InstId) -> bool {
-        let (mut index, mut is_changed) = (2, false);
+        let (mut index, mut is_changed) = (ASM_FIRST_GROUP, false);
         while let Some(word) = function[id].operands.get(index).and_then(Operand::imm) {
             let operand = function[id].operands.get(index + 1).and_then(Operand::reg).copied();
             let has_class = ASM_REGISTER_KINDS.contains(&(word & ASM_KIND)) && word & ASM_TIED == 0;
-            if let Some(operand) = operand.filter(|_| has_class && word & ASM_CLASS != 0) {
+            if has_class
+                && word & ASM_CLASS != 0
+                && let Some(operand) = operand
+            {
                 let stated = RegClass::from_id(((word & ASM_CLASS) >> ASM_CLASS_SHIFT) as u32 - 1);
                 let own = operand.reg.virt().and_then(|reg| function[reg].class);
                 let holds = stated.is_some_and(|stated| match operand.reg {
@@ -91,13 +97,13 @@ impl Classes {
                     _ => own.is_none_or(|own| self.fits(own, operand.sub, stated)),
                 });
                 if !holds {
-                    let number = own.filter(|_| operand.sub.is_none()).map_or(0, |own| own.id() + 1);
+                    let number = if operand.sub.is_some() { 0 } else { own.map_or(0, |own| own.id() + 1) };
                     function[id].operands[index] =
                         Operand::Imm(word & !ASM_CLASS | i64::from(number) << ASM_CLASS_SHIFT);
                     is_changed = true;
                 }
             }
-            index += 1 + usize::from(word as u16 >> 3);
+            index += 1 + usize::from(word as u16 >> ASM_COUNT_SHIFT);
         }
         is_changed
     }

@@ -21,8 +21,8 @@ pub fn rewrite(function: &mut Function, subtarget: &Subtarget, changes: &mut Cha
         mir::bind(function, subtarget, &mut Vec::new());
     }
     let dialect = std::mem::take::<Dialect>(&mut function.dialect);
-    changes.extend(dialect.percent_registers.then_some(Change::RegisterNames));
-    changes.extend(dialect.named_asm_flags.then_some(Change::NamedImmediates));
+    changes.insert_if(dialect.percent_registers, Change::RegisterNames);
+    changes.insert_if(dialect.named_asm_flags, Change::NamedImmediates);
     for info in &mut function.virts {
         if let Some(ty) = info.ty.as_deref().and_then(untyped) {
             changes.insert(Change::Types);
@@ -36,14 +36,14 @@ pub fn rewrite(function: &mut Function, subtarget: &Subtarget, changes: &mut Cha
             if rare.name.as_deref() == Some("SI_MASK_BRANCH") {
                 inst.opcode = op::S_CBRANCH_EXECZ;
             }
-            changes.extend(rare.mmra.take().map(|_| Change::MmraTags));
-            changes.extend(rare.name.take_if(|_| inst.opcode != Opcode::UNKNOWN).map(|_| Change::Opcodes));
+            changes.insert_if(rare.mmra.take().is_some(), Change::MmraTags);
+            changes.insert_if(rare.name.take_if(|_| inst.opcode != Opcode::UNKNOWN).is_some(), Change::Opcodes);
         }
-        changes.extend(inst.flags.contains(InstFlags::LR_SPLIT).then_some(Change::Flags));
+        changes.insert_if(inst.flags.contains(InstFlags::LR_SPLIT), Change::Flags);
         inst.flags -= InstFlags::LR_SPLIT;
-        changes.extend(rewrite_explicit_operands(inst).then_some(Change::OperandLists));
-        changes.extend(add_implicit_operands(inst).then_some(Change::ImplicitOperands));
-        changes.extend(add_image_memory(inst).then_some(Change::OperandLists));
+        changes.insert_if(rewrite_explicit_operands(inst), Change::OperandLists);
+        changes.insert_if(add_implicit_operands(inst), Change::ImplicitOperands);
+        changes.insert_if(add_image_memory(inst), Change::OperandLists);
         inst.regs_mut().for_each(|operand| operand.flags -= RegFlags::DEBUG_USE);
         for operand in &mut inst.operands {
             if let Operand::RegMask(name) = operand

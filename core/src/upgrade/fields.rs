@@ -82,7 +82,7 @@ pub fn rewrite(fields: &str, function: &Function, changes: &mut Changes) -> Stri
     if needs_adjusts_stack(function) {
         out = with_adjusts_stack(&out);
     }
-    changes.extend((out != fields).then_some(Change::Fields));
+    changes.insert_if(out != fields, Change::Fields);
     out
 }
 

@@ -12,10 +12,9 @@ mod module;
 pub mod prune;
 mod verifier;
 
-use std::collections::BTreeSet;
-
 use self::prune::{forget_ir, names_in, with_missing_symbols, without_spare_definitions};
 use crate::analysis::Budget;
+use crate::explain::{listed, plain};
 use crate::ir::{BlockId, Function, InstId, Operand, Pointer};
 use crate::pipeline::{Options, Target};
 use crate::syntax::{Piece, Source, mir};
@@ -44,7 +43,36 @@ pub enum Change {
     MissingIr,
 }
 
-type Changes = BTreeSet<Change>;
+/// A set, in the order of [`Change`].
+#[derive(Default)]
+pub struct Changes(Vec<Change>);
+
+impl Changes {
+    fn insert(&mut self, change: Change) {
+        if let Err(at) = self.0.binary_search(&change) {
+            self.0.insert(at, change);
+        }
+    }
+
+    fn insert_if(&mut self, is_made: bool, change: Change) {
+        if is_made {
+            self.insert(change);
+        }
+    }
+
+    pub fn contains(&self, change: Change) -> bool {
+        self.0.contains(&change)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// "opcodes, types and flags".
+    pub fn listed(&self) -> String {
+        plain(&listed(self.0.iter().map(|change| change.noun()).collect::<Vec<_>>()))
+    }
+}
 
 impl Change {
     fn noun(self) -> &'static str {
@@ -66,15 +94,6 @@ impl Change {
             Self::SpareDefinitions => "IR functions that have no MIR",
             Self::MissingIr => "references to missing IR",
         }
-    }
-}
-
-/// "a, b and c".
-pub fn list(changes: impl IntoIterator<Item = Change>) -> String {
-    let nouns: Vec<&str> = changes.into_iter().map(Change::noun).collect();
-    match nouns.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => nouns.concat(),
     }
 }
 
@@ -107,7 +126,7 @@ pub fn rewrite(source: &Source, options: &Options) -> Rewritten {
     let Rewriter { mut module, mut changes, .. } = rewriter;
     if !module.is_empty() || names_in(&documents).any(|name| name.starts_with('@')) {
         let whole = with_missing_symbols(&module, source, &documents);
-        changes.extend((whole != module).then_some(Change::MissingIr));
+        changes.insert_if(whole != module, Change::MissingIr);
         module = whole;
     }
     Rewritten { text: module + &documents.replace("\n  \n", "\n\n"), changes, refusals }
@@ -123,9 +142,9 @@ pub fn llc_obstacle(source: &Source, options: &Options) -> Option<String> {
         }
     }
     let mut changes = rewriter.changes;
-    changes.remove(&Change::MemoryOperands);
+    changes.0.retain(|&change| change != Change::MemoryOperands);
     (!changes.is_empty())
-        .then(|| format!("llc 22 cannot take this text's {}, so give it the exported lit test", list(changes)))
+        .then(|| format!("llc 22 cannot take this text's {}, so give it the exported lit test", changes.listed()))
 }
 
 fn documents_of(source: &Source) -> impl Iterator<Item = (&Function, &str)> {
@@ -154,9 +173,10 @@ struct Document {
 impl<'a> Rewriter<'a> {
     fn new(source: &'a Source, options: &'a Options) -> Self {
         let current = module::rewrite(source.ir.module());
-        let mut changes = Changes::from_iter((current != source.ir.module()).then_some(Change::Module));
+        let mut changes = Changes::default();
+        changes.insert_if(current != source.ir.module(), Change::Module);
         let module = without_spare_definitions(&current, source);
-        changes.extend((module != current).then_some(Change::SpareDefinitions));
+        changes.insert_if(module != current, Change::SpareDefinitions);
         Self { source, options, module, classes: Classes::default(), changes }
     }
 
@@ -186,9 +206,8 @@ impl<'a> Rewriter<'a> {
         classes.rewrite(&mut function, &subtarget, changes);
         let fields = fields::rewrite(fields, &function, changes);
         let budget = Budget::new(&function, &subtarget, &source.ir);
-        changes
-            .extend(liveness::mark_undefined_reads(&mut function, &fields, &budget).then_some(Change::UndefinedReads));
-        changes.extend(liveness::fix_reserved_registers(&mut function, &budget).then_some(Change::Flags));
+        changes.insert_if(liveness::mark_undefined_reads(&mut function, &fields, &budget), Change::UndefinedReads);
+        changes.insert_if(liveness::fix_reserved_registers(&mut function, &budget), Change::Flags);
         let refusal = verifier::verify(&function, &subtarget, classes).err();
         Some(Document { function, fields, subtarget, refusal })
     }

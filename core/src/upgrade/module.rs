@@ -37,9 +37,11 @@ fn line(line: &str) -> String {
 /// Puts an attribute that says nothing in the place of `name(...)`, since a group may not be empty.
 fn without_attribute(line: &str, name: &str) -> String {
     let Some((before, rest)) = line.split_once(name) else { return line.to_owned() };
-    match parenthesized(rest).filter(|_| rest.starts_with('(') && before.ends_with(' ')) {
-        Some(inside) => format!("{before}\"{name}\"{}", &rest[inside.len() + 2..]),
-        None => line.to_owned(),
+    match parenthesized(rest) {
+        Some(inside) if rest.starts_with('(') && before.ends_with(' ') => {
+            format!("{before}\"{name}\"{}", &rest[inside.len() + 2..])
+        }
+        _ => line.to_owned(),
     }
 }
 
@@ -66,17 +68,16 @@ fn without_retired_expressions(line: &str) -> String {
     let (mut out, mut rest) = (String::new(), line);
     while let Some(at) = rest.find(['(', '"', ';']) {
         let (before, from) = rest.split_at(at);
-        let expression = operation_start(before).filter(|_| from.starts_with('('));
-        let length = match (expression, from.as_bytes()[0]) {
-            (Some(start), _) => {
+        let length = match from.as_bytes()[0] {
+            b'(' if let Some(start) = operation_start(before) => {
                 let Some(inside) = parenthesized(from) else { break };
                 out.extend([&before[..start], "poison"]);
                 rest = &from[inside.len() + 2..];
                 continue;
             }
-            (None, b'"') => from[1..].find('"').map_or(from.len(), |end| end + 2),
-            (None, b';') => from.len(),
-            (None, _) => 1,
+            b'"' => from[1..].find('"').map_or(from.len(), |end| end + 2),
+            b';' => from.len(),
+            _ => 1,
         };
         out += &rest[..at + length];
         rest = &rest[at + length..];

@@ -158,8 +158,8 @@ fn stub(definition: Option<&str>, name: &str, function: &Function, facts: &Facts
     let header = written.map_or_else(|| format!("  define {convention}void {name}()"), str::to_owned);
     let header = header.split(" !").next().unwrap_or_default().trim_end();
     let has_fence = function.all_insts().any(|id| function[id].opcode == op::ATOMIC_FENCE);
-    let scopes = facts.sync_scopes().iter().filter(|_| has_fence);
-    let fences: String = scopes.map(|scope| format!("    fence syncscope(\"{scope}\") seq_cst\n")).collect();
+    let scopes = if has_fence { facts.sync_scopes() } else { &[] };
+    let fences: String = scopes.iter().map(|scope| format!("    fence syncscope(\"{scope}\") seq_cst\n")).collect();
     format!("{header} {{\n{fences}    unreachable\n  }}\n")
 }
 

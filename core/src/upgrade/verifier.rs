@@ -26,8 +26,10 @@ pub fn verify(function: &Function, subtarget: &Subtarget, classes: &mut Classes)
         let inst = &function[id];
         let refusal = |reason| Refusal { function: function.name.clone(), line: inst.line, reason };
         verifier.inst(inst).map_err(refusal)?;
-        let target = inst.operands.first().and_then(Operand::block).filter(|_| inst.has(Prop::SOPP));
-        if target.is_some_and(|target| function.successors(block).all(|successor| successor != target)) {
+        let target = inst.operands.first().and_then(Operand::block);
+        if inst.has(Prop::SOPP)
+            && target.is_some_and(|target| function.successors(block).all(|successor| successor != target))
+        {
             return Err(refusal("this branch's target is not among its block's `successors`".to_owned()));
         }
     }

@@ -51,8 +51,7 @@ impl Catalog {
     }
 
     fn new(mut listed: Vec<Listed>) -> Self {
-        let mut by_name: Vec<_> = (0..listed.len()).collect();
-        by_name.sort_by_key(|&at| listed[at].info.name.as_str());
+        let mut by_name = order_by_name(&listed);
         // Functions are picked by name, so those that have none, or another's, need one of their own.
         let mut renamed = Vec::new();
         for namesakes in by_name.chunk_by(|&one, &other| listed[one].info.name == listed[other].info.name) {
@@ -61,8 +60,10 @@ impl Catalog {
                 name => (number > 1).then(|| (at, format!("{name} ({number})"))),
             }));
         }
-        renamed.into_iter().for_each(|(at, name)| listed[at].info.name = name);
-        by_name.sort_by_key(|&at| listed[at].info.name.as_str());
+        if !renamed.is_empty() {
+            renamed.into_iter().for_each(|(at, name)| listed[at].info.name = name);
+            by_name = order_by_name(&listed);
+        }
         let first = listed.iter().position(|it| it.has_code).or((!listed.is_empty()).then_some(0));
         Self { listed, by_name, first }
     }
@@ -98,4 +99,10 @@ impl Catalog {
     pub fn choose(&self, wanted: Option<&str>) -> Option<usize> {
         wanted.and_then(|name| self.find(name)).or(self.first)
     }
+}
+
+fn order_by_name(listed: &[Listed]) -> Vec<usize> {
+    let mut order: Vec<_> = (0..listed.len()).collect();
+    order.sort_by_key(|&at| listed[at].info.name.as_str());
+    order
 }

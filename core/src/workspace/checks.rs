@@ -29,9 +29,12 @@ impl Workspace {
     /// The row that the CHECK line at this line matched or failed at, if it is in the function that is shown.
     pub fn row_checked_at(&self, line: u32) -> Option<RowKey> {
         let (machine, output) = (self.machine()?, self.output_row(line)?);
+        if machine.run.input.name != output.function {
+            return None;
+        }
         let last = machine.run.stages.len();
         let mut rows = machine.entries(last).into_iter().filter(|entry| entry.kind != RowKind::Detail);
-        let key = rows.nth(output.index).filter(|_| machine.run.input.name == output.function)?.key;
+        let key = rows.nth(output.index)?.key;
         // The user may have chosen other passes than the RUN line has.
         let is_same = opcode(&machine.line(last, key)?.text, Language::Mir) == opcode(&output.text, Language::Mir);
         (is_same || output.text.is_empty()).then_some(key)

@@ -52,7 +52,7 @@ impl File {
         let options = Options { passes: Some(Vec::new()), ..self.plan.options.clone() };
         let side = |at: usize, index: usize, found: &mut Vec<Diagnostic>| {
             let (source, name) = (&units[at].source, self.side_names()[at]);
-            let Some(log) = source.log.as_ref().filter(|_| !self.log_pairs.is_empty()) else {
+            let (Some(log), false) = (&source.log, self.log_pairs.is_empty()) else {
                 return Some(Side::new(name, run(source, index, options.clone(), found)?, false));
             };
             let history = &log.functions[index];
@@ -80,12 +80,12 @@ impl Workspace {
     pub fn comparison(&self, frame: Frame) -> Option<records::Comparison> {
         let (view, session) = (self.view()?, self.session.as_ref()?);
         let logs = self.file.as_ref()?.log_pair(session.report.function? as usize);
-        let pass = session.report.only.as_deref().filter(|_| logs.is_some());
+        let pass = logs.and(session.report.only.as_deref());
         Some(view.code.comparison()?.record(logs, pass, &|key| view.reference(frame, key)))
     }
 }
 
-/// `None` for one text. The findings of the first text stand as those of the input, and those of the second as those of the result.
+/// `None` for one text. The first text stands for the input, and the second for the result.
 pub fn audit(view: View, texts: &Readings, frame: Frame) -> Option<Audit> {
     let (comparison, mut audit) = (view.code.comparison()?, Audit::default());
     let mut knows_hazards = true;

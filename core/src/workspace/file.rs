@@ -9,6 +9,7 @@ use super::plan::Plan;
 use super::reading::{Reading, Readings};
 use crate::explain::sentence;
 use crate::findings::offsets::in_order;
+use crate::ir;
 use crate::pipeline::{Options, Trace, compile};
 use crate::records::{Diagnostic, Form, Settings};
 use crate::review::Reviewed;
@@ -42,18 +43,21 @@ pub struct Unit {
 
 impl Unit {
     fn new(reading: &Reading, options: &Options) -> Self {
-        let source = &reading.source_in(options.environment());
-        let (source, traces) = match source.code.as_ref().map(|module| compile(source, module, options, true)) {
-            Some(compiled) => (Rc::new(compiled.source), compiled.traces),
-            None => (Rc::clone(source), Vec::new()),
-        };
+        let source = reading.source_in(options.environment());
+        match source.code.as_ref().map(|module| compile(&source, module, options, true)) {
+            Some(compiled) => Self::of(Rc::new(compiled.source), compiled.traces),
+            None => Self::of(source, Vec::new()),
+        }
+    }
+
+    fn of(source: Rc<Source>, traces: Vec<Rc<Trace>>) -> Self {
         Self { catalog: Catalog::of_source(&source), source, traces }
     }
 
     /// Returns what is wrong with the text. A timeline goes by the text alone, so what the reader made of its last
     /// dumps is no concern of it.
-    fn open(&mut self, as_timeline: bool) -> &[crate::ir::Diagnostic] {
-        let Some(log) = self.source.log.as_ref().filter(|_| as_timeline) else { return &self.source.diagnostics };
+    fn open(&mut self, as_timeline: bool) -> &[ir::Diagnostic] {
+        let (Some(log), true) = (&self.source.log, as_timeline) else { return &self.source.diagnostics };
         self.catalog = Catalog::of_log(log);
         &log.gaps
     }
@@ -61,7 +65,7 @@ impl Unit {
 
 impl File {
     pub fn new(texts: &Readings, settings: &Settings) -> Self {
-        let Readings { input, other, test, includes, monitor, .. } = texts;
+        let Readings { input, test, includes, monitor, .. } = texts;
         let mut found = Vec::new();
         let mut plan = Plan::new(settings, &test.script, &mut found);
         plan.options.includes.clone_from(includes);
@@ -69,62 +73,51 @@ impl File {
         if input.source.form == syntax::Form::LlvmIr {
             plan.suit_llvm_ir();
         }
-        let mut main = Unit::new(input, &plan.options);
+        let main = Unit::new(input, &plan.options);
         let reviewed = patch::review(texts, &plan.options);
-        if reviewed.as_ref().is_some_and(|reviewed| patch::stands_alone(reviewed, &main.source)) {
-            // What is wrong with a RUN line's flags does not matter, as nothing runs.
-            found.retain(|said| said.span.line == 0);
-            let (source, diagnostics) = (Rc::default(), input.locator.diagnostics(&found));
-            let main = Unit { catalog: Catalog::of_source(&source), source, traces: Vec::new() };
-            let (settings, notes) = (shared(settings), Vec::new());
-            return Self {
-                settings,
-                plan,
-                form: Form::Patch,
-                main,
-                other: None,
-                log_pairs: Vec::new(),
-                notes,
-                diagnostics,
-                reviewed,
-            };
-        }
-        found.extend(reviewed.as_ref().and_then(|reviewed| patch::caveat(reviewed, other.is_some())));
-        let form = match (input.source.form, &input.source.log) {
-            _ if other.is_some() => Form::Comparison,
-            (_, Some(log)) if log.is_timeline() => Form::Timeline,
-            (syntax::Form::Mir, _) => Form::Mir,
-            (syntax::Form::Dump, _) => Form::Dump,
-            (syntax::Form::Assembly, _) => Form::Assembly,
-            (syntax::Form::LlvmIr, _) => Form::LlvmIr,
-        };
-        if form == Form::Mir {
-            plan.obstacle = llc_obstacle(&input.source, &plan.options);
-        }
-        let is_timeline = |text: &Reading| text.source.log.as_ref().is_some_and(|log| log.is_timeline());
-        let are_logs = is_timeline(input) && other.iter().all(is_timeline);
-        found.extend_from_slice(main.open(are_logs));
-        let mut diagnostics = input.locator.diagnostics(&found);
-        let other = other.as_ref().map(|other| {
-            let mut unit = Unit::new(other, &plan.options);
-            diagnostics.extend(other.locator.diagnostics(unit.open(are_logs)));
-            main.catalog.add_missing(&unit.catalog);
-            unit
-        });
-        let log_pairs = main.catalog.listed.iter().filter(|_| are_logs && other.is_some());
-        let log_pairs = log_pairs.map(|_| Default::default()).collect();
-        let notes = input.source.repairs.iter().map(|repair| sentence(&repair.to_string())).collect();
-        Self {
+        let is_patch = reviewed.as_ref().is_some_and(|reviewed| patch::stands_alone(reviewed, &main.source));
+        let mut file = Self {
             settings: shared(settings),
             plan,
-            form,
+            form: if is_patch { Form::Patch } else { form_of(texts) },
             main,
-            other,
-            log_pairs,
-            notes,
-            diagnostics: in_order(diagnostics),
+            other: None,
+            log_pairs: Vec::new(),
+            notes: Vec::new(),
+            diagnostics: Vec::new(),
             reviewed,
+        };
+        if is_patch {
+            // What is wrong with a RUN line's flags does not matter, as nothing runs.
+            found.retain(|said| said.span.line == 0);
+            file.diagnostics = input.locator.diagnostics(&found);
+            file.main = Unit::of(Rc::default(), Vec::new());
+        } else {
+            file.open(texts, found);
         }
+        file
+    }
+
+    /// Lists the functions of both texts. `found` is what is wrong with the settings.
+    fn open(&mut self, texts: &Readings, mut found: Vec<ir::Diagnostic>) {
+        let Readings { input, other, .. } = texts;
+        found.extend(self.reviewed.as_ref().and_then(|reviewed| patch::caveat(reviewed, other.is_some())));
+        if self.form == Form::Mir {
+            self.plan.obstacle = llc_obstacle(&input.source, &self.plan.options);
+        }
+        let are_logs = input.is_timeline() && other.iter().all(Reading::is_timeline);
+        found.extend_from_slice(self.main.open(are_logs));
+        let mut diagnostics = input.locator.diagnostics(&found);
+        if let Some(other) = other {
+            let unit = self.other.insert(Unit::new(other, &self.plan.options));
+            diagnostics.extend(other.locator.diagnostics(unit.open(are_logs)));
+            self.main.catalog.add_missing(&unit.catalog);
+            if are_logs {
+                self.log_pairs.resize_with(self.main.catalog.listed.len(), Default::default);
+            }
+        }
+        self.diagnostics = in_order(diagnostics);
+        self.notes = input.source.repairs.iter().map(|repair| sentence(&repair.to_string())).collect();
     }
 
     pub fn run_line(&self) -> usize {
@@ -151,6 +144,17 @@ impl File {
     /// Whether these settings differ at most in which function and which stages they show.
     pub fn suits(&self, settings: &Settings) -> bool {
         self.settings == shared(settings)
+    }
+}
+
+fn form_of(texts: &Readings) -> Form {
+    match texts.input.source.form {
+        _ if texts.other.is_some() => Form::Comparison,
+        _ if texts.input.is_timeline() => Form::Timeline,
+        syntax::Form::Mir => Form::Mir,
+        syntax::Form::Dump => Form::Dump,
+        syntax::Form::Assembly => Form::Assembly,
+        syntax::Form::LlvmIr => Form::LlvmIr,
     }
 }
 

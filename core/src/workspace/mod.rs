@@ -58,16 +58,15 @@ impl Workspace {
 
     pub fn run_briefly(&mut self, settings: &Settings) -> Report {
         let kept_file = self.file.take().filter(|file| file.suits(settings));
-        let kept = self.session.take().filter(|_| kept_file.is_some());
         if kept_file.is_none() {
-            self.survey = Survey::default();
+            (self.session, self.survey) = (None, Survey::default());
         }
         let file = kept_file.unwrap_or_else(|| File::new(&self.texts, settings));
         let chosen = file.main.catalog.choose(settings.function.as_deref());
-        let kept = kept.filter(|session| session.report.function == chosen.map(|at| at as u32));
         let pair = chosen.and_then(|function| file.log_pair(function));
         let pass = pair.and_then(|(pair, _)| pair.passes.iter().position(|it| Some(&it.id) == settings.only.as_ref()));
-        let kept = kept.filter(|session| session.compared_pass == pass);
+        let function = chosen.map(|at| at as u32);
+        let kept = self.session.take().filter(|kept| kept.report.function == function && kept.compared_pass == pass);
         let session = kept.unwrap_or_else(|| Session::after_pass(&self.texts, &file, chosen, pass));
         self.file = Some(file);
         self.session.insert(session).show(settings.only.as_deref())
@@ -131,13 +130,9 @@ impl Workspace {
     }
 
     pub fn audit(&self, session: Option<&Session>, frame: Frame) -> Audit {
-        if let Some(audit) =
-            session.and_then(Session::view).and_then(|view| comparison::audit(view, &self.texts, frame))
-        {
-            return audit;
-        }
-        let both = session.zip(self.file.as_ref());
-        both.map(|(session, file)| session.audit(file, &self.texts.input.locator, frame)).unwrap_or_default()
+        let (Some(session), Some(file)) = (session, &self.file) else { return Audit::default() };
+        let of_two_texts = session.view().and_then(|view| comparison::audit(view, &self.texts, frame));
+        of_two_texts.unwrap_or_else(|| session.audit(file, &self.texts.input.locator, frame))
     }
 
     pub fn verdict(&mut self, as_written: bool, is_late: &dyn Fn() -> bool) -> Result<FileVerdict, u32> {

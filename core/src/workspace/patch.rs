@@ -55,7 +55,7 @@ pub fn audit(text: &str, options: &Options) -> FileAudit {
     for change in changes.filter(|change| !has_code || !change.prefixes.is_empty()) {
         let (title, function) = (change.title(), change.function.clone().unwrap_or_default());
         let gap = change.limit.as_ref().map(|limit| Diagnostic {
-            severity: if change.is_other_file { Severity::Note } else { Severity::Warning },
+            severity: change.severity_of_limit(),
             message: limit.clone(),
             location: change.location,
             is_gap: true,

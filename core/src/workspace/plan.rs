@@ -40,7 +40,7 @@ pub struct Plan {
 impl Plan {
     /// What is wrong with the settings is added to `diagnostics`, and left out.
     pub fn new(settings: &Settings, script: &Script, diagnostics: &mut Vec<Diagnostic>) -> Self {
-        let run = script.runs.get(settings.run_line as usize).filter(|_| settings.flags.is_none());
+        let run = if settings.flags.is_some() { None } else { script.runs.get(settings.run_line as usize) };
         let preset = run.and_then(|run| Some((run.llc_flags()?, run.line as u32)));
         let preset_line = preset.as_ref().map(|&(_, line)| line);
         let flags = settings.flags.clone().or(preset.map(|(flags, _)| flags)).unwrap_or_default();
@@ -100,10 +100,11 @@ impl Plan {
             (Basis::Directive, _) => "the .amdgcn_target directive".to_owned(),
             (Basis::Mention, _) => "the text, which mentions it".to_owned(),
             (Basis::Triple, _) => "the triple".to_owned(),
-            (Basis::Default, _) if function.assembly.is_some() => {
-                "a guess by its mnemonics, as nothing names a GPU".to_owned()
-            }
-            (Basis::Default, _) => "llc's default, as nothing names a GPU".to_owned(),
+            (Basis::Default, _) => match function.assembly.map(|assembly| assembly.mentioned) {
+                Some(Some(mentioned)) => format!("a guess by its mnemonics, some of which {mentioned} lacks"),
+                Some(None) => "a guess by its mnemonics, as nothing names a GPU".to_owned(),
+                None => "llc's default, as nothing names a GPU".to_owned(),
+            },
         };
         let overruled = target.overruled.map(|(gpu, basis)| format!(", which overrides {gpu} from {}", source(basis)));
         GpuChoice {
@@ -157,6 +158,13 @@ impl Plan {
 
     /// llc's flags for this GPU and these passes.
     pub fn flags(&self, target: &Target, passes: &[Pass]) -> Vec<String> {
+        let names: Vec<_> = passes.iter().map(|pass| pass.name()).collect();
+        let mut flags = self.target_flags(target);
+        flags.push(format!("-run-pass={}", if names.is_empty() { "none".to_owned() } else { names.join(",") }));
+        flags
+    }
+
+    fn target_flags(&self, target: &Target) -> Vec<String> {
         let triple = target.triple.as_ref().map_or("amdgcn", |triple| &triple.text);
         // LLVM 22 does not know the triples that name a GPU.
         let triple = triple.find('-').map_or("", |dash| &triple[dash..]);
@@ -164,17 +172,13 @@ impl Plan {
         flags.extend((target.basis != Basis::Default).then(|| format!("-mcpu={}", target.subtarget.gpu())));
         flags.extend((!self.options.features.is_empty()).then(|| format!("-mattr={}", self.options.features)));
         flags.extend(self.options.expert_scheduling.map(|on| format!("-amdgpu-expert-scheduling-mode={on}")));
-        let names: Vec<_> = passes.iter().map(|pass| pass.name()).collect();
-        flags.push(format!("-run-pass={}", if names.is_empty() { "none".to_owned() } else { names.join(",") }));
         flags
     }
 
     /// The command that gives the MIR which LLVM IR is compiled to.
     pub fn llc_20_command(&self, target: &Target) -> String {
-        let flags = self.flags(target, &[]);
-        let flags: Vec<_> =
-            flags.iter().filter(|flag| !flag.starts_with("-run-pass")).map(|flag| shell_word(flag)).collect();
-        format!("llc {} -stop-after=finalize-isel input.ll -o -  # llc 20, up to selection", flags.join(" "))
+        let flags = shell_words(&self.target_flags(target));
+        format!("llc {flags} -stop-after=finalize-isel input.ll -o -  # llc 20, up to selection")
     }
 
     /// The command that confirms the result, with a comment on what it cannot.
@@ -183,7 +187,7 @@ impl Plan {
             pass.has(Trait::PlacesWaits) && self.options.preview_virtual && function.has_virtual_registers()
         };
         let (skipped, passes): (Vec<_>, Vec<_>) = self.options.passes().iter().partition(|pass| previewed(pass));
-        let flags: Vec<_> = self.flags(target, &passes).iter().map(|flag| shell_word(flag)).collect();
+        let flags = shell_words(&self.flags(target, &passes));
         let caveats = [
             (self.obstacle.is_some(), self.obstacle.as_deref().unwrap_or_default()),
             (was_repaired && self.obstacle.is_none(), "llc needs the text as mirx run -run-pass=none prints it"),
@@ -199,12 +203,16 @@ impl Plan {
         ];
         let caveats: Vec<_> = caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat)).collect();
         let comment = if caveats.is_empty() { String::new() } else { format!("  # {}", caveats.join(", and ")) };
-        format!("llc {} input.mir -o -{comment}", flags.join(" "))
+        format!("llc {flags} input.mir -o -{comment}")
     }
 }
 
-/// A word that a POSIX shell reads as itself.
-pub fn shell_word(word: &str) -> String {
+/// Words that a POSIX shell reads as themselves.
+pub fn shell_words(words: &[String]) -> String {
+    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+}
+
+fn shell_word(word: &str) -> String {
     let is_plain =
         !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=+,./:".contains(&byte));
     if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }

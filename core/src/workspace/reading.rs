@@ -70,6 +70,10 @@ impl Reading {
         source
     }
 
+    pub fn is_timeline(&self) -> bool {
+        self.source.log.as_ref().is_some_and(|log| log.is_timeline())
+    }
+
     pub fn text(&self) -> &str {
         self.locator.text()
     }

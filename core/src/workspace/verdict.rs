@@ -107,7 +107,7 @@ struct Functions<'a> {
 }
 
 impl Functions<'_> {
-    fn those(&self, test: impl Fn(&FunctionVerdict) -> bool) -> Vec<u32> {
+    fn those(&self, test: &dyn Fn(&FunctionVerdict) -> bool) -> Vec<u32> {
         (0..).zip(self.functions).filter(|(_, function)| test(function)).map(|(at, _)| at).collect()
     }
 
@@ -119,7 +119,7 @@ impl Functions<'_> {
 
     /// Adds to a summary what was left out, which rules out a tick.
     fn qualified(&self, mut summary: Summary, is_left_out: fn(Coverage) -> bool) -> Summary {
-        let left_out = self.those(|function| is_left_out(function.coverage));
+        let left_out = self.those(&|function| is_left_out(function.coverage));
         let why = match left_out.len() {
             0 if !self.has_gap => return summary,
             0 => "some of the text was not read".to_owned(),
@@ -131,14 +131,13 @@ impl Functions<'_> {
             summary.phrase += &format!("; incomplete: {why}");
         }
         summary.severity = summary.severity.max(Some(Severity::Warning));
-        summary.functions.extend(left_out);
-        summary.functions.sort_unstable();
-        summary.functions.dedup();
+        let is_of_note = |at: &u32| [&summary.functions, &left_out].iter().any(|list| list.binary_search(at).is_ok());
+        summary.functions = (0..self.functions.len() as u32).filter(is_of_note).collect();
         summary
     }
 
     fn audit(&self) -> Summary {
-        let functions = self.those(|function| function.errors > 0);
+        let functions = self.those(&|function| function.errors > 0);
         let errors: u32 = self.functions.iter().map(|function| function.errors).sum();
         let phrase = match errors {
             0 => format!("no error in {}", self.share(self.functions.len())),
@@ -149,7 +148,7 @@ impl Functions<'_> {
     }
 
     fn changes(&self, form: Form) -> Summary {
-        let functions = self.those(FunctionVerdict::has_change);
+        let functions = self.those(&FunctionVerdict::has_change);
         let noun = if form == Form::Comparison { "difference" } else { "change" };
         let mut phrase = match functions.len() {
             0 => format!("no {noun} in {}", self.share(self.functions.len())),
@@ -159,7 +158,7 @@ impl Functions<'_> {
             phrase += ", but for renamed registers";
         }
         for (side, text) in [(OnlyIn::First, "first"), (OnlyIn::Second, "second")] {
-            if let count @ 1.. = self.those(|function| function.only_in == Some(side)).len() {
+            if let count @ 1.. = self.those(&|function| function.only_in == Some(side)).len() {
                 phrase += &format!(", {count} only in the {text} text");
             }
         }
@@ -167,7 +166,7 @@ impl Functions<'_> {
     }
 
     fn debug(&self) -> Summary {
-        let functions = self.those(|function| function.depends_on_debug);
+        let functions = self.those(&|function| function.depends_on_debug);
         let phrase = match functions.len() {
             0 => format!("debug instructions change no code in {}", self.share(self.functions.len())),
             count => format!("debug instructions change the code in {}", self.share(count)),

@@ -42,8 +42,11 @@ impl<'a> Mention<'a> {
         loop {
             rest = &rest[rest.find(is_word)?..];
             let longest = prefixes.iter().filter(|prefix| rest.starts_with(**prefix)).max_by_key(|prefix| prefix.len());
-            let comment = comment_prefixes.iter().filter_map(|prefix| rest.strip_prefix(prefix));
-            if comment.into_iter().any(|after| after.starts_with(':')) {
+            if comment_prefixes
+                .iter()
+                .filter_map(|prefix| rest.strip_prefix(prefix))
+                .any(|after| after.starts_with(':'))
+            {
                 return None;
             }
             if let Some(prefix) = longest
@@ -93,7 +96,9 @@ fn suffix(text: &str) -> Option<(Result<Kind, Mistake>, &str)> {
         },
         _ => {
             let other = word.strip_prefix("NOT-").or(word.strip_suffix("-NOT"))?;
-            (["DAG", "NEXT", "SAME", "EMPTY"].contains(&other) && rest.starts_with(':')).then_some(())?;
+            if !["DAG", "NEXT", "SAME", "EMPTY"].contains(&other) || !rest.starts_with(':') {
+                return None;
+            }
             Err(Mistake::CombinedNot)
         }
     };

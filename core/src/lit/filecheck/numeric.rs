@@ -43,7 +43,7 @@ pub struct Substitution {
 impl Substitution {
     /// `line` is the value of `@LINE`; there is none on the command line.
     pub fn parse(source: &str, line: Option<usize>, declared: &mut Declarations) -> Result<Self, Mistake> {
-        let bad = |what| Mistake::Numeric(what);
+        let bad = Mistake::Numeric;
         let (explicit, min_digits, source) = match source.split_once(',').filter(|(spec, _)| !spec.contains('(')) {
             Some((spec, rest)) => {
                 let format = spec.trim().strip_prefix('%').and_then(Format::parse);

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::format::Format;
 use super::haystack::Haystack;
 use super::numeric::{Expression, Substitution};
@@ -129,17 +131,16 @@ impl Pattern {
 
     /// The variables of earlier lines that it uses, with their values.
     pub fn bindings(&self, values: &Values) -> Vec<(String, String)> {
-        let mut bindings = Vec::new();
+        let (mut bindings, mut listed) = (Vec::new(), FxHashSet::default());
         for piece in &self.pieces {
             if let Piece::Variable(name) = piece
                 && let Ok(value) = values.text(name)
+                && listed.insert(name.as_str())
             {
                 let (shown, rest) = value.split_at(value.floor_char_boundary(MAX_SHOWN_BYTES));
                 bindings.push((name.clone(), [shown, if rest.is_empty() { "" } else { "…" }].concat()));
             }
         }
-        bindings.sort();
-        bindings.dedup();
         bindings
     }
 

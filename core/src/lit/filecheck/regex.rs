@@ -126,7 +126,7 @@ impl Regex {
                 for choice in choices {
                     all.extend(choice.ends(text, starts.clone(), fuel)?);
                 }
-                all.sort();
+                all.sort_unstable();
                 all.dedup();
                 return Some(all);
             }
@@ -158,7 +158,7 @@ impl Regex {
             rounds = rounds.saturating_add(1);
         }
         let mut all: Vec<usize> = reached.into_iter().collect();
-        all.sort();
+        all.sort_unstable();
         Some(all)
     }
 }

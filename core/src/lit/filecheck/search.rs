@@ -113,7 +113,9 @@ impl<'a> Walk<'a> {
         let mut best: Option<Vec<usize>> = None;
         self.pending.push((0, start));
         while let Some((index, at)) = self.pending.pop() {
-            self.fuel.burn(1).filter(|()| self.entered.len() + self.pending.len() < MAX_STATES).ok_or(TooCostly)?;
+            if self.fuel.burn(1).is_none() || self.entered.len() + self.pending.len() >= MAX_STATES {
+                return Err(TooCostly);
+            }
             self.marks[index] = at;
             let literal = match self.steps.get(index) {
                 None => {

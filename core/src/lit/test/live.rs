@@ -51,16 +51,17 @@ impl Test {
 pub fn describe(
     lines: &[Line],
     test: &str,
-    mut runs: Vec<Prefixes>,
+    runs: Vec<Prefixes>,
     chosen: Option<usize>,
     user: &Options,
 ) -> Vec<CheckLine> {
     let ir = attributes(test);
     // A prefix that several RUN lines share is read for the chosen one, or else for the first.
-    runs.sort_by_key(|prefixes| prefixes.run != chosen);
     let mut owners: FxHashMap<String, Prefixes> = FxHashMap::default();
-    for prefixes in runs.iter().rev() {
-        owners.extend(prefixes.names.iter().map(|name| (name.clone(), prefixes.clone())));
+    for prefixes in runs.iter().filter(|prefixes| prefixes.run == chosen).chain(&runs) {
+        for name in &prefixes.names {
+            owners.entry(name.clone()).or_insert_with(|| prefixes.clone());
+        }
     }
     let directives: Vec<_> =
         lines.iter().filter_map(|line| Directive::of(line, &|name| owners.contains_key(name))).collect();

@@ -9,10 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::filecheck::{self, Check};
 use super::{Interpreter, Llc, LlcOutput, Outcome, Ran, Run, Script, Skip};
-use crate::ir::Severity;
 use crate::pipeline::{self, FlagError, Options};
 use crate::progress::{Milestone, Monitor, Nth};
-use crate::records::{CheckResult, MAX_INPUT_BYTES, OutputLine, RunLine, RunResult, Verdict};
+use crate::records::{CheckResult, MAX_INPUT_BYTES, OutputLine, RunLine, RunResult, Severity, Verdict};
 use crate::syntax::paste::Plain;
 
 /// A text with RUN and CHECK lines, clean or pasted.
@@ -194,11 +193,7 @@ fn run_as_llc(flags: &[String], input: &str, monitor: &Monitor) -> Result<LlcOut
     let output = pipeline::run_text(input, &options);
     let mut diagnostics = String::new();
     for diagnostic in &output.diagnostics {
-        let severity = match diagnostic.severity {
-            Severity::Note => "note",
-            Severity::Warning => "warning",
-            Severity::Error => "error",
-        };
+        let severity = Severity::from(diagnostic.severity).name();
         let place = if diagnostic.span.line == 0 { String::new() } else { format!("line {}: ", diagnostic.span.line) };
         diagnostics += &format!("{place}{severity}: {}\n", diagnostic.message);
     }

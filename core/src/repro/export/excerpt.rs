@@ -9,7 +9,7 @@ use crate::pipeline::{Options, Run, run_function};
 use crate::syntax::{self, Piece, Source, mir};
 use crate::target::Subtarget;
 use crate::upgrade::prune::{self, OwnBody};
-use crate::workspace::plan::shell_word;
+use crate::workspace::plan::shell_words;
 
 /// What is needed to write a function of `source`, and to run it again.
 pub struct Excerpt {
@@ -112,7 +112,8 @@ impl Excerpt {
 
     pub fn confirm(&self, text: String, function: &Function, holds: &dyn Fn(&Run) -> bool) -> Option<Written> {
         let source = syntax::read_in(&text, &self.options.environment());
-        let mut copy = source.functions.first().filter(|_| source.functions.len() == 1)?.clone();
+        let [only] = &source.functions[..] else { return None };
+        let mut copy = only.clone();
         let ids: Vec<InstId> = copy.all_insts().collect();
         if ids.len() != function.all_insts().count() {
             return None;
@@ -137,15 +138,16 @@ impl Excerpt {
 
 /// Flags for a RUN line, which lit and then a shell will read.
 pub fn words(flags: &[String]) -> String {
-    let word = |flag: &String| shell_word(&flag.replace(char::is_control, " ")).replace('%', "%%");
-    flags.iter().map(word).collect::<Vec<_>>().join(" ")
+    shell_words(flags).replace(char::is_control, " ").replace('%', "%%")
 }
 
 /// All but the fields that count instructions, and liveness if the function no longer tracks it.
 fn kept_fields(fields: &str, function: &Function) -> String {
     let mut is_kept = true;
     let keep = |line: &&str| {
-        if let Some((key, _)) = line.split_once(':').filter(|_| line.starts_with(char::is_alphabetic)) {
+        if line.starts_with(char::is_alphabetic)
+            && let Some((key, _)) = line.split_once(':')
+        {
             is_kept = match key {
                 "callSites" | "debugValueSubstitutions" | "calledGlobals" => false,
                 "tracksRegLiveness" => function.properties.is_true(key),

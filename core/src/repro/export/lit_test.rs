@@ -46,10 +46,8 @@ pub fn lit_test(workspace: &Workspace) -> Result<Export, String> {
         checked.map_err(|_| NEEDS_MIR)?,
     );
 
-    let rewritten = format!(
-        "It is rewritten for LLVM 22, in its {}, and checks what the passes make of that.",
-        upgrade::list(changes.iter().copied())
-    );
+    let rewritten =
+        format!("It is rewritten for LLVM 22, in its {}, and checks what the passes make of that.", changes.listed());
     let has_phis = |function: &Function| function.all_insts().any(|id| function[id].opcode == op::PHI);
     let meets_phis = passes.iter().any(|pass| !pass.has(Trait::FollowsSelection))
         && workspace.texts.input.source.functions.iter().any(has_phis);
@@ -66,10 +64,10 @@ pub fn lit_test(workspace: &Workspace) -> Result<Export, String> {
         ),
         (!changes.is_empty(), &rewritten),
         (
-            changes.contains(&Change::MissingIr),
+            changes.contains(Change::MissingIr),
             "The input lacks its IR, so pointers, metadata and debug instructions may be left out.",
         ),
-        (changes.contains(&Change::MmraTags), "It leaves out the mmra tags, which llc 22 cannot read."),
+        (changes.contains(Change::MmraTags), "It leaves out the mmra tags, which llc 22 cannot read."),
         (
             output.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Warning),
             "mirx has warnings on this input, so llc may answer otherwise.",

@@ -1,6 +1,5 @@
 //! A bug report: what the passes do, why, what the audit finds, and how to see it again.
 
-use std::cmp::Reverse;
 use std::fmt::Write;
 
 use super::file_name;
@@ -83,7 +82,7 @@ fn whole_input(workspace: &mut Workspace, report: &Report) -> String {
 
 /// The first errors and warnings of all functions, errors first, and how many more there are.
 fn findings(workspace: &Workspace, verdict: &FileVerdict) -> String {
-    let (mut total, mut serious) = (0, Vec::new());
+    let (mut total, mut errors, mut warnings) = (0, Vec::new(), Vec::new());
     let has_findings = |function: &FunctionVerdict| {
         function.errors + function.warnings > 0 || matches!(function.coverage, Coverage::Partial | Coverage::Unread)
     };
@@ -92,17 +91,24 @@ fn findings(workspace: &Workspace, verdict: &FileVerdict) -> String {
         let audit = workspace.audit(Some(&session), Frame::default());
         let findings = audit.result.or(audit.input).unwrap_or_default();
         total += (findings.errors + findings.warnings) as usize;
-        serious.extend(findings.listed.into_iter().filter(|finding| finding.severity > Severity::Note));
+        for finding in findings.listed {
+            match finding.severity {
+                Severity::Error => errors.push(finding),
+                Severity::Warning => warnings.push(finding),
+                Severity::Note => {}
+            }
+        }
         if let Some(error) = &session.report.error {
             total += 1;
-            serious.push(gaps::finding(error, gaps::RULE, &function.name));
+            errors.push(gaps::finding(error, gaps::RULE, &function.name));
         }
-        serious.sort_by_key(|finding| Reverse(finding.severity));
-        serious.truncate(MAX_FINDINGS);
+        errors.truncate(MAX_FINDINGS);
+        warnings.truncate(MAX_FINDINGS - errors.len());
     }
+    let serious = [errors, warnings].concat();
     let mut text = String::new();
     for finding in &serious {
-        let kind = if finding.severity == Severity::Error { "error" } else { "warning" };
+        let kind = finding.severity.name();
         let function =
             if verdict.functions.len() > 1 { format!(" in {}", code(&finding.function)) } else { String::new() };
         let headline = inlines(&finding.section.headline);

@@ -11,6 +11,7 @@ mod symptom;
 use std::rc::Rc;
 
 use super::export::{Excerpt, excerpt_of, shown};
+use crate::diff::Stall;
 use crate::ir::{Function, InstId};
 use crate::pipeline::{Options, Run, run_function};
 use crate::progress::{Milestone, Monitor, Nth};
@@ -62,15 +63,19 @@ pub fn reducer(workspace: &Workspace, row: RowKey) -> Result<Reducer, String> {
     Ok(Reducer { search: Search::new(function), trial, progress })
 }
 
-/// Reduces to the end, around what a pass put before the instruction at a line, or else around that instruction.
+/// Reduces to the end, around what a pass put before the instruction at a line, or else around that instruction, or
+/// else around a wait that is written just before it.
 pub fn at_line(workspace: &Workspace, line: u32) -> Result<String, String> {
     let (Machine { run, .. }, _) = shown(workspace)?;
     let result = run.result();
     let inserted = result.all_insts().filter(|id| id.index() >= run.input.id_count() && result[*id].line == line);
     let written = run.input.all_insts().filter(|&id| run.input[id].line == line);
-    let mut reducer = inserted.chain(written).find_map(|id| reducer(workspace, id.into()).ok()).ok_or_else(|| {
-        format!("Line {line} has no audit finding, and no pass inserts, removes or rewrites anything there.")
-    })?;
+    let above: Vec<InstId> = run.input.all_insts().take_while(|&id| run.input[id].line < line).collect();
+    let waits = above.into_iter().rev().take_while(|&id| Stall::of(&run.input[id], &run.target.subtarget).is_some());
+    let mut reducer =
+        inserted.chain(written).chain(waits).find_map(|id| reducer(workspace, id.into()).ok()).ok_or_else(|| {
+            format!("Line {line} has no audit finding, and no pass inserts, removes or rewrites anything there.")
+        })?;
     while let &Progress { is_done: false, instructions, at_start, .. } = reducer.step() {
         let left = Nth { number: instructions as usize, count: at_start as usize };
         workspace.texts.monitor.reach(Milestone::Reduction(left));

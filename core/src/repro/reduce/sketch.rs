@@ -158,7 +158,7 @@ impl Sketch {
             }
             Phase::EmptyBlocks | Phase::Chains if has_phis() => Vec::new(),
             Phase::EmptyBlocks => {
-                let is_empty = |part: &Part| part.body.is_empty() && part.leads_only_to().is_some();
+                let is_empty = |part: &Part| part.body.is_empty() && part.leads_only_to_next();
                 blocks.skip(1).filter(|&block| is_empty(self.part(block))).map(Cut::Bypass).collect()
             }
             Phase::Chains => {
@@ -176,9 +176,8 @@ impl Sketch {
                 edges[successor.index()] = (edges[successor.index()].0 + 1, block);
             }
         }
-        let sole = |(index, (count, from))| {
-            (index > 0 && count == 1 && self.part(from).leads_only_to().is_some()).then_some(from)
-        };
+        let sole =
+            |(index, (count, from))| (index > 0 && count == 1 && self.part(from).leads_only_to_next()).then_some(from);
         edges.into_iter().enumerate().map(sole).collect()
     }
 
@@ -220,8 +219,8 @@ impl Sketch {
 }
 
 impl Part {
-    fn leads_only_to(&self) -> Option<BlockId> {
-        self.next.filter(|_| self.branches.is_empty() && self.targets.is_empty())
+    fn leads_only_to_next(&self) -> bool {
+        self.next.is_some() && self.branches.is_empty() && self.targets.is_empty()
     }
 
     fn end(&mut self, next: Option<BlockId>) {

@@ -6,7 +6,7 @@
 
 mod statements;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
@@ -125,9 +125,11 @@ impl AssemblyFile {
             for id in function.insts(block) {
                 write_up_to(function[id].line, &mut text);
                 let spelled = spelled(id);
-                text += &match target(id).filter(|_| function[id].has(Prop::BRANCH)) {
-                    Some(to) => format!("  {} .LBB0_{}\n", spelled.split_whitespace().next().unwrap_or_default(), to.0),
-                    None => format!("  {}\n", if spelled == "s_endpgm 0" { "s_endpgm" } else { spelled.trim() }),
+                text += &match target(id) {
+                    Some(to) if function[id].has(Prop::BRANCH) => {
+                        format!("  {} .LBB0_{}\n", spelled.split_whitespace().next().unwrap_or_default(), to.0)
+                    }
+                    _ => format!("  {}\n", if spelled == "s_endpgm 0" { "s_endpgm" } else { spelled.trim() }),
                 };
             }
         }
@@ -205,11 +207,12 @@ impl<'a> Needs<'a> {
         self.pending.extend(needed);
     }
 
-    fn close(mut self) -> BTreeSet<usize> {
+    /// The statements, in order.
+    fn close(mut self) -> Vec<usize> {
         let file = self.file;
-        let (mut kept, mut kept_blocks) = (BTreeSet::new(), FxHashSet::default());
+        let (mut kept, mut kept_blocks) = (vec![false; file.statements.len()], FxHashSet::default());
         while let Some(index) = self.pending.pop() {
-            if !kept.insert(index) {
+            if std::mem::replace(&mut kept[index], true) {
                 continue;
             }
             let (statement, place) = (&file.statements[index], file.places[index]);
@@ -223,6 +226,6 @@ impl<'a> Needs<'a> {
                 self.pending.extend(&file.blocks[block].directives);
             }
         }
-        kept
+        (0..kept.len()).filter(|&index| kept[index]).collect()
     }
 }

@@ -1,17 +1,18 @@
 //! `mirx diff`: what the passes do to each instruction, and why.
 
+mod comparison;
+mod review;
+mod rows;
+mod variable;
+
 use std::collections::HashSet;
 use std::io::{self, Write};
-use std::ops::Range;
 
-use mirx_core::explore::{
-    Arrow, ArrowKind, Change, Diagnostic, Explanation, Explorer, Form, Frame, LLVM_VERSION, Milestone, Nth, Pass,
-    Report, Row, RowKind, Section, Settings, Severity, Uses,
-};
+use mirx_core::explore::{Explorer, Form, Frame, LLVM_VERSION, Pass, Report, Settings, Severity, Uses};
 
-use crate::draw::{self, BLUE, BOLD, DIM, Fate, Listing, MAGENTA, Margin, Outlined, PLAIN, Painted};
+use crate::draw::{self, BLUE, BOLD, DIM, MAGENTA, PLAIN, Painted};
 use crate::subject::{Opened, Subject, function_at, no_instruction};
-use crate::{Failure, Outcome, comparison, diagnostics, files, status, variable};
+use crate::{Failure, Outcome, diagnostics, files};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,6 +51,9 @@ pub fn run(args: &Args) -> Outcome {
     let (texts, mut settings) = args.subject.read()?;
     (settings.assembly, settings.late_passes) = (args.assembly, args.late_passes || args.check_debug);
     let Opened { texts, mut settings, mut explorer, report, .. } = Opened::new(texts, settings)?;
+    if report.form == Form::Mir {
+        diagnostics::note_unused_run_line(&texts[0], settings.flags.as_deref().unwrap_or_default());
+    }
     if args.check_debug && report.form == Form::Timeline {
         return Err(Failure::Usage(
             "--check-debug runs the passes, so it needs one dump of each function, not a log".to_owned(),
@@ -70,7 +74,7 @@ pub fn run(args: &Args) -> Outcome {
     let mut debug_matters = false;
     files::print(|out| {
         if let Some(review) = explorer.review() {
-            crate::review::print(out, review)?;
+            review::print(out, review)?;
             write!(out, "{}", if names.is_empty() { "" } else { "\n" })?;
         }
         for note in &report.notes {
@@ -102,14 +106,15 @@ pub fn run(args: &Args) -> Outcome {
         Ok(())
     })?;
     diagnostics::report(&found, &texts);
-    if debug_matters || found.iter().any(Diagnostic::is_error) {
+    diagnostics::outcome(&found)?;
+    if debug_matters {
         return Err(Failure::Reported);
     }
     missing.first().map_or(Ok(()), |&line| Err(no_instruction(line)))
 }
 
 /// Names the function and its GPU. Returns whether there is more to show.
-pub fn heading(out: &mut dyn Write, settings: &Settings, report: &Report) -> io::Result<bool> {
+fn heading(out: &mut dyn Write, settings: &Settings, report: &Report) -> io::Result<bool> {
     let name = Painted(BOLD.underline(), settings.function.as_deref().unwrap_or_default());
     match &report.gpu {
         Some(gpu) => {
@@ -159,11 +164,7 @@ impl Args {
             };
             comparison::lead(out, explorer, &compared, settings.side_names(), explained)?;
             if report.counts.total() > 0 || report.is_incomplete {
-                let counts = if report.is_incomplete {
-                    format!("{} incomplete", report.counts)
-                } else {
-                    report.counts.to_string()
-                };
+                let counts = format!("{}{}", report.counts, if report.is_incomplete { " incomplete" } else { "" });
                 writeln!(out, "\n{} {}", Painted(BLUE, "comparison"), Painted(BOLD, counts.trim()))?;
             }
             return self.rows(out, explorer, &[]);
@@ -176,8 +177,8 @@ impl Args {
         } else {
             writeln!(out, "{}", summaries(&passes, report))?;
         }
-        for sentence in report.lacking.iter().filter(|_| settings.only.is_none()) {
-            writeln!(out, "{}", draw::wrapped(DIM, sentence))?;
+        if settings.only.is_none() {
+            report.lacking.iter().try_for_each(|sentence| writeln!(out, "{}", draw::wrapped(DIM, sentence)))?;
         }
         if self.assembly && !report.can_show_assembly && report.form != Form::Assembly {
             writeln!(out, "{}", Painted(DIM, "It has virtual registers, so it cannot be shown as assembly."))?;
@@ -229,88 +230,11 @@ impl Args {
         }
         Ok(())
     }
-
-    fn why(&self, explorer: &Explorer, row: &Row, passes: &[&Pass]) -> Option<Explanation> {
-        let frame = frame();
-        match row.change {
-            _ if row.kind == RowKind::Use => None,
-            _ if row.line.is_some_and(|line| self.line.contains(&line)) => explorer.explain(frame, row.key),
-            _ if !self.line.is_empty() => None,
-            _ if !passes.iter().any(|pass| pass.has_reasons) => None,
-            Change::Same if !row.noted => None,
-            _ if self.brief || (row.change == Change::Moved && row.kind != RowKind::Debug) => {
-                explorer.explain_briefly(frame, row.key)
-            }
-            _ => explorer.explain(frame, row.key),
-        }
-    }
-
-    /// Goes through the rows twice, so that only the reasons are ever all in memory.
-    fn rows(&self, out: &mut dyn Write, explorer: &Explorer, passes: &[&Pass]) -> io::Result<()> {
-        // A move has an arrow for each dependence, which is too many unless one instruction was asked about.
-        let is_drawn =
-            |arrow: &&Arrow| !self.line.is_empty() || matches!(arrow.kind, ArrowKind::Wait | ArrowKind::Blocker);
-        let ends = |arrow: &Arrow| Some((arrow.from.index? as usize, arrow.to.index? as usize));
-        let drawn = |section: &Section| {
-            let lead = section.pass.as_deref().filter(|_| passes.len() > 1).map(|pass| Painted(BLUE, pass));
-            draw::section(section, lead)
-        };
-        let (mut outline, mut arrows, mut margin) = (Vec::new(), Vec::new(), Margin::default());
-        let (total, monitor) = (explorer.rows(frame(), 0, 0).total as usize, status::monitor());
-        for (index, row) in rows_in(explorer, 0..total).enumerate() {
-            monitor.reach(Milestone::Row(Nth::new(index, total)));
-            let why = self.why(explorer, &row, passes);
-            let is_changed = row.change != Change::Same || row.flags_changed;
-            margin.fit(&row);
-            arrows.extend(why.iter().flat_map(|why| &why.arrows).filter(is_drawn).filter_map(ends));
-            outline.push(Outlined {
-                kind: row.kind,
-                depth: row.depth,
-                has_finding: row.expansion.is_some_and(|expansion| expansion.has_finding),
-                is_wanted: why.is_some() || (self.line.is_empty() && is_changed),
-                reasons: why.iter().flat_map(|why| &why.sections).flat_map(drawn).collect::<Vec<_>>().join("\n"),
-            });
-        }
-        let fates = match self.all {
-            true => vec![Fate::Shown; outline.len()],
-            false => draw::fates(&outline, &arrows, self.context),
-        };
-        if !fates.contains(&Fate::Shown) {
-            return Ok(());
-        }
-
-        writeln!(out)?;
-        let mut listing = Listing::new(out, margin, arrows, self.hide_implicit);
-        let mut start = 0;
-        for run in fates.chunk_by(|a, b| a == b) {
-            let places = start..start + run.len();
-            start = places.end;
-            match run[0] {
-                Fate::Folded => listing.fold(places)?,
-                Fate::UnderUse => {}
-                Fate::Shown => {
-                    for (at, mut row) in places.clone().zip(rows_in(explorer, places)) {
-                        if let Some(expansion) = &mut row.expansion {
-                            expansion.is_open = fates.get(at + 1) != Some(&Fate::UnderUse);
-                        }
-                        listing.row(at, &row, &outline[at].reasons)?;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
 }
 
 /// All rows, under their uses. Which of those are closed depends on the reasons too.
 fn frame() -> Frame {
     Frame::default().with_uses(Uses::Open)
-}
-
-fn rows_in(explorer: &Explorer, places: Range<usize>) -> impl Iterator<Item = Row> {
-    const AT_ONCE: usize = 64;
-    let window = move |start: usize| explorer.rows(frame(), start as u32, AT_ONCE.min(places.end - start) as u32);
-    (places.start..places.end).step_by(AT_ONCE).flat_map(move |start| window(start).rows)
 }
 
 /// The passes in one line. Of many, those that changed nothing are only named, below it.

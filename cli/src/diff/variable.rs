@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use mirx_core::explore::{Explorer, Frame, Settings};
 
-use crate::diff::heading;
+use super::heading;
 use crate::draw::leads;
 use crate::subject::check;
 use crate::{Failure, Outcome, files};
