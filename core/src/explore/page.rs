@@ -9,7 +9,7 @@ use crate::repro::export;
 use crate::repro::reduce::{self, Reducer};
 use crate::views::reading::{outline, search, spelling};
 use crate::views::{facts, gpus, graph, loops, variables, wave};
-use crate::workspace::Workspace;
+use crate::workspace::{Audited, Workspace};
 
 #[doc(hidden)]
 impl Explorer {
@@ -114,7 +114,12 @@ impl Explorer {
     }
 
     pub fn audit(&self, frame: Frame) -> Audit {
-        self.0.audit(self.0.session.as_ref(), frame)
+        self.0.audit(self.0.session.as_ref(), frame, Audited::Both)
+    }
+
+    /// As [`audit`](Self::audit), but where passes ran it leaves out the input, which often costs more than the result.
+    pub fn audit_last(&self, frame: Frame) -> Audit {
+        self.0.audit(self.0.session.as_ref(), frame, Audited::Last)
     }
 
     /// Runs and audits the functions that are left, until `is_late` says to stop. The error is how many are done; ask

@@ -13,6 +13,7 @@ mod verdict;
 
 use self::file::File;
 use self::reading::Readings;
+pub use self::session::Audited;
 use self::session::Session;
 use self::verdict::Survey;
 use crate::diff::{Language, Versions, tokens};
@@ -129,10 +130,10 @@ impl Workspace {
         Some(Session::new(&self.texts, self.file.as_ref()?, Some(function)))
     }
 
-    pub fn audit(&self, session: Option<&Session>, frame: Frame) -> Audit {
+    pub fn audit(&self, session: Option<&Session>, frame: Frame, audited: Audited) -> Audit {
         let (Some(session), Some(file)) = (session, &self.file) else { return Audit::default() };
         let of_two_texts = session.view().and_then(|view| comparison::audit(view, &self.texts, frame));
-        of_two_texts.unwrap_or_else(|| session.audit(file, &self.texts.input.locator, frame))
+        of_two_texts.unwrap_or_else(|| session.audit(file, &self.texts.input.locator, frame, audited))
     }
 
     pub fn verdict(&mut self, as_written: bool, is_late: &dyn Fn() -> bool) -> Result<FileVerdict, u32> {

@@ -27,6 +27,15 @@ const TIMELINE: &str = "A timeline is not audited. Paste one dump.";
 const MATCHED_BY_TEXT: &str = "A dump has no ids, so instructions are matched from one to the next by their text.";
 const NO_GPU: &str = "The log does not name its GPU. Choose one to have its waits decoded and explained.";
 
+/// Which versions of a function an audit is of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audited {
+    /// The input and the result.
+    Both,
+    /// The result, or the input if no pass ran.
+    Last,
+}
+
 pub struct Session {
     pub plan: Plan,
     /// `None` if the function could not be read.
@@ -120,13 +129,13 @@ impl Session {
         if let Code::Machine(machine) = self.code.as_ref()? { Some(machine) } else { None }
     }
 
-    /// Audits the function before the passes and after them. The frame only gives the indices of rows.
-    pub fn audit(&self, file: &File, text: &Locator, frame: Frame) -> Audit {
+    /// The frame only gives the indices of rows.
+    pub fn audit(&self, file: &File, text: &Locator, frame: Frame, audited: Audited) -> Audit {
         let (Some(view), Some(Machine { run, .. })) = (self.view(), self.machine()) else {
             let why = if self.code.is_some() { TIMELINE } else { HAS_ERROR };
             return Audit { not_checked: vec![why.to_owned()], ..Audit::default() };
         };
-        let input = Checked::new(run, 0);
+        let input = (audited == Audited::Both || run.stages.is_empty()).then(|| Checked::new(run, 0));
         let result = (!run.stages.is_empty()).then(|| Checked::new(run, run.stages.len()));
         let of_reading = self.report.function.into_iter().flat_map(|function| file.diagnostics_of(function as usize));
         let diagnostics: Vec<_> = of_reading.chain(&self.report.diagnostics).collect();
@@ -138,11 +147,12 @@ impl Session {
             findings
         };
         Audit {
-            input: input.as_ref().ok().map(findings),
+            input: input.as_ref().and_then(|input| input.as_ref().ok()).map(findings),
             result: result.as_ref().and_then(|result| result.as_ref().ok()).map(findings),
-            not_checked: match result.as_ref().unwrap_or(&input) {
-                Ok(checked) => not_checked(checked.knows_fences, checked.knows_hazards).collect(),
-                Err(why) => vec![why.clone()],
+            not_checked: match result.as_ref().or(input.as_ref()) {
+                Some(Ok(checked)) => not_checked(checked.knows_fences, checked.knows_hazards).collect(),
+                Some(Err(why)) => vec![why.clone()],
+                None => Vec::new(),
             },
         }
     }

@@ -103,6 +103,17 @@ fn a_wait_points_at_its_load_and_shows_its_bits() {
 }
 
 #[test]
+fn the_audit_of_the_last_version_leaves_out_the_input_only_if_passes_ran() {
+    let mut explorer = Explorer::new(Input::new(LOADS));
+    explorer.run(&Settings::default());
+    let (mut both, last) = (explorer.audit(Frame::default()), explorer.audit_last(Frame::default()));
+    assert_eq!(both.input.take().map(|findings| findings.errors), Some(2));
+    assert_eq!(last, both);
+    explorer.run(&with_flags("-mcpu=gfx900 -run-pass=none"));
+    assert_eq!(explorer.audit_last(Frame::default()).input.map(|findings| findings.errors), Some(2));
+}
+
+#[test]
 fn a_row_of_the_input_keeps_its_key_across_a_toggle() {
     let mut explorer = Explorer::new(Input::new(LOADS));
     let mut settings = Settings::default();

@@ -9,7 +9,7 @@ use crate::records::{
     Change, Coverage, Export, FileVerdict, Form, Frame, FunctionVerdict, Inline, LLVM_VERSION, Part, Report, Row,
     RowKey, RowKind, Section, Severity, Token,
 };
-use crate::workspace::Workspace;
+use crate::workspace::{Audited, Workspace};
 
 const CONTEXT_ROWS: u32 = 3;
 const MAX_ROWS: u32 = 400;
@@ -88,7 +88,7 @@ fn findings(workspace: &Workspace, verdict: &FileVerdict) -> String {
     };
     for (at, function) in verdict.functions.iter().enumerate().filter(|(_, function)| has_findings(function)) {
         let Some(session) = workspace.run_aside(at) else { continue };
-        let audit = workspace.audit(Some(&session), Frame::default());
+        let audit = workspace.audit(Some(&session), Frame::default(), Audited::Last);
         let findings = audit.result.or(audit.input).unwrap_or_default();
         total += (findings.errors + findings.warnings) as usize;
         for finding in findings.listed {
