@@ -10,8 +10,8 @@ pub struct Builder {
     /// Its slots are in the order in which they were made.
     diff: Diff,
     /// The order from the bottom up: the last slot, and for each the one above it.
-    last: Option<usize>,
-    above: Vec<Option<usize>>,
+    last: Option<u32>,
+    above: Vec<Option<u32>>,
     /// The slots of the newest version, from top to bottom.
     current: Vec<usize>,
     /// By number. Between passes, all are blank.
@@ -22,26 +22,28 @@ pub struct Builder {
 #[derive(Clone, Copy, Default)]
 struct Fate {
     /// Its index in the version before.
-    origin: Option<usize>,
+    origin: Option<u32>,
     is_said_to_move: bool,
     is_rewritten: bool,
     change: Change,
     /// For a debug row, the number of the instruction in whose step it moves.
-    carrier: Option<usize>,
+    carrier: Option<u32>,
     step: Option<u32>,
 }
 
 impl Builder {
     pub fn new(first: &[Entry]) -> Self {
         let mut builder = Self::default();
+        builder.diff.slots.reserve(first.len());
         builder.current = builder.slots_for(first).into_iter().map(|slot| builder.insert(slot, None)).collect();
         builder
     }
 
     pub fn finish(self) -> Diff {
-        let Self { mut diff, last, above, .. } = self;
+        let Self { mut diff, last, above, fates, .. } = self;
+        drop(fates);
         let mut slots = Vec::with_capacity(diff.slots.len());
-        slots.extend(std::iter::successors(last, |&slot| above[slot]).map(|slot| diff.slots[slot]));
+        slots.extend(std::iter::successors(last, |&slot| above[slot as usize]).map(|slot| diff.slots[slot as usize]));
         slots.reverse();
         diff.slots = slots;
         diff
@@ -52,7 +54,7 @@ impl Builder {
         let Diff { numbers, histories, .. } = &mut self.diff;
         numbers.reserve(entries.len().saturating_sub(numbers.len()));
         let slot = |&entry: &Entry| {
-            let next = numbers.len();
+            let next = numbers.len() as u32;
             let row = *numbers.entry(entry.key).or_insert(next);
             Slot { entry, row, from: 0, until: u32::MAX }
         };
@@ -65,7 +67,7 @@ impl Builder {
     fn insert(&mut self, slot: Slot, below: Option<usize>) -> usize {
         let new = self.diff.slots.len();
         self.diff.slots.push(slot);
-        let above = below.map_or(&mut self.last, |below| &mut self.above[below]).replace(new);
+        let above = below.map_or(&mut self.last, |below| &mut self.above[below]).replace(new as u32);
         self.above.push(above);
         new
     }
@@ -82,27 +84,31 @@ impl Builder {
 
     /// Adds a pass, given the version that it made.
     pub fn push(&mut self, entries: &[Entry], edits: &Edits) {
+        let keeps_order = self.current.iter().map(|&slot| &self.diff.slots[slot].entry).eq(entries);
+        if keeps_order && edits.rewritten.is_empty() && edits.order.is_empty() {
+            return self.push_unchanged();
+        }
         let before: Vec<_> = self.current.iter().map(|&slot| self.diff.slots[slot]).collect();
         let after = self.slots_for(entries);
         let mut fates = std::mem::take(&mut self.fates);
         fates.resize(self.diff.row_count(), Fate::default());
-        before.iter().enumerate().for_each(|(at, slot)| fates[slot.row].origin = Some(at));
+        before.iter().zip(0..).for_each(|(slot, at)| fates[slot.row()].origin = Some(at));
         let number = |&key| self.diff.number(key);
         edits.moved.iter().filter_map(number).for_each(|row| fates[row].is_said_to_move = true);
         edits.rewritten.iter().filter_map(number).for_each(|row| fates[row].is_rewritten = true);
 
         let changed = find_changes(&before, &after, &mut fates);
         for (slot, anchor) in after.iter().zip(moves::anchors(entries)) {
-            let moves = |row: usize| fates[row].change == Change::Moved;
-            fates[slot.row].carrier = anchor.map(|at| after[at].row).filter(|&row| moves(row) && moves(slot.row));
+            let moves = |row: u32| fates[row as usize].change == Change::Moved;
+            fates[slot.row()].carrier = anchor.map(|at| after[at].row).filter(|&row| moves(row) && moves(slot.row));
         }
         self.add_steps(&changed, edits, &mut fates);
         self.merge(&after, &fates);
-        self.end_stage(count(changed.iter().map(|slot| (slot.entry, fates[slot.row].change))));
+        self.end_stage(count(changed.iter().map(|slot| (slot.entry, fates[slot.row()].change))));
 
         let named =
             edits.moved.iter().chain(&edits.rewritten).chain(&edits.order).filter_map(|&key| self.diff.number(key));
-        before.iter().chain(&after).map(|slot| slot.row).chain(named).for_each(|row| fates[row] = Fate::default());
+        before.iter().chain(&after).map(|slot| slot.row()).chain(named).for_each(|row| fates[row] = Fate::default());
         self.fates = fates;
     }
 
@@ -120,9 +126,13 @@ impl Builder {
                 fates[row].step = Some(step);
             }
         }
-        for &Slot { entry, row, .. } in changed {
-            let step = fates[fates[row].carrier.unwrap_or(row)].step.unwrap_or(diff.steps.len() as u32);
-            diff.histories[row].push(Event { key: entry.key, stage, step, change: fates[row].change });
+        for slot in changed {
+            let Fate { change, carrier, .. } = fates[slot.row()];
+            let step = fates[carrier.unwrap_or(slot.row) as usize].step.unwrap_or(diff.steps.len() as u32);
+            let history = &mut diff.histories[slot.row()];
+            // Most rows change once at most.
+            history.reserve_exact(usize::from(history.is_empty()));
+            history.push(Event { key: slot.entry.key, stage, step, change });
         }
     }
 
@@ -131,7 +141,7 @@ impl Builder {
         let step = |diff: &Diff, row: usize| diff.histories[row].last().map_or(0, |event| event.step);
         let mut staying = Vec::with_capacity(self.current.len());
         for slot in self.current.drain(..) {
-            let row = self.diff.slots[slot].row;
+            let row = self.diff.slots[slot].row();
             match fates[row].change {
                 Change::Moved => self.diff.slots[slot].until = step(&self.diff, row),
                 Change::Removed => {}
@@ -140,9 +150,9 @@ impl Builder {
         }
         let mut staying = staying.into_iter().peekable();
         for slot in after {
-            let placed = match fates[slot.row].change {
+            let placed = match fates[slot.row()].change {
                 Change::Inserted | Change::Moved => {
-                    Some(self.insert(Slot { from: step(&self.diff, slot.row), ..*slot }, staying.peek().copied()))
+                    Some(self.insert(Slot { from: step(&self.diff, slot.row()), ..*slot }, staying.peek().copied()))
                 }
                 _ => staying.next(),
             };
@@ -154,7 +164,7 @@ impl Builder {
     pub fn forget_passing_rows(&mut self) {
         let Diff { slots, histories, stage_ends, .. } = &mut self.diff;
         for slot in slots {
-            if let [first, .., last] = histories[slot.row].as_slice()
+            if let [first, .., last] = histories[slot.row()].as_slice()
                 && (first.change, last.change) == (Change::Inserted, Change::Removed)
             {
                 slot.until = slot.until.min(stage_ends[last.stage] + 1);
@@ -165,24 +175,24 @@ impl Builder {
 
 /// Sets each row's change, and returns those that have one, from top to bottom.
 fn find_changes(before: &[Slot], after: &[Slot], fates: &mut [Fate]) -> Vec<Slot> {
-    let origin: Vec<_> = after.iter().map(|slot| fates[slot.row].origin).collect();
-    let weight = |at: usize| moves::weight(after[at].entry.kind) - u64::from(fates[after[at].row].is_said_to_move);
+    let origin: Vec<_> = after.iter().map(|slot| fates[slot.row()].origin.map(|old| old as usize)).collect();
+    let weight = |at: usize| moves::weight(after[at].entry.kind) - u64::from(fates[after[at].row()].is_said_to_move);
     let stays = staying(&origin, &weight);
 
     let mut survives = vec![false; before.len()];
     origin.iter().flatten().for_each(|&old| survives[old] = true);
     let removed = (0..before.len()).filter(|&old| !survives[old]);
-    removed.clone().for_each(|old| fates[before[old].row].change = Change::Removed);
+    removed.clone().for_each(|old| fates[before[old].row()].change = Change::Removed);
     let mut removed = removed.peekable();
     let mut changed = Vec::new();
     for (new, &slot) in after.iter().enumerate() {
         while let Some(old) = removed.next_if(|&old| stays[new] && Some(old) < origin[new]) {
             changed.push(before[old]);
         }
-        fates[slot.row].change = match origin[new] {
+        fates[slot.row()].change = match origin[new] {
             None => Change::Inserted,
             Some(_) if !stays[new] => Change::Moved,
-            Some(_) if fates[slot.row].is_rewritten => Change::Rewritten,
+            Some(_) if fates[slot.row()].is_rewritten => Change::Rewritten,
             Some(_) => continue,
         };
         changed.push(slot);

@@ -99,14 +99,14 @@ impl Diff {
     pub fn reference(&self, versions: &dyn Versions, frame: Frame, key: RowKey) -> Option<RowRef> {
         // A row that a pass inserted and removed again is in no frame, but the last version still knows it.
         let line = self.line(versions, self.played(frame), key).or_else(|| self.line(versions, u32::MAX, key))?;
-        let label = opcode(&line.text, line.language).filter(|_| line.indent > 0).unwrap_or_else(|| {
-            line.text.trim_start_matches([';', ' ', '%']).split([' ', ':']).next().unwrap_or_default()
-        });
-        let label = label.to_owned();
+        let label = match opcode(&line.text, line.language) {
+            Some(opcode) if line.indent > 0 => opcode,
+            _ => line.text.trim_start_matches([';', ' ', '%']).split([' ', ':']).next().unwrap_or_default(),
+        };
         Some(RowRef {
             key,
-            label,
-            line: line.line.filter(|_| line.is_input),
+            label: label.to_owned(),
+            line: if line.is_input { line.line } else { None },
             index: self.index_of(versions, frame, key),
             source: line.source.map(SourceLine::new),
         })
@@ -123,14 +123,14 @@ impl Diff {
 
     fn row(&self, versions: &dyn Versions, layout: &Layout, played: u32, slot: usize) -> Row {
         let entry = self.slots[slot].entry;
-        let history = &self.histories[self.slots[slot].row];
+        let history = &self.histories[self.slots[slot].row()];
         let events = happened(history, played);
         let change = net_change(events);
         let mut row = Row { key: entry.key, kind: entry.kind, change, ..Row::default() };
         let Some(now) = self.line(versions, played, entry.key) else { return row };
         let first = versions.line(first_version(history), entry.key);
         let was = first.as_ref().map(|line| line.text.as_str()).filter(|&text| text != now.text && !now.is_renamed);
-        let anchor = layout.above[slot].anchor.filter(|_| entry.kind == RowKind::Debug).map(|anchor| anchor as usize);
+        let anchor = if entry.kind == RowKind::Debug { layout.above[slot].anchor.map(|at| at as usize) } else { None };
         if change == Change::Moved {
             let carrier = anchor.filter(|&anchor| self.slots[anchor].from == self.slots[slot].from);
             row.moved_by = self.distance_moved(layout, carrier.unwrap_or(slot));
@@ -155,7 +155,7 @@ impl Diff {
 
     /// How many instructions a row has passed on its way to this slot.
     fn distance_moved(&self, layout: &Layout, slot: usize) -> i32 {
-        let first = layout.first_slots[self.slots[slot].row].map_or(slot, |first| first as usize);
+        let first = layout.first_slots[self.slots[slot].row()].map_or(slot, |first| first as usize);
         let from = |slot: usize| layout.above[slot].instructions as i32;
         if slot < first { from(slot + 1) - from(first) } else { from(slot) - from(first) }
     }

@@ -95,7 +95,7 @@ impl Groups {
             let group = &mut self.all[innermost];
             group.slots.end = at + 1;
             group.instructions += instructions;
-            group.has_change |= !diff.histories[slot.row].is_empty();
+            group.has_change |= !diff.histories[slot.row()].is_empty();
             group.is_flagged |= versions.is_flagged(slot.entry.key);
         }
         for number in (0..self.all.len()).rev() {

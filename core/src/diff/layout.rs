@@ -71,7 +71,7 @@ impl Diff {
             (Item::Heading { group, .. }, _) => {
                 (Entry { key: RowKey::of_group(group), kind: RowKind::Use }, Change::Same)
             }
-            (_, slot) => (slot.entry, net_change(&self.histories[slot.row])),
+            (_, slot) => (slot.entry, net_change(&self.histories[slot.row()])),
         };
         layout.listed.iter().map(row).collect()
     }
@@ -109,7 +109,7 @@ impl Diff {
         let (played, mut above) = (self.played(frame), Above::default());
         for (at, slot) in (0..).zip(&self.slots) {
             layout.above.push(above);
-            let first = &mut layout.first_slots[slot.row];
+            let first = &mut layout.first_slots[slot.row()];
             if first.is_none_or(|first| slot.from < self.slots[first as usize].from) {
                 *first = Some(at);
             }
@@ -117,11 +117,11 @@ impl Diff {
                 continue;
             }
             layout.listed.push(Listed { slot: at, item: Item::Row });
-            layout.open_slots[slot.row] = Some(at);
+            layout.open_slots[slot.row()] = Some(at);
             let is_instruction = slot.entry.kind == RowKind::Instruction;
             above.instructions += u32::from(is_instruction);
             // What a later pass put in between, such as a wait, is not what a debug row travelled with.
-            let is_passing = matches!(net_change(&self.histories[slot.row]), Change::Inserted | Change::Removed);
+            let is_passing = matches!(net_change(&self.histories[slot.row()]), Change::Inserted | Change::Removed);
             if slot.entry.kind != RowKind::Debug && !is_passing {
                 above.anchor = is_instruction.then_some(at);
             }
@@ -168,8 +168,8 @@ impl Diff {
             if slot.entry.kind == RowKind::Label {
                 label = Some(at);
             }
-            let is_changed = !self.histories[slot.row].is_empty();
-            if is_changed || unfolded.contains(&slot.row) || versions.is_flagged(slot.entry.key) {
+            let is_changed = !self.histories[slot.row()].is_empty();
+            if is_changed || unfolded.contains(&slot.row()) || versions.is_flagged(slot.entry.key) {
                 let end = at.saturating_add(context).saturating_add(1).min(shown.len());
                 shown[at.saturating_sub(context).max(shown_until)..end].fill(true);
                 shown_until = end;

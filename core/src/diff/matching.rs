@@ -7,6 +7,7 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
+use smallvec::SmallVec;
 
 use super::moves::{staying, weight};
 use super::sequence::{common_subsequence, numbered};
@@ -167,7 +168,9 @@ impl Candidates {
     fn new(rows: &[TextRow], is_free: &dyn Fn(usize) -> bool, evidence: Evidence) -> Self {
         let mut candidates = Self::default();
         for (at, row) in rows.iter().enumerate() {
-            if let Some(evidence) = evidence(row).filter(|_| is_free(at)) {
+            if is_free(at)
+                && let Some(evidence) = evidence(row)
+            {
                 candidates.rows.push(at);
                 candidates.keys.push((0, hash((row.kind as u8, evidence))));
             }
@@ -235,9 +238,9 @@ impl Matcher<'_> {
 }
 
 /// For each key, the rows of each side that have it.
-fn alike(sides: [Candidates; 2]) -> Vec<[Vec<usize>; 2]> {
+fn alike(sides: [Candidates; 2]) -> Vec<[SmallVec<[usize; 2]>; 2]> {
     let (numbers, count) = numbered([&sides[0].keys, &sides[1].keys]);
-    let mut groups = vec![[Vec::new(), Vec::new()]; count];
+    let mut groups = vec![[SmallVec::new(), SmallVec::new()]; count];
     for side in 0..2 {
         numbers[side].iter().zip(&sides[side].rows).for_each(|(number, &at)| groups[number.0 as usize][side].push(at));
     }

@@ -18,7 +18,7 @@ mod waits;
 
 use std::cell::{OnceCell, RefCell};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::builder::Builder;
 pub use self::frames::{Line, Versions};
@@ -66,7 +66,7 @@ pub struct Event {
 struct Slot {
     entry: Entry,
     /// The row's [number](Diff::number).
-    row: usize,
+    row: u32,
     from: u32,
     until: u32,
 }
@@ -74,7 +74,7 @@ struct Slot {
 #[derive(Default)]
 pub struct Diff {
     slots: Vec<Slot>,
-    numbers: FxHashMap<RowKey, usize>,
+    numbers: FxHashMap<RowKey, u32>,
     /// By number, each row's changes in order.
     histories: Vec<Vec<Event>>,
     steps: Vec<Event>,
@@ -85,14 +85,14 @@ pub struct Diff {
     /// Whether a group is open, for those that the reader has opened or closed.
     chosen: RefCell<FxHashMap<usize, bool>>,
     /// The numbers of the rows that the reader went to while a fold hid them.
-    unfolded: RefCell<std::collections::BTreeSet<usize>>,
+    unfolded: RefCell<FxHashSet<usize>>,
     cache: RefCell<layout::Layout>,
 }
 
 impl Diff {
     /// Rows are numbered from 0 as they first appear, so that tables about them are plain lists.
     pub fn number(&self, key: RowKey) -> Option<usize> {
-        self.numbers.get(&key).copied()
+        self.numbers.get(&key).map(|&row| row as usize)
     }
 
     pub fn row_count(&self) -> usize {
@@ -109,7 +109,7 @@ impl Diff {
 
     /// Every row of every version with its number, from top to bottom. A row that moves comes once for each place.
     pub fn entries(&self) -> impl Iterator<Item = (Entry, usize)> {
-        self.slots.iter().map(|slot| (slot.entry, slot.row))
+        self.slots.iter().map(|slot| (slot.entry, slot.row()))
     }
 
     pub fn stage_counts(&self) -> &[Counts] {
@@ -120,11 +120,15 @@ impl Diff {
     pub fn counts(&self) -> Counts {
         let end = self.steps.len() as u32;
         let shown = self.slots.iter().filter(|slot| slot.is_open_at(end));
-        count(shown.map(|slot| (slot.entry, net_change(&self.histories[slot.row]))))
+        count(shown.map(|slot| (slot.entry, net_change(&self.histories[slot.row()]))))
     }
 }
 
 impl Slot {
+    fn row(&self) -> usize {
+        self.row as usize
+    }
+
     fn is_open_at(&self, step: u32) -> bool {
         (self.from..self.until).contains(&step)
     }

@@ -153,7 +153,7 @@ impl Webs {
             let start = self.of_operands.len();
             self.of_operands.extend(operand.reg.virt().map(|reg| reg.0));
             for unit in operand.reg.phys().into_iter().flat_map(|reg| reg.units()) {
-                let known = latest.get(&unit).copied().filter(|_| operand.is_use());
+                let known = if operand.is_use() { latest.get(&unit).copied() } else { None };
                 let node = known.unwrap_or_else(|| self.add());
                 if operand.is_def() {
                     written.push((unit, node));

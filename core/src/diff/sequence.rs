@@ -17,9 +17,13 @@ pub(super) fn numbered<T: Hash + Eq + Copy>(sequences: [&[T]; 2]) -> ([Vec<Token
 
 /// The index pairs of a long common subsequence, in order.
 pub fn common_subsequence<T: Hash + Eq + Copy>(before: &[T], after: &[T]) -> Vec<(usize, usize)> {
-    let ([before, after], count) = numbered([before, after]);
+    let (sequences, count) = numbered([before, after]);
+    common_numbers(&sequences, count)
+}
+
+fn common_numbers([before, after]: &[Vec<Token>; 2], count: usize) -> Vec<(usize, usize)> {
     let mut diff = Diff::default();
-    diff.compute_with(Algorithm::Myers, &before, &after, count as u32);
+    diff.compute_with(Algorithm::Myers, before, after, count as u32);
     let kept = (0..before.len()).filter(|&at| !diff.is_removed(at as u32));
     kept.zip((0..after.len()).filter(|&at| !diff.is_added(at as u32))).collect()
 }

@@ -58,7 +58,7 @@ fn raised(opcode: Opcode, subtarget: &Subtarget) -> u16 {
 }
 
 /// Waits with no instruction between them. Those for hazards make runs of their own.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Run {
     pub rows: Vec<usize>,
     pub stall: Stall,
@@ -149,13 +149,7 @@ fn runs(roles: &[Role], blocks: &[Option<usize>], shared: &[bool], for_hazards: 
         match role {
             Role::Stall(stall) if stall.is_for_hazards() == for_hazards => {
                 if !std::mem::replace(&mut is_open, true) {
-                    runs.push(Run {
-                        rows: Vec::new(),
-                        stall: Stall::default(),
-                        next: None,
-                        block: blocks[at],
-                        preceding: 0,
-                    });
+                    runs.push(Run { block: blocks[at], ..Run::default() });
                 }
                 let Some(run) = runs.last_mut() else { continue };
                 run.rows.push(at);

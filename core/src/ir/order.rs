@@ -11,6 +11,9 @@ pub fn stays_in_place(items: &[(usize, u64)]) -> Vec<bool> {
         last: Option<usize>,
     }
 
+    if items.is_sorted_by_key(|&(old, _)| old) {
+        return vec![true; items.len()];
+    }
     let size = items.iter().map(|&(old, _)| old + 2).max().unwrap_or(0);
     let mut tree = vec![Chain::default(); size];
     let mut previous = vec![None; items.len()];

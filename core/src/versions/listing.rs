@@ -14,7 +14,7 @@ pub struct Listing {
     lines: Vec<Line>,
     rows: Vec<TextRow>,
     entries: Vec<Entry>,
-    index: FxHashMap<RowKey, usize>,
+    index: FxHashMap<RowKey, u32>,
 }
 
 /// Gives rows keys that follow them from each version to the next.
@@ -51,7 +51,7 @@ impl Listing {
     }
 
     pub fn line(&self, key: RowKey) -> Option<&Line> {
-        Some(&self.lines[*self.index.get(&key)?])
+        Some(&self.lines[*self.index.get(&key)? as usize])
     }
 }
 
@@ -93,7 +93,7 @@ impl Tracker {
             }
             entries.push(Entry { key, kind: row.kind });
         }
-        let index = entries.iter().enumerate().map(|(at, entry)| (entry.key, at)).collect();
+        let index = entries.iter().map(|entry| entry.key).zip(0..).collect();
         self.last = Rc::new(Listing { lines: lines.into_iter().map(|(_, line)| line).collect(), rows, entries, index });
         (Rc::clone(&self.last), edits)
     }

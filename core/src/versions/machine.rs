@@ -1,20 +1,17 @@
 //! A run of our own passes as the versions of a diff. Rows are keyed by the ids of instructions and blocks.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
-
-use rustc_hash::FxHashSet;
 
 use super::assembly::{self, Labels};
 use super::block_edits;
 use super::selection::{self, Selection};
-use crate::audit::{Kind, Program};
+use crate::audit::Program;
 use crate::diff::{Edits, Entry, Language, Line};
 use crate::explain::{Doc, Index, decoded, immediate_of, inst_text};
 use crate::findings::{Checked, debug_values, question, written};
-use crate::ir::{Action, BlockId, Diagnostic, Function, Inst, InstId, Severity};
+use crate::ir::{Action, BlockId, Diagnostic, Function, Inst, InstId};
 use crate::pipeline::{Basis, Options, Pass, Run, Stage, Surroundings, Trait, run_function};
 use crate::records::{Change, RowKey, RowKind};
 use crate::syntax::asm::Emitter;
@@ -118,16 +115,14 @@ impl Machine {
 
     pub fn entries(&self, version: usize) -> Vec<Entry> {
         let (function, printer) = (self.run.before(version), self.printer(version));
-        let mut entries = Vec::with_capacity(function.id_count());
+        let mut entries = Vec::with_capacity(function.id_count() + 3 * function.block_count());
         for block in function.blocks() {
             let label = RowKey::from(function.block_key(block));
             entries.push(Entry { key: label, kind: RowKind::Label });
-            let details =
-                [(SUCCESSORS, printer.successors(block).is_some()), (LIVE_INS, !function[block].live_ins.is_empty())];
-            for (detail, _) in
-                details.into_iter().filter(|&(_, is_printed)| is_printed && self.language == Language::Mir)
-            {
-                entries.push(Entry { key: RowKey(label.0 + detail), kind: RowKind::Detail });
+            if self.language == Language::Mir {
+                let detail = |heading| Entry { key: RowKey(label.0 + heading), kind: RowKind::Detail };
+                entries.extend(printer.successors(block).map(|_| detail(SUCCESSORS)));
+                entries.extend(function[block].live_ins.first().map(|_| detail(LIVE_INS)));
             }
             let kind = |id: InstId| if function[id].is_debug() { RowKind::Debug } else { RowKind::Instruction };
             entries.extend(function.insts(block).map(|id| Entry { key: id.into(), kind: kind(id) }));
@@ -236,47 +231,8 @@ impl Machine {
         !pass.has(Trait::Reorders) && (!pass.has(Trait::PlacesWaits) || is_wait()) && log.mentions(id)
     }
 
-    /// The rows that have a finding, as written or in the result, or a warning of any other kind.
-    pub fn flagged_rows(&self) -> FxHashSet<RowKey> {
-        let run = &self.run;
-        let mut rows = FxHashSet::default();
-        for stage in [0].into_iter().chain((!run.stages.is_empty()).then_some(run.stages.len())) {
-            let Ok(Checked { audit, .. }) = Checked::new(run, stage) else { continue };
-            // Macros are full of nops that are longer than one use needs, and each use would open.
-            let findings = audit.findings.iter().filter(|found| !matches!(found.kind, Kind::LongNop(_)));
-            rows.extend(findings.map(|found| RowKey::from(audit.program[found.step].inst)));
-        }
-        let lost_values = self.debug.diagnostics(&self.source, run);
-        let of_passes = run.stages.iter().flat_map(|stage| &stage.diagnostics);
-        let said = self.source.diagnostics.iter().chain(&run.diagnostics).chain(of_passes).chain(&lost_values);
-        let serious = said.filter(|diagnostic| diagnostic.severity > Severity::Note);
-        let lines: BTreeSet<u32> = serious.clone().map(|diagnostic| diagnostic.span.line).collect();
-        let origins = serious.filter_map(|diagnostic| diagnostic.origin.as_ref());
-        let expanded: BTreeSet<_> = origins.map(|origin| (Arc::as_ptr(&origin.within), origin.place.line)).collect();
-        // A line that was skipped has no row, so the next instruction stands for it.
-        let (mut previous, mut previous_origin) = (run.input.line, None);
-        for id in run.input.all_insts() {
-            let line = run.input[id].line;
-            let origin = run.input[id].expansion().map(|origin| (Arc::as_ptr(&origin.within), origin.place.line));
-            // All the instructions of a use have its line, so they are told apart by their lines in its body.
-            let repeats_line = origin.is_some() && line <= previous;
-            let is_at_line = !repeats_line && lines.range(line.min(previous + 1)..=line).next().is_some();
-            let is_in_body = origin.is_some_and(|(within, line)| {
-                let first = match previous_origin {
-                    Some((earlier, previous)) if earlier == within => line.min(previous + 1),
-                    _ => 0,
-                };
-                expanded.range((within, first)..=(within, line)).next().is_some()
-            });
-            if is_at_line || is_in_body {
-                rows.insert(id.into());
-            }
-            (previous, previous_origin) = (line, origin);
-        }
-        rows
-    }
-
-    /// Asks for the GPU of assembly, if the audit of it as written depends on that. MIR has a default GPU, llc's, which the report already names.
+    /// Asks for the GPU of assembly, if the audit of it as written depends on that. MIR has a default GPU, llc's, which
+    /// the report already names.
     pub fn gpu_question(&self) -> Option<String> {
         let function = self.as_read();
         if function.assembly.is_none() || self.run.target.basis != Basis::Default {
@@ -290,13 +246,8 @@ impl Machine {
     pub fn trace(&self, doc: &mut Doc, version: usize, key: RowKey) {
         let Some(selection) = &self.selection else { return };
         let function = self.run.before(version);
-        selection::words::trace(
-            doc,
-            selection,
-            function,
-            self.costs[version].get_or_init(|| selection.costs(function)),
-            key,
-        );
+        let costs = self.costs[version].get_or_init(|| selection.costs(function));
+        selection::words::trace(doc, selection, function, costs, key);
     }
 
     pub fn explain(&self, doc: &mut Doc, stage: usize, key: RowKey, change: Change) {

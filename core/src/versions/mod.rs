@@ -4,6 +4,7 @@ pub mod assembly;
 mod block_edits;
 pub mod comparison;
 pub mod debug_check;
+mod flagged;
 pub mod listing;
 mod log_values;
 pub mod machine;

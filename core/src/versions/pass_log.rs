@@ -91,7 +91,7 @@ impl<'a> Timeline<'a> {
     }
 
     fn assembly_of(&self, log: &Log, version: usize, body: &Body) -> Option<FxHashMap<RowKey, Line>> {
-        let subtarget = self.texts.subtarget.as_ref().filter(|_| is_allocated(body))?;
+        let (Some(subtarget), true) = (&self.texts.subtarget, is_allocated(body)) else { return None };
         let mut source = log.read(&[(self.history, body)]);
         let mut function = source.functions.pop()?;
         mir::bind(&mut function, subtarget, &mut Vec::new());

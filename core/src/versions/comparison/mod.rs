@@ -41,10 +41,10 @@ pub fn compare(mut sides: [Option<Side>; 2]) -> Texts {
     }
     new.iter_mut().for_each(|(_, line)| line.other_line = line.line.take());
     let renamed = new.iter().filter(|(_, line)| line.is_renamed).count() as u32;
-    // The live-ins of blocks follow from the code.
-    for ((_, line), (row, old)) in new.iter_mut().zip(rows[1].iter().zip(&origin)).filter(|_| renamed > 0) {
-        line.is_renamed |=
-            line.text.starts_with("liveins:") && old.is_some_and(|old| rows[0][old].meaning != row.meaning);
+    for ((_, line), (row, old)) in new.iter_mut().zip(rows[1].iter().zip(&origin)) {
+        // The live-ins of blocks follow from the code.
+        let follows_renaming = renamed > 0 && line.text.starts_with("liveins:");
+        line.is_renamed |= follows_renaming && old.is_some_and(|old| rows[0][old].meaning != row.meaning);
     }
 
     let (mut tracker, [old_rows, new_rows]) = (Tracker::default(), rows);

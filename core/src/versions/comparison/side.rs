@@ -26,7 +26,7 @@ pub struct Side {
     /// For each of those, its key in the diff.
     keys: Vec<RowKey>,
     /// From a key of `machine`, and from one of the diff, to the row's place.
-    places: [FxHashMap<RowKey, usize>; 2],
+    places: [FxHashMap<RowKey, u32>; 2],
     audit: OnceCell<Result<Audited, &'static str>>,
 }
 
@@ -68,10 +68,14 @@ impl Side {
         let machine = &self.machine;
         let line = |entry: &Entry| {
             let mut line = machine.line(0, entry.key).expect("each entry has a line");
-            if let Some((_, inst)) = machine.inst(0, entry.key).filter(|_| self.function().assembly.is_some()) {
+            if self.function().assembly.is_some()
+                && let Some((_, inst)) = machine.inst(0, entry.key)
+            {
                 line.text = asm::spell_values(inst, self.subtarget()).into_owned();
                 line.wait.take_if(|wait| line.text.contains(&*wait));
             }
+            // The printers leave room to spare, which would be kept for each row.
+            line.text = line.text.as_str().to_owned();
             (entry.kind, line)
         };
         self.own.iter().map(line).collect()
@@ -96,7 +100,7 @@ impl Side {
 
     /// The place of a row of the diff, if this side has it.
     pub(super) fn row(&self, key: RowKey) -> Option<usize> {
-        self.places[1].get(&key).copied()
+        self.places[1].get(&key).map(|&row| row as usize)
     }
 
     pub(super) fn id(&self, row: usize) -> Option<InstId> {
@@ -105,7 +109,7 @@ impl Side {
 
     /// For a key of `machine`, the row of the diff, with its line in this side's text.
     pub fn reference(&self, own: RowKey, in_diff: &dyn Fn(RowKey) -> Option<RowRef>) -> Option<RowRef> {
-        let row = in_diff(self.keys[*self.places[0].get(&own)?])?;
+        let row = in_diff(self.keys[*self.places[0].get(&own)? as usize])?;
         Some(RowRef { line: self.machine.input_line(0, own), ..row })
     }
 

@@ -20,8 +20,9 @@ pub fn explain(doc: &mut Doc, selection: &Selection, stage: usize, key: RowKey, 
     let Some(id) = selection.value(stage + 1, key) else { return };
     let reason_for = |id: ValueId| selection.reason(stage, id);
     let is_new = id.index() >= selection.function(stage).values.len();
+    let made_for = if is_new { after[id].origin } else { None };
     if let Some(reason) = reason_for(id) {
-        let (headline, more) = words(reason, selection, &printer, after[id].origin.filter(|_| is_new));
+        let (headline, more) = words(reason, selection, &printer, made_for);
         doc.headline(headline);
         if !more.is_empty() {
             doc.say(text![more]);
@@ -30,8 +31,8 @@ pub fn explain(doc: &mut Doc, selection: &Selection, stage: usize, key: RowKey, 
             let made = selection.replacements(id).map(|made| (selection.key(made), Text::new()));
             point_at(doc, key, "It is replaced by", made);
         }
-    } else if let Some((origin, reason)) =
-        after[id].origin.filter(|_| is_new).and_then(|it| Some((it, reason_for(it)?)))
+    } else if let Some(origin) = made_for
+        && let Some(reason) = reason_for(origin)
     {
         let role = match &after[id].op {
             Op::Load(access) if access.ordering.is_none() && reason != Reason::MayBePrivate => {

@@ -219,12 +219,14 @@ impl View<'_> {
         let mut details = (!brief).then(|| [self.account_of_wait(key), self.facts(key)]);
         details.iter_mut().flatten().for_each(|doc| self.respell(doc, self.window.stages.end));
         for mut doc in reasons.chain(details.into_iter().flatten()).filter(|doc: &Doc| !doc.is_empty()) {
-            doc.section.parts.retain(|_| !brief);
+            if brief {
+                doc.section.parts.clear();
+            }
             doc.resolve(&|key| self.reference(frame, key));
             explanation.sections.push(doc.section);
             explanation.arrows.append(&mut doc.arrows);
         }
-        if let Some(comparison) = self.code.comparison().filter(|_| !brief) {
+        if !brief && let Some(comparison) = self.code.comparison() {
             let sides = comparison.explain_sides(key, &|key| self.reference(frame, key));
             // They follow what is said of the change, and come before the facts.
             let at = usize::from(explanation.sections.first().is_some_and(|section| section.pass.is_some()));

@@ -11,7 +11,7 @@ use crate::records::{Place, RowKey, RowKind};
 /// A [`Place`] with its pass as a stage of the shown diff.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Name {
-    stage: Option<usize>,
+    stage: Option<u32>,
     line: u32,
     nth: u32,
 }
@@ -25,10 +25,11 @@ pub struct Places {
 }
 
 #[derive(Default)]
-struct Namer(FxHashMap<(Option<usize>, u32), u32>);
+struct Namer(FxHashMap<(Option<u32>, u32), u32>);
 
 impl Namer {
     fn next(&mut self, stage: Option<usize>, line: u32) -> Name {
+        let stage = stage.map(|stage| stage as u32);
         let count = self.0.entry((stage, line)).or_default();
         *count += 1;
         Name { stage, line, nth: *count - 1 }
@@ -62,7 +63,7 @@ impl View<'_> {
     }
 
     fn place(&self, Name { stage, line, nth }: Name) -> Place {
-        Place { pass: stage.map(|stage| self.pass(stage).to_owned()), line, nth, use_depth: 0 }
+        Place { pass: stage.map(|stage| self.pass(stage as usize).to_owned()), line, nth, use_depth: 0 }
     }
 
     fn is_at(&self, name: Name, place: &Place) -> bool {

@@ -1,7 +1,5 @@
 //! llc numbers virtual registers afresh as it reads, so a row may call one otherwise than the text does.
 
-use std::collections::BTreeSet;
-
 use super::{Code, View};
 use crate::records::{Renumbered, RowKey};
 
@@ -12,7 +10,7 @@ impl View<'_> {
         if machine.selection.is_some() {
             return Vec::new();
         }
-        let mut numbers = BTreeSet::new();
+        let mut numbers = Vec::new();
         for version in self.window.stages.start..=self.window.stages.end {
             let operands = machine.inst(version, key).into_iter().flat_map(|(_, inst)| inst.regs());
             for reg in operands.filter_map(|operand| operand.reg.virt()) {
@@ -21,6 +19,8 @@ impl View<'_> {
                 numbers.extend(written.map(|written| (reg.0, written)));
             }
         }
+        numbers.sort_unstable();
+        numbers.dedup();
         let both = |(shown, written)| Renumbered { shown: format!("%{shown}"), written: format!("%{written}") };
         numbers.into_iter().map(both).collect()
     }
