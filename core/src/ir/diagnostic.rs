@@ -57,4 +57,8 @@ impl Diagnostic {
     pub fn note(span: Span, message: impl Into<String>) -> Self {
         Self { severity: Severity::Note, span, message: message.into(), is_gap: false, origin: None }
     }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
 }

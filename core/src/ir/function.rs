@@ -166,6 +166,13 @@ impl Function {
         self.insts[id.index()] == other.insts[id.index()]
     }
 
+    /// Frees each instruction that `other` has too, under the same id.
+    pub fn share_with(&mut self, other: &Self) {
+        for (own, other) in self.insts.iter_mut().zip(&other.insts).filter(|(own, other)| **own == **other) {
+            *own = Arc::clone(other);
+        }
+    }
+
     /// The blocks in layout order.
     pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + ExactSizeIterator + Clone + use<> {
         (0..self.blocks.len() as u32).map(BlockId)

@@ -100,6 +100,11 @@ pub struct Inst {
 }
 
 impl Inst {
+    /// Bits of the second operand of inline asm, which states its effects.
+    pub const ASM_SIDE_EFFECTS: i64 = 1;
+    pub const ASM_MAY_LOAD: i64 = 8;
+    pub const ASM_MAY_STORE: i64 = 16;
+
     /// An instruction with exactly these operands.
     pub fn bare(opcode: Opcode, operands: Vec<Operand>) -> Self {
         Self {
@@ -294,21 +299,20 @@ impl Inst {
         matches!(self.opcode, op::INLINEASM | op::INLINEASM_BR)
     }
 
-    /// Inline asm states its effects in its second operand.
     fn asm_declares(&self, bit: i64) -> bool {
         self.is_inline_asm() && self.operands.get(1).and_then(Operand::imm).is_some_and(|effects| effects & bit != 0)
     }
 
     /// Of this instruction alone: a `BUNDLE` does not answer for what it holds.
     pub fn may_load(&self) -> bool {
-        self.has(Prop::MAY_LOAD) || self.asm_declares(8)
+        self.has(Prop::MAY_LOAD) || self.asm_declares(Self::ASM_MAY_LOAD)
     }
 
     pub fn may_store(&self) -> bool {
-        self.has(Prop::MAY_STORE) || self.asm_declares(16)
+        self.has(Prop::MAY_STORE) || self.asm_declares(Self::ASM_MAY_STORE)
     }
 
     pub fn has_side_effects(&self) -> bool {
-        self.has(Prop::SIDE_EFFECTS) || self.asm_declares(1)
+        self.has(Prop::SIDE_EFFECTS) || self.asm_declares(Self::ASM_SIDE_EFFECTS)
     }
 }

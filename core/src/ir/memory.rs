@@ -16,6 +16,7 @@ impl AddressSpace {
     pub const CONSTANT: Self = Self(4);
     /// Scratch.
     pub const PRIVATE: Self = Self(5);
+    pub const CONSTANT_32BIT: Self = Self(6);
     pub const BUFFER_FAT_POINTER: Self = Self(7);
     pub const BUFFER_RESOURCE: Self = Self(8);
     pub const BUFFER_STRIDED_POINTER: Self = Self(9);

@@ -1,7 +1,5 @@
 //! The line of source code that an instruction was compiled from, in each form of input.
 
-use std::iter::successors;
-
 use super::dump::without_comment;
 use crate::ir::{Function, Inst, InstId, Metadata, SourceLocation};
 use crate::llvm_ir::Facts;
@@ -16,12 +14,12 @@ pub fn of_inst(ir: &Facts, function: &Function, id: InstId) -> Option<SourceLoca
         written.or_else(|| of_node(ir, inst.debug_location.as_ref()?))
     };
     let inst = &function[id];
-    // An inserted wait has no origin, but it has the input line of the instruction that it stands before.
-    let following = successors(function.next(id), |&id| function.next(id)).map(|id| &function[id]).take(MOST_INSERTED);
-    let mut served = following.take_while(|next| inst.rare.is_none() && next.line == inst.line);
     if inst.is_debug() {
         return None;
     }
+    // An inserted wait has no origin, but it has the input line of the instruction that it stands before.
+    let following = function.insts_after(id).map(|id| &function[id]).take(MOST_INSERTED);
+    let mut served = following.take_while(|next| inst.rare.is_none() && next.line == inst.line);
     own(inst).or_else(|| own(&function[inst.origin?])).or_else(|| served.find_map(own))
 }
 

@@ -1,6 +1,7 @@
 //! Text in and out. [`read`] repairs pasted text, works out its form, and hands it to that form's reader.
 
 pub mod asm;
+mod density;
 pub mod dump;
 mod foreign;
 pub mod llvm_ir;
@@ -27,9 +28,9 @@ pub fn read(text: &str) -> Source {
     read_in(text, &asm::Environment::default())
 }
 
-/// As [`read`], with what assembly needs besides its text.
+/// As [`read`], with what assembly needs besides its text. Assembly gets no pieces, so it cannot be printed again.
 pub fn read_in(text: &str, environment: &asm::Environment) -> Source {
-    read_with(text, |lines| asm::read(lines, text, environment), read_mir)
+    read_with(text, |lines| asm::read_functions(lines, text, environment), read_mir)
 }
 
 /// As [`read`], but of assembly only the form and the repairs are found, since its meaning depends on the flags.
@@ -38,7 +39,15 @@ pub fn read_unless_assembly(text: &str) -> Source {
 }
 
 fn read_mir(lines: &[paste::Line]) -> Source {
-    mir::read(lines, mir::Numbering::AsLlc)
+    read_as_code(lines, Form::Mir, |lines| mir::read(lines, mir::Numbering::AsLlc))
+}
+
+/// For a reader that keeps each line as code.
+fn read_as_code(lines: &[paste::Line], form: Form, read: fn(&[paste::Line]) -> Source) -> Source {
+    match density::room(lines, density::LINE + density::CODE) {
+        Ok(_) => read(lines),
+        Err(error) => Source::refused(form, error),
+    }
 }
 
 /// As [`read`], with the caller's own ways of reading the lines if they turn out to be assembly or MIR.
@@ -48,12 +57,14 @@ pub fn read_with(
     read_mir: impl FnOnce(&[paste::Line]) -> Source,
 ) -> Source {
     read_lines(text, |lines| {
-        if asm::detect(lines) {
+        if let Err(error) = density::room(lines, density::LINE) {
+            Source::refused(Form::Mir, error)
+        } else if asm::detect(lines) {
             read_assembly(lines)
         } else if dump::detect(lines) {
-            dump::read(lines)
+            read_as_code(lines, Form::Dump, dump::read)
         } else if llvm_ir::detect(lines) {
-            llvm_ir::read(lines)
+            read_as_code(lines, Form::LlvmIr, llvm_ir::read)
         } else if let Some(error) = foreign::source(lines) {
             Source::refused(Form::Mir, error)
         } else {
@@ -115,7 +126,12 @@ fn shorten(diagnostics: &mut Vec<Diagnostic>) {
     }
 }
 
-/// The error that refuses the whole input for a bracket at `span`.
-fn too_deep(span: Span) -> Diagnostic {
-    Diagnostic::error(span, format!("nested more than {MAX_NESTING} levels deep"))
+fn too_deep() -> String {
+    format!("nested more than {MAX_NESTING} levels deep")
+}
+
+/// As much of a word as a message quotes.
+fn quotable(word: &str) -> &str {
+    const MOST_BYTES: usize = 40;
+    &word[..word.floor_char_boundary(MOST_BYTES)]
 }

@@ -67,6 +67,31 @@ fn input_past_the_size_limit_is_refused() {
 }
 
 #[test]
+fn text_that_is_far_denser_than_code_is_refused() {
+    let functions: String = (0..50_000).map(|number| format!("k{number}:\ns_endpgm\n")).collect();
+    let dump = "# Machine code for function f: NoVRegs\nbb.0:\n";
+    for (start, line, count) in [("s_nop 0\n", "x\n", 400_000), (dump, "x\n", 150_000), (&functions, "", 0)] {
+        let diagnostics =
+            run(&["-mcpu=gfx942", "-run-pass=none"], &(start.to_owned() + &line.repeat(count))).diagnostics;
+        assert!(matches!(&diagnostics[..], [error] if error.message.contains("too much memory")), "{diagnostics:?}");
+    }
+    let spacious = format!("s_endpgm{}", "\n".repeat(400_000));
+    assert!(run(&["-mcpu=gfx942", "-run-pass=none"], &spacious).text == spacious);
+}
+
+#[test]
+fn fields_with_countless_values_or_long_keys_are_refused() {
+    let long_key = format!("frameInfo:\n  {}:\n    a: 1\n    b: 2", "k".repeat(300));
+    for fields in [format!("calleeSavedRegisters: [{}]", "a,".repeat(30_000)), long_key] {
+        let diagnostics = run(&["-run-pass=none"], &format!("name: f\n{fields}\nbody: |\n  bb.0:\n")).diagnostics;
+        assert!(
+            diagnostics.iter().any(|it| it.is_error() && it.message.contains("far more values")),
+            "{diagnostics:?}"
+        );
+    }
+}
+
+#[test]
 fn each_reader_takes_deep_nesting_and_refuses_deeper() {
     let nested =
         |open: &str, inner: &str, close: &str, depth| [&open.repeat(depth), inner, &close.repeat(depth)].concat();

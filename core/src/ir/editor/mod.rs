@@ -8,6 +8,7 @@ use super::{
     Action, Diagnostic, Entry, Function, Inst, InstId, Log, Metadata, Operand, Position, RegFlags, RegOperand, Span,
     VirtInfo, VirtReg, bundle, stays_in_place,
 };
+use crate::progress::Monitor;
 
 /// Edits a function and logs each edit with its reason. It dereferences to the function, for reading.
 ///
@@ -16,6 +17,8 @@ pub struct Editor<'a, R> {
     function: &'a mut Function,
     log: Option<Log<R>>,
     diagnostics: Vec<Diagnostic>,
+    /// For a pass that can say how far it has come.
+    pub monitor: Monitor,
 }
 
 impl<R> std::ops::Deref for Editor<'_, R> {
@@ -28,7 +31,7 @@ impl<R> std::ops::Deref for Editor<'_, R> {
 
 impl<'a, R> Editor<'a, R> {
     pub fn new(function: &'a mut Function, explain: bool) -> Self {
-        Self { function, log: explain.then(Vec::new), diagnostics: Vec::new() }
+        Self { function, log: explain.then(Vec::new), diagnostics: Vec::new(), monitor: Monitor::default() }
     }
 
     pub fn finish(self) -> (Log<R>, Vec<Diagnostic>) {

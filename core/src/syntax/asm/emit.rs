@@ -115,7 +115,7 @@ pub fn branch_targets(function: &Function) -> impl Iterator<Item = BlockId> {
 }
 
 fn target_of(inst: &Inst) -> Option<BlockId> {
-    inst.operands.iter().find_map(|operand| if let Operand::Block(block) = operand { Some(*block) } else { None })
+    inst.operands.iter().find_map(Operand::block)
 }
 
 fn emits_nothing(inst: &Inst) -> bool {

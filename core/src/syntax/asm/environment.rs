@@ -2,6 +2,7 @@
 
 use super::expression::{Expression, Symbols};
 use crate::ir::Text;
+use crate::progress::Monitor;
 use crate::target::{Gpu, Os, Subtarget};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -17,6 +18,7 @@ pub struct Environment {
     /// `--defsym`.
     pub symbols: Vec<(String, i64)>,
     pub includes: Vec<Include>,
+    pub monitor: Monitor,
 }
 
 /// A file that `.include` may name.
@@ -71,9 +73,9 @@ impl Environment {
     pub(super) fn predefined(&self, gpu: Gpu) -> Symbols {
         let mut symbols = Symbols::default();
         self.define_version(gpu, &mut symbols);
-        let counters = [(NEXT_FREE_VGPR, 0), (NEXT_FREE_SGPR, 0)].into_iter().filter(|_| self.is_hsa());
+        let counters: &[_] = if self.is_hsa() { &[(NEXT_FREE_VGPR, 0), (NEXT_FREE_SGPR, 0)] } else { &[] };
         let given = self.symbols.iter().map(|(name, value)| (name.as_str(), *value));
-        for (name, value) in MICROCODE_VERSIONS.into_iter().chain(counters).chain(given) {
+        for (name, value) in MICROCODE_VERSIONS.iter().chain(counters).copied().chain(given) {
             symbols.set(name, Expression::Constant(value));
         }
         symbols

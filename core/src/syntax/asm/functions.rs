@@ -1,59 +1,60 @@
-//! Cuts the instructions into functions and blocks, and works out which functions are entry functions.
+//! Cuts the instructions into functions and blocks.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
+use super::entry::{self, Assumed, RETURN_ADDRESS, Symbol, jumps_through};
 use super::hints::{Assumption, family};
 use super::jumps::{self, Target, is_local};
 use super::passages::{Anchor, Passages};
 use super::scan::{Code, Label, Scanned, is_marker, is_padding};
 use super::vgpr_msb::rename_vgprs;
-use super::waits::is_wait;
 use crate::ir::{Assembly, Block, BlockId, Diagnostic, Distances, Function, Inst, Operand, Position, Span, Successor};
-use crate::syntax::paste::Line;
-use crate::syntax::{Piece, Source, Unread};
-use crate::target::{Bank, Families, Opcode, PhysReg, Prop, Role, op};
+use crate::syntax::{Source, Unread, density};
+use crate::target::{Families, Prop, Role, op};
 
-/// The first of the two SGPRs in which LLVM's calling convention keeps the return address, and GCC's.
-const RETURN_ADDRESS: u32 = 30;
-const GCC_RETURN_ADDRESS: u32 = 18;
-
-/// Adds the functions and the pieces of text to `source`.
-pub fn cut(lines: &[Line], mut scanned: Scanned, assumption: &Assumption, source: &mut Source) {
-    let (targets, passages) = (jumps::targets(&scanned), Passages::new(lines, &scanned));
+/// Adds the functions to `source`, and the pieces of text if there are `passages`.
+pub fn cut(
+    mut scanned: Scanned,
+    passages: Option<Passages>,
+    assumption: &Assumption,
+    source: &mut Source,
+) -> Result<(), Diagnostic> {
+    let targets = jumps::targets(&scanned);
     let code = std::mem::take(&mut scanned.code);
-    let mut cutter = Cutter { lines, scanned: &scanned, assumption, code, targets, passages };
-    let (extents, mut pieces) = (cutter.extents(), Vec::new());
+    let mut cutter = Cutter { scanned: &scanned, assumption, code, targets, passages, assumed: Vec::new() };
+    let (extents, mut starts) = (cutter.extents(), Vec::new());
+    if density::FUNCTION * extents.len() > scanned.room {
+        return Err(density::too_dense());
+    }
     source.functions.reserve_exact(extents.len());
     for extent in extents {
         let mut index = None;
         if !within(&scanned.errors, &extent.items).is_empty() {
             let (name, assembly) = (extent.name().to_owned(), Some(cutter.assembly(&extent)));
             source.unread.push(Unread { name, line: cutter.line_of(&extent), assembly });
-        } else if cutter.code[extent.code.clone()].iter().any(|code| code.inst.opcode != Opcode::UNKNOWN) {
+        } else if cutter.code[extent.code.clone()].iter().any(|code| !code.inst.is_unknown()) {
             index = Some(source.functions.len());
             source.functions.push(cutter.function(&extent, &mut source.diagnostics));
         }
-        pieces.push((index, extent.first_passage));
+        starts.push((extent.first_passage, index));
     }
+    source.diagnostics.extend(entry::notes(&source.functions, &cutter.assumed));
     drop(cutter.code);
-    // From the end, so that the first keeps the list and needs no copy.
-    source.pieces.extend(
-        pieces
-            .into_iter()
-            .rev()
-            .map(|(index, start)| Piece::Assembly { index, passages: cutter.passages.take_from(start) }),
-    );
-    source.pieces.reverse();
+    source.pieces = cutter.passages.map(|passages| passages.into_pieces(&starts)).unwrap_or_default();
+    Ok(())
 }
 
 struct Cutter<'s> {
-    lines: &'s [Line<'s>],
     scanned: &'s Scanned,
     assumption: &'s Assumption,
-    /// The instructions are moved out as their functions are made.
     code: Vec<Code>,
     targets: Vec<Option<Target>>,
-    passages: Passages,
+    passages: Option<Passages>,
+    /// For each function that has been made.
+    assumed: Vec<Option<Assumed>>,
 }
 
 /// One function's share of the text.
@@ -76,9 +77,9 @@ fn within<'p>(positions: &'p [usize], range: &Range<usize>) -> &'p [usize] {
 }
 
 impl<'s> Cutter<'s> {
-    /// A label starts a function if a directive says so, or if control neither runs into it nor jumps across it.
-    fn extents(&self) -> Vec<Extent<'s>> {
-        let (code, scanned) = (&self.code, self.scanned);
+    /// For each instruction, whether control neither runs into it nor jumps across it.
+    fn stand_apart(&self) -> Vec<bool> {
+        let code = &self.code;
         let mut crossings = vec![0_i32; code.len() + 2];
         for from in 0..code.len() {
             for to in self.targets[from].map(|target| target.position).into_iter().chain(self.resumption(from)) {
@@ -94,19 +95,42 @@ impl<'s> Cutter<'s> {
             is_running = runs_on && (is_running || !is_padding(&code.inst));
             apart
         });
-        let stands_apart: Vec<bool> = stands_apart.collect();
+        stands_apart.collect()
+    }
 
-        let whole = Extent { label: None, code: 0..code.len(), items: 0..scanned.items.len(), first_passage: 0 };
+    /// The labels that branches name.
+    fn branch_labels(&self) -> FxHashSet<&str> {
+        let branches = self.code.iter().filter(|code| code.inst.has(Prop::BRANCH));
+        let names = branches.filter_map(|code| match code.inst.operand(Role::Simm16)? {
+            Operand::Other(name) => Some(jumps::label_of(name)),
+            _ => None,
+        });
+        names.collect()
+    }
+
+    /// A label starts a function if a directive says so, or if its code stands apart. One that a branch names heads a
+    /// loop instead, unless the code before it has ended, so that nothing else would lead there.
+    fn extents(&self) -> Vec<Extent<'s>> {
+        let (code, scanned) = (&self.code, self.scanned);
+        let (stands_apart, branch_labels) = (self.stand_apart(), self.branch_labels());
+        let whole = Extent { label: None, code: 0..code.len(), items: 0..scanned.item_count, first_passage: 0 };
         let (mut extents, mut last) = (Vec::new(), whole);
+        // Whether `last` has more than padding before the position `seen`.
+        let (mut has_code, mut seen) = (false, 0);
         for labels in scanned.labels.chunk_by(|a, b| a.next == b.next).filter(|labels| labels[0].next < code.len()) {
             let declared = labels.iter().rfind(|label| scanned.declares(&label.name));
-            let is_symbol = |label: &&Label| stands_apart[label.next] && !is_local(&label.name);
-            let Some(label) = declared.or_else(|| labels.iter().rfind(is_symbol)) else { continue };
+            let symbols = || labels.iter().filter(|label| stands_apart[label.next] && !is_local(&label.name));
+            has_code = has_code || code[seen..labels[0].next].iter().any(|code| !is_padding(&code.inst));
+            seen = labels[0].next;
+            let untargeted = || symbols().rfind(|label| !branch_labels.contains(&*label.name));
+            let after_end = || if has_code { symbols().next_back() } else { None };
+            let Some(label) = declared.or_else(untargeted).or_else(after_end) else { continue };
+            has_code = false;
             if label.next > 0 {
                 // Another section's code may stand between a label and its first instruction.
                 let earlier = code[label.next - 1].item;
                 let item = label.item.max(earlier + 1);
-                let passage = self.passages.start_of(item, earlier);
+                let passage = self.passages.as_ref().map_or(0, |passages| passages.start_of(item, earlier));
                 extents.push(Extent {
                     label: last.label,
                     code: std::mem::replace(&mut last.code.start, label.next)..label.next,
@@ -125,13 +149,18 @@ impl<'s> Cutter<'s> {
         self.code[at].follower.filter(|&next| next != at + 1 && !self.code[at].inst.has(Prop::BARRIER))
     }
 
-    fn number(&self, item: usize) -> u32 {
-        self.lines[self.scanned.items[item].line].number
+    fn line_at(&self, position: usize) -> u32 {
+        self.code.get(position).map_or(0, |code| code.inst.line)
     }
 
     fn line_of(&self, extent: &Extent) -> u32 {
-        let first = self.code.get(extent.code.start).map_or(extent.items.start, |code| code.item);
-        self.number(extent.label.map_or(first, |label| label.item))
+        extent.label.map_or(self.line_at(extent.code.start), |label| label.line)
+    }
+
+    fn anchor(&mut self, item: usize, anchor: Anchor) {
+        if let Some(passages) = &mut self.passages {
+            passages.anchor(item, anchor);
+        }
     }
 
     fn assembly(&self, extent: &Extent) -> Assembly {
@@ -153,43 +182,46 @@ impl<'s> Cutter<'s> {
         function.assembly = Some(self.assembly(extent));
         let code = &self.code[extent.code.clone()];
         let gpu = code[0].gpu;
-        let is_cut_off = self.is_cut_off(extent);
 
         function.reserve(code.len());
         let starts = self.add_blocks(extent, &mut function);
         let block_at = |at: usize| BlockId(starts.partition_point(|&start| start <= at) as u32 - 1);
-        let (mut lost_jumps, mut last) = (Vec::new(), None);
+        let mut lost_jumps = Vec::new();
         for at in extent.code.clone() {
             let (block, target, runs_into) = (block_at(at), self.target(extent, at), self.runs_into(extent, at));
-            let mut inst = std::mem::replace(&mut self.code[at].inst, Inst::bare(Opcode::UNKNOWN, Vec::new()));
+            let inst = &mut self.code[at].inst;
             let distance = target.and_then(|target| target.distance);
             let target = target.map(|target| block_at(target.position));
             if let (Some(target), Some(index)) = (target, inst.position(Role::Simm16)) {
-                inst.operands[index] = Operand::Block(target);
-            } else if target.is_none() && jumps_through(&inst, RETURN_ADDRESS) {
-                inst.opcode = op::S_SETPC_B64_return;
+                Arc::make_mut(inst).operands[index] = Operand::Block(target);
+            } else if target.is_none() && jumps_through(inst, RETURN_ADDRESS) {
+                Arc::make_mut(inst).opcode = op::S_SETPC_B64_return;
             }
             let is_lost = target.is_none() && inst.has(Prop::BRANCH) && inst.opcode != op::S_SETPC_B64_return;
             let next = runs_into.map(block_at).filter(|&next| next != block && Some(next) != target);
-            function[block]
-                .successors
-                .extend(target.into_iter().chain(next).map(|block| Successor { block, probability: None }));
-            let id = function.add_inst(Position::End(block), inst);
+            for successor in target.into_iter().chain(next) {
+                function[block].successors.push(Successor { block: successor, probability: None });
+            }
+            let id = function.add_inst(Position::End(block), Arc::clone(inst));
             lost_jumps.extend(is_lost.then_some(id));
-            self.passages.anchor(self.code[at].item, Anchor::Inst { id, distance });
-            last = Some(id);
+            self.anchor(self.code[at].item, Anchor::Inst { id, distance });
         }
 
-        diagnostics.extend(self.infer_entry(extent, &mut function));
+        let symbol = match extent.label {
+            Some(label) if scanned.kernels.contains(&label.name) => Symbol::Kernel,
+            Some(_) => Symbol::Other,
+            None => Symbol::None,
+        };
+        self.assumed.push(entry::infer(&mut function, symbol));
         let said = diagnostics.len();
         // In a function that is called, a computed jump is a tail call.
         lost_jumps.retain(|&id| function.is_entry_function() || function[id].opcode != op::S_SETPC_B64);
         let message =
             "the target of this jump is not in the text, or not only once, so what is in flight is not followed there";
         diagnostics.extend(lost_jumps.into_iter().map(|id| gap_at(&function[id], message)));
-        if let Some(last) = last.filter(|_| is_cut_off) {
-            diagnostics
-                .push(gap_at(&function[last], "the text ends here, but the function does not; it may be cut off"));
+        if self.is_cut_off(extent) {
+            let last = &self.code[extent.code.end - 1].inst;
+            diagnostics.push(gap_at(last, "the text ends here, but the function does not; it may be cut off"));
         }
         if family(gpu) == Families::GFX1250 {
             let message =
@@ -219,7 +251,7 @@ impl<'s> Cutter<'s> {
     fn is_cut_off(&self, extent: &Extent) -> bool {
         let last = &self.code[extent.code.end - 1];
         let runs_on = !last.inst.has(Prop::BARRIER) && !is_padding(&last.inst);
-        runs_on && last.item + 1 == self.scanned.items.len() && self.scanned.functions.contains(extent.name())
+        runs_on && last.item + 1 == self.scanned.item_count && self.scanned.functions.contains(extent.name())
     }
 
     /// A jump to the start of the next function leaves this one; a jump to a label at the end of the text does not.
@@ -264,59 +296,21 @@ impl<'s> Cutter<'s> {
             } else {
                 here.clone().filter(is_own).find(|label| !is_marker(&label.name))
             };
-            let item =
-                label.or_else(|| here.next()).map(|label| label.item).or(self.code.get(start).map(|code| code.item));
-            let mut block = Block { name: label.map(|label| label.name.clone()), ..Block::default() };
-            block.line = item.map_or(0, |item| self.number(item));
+            let line = label.or_else(|| here.next()).map_or(self.line_at(start), |label| label.line);
+            let mut block = Block { name: label.map(|label| label.name.clone()), line, ..Block::default() };
             if starts.get(index + 1) == Some(&start) {
                 block.successors.push(Successor { block: BlockId(1), probability: None });
             }
             let block = function.add_block(block);
             let follows_earlier_code = |label: &Label| start == 0 || self.code[start - 1].item < label.item;
             if let Some(label) = label.filter(|label| label.is_written && follows_earlier_code(label)) {
-                self.passages.anchor(label.item, Anchor::Block(block));
+                self.anchor(label.item, Anchor::Block(block));
             }
         }
         starts
-    }
-
-    /// Returns what was assumed, if the text does not say.
-    fn infer_entry(&self, extent: &Extent, function: &mut Function) -> Option<Diagnostic> {
-        let has = |test: fn(&Inst) -> bool| function.all_insts().any(|id| test(&function[id]));
-        let ends = has(|inst| inst.opcode == op::S_ENDPGM);
-        let leaves =
-            has(|inst| inst.has(Prop::CALL) || matches!(inst.opcode, op::S_SETPC_B64_return | op::S_SETPC_B64));
-        let returns = has(|inst| inst.opcode == op::S_SETPC_B64_return);
-        let is_other = leaves && !returns && !waits_on_entry(function);
-        let name = &function.name;
-        let (is_entry, message) = match extent.label {
-            Some(_) if self.scanned.kernels.contains(name.as_str()) => (true, None),
-            Some(_) if is_other && (!ends || has(|inst| jumps_through(inst, GCC_RETURN_ADDRESS))) => (false, None),
-            Some(_) if returns || (leaves && !ends) => {
-                (false, Some(format!("`{name}` is read as a function whose caller may leave anything in flight")))
-            }
-            Some(_) if ends => (true, Some(format!("`{name}` is read as an entry function, since it has `s_endpgm`"))),
-            _ => (true, Some("nothing is taken to be in flight before this code".to_owned())),
-        };
-        function.properties.set(Function::IS_ENTRY, &is_entry.to_string());
-        if let Some(assembly) = &mut function.assembly {
-            assembly.has_other_convention = is_other && !is_entry;
-        }
-        message.map(|message| Diagnostic::note(Span::line(function.line), message))
     }
 }
 
 fn gap_at(inst: &Inst, message: &str) -> Diagnostic {
     Diagnostic { origin: inst.expansion().cloned(), ..Diagnostic::gap(Span::line(inst.line), message) }
-}
-
-fn jumps_through(inst: &Inst, first_sgpr: u32) -> bool {
-    let address = inst.reg(Role::Src0).and_then(|operand| operand.reg.phys());
-    inst.opcode == op::S_SETPC_B64 && address == PhysReg::new(Bank::Sgpr, first_sgpr, 2)
-}
-
-/// Whether only scalar ALU instructions come before its first wait.
-fn waits_on_entry(function: &Function) -> bool {
-    let mut first = function.all_insts().map(|id| &function[id]).take_while(|inst| inst.has(Prop::SALU));
-    first.any(|inst| is_wait(inst.opcode))
 }

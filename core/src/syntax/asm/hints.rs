@@ -15,7 +15,7 @@ const TYPICAL: [&str; 8] = ["gfx942", "gfx1100", "gfx1201", "gfx1030", "gfx1250"
 const LONGEST_NAME: usize = 32;
 
 /// The GPUs that `text` names, as in `amdgcn-amd-amdhsa--gfx90a:xnack-` or "fails on gfx942".
-pub fn mentions(text: &str) -> impl Iterator<Item = Gpu> {
+fn mentions(text: &str) -> impl Iterator<Item = Gpu> {
     memchr::memmem::find_iter(text.as_bytes(), "gfx").filter_map(|at| {
         let rest = &text[at..text.floor_char_boundary(at + LONGEST_NAME)];
         let name = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next()?;
@@ -24,7 +24,7 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Gpu> {
 }
 
 /// The one GPU that `text` names, if it names no other.
-pub fn sole_mention(text: &str) -> Option<Gpu> {
+fn sole_mention(text: &str) -> Option<Gpu> {
     let mut gpus = mentions(text);
     gpus.next().filter(|&first| gpus.all(|gpu| gpu == first))
 }

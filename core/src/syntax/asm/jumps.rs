@@ -4,16 +4,14 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::expression::{Address, Expression, is_name_char, split_name};
+use super::expression::{Address, Expression, WORD_BYTES, is_name_char, split_name};
+use super::line::without_comments;
 use super::scan::{Code, Scanned};
 use crate::ir::Operand;
 use crate::target::{PhysReg, Prop, Role, op};
 
 /// How far above an `s_setpc_b64` its `s_getpc_b64` is looked for.
 const LONG_JUMP: usize = 12;
-
-/// A branch is one word long, and counts words from its end.
-const WORD_BYTES: i64 = 4;
 
 #[derive(Clone, Copy)]
 pub struct Target {
@@ -28,7 +26,7 @@ pub struct Distance {
     /// From the end of the branch.
     pub words: i16,
     /// From the branch itself.
-    pub instructions: i64,
+    pub instructions: i32,
 }
 
 /// For each instruction, the one that it may jump to.
@@ -88,8 +86,8 @@ impl<'s> Index<'s> {
             _ if inst.has(Prop::BRANCH) => match (inst.operand(Role::Simm16)?, listed) {
                 (Operand::Imm(words), Some(listed)) => self.at_listed(at, *listed, bytes_of(*words)),
                 (Operand::Imm(words), None) => {
-                    return self
-                        .counted(at, Address { offset: address.offset.wrapping_add(bytes_of(*words)), ..*address });
+                    let offset = address.offset.wrapping_add(bytes_of(*words));
+                    return self.counted(at, Address { offset, ..*address });
                 }
                 (Operand::Other(name), _) if self.labels.contains_key(label_of(name)) => self.labelled(at, name),
                 _ => return self.computed(at, target.as_ref()?),
@@ -140,14 +138,15 @@ impl<'s> Index<'s> {
         let own = self.code[at].address;
         let words = i16::try_from(target.offset.wrapping_sub(own.offset) / WORD_BYTES - 1).ok();
         let position = *addresses.get(&target)?;
-        let distance = words.map(|words| Distance { words, instructions: position as i64 - at as i64 });
+        let distance = words.map(|words| Distance { words, instructions: position as i32 - at as i32 });
         Some(Target { position, distance: if own.fragment == target.fragment { distance } else { None } })
     }
 
     /// The target that an addition names, or that its literal reaches from `base`.
     fn summed(&self, at: usize, base: Option<u64>) -> Option<usize> {
-        let Code { inst, item, .. } = &self.code[at];
-        let operands = split_name(&self.scanned.items[*item].text).1;
+        let inst = &self.code[at].inst;
+        let statement = without_comments(inst.spelling()?);
+        let operands = split_name(&statement).1;
         let mut names =
             operands.split(|c| !is_name_char(c)).filter(|name| !name.bytes().all(|byte| byte.is_ascii_digit()));
         if let Some(target) = names.find_map(|name| self.labelled(at, name)) {
@@ -197,12 +196,12 @@ pub fn adds_numbers_to_pc(code: &[Code]) -> bool {
 }
 
 /// The label that an operand names.
-fn label_of(operand: &str) -> &str {
+pub fn label_of(operand: &str) -> &str {
     let number = operand.strip_suffix(['b', 'f']).filter(|digits| digits.parse::<u64>().is_ok());
     number.unwrap_or_else(|| operand.trim_matches('"'))
 }
 
-/// In bytes from the start of the branch.
+/// In bytes from the start of the branch, which is one word long and counts words from its end.
 fn bytes_of(words: i64) -> i64 {
     WORD_BYTES * (i64::from(words as i16) + 1)
 }
@@ -210,11 +209,4 @@ fn bytes_of(words: i64) -> i64 {
 /// Whether the label is one that compilers and drivers give to a block.
 pub fn is_local(label: &str) -> bool {
     label.starts_with(".L") || label.starts_with("BB") || label.starts_with(|c: char| c.is_ascii_digit())
-}
-
-impl Scanned {
-    /// Whether a directive says that the label starts a function.
-    pub fn declares(&self, label: &str) -> bool {
-        self.functions.contains(label) || self.kernels.contains(label)
-    }
 }

@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use super::expression::{is_name_byte, split_name};
 
+/// The fewest digits in which a listing writes an address without `0x`.
+const ADDRESS_DIGITS: usize = 8;
+
 #[derive(Default)]
 pub struct Parts<'a> {
     /// A listing's `<name>:`.
@@ -46,8 +49,10 @@ impl Splitter {
         }
         let end = self.end_of_code(rest);
         let comment = rest[end..].trim_ascii_start().strip_prefix("// ");
-        if let Some((digits, _)) = comment.and_then(|text| text.split_once(':')) {
-            parts.address = parts.address.or(hex(digits).filter(|_| digits.len() >= 8));
+        if let Some((digits, _)) = comment.and_then(|text| text.split_once(':'))
+            && digits.len() >= ADDRESS_DIGITS
+        {
+            parts.address = parts.address.or(hex(digits));
         }
         Parts { code: rest[..end].trim_ascii_end(), start: line.len() - rest.len(), ..parts }
     }
@@ -116,7 +121,7 @@ pub fn quoted_length(text: &str) -> Option<usize> {
 /// What is between the quotes of the string that `text` starts with, and the rest.
 pub fn split_string(text: &str) -> Option<(&str, &str)> {
     let text = text.trim_ascii_start();
-    let length = quoted_length(text).filter(|_| text.starts_with('"'))?;
+    let length = if text.starts_with('"') { quoted_length(text)? } else { return None };
     Some((&text[1..length - 1], &text[length..]))
 }
 
@@ -140,15 +145,14 @@ fn listed(text: &str) -> Option<(Option<u64>, Option<&str>, &str)> {
         return None;
     }
     let (digits, rest) = split_name(text.strip_prefix("=> ").unwrap_or(text));
-    let address = hex(digits).filter(|_| digits.len() >= 8 || digits.starts_with("0x"));
+    let address = if digits.len() >= ADDRESS_DIGITS || digits.starts_with("0x") { hex(digits) } else { None };
     if address.is_none() && !digits.is_empty() {
         return None;
     }
     let (name, after) = match rest.trim_ascii_start().strip_prefix('<') {
-        Some(symbol) => {
-            symbol.split_once(">:").map(|(name, after)| (Some(name).filter(|_| after.is_empty()), after))?
-        }
-        None => (None, rest.strip_prefix(':').filter(|_| address.is_some())?),
+        Some(symbol) => symbol.split_once(">:").map(|(name, after)| (after.is_empty().then_some(name), after))?,
+        None if address.is_some() => (None, rest.strip_prefix(':')?),
+        None => return None,
     };
     Some((address, name, after.trim_ascii_start()))
 }
@@ -168,7 +172,7 @@ pub fn spell_symbol(name: &str) -> Cow<'_, str> {
 /// The name of the label that `text` starts with, and what follows its colon.
 pub fn split_label(text: &str) -> Option<(&str, &str)> {
     let (name, rest) = split_symbol(text);
-    Some((name, after_colon(rest).filter(|_| !name.is_empty())?))
+    (!name.is_empty()).then_some((name, after_colon(rest)?))
 }
 
 /// The `::` of a dual instruction ends no label.

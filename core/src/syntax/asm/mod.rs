@@ -6,6 +6,7 @@
 
 mod bind;
 mod emit;
+mod entry;
 mod environment;
 mod expand;
 mod expression;
@@ -48,7 +49,8 @@ pub use write::{Edited, write_file};
 use self::expand::{Expander, File};
 use self::hints::Assumption;
 use self::listing::Listing;
-use self::scan::Scanned;
+use self::passages::Passages;
+use self::scan::{Purpose, Scanned};
 use super::paste::Line;
 use super::{Form, Source};
 use crate::ir::{Diagnostic, Span, Text};
@@ -76,35 +78,46 @@ fn is_mir_opcode(line: &Line, word: &str) -> bool {
 
 /// `whole` is the text before its repair, since the prose round a fence may name the GPU.
 pub fn read(lines: &[Line], whole: &str, environment: &Environment) -> Source {
+    read_for(Purpose::Rewrite, lines, whole, environment).unwrap_or_else(refused)
+}
+
+/// As [`read`], but without the pieces from which the text is printed again.
+pub fn read_functions(lines: &[Line], whole: &str, environment: &Environment) -> Source {
+    read_for(Purpose::Functions, lines, whole, environment).unwrap_or_else(refused)
+}
+
+fn refused(error: Diagnostic) -> Source {
+    Source::refused(Form::Assembly, error)
+}
+
+fn read_for(purpose: Purpose, lines: &[Line], whole: &str, environment: &Environment) -> Result<Source, Diagnostic> {
     let lines = lines.split_last().filter(|(last, _)| last.text.is_empty()).map_or(lines, |(_, others)| others);
-    let (mut scanned, assumption) = match scan(lines, whole, environment, false) {
-        Ok(scanned) => scanned,
-        Err(error) => return Source::refused(Form::Assembly, error),
-    };
+    let (mut scanned, assumption) = scan(lines, whole, environment, purpose)?;
     let mut source = take_messages(&mut scanned);
-    source.guesses = assumption.families.map(|families| Guesses::new(whole, environment, families));
     let stated = resources::stated(&scanned);
-    functions::cut(lines, scanned, &assumption, &mut source);
+    let passages = (purpose == Purpose::Rewrite).then(|| Passages::new(lines, &mut scanned));
+    functions::cut(scanned, passages, &assumption, &mut source)?;
     for function in &mut source.functions {
         for (key, value) in stated.get(&function.name).into_iter().flatten() {
             function.properties.set(key, &value.to_string());
         }
     }
-    if source.functions.is_empty() && source.unread.is_empty() {
+    if source.functions.is_empty() && !source.diagnostics.iter().any(Diagnostic::is_error) {
         let message = "this assembly has no instruction that can be read; paste a function";
         source.diagnostics.push(Diagnostic::error(Span::default(), message));
     }
-    source
+    source.guesses = assumption.families.map(|families| Guesses::new(whole, environment, families, &source.functions));
+    Ok(source)
 }
 
 /// Writes the text with no macro, conditional or include left. The result has only the diagnostics.
 pub fn expand(lines: &[Line], whole: &str, environment: &Environment, out: &mut String) -> Source {
-    match scan(lines, whole, environment, true) {
+    match scan(lines, whole, environment, Purpose::Expand) {
         Ok((mut scanned, _)) => {
             *out = std::mem::take(&mut scanned.expansion);
             take_messages(&mut scanned)
         }
-        Err(error) => Source::refused(Form::Assembly, error),
+        Err(error) => refused(error),
     }
 }
 
@@ -115,7 +128,7 @@ pub fn includes(
     environment: &Environment,
     find: &dyn Fn(&str) -> Option<Text>,
 ) -> Vec<Include> {
-    let file = File::new(lines, |_| true);
+    let file = File::new(lines, &|_| true);
     let symbols = environment.predefined(Assumption::new(&file.code, whole, environment).gpu);
     let found = RefCell::new(Vec::new());
     let find = |name: &str| {
@@ -130,12 +143,12 @@ fn scan(
     lines: &[Line],
     whole: &str,
     environment: &Environment,
-    prints_expansion: bool,
+    purpose: Purpose,
 ) -> Result<(Scanned, Assumption), Diagnostic> {
     let listing = Listing::new(lines);
-    let file = File::new(lines, |position| listing.is_read[position]);
+    let file = File::new(lines, &|position| listing.is_read[position]);
     let assumption = Assumption::new(&file.code, whole, environment);
-    let input = scan::Input { lines, listing: &listing, environment, prints_expansion };
+    let input = scan::Input { lines, listing: &listing, environment, purpose };
     let mut scanned = scan::scan(&input, file, &assumption)?;
     scanned.diagnostics.extend(listing.notes);
     Ok((scanned, assumption))
@@ -144,17 +157,4 @@ fn scan(
 fn take_messages(scanned: &mut Scanned) -> Source {
     let (diagnostics, missing) = (std::mem::take(&mut scanned.diagnostics), std::mem::take(&mut scanned.missing));
     Source { form: Form::Assembly, diagnostics, missing, ..Source::default() }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn each_instruction_has_the_source_location_of_the_last_loc() {
-        let text = ".file 1 \"/src\" \"gemm.hip\" md5 0x1\nk:\ns_nop 0\n.loc 1 64 3 prologue_end\ns_nop 1\ns_nop 2\n\
-                    .loc 1 0 3\ns_endpgm\n";
-        let function = &crate::syntax::read(text).functions[0];
-        let locations = function.all_insts().map(|id| function[id].rare.as_ref()?.location.as_ref());
-        let locations: Vec<_> = locations.map(|at| at.map(|at| (&*at.file, at.line, at.column))).collect();
-        assert_eq!(locations, [None, Some(("gemm.hip", 64, 3)), Some(("gemm.hip", 64, 3)), None]);
-    }
 }

@@ -7,6 +7,7 @@
 use super::jumps::Distance;
 use super::scan::{Item, Role, Scanned};
 use crate::ir::{BlockId, InstId};
+use crate::syntax::Piece;
 use crate::syntax::paste::Line;
 
 /// What a passage of the text stands for.
@@ -23,7 +24,7 @@ pub enum Anchor {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Group {
     /// The position of its first line.
-    pub id: usize,
+    pub id: u32,
     pub is_macro_language: bool,
     /// Whether other groups would read differently without its lines, so that all must be expanded if it is.
     pub is_entangled: bool,
@@ -58,14 +59,16 @@ pub(super) struct Passages {
 }
 
 impl Passages {
-    pub fn new(lines: &[Line], scanned: &Scanned) -> Self {
-        let count = lines.len().min(2 * scanned.items.len()).max(scanned.items.len() + 2 * scanned.constructs.len());
-        let mut cut = Self { all: Vec::with_capacity(count), of_item: Vec::with_capacity(scanned.items.len()) };
+    /// Takes the items out of `scanned`.
+    pub fn new(lines: &[Line], scanned: &mut Scanned) -> Self {
+        let items = std::mem::take(&mut scanned.items);
+        let count = lines.len().min(2 * items.len()).max(items.len() + 2 * scanned.constructs.len());
+        let mut cut = Self { all: Vec::with_capacity(count), of_item: Vec::with_capacity(items.len()) };
         let mut constructs = scanned.constructs.iter().peekable();
         let mut start = 0;
         while start < lines.len() {
             let construct = constructs.next_if(|construct| construct.lines.start <= start);
-            let items = &scanned.items[cut.of_item.len()..];
+            let items = &items[cut.of_item.len()..];
             let items = &items[..items.iter().take_while(|item| item.extent.start <= start).count()];
             let ends = items.iter().map(|item| item.extent.end).chain(construct.map(|construct| construct.lines.end));
             let own = &lines[start..ends.fold(start + 1, usize::max)];
@@ -80,7 +83,7 @@ impl Passages {
                 cut.push(own[0].text.to_owned(), Part::Plain);
             } else {
                 let group = Group {
-                    id: start,
+                    id: start as u32,
                     is_macro_language: construct.is_some(),
                     is_entangled: construct.is_some_and(|construct| construct.leaves_state || scanned.counts_uses),
                     is_lossless: construct.is_none() && own.len() == 1,
@@ -134,7 +137,15 @@ impl Passages {
         start.map_or(position, |offset| self.of_item[earlier] + offset)
     }
 
-    pub fn take_from(&mut self, start: usize) -> Vec<Passage> {
-        if start == 0 { std::mem::take(&mut self.all) } else { self.all.split_off(start) }
+    /// One piece from each of these rising positions on, with the function that it holds.
+    pub fn into_pieces(mut self, starts: &[(usize, Option<usize>)]) -> Vec<Piece> {
+        // From the end, so that the first keeps the list and needs no copy.
+        let piece = |&(start, index): &(usize, Option<usize>)| {
+            let passages = if start == 0 { std::mem::take(&mut self.all) } else { self.all.split_off(start) };
+            Piece::Assembly { index, passages }
+        };
+        let mut pieces: Vec<_> = starts.iter().rev().map(piece).collect();
+        pieces.reverse();
+        pieces
     }
 }

@@ -10,7 +10,7 @@ use crate::target::{Prop, Role, Subtarget};
 /// The immediate of an instruction that holds a wait.
 pub(super) fn count_of(inst: &Inst) -> Option<i64> {
     match inst.opcode {
-        opcode if waits::is_wait(opcode.hardened()) => inst.operands.iter().find_map(|operand| operand.imm()),
+        opcode if waits::is_wait(opcode.hardened()) => inst.first_imm(),
         opcode if opcode.has(Prop::VINTERP) => inst.imm(Role::Waitexp),
         _ => None,
     }

@@ -7,6 +7,11 @@ use super::line::split_symbol;
 use super::scan::Scanned;
 use crate::ir::Function;
 
+/// Whether [`stated`] may need a statement.
+pub fn may_be_field(statement: &str) -> bool {
+    ["-", ".amd", ".symbol", ".max_flat", "work"].iter().any(|start| statement.starts_with(start))
+}
+
 /// By the kernel's name, under the keys of [`Function::properties`].
 pub fn stated(scanned: &Scanned) -> FxHashMap<String, Vec<(&'static str, i64)>> {
     // Only the last value of a symbol is known, and with several kernels it may have had others.
@@ -18,8 +23,8 @@ pub fn stated(scanned: &Scanned) -> FxHashMap<String, Vec<(&'static str, i64)>> 
     };
     // The kernel of the open descriptor. The metadata has a symbol and a size for every kernel, in either order.
     let (mut described, mut symbol, mut group_size) = ("", None, None);
-    for item in scanned.items.iter().filter(|item| item.text.starts_with(['.', '-', 'w'])) {
-        let (field, rest) = split_name(item.text.trim_start_matches(['-', ' ']));
+    for text in &scanned.fields {
+        let (field, rest) = split_name(text.trim_start_matches(['-', ' ']));
         let value = rest.trim_start_matches([':', '=', ' ', '\t']);
         match field {
             ".amdhsa_kernel" | ".amdgpu_hsa_kernel" => described = split_symbol(value).0,

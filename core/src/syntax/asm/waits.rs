@@ -1,23 +1,18 @@
 //! The instructions that wait: which they are, and which of them a wait for some counts needs.
 
-use super::instruction::print_inst;
+use super::instruction::{adds_register, print_inst};
 use crate::ir::{Inst, Operand};
 use crate::target::{Counter, Generation, Opcode, PhysReg, Subtarget, Wait, WaitLayout, op};
 
-/// The waits of gfx10 and gfx11 that add a register to their count.
-fn takes_register(opcode: Opcode) -> bool {
-    matches!(opcode, op::S_WAITCNT_VSCNT | op::S_WAITCNT_VMCNT | op::S_WAITCNT_LGKMCNT | op::S_WAITCNT_EXPCNT)
-}
-
 pub fn is_wait(opcode: Opcode) -> bool {
     matches!(opcode, op::S_WAITCNT | op::S_WAIT_LOADCNT_DSCNT | op::S_WAIT_STORECNT_DSCNT)
-        || takes_register(opcode)
+        || adds_register(opcode)
         || Counter::WAITCNT.iter().any(|counter| counter.wait_opcode() == opcode)
 }
 
 /// A wait instruction as llc prints it.
 pub fn spell(opcode: Opcode, immediate: i64, subtarget: &Subtarget) -> String {
-    let register = takes_register(opcode.hardened()).then_some(Operand::read(PhysReg::SGPR_NULL));
+    let register = adds_register(opcode.hardened()).then_some(Operand::read(PhysReg::SGPR_NULL));
     let wait = Inst::bare(opcode.hardened(), register.into_iter().chain([Operand::Imm(immediate)]).collect());
     print_inst(&wait, subtarget, &|_| String::new()).unwrap_or_else(|| format!("{opcode} {immediate}"))
 }

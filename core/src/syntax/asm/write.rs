@@ -85,7 +85,7 @@ impl<'a> Edited<'a> {
     }
 
     /// The lines of an expanded group stay as comments.
-    fn write(&self, is_expanded: impl Fn(Group) -> bool, out: &mut String) {
+    fn write(&self, is_expanded: &dyn Fn(Group) -> bool, out: &mut String) {
         let insert = |position: usize, out: &mut String| {
             out.extend(self.inserted.get(&position).into_iter().flatten().flat_map(|text| [text, "\n"]));
         };
@@ -159,7 +159,7 @@ impl Counts {
     /// The branch's distance in words, if it has changed. Passes add and remove only waits, each of which is one word.
     fn new_words(&self, function: &Function, branch: InstId, written: Distance) -> Option<i64> {
         let Operand::Block(target) = function[branch].operand(Role::Simm16)? else { return None };
-        let change = self.before_block[target.0 as usize] - self.before_inst[&branch] - written.instructions;
+        let change = self.before_block[target.index()] - self.before_inst[&branch] - i64::from(written.instructions);
         (change != 0).then_some(i64::from(written.words) + change)
     }
 }
@@ -169,9 +169,9 @@ pub fn write_file(pieces: &[Edited]) -> String {
     let mut out = String::new();
     let changed: Vec<Group> = pieces.iter().flat_map(Edited::changed_groups).collect();
     let expands_all = changed.iter().any(|group| group.is_entangled);
-    let changed: FxHashSet<usize> = changed.iter().map(|group| group.id).collect();
+    let changed: FxHashSet<u32> = changed.iter().map(|group| group.id).collect();
     for piece in pieces {
-        piece.write(|group| changed.contains(&group.id) || (expands_all && group.is_macro_language), &mut out);
+        piece.write(&|group| changed.contains(&group.id) || (expands_all && group.is_macro_language), &mut out);
     }
     out
 }

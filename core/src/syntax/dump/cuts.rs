@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::history::{Body, HEADER, History, OMITTED, banner};
-use super::line::{LineKind, is_elision, without_comment};
+use super::line::{LineKind, without_comment};
 use crate::ir::Diagnostic;
 use crate::syntax::MAX_DIAGNOSTICS;
-use crate::syntax::paste::Line;
+use crate::syntax::paste::{Line, is_elision};
 use crate::target::{Opcode, Prop};
 
 /// The last line of a dump: `# End machine code`, or the `}` of LLVM IR.

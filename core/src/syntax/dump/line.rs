@@ -1,7 +1,7 @@
 //! Sorts the lines of one dump into labels, instructions and the rest.
 
 use super::history::{Body, HEADER};
-use crate::syntax::paste::{Line, is_mir};
+use crate::syntax::paste::{Line, is_elision, is_mir};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineKind {
@@ -87,10 +87,4 @@ pub fn without_comment(text: &str) -> &str {
         byte == b';' && !in_quotes
     };
     text[..text.bytes().position(ends).unwrap_or(text.len())].trim_end()
-}
-
-/// `...`, `[...]`, `… 40 lines …`, `<snip>` and the like.
-pub fn is_elision(code: &str) -> bool {
-    let code = code.trim_start_matches(['[', '(', '<', ' ']);
-    code.starts_with("...") || code.starts_with(['…', '⋮']) || code.starts_with("snip") || code.starts_with("truncated")
 }

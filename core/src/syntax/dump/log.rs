@@ -104,7 +104,9 @@ impl<'a> Indexer<'a> {
             self.banner = None;
         } else if let Some((banner, subject)) = banner(bare) {
             self.close(at, Ending::Missing);
-            if let Some(&function) = self.by_name.get(subject).filter(|_| bare.contains(OMITTED)) {
+            if bare.contains(OMITTED)
+                && let Some(&function) = self.by_name.get(subject)
+            {
                 self.log.functions[function].dumps.push(Dump { banner: Some(banner.clone()), body: None });
             }
             (self.banner, self.names_function, self.in_module) = (Some(banner), !subject.is_empty(), false);

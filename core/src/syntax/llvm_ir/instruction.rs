@@ -272,10 +272,8 @@ impl Body<'_, '_> {
         }
         if is_atomic && word != "fence" {
             if ![8, 16, 32, 64].contains(&ty.bits()) {
-                return Err(self
-                    .reader
-                    .tokens
-                    .error(start, format!("`{ty}` cannot be atomic; use 8, 16, 32 or 64 bits")));
+                let message = format!("`{ty}` cannot be atomic; use 8, 16, 32 or 64 bits");
+                return Err(self.reader.tokens.error(start, message));
             } else if access.align < ty.bytes() {
                 let message = format!("an atomic `{ty}` needs `align {}` or more on a GPU", ty.bytes());
                 return Err(self.reader.tokens.error(start, message));

@@ -118,7 +118,9 @@ impl<'a> Reader<'a> {
             if first.starts_with('%') && self.tokens.get(start + 2) == "type" {
                 self.types.insert(bare(first), types::Named { start: start + 3, layout: None });
             }
-            if let Some(number) = numbering::node_number(first).filter(|_| self.tokens.get(start + 1) == "=") {
+            if let Some(number) = numbering::node_number(first)
+                && self.tokens.get(start + 1) == "="
+            {
                 let text = self.tokens.since(start + 2);
                 let first = self.module.nodes.insert(number, text.clone());
                 self.merged.extend((first != number && !text.starts_with("distinct")).then_some((number, first)));

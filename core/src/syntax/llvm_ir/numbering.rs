@@ -108,7 +108,9 @@ impl Numbering {
         }
         used.reverse();
         while let Some(node) = used.pop() {
-            if let Some(text) = module.nodes.get(node).filter(|_| !numbering.nodes.contains_key(&node)) {
+            if !numbering.nodes.contains_key(&node)
+                && let Some(text) = module.nodes.get(node)
+            {
                 numbering.nodes.insert(node, numbering.order.len() as u32);
                 numbering.order.push(node);
                 let first = used.len();

@@ -159,7 +159,7 @@ impl Printer<'_> {
         }
         let atomicity = inst.op.access().map(atomicity).unwrap_or_default();
         out += &words(&[&head.join(" "), &self.operands(inst), &atomicity]);
-        if let Some(access) = inst.op.access().filter(|_| inst.op.address().is_some()) {
+        if let (Some(access), Some(_)) = (inst.op.access(), inst.op.address()) {
             _ = write!(out, ", align {}", access.align);
         }
         for (kind, node) in &inst.metadata {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::ir::{Diagnostic, Span, Text};
 use crate::llvm_ir::outside_subset;
 use crate::syntax::paste::Line;
-use crate::syntax::{MAX_NESTING, too_deep};
+use crate::syntax::{MAX_NESTING, quotable, too_deep};
 
 pub type Read<T> = Result<T, Diagnostic>;
 
@@ -69,7 +69,7 @@ impl<'a> Tokens<'a> {
                 let text = &source.text[range.clone()];
                 depth = if opens_function(text) { 0 } else { depth.saturating_add_signed(nesting(text)) };
                 if depth > MAX_NESTING {
-                    return Err(too_deep(source.span(range)));
+                    return Err(Diagnostic::error(source.span(range), too_deep()));
                 }
                 tokens.push(Token { start: range.start as u32, text, line });
             }
@@ -177,7 +177,7 @@ impl<'a> Tokens<'a> {
     pub fn expected(&self, what: &str) -> Diagnostic {
         let found = match self.peek() {
             "" => "the end of the input".into(),
-            token => format!("`{}`", &token[..token.floor_char_boundary(40)]),
+            token => format!("`{}`", quotable(token)),
         };
         self.error(self.at, format!("expected {what}, found {found}"))
     }

@@ -113,7 +113,7 @@ impl Reader<'_> {
     pub(super) fn layout(&mut self, depth: usize) -> Read<Rc<Layout>> {
         let start = self.tokens.at;
         if depth > MAX_NESTING {
-            return Err(too_deep(self.tokens.span(start)));
+            return Err(self.tokens.error(start, too_deep()));
         }
         let scalar = |bits: u32, most: u64| {
             let bytes = u64::from(bits.div_ceil(8));
@@ -159,7 +159,7 @@ impl Reader<'_> {
             }
         };
         // A named type that was read before adds its levels without adding to `depth`.
-        if layout.height > MAX_NESTING { Err(too_deep(self.tokens.span(start))) } else { Ok(layout.into()) }
+        if layout.height > MAX_NESTING { Err(self.tokens.error(start, too_deep())) } else { Ok(layout.into()) }
     }
 
     fn named_layout(&mut self, token: usize, depth: usize) -> Read<Rc<Layout>> {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::cursor::{Cursor, Parsed};
 use super::names::Names;
 use super::successors;
-use crate::ir::{Block, BlockId, Diagnostic, Function, LiveIn, Operand, Position, Span, Successor, Text};
+use crate::ir::{Block, BlockId, Diagnostic, Function, LiveIn, Operand, Position, Span, Successor, Text, VirtInfo};
 use crate::llvm_ir::Facts;
 use crate::syntax::paste::Line;
 use crate::target::{LaneMask, Opcode, PhysReg};
@@ -110,12 +110,8 @@ impl<'a> BodyReader<'a> {
         if let Some(gap) = successors::unlisted_target(&self.function) {
             self.report(gap);
         }
-        let classless = self
-            .function
-            .virts
-            .iter()
-            .position(|info| info.class.is_none() && info.bank.is_none() && info.ty.is_none());
-        if let Some(index) = classless {
+        let is_classless = |info: &VirtInfo| info.class.is_none() && info.bank.is_none() && info.ty.is_none();
+        if let Some(index) = self.function.virts.iter().position(is_classless) {
             let message = "a virtual register on this line has no class, so its size is unknown; llc needs `%N:class`";
             self.report(Diagnostic::warning(Span::line(self.names.first_lines[index]), message));
         }

@@ -1,8 +1,8 @@
 //! Reads one line of a body, piece by piece.
 
 use crate::ir::Diagnostic;
-use crate::syntax::MAX_NESTING;
 use crate::syntax::paste::Line;
+use crate::syntax::{MAX_NESTING, quotable, too_deep};
 
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
@@ -183,7 +183,7 @@ impl<'a> Cursor<'a> {
         loop {
             match self.bytes().first() {
                 Some(&byte) if byte == open && depth == MAX_NESTING => {
-                    return Err(self.error(start, format!("nested more than {MAX_NESTING} levels deep")));
+                    return Err(self.error(start, too_deep()));
                 }
                 Some(&byte) if byte == open => depth += 1,
                 _ if depth == 0 => return Err(self.expected(&format!("`{}`", char::from(open)))),
@@ -256,7 +256,6 @@ impl<'a> Cursor<'a> {
         let mut after = *self;
         after.at += usize::from(!WORD[usize::from(next)]);
         after.at += after.bytes().iter().take_while(|&&byte| WORD[usize::from(byte)]).count();
-        let found = after.since(start);
-        after.error(start, format!("expected {what}, found `{}`", &found[..found.floor_char_boundary(40)]))
+        after.error(start, format!("expected {what}, found `{}`", quotable(after.since(start))))
     }
 }

@@ -7,7 +7,7 @@ use super::BodyReader;
 use super::indent::{Header, top_level_key};
 use super::names::Names;
 use super::yaml::{self, Scalar};
-use crate::ir::{Diagnostic, FrameIndex, Function, Properties, Severity, Span, StackObject};
+use crate::ir::{Diagnostic, FrameIndex, Function, Properties, Span, StackObject};
 use crate::target::PhysReg;
 
 pub struct Fields<'t> {
@@ -60,9 +60,9 @@ impl<'t> Fields<'t> {
         let mut function = match name {
             Some(name) => Function::new(&*name.value, self.span(name).line),
             None => {
-                if diagnostics.iter().all(|known| known.severity != Severity::Error) {
-                    diagnostics
-                        .push(Diagnostic::error(Span::line(first_line), "this function has no `name:`; add one"));
+                if !diagnostics.iter().any(Diagnostic::is_error) {
+                    let message = "this function has no `name:`; add one";
+                    diagnostics.push(Diagnostic::error(Span::line(first_line), message));
                 }
                 Function::new(format!("(line {first_line})"), first_line)
             }

@@ -7,11 +7,17 @@ use std::fmt::Write;
 
 use super::BodyReader;
 use super::cursor::{Cursor, Parsed};
-use crate::ir::Operand;
+use crate::ir::{Inst, Operand};
 use crate::target::RegClass;
 
-const EFFECTS: [(&str, i64); 6] =
-    [("sideeffect", 1), ("mayload", 8), ("maystore", 16), ("isconvergent", 32), ("alignstack", 2), ("unwind", 64)];
+const EFFECTS: [(&str, i64); 6] = [
+    ("sideeffect", Inst::ASM_SIDE_EFFECTS),
+    ("mayload", Inst::ASM_MAY_LOAD),
+    ("maystore", Inst::ASM_MAY_STORE),
+    ("isconvergent", 32),
+    ("alignstack", 2),
+    ("unwind", 64),
+];
 const INTEL_DIALECT: i64 = 4;
 const KINDS: [&str; 8] = ["", "reguse", "regdef", "regdef-ec", "clobber", "imm", "mem", "func"];
 const CONSTRAINTS: [&str; 7] = ["", "es", "i", "k", "m", "o", "v"];
@@ -42,7 +48,9 @@ fn group(flags: u32) -> String {
         _ = write!(words, " tiedto:${detail}");
     } else if kind == "mem" {
         words.extend([":", CONSTRAINTS.get(detail as usize).unwrap_or(&"?")]);
-    } else if let Some(class) = detail.checked_sub(1).filter(|_| kind != "imm").and_then(RegClass::from_id) {
+    } else if kind != "imm"
+        && let Some(class) = detail.checked_sub(1).and_then(RegClass::from_id)
+    {
         words.extend([":", class.llvm_name()]);
     }
     if flags & FOLDABLE != 0 && kind.starts_with("reg") {

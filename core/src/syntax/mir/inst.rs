@@ -125,7 +125,8 @@ impl<'a> BodyReader<'a> {
         }
 
         if !inst.is_inline_asm() && !self.scratch.is_sorted_by_key(Operand::is_implicit) {
-            self.scratch.sort_by_key(Operand::is_implicit);
+            let implicit: Vec<_> = self.scratch.extract_if(.., |operand| operand.is_implicit()).collect();
+            self.scratch.extend(implicit);
         }
         inst.operands.reserve_exact(self.scratch.len());
         inst.operands.append(&mut self.scratch);

@@ -2,7 +2,7 @@
 
 use super::BodyReader;
 use super::cursor::{Cursor, Parsed};
-use crate::ir::{AddressSpace, MemFlags, MemOperand, MemSize, Ordering, Pointer};
+use crate::ir::{AddressSpace, MemFlags, MemOperand, MemSize, Metadata, Ordering, Pointer};
 
 /// In the order in which llc prints them.
 pub const FLAGS: [(&str, MemFlags); 10] = [
@@ -59,11 +59,10 @@ impl<'a> BodyReader<'a> {
             } else {
                 let kind = cursor.eat("!").then(|| METADATA.into_iter().find(|kind| cursor.eat_word(kind))).flatten();
                 let kind = kind.ok_or_else(|| cursor.expected("`align`, `addrspace` or metadata such as `!tbaa`"))?;
-                memory.metadata.push((kind, self.metadata(cursor)?));
+                attach(&mut memory, kind, self.metadata(cursor)?);
             }
         }
         cursor.expect(")")?;
-        memory.metadata.sort_by_key(|(kind, _)| METADATA.iter().position(|known| known == kind));
         memory.address_space = address_space.or_else(|| self.space_of(memory.pointer.as_ref()?)).unwrap_or_default();
         Ok(memory)
     }
@@ -115,18 +114,29 @@ impl<'a> BodyReader<'a> {
     }
 }
 
+/// Keeps the nodes in llc's order. Of two of a kind, llc keeps the last.
+fn attach(memory: &mut MemOperand, kind: &'static str, node: Metadata) {
+    let rank = |kind: &str| METADATA.iter().position(|known| *known == kind);
+    memory.metadata.retain(|(other, _)| *other != kind);
+    let place = memory.metadata.partition_point(|(other, _)| rank(other) < rank(kind));
+    memory.metadata.insert(place, (kind, node));
+}
+
 /// The size of `s32`, `p1` or `<4 x s16>`; later releases also write `i32`, `f32` and `bf16`.
 fn type_bits(name: &str) -> Option<u64> {
     let vector = name.strip_prefix('<').and_then(|inside| inside.strip_suffix('>')?.split_once(" x "));
     let (count, element) = vector.unwrap_or(("1", name));
     let number = element.trim_start_matches(['s', 'i', 'b', 'f', 'p']).parse::<u64>().ok()?;
-    let bits = match (element.starts_with('p'), number) {
-        (false, bits) => bits,
-        (true, 2 | 3 | 5 | 6) => 32,
-        (true, 7) => 160,
-        (true, 8) => 128,
-        (true, 9) => 192,
-        (true, _) => 64,
-    };
+    let bits = if element.starts_with('p') { pointer_bits(AddressSpace(number.try_into().ok()?)) } else { number };
     bits.checked_mul(count.parse().ok()?)
+}
+
+fn pointer_bits(space: AddressSpace) -> u64 {
+    match space {
+        AddressSpace::REGION | AddressSpace::LOCAL | AddressSpace::PRIVATE | AddressSpace::CONSTANT_32BIT => 32,
+        AddressSpace::BUFFER_RESOURCE => 128,
+        AddressSpace::BUFFER_FAT_POINTER => 160,
+        AddressSpace::BUFFER_STRIDED_POINTER => 192,
+        _ => 64,
+    }
 }

@@ -72,8 +72,10 @@ pub fn parse_wait(mnemonic: &str, opcode: Opcode, subtarget: &Subtarget) -> Resu
     if fields.is_empty() {
         return Err(format!("`{opcode}` takes a number, not `{mnemonic}`"));
     }
-    let mut parts = mnemonic[1..].split('_').filter(|_| mnemonic != NOTHING);
-    while let Some(name) = parts.next() {
+    let mut parts = mnemonic[1..].split('_');
+    while mnemonic != NOTHING
+        && let Some(name) = parts.next()
+    {
         let Some(index) = fields.iter().position(|(known, _)| *known == name) else {
             let known: Vec<&str> = fields.iter().map(|(name, _)| *name).collect();
             return Err(format!("`{opcode}` has no counter `{name}`; it has {}", known.join(", ")));

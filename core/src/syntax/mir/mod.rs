@@ -29,7 +29,7 @@ pub use print::{Printer, Survey};
 
 use super::paste::{Line, Repair};
 use super::{Piece, Source, Unread};
-use crate::ir::{Diagnostic, Function, Severity, Span};
+use crate::ir::{Diagnostic, Function, Span};
 use crate::llvm_ir::Facts;
 use documents::FunctionText;
 
@@ -43,15 +43,15 @@ pub enum Numbering {
 }
 
 pub fn read(lines: &[Line], numbering: Numbering) -> Source {
-    let mut read = Vec::new();
-    let mut source =
-        File::new(lines).read_each(numbering, |_, function, fields| (function, fields), |it| read.push(it));
-    source.pieces.extend((!source.ir.module().is_empty()).then_some(Piece::Module));
-    for (function, fields) in read {
-        source.pieces.push(Piece::Function { index: source.functions.len(), fields });
-        source.functions.push(function);
-    }
-    source
+    let file = File::new(lines);
+    let mut functions = Vec::with_capacity(file.function_count());
+    let mut pieces = Vec::from_iter((!file.module().is_empty()).then_some(Piece::Module));
+    let keep = |(function, fields)| {
+        pieces.push(Piece::Function { index: functions.len(), fields });
+        functions.push(function);
+    };
+    let source = file.read_each(numbering, |_, function, fields| (function, fields), keep);
+    Source { functions, pieces, ..source }
 }
 
 /// A file whose functions are found, but not yet read.
@@ -66,6 +66,10 @@ impl<'s, 'a> File<'s, 'a> {
         let documents = documents::split(lines, &mut source);
         source.ir = documents.module.map(read_module).unwrap_or_default();
         Self { source, functions: documents.functions }
+    }
+
+    pub fn function_count(&self) -> usize {
+        self.functions.len()
     }
 
     /// The document of embedded IR; empty if there is none.
@@ -85,33 +89,48 @@ impl<'s, 'a> File<'s, 'a> {
         let named_waits = survey(&functions, &mut source.ir);
         let read = |text: &FunctionText| {
             let header = indent::Header::new(&text.fields);
-            let (restored, mut diagnostics) = (header.restored, text.diagnostics.clone());
+            let (is_restored, mut diagnostics) = (header.restored, text.diagnostics.clone());
             let (mut function, fields) = read_function(text, header, numbering, &source.ir, &mut diagnostics);
             function.dialect.named_waits = named_waits;
             function.number = functions.partition_point(|earlier| earlier.line < text.line) as u32;
             let place = Unread { name: function.name.clone(), line: function.line, assembly: None };
-            let is_whole = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
-            (is_whole.then(|| work(&source, function, fields)), place, diagnostics, restored)
+            let is_whole = !diagnostics.iter().any(Diagnostic::is_error);
+            Outcome { result: is_whole.then(|| work(&source, function, fields)), place, diagnostics, is_restored }
         };
-        let (mut names, mut unread, mut found, mut any_restored) =
-            (FxHashSet::default(), Vec::new(), Vec::new(), false);
-        parallel::each(&functions, FunctionText::size, read, |(mut result, place, diagnostics, restored)| {
-            found.extend(diagnostics);
-            any_restored |= restored;
-            if !place.name.is_empty() && !names.insert(place.name.clone()) {
-                let message = format!("there is already a function named `{}`; rename one", place.name);
-                found.push(Diagnostic::error(Span::line(place.line), message));
-                result = None;
-            }
-            match result {
-                Some(result) => take(result),
-                None => unread.push(place),
-            }
-        });
+        let (mut names, mut unread, mut found) = (FxHashSet::default(), Vec::new(), Vec::new());
+        let mut any_restored = false;
+        parallel::each(
+            &functions,
+            FunctionText::size,
+            read,
+            |Outcome { mut result, place, diagnostics, is_restored }| {
+                found.extend(diagnostics);
+                any_restored |= is_restored;
+                if !place.name.is_empty() && !names.insert(place.name.clone()) {
+                    let message = format!("there is already a function named `{}`; rename one", place.name);
+                    found.push(Diagnostic::error(Span::line(place.line), message));
+                    result = None;
+                }
+                match result {
+                    Some(result) => take(result),
+                    None => unread.push(place),
+                }
+            },
+        );
         source.repairs.extend(any_restored.then_some(Repair::Indentation));
         source.diagnostics.extend(found);
         Source { unread, ..source }
     }
+}
+
+/// What came of reading one function, and of the work on it.
+struct Outcome<T> {
+    /// `None` if it has an error.
+    result: Option<T>,
+    place: Unread,
+    diagnostics: Vec<Diagnostic>,
+    /// Whether its fields had lost their indentation.
+    is_restored: bool,
 }
 
 /// Gathers what one function's text means for the others: the metadata that it defines and the scopes that it

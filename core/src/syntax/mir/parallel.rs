@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
+use rustc_hash::FxHashMap;
+
 /// Below this many lines, starting threads costs more than it saves.
 const WORTHWHILE_LINES: usize = 5_000;
 
@@ -30,11 +32,10 @@ pub fn each<T: Sync, U: Send>(
         for sender in std::iter::repeat_n(sender, threads - 1) {
             scope.spawn(move || std::iter::from_fn(take_turn).try_for_each(|result| sender.send(result).ok()));
         }
-        let mut waiting: Vec<Option<U>> = items.iter().map(|_| None).collect();
-        let mut next = 0;
+        let (mut waiting, mut next) = (FxHashMap::default(), 0);
         while let Some((index, result)) = finished.try_recv().ok().or_else(take_turn).or_else(|| finished.recv().ok()) {
-            waiting[index] = Some(result);
-            while let Some(result) = waiting.get_mut(next).and_then(Option::take) {
+            waiting.insert(index, result);
+            while let Some(result) = waiting.remove(&next) {
                 take(result);
                 next += 1;
             }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use super::{inline_asm, inst, mnemonics, successors};
-use crate::ir::{BlockId, FrameIndex, Function, Inst, Metadata, Operand, Reg, RegFlags, RegOperand, Text};
+use crate::ir::{BlockId, FrameIndex, Function, Inst, Metadata, Operand, Reg, RegFlags, RegOperand, Text, VirtReg};
 use crate::syntax::asm;
 use crate::target::{LaneMask, PhysReg, Prop, RegClass, SubReg, Subtarget, op};
 
@@ -196,8 +196,7 @@ impl<'a> Printer<'a> {
                 out.extend([name, " "]);
             }
         }
-        let rare = inst.rare.as_deref();
-        match rare.and_then(|rare| rare.name.as_ref()) {
+        match inst.written_name() {
             Some(name) => out.push_str(name),
             None => inst.opcode.write_name(out),
         }
@@ -208,7 +207,8 @@ impl<'a> Printer<'a> {
             separate(out);
             self.operand(inst, index, &mut state, out);
         }
-        let attachments = rare.map_or(&[][..], |rare| &rare.attachments);
+        let attachments = inst.rare.as_ref().map_or(&[][..], |rare| &rare.attachments);
+        // `cfi-type`, `deactivation-symbol` and `debug-instr-number` follow `mmra`.
         let (early, late) = attachments.split_at(attachments.partition_point(|text| !text.starts_with(['c', 'd'])));
         for (texts, keyword, node) in
             [(early, "mmra ", inst.mmra()), (late, "debug-location ", inst.debug_location.as_ref())]
@@ -334,10 +334,8 @@ impl<'a> Printer<'a> {
         }
         self.register(operand.reg, operand.sub, out);
 
-        let virt = operand
-            .reg
-            .virt()
-            .and_then(|reg| Some((self.function.virts.get(reg.index())?, self.survey.defined[reg.index()])));
+        let known = |reg: VirtReg| Some((self.function.virts.get(reg.index())?, self.survey.defined[reg.index()]));
+        let virt = operand.reg.virt().and_then(known);
         let is_stated = is_leading || self.states_classes && operand.is_def();
         if let Some((info, _)) = virt.filter(|(_, defined)| is_stated || !defined) {
             let class = info.class.map(RegClass::name).or(info.bank.as_deref()).or(info.ty.as_ref().map(|_| "_"));
@@ -348,7 +346,9 @@ impl<'a> Printer<'a> {
         if let Some(def) = state.prints_ties.then(|| inst.tied_def(index)).flatten() {
             _ = write!(out, "(tied-def {def})");
         }
-        if let Some(ty) = virt.and_then(|(info, _)| info.ty.as_ref()).filter(|_| state.prints_type(inst, index)) {
+        if let Some(ty) = virt.and_then(|(info, _)| info.ty.as_ref())
+            && state.prints_type(inst, index)
+        {
             out.extend(["(", ty, ")"]);
         }
     }
@@ -382,7 +382,7 @@ impl OperandState {
 
     fn prints_type(&mut self, inst: &Inst, index: usize) -> bool {
         let variable = inst.opcode.operands().get(index).and_then(|info| info.generic_type);
-        let Some(variable) = variable.filter(|_| !inst.has(Prop::VARIADIC)) else { return true };
+        let (Some(variable), false) = (variable, inst.has(Prop::VARIADIC)) else { return true };
         let is_first = self.printed_types & (1 << variable) == 0;
         self.printed_types |= 1 << variable;
         is_first

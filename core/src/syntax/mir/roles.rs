@@ -114,15 +114,17 @@ fn longer(inst: &Inst, written: &[Operand], function: &Function) -> Option<Vec<S
     let policy = inst.opcode.operand_index(Role::Cpol)?;
     let after_policy = slots.split_off(policy).split_off(1);
     let tail = &written[policy..];
-    let is_atomic = inst.has(Prop::ATOMIC);
-    let bits: &[Slot] = match () {
-        () if inst.has(Prop::SMRD) => &[GLC, DLC],
-        () if inst.has(Prop::FLAT) => &[GLC, SLC, DLC],
-        () if inst.has(Prop::MIMG) && inst.opcode.operand_index(Role::Dim).is_some() => &[DLC, GLC, SLC],
-        () if inst.has(Prop::MIMG) => &[GLC, SLC],
+    let bits: &[Slot] = if inst.has(Prop::SMRD) {
+        &[GLC, DLC]
+    } else if inst.has(Prop::FLAT) {
+        &[GLC, SLC, DLC]
+    } else if inst.has(Prop::MIMG) {
+        if inst.opcode.operand_index(Role::Dim).is_some() { &[DLC, GLC, SLC] } else { &[GLC, SLC] }
+    } else if tail.len() == 3 && !inst.has(Prop::ATOMIC) && tail[1].imm() == Some(0) {
         // `cpol, tfe, swz` in LLVM 13 to 15 has the length of `glc, slc, tfe` up to LLVM 8.
-        () if tail.len() == 3 && !is_atomic && tail[1].imm() == Some(0) => &[Slot::Role(Role::Cpol), Slot::Other],
-        () => &[GLC, SLC, Slot::Other, DLC],
+        &[Slot::Role(Role::Cpol), Slot::Other]
+    } else {
+        &[GLC, SLC, Slot::Other, DLC]
     };
     slots.extend(bits.iter().take(surplus + 1));
     slots.extend(after_policy);

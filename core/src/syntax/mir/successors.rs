@@ -7,12 +7,12 @@ use crate::target::{Prop, op};
 
 /// Every block that an instruction names, then the next block if the last instruction can fall through.
 pub fn guess(function: &Function, block: BlockId) -> Vec<BlockId> {
-    let heads = function.insts(block).map(|id| &function[id]).filter(|inst| !inst.in_bundle);
+    let heads = function.heads(block).map(|id| &function[id]);
     let named = heads.filter(|inst| !matches!(inst.opcode, op::PHI | op::G_PHI)).flat_map(|inst| &inst.operands);
-    let last = function.insts_rev(block).find(|&id| !function[id].in_bundle && !function[id].is_debug());
-    let stops = last.is_some_and(|last| function.bundle(last).any(|id| function[id].has(Prop::BARRIER)));
+    let last = function.heads_rev(block).find(|&id| !function[id].is_debug());
+    let stops = last.is_some_and(|last| function.bundle_has(last, Prop::BARRIER));
     let mut seen = FxHashSet::default();
-    let next = function.next_block(block).filter(|_| !stops);
+    let next = if stops { None } else { function.next_block(block) };
     named.filter_map(Operand::block).chain(next).filter(|&block| seen.insert(block)).collect()
 }
 

@@ -47,6 +47,12 @@ pub fn checks_code(line: &str) -> bool {
     directive_name(line).is_some() && line.split_once(':').is_some_and(|(_, pattern)| is_code(pattern))
 }
 
+/// Whether a line stands for some that are left out: `...`, `[...]`, `… 40 lines …`, `<snip>` and the like.
+pub fn is_elision(code: &str) -> bool {
+    let code = code.trim_start_matches(['[', '(', '<', ' ']);
+    ["..", ". .", "…", "⋮", "snip", "truncated"].iter().any(|start| code.starts_with(start))
+}
+
 fn is_slot_index(word: &str) -> bool {
     word.strip_suffix('B').is_some_and(|digits| digits.parse::<u32>().is_ok())
 }

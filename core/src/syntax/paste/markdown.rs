@@ -1,5 +1,7 @@
 //! Markdown's block quotes and fences. Code that is outside them is reported, since it is not read.
 
+use std::ops::Range;
+
 use super::code::{is_code, skipped};
 use super::cutting::{TITLE_LINES, cut_end, cut_margin};
 use super::{Line, Repaired};
@@ -36,10 +38,9 @@ const OTHER_LANGUAGES: [&str; 14] =
     ["sh", "bash", "shell", "console", "cmake", "c", "cpp", "c++", "hip", "cuda", "opencl", "python", "py", "json"];
 
 /// A run of lines between two fences, or outside any.
-#[derive(Default)]
 struct Run<'a> {
     language: &'a str,
-    lines: Vec<Line<'a>>,
+    lines: Range<usize>,
 }
 
 /// Whether a `/* */` comment is open after this line. The `/*` of a path such as `src/*.s` opens none.
@@ -51,29 +52,27 @@ fn ends_in_comment(line: &Line, was_in_comment: bool) -> bool {
     is_open || opens
 }
 
-/// The runs that the fences divide the text into. A fence in a comment is part of the comment.
-fn runs<'a>(lines: &[Line<'a>]) -> Vec<Run<'a>> {
+/// The runs that the fences divide the text into, which it cuts off the lines. A fence in a comment is part of the comment.
+fn runs<'a>(lines: &mut [Line<'a>]) -> Vec<Run<'a>> {
     let last_comment_end = lines.iter().rposition(|line| line.text.contains("*/")).unwrap_or(0);
-    let (mut runs, mut run, mut in_comment) = (Vec::new(), Run::default(), false);
-    for (at, mut line) in lines.iter().copied().enumerate() {
-        if is_fence(&line) && !in_comment {
-            line = line.skip(line.text.len() - line.code().trim_start_matches(['`', '~']).len());
-            runs.push(std::mem::take(&mut run));
+    let starting_at = |at: usize| Run { language: "", lines: at..at };
+    let (mut runs, mut run, mut in_comment) = (Vec::new(), starting_at(0), false);
+    for (at, line) in lines.iter_mut().enumerate() {
+        if is_fence(line) && !in_comment {
+            *line = line.skip(line.text.len() - line.code().trim_start_matches(['`', '~']).len());
+            runs.push(std::mem::replace(&mut run, starting_at(at)));
             // Chat programs let the code start on the fence's line, where Markdown names the language.
             let word = line.code().split(' ').next().unwrap_or_default();
             if !is_code(line.text) && !word.starts_with(['-', '.', '#', ';']) && !word.ends_with([':', '`']) {
-                run.language = word;
+                run = Run { language: word, ..starting_at(at + 1) };
                 continue;
             }
         }
-        in_comment = at < last_comment_end && ends_in_comment(&line, in_comment);
-        let closes = runs.len() % 2 == 1 && !in_comment && line.text.ends_with("```");
-        if closes {
-            cut_end(&mut line, "```");
-        }
-        run.lines.push(line);
-        if closes {
-            runs.push(std::mem::take(&mut run));
+        in_comment = at < last_comment_end && ends_in_comment(line, in_comment);
+        run.lines.end = at + 1;
+        if runs.len() % 2 == 1 && !in_comment && line.text.ends_with("```") {
+            cut_end(line, "```");
+            runs.push(std::mem::replace(&mut run, starting_at(at + 1)));
         }
     }
     runs.push(run);
@@ -82,31 +81,28 @@ fn runs<'a>(lines: &[Line<'a>]) -> Vec<Run<'a>> {
 
 /// Keeps what is between fences. With an odd number of them, inside cannot be told from outside: all text is kept.
 pub(super) fn fences(Repaired { lines, diagnostics, .. }: &mut Repaired) -> bool {
-    let runs = runs(lines);
+    let mut runs = runs(lines);
     let fence_count = runs.len() - 1;
     if fence_count == 0 {
         return false;
     }
-    if fence_count % 2 == 1 {
-        *lines = runs.into_iter().flat_map(|run| run.lines).collect();
-        return true;
-    }
-    for outside in runs.iter().step_by(2) {
-        diagnostics.extend(skipped(
-            &outside.lines,
-            "outside the Markdown fence",
-            "move it inside, or remove the fence",
-        ));
-    }
-    let inside = || runs.iter().skip(1).step_by(2);
-    let has_code = |run: &Run| run.lines.iter().any(|line| is_code(line.text));
-    let any_has_code = inside().any(has_code);
-    lines.clear();
-    for run in inside().filter(|run| !any_has_code || !OTHER_LANGUAGES.contains(&run.language) || has_code(run)) {
-        if let Some(first) = run.lines.first().filter(|_| !lines.is_empty()) {
-            diagnostics.push(Diagnostic::note(first.whole(), "this fence is read as going on from the one before it"));
+    if fence_count % 2 == 0 {
+        for outside in runs.iter().step_by(2).map(|run| &lines[run.lines.clone()]) {
+            diagnostics.extend(skipped(outside, "outside the Markdown fence", "move it inside, or remove the fence"));
         }
-        lines.extend(&run.lines);
+        runs = runs.into_iter().skip(1).step_by(2).filter(|run| !run.lines.is_empty()).collect();
+        let has_code = |run: &Run| lines[run.lines.clone()].iter().any(|line| is_code(line.text));
+        if runs.iter().any(has_code) {
+            runs.retain(|run| !OTHER_LANGUAGES.contains(&run.language) || has_code(run));
+        }
+        let message = "this fence is read as going on from the one before it";
+        diagnostics.extend(runs.iter().skip(1).map(|run| Diagnostic::note(lines[run.lines.start].whole(), message)));
     }
+    let mut kept = 0;
+    for run in runs {
+        lines.copy_within(run.lines.clone(), kept);
+        kept += run.lines.len();
+    }
+    lines.truncate(kept);
     true
 }

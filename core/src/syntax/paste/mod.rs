@@ -14,7 +14,7 @@ mod patch;
 
 use std::borrow::Cow;
 
-pub use self::code::{directive_name, is_mir, skipped};
+pub use self::code::{directive_name, is_elision, is_mir, skipped};
 use self::colours::Colours;
 pub use self::patch::{Hunk, Mark, PatchedFile};
 use super::Source;

@@ -1,5 +1,7 @@
 //! Where control goes: labels, counts of words, and sections.
 
+use mirx_core::explore::{Explorer, Input, Settings};
+
 use super::{check_races, command};
 
 /// A load whose wait the branch may skip.
@@ -21,6 +23,23 @@ fn a_label_that_two_functions_have_is_the_functions_own() {
     let far = format!("j:\ns_cbranch_scc1 BB1\n{}BB1:\ns_endpgm\n", "s_nop 0\n".repeat(9));
     check_races("", &format!("{}{far}", skipping("s_cbranch_scc1 BB1", "BB1:")));
     assert!(!command("").audit("BB1:\ns_cbranch_scc1 BB1\nBB1:\ns_endpgm\n").complete);
+}
+
+#[test]
+fn a_label_that_a_branch_names_starts_a_function_only_if_nothing_else_leads_there() {
+    let spin = "top:\nv_mov_b32 v2, v1 ; race\nds_read_b32 v1, v0\ns_cbranch_scc1 top\ns_endpgm\n";
+    for (before, names) in [
+        ("", &["fragment"][..]),
+        ("s_nop 0\n", &["fragment"]),
+        ("k:\n", &["k"]),
+        ("k:\ns_nop 0\n", &["k"]),
+        ("k:\ns_endpgm\n", &["k", "top"]),
+    ] {
+        let text = format!("{before}{spin}");
+        let functions = Explorer::new(Input::new(&text)).run(&Settings::default()).functions;
+        assert_eq!(functions.iter().map(|function| &function.name).collect::<Vec<_>>(), names, "{text}");
+        check_races("", &text);
+    }
 }
 
 #[test]

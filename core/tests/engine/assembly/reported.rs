@@ -82,6 +82,19 @@ fn notes(text: &str, words: &str) -> usize {
 }
 
 #[test]
+fn one_cause_gets_one_message() {
+    assert_eq!(notes("a:\ns_endpgm\nb:\ns_endpgm\nc:\ns_endpgm\n", "entry function"), 1);
+    for (text, cause) in [
+        (".include \"lost.inc\"", "not found"),
+        (".if 1\n.error \"too old\"\n.end\n.endif\ns_endpgm", "too old"),
+        (".if 1\n.end\n.endif\ns_endpgm", "inside an `.if`"),
+    ] {
+        let found = command("").audit(text);
+        assert!(matches!(gaps(&found)[..], [(_, said)] if said.contains(cause)), "{:?}", gaps(&found));
+    }
+}
+
+#[test]
 fn the_host_half_of_a_hip_program_is_passed_over_with_a_note() {
     let text = "# __CLANG_OFFLOAD_BUNDLE____START__ hip-amdgcn-amd-amdhsa--gfx942\nk:\ns_endpgm\n\
                 # __CLANG_OFFLOAD_BUNDLE____END__ hip-amdgcn-amd-amdhsa--gfx942\n\

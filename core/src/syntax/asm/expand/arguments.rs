@@ -84,7 +84,7 @@ impl Arguments<'_> {
                 Some((value, after)) => (Some(value), after),
                 None if parameters[position].is_variadic => {
                     let value = if index == position { rest } else { without_ends(rest) };
-                    (Some(value.to_owned()).filter(|_| !rest.is_empty()), "")
+                    ((!rest.is_empty()).then(|| value.to_owned()), "")
                 }
                 None => argument(rest, parameters[index].is_variadic)?,
             };
@@ -163,7 +163,7 @@ pub fn after_equals(text: &str) -> Option<&str> {
 fn keyword(text: &str) -> Option<(&str, &str)> {
     let (name, rest) = split_name(text);
     let is_name = !name.is_empty() && !name.starts_with(|first: char| first.is_ascii_digit());
-    Some((name, after_equals(rest).filter(|_| is_name)?))
+    is_name.then_some((name, after_equals(rest)?))
 }
 
 /// One argument and the rest. `None` if it is left out, which an empty string is not.

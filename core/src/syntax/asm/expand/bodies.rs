@@ -4,14 +4,16 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::arguments::{self, Arguments, Parameter};
-use super::file::{File, FlawKind};
-use super::frames::{Body, Entry, Excess, Rounds};
+use super::directives::name_and_rest;
+use super::file::File;
+use super::frames::{Body, Entry, Rounds};
+use super::limits::Excess;
 use super::substitute::Substitution;
-use super::{Current, Expander, expect_end, whole_value};
+use super::{Current, Expander};
 use crate::ir::{Diagnostic, Place, Text, UseKind};
 use crate::syntax::MAX_INPUT_BYTES;
 use crate::syntax::asm::environment::Missing;
-use crate::syntax::asm::expression::Error;
+use crate::syntax::asm::expression::{Error, expect_end, whole_value};
 use crate::syntax::asm::line::{split_string, split_symbol};
 use crate::syntax::paste::Plain;
 
@@ -127,9 +129,7 @@ impl Expander<'_> {
     /// `.irp` goes through a list, and `.irpc` through the characters of one word.
     pub(super) fn iterate(&mut self, current: &Current, directive: &'static str, operands: &str) -> Result<(), Error> {
         let body = self.collect(&REPEAT, operands)?;
-        let (name, rest) = split_symbol(operands);
-        let list = rest.trim_ascii_start().strip_prefix(',').filter(|_| !name.is_empty());
-        let list = list.ok_or_else(|| Error::new(operands, "expected a name, a comma and the values"))?;
+        let (name, list) = name_and_rest(operands, "the values")?;
         let mut values = self.arguments().list(list)?;
         if directive == ".irpc" {
             let [word] = &values[..] else { return Err(Error::new(list, "expected one word")) };
@@ -165,7 +165,7 @@ impl Expander<'_> {
                     self.refuse(Excess::Size, &current.site);
                     return Ok(());
                 }
-                let File { code, flaws } = File::new(&Plain::new(&text).lines(), |_| true);
+                let File { code, flaws } = File::new(&Plain::new(&text).lines(), &|_| true);
                 // Its code counts each time that it is read, and its comments count now.
                 let code_bytes: usize = code.iter().map(|line| line.text.len()).sum();
                 self.state.frames.spent += text.len().saturating_sub(code_bytes);
@@ -174,9 +174,11 @@ impl Expander<'_> {
         };
         self.state.files.insert(name.clone(), body.clone());
         for flaw in flaws {
-            let level =
-                if matches!(flaw.kind, FlawKind::UnclosedComment) { Diagnostic::error } else { Diagnostic::gap };
-            self.report.say(level, &current.site, format!("{name}:{}: {}", flaw.number, flaw.kind.message()));
+            self.report.say(
+                flaw.kind.level(),
+                &current.site,
+                format!("{name}:{}: {}", flaw.number, flaw.kind.message()),
+            );
         }
         self.enter(current, UseKind::Include, body, None, Rounds::Count(1));
         Ok(())

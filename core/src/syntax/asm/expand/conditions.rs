@@ -1,7 +1,6 @@
 //! `.if` in all its forms, `.elseif`, `.else` and `.endif`.
 
-use super::{expect_end, whole_value};
-use crate::syntax::asm::expression::{Error, Symbols};
+use crate::syntax::asm::expression::{Error, Symbols, expect_end, whole_value};
 use crate::syntax::asm::line::{quoted_length, split_string, split_symbol};
 use crate::syntax::asm::report::Site;
 

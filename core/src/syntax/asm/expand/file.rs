@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::frames::{MAX_CODE_LINES, MAX_MESSAGES};
-use crate::ir::Text;
+use super::limits::{MAX_CODE_LINES, MAX_MESSAGES};
+use crate::ir::{Diagnostic, Text};
 use crate::syntax::asm::expression::split_name;
 use crate::syntax::asm::line::{Splitter, without_comments};
+use crate::syntax::asm::report::Level;
 use crate::syntax::paste::Line;
 
 /// A line that has code, with spaces in place of the comments between its operands.
@@ -60,7 +61,7 @@ pub struct File {
 
 impl File {
     /// Reads the lines at the positions for which `is_read` holds, until there are more than the limits allow.
-    pub fn new(lines: &[Line], is_read: impl Fn(usize) -> bool) -> Self {
+    pub fn new(lines: &[Line], is_read: &dyn Fn(usize) -> bool) -> Self {
         let filled = lines.iter().filter(|line| !line.text.is_empty()).take(MAX_CODE_LINES + 1).count();
         let mut file = Self { code: Vec::with_capacity(filled), flaws: Vec::new() };
         let last_close = lines.iter().rposition(|line| line.text.contains("*/"));
@@ -112,6 +113,13 @@ impl File {
 }
 
 impl FlawKind {
+    pub fn level(self) -> Level {
+        match self {
+            Self::UnclosedComment => Diagnostic::error,
+            Self::Preprocessor(_) => Diagnostic::gap,
+        }
+    }
+
     pub fn message(self) -> String {
         match self {
             Self::UnclosedComment => "this `/*` is never closed; add `*/`".to_owned(),

@@ -4,20 +4,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::file::CodeLine;
+use super::limits::{Excess, LINE_COST};
 use super::substitute::Substitution;
 use crate::ir::{Origin, Place, Text, Use, UseKind};
 use crate::syntax::asm::line::without_comments;
 use crate::syntax::asm::report::Site;
 use crate::syntax::{MAX_INPUT_BYTES, MAX_NESTING};
-
-/// What a line of an expansion counts for at least, in bytes, since reading it costs much more than its text does.
-const LINE_COST: usize = 32;
-
-/// The most lines of code in one file, which is as many as an expansion may have.
-pub const MAX_CODE_LINES: usize = MAX_INPUT_BYTES / LINE_COST;
-
-/// After so many messages the text is taken to be something else than assembly.
-pub const MAX_MESSAGES: usize = 100_000;
 
 /// Some lines of one file.
 #[derive(Clone)]
@@ -55,15 +47,6 @@ struct Frame {
     outermost: Option<usize>,
     /// How many conditionals were open at its start.
     conditions: usize,
-}
-
-/// A limit that the expansion has passed.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Excess {
-    Size,
-    Depth,
-    Lines,
-    Messages,
 }
 
 /// A body that has been gone through.
@@ -121,7 +104,7 @@ impl Frames {
         };
         Site {
             line: frame.outermost.unwrap_or(line.position),
-            start: line.start.filter(|_| frame.outermost.is_none()),
+            start: if frame.outermost.is_none() { line.start } else { None },
             origin: frame.within.as_ref().map(origin),
         }
     }
@@ -151,9 +134,11 @@ impl Frames {
             let round = substitution.own_count + 1;
             let has_more = match &frame.rounds {
                 Rounds::Count(count) => round < *count,
-                Rounds::Values(values) => {
-                    values.get(round as usize).map(|value| substitution.values[0].clone_from(value)).is_some()
+                Rounds::Values(values) if let Some(value) = values.get(round as usize) => {
+                    substitution.values[0].clone_from(value);
+                    true
                 }
+                Rounds::Values(_) => false,
             };
             if has_more {
                 (frame.next, substitution.own_count) = (0, round);
@@ -164,8 +149,10 @@ impl Frames {
     }
 
     fn pop(&mut self) -> Option<Ended> {
-        let is_at_top = self.is_at_top();
-        let frame = self.stack.pop_if(|_| !is_at_top)?;
+        if self.is_at_top() {
+            return None;
+        }
+        let frame = self.stack.pop()?;
         Some(Ended { is_file: frame.substitution.is_none(), conditions: frame.conditions })
     }
 
@@ -200,24 +187,4 @@ pub struct Entry {
     pub substitution: Option<Substitution>,
     pub rounds: Rounds,
     pub conditions: usize,
-}
-
-impl Excess {
-    pub fn message(self) -> String {
-        match self {
-            Self::Size => format!(
-                "this expands to over {} MiB, counting each line as {LINE_COST} bytes or more; repeat less",
-                MAX_INPUT_BYTES >> 20
-            ),
-            Self::Lines => {
-                format!("this is past {MAX_CODE_LINES} lines of code; cut it down to the functions you need")
-            }
-            Self::Messages => format!(
-                "reading stops here, after {MAX_MESSAGES} messages; check the GPU, and that the text is assembly"
-            ),
-            Self::Depth => format!(
-                "macros and includes are nested more than {MAX_NESTING} levels deep here; does the recursion end?"
-            ),
-        }
-    }
 }

@@ -4,14 +4,16 @@
 //! an [`Expression::Constant`]. One that names a label or a symbol yet to be set stays a tree, which
 //! [`Symbols::resolve`] may be able to finish later.
 
+mod address;
 mod literal;
 mod parse;
 mod symbols;
 mod tree;
 
+pub use address::{Address, WORD_BYTES};
 pub use literal::{Literal, literal, signed_integer};
 pub use parse::{parse, parse_primary};
-pub use symbols::{Address, Symbols};
+pub use symbols::Symbols;
 pub use tree::Expression;
 
 use crate::syntax::MAX_NESTING;
@@ -39,12 +41,24 @@ pub fn absolute<'t>(text: &'t str, symbols: &Symbols) -> Result<(i64, &'t str), 
         return Ok((value, rest));
     }
     Err(match symbols.first_undefined(&expression) {
-        Some(name) => {
-            let message = format!("`{name}` is not defined; add `.set {name}, VALUE`, or give `--defsym {name}=VALUE`");
-            Error { undefined: Some(name), ..Error::new(text, message) }
-        }
+        Some(name) => Error { undefined: Some(name.clone()), ..Error::new(text, not_defined(&name)) },
         None => Error::new(text, "this expression has no value that is known here"),
     })
+}
+
+/// As [`absolute`], where nothing may follow.
+pub fn whole_value(text: &str, symbols: &Symbols) -> Result<i64, Error> {
+    let (value, rest) = absolute(text, symbols)?;
+    expect_end(rest)?;
+    Ok(value)
+}
+
+pub fn expect_end(rest: &str) -> Result<(), Error> {
+    if rest.trim_ascii().is_empty() { Ok(()) } else { Err(Error::new(rest, "expected the end of the line")) }
+}
+
+pub fn not_defined(name: &str) -> String {
+    format!("`{name}` is not defined; add `.set {name}, VALUE`, or give `--defsym {name}=VALUE`")
 }
 
 /// The value of `text`, if all of it is an expression that has one.
@@ -74,8 +88,11 @@ pub fn depth_after(depth: usize, byte: u8) -> usize {
 
 /// Where `text` opens a bracket past the limit on nesting.
 pub fn too_deep_at(text: &str) -> Option<usize> {
+    if text.len() <= MAX_NESTING {
+        return None;
+    }
     let mut depth = 0;
-    (text.len() > MAX_NESTING).then_some(text)?.bytes().position(|byte| {
+    text.bytes().position(|byte| {
         depth = depth_after(depth, byte);
         depth > MAX_NESTING
     })

@@ -4,7 +4,7 @@ use super::literal::{Literal, literal};
 use super::symbols::Symbols;
 use super::tree::{Binary, Expression, Node, Unary, call};
 use super::{Error, is_name_byte};
-use crate::syntax::MAX_NESTING;
+use crate::syntax::{MAX_NESTING, too_deep};
 
 const FUNCTIONS: [&str; 6] = ["max", "or", "alignto", "extrasgprs", "totalnumvgprs", "occupancy"];
 
@@ -72,7 +72,7 @@ impl<'t> Parser<'t, '_> {
     fn primary(&mut self, depth: usize) -> Result<Expression, Error> {
         self.rest = self.rest.trim_ascii_start();
         if depth > MAX_NESTING {
-            return self.fail(format!("nested more than {MAX_NESTING} levels deep"));
+            return self.fail(too_deep());
         }
         match self.rest.bytes().next() {
             Some(b'+') => self.unary(Unary::Plus, depth),

@@ -2,14 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::address::Address;
 use super::tree::{Binary, Expression, Node, call};
-
-/// A place in the code. Distances are known only within a fragment: a stretch in which every size is known.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Address {
-    pub fragment: u32,
-    pub offset: i64,
-}
 
 #[derive(Clone, Debug)]
 struct Symbol {

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::rc::Rc;
 
+use super::address::Address;
 use super::is_name_char;
-use super::symbols::Address;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Expression {

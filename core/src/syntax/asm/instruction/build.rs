@@ -100,11 +100,9 @@ impl<'a> Built<'a> {
     }
 
     pub fn finish(self) -> Parsed {
-        let is_counted = self
-            .form
-            .slots()
-            .iter()
-            .any(|slot| matches!(slot.takes, Takes::Value { format, .. } if format.is_literal()));
+        // The form's size counts a literal that it always has.
+        let is_literal = |slot: &Slot| matches!(slot.takes, Takes::Value { format, .. } if format.is_literal());
+        let is_counted = self.form.slots().iter().any(is_literal);
         let is_short = self.form.size() == 4;
         let has_room = is_short || (self.machine.subtarget.has(Feature::Vop3Literal) && !self.inst.has(Prop::DPP));
         let is_wide = |literal: &Literal| literal.is_wide && (is_short || literal.is_forced);
@@ -159,7 +157,7 @@ impl<'a> Built<'a> {
             }
             Term::Constant(constant) => {
                 let (abs, neg) = (folded.contains(SourceModifiers::ABS), folded.contains(SourceModifiers::NEG));
-                let forced = value.forced.filter(|_| format.is_source() || format.is_literal());
+                let forced = if format.is_source() || format.is_literal() { value.forced } else { None };
                 let holds_64_bits = self.form.size() == 4 || self.form.opcode.operand_index(Role::Imm).is_some();
                 let immediate =
                     constant.folded(format, abs, neg).immediate(format, forced, holds_64_bits, self.machine);
@@ -202,7 +200,7 @@ impl<'a> Built<'a> {
     fn enable_exports(&mut self) {
         let sources = [Role::Src0, Role::Src1, Role::Src2, Role::Src3];
         let is_compressed = self.written(Named::Compr).is_some();
-        if let Some(first) = self.inst.position(Role::Src0).filter(|_| is_compressed) {
+        if is_compressed && let Some(first) = self.inst.position(Role::Src0) {
             self.inst.operands.swap(first + 1, first + 2);
             self.inst.operands[first + 2..first + 4].fill(Operand::read(Reg::None));
         }

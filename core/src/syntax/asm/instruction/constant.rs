@@ -149,8 +149,16 @@ impl Constant {
     }
 }
 
-/// The integer or the real that an immediate is, if it is inline.
-fn inline(immediate: i64, format: Format, machine: Machine) -> Option<Result<i64, &'static str>> {
+enum Inline {
+    Integer(i64),
+    /// As it is printed.
+    Real(&'static str),
+}
+
+fn inline(immediate: i64, format: Format, machine: Machine) -> Option<Inline> {
+    if !format.is_source() {
+        return None;
+    }
     let float = Float::of(format);
     let (integer, bits) = match format {
         Format::I64 | Format::F64 => (immediate, immediate as u64),
@@ -158,17 +166,18 @@ fn inline(immediate: i64, format: Format, machine: Machine) -> Option<Result<i64
         _ => ((immediate as i32).into(), (immediate as u32).into()),
     };
     match format {
-        _ if INLINE_INTEGERS.contains(&integer) => Some(Ok(integer)),
+        _ if INLINE_INTEGERS.contains(&integer) => Some(Inline::Integer(integer)),
         Format::NoInlineF16 => None,
         Format::SplatF16 if machine.is_from(Generation::Gfx11) => {
-            float.inline_text(bits & 0xffff, machine).filter(|_| bits >> 16 == bits & 0xffff).map(Err)
+            let (low, high) = (bits & 0xffff, bits >> 16);
+            if low == high { float.inline_text(low, machine).map(Inline::Real) } else { None }
         }
-        _ => float.inline_text(bits, machine).map(Err),
+        _ => float.inline_text(bits, machine).map(Inline::Real),
     }
 }
 
 pub fn is_inline(immediate: i64, format: Format, machine: Machine) -> bool {
-    format.is_source() && format != Format::NoInlineF16 && inline(immediate, format, machine).is_some()
+    format != Format::NoInlineF16 && inline(immediate, format, machine).is_some()
 }
 
 /// Whether a literal needs all of 64 bits.
@@ -187,10 +196,9 @@ pub fn write(out: &mut String, immediate: i64, format: Format, forced: Option<Li
         (Some(LiteralWidth::Bits32), _) if is_double => write!(out, "lit({:#x})", immediate as u64 >> 32),
         (Some(LiteralWidth::Bits32), _) => write!(out, "lit({immediate:#x})"),
         (Some(LiteralWidth::Bits64), _) => write!(out, "lit64({immediate:#x})"),
-        _ if let Some(inline) = inline(immediate, as_number, machine).filter(|_| as_number.is_source()) => match inline
-        {
-            Ok(integer) => write!(out, "{integer}"),
-            Err(real) => out.write_str(real),
+        _ if let Some(inline) = inline(immediate, as_number, machine) => match inline {
+            Inline::Integer(integer) => write!(out, "{integer}"),
+            Inline::Real(real) => out.write_str(real),
         },
         (_, Format::Label) => write!(out, "{immediate}"),
         (_, Format::SignedHex) if immediate < 0 => write!(out, "-{:#x}", immediate.unsigned_abs()),

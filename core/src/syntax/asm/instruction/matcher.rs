@@ -6,6 +6,7 @@ use super::constant::Constant;
 use super::statement::{Content, Item, Statement};
 use super::value::{SourceModifiers, Term, Value};
 use super::{ErrorKind, ParseError, named, register};
+use crate::syntax::asm::expression::not_defined;
 use crate::target::syntax::{Class, Form, Format, Kind, Named, Slot, Takes, Wrappers};
 use crate::target::{Bank, Prop};
 
@@ -94,8 +95,9 @@ fn can_fold(
     class: u8,
 ) -> bool {
     let has_bits = |form: &Form| {
-        let slot = form.slots().get(position).filter(|_| form.dialects.contains(statement.machine.dialect));
-        slot.is_some_and(|slot| matches!(slot.takes, Takes::Value { wrappers, .. } if takes_modifiers(wrappers, value)))
+        let takes = form.slots().get(position).map(|slot| slot.takes);
+        form.dialects.contains(statement.machine.dialect)
+            && matches!(takes, Some(Takes::Value { wrappers, .. }) if takes_modifiers(wrappers, value))
     };
     let is_inline_double = format == Format::F64 && matches!(value.term, Term::Constant(Constant::Integer(_)));
     matches!(value.term, Term::Constant(_))
@@ -129,8 +131,10 @@ pub fn explain<'f>(statement: &Statement, forms: impl Iterator<Item = &'f Form>)
         return ParseError::new(statement.word.start..end, format!("`{mnemonic}` needs more after this: {expected}"));
     };
     let text = &statement.code[item.bytes.clone()];
-    if let Some(name) = undefined_in(statement, item).filter(|_| class.is_some_and(|class| class.has(Kind::Small))) {
-        let message = format!("`{name}` is not defined; add `.set {name}, VALUE`, or give `--defsym {name}=VALUE`");
+    if class.is_some_and(|class| class.has(Kind::Small))
+        && let Some(name) = undefined_in(statement, item)
+    {
+        let message = not_defined(&name);
         return ParseError { kind: ErrorKind::UndefinedSymbol(name), bytes: item.bytes.clone(), message };
     }
     let gpu = statement.machine.subtarget.gpu();
@@ -138,9 +142,7 @@ pub fn explain<'f>(statement: &Statement, forms: impl Iterator<Item = &'f Form>)
         (Content::Value(value), Some(class)) if is_in_class(value, class) && !value.modifiers.is_empty() => {
             format!("this operand of `{mnemonic}` cannot have the modifier in `{text}`")
         }
-        (Content::Value(value), Some(class)) if is_misaligned(value, class) => {
-            format!("on {gpu} a tuple must start at an even register, which `{text}` does not")
-        }
+        (Content::Value(value), Some(class)) if is_misaligned(value, class) => statement.machine.misaligned(text),
         (Content::Named(name, _), _) if repeats(&statement.items[..furthest], *name) => {
             format!("`{text}` repeats a modifier")
         }

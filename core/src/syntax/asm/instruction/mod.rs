@@ -28,7 +28,7 @@ pub use register::spell as spell_register;
 use super::expression::{Symbols, split_name};
 use crate::ir::Inst;
 use crate::target::syntax::{Dialect, Ending, Mnemonic, Trait};
-use crate::target::{Generation, Subtarget, op};
+use crate::target::{Generation, Opcode, Subtarget, op};
 use cursor::Cursor;
 
 /// How much is read beyond what llvm-mc takes for the subtarget.
@@ -81,6 +81,11 @@ pub fn mnemonic_of(code: &str) -> Option<Mnemonic> {
     named_mnemonic(split_name(code).0).map(|(mnemonic, _)| mnemonic)
 }
 
+/// The waits of gfx10 and gfx11 that add a register to their count.
+pub fn adds_register(opcode: Opcode) -> bool {
+    matches!(opcode, op::S_WAITCNT_VSCNT | op::S_WAITCNT_VMCNT | op::S_WAITCNT_LGKMCNT | op::S_WAITCNT_EXPCNT)
+}
+
 fn named_mnemonic(word: &str) -> Option<(Mnemonic, Ending)> {
     let find = |word: &str| Some((Mnemonic::named(word)?, Ending::split(word).1));
     find(word).or_else(|| find(&word.to_ascii_lowercase()))
@@ -105,6 +110,10 @@ impl Machine<'_> {
     /// The message for something that it does not have.
     fn lacks(self, name: &str) -> String {
         format!("{} has no `{name}`", self.subtarget.gpu())
+    }
+
+    fn misaligned(self, tuple: &str) -> String {
+        format!("on {} a tuple must start at an even register, which `{tuple}` does not", self.subtarget.gpu())
     }
 }
 
@@ -166,7 +175,8 @@ impl Parser {
             return Err(error);
         }
         let warning = Some(format!("{}; is that the right GPU?", error.message));
-        if let Some(mnemonic) = self.namesake(request.mnemonic).filter(|_| is_foreign)
+        if is_foreign
+            && let Some(mnemonic) = self.namesake(request.mnemonic)
             && let Ok(parsed) = (Request { mnemonic, word: request.word.clone(), ..*request }).read(own, true)
         {
             return Ok(Parsed { warning, ..parsed });

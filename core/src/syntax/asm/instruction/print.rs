@@ -24,12 +24,8 @@ pub fn print_inst(inst: &Inst, subtarget: &Subtarget, block_label: &dyn Fn(Block
     };
     let mut machine = Machine { subtarget, dialect: Dialect::of(subtarget) };
     let (mnemonic, form) = fullest(machine.dialect).or_else(|| {
-        let others: Dialects = forms
-            .clone()
-            .map(|(_, form)| form)
-            .filter(|form| suits_half(inst, form))
-            .map(|form| form.dialects)
-            .collect();
+        let suitable = forms.clone().filter(|(_, form)| suits_half(inst, form));
+        let others: Dialects = suitable.map(|(_, form)| form.dialects).collect();
         let mut others = Dialect::other_modes(subtarget).into_iter().chain(others.nearest(subtarget));
         others.find_map(|dialect| fullest(dialect).inspect(|_| machine = Machine::speaking(dialect)))
     })?;
@@ -197,7 +193,7 @@ impl<'a> Printer<'a> {
     /// Like llc, this names a VGPR above 255 by its low bits, and whole in a comment.
     fn register(&mut self, reg: PhysReg) {
         let is_high = reg.bank() == Bank::Vgpr && reg.index() >= ADDRESSABLE_VGPRS;
-        if let Some(low) = register::moved(reg, reg.index() % ADDRESSABLE_VGPRS).filter(|_| is_high) {
+        if is_high && let Some(low) = register::moved(reg, reg.index() % ADDRESSABLE_VGPRS) {
             _ = write!(self.out, "{} /*{}*/", register::spell(low), register::spell(reg));
         } else {
             register::write(&mut self.out, reg);

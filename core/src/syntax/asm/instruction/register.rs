@@ -128,7 +128,7 @@ fn single(cursor: &mut Cursor) -> Result<Option<PhysReg>> {
     if !after.ends_with(['l', 'h']) {
         return Ok(Some(whole));
     }
-    let half = half_of(whole, after.ends_with('h')).filter(|_| bank == Bank::Vgpr);
+    let half = if bank == Bank::Vgpr { half_of(whole, after.ends_with('h')) } else { None };
     half.map(Some).ok_or_else(|| cursor.error_since(start, "only a VGPR has halves that can be named"))
 }
 
@@ -198,7 +198,10 @@ fn tuple(bank: Bank, first: i64, last: i64, machine: Machine) -> std::result::Re
         return Err(format!("a tuple of {dwords} scalar registers must start at a multiple of {alignment}"));
     }
     let exists = if bank == Bank::Ttmp { dwords.is_power_of_two() } else { !is_scalar || dwords <= 16 };
-    PhysReg::new(bank, first, dwords).filter(|_| exists).ok_or_else(|| format!("no operand has {dwords} registers"))
+    match PhysReg::new(bank, first, dwords) {
+        Some(tuple) if exists => Ok(tuple),
+        _ => Err(format!("no operand has {dwords} registers")),
+    }
 }
 
 fn prefix_of(bank: Bank) -> &'static str {
@@ -206,7 +209,7 @@ fn prefix_of(bank: Bank) -> &'static str {
 }
 
 pub fn half_of(reg: PhysReg, high: bool) -> Option<PhysReg> {
-    PhysReg::of_unit(reg.units().start / 2 * 2 + u16::from(high)).filter(|_| reg.is_vector())
+    if reg.is_vector() { PhysReg::of_unit(reg.units().start / 2 * 2 + u16::from(high)) } else { None }
 }
 
 pub fn is_half(reg: PhysReg) -> bool {
@@ -219,7 +222,7 @@ pub fn is_high_half(reg: PhysReg) -> bool {
 
 /// The 32-bit register of which `reg` is a half, or else `reg`.
 pub fn whole_of(reg: PhysReg) -> PhysReg {
-    PhysReg::new(reg.bank(), reg.index(), 1).filter(|_| reg.bits() == 16).unwrap_or(reg)
+    if reg.bits() == 16 { PhysReg::new(reg.bank(), reg.index(), 1).unwrap_or(reg) } else { reg }
 }
 
 /// The same register or tuple, from another index on.

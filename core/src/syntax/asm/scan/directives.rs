@@ -4,7 +4,7 @@ use super::sections::Reach;
 use super::{Role, Scanner};
 use crate::ir::{Diagnostic, SourceLocation, Text};
 use crate::syntax::asm::expand::Statement;
-use crate::syntax::asm::expression::{depth_after, evaluate, split_name};
+use crate::syntax::asm::expression::{WORD_BYTES, depth_after, evaluate, split_name};
 use crate::syntax::asm::hints;
 use crate::syntax::asm::instruction::mnemonic_of;
 use crate::syntax::asm::line::{split_string, split_symbol};
@@ -57,8 +57,6 @@ const HARMLESS_PREFIXES: [&str; 6] = [".amdhsa_", ".amdgpu_", ".amd_amdgpu_", ".
 
 /// The words that assemblers and compilers pad code with: `s_nop 0` and `s_code_end`.
 const PADDING: [i64; 2] = [0xbf80_0000, 0xbf9f_0000];
-
-const WORD_BYTES: i64 = 4;
 
 /// What a directive puts into its section.
 struct Data {
@@ -189,7 +187,7 @@ impl Scanner<'_> {
             return;
         }
         // One message covers the words that follow each other.
-        let position = self.out.items.len();
+        let position = self.out.item_count;
         if self.last_data.replace(position) != Some(position - 1) {
             let gpu = self.reader.subtarget.gpu().name();
             let message = format!(

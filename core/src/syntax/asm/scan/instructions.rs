@@ -1,5 +1,7 @@
 //! Reads the statements that are no directives: instructions, and what only looks like one.
 
+use std::sync::Arc;
+
 use super::sections::Reach;
 use super::{Code, Scanner};
 use crate::ir::{Diagnostic, Inst, Operand, Text};
@@ -9,6 +11,7 @@ use crate::syntax::asm::expression::{self, Expression};
 use crate::syntax::asm::instruction::{ErrorKind, ParseError, Parsed, Parser, Tolerance, mnemonic_of, print_inst};
 use crate::syntax::asm::line::Splitter;
 use crate::syntax::asm::{print, waits};
+use crate::syntax::paste::is_elision;
 use crate::target::{Bank, Gpu, PhysReg, Prop, Role, Subtarget, op};
 
 /// Reads and prints instructions for one GPU.
@@ -45,13 +48,13 @@ impl Scanner<'_> {
     fn junk(&mut self, statement: &Statement, word: &str) {
         let text = &*statement.text;
         let is_reached = matches!(self.sections.current().reach, Reach::Labelled | Reach::Running);
-        let is_listed = self.out.code.last().is_some_and(|last| last.listed.is_some()) || self.is_log;
+        let is_listed = self.follows_listed || self.is_log;
         let has_mnemonic = || text.split(|c| !expression::is_name_char(c)).any(|word| mnemonic_of(word).is_some());
         self.sections.advance(None);
         if statement.extent.len() > 1 && statement.site.origin.is_none() {
             let last = self.lines[statement.extent.end - 1].number;
             self.gap(statement, format!("this is no instruction, and its `/* */` comment goes on to line {last}"));
-        } else if is_listed && !is_reached && (is_elision(text) || text.starts_with("(then repeated")) {
+        } else if is_listed && !is_reached && (text.starts_with("...") || text.starts_with("(then repeated")) {
             // A disassembler leaves out the padding between functions.
         } else if is_elision(text) {
             self.gap(statement, "the code that is left out here is taken to wait for nothing, and to start nothing");
@@ -73,7 +76,7 @@ impl Scanner<'_> {
         if let Some(code) = self.out.code.last_mut().filter(|code| code.inst.has(Prop::BRANCH))
             && let Some(index) = code.inst.position(Role::Simm16)
         {
-            code.inst.operands[index] = Operand::Other(symbol.into());
+            Arc::make_mut(&mut code.inst).operands[index] = Operand::Other(symbol.into());
         }
     }
 
@@ -138,7 +141,7 @@ impl Scanner<'_> {
             ErrorKind::UnknownMnemonic => message += ", and no macro",
             ErrorKind::Invalid => {}
         }
-        let item = self.out.items.len() - 1;
+        let item = self.out.item_count - 1;
         if is_error {
             self.out.errors.push(item);
             self.expander.report.say_at(Diagnostic::error, &statement.site, bytes, message);
@@ -149,11 +152,22 @@ impl Scanner<'_> {
     }
 
     fn instruction(&mut self, statement: &Statement) {
-        let (mut inst, size) = self.parse(statement);
+        let (inst, size) = self.parse(statement);
+        self.count_registers(&inst);
+        self.follows_listed = statement.address.is_some();
+        if inst.has(Prop::BARRIER) {
+            self.sections.current().reach = Reach::Unreached;
+        } else if !is_padding(&inst) {
+            self.sections.current().reach = Reach::Running;
+        }
         if self.expansion.is_none() {
             self.report_hidden_registers(statement, &inst);
+            self.keep(statement, inst);
         }
-        self.count_registers(&inst);
+        self.sections.advance(size);
+    }
+
+    fn keep(&mut self, statement: &Statement, mut inst: Inst) {
         inst.line = self.expander.report.line_number(&statement.site);
         let count = print::count_of(&inst);
         let rare = inst.rare_mut();
@@ -168,7 +182,7 @@ impl Scanner<'_> {
             _ => None,
         };
 
-        let (position, item) = (self.out.code.len(), self.out.items.len() - 1);
+        let (position, item) = (self.out.code.len(), self.out.item_count - 1);
         let section = self.sections.current();
         for label in section.labels.drain(..) {
             self.out.labels[label].next = position;
@@ -176,15 +190,9 @@ impl Scanner<'_> {
         if let Some(last) = section.last.replace(position) {
             self.out.code[last].follower = Some(position);
         }
-        if inst.has(Prop::BARRIER) {
-            section.reach = Reach::Unreached;
-        } else if !is_padding(&inst) {
-            section.reach = Reach::Running;
-        }
         let (address, listed) = (section.here, statement.address);
         let (gpu, declared) = (self.reader.subtarget.gpu(), self.declared);
-        self.out.code.push(Code { inst, item, follower: None, address, listed, target, gpu, declared });
-        self.sections.advance(size);
+        self.out.code.push(Code { inst: Arc::new(inst), item, follower: None, address, listed, target, gpu, declared });
     }
 
     /// As it is written, with any comments between its operands.
@@ -229,12 +237,6 @@ impl Scanner<'_> {
             }
         }
     }
-}
-
-/// `...`, `[...]`, `… 40 lines …` and the like.
-pub fn is_elision(code: &str) -> bool {
-    let code = code.trim_start_matches(['[', '(', '<', ' ']);
-    code.starts_with("..") || code.starts_with(['…', '⋮']) || code.starts_with(". .")
 }
 
 pub fn is_padding(inst: &Inst) -> bool {

@@ -3,104 +3,39 @@
 mod directives;
 mod expansion;
 mod instructions;
+mod scanned;
 mod sections;
-
-use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::expansion::Expansion;
+use self::instructions::Reader;
 pub use self::instructions::is_padding;
-use self::instructions::{Reader, is_elision};
+pub use self::scanned::{Code, Item, Label, Role, Scanned};
 use self::sections::{Reach, Sections};
-use super::environment::{Environment, Missing};
-use super::expand::{Construct, Expander, File, Kind, Statement, lower_case};
-use super::expression::{Address, Expression, Symbols, split_name};
+use super::environment::Environment;
+use super::expand::{Expander, File, Kind, Statement, lower_case};
+use super::expression::split_name;
 use super::hints::Assumption;
 use super::jumps::is_local;
-use super::line::spell_symbol;
 use super::listing::Listing;
 use super::report::Level;
-use crate::ir::{Diagnostic, Inst, SourceLocation, Text};
-use crate::syntax::paste::Line;
+use crate::ir::{Diagnostic, SourceLocation, Text};
+use crate::progress::{Milestone, Nth};
+use crate::syntax::density;
+use crate::syntax::paste::{Line, is_elision};
 use crate::target::Gpu;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Label,
-    Assignment,
-    Other,
-}
+const STATEMENTS_PER_MILESTONE: usize = 4096;
 
-/// A statement, as it is needed to write it out again.
-pub struct Item {
-    pub role: Role,
-    pub text: Text,
-    pub indent: usize,
-    /// A position among the lines: its own, or the outermost use of a macro or an include.
-    pub line: usize,
-    /// The byte of that line where it starts, if it is written there.
-    pub start: Option<usize>,
-    /// The lines that hold it, or that hold the use that it comes from.
-    pub extent: Range<usize>,
-}
-
-pub struct Label {
-    pub name: Text,
-    /// Its position among the items. The name that a log's shader is given has that of the shader's first item.
-    pub item: usize,
-    pub is_written: bool,
-    /// The position of the instruction that follows it in its section, or else the number of instructions.
-    pub next: usize,
-}
-
-pub struct Code {
-    pub inst: Inst,
-    /// Its position among the items.
-    pub item: usize,
-    /// The position of the next instruction in its section.
-    pub follower: Option<usize>,
-    pub address: Address,
-    /// The address that a listing gives.
-    pub listed: Option<u64>,
-    /// Where a branch leads, unless that is a plain number.
-    pub target: Option<Expression>,
-    /// The GPU that it was read for, and what the last directive above it named.
-    pub gpu: Gpu,
-    pub declared: Option<Gpu>,
-}
-
-#[derive(Default)]
-pub struct Scanned {
-    pub items: Vec<Item>,
-    pub code: Vec<Code>,
-    /// In the order of [`Label::next`].
-    pub labels: Vec<Label>,
-    pub constructs: Vec<Construct>,
-    /// Whether the text that a use gives depends on how many uses came before it.
-    pub counts_uses: bool,
-    /// As they stand at the end.
-    pub symbols: Symbols,
-    /// The address after the last instruction, if nothing follows it in its section.
-    pub end: Option<Address>,
-    /// The symbols that directives declare to be functions, and to be kernels.
-    pub functions: FxHashSet<Text>,
-    pub kernels: FxHashSet<Text>,
-    /// The kernels whose descriptors switch `MEM_ORDERED` off.
-    pub unordered: FxHashSet<Text>,
-    /// Whether directives, or else operands, show 64 lanes.
-    pub is_wave64: bool,
-    /// Whether XNACK is on, if the target directive says.
-    pub xnack: Option<bool>,
-    /// The positions of the items that were not understood, and of those that the assembler refuses.
-    pub gaps: Vec<usize>,
-    pub errors: Vec<usize>,
-    /// The position of the first item that a fault in the macro language may have changed.
-    pub in_doubt_from: Option<usize>,
-    pub diagnostics: Vec<Diagnostic>,
-    pub missing: Vec<Missing>,
-    /// What `mirx expand` prints, if that was asked for.
-    pub expansion: String,
+/// What the text is scanned for, which decides what is kept of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Functions,
+    /// The functions, and the text round them.
+    Rewrite,
+    /// Only the text that `mirx expand` prints.
+    Expand,
 }
 
 /// What is scanned.
@@ -108,7 +43,7 @@ pub struct Input<'a> {
     pub lines: &'a [Line<'a>],
     pub listing: &'a Listing,
     pub environment: &'a Environment,
-    pub prints_expansion: bool,
+    pub purpose: Purpose,
 }
 
 struct Scanner<'a> {
@@ -118,8 +53,11 @@ struct Scanner<'a> {
     reader: Reader,
     sections: Sections,
     out: Scanned,
+    purpose: Purpose,
     expansion: Option<Expansion>,
     is_log: bool,
+    /// Whether a listing gave the last instruction an address.
+    follows_listed: bool,
     declared: Option<Gpu>,
     declared_wave64: Option<bool>,
     /// The symbols that directives declare to be data.
@@ -137,7 +75,8 @@ struct Scanner<'a> {
 
 /// An error refuses the whole text.
 pub fn scan(input: &Input, file: File, assumption: &Assumption) -> Result<Scanned, Diagnostic> {
-    let Input { lines, listing, environment, prints_expansion } = *input;
+    let Input { lines, listing, environment, purpose } = *input;
+    let room = density::room(lines, density::LINE)?;
     let find_file = |name: &str| environment.include(name);
     let mut scanner = Scanner {
         lines,
@@ -145,8 +84,10 @@ pub fn scan(input: &Input, file: File, assumption: &Assumption) -> Result<Scanne
         expander: Expander::new(lines, file, environment.predefined(assumption.gpu), &find_file),
         reader: Reader::new(environment, assumption.gpu, assumption.families.is_none()),
         sections: Sections::new(),
-        out: Scanned::default(),
-        expansion: prints_expansion.then(|| Expansion::new(environment)),
+        out: Scanned { room, ..Scanned::default() },
+        expansion: (purpose == Purpose::Expand).then(|| Expansion::new(environment)),
+        purpose,
+        follows_listed: false,
         is_log: !listing.shaders.is_empty(),
         declared: assumption.declared,
         declared_wave64: None,
@@ -160,9 +101,14 @@ pub fn scan(input: &Input, file: File, assumption: &Assumption) -> Result<Scanne
     let mut shaders = listing.shaders.iter().peekable();
     while let Some(statement) = scanner.next_statement() {
         if shaders.next_if(|&&start| start <= statement.site.line).is_some() {
-            scanner.start_shader();
+            scanner.start_shader(&statement);
         }
         scanner.statement(&statement);
+        if scanner.out.item_count.is_multiple_of(STATEMENTS_PER_MILESTONE) {
+            environment.monitor.reach(Milestone::Line(Nth::new(statement.extent.start, lines.len())));
+        }
+        let weight = density::CODE * (scanner.out.code.len() + scanner.out.labels.len());
+        scanner.out.room = (room + scanner.expander.spent()).checked_sub(weight).ok_or_else(density::too_dense)?;
     }
     scanner.finish()
 }
@@ -170,15 +116,18 @@ pub fn scan(input: &Input, file: File, assumption: &Assumption) -> Result<Scanne
 impl Scanner<'_> {
     fn next_statement(&mut self) -> Option<Statement> {
         self.expander.symbols_mut().here = Some(self.sections.current().here);
-        let said = if self.out.items.is_empty() { 0 } else { self.expander.report.diagnostics.len() };
+        let said = if self.out.item_count == 0 { 0 } else { self.expander.report.diagnostics.len() };
         let statement = self.expander.next_statement();
         // A list that grows is copied, and takes three times its size meanwhile.
-        if let Some(count) = self.expander.forecast.take().filter(|_| statement.is_some()) {
-            self.out.items.reserve(count);
+        if statement.is_some()
+            && self.purpose != Purpose::Expand
+            && let Some(count) = self.expander.forecast.take()
+        {
+            self.out.items.reserve(if self.purpose == Purpose::Rewrite { count } else { 0 });
             self.out.code.reserve(count);
         }
         if self.expander.report.diagnostics[said..].iter().any(|diagnostic| diagnostic.is_gap) {
-            self.out.in_doubt_from.get_or_insert(self.out.items.len());
+            self.out.in_doubt_from.get_or_insert(self.out.item_count);
         }
         statement
     }
@@ -195,7 +144,7 @@ impl Scanner<'_> {
                 self.out.labels[label].next = count;
             }
             if section.last.is_some_and(|last| last + 1 == count)
-                && self.out.code[count - 1].item + 1 == self.out.items.len()
+                && self.out.code[count - 1].item + 1 == self.out.item_count
             {
                 self.out.end = Some(section.here);
             }
@@ -219,30 +168,29 @@ impl Scanner<'_> {
 
     /// Reports the statement that was recorded last.
     fn gap(&mut self, statement: &Statement, message: impl Into<String>) {
-        self.out.gaps.push(self.out.items.len() - 1);
+        self.out.gaps.push(self.out.item_count - 1);
         self.say(Diagnostic::gap, statement, message);
     }
 
     fn record(&mut self, statement: &Statement, role: Role) {
         let Statement { text, site, extent, indent, .. } = statement;
-        let item = Item {
-            role,
-            text: text.clone(),
-            indent: *indent,
-            line: site.line,
-            start: site.start,
-            extent: extent.clone(),
-        };
+        let item = || Item { role, text: text.clone(), indent: *indent, start: site.start, extent: extent.clone() };
+        self.out.item_count += 1;
         if let Some(expansion) = &mut self.expansion {
-            expansion.push(statement, &item, self.expander.symbols());
+            return expansion.push(statement, &item(), self.expander.symbols());
         }
-        self.out.items.push(item);
+        if self.purpose == Purpose::Rewrite {
+            self.out.items.push(item());
+        }
+        if super::resources::may_be_field(text) {
+            self.out.fields.push(text.clone());
+        }
     }
 
     fn statement(&mut self, statement: &Statement) {
         match statement.kind {
             Kind::Label => {
-                self.label(statement.text.clone(), true);
+                self.label(statement, statement.text.clone(), true);
                 self.record(statement, Role::Label);
             }
             Kind::Assignment(_) => self.record(statement, Role::Assignment),
@@ -258,30 +206,33 @@ impl Scanner<'_> {
         }
     }
 
-    fn label(&mut self, name: Text, is_written: bool) {
+    fn label(&mut self, statement: &Statement, name: Text, is_written: bool) {
         let section = self.sections.current();
         if section.reach != Reach::Running && !is_marker(&name) {
             section.reach = if self.objects.contains(&name) { Reach::Unreached } else { Reach::Labelled };
         }
-        section.labels.push(self.out.labels.len());
         if !is_local(&name) {
             self.described = Some(name.clone());
         }
-        self.out.labels.push(Label { name, item: self.out.items.len(), is_written, next: 0 });
+        if self.purpose != Purpose::Expand {
+            section.labels.push(self.out.labels.len());
+            let line = self.expander.report.line_number(&statement.site);
+            self.out.labels.push(Label { name, item: self.out.item_count, is_written, line, next: 0 });
+        }
     }
 
     /// A log names no function. A shader's prolog and epilog are listed apart from it, but run on into each other.
-    fn start_shader(&mut self) {
+    fn start_shader(&mut self, first: &Statement) {
         if self.sections.current().reach != Reach::Running {
             let name = Text::from(format!("shader{}", self.out.kernels.len() + 1));
             self.out.kernels.insert(name.clone());
-            self.label(name, false);
+            self.label(first, name, false);
         }
     }
 
     fn declare_gpu(&mut self, gpu: Option<Gpu>) {
         self.declared = gpu.or(self.declared);
-        if let Some(gpu) = gpu.filter(|_| self.environment.gpu_override.is_none()) {
+        if let (Some(gpu), None) = (gpu, self.environment.gpu_override) {
             self.reader = Reader::new(self.environment, gpu, true);
             self.environment.define_version(gpu, self.expander.symbols_mut());
         }
@@ -291,14 +242,4 @@ impl Scanner<'_> {
 /// The labels that compilers leave for debug information.
 pub fn is_marker(label: &str) -> bool {
     label.starts_with(".Ltmp") || label.starts_with(".Lfunc_")
-}
-
-/// A line that says the same on its own. Metadata needs its indentation.
-impl std::fmt::Display for Item {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self.role {
-            Role::Label => write!(out, "{}:", spell_symbol(&self.text)),
-            Role::Assignment | Role::Other => write!(out, "{:indent$}{}", "", self.text, indent = self.indent),
-        }
-    }
 }

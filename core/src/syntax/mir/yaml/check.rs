@@ -6,6 +6,7 @@ use super::schema::{self, Kind, Known, Table};
 use super::{Flat, Key, Scalar};
 use crate::ir::Diagnostic;
 use crate::syntax::mir::indent::Header;
+use crate::syntax::quotable;
 
 /// With more than this in one function, the text is some other kind of YAML.
 const MAX_UNKNOWN_KEYS: usize = 50;
@@ -71,7 +72,7 @@ pub fn check(Flat { keys, scalars }: &mut Flat, header: &Header, diagnostics: &m
             diagnostics.push(match values.first().filter(|scalar| !is_null(scalar)) {
                 Some(Scalar { value, start, .. }) => {
                     let span = header.span(start.line, start.column, value.chars().count());
-                    Diagnostic::error(span, format!("{message}, not `{}`", &value[..value.floor_char_boundary(40)]))
+                    Diagnostic::error(span, format!("{message}, not `{}`", quotable(value)))
                 }
                 None => Diagnostic::error(span(), message),
             });

@@ -10,7 +10,16 @@ use saphyr_parser::{Event, Marker, Parser};
 
 pub use self::check::{check, is_nested_key};
 use self::schema::known_key;
-use crate::syntax::MAX_NESTING;
+use crate::syntax::{MAX_NESTING, too_deep};
+
+/// A key or a value takes memory worth this many bytes of text. Those of real fields are longer.
+const SCALAR_WEIGHT: usize = 6;
+
+/// The bytes by which the weight of a function's keys and values may exceed their size.
+const ALLOWANCE: usize = 100_000;
+
+/// Each value has a copy of the keys that lead to it.
+const MAX_PATH_BYTES: usize = 256;
 
 /// A line of the fields, from 1, and a character of it, from 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,9 +80,16 @@ fn parse<'t>(text: &'t str, Flat { keys, scalars }: &mut Flat<'t>) -> Result<(),
     let (mut section, mut starts_item) = ("", false);
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| (place(error.marker()), format!("bad YAML: {}", error.info())))?;
+        let has_long_path = scalars.last().is_some_and(|last| last.path.len() > MAX_PATH_BYTES);
+        if has_long_path || SCALAR_WEIGHT * (keys.len() + scalars.len()) > text.len() + ALLOWANCE {
+            return Err((
+                place(&span.start),
+                "these fields have far more values, or longer keys, than llc's; are they MIR?".into(),
+            ));
+        }
         match (event, open.as_mut_slice()) {
             (Event::MappingStart(..) | Event::SequenceStart(..), open) if open.len() == MAX_NESTING => {
-                return Err((place(&span.start), format!("nested more than {MAX_NESTING} levels deep")));
+                return Err((place(&span.start), too_deep()));
             }
             (Event::MappingStart(..), outer) => {
                 starts_item = matches!(outer.last(), Some(Open::Sequence { .. }));

@@ -1,7 +1,7 @@
 //! Fields in the very layout that llc prints. They can be half of a large file, and knowing the layout makes reading
 //! them about ten times as fast as parsing YAML.
 
-use super::{Flat, Key, Place, Scalar, known_key, path};
+use super::{Flat, Key, MAX_PATH_BYTES, Place, Scalar, known_key, path};
 use crate::syntax::mir::cursor::ascii_set;
 
 /// `None` at the first thing that llc would have written otherwise.
@@ -84,7 +84,8 @@ impl<'t> Reader<'t, '_> {
 
     fn key(&mut self, starts_item: bool) -> Option<&'t str> {
         let start = Place { line: self.line, column: self.at - self.line_start };
-        let key = self.word().filter(|_| self.eat(":"))?;
+        let key = self.word()?;
+        self.eat(":").then_some(())?;
         let (depth, scalars_before) = (self.keys.len(), self.flat.scalars.len());
         self.flat.keys.push(Key { name: key.into(), depth, starts_item, scalars_before, start });
         self.keys.push(key);
@@ -115,11 +116,15 @@ impl<'t> Reader<'t, '_> {
         }
         let start = Place { line: self.line, column: self.at - self.line_start };
         let value = if self.eat("'") {
-            Some(self.run(|byte| byte != b'\'' && (b' '..=b'~').contains(&byte))).filter(|_| self.eat("'"))?
+            let quoted = self.run(|byte| byte != b'\'' && (b' '..=b'~').contains(&byte));
+            self.eat("'").then_some(quoted)?
         } else {
             self.word()?
         };
         let path = path(self.keys[1..].iter().map(|&key| key.into()));
+        if path.len() > MAX_PATH_BYTES {
+            return None;
+        }
         self.flat.scalars.push(Scalar { section: self.section, item: self.item, path, value: value.into(), start });
         Some(())
     }

@@ -104,7 +104,7 @@ fn operations_of(message: i64, machine: Machine) -> Option<Group> {
 
 fn operation_name(message: i64, operation: i64, machine: Machine) -> Option<&'static str> {
     let is_idle_geometry = message == GEOMETRY && operation == 0;
-    operations_of(message, machine)?.name(operation, machine.dialect).filter(|_| !is_idle_geometry)
+    if is_idle_geometry { None } else { operations_of(message, machine)?.name(operation, machine.dialect) }
 }
 
 fn has_stream(message: i64, operation: i64, machine: Machine) -> bool {

@@ -12,7 +12,7 @@ const COUNTERS: [(&str, Counter); 3] = [("vmcnt", Counter::Load), ("expcnt", Cou
 const DEPENDENCY_PREFIX: &str = "depctr_";
 
 /// Reads to the end of the statement. Spaces, commas or `&` come between the entries.
-fn read_list(cursor: &mut Cursor, mut entry: impl FnMut(&mut Cursor) -> Result<()>) -> Result<()> {
+fn read_list(cursor: &mut Cursor, entry: &mut dyn FnMut(&mut Cursor) -> Result<()>) -> Result<()> {
     loop {
         entry(cursor)?;
         cursor.expect(b')')?;
@@ -32,7 +32,7 @@ pub fn read_counts(cursor: &mut Cursor) -> Result<i64> {
         return cursor.integer();
     }
     let (mut wait, subtarget) = (Wait::NONE, cursor.machine.subtarget);
-    read_list(cursor, |cursor| {
+    read_list(cursor, &mut |cursor| {
         let (start, name) = (cursor.position(), cursor.peek_word());
         let plain = name.strip_suffix("_sat").unwrap_or(name);
         let found = COUNTERS.iter().find(|(own, _)| *own == plain);
@@ -67,7 +67,7 @@ pub fn read_dependencies(cursor: &mut Cursor) -> Result<i64> {
     }
     let subtarget = cursor.machine.subtarget;
     let (mut immediate, mut seen) = (DepCtr::idle(subtarget), Vec::new());
-    read_list(cursor, |cursor| {
+    read_list(cursor, &mut |cursor| {
         let name = cursor.peek_word();
         let field = DepCtr::all_on(subtarget).find(|field| name.strip_prefix(DEPENDENCY_PREFIX) == Some(field.name));
         let field = field.ok_or_else(|| cursor.lacking())?;

@@ -77,9 +77,9 @@ fn check_selections(built: &Built) -> Result<()> {
     }
     let operands =
         [Role::Src0, Role::Src1, Role::Src2, Role::Vdst].into_iter().filter(|&role| inst.position(role).is_some());
-    for (element, role) in operands.enumerate().filter(|_| selected != 0) {
+    for (element, role) in operands.enumerate() {
         let half = built.phys(role).filter(|&reg| register::is_half(reg));
-        if half.is_some_and(|half| register::is_high_half(half) != (selected >> element & 1 != 0)) {
+        if selected != 0 && half.is_some_and(|half| register::is_high_half(half) != (selected >> element & 1 != 0)) {
             return error("`op_sel` selects another half than `.l` or `.h` does");
         }
     }

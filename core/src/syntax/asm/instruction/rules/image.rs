@@ -65,7 +65,9 @@ fn check_address(built: &Built) -> Result<()> {
     let longest_list = if built.inst.has(Prop::VSAMPLE) { 4 } else { 5 };
     let is_right = match addresses.count() {
         // There once were no tuples of five to seven registers either.
-        1 => given == if wanted > WIDEST_EXACT { WIDEST } else { wanted } || (given == 8 && (5..8).contains(&wanted)),
+        1 if given == 8 && (5..8).contains(&wanted) => true,
+        1 if wanted > WIDEST_EXACT => given == WIDEST,
+        1 => given == wanted,
         // From gfx11 on, the last of a full list holds all that is left.
         _ if wanted > longest_list => given == wanted,
         count => count as u32 == wanted,

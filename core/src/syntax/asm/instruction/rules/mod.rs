@@ -8,7 +8,7 @@ mod memory;
 mod sources;
 
 use super::build::Built;
-use super::{ParseError, Result, register};
+use super::{ParseError, Result, adds_register, register};
 use crate::target::syntax::Named;
 use crate::target::{Bank, Feature, Generation, PhysReg, Prop, Role, op};
 
@@ -56,12 +56,8 @@ impl Built<'_> {
 }
 
 fn check_scalar(built: &Built) -> Result<()> {
-    let counts_register = matches!(
-        built.inst.opcode,
-        op::S_WAITCNT_VSCNT | op::S_WAITCNT_VMCNT | op::S_WAITCNT_LGKMCNT | op::S_WAITCNT_EXPCNT
-    );
-    if counts_register && built.machine.is_from(Generation::Gfx11) && built.phys(Role::Sdst) != Some(PhysReg::SGPR_NULL)
-    {
+    let needs_null = adds_register(built.inst.opcode) && built.machine.is_from(Generation::Gfx11);
+    if needs_null && built.phys(Role::Sdst) != Some(PhysReg::SGPR_NULL) {
         return built.operand_error(Role::Sdst, "from gfx11 on this must be `null`");
     }
     Ok(())
@@ -79,8 +75,7 @@ fn check_alignment(built: &Built) -> Result<()> {
     for (index, operand) in built.inst.operands.iter().enumerate().skip(is_exempt.into()) {
         let Some(reg) = operand.reg().and_then(|operand| operand.reg.phys()) else { continue };
         if matches!(reg.bank(), Bank::Vgpr | Bank::Agpr) && reg.dwords() > 1 && reg.index() % 2 == 1 {
-            let (gpu, text) = (built.machine.subtarget.gpu(), register::spell(reg));
-            let message = format!("on {gpu} a tuple must start at an even register, which `{text}` does not");
+            let message = built.machine.misaligned(&register::spell(reg));
             return Err(ParseError::new(built.bytes_at(Some(index)), message));
         }
     }

@@ -54,7 +54,9 @@ impl<'a> Statements<'a> {
             }
         }
         let format = form.slots().iter().position(|slot| slot.name() == Some(Named::Format));
-        if let Some(position) = format.filter(|_| self.one_in(2)) {
+        if let Some(position) = format
+            && self.one_in(2)
+        {
             let formats = ["format:[UFMT]", "format:[DFMT]", "format:[NFMT, DFMT]", "format:[DFMT,NFMT]", "format:%*4"];
             words.insert(position + 1, self.fill(&formats));
         }
