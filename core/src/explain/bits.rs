@@ -5,6 +5,13 @@ use crate::records::{BitField, Bits};
 use crate::syntax::asm::spell_wait;
 use crate::target::{Opcode, Subtarget, Wait, WaitField, WaitLayout};
 
+impl Bits {
+    /// The 16-bit immediate of a scalar instruction.
+    pub(super) fn of_simm16(immediate: i64, assembly: String, fields: Vec<BitField>) -> Self {
+        Self { value: (immediate as u16).into(), width: u16::BITS, assembly, fields }
+    }
+}
+
 /// The opcode and immediate of an instruction that may be a wait.
 pub fn immediate_of(inst: &Inst) -> Option<(Opcode, i64)> {
     Some((inst.opcode, inst.first_imm()?))
@@ -30,10 +37,5 @@ pub fn bits((opcode, immediate): (Opcode, i64), subtarget: &Subtarget) -> Option
         },
     };
     let fields = layout.fields(subtarget).iter().rev().map(field).collect();
-    Some(Bits {
-        value: (immediate as u16).into(),
-        width: 16,
-        assembly: spell_wait(opcode, immediate, subtarget),
-        fields,
-    })
+    Some(Bits::of_simm16(immediate, spell_wait(opcode, immediate, subtarget), fields))
 }

@@ -7,14 +7,14 @@ use crate::records::{ArrowKind, BitField, Bits, Text};
 use crate::syntax::asm::instruction::print_inst;
 use crate::target::{Delay, DelayField, op};
 
-type Delays<'a> = Subject<'a, Reason>;
+type It<'a> = Subject<'a, Reason>;
 
-pub fn explain(doc: &mut Doc, it: &Delays) {
+pub fn explain(doc: &mut Doc, it: &It) {
     for entry in it.entries() {
         match &entry.reason {
             Reason::Delayed { delay, reader, dependences } => delayed(doc, it, *delay, *reader, dependences),
             Reason::InBundle(dependences) => {
-                let results = listed(dependences.encoded.iter().map(|dependence| result(it, dependence)));
+                let results = results(it, dependences);
                 doc.headline(text![it.id, " reads ", results, " early, but LLVM puts no delay inside a bundle."]);
                 arrows(doc, it, it.id, dependences);
             }
@@ -34,12 +34,16 @@ pub fn explain(doc: &mut Doc, it: &Delays) {
     }
 }
 
-fn result(it: &Delays, dependence: &Dependence) -> Text {
-    text![code(it.reg(dependence.reg, None)), " from ", dependence.writer]
+fn result(it: &It, dependence: &Dependence) -> Text {
+    text![it.reg(dependence.reg), " from ", dependence.writer]
 }
 
-fn delayed(doc: &mut Doc, it: &Delays, delay: InstId, reader: InstId, dependences: &Dependences) {
-    let results = listed(dependences.encoded.iter().map(|dependence| result(it, dependence)));
+fn results(it: &It, dependences: &Dependences) -> Text {
+    listed(dependences.encoded.iter().map(|dependence| result(it, dependence)))
+}
+
+fn delayed(doc: &mut Doc, it: &It, delay: InstId, reader: InstId, dependences: &Dependences) {
+    let results = results(it, dependences);
     let is_second = it.after.next(delay) != Some(reader);
     let also = (is_second && it.id == delay).then_some(" also");
     doc.headline(text![delay, also, " delays ", reader, ", which would otherwise stall for ", results, "."]);
@@ -82,23 +86,19 @@ fn meaning(dependence: &Dependence) -> Text {
     }
 }
 
-fn arrows(doc: &mut Doc, it: &Delays, reader: InstId, dependences: &Dependences) {
+fn arrows(doc: &mut Doc, it: &It, reader: InstId, dependences: &Dependences) {
     for dependence in &dependences.encoded {
-        doc.arrow(dependence.writer, reader, ArrowKind::Data, it.reg(dependence.reg, None));
+        doc.arrow(dependence.writer, reader, ArrowKind::Data, it.name(dependence.reg));
     }
 }
 
-fn bits(it: &Delays, immediate: i64) -> Bits {
+fn bits(it: &It, immediate: i64) -> Bits {
     let field = |field: &DelayField| BitField {
         name: field.name.to_owned(),
         shift: field.shift,
         width: field.width,
         meaning: field.values.get(field.get(immediate) as usize).map_or("invalid", |name| name).to_owned(),
     };
-    Bits {
-        value: (immediate as u16).into(),
-        width: 16,
-        assembly: print_inst(it.inst(), it.context.subtarget, &|_| String::new()).unwrap_or_default(),
-        fields: DelayField::ALL.iter().rev().map(field).collect(),
-    }
+    let assembly = print_inst(it.inst(), it.context.subtarget, &|_| String::new()).unwrap_or_default();
+    Bits::of_simm16(immediate, assembly, DelayField::ALL.iter().rev().map(field).collect())
 }

@@ -94,15 +94,27 @@ pub fn manual(words: &str, page: &str) -> Inline {
 
 /// "a", "a and b", "a, b and c".
 pub fn listed(items: impl IntoIterator<Item = impl Phrase>) -> Text {
-    let items: Vec<_> = items.into_iter().collect();
-    let (mut text, count) = (Text::new(), items.len());
-    for (at, item) in items.into_iter().enumerate() {
-        if !text.is_empty() {
-            (if at + 1 < count { ", " } else { " and " }).append_to(&mut text);
+    fn join(items: &mut dyn Iterator<Item = Text>) -> Text {
+        let (mut text, mut items) = (Text::new(), items.peekable());
+        while let Some(item) = items.next() {
+            if !text.is_empty() {
+                (if items.peek().is_some() { ", " } else { " and " }).append_to(&mut text);
+            }
+            item.append_to(&mut text);
         }
-        item.append_to(&mut text);
+        text
     }
-    text
+    join(&mut items.into_iter().map(|item| text![item]))
+}
+
+/// The last item of a list that leaves this many out.
+pub fn and_more(left_out: usize) -> Option<Text> {
+    (left_out > 0).then(|| text!["and ", left_out, " more"])
+}
+
+/// The one copy of the code that collects a list's items.
+fn texts(items: &mut dyn Iterator<Item = Text>) -> Vec<Text> {
+    items.collect()
 }
 
 /// A phrase with a capital and a full stop.
@@ -117,11 +129,6 @@ pub fn sentence(phrase: &str) -> String {
 /// "1 load", "2 loads".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// For a decision that a debug instruction brought about.
-pub fn debug_may_change_code(doc: &mut Doc) {
-    doc.callout(Severity::Warning, text!["Without debug instructions, LLVM may generate other code here."]);
 }
 
 pub fn reference(row: impl Into<RowKey>) -> RowRef {
@@ -164,22 +171,26 @@ impl Doc {
         self.section.parts.push(Part::Callout(severity, text));
     }
 
+    /// For a decision that a debug instruction brought about.
+    pub(super) fn debug_may_change_code(&mut self) {
+        self.callout(Severity::Warning, text!["Without debug instructions, LLVM may generate other code here."]);
+    }
+
     /// Adds nothing if there are no items.
     pub fn list(&mut self, title: impl Into<String>, items: impl IntoIterator<Item = Text>) {
-        let items: Vec<_> = items.into_iter().collect();
+        let items = texts(&mut items.into_iter());
         if !items.is_empty() {
             self.section.parts.push(Part::List { title: title.into(), items });
         }
     }
 
     pub fn story(&mut self, title: impl Into<String>, events: impl IntoIterator<Item = Text>) {
-        self.section.parts.push(Part::Story { title: title.into(), events: events.into_iter().collect() });
+        self.section.parts.push(Part::Story { title: title.into(), events: texts(&mut events.into_iter()) });
     }
 
     pub fn path(&mut self, title: impl Into<String>, blocks: impl IntoIterator<Item = BlockId>) {
-        self.section
-            .parts
-            .push(Part::Path { title: title.into(), blocks: blocks.into_iter().map(reference).collect() });
+        let blocks = blocks.into_iter().map(reference).collect();
+        self.section.parts.push(Part::Path { title: title.into(), blocks });
     }
 
     pub fn queue(&mut self, queue: Queue) {

@@ -1,6 +1,6 @@
 //! Which instructions `si-optimize-exec-masking` fused, why the result is the same, and what kept it from a near miss.
 
-use super::{Doc, Subject, code, debug_may_change_code, text};
+use super::{Doc, Subject, code, text};
 use crate::ir::InstId;
 use crate::passes::exec_mask_post_ra::{
     COMPARE_REACH, COPY_FROM_EXEC_REACH, CmpxObstacle, LAST_WRITE_REACH, Reason, SaveExecObstacle, Sequence,
@@ -32,7 +32,7 @@ pub fn explain(doc: &mut Doc, it: &It) {
                     between,
                     " stands between them."
                 ]);
-                blocked_by(doc, it, between);
+                it.blocked_by(doc, between);
             }
             Reason::Cmpx { compare, save } => cmpx(doc, it, compare, save),
             Reason::NoCmpx { compare, save, obstacle } => no_cmpx(doc, it, compare, save, obstacle),
@@ -49,47 +49,31 @@ pub fn explain(doc: &mut Doc, it: &It) {
     }
 }
 
-fn exec(it: &It) -> Text {
-    text![code(it.reg(it.context.subtarget.exec(), None))]
-}
-
-/// The first register that an instruction defined, before the pass.
-fn result(it: &It, id: InstId) -> Text {
-    text![it.before[id].defs().next().map(|def| code(it.reg(def.reg, def.sub)))]
-}
-
-fn blocked_by(doc: &mut Doc, it: &It, blocker: InstId) {
-    doc.arrow(blocker, it.id, ArrowKind::Blocker, "");
-    if it.after[blocker].is_debug() {
-        debug_may_change_code(doc);
-    }
-}
-
 fn save_exec(doc: &mut Doc, it: &It, Sequence { copy_from, operation, copy_to }: Sequence) {
-    let new = || result(it, operation);
+    let new = || it.result(operation);
     let Some(copy_from) = copy_from else {
         doc.headline(match it.id == operation {
-            true => text!["Now writes ", exec(it), " itself, in place of ", copy_to, "."],
-            false => text!["Removed: ", operation, " now writes ", exec(it), " itself."],
+            true => text!["Now writes ", it.exec(), " itself, in place of ", copy_to, "."],
+            false => text!["Removed: ", operation, " now writes ", it.exec(), " itself."],
         });
         doc.say(text!["The copy came straight after it, and was the last to read ", new(), "."]);
         return doc.arrow(operation, copy_to, ArrowKind::Data, "");
     };
     doc.headline(match it.id {
         id if id == operation => {
-            text!["Now also saves and sets ", exec(it), ", in place of ", copy_from, " and ", copy_to, "."]
+            text!["Now also saves and sets ", it.exec(), ", in place of ", copy_from, " and ", copy_to, "."]
         }
         id if id == copy_from => {
-            text!["Removed: ", operation, " now saves ", exec(it), " in ", result(it, copy_from), "."]
+            text!["Removed: ", operation, " now saves ", it.exec(), " in ", it.result(copy_from), "."]
         }
-        id if id == copy_to => text!["Removed: ", operation, " now writes ", exec(it), " itself."],
-        _ => text!["Now reads ", exec(it), ": ", operation, " puts its result there, and no longer in ", new(), "."],
+        id if id == copy_to => text!["Removed: ", operation, " now writes ", it.exec(), " itself."],
+        _ => text!["Now reads ", it.exec(), ": ", operation, " puts its result there, and no longer in ", new(), "."],
     });
     doc.list(
         "Why that is the same",
         [
-            text!["Nothing reads ", result(it, copy_from), " before the operation, so it may be saved later."],
-            text!["Nothing reads ", exec(it), " between the operation and the copy, so it may change sooner."],
+            text!["Nothing reads ", it.result(copy_from), " before the operation, so it may be saved later."],
+            text!["Nothing reads ", it.exec(), " between the operation and the copy, so it may change sooner."],
             text![new(), " is live into no successor, so it need not be written."],
         ],
     );
@@ -99,18 +83,18 @@ fn save_exec(doc: &mut Doc, it: &It, Sequence { copy_from, operation, copy_to }:
 
 fn no_save_exec(doc: &mut Doc, it: &It, Sequence { operation, copy_to, .. }: Sequence, obstacle: SaveExecObstacle) {
     use SaveExecObstacle::*;
-    let new = result(it, operation);
+    let new = it.result(operation);
     let why = match obstacle {
         LiveOut(block) => text![new, " is live into ", block, ", and would no longer be written"],
         ReadsSaved(id) => text![id, " reads the saved mask before the operation would save it"],
-        ReadsExec(id) => text![id, " must still see the old ", exec(it)],
+        ReadsExec(id) => text![id, " must still see the old ", it.exec()],
         OtherWriter(id) => text![id, " writes ", new, " too"],
         OtherCopy(id) => {
-            text!["LLVM looks only at the nearest copy of ", exec(it), ", ", id, ", which it does not read"]
+            text!["LLVM looks only at the nearest copy of ", it.exec(), ", ", id, ", which it does not read"]
         }
         NoCopy => text![
             "it reads neither ",
-            exec(it),
+            it.exec(),
             " nor a copy of it from the ",
             COPY_FROM_EXEC_REACH,
             " instructions above, debug instructions included"
@@ -124,7 +108,7 @@ fn no_save_exec(doc: &mut Doc, it: &It, Sequence { operation, copy_to, .. }: Seq
     };
     doc.headline(text![operation, " is not fused with ", copy_to, ": ", why, "."]);
     if let ReadsSaved(id) | ReadsExec(id) | OtherWriter(id) | OtherCopy(id) | NotAdjacent(id) = obstacle {
-        blocked_by(doc, it, id);
+        it.blocked_by(doc, id);
     }
 }
 
@@ -139,7 +123,7 @@ fn else_fused(doc: &mut Doc, it: &It, or: InstId, xor: InstId) {
         ", which is ",
         code("mask & ~exec"),
         ". The old mask is still saved in ",
-        result(it, or),
+        it.result(or),
         "."
     ]);
     doc.arrow(or, xor, ArrowKind::Data, "");
@@ -148,11 +132,11 @@ fn else_fused(doc: &mut Doc, it: &It, or: InstId, xor: InstId) {
 fn cmpx(doc: &mut Doc, it: &It, compare: InstId, save: InstId) {
     let fused = it.after.next(save);
     doc.headline(match it.id {
-        id if id == compare => text!["Removed: ", fused, " now makes this comparison straight into ", exec(it), "."],
-        id if id == save => text!["Now only saves ", exec(it), ": ", fused, " sets it."],
+        id if id == compare => text!["Removed: ", fused, " now makes this comparison straight into ", it.exec(), "."],
+        id if id == save => text!["Now only saves ", it.exec(), ": ", fused, " sets it."],
         _ => text![
             "Compares straight into ",
-            exec(it),
+            it.exec(),
             ", in place of ",
             compare,
             " and an ",
@@ -164,9 +148,9 @@ fn cmpx(doc: &mut Doc, it: &It, compare: InstId, save: InstId) {
     doc.list(
         "Why that is the same",
         [
-            text!["A compare gives 0 for each lane that is off, so the AND with ", exec(it), " changed nothing."],
-            text!["Nothing on the way down writes ", exec(it), " or the compare's sources."],
-            text!["Nothing else reads ", result(it, compare), "."],
+            text!["A compare gives 0 for each lane that is off, so the AND with ", it.exec(), " changed nothing."],
+            text!["Nothing on the way down writes ", it.exec(), " or the compare's sources."],
+            text!["Nothing else reads ", it.result(compare), "."],
         ],
     );
     doc.arrow(compare, fused.unwrap_or(save), ArrowKind::Data, "");
@@ -174,12 +158,12 @@ fn cmpx(doc: &mut Doc, it: &It, compare: InstId, save: InstId) {
 
 fn no_cmpx(doc: &mut Doc, it: &It, compare: InstId, save: InstId, obstacle: CmpxObstacle) {
     use CmpxObstacle::*;
-    let mask = result(it, compare);
+    let mask = it.result(compare);
     let why = match obstacle {
         FarFromEnd => text!["LLVM searches only a block's last ", LAST_WRITE_REACH, " instructions"],
         FarFromCompare => text!["LLVM searches only ", COMPARE_REACH, " instructions back for the compare"],
         NoCmpxForm => text!["LLVM does that only for plain compares in the ", code("_e64"), " encoding"],
-        ExecWritten(id) => text![id, " writes ", exec(it), " in between"],
+        ExecWritten(id) => text![id, " writes ", it.exec(), " in between"],
         SourceWritten(id) => text![id, " overwrites a source before the compare would read it"],
         ResultRead(id) => text![id, " also reads ", mask, ", which would no longer be written"],
         LiveOut(block) => text![mask, " is live into ", block, ", and would no longer be written"],
@@ -187,6 +171,6 @@ fn no_cmpx(doc: &mut Doc, it: &It, compare: InstId, save: InstId, obstacle: Cmpx
     };
     doc.headline(text![compare, " and ", save, " become no ", code("V_CMPX"), ": ", why, "."]);
     if let ExecWritten(id) | SourceWritten(id) | ResultRead(id) = obstacle {
-        blocked_by(doc, it, id);
+        it.blocked_by(doc, id);
     }
 }

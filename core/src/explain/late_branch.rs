@@ -44,13 +44,9 @@ pub fn explain(doc: &mut Doc, it: &It) {
     }
 }
 
-fn exec(it: &It) -> Text {
-    text![code(it.reg(it.context.subtarget.exec(), None))]
-}
-
 fn chain_step(it: &It, call: InstId, step: ChainStep) -> Text {
     match step {
-        ChainStep::SetExec => text!["Gives ", exec(it), " the mask that the chain call ", call, " passes on."],
+        ChainStep::SetExec => text!["Gives ", it.exec(), " the mask that the chain call ", call, " passes on."],
         ChainStep::AllocateVgprs => {
             text![
                 "Asks for the VGPRs that the callee of ",
@@ -61,14 +57,14 @@ fn chain_step(it: &It, call: InstId, step: ChainStep) -> Text {
             ]
         }
         ChainStep::SelectCallee => text!["Sends ", call, " to the fallback if the VGPRs were refused."],
-        ChainStep::SelectExec => text!["Sets ", exec(it), " for the callee of ", call, ", or else for the fallback."],
-        ChainStep::Jump => text!["Became a plain tail call: the instructions before it now set ", exec(it), "."],
+        ChainStep::SelectExec => text!["Sets ", it.exec(), " for the callee of ", call, ", or else for the fallback."],
+        ChainStep::Jump => text!["Became a plain tail call: the instructions before it now set ", it.exec(), "."],
     }
 }
 
 fn exit_step(it: &It, step: ExitStep) -> Text {
     match step {
-        ExitStep::ClearExec => text!["Turns all lanes off in ", exec(it), ", since all have been killed."],
+        ExitStep::ClearExec => text!["Turns all lanes off in ", it.exec(), ", since all have been killed."],
         ExitStep::Export { is_declared: true } => {
             text!["An empty export: the hardware is set up to wait for this pixel shader's colour or depth."]
         }

@@ -221,48 +221,60 @@ fn policy_reason(access: &MemOpInfo) -> &'static str {
         None if access.flags.contains(MemFlags::VOLATILE) => {
             "A volatile access must get past the caches, as far as it can."
         }
-        None if access.assumed => "With no memory operand, LLVM finds none that is not non-temporal.",
+        None if access.assumed => "With no memory operand to say otherwise, LLVM takes it to be non-temporal.",
         None => "The data will not be used again soon, so the caches are told not to keep it.",
     }
 }
 
-/// The fields of the cache policy operand, lowest first, each with the assembly spelling of its value.
-fn policy_fields(caches: &CacheControl, value: i64) -> Vec<(&'static str, i64, String)> {
+/// A field of the cache policy operand.
+struct PolicyField {
+    name: &'static str,
+    mask: i64,
+    /// What assembly writes after the name, if the field is no single bit.
+    setting: Option<String>,
+}
+
+/// Lowest first.
+fn policy_fields(caches: &CacheControl, value: i64) -> Vec<PolicyField> {
     let flags: &[(&str, i64)] = match caches.family {
         Family::Gfx940 => &[("sc0", cpol::SC0), ("nt", cpol::NT), ("sc1", cpol::SC1)],
         Family::Gfx6 | Family::Gfx90a => &[("glc", cpol::GLC), ("slc", cpol::SLC)],
         Family::Gfx10 | Family::Gfx11 => &[("glc", cpol::GLC), ("slc", cpol::SLC), ("dlc", cpol::DLC)],
         Family::Gfx12 | Family::Gfx1250 => {
             let scope = match value & cpol::SCOPE {
-                cpol::SCOPE_SE => "scope:SCOPE_SE",
-                cpol::SCOPE_DEV => "scope:SCOPE_DEV",
-                cpol::SCOPE_SYS => "scope:SCOPE_SYS",
-                _ => "",
+                cpol::SCOPE_SE => "SCOPE_SE",
+                cpol::SCOPE_DEV => "SCOPE_DEV",
+                cpol::SCOPE_SYS => "SCOPE_SYS",
+                _ => "SCOPE_CU",
             };
-            let hint = Some(value & cpol::TH).filter(|&hint| hint != 0).map(|hint| format!("th:{hint}"));
-            return vec![("th", cpol::TH, hint.unwrap_or_default()), ("scope", cpol::SCOPE, scope.to_owned())];
+            return vec![
+                PolicyField { name: "th", mask: cpol::TH, setting: Some((value & cpol::TH).to_string()) },
+                PolicyField { name: "scope", mask: cpol::SCOPE, setting: Some(scope.to_owned()) },
+            ];
         }
     };
-    flags.iter().map(|&(name, bit)| (name, bit, if value & bit != 0 { name } else { "" }.to_owned())).collect()
+    flags.iter().map(|&(name, mask)| PolicyField { name, mask, setting: None }).collect()
 }
 
 fn spelling(caches: &CacheControl, value: i64) -> String {
-    let words: Vec<_> =
-        policy_fields(caches, value).into_iter().map(|field| field.2).filter(|word| !word.is_empty()).collect();
-    words.join(" ")
+    let word =
+        |PolicyField { name, setting, .. }| setting.map_or(name.to_owned(), |setting| format!("{name}:{setting}"));
+    let set = policy_fields(caches, value).into_iter().filter(|field| value & field.mask != 0);
+    set.map(word).collect::<Vec<_>>().join(" ")
 }
 
 fn policy_bits(caches: &CacheControl, value: i64) -> Bits {
-    let field = |(name, mask, word): (&str, i64, String)| BitField {
+    let field = |PolicyField { name, mask, setting }| BitField {
         name: name.to_owned(),
         shift: mask.trailing_zeros(),
         width: mask.count_ones(),
-        meaning: match word.split_once(':') {
-            Some((_, setting)) => setting.to_owned(),
-            None if mask.count_ones() > 1 => "default".to_owned(),
-            None => if word.is_empty() { "off" } else { "on" }.to_owned(),
+        meaning: match (setting, value & mask) {
+            (Some(_), 0) => "default".to_owned(),
+            (Some(setting), _) => setting,
+            (None, 0) => "off".to_owned(),
+            (None, _) => "on".to_owned(),
         },
     };
     let fields = policy_fields(caches, value).into_iter().rev().map(field).collect();
-    Bits { value: value as u32, width: 8, assembly: spelling(caches, value), fields }
+    Bits { value: value as u32, width: u8::BITS, assembly: spelling(caches, value), fields }
 }

@@ -29,9 +29,8 @@ pub mod vgpr_encoding;
 pub mod waits;
 
 pub(crate) use bits::{bits, decoded, immediate_of};
-pub(crate) use doc::{
-    Doc, Phrase, backquoted, code, counted, debug_may_change_code, listed, manual, plain, reference, sentence, text,
-};
+use doc::and_more;
+pub(crate) use doc::{Doc, Phrase, backquoted, code, counted, listed, manual, plain, reference, sentence, text};
 pub(crate) use index::Index;
 pub(crate) use names::{block_name, inst_name, inst_text, register_name};
 pub(crate) use subject::Subject;

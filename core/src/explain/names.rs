@@ -20,10 +20,10 @@ pub fn block_name(function: &Function, block: BlockId) -> String {
 
 /// An instruction's mnemonic or opcode, as it is written.
 pub fn inst_name(inst: &Inst, subtarget: &Subtarget) -> String {
-    match inst.rare.as_deref() {
-        Some(rare) if rare.spelling.is_some() => asm::spell(inst, subtarget).split_whitespace().take(1).collect(),
-        rare => rare.and_then(|rare| rare.name.as_deref()).map_or_else(|| inst.opcode.name(), str::to_owned),
+    if inst.spelling().is_some() {
+        return asm::spell(inst, subtarget).split_whitespace().take(1).collect();
     }
+    inst.written_name().map_or_else(|| inst.opcode.name(), str::to_owned)
 }
 
 pub fn inst_text(printer: &Printer, inst: &Inst) -> String {

@@ -1,7 +1,5 @@
 //! The scenes of a scheduler's pick: the lists that it was chosen from, and the debug values that go with it.
 
-use std::iter::successors;
-
 use super::{Doc, Subject, counted, listed, reference, text};
 use crate::ir::InstId;
 use crate::passes::scheduler::{Issue, Pick, ReadyList, Reason, Side};
@@ -35,12 +33,17 @@ pub fn from_both_ends(doc: &mut Doc, it: &Subject<Reason>, pick: &Pick) {
 }
 
 pub fn from_the_top(doc: &mut Doc, it: &Subject<Reason>, issue: &Issue) {
-    let mut ready: Vec<_> = issue.rivals.iter().map(|other| other.rival).chain([it.id]).map(|id| (id, true)).collect();
-    // The list is in the order of merit, which would give the pick away.
+    let mut ready: Vec<_> = issue.rivals.iter().map(|other| other.rival).chain([it.id]).collect();
+    // Their order of merit would give the pick away.
     ready.sort_unstable();
     let held = issue.held.iter().map(|&(id, _)| (id, false)).collect();
     let lists = [
-        List { name: "ready", listed: ready, count: issue.ready, has_pick: true },
+        List {
+            name: "ready",
+            listed: ready.into_iter().map(|id| (id, true)).collect(),
+            count: issue.ready,
+            has_pick: true,
+        },
         List { name: "held back", listed: held, count: issue.pending, has_pick: false },
     ];
     let choice = text![counted(issue.ready, "candidate"), " for cycle ", issue.cycle];
@@ -94,6 +97,5 @@ fn followers(it: &Subject<Reason>) -> Vec<InstId> {
     let is_anchored = |&id: &InstId| {
         it.entries_of(id).any(|entry| matches!(entry.reason, Reason::Anchored { anchor } if anchor == Some(it.id)))
     };
-    let later = successors(it.after.next(it.id), |&id| it.after.next(id));
-    later.skip_while(|&id| it.after[id].in_bundle).take_while(is_anchored).collect()
+    it.after.insts_after(it.id).skip_while(|&id| it.after[id].in_bundle).take_while(is_anchored).collect()
 }

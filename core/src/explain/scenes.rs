@@ -37,11 +37,8 @@ impl SceneEntry {
     /// An instruction, labelled by its result. One that has none goes by its opcode, once its row is resolved.
     pub(super) fn of<R>(it: &Subject<R>, id: InstId, state: EntryState) -> Self {
         let result = it.after[id].defs().find(|result| !result.is_implicit());
-        Self {
-            row: Some(reference(id)),
-            label: result.map(|result| it.reg(result.reg, result.sub)).unwrap_or_default(),
-            state,
-        }
+        let label = result.map(|result| it.operand_name(result)).unwrap_or_default();
+        Self { row: Some(reference(id)), label, state }
     }
 
     pub(super) fn without_row(label: impl Into<String>, state: EntryState) -> Self {

@@ -3,8 +3,7 @@
 use std::cell::RefCell;
 
 use super::pressure::Pressure;
-use super::{Doc, Subject, code, counted, liveness, picks, steering, text};
-use crate::ir::InstId;
+use super::{Doc, Subject, and_more, code, counted, liveness, picks, steering, text};
 use crate::passes::scheduler::{
     Attempt, Boundary, Comparison, Constraints, Dependence, ExcessPressure, Goal, Heuristic, Link, Links, Pick,
     Placement, Reason, RegKind, Revert, Side, Stage, Steering, boundary,
@@ -59,11 +58,10 @@ pub(super) fn unscheduled(doc: &mut Doc, it: &Subject<Reason>) {
             _ => {}
         }
     }
-    let head = std::iter::successors(Some(it.id), |&id| it.after.prev(id)).find(|&id| !it.after[id].in_bundle);
-    match head.map(|head| (head, boundary(it.after, head))) {
-        Some((head, _)) if head != it.id => doc.headline(text![it.id, " is scheduled with its bundle, ", head, "."]),
-        Some((_, Some(kind))) => doc.headline(text!["Nothing moves across ", it.id, ": ", stops(kind), "."]),
-        _ => {}
+    if it.inst().in_bundle {
+        doc.headline(text![it.id, " is scheduled with its bundle, ", it.after.heads_before(it.id).next(), "."]);
+    } else if let Some(kind) = boundary(it.after, it.id) {
+        doc.headline(text!["Nothing moves across ", it.id, ": ", stops(kind), "."]);
     }
 }
 
@@ -90,7 +88,9 @@ fn placed(doc: &mut Doc, it: &Subject<Reason>, placement: &Placement) {
         (None, None) if attempts.is_empty() => doc.headline(text![it.id, " is alone in its region."]),
         (None, None) => {}
     }
-    if let Some(pick) = pick.as_ref().filter(|_| doc.is_played) {
+    if let Some(pick) = pick
+        && doc.is_played
+    {
         picks::from_both_ends(doc, it, pick);
     }
     if doc.brief {
@@ -172,19 +172,17 @@ fn over_limit([own, rival]: [Option<ExcessPressure>; 2], risk: &str) -> Text {
 
 pub(super) fn constrained(doc: &mut Doc, it: &Subject<Reason>, constraints: &Constraints) {
     steering::details(doc, it, &constraints.steering);
-    links(doc, it, "It comes after", &constraints.preds, |other| (other, it.id));
-    links(doc, it, "It comes before", &constraints.succs, |other| (it.id, other));
+    links(doc, it, &constraints.preds, true);
+    links(doc, it, &constraints.succs, false);
 }
 
-/// `ends` gives the earlier and the later instruction of a link.
-fn links(doc: &mut Doc, it: &Subject<Reason>, title: &str, links: &Links, ends: impl Fn(InstId) -> (InstId, InstId)) {
+fn links(doc: &mut Doc, it: &Subject<Reason>, links: &Links, are_preds: bool) {
     let mut items = Vec::new();
     for &Link { other, kind, latency } in &links.listed {
-        let name = |reg| it.reg(reg, None);
         let why = match kind {
-            Dependence::Data(reg) => text![code(name(reg)), " is written, then read"],
-            Dependence::Anti(reg) => text![code(name(reg)), " is read, then overwritten"],
-            Dependence::Output(reg) => text!["both write ", code(name(reg))],
+            Dependence::Data(reg) => text![it.reg(reg), " is written, then read"],
+            Dependence::Anti(reg) => text![it.reg(reg), " is read, then overwritten"],
+            Dependence::Output(reg) => text!["both write ", it.reg(reg)],
             Dependence::Memory => text!["they may touch the same memory"],
             Dependence::Barrier => text!["one has side effects, or may be volatile or atomic"],
             Dependence::LiveOut => text!["the result should be ready by the end of the region"],
@@ -194,15 +192,15 @@ fn links(doc: &mut Doc, it: &Subject<Reason>, title: &str, links: &Links, ends: 
         };
         let latency = (latency > 0).then(|| text![" (", counted(latency as usize, "cycle"), ")"]);
         items.push(text![other, ": ", why, latency]);
-        let (from, to) = ends(other);
+        let (from, to) = if are_preds { (other, it.id) } else { (it.id, other) };
         match kind {
-            Dependence::Data(reg) => doc.arrow(from, to, ArrowKind::Data, name(reg)),
+            Dependence::Data(reg) => doc.arrow(from, to, ArrowKind::Data, it.name(reg)),
             _ if kind.is_artificial() => {}
             _ => doc.arrow(from, to, ArrowKind::Order, ""),
         }
     }
-    items.extend((links.left_out > 0).then(|| text!["and ", links.left_out, " more"]));
-    doc.list(title, items);
+    items.extend(and_more(links.left_out));
+    doc.list(if are_preds { "It comes after" } else { "It comes before" }, items);
 }
 
 fn failing(revert: Revert) -> &'static str {

@@ -1,8 +1,8 @@
 //! Sentences about `postmisched`.
 
 use super::schedule::{constrained, merit, unscheduled};
-use super::{Doc, Subject, code, counted, listed, picks, steering, text};
-use crate::ir::{RegFlags, RegOperand};
+use super::{Doc, Subject, and_more, code, counted, liveness, picks, steering, text};
+use crate::ir::RegFlags;
 use crate::passes::scheduler::{Hold, Issue, Reason, Side};
 use crate::records::{ArrowKind, Change, Text};
 use crate::target::Model;
@@ -18,7 +18,9 @@ pub fn explain(doc: &mut Doc, it: &Subject<Reason>) {
     }
     unscheduled(doc, it);
     steering::mask(doc, it);
-    kills(doc, it);
+    liveness::flag(doc, it, RegFlags::KILLED, true, "this is the last read of the value");
+    let why = "it now marks only the last read of a register that is not reserved";
+    liveness::flag(doc, it, RegFlags::KILLED, false, why);
 }
 
 fn issued(doc: &mut Doc, it: &Subject<Reason>, issue: &Issue) {
@@ -53,10 +55,7 @@ fn issued(doc: &mut Doc, it: &Subject<Reason>, issue: &Issue) {
 
     let unlisted = issue.ready - 1 - issue.rivals.len();
     let rivals = issue.rivals.iter().map(|other| text![other.rival, ": ", merit(other, Side::Top)]);
-    doc.list(
-        "It wins against the others that are ready",
-        rivals.chain((unlisted > 0).then(|| text!["and ", unlisted, " more"])),
-    );
+    doc.list("It wins against the others that are ready", rivals.chain(and_more(unlisted)));
     doc.list("Held back", issue.held.iter().map(|&(other, hold)| text![other, ": ", held(hold)]));
     for &(other, hold) in &issue.held {
         if let Hold::Hazard { producer: Some(producer), .. } = hold {
@@ -76,21 +75,5 @@ fn held(hold: Hold) -> Text {
             text!["the ", code(name), " unit is busy for ", counted(cycles as usize, "more cycle")]
         }
         Hold::FullQueue => text!["the list of ready instructions is full"],
-    }
-}
-
-fn kills(doc: &mut Doc, it: &Subject<Reason>) {
-    let changed = |is_set: bool| -> Text {
-        let has = |operand: &RegOperand| operand.flags.contains(RegFlags::KILLED) == is_set;
-        let pairs = it.before[it.id].regs().zip(it.inst().regs()).filter(|(old, new)| has(new) && !has(old));
-        listed(pairs.map(|(_, new)| code(it.reg(new.reg, new.sub))))
-    };
-    let (set, dropped) = (changed(true), changed(false));
-    if !set.is_empty() {
-        doc.headline(text![code("killed"), " is set on ", set, ": this is the last read of the value."]);
-    }
-    if !dropped.is_empty() {
-        let why = ": it now marks only the last read of a register that is not reserved.";
-        doc.headline(text![code("killed"), " is dropped from ", dropped, why]);
     }
 }

@@ -1,6 +1,6 @@
 //! Sentences about `SCHED_BARRIER`, `SCHED_GROUP_BARRIER` and `IGLP_OPT`, for both schedulers.
 
-use super::{Doc, Subject, counted, listed, text};
+use super::{Doc, Subject, and_more, counted, listed, text};
 use crate::ir::Operand;
 use crate::passes::scheduler::{Group, Reason, SchedGroupMask as Mask, Steering};
 use crate::records::{ArrowKind, BitField, Bits, Severity, Text};
@@ -53,8 +53,8 @@ fn name(group: &Group) -> Text {
 
 /// Why nothing else was ready, if the order of groups has a part in that.
 pub fn forced(steering: &Steering) -> Option<Text> {
-    let group = steering.groups.first().filter(|_| steering.is_forced)?;
-    Some(text!["it is the turn of its ", name(group)])
+    let group = steering.groups.first()?;
+    steering.is_forced.then(|| text!["it is the turn of its ", name(group)])
 }
 
 /// The headline of a directive that was scheduled. It says more than its pick.
@@ -113,7 +113,7 @@ pub fn details(doc: &mut Doc, it: &Subject<Reason>, steering: &Steering) {
 
 fn shortened(items: impl ExactSizeIterator<Item = Text>) -> impl Iterator<Item = Text> {
     let left_out = items.len().saturating_sub(LISTED);
-    items.take(LISTED).chain((left_out > 0).then(|| text!["and ", left_out, " more"]))
+    items.take(LISTED).chain(and_more(left_out))
 }
 
 fn barrier(doc: &mut Doc, it: &Subject<Reason>, group: &Group) {

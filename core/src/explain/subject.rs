@@ -3,13 +3,12 @@
 use std::any::Any;
 use std::cell::OnceCell;
 
-use super::Index;
 use super::names::register_name;
-use crate::ir::{Entry, Function, Inst, InstId, Reg};
+use super::{Doc, Index, code};
+use crate::ir::{Entry, Function, Inst, InstId, Reg, RegOperand};
 use crate::passes::Context;
-use crate::records::Change;
+use crate::records::{ArrowKind, Change, Inline};
 use crate::syntax::mir::Printer;
-use crate::target::SubReg;
 
 pub struct Subject<'a, R> {
     /// The selected instruction. It is in `before`, in `after` or in both.
@@ -36,8 +35,41 @@ impl<'a, R> Subject<'a, R> {
     }
 
     /// A register as the input's dialect spells it.
-    pub fn reg(&self, reg: impl Into<Reg>, sub: Option<SubReg>) -> String {
-        register_name(self.printer, reg.into(), sub)
+    pub fn name(&self, reg: impl Into<Reg>) -> String {
+        register_name(self.printer, reg.into(), None)
+    }
+
+    /// The same for an operand, which may name a part of its register.
+    pub fn operand_name(&self, operand: &RegOperand) -> String {
+        register_name(self.printer, operand.reg, operand.sub)
+    }
+
+    /// A register, in a sentence.
+    pub fn reg(&self, reg: impl Into<Reg>) -> Inline {
+        code(self.name(reg))
+    }
+
+    pub fn operand(&self, operand: &RegOperand) -> Inline {
+        code(self.operand_name(operand))
+    }
+
+    pub fn exec(&self) -> Inline {
+        self.reg(self.context.subtarget.exec())
+    }
+
+    /// The first register that an instruction defined, before the pass.
+    pub fn result(&self, id: InstId) -> Option<Inline> {
+        self.before[id].defs().next().map(|def| self.operand(def))
+    }
+
+    /// Points at what kept the pass from changing the selected instruction.
+    pub fn blocked_by(&self, doc: &mut Doc, blocker: InstId) {
+        if blocker != self.id {
+            doc.arrow(blocker, self.id, ArrowKind::Blocker, "");
+        }
+        if self.after[blocker].is_debug() {
+            doc.debug_may_change_code();
+        }
     }
 
     /// The log's entries on the selected instruction, in order.

@@ -1,14 +1,14 @@
 //! Sentences about `amdgpu-lower-vgpr-encoding`.
 
-use super::{Doc, Subject, code, listed, text};
+use super::{Doc, Subject, listed, text};
 use crate::passes::vgpr_encoding::{MODE_SHIFT, Need, Place, Reason, Vgprs};
 use crate::records::{ArrowKind, BitField, Bits, Severity, Text};
 use crate::syntax::asm::instruction::print_inst;
 use crate::target::{ADDRESSABLE_VGPRS, MsbField, PhysReg, op};
 
-type Settings<'a> = Subject<'a, Reason>;
+type It<'a> = Subject<'a, Reason>;
 
-pub fn explain(doc: &mut Doc, it: &Settings) {
+pub fn explain(doc: &mut Doc, it: &It) {
     for entry in it.entries() {
         match entry.reason {
             Reason::Set { need, place } => {
@@ -44,7 +44,9 @@ pub fn explain(doc: &mut Doc, it: &Settings) {
             }
         }
     }
-    if let Some(immediate) = it.inst().first_imm().filter(|_| it.inst().opcode == op::S_SET_VGPR_MSB) {
+    if it.inst().opcode == op::S_SET_VGPR_MSB
+        && let Some(immediate) = it.inst().first_imm()
+    {
         if it.entries().next().is_none() {
             doc.headline(text![it.id, " was there already. LLVM keeps it, and does not count on what it sets."]);
         }
@@ -52,7 +54,7 @@ pub fn explain(doc: &mut Doc, it: &Settings) {
     }
 }
 
-fn purpose(it: &Settings, need: Need) -> Text {
+fn purpose(it: &It, need: Need) -> Text {
     match need {
         Need::Operands(user, vgprs) => text!["lets ", user, " reach ", operands(it, &vgprs)],
         Need::Zero(user) => text!["clears the high bits of VGPR numbers for ", user, ": other code expects 0"],
@@ -60,19 +62,18 @@ fn purpose(it: &Settings, need: Need) -> Text {
     }
 }
 
-fn operands(it: &Settings, vgprs: &Vgprs) -> Text {
-    let named =
-        |(field, reg): (MsbField, &Option<PhysReg>)| Some(text![code(it.reg((*reg)?, None)), " as ", field.name()]);
+fn operands(it: &It, vgprs: &Vgprs) -> Text {
+    let named = |(field, reg): (MsbField, &Option<PhysReg>)| Some(text![it.reg((*reg)?), " as ", field.name()]);
     listed(MsbField::ALL.into_iter().zip(vgprs).filter_map(named))
 }
 
-fn point_to(doc: &mut Doc, it: &Settings, need: Need) {
+fn point_to(doc: &mut Doc, it: &It, need: Need) {
     if let Need::Operands(user, _) | Need::Zero(user) = need {
         doc.arrow(it.id, user, ArrowKind::Data, "");
     }
 }
 
-fn placed(doc: &mut Doc, it: &Settings, place: Place) {
+fn placed(doc: &mut Doc, it: &It, place: Place) {
     match place {
         Place::Adjacent => {}
         Place::BeforeClause(clause) => doc.say(text!["It goes above ", clause, ": a clause cannot start with it."]),
@@ -87,7 +88,7 @@ fn placed(doc: &mut Doc, it: &Settings, place: Place) {
     }
 }
 
-fn bits(it: &Settings, immediate: i64) -> Bits {
+fn bits(it: &It, immediate: i64) -> Bits {
     let [setting, previous] = (immediate as u16).to_le_bytes();
     let field = |&field: &MsbField| {
         let first = u32::from(field.get(setting)) * ADDRESSABLE_VGPRS;
@@ -96,10 +97,6 @@ fn bits(it: &Settings, immediate: i64) -> Bits {
     };
     let previous =
         BitField { name: "previous".to_owned(), shift: u8::BITS, width: u8::BITS, meaning: format!("{previous:#x}") };
-    Bits {
-        value: (immediate as u16).into(),
-        width: 16,
-        assembly: print_inst(it.inst(), it.context.subtarget, &|_| String::new()).unwrap_or_default(),
-        fields: [previous].into_iter().chain(MsbField::ALL.iter().rev().map(field)).collect(),
-    }
+    let assembly = print_inst(it.inst(), it.context.subtarget, &|_| String::new()).unwrap_or_default();
+    Bits::of_simm16(immediate, assembly, [previous].into_iter().chain(MsbField::ALL.iter().rev().map(field)).collect())
 }

@@ -97,6 +97,11 @@ impl Shared {
 }
 
 impl Part {
+    pub fn is_written(self) -> bool {
+        matches!(self, Self::Writes | Self::Results | Self::Destination | Self::UnequalResult)
+            || matches!(self, Self::ScalarResult | Self::MaskResult | Self::Overwrites(_))
+    }
+
     pub fn registers(self, inst: &Inst) -> impl Iterator<Item = PhysReg> {
         inst.operands.iter().enumerate().filter_map(move |(index, operand)| {
             let operand = operand.reg()?;

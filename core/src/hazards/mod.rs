@@ -153,6 +153,17 @@ impl Hazard {
         watched
     }
 
+    /// The same, without the repeats of a register.
+    pub fn watched_once(&self, consumer: &Inst) -> SmallVec<[Shared; 8]> {
+        let mut distinct = SmallVec::<[Shared; 8]>::new();
+        for shared in self.watched(consumer) {
+            if distinct.iter().all(|other| other.reg != shared.reg) {
+                distinct.push(shared);
+            }
+        }
+        distinct
+    }
+
     /// The longest distance that it can ask for. `None` if there is no limit.
     pub fn reach(&self) -> Option<u32> {
         match self.distance {

@@ -5,11 +5,11 @@ mod scenes;
 pub mod sgpr;
 
 use super::{Doc, Subject, code, counted, text};
-use crate::hazards::{Conflict, Pattern, Remedy, Unit, passes};
-use crate::ir::InstId;
+use crate::hazards::{Conflict, Pattern, Remedy, Shared, Unit, passes};
+use crate::ir::{Inst, InstId};
 use crate::passes::hazard_rec::{PriorityStep, Reason, ShiftStep};
 use crate::records::{ArrowKind, BitField, Bits, Severity, Text};
-use crate::target::{DepCtr, Generation, Role, op};
+use crate::target::{DepCtr, Generation, Role, Subtarget, op};
 use rule::{amount, verb};
 
 type It<'a> = Subject<'a, Reason>;
@@ -30,14 +30,18 @@ pub fn explain(doc: &mut Doc, it: &It) {
         }
     }
     // A consumer that is selected shows why its remedy stands before it.
-    for entry in it.after.prev(it.id).filter(|_| doc.is_empty()).into_iter().flat_map(|prev| it.entries_of(prev)) {
-        if let Reason::Mends(conflict) = &entry.reason
-            && conflict.consumer == it.id
-        {
-            mends(doc, it, conflict);
+    if doc.is_empty()
+        && let Some(prev) = it.after.prev(it.id)
+    {
+        for entry in it.entries_of(prev) {
+            if let Reason::Mends(conflict) = &entry.reason
+                && conflict.consumer == it.id
+            {
+                mends(doc, it, conflict);
+            }
         }
     }
-    wait_alu_bits(doc, it);
+    wait_alu_bits(doc, it.inst(), it.context.subtarget);
 }
 
 /// "X reads `$vgpr1`, which Y writes".
@@ -46,28 +50,12 @@ fn pair(it: &It, conflict: &Conflict) -> Text {
     let Some(producer) = producer else { return text![consumer, " is ", conflict.hazard.consumer.name] };
     match (conflict.hazard.pattern, shared) {
         (Pattern::Clause, Some(shared)) => {
-            text![
-                consumer,
-                " would join ",
-                producer,
-                " in a clause that both reads and writes ",
-                code(it.reg(shared.reg, None))
-            ]
+            text![consumer, " would join ", producer, " in a clause that both reads and writes ", it.reg(shared.reg)]
         }
         (Pattern::Clause, None) => text![consumer, " stores, and would join the clause of ", producer],
-        (_, Some(shared)) => {
-            let reg = code(it.reg(shared.reg, None));
-            text![
-                consumer,
-                " ",
-                verb(shared.link.consumer),
-                " ",
-                reg,
-                ", which ",
-                producer,
-                " ",
-                verb(shared.link.producer)
-            ]
+        (_, Some(Shared { link, reg })) => {
+            let (first, then) = (verb(link.producer), verb(link.consumer));
+            text![consumer, " ", then, " ", it.reg(reg), ", which ", producer, " ", first]
         }
         (_, None) => text![consumer, " follows ", producer],
     }
@@ -118,10 +106,9 @@ fn details(doc: &mut Doc, it: &It, conflict: &Conflict) {
     let hazard = conflict.hazard;
     rule::state(doc, hazard, conflict.case, conflict.shared.map(|shared| shared.link), conflict.needed);
     let Some(producer) = conflict.producer else { return };
-    let label = conflict.register().map_or_else(|| hazard.name.to_owned(), |reg| it.reg(reg, None));
-    let is_data = conflict
-        .shared
-        .is_some_and(|shared| verb(shared.link.producer) == "writes" && verb(shared.link.consumer) != "writes");
+    let label = conflict.register().map_or_else(|| hazard.name.to_owned(), |reg| it.name(reg));
+    let is_data =
+        conflict.shared.is_some_and(|shared| shared.link.producer.is_written() && !shared.link.consumer.is_written());
     doc.arrow(producer, conflict.consumer, if is_data { ArrowKind::Data } else { ArrowKind::Order }, label);
 
     if conflict.case.is_some_and(|case| case.depends_on_passes()) {
@@ -188,7 +175,7 @@ fn shift(doc: &mut Doc, it: &It, conflict: &Conflict, step: ShiftStep) {
         ShiftStep::SwapIn => text!["Swaps an operand of ", shift, " away from the wave's last VGPR."],
         ShiftStep::SwapBack => text!["Gives back the register that ", shift, " borrowed."],
         ShiftStep::Renamed(amount) => {
-            text!["The amount was in ", code(it.reg(amount, None)), ", which may be the wave's last VGPR."]
+            text!["The amount was in ", it.reg(amount), ", which may be the wave's last VGPR."]
         }
     });
     details(doc, it, conflict);
@@ -222,26 +209,21 @@ fn moved_by(doc: &mut Doc, id: InstId, wait: InstId) {
 }
 
 /// Draws the immediate of an `s_wait_alu` that the pass wrote.
-fn wait_alu_bits<R>(doc: &mut Doc, it: &Subject<R>) {
-    let (inst, subtarget) = (it.inst(), it.context.subtarget);
-    let Some(immediate) = inst.first_imm().filter(|_| inst.opcode == op::S_WAITCNT_DEPCTR && !doc.is_empty()) else {
+fn wait_alu_bits(doc: &mut Doc, inst: &Inst, subtarget: &Subtarget) {
+    if inst.opcode != op::S_WAITCNT_DEPCTR || doc.is_empty() {
         return;
-    };
-    let waits = |field: &DepCtr| field.get(immediate) != field.max();
-    let mut assembly =
-        if subtarget.generation() >= Generation::Gfx12 { "s_wait_alu" } else { "s_waitcnt_depctr" }.to_owned();
-    assembly.extend(
-        DepCtr::all_on(subtarget)
-            .filter(waits)
-            .map(|field| format!(" depctr_{}({})", field.name, field.get(immediate))),
-    );
-    let describe = |field: DepCtr| BitField {
-        name: field.name.to_owned(),
-        shift: field.shift,
-        width: field.width,
-        meaning: if waits(&field) { field.get(immediate).to_string() } else { "no wait".to_owned() },
-    };
-    let mut fields: Vec<_> = DepCtr::all_on(subtarget).map(describe).collect();
-    fields.sort_by_key(|field| std::cmp::Reverse(field.shift));
-    doc.bits(Bits { value: (immediate as u16).into(), width: 16, assembly, fields });
+    }
+    let Some(immediate) = inst.first_imm() else { return };
+    let mnemonic = if subtarget.generation() >= Generation::Gfx12 { "s_wait_alu" } else { "s_waitcnt_depctr" };
+    let (mut assembly, mut fields) = (mnemonic.to_owned(), Vec::<BitField>::new());
+    for field @ DepCtr { name, shift, width } in DepCtr::all_on(subtarget) {
+        let (count, mut meaning) = (field.get(immediate), "no wait".to_owned());
+        if count != field.max() {
+            assembly += &format!(" depctr_{name}({count})");
+            meaning = count.to_string();
+        }
+        let higher = fields.partition_point(|other| other.shift > shift);
+        fields.insert(higher, BitField { name: name.to_owned(), shift, width, meaning });
+    }
+    doc.bits(Bits::of_simm16(immediate, assembly, fields));
 }

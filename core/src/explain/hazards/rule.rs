@@ -6,20 +6,23 @@ use crate::hazards::{Case, Class, File, Hazard, Link, Part, Pattern, Remedy, Uni
 use crate::records::Text;
 use crate::target::{DepCtr, PhysReg};
 
+const CLAUSE: &str = "a page fault replays a whole run of adjacent memory instructions. When one would overwrite what \
+                      the run reads, or is a store after a load";
+const PARTIAL_FORWARDING: &str =
+    "when a VALU instruction reads two VGPRs that were just written, one before a SALU write of EXEC and one after it";
+
 /// What an instruction does to a register in this part of it.
 pub fn verb(part: Part) -> &'static str {
     match part {
-        Part::Writes | Part::Results | Part::Destination | Part::UnequalResult => "writes",
-        Part::ScalarResult | Part::MaskResult | Part::Overwrites(_) => "writes",
-        Part::Reads | Part::Sources | Part::Inputs | Part::Source(_) | Part::SourcesBut(_) => "reads",
-        Part::Factors | Part::LaneMask => "reads",
+        _ if part.is_written() => "writes",
         Part::Operands => "uses",
         Part::Needs(_) | Part::NeedsSgpr(_) => "depends on",
+        _ => "reads",
     }
 }
 
 fn register(link: &Link) -> String {
-    let name = |reg: PhysReg| reg.to_string().to_uppercase();
+    let name = |reg: PhysReg| reg.to_string().to_ascii_uppercase();
     match (link.consumer, link.file) {
         (Part::Needs(reg) | Part::Overwrites(reg), _) => name(reg),
         (Part::NeedsSgpr(index), _) => format!("s{index}"),
@@ -96,16 +99,8 @@ pub fn state(doc: &mut Doc, hazard: &Hazard, case: Option<&Case>, link: Option<&
         Pattern::FewerTranscendentals(limit) => {
             format!("when {pair}, with fewer than {} and {limit} transcendentals between", amount(needed, hazard.unit))
         }
-        Pattern::Clause => {
-            "a page fault replays a whole run of adjacent memory instructions. When one would overwrite \
-                            what the run reads, or is a store after a load"
-                .to_owned()
-        }
-        Pattern::PartialForwarding => {
-            "when a VALU instruction reads two VGPRs that were just written, one before a SALU \
-                                       write of EXEC and one after it"
-                .to_owned()
-        }
+        Pattern::Clause => CLAUSE.to_owned(),
+        Pattern::PartialForwarding => PARTIAL_FORWARDING.to_owned(),
         Pattern::ExpertMode => format!("in expert scheduling mode, when {pair}"),
         Pattern::AfterValuRead => format!("once the VALU has read a pair of SGPRs, when {pair}"),
     };

@@ -14,7 +14,10 @@ pub fn tell(doc: &mut Doc, it: &It, conflict: &Conflict) {
     }
     let Conflict { consumer, needed, present, hazard, .. } = *conflict;
     // A long distance takes several nops, and each is a step.
-    let is_same = |entry: &&Entry<Reason>| matches!(&entry.reason, Reason::Mends(other) if other.consumer == consumer && other.hazard.name == hazard.name);
+    let is_same = |entry: &&Entry<Reason>| match &entry.reason {
+        Reason::Mends(other) => other.consumer == consumer && other.hazard.name == hazard.name,
+        _ => false,
+    };
     let own = it.index.of(it.id.0).next().unwrap_or(0) as usize;
     let earlier = it.log[..own].iter().rev().take_while(is_same);
     let before = needed.min(present + earlier.map(|entry| hazard.unit.of(&it.after[entry.inst])).sum::<u32>());
@@ -29,16 +32,9 @@ pub fn tell(doc: &mut Doc, it: &It, conflict: &Conflict) {
         vec![SceneQueue { name: "distance".to_owned(), count: Some(filled), entries, ..SceneQueue::default() }]
     };
     let needs = amount(needed, hazard.unit);
-    let cause = Scene::new(
-        SceneKind::Cause,
-        consumer,
-        text![pair(it, conflict), ": that needs ", &needs, " and has ", before, "."],
-    );
-    let edit = Scene::new(
-        SceneKind::Edit,
-        it.id,
-        text![it.id, " adds ", after - before, ", which makes ", after, " of ", needs, "."],
-    );
+    let cause = text![pair(it, conflict), ": that needs ", &needs, " and has ", before, "."];
+    let edit = text![it.id, " adds ", after - before, ", which makes ", after, " of ", needs, "."];
+    let (cause, edit) = (Scene::new(SceneKind::Cause, consumer, cause), Scene::new(SceneKind::Edit, it.id, edit));
     for (scene, filled) in [(cause, before), (edit, after)] {
         doc.scenes.push(Scene { queues: distance(filled), arrows: doc.arrows.clone(), ..scene });
     }

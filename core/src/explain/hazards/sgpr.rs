@@ -1,11 +1,10 @@
 //! Why `amdgpu-wait-sgpr-hazards` waits: the write that is pending, and the earlier read that makes it a hazard.
 
 use super::{moved_by, rule, wait_alu_bits};
-use crate::explain::{Doc, Subject, code, counted, text};
-use crate::hazards::Remedy;
+use crate::explain::{Doc, Subject, and_more, code, counted, text};
 use crate::ir::{Action, InstId};
 use crate::passes::sgpr_hazards::{Cause, Reason, Tracker};
-use crate::records::{ArrowKind, Text};
+use crate::records::{ArrowKind, Inline, Text};
 
 type It<'a> = Subject<'a, Reason>;
 
@@ -46,14 +45,14 @@ pub fn explain(doc: &mut Doc, it: &It) {
             waits(doc, it, it.id, *is_boundary, causes);
         }
     }
-    wait_alu_bits(doc, it);
+    wait_alu_bits(doc, it.inst(), it.context.subtarget);
 }
 
 fn waits(doc: &mut Doc, it: &It, consumer: InstId, is_boundary: bool, causes: &[Cause]) {
     let Some(last) = causes.last() else {
         return doc.headline(text![consumer, " must wait for a write of an SGPR on an earlier trip round a loop."]);
     };
-    let reg = code(it.reg(last.reg, None));
+    let reg = it.reg(last.reg);
     doc.headline(match is_boundary {
         true => text![
             consumer,
@@ -82,22 +81,19 @@ fn waits(doc: &mut Doc, it: &It, consumer: InstId, is_boundary: bool, causes: &[
             stated.push(hazard.name);
             rule::state(doc, hazard, None, hazard.shared.first(), 0);
         }
-        doc.arrow(cause.producer, consumer, ArrowKind::Data, it.reg(cause.reg, None));
+        doc.arrow(cause.producer, consumer, ArrowKind::Data, it.name(cause.reg));
         if let Tracker::Read(reader) | Tracker::Call(reader) = cause.tracker
             && reader != cause.producer
         {
             doc.arrow(reader, cause.producer, ArrowKind::Order, "read before");
         }
     }
-    let more = (causes.len() > shown.len()).then(|| text!["and ", causes.len() - shown.len(), " more"]);
+    let more = and_more(causes.len() - shown.len());
     doc.list("Pending writes", shown.iter().map(|cause| pending(it, cause)).chain(more));
 }
 
-fn field(cause: &Cause) -> Text {
-    match cause.hazard().remedy {
-        Remedy::WaitAlu(fields) => text![code(rule::drained(fields))],
-        _ => Text::new(),
-    }
+fn field(cause: &Cause) -> Inline {
+    code(rule::drained(cause.hazard().remedy.fields()))
 }
 
 fn pending(it: &It, cause: &Cause) -> Text {
@@ -106,5 +102,5 @@ fn pending(it: &It, cause: &Cause) -> Text {
         Tracker::Call(call) => text!["the function that ", call, " calls may have read it"],
         Tracker::Caller => text!["the caller may have read it"],
     };
-    text![cause.producer, " writes ", code(it.reg(cause.reg, None)), ", and ", tracked, ": ", field(cause)]
+    text![cause.producer, " writes ", it.reg(cause.reg), ", and ", tracked, ": ", field(cause)]
 }

@@ -1,38 +1,34 @@
 //! Why a branch on `$vcc` or on `$exec` was simplified, removed or kept.
 
-use super::{It, blocked_by};
-use crate::explain::{Doc, code, counted, debug_may_change_code, text};
+use super::It;
+use crate::explain::{Doc, code, counted, text};
 use crate::ir::{InstId, Operand, Successor};
 use crate::passes::peephole::{Cost, Effect, ExeczObstacle, Outcome, VCC_REACH, VccFold, VccObstacle};
-use crate::records::{ArrowKind, Change, Text};
+use crate::records::{ArrowKind, Change, Inline, Text};
 
-fn exec(it: &It) -> Text {
-    text![code(it.reg(it.context.subtarget.exec(), None))]
-}
-
-fn vcc(it: &It) -> Text {
-    text![code(it.reg(it.context.subtarget.vcc(), None))]
+fn vcc(it: &It) -> Inline {
+    it.reg(it.context.subtarget.vcc())
 }
 
 pub(super) fn commuted(doc: &mut Doc, it: &It) {
     if it.change != Change::Removed {
-        doc.headline(text!["Its sources are swapped: LLVM puts ", exec(it), " first before it looks at the other."]);
+        doc.headline(text!["Its sources are swapped: LLVM puts ", it.exec(), " first before it looks at the other."]);
     }
 }
 
 pub(super) fn and_after_compare(doc: &mut Doc, it: &It, compare: InstId) {
     doc.headline(text!["Removed: ", compare, " already leaves 0 in ", vcc(it), " for each lane that is off."]);
-    doc.say(text![exec(it), " has not changed since, so the AND with it changes nothing."]);
+    doc.say(text![it.exec(), " has not changed since, so the AND with it changes nothing."]);
     doc.arrow(compare, it.id, ArrowKind::Data, "");
 }
 
 pub(super) fn vcc_folded(doc: &mut Doc, it: &It, VccFold { branch, and, constant, is_exec, outcome }: VccFold) {
-    let value = || if is_exec { exec(it) } else { text!["0"] };
+    let value = || if is_exec { text![it.exec()] } else { text!["0"] };
     doc.headline(match (it.change, outcome) {
         (_, Outcome::Always) if it.id == branch => text!["Became a jump: it is always taken."],
         (_, Outcome::Never) if it.id == branch => text!["Removed: it is never taken."],
         (_, Outcome::OnExec) if it.id == branch => {
-            text!["Now tests ", exec(it), " itself, which ", vcc(it), " equals."]
+            text!["Now tests ", it.exec(), " itself, which ", vcc(it), " equals."]
         }
         (Change::Removed, _) if it.id == and => {
             text!["Removed: only ", branch, " read its result, and no longer does."]
@@ -47,7 +43,7 @@ pub(super) fn vcc_folded(doc: &mut Doc, it: &It, VccFold { branch, and, constant
         _ => text!["Removed: ", branch, " is now always taken, so this is never reached."],
     });
     let source = constant.map(|mov| text![" from ", mov]);
-    doc.say(text![and, " combines ", exec(it), " with a constant", source, ", so ", vcc(it), " is ", value(), "."]);
+    doc.say(text![and, " combines ", it.exec(), " with a constant", source, ", so ", vcc(it), " is ", value(), "."]);
     doc.arrow(and, branch, ArrowKind::Data, "");
     if let Some(mov) = constant {
         doc.arrow(mov, and, ArrowKind::Data, "");
@@ -57,7 +53,7 @@ pub(super) fn vcc_folded(doc: &mut Doc, it: &It, VccFold { branch, and, constant
 pub(super) fn vcc_kept(doc: &mut Doc, it: &It, and: InstId, obstacle: VccObstacle) {
     let why = match obstacle {
         VccObstacle::TooFar { .. } => text!["LLVM looks for ", and, " only ", VCC_REACH, " instructions back"],
-        VccObstacle::ExecWritten(id) => text![id, " writes ", exec(it), " in between"],
+        VccObstacle::ExecWritten(id) => text![id, " writes ", it.exec(), " in between"],
         VccObstacle::MaskFromElsewhere => {
             text!["the mask of ", and, " comes from another block, where LLVM does not look"]
         }
@@ -68,24 +64,26 @@ pub(super) fn vcc_kept(doc: &mut Doc, it: &It, and: InstId, obstacle: VccObstacl
     };
     doc.headline(text!["The branch on ", vcc(it), " is not simplified: ", why, "."]);
     match obstacle {
-        VccObstacle::TooFar { has_debug: true } => debug_may_change_code(doc),
-        VccObstacle::ExecWritten(id) | VccObstacle::MaskNotConstant(id) => blocked_by(doc, it, id),
+        VccObstacle::TooFar { has_debug: true } => doc.debug_may_change_code(),
+        VccObstacle::ExecWritten(id) | VccObstacle::MaskNotConstant(id) => it.blocked_by(doc, id),
         _ => {}
     }
 }
 
 /// How the cost of the skipped code is weighed.
 fn weighing(cost: Cost) -> Text {
-    let taken = 100.0 * (1.0 - f64::from(cost.not_taken) / f64::from(Successor::CERTAIN));
+    let (certain, taken) = (u64::from(Successor::CERTAIN), Successor::CERTAIN.saturating_sub(cost.not_taken));
+    let percent = (100 * u64::from(taken) + certain / 2) / certain;
     match cost.limit() {
         None => text!["The edges' probabilities say that the branch is never taken, so any cost is worth it."],
         Some(limit) => text![
             "LLVM reckons ",
             cost.taken_cycles,
-            " cycles for the branch if it is taken, and 1 if not. ",
-            format!(
-                "It is taken {taken:.0}% of the time, so removing it pays for up to {limit} cycles of skipped code."
-            )
+            " cycles for the branch if it is taken, and 1 if not. It is taken ",
+            percent,
+            "% of the time, so removing it pays for up to ",
+            limit,
+            " cycles of skipped code."
         ],
     }
 }
@@ -100,7 +98,7 @@ pub(super) fn execz_removed(doc: &mut Doc, it: &It, cost: Cost) {
         " on its way to ",
         target,
         ". Vector instructions do nothing while ",
-        exec(it),
+        it.exec(),
         " is 0, and there is no wait, scalar store, export, message, barrier, call or lane access among them."
     ]);
     doc.say(weighing(cost));
@@ -124,7 +122,7 @@ pub(super) fn execz_kept(doc: &mut Doc, it: &It, branch: InstId, obstacle: Execz
     }
     match obstacle {
         ExeczObstacle::Unsafe(id, _) | ExeczObstacle::Costly(id, _) => doc.arrow(id, branch, ArrowKind::Blocker, ""),
-        ExeczObstacle::Followed(id) => blocked_by(doc, it, id),
+        ExeczObstacle::Followed(id) => it.blocked_by(doc, id),
         ExeczObstacle::NoModel | ExeczObstacle::Backward => {}
     }
 }

@@ -2,7 +2,7 @@
 
 mod branches;
 
-use super::{Doc, Subject, code, counted, debug_may_change_code, text};
+use super::{Doc, Subject, code, counted, text};
 use crate::ir::InstId;
 use crate::passes::peephole::{INDEX_MODE_REACH, IndexObstacle, Reason, Shadow, UnpackObstacle};
 use crate::records::ArrowKind;
@@ -65,18 +65,11 @@ fn index_mode_kept(doc: &mut Doc, it: &It, first: InstId, obstacle: IndexObstacl
     };
     doc.headline(text!["Not merged with ", first, ": ", why, "."]);
     match obstacle {
-        IndexObstacle::TooFar { distance, debug } if distance - debug <= INDEX_MODE_REACH => debug_may_change_code(doc),
-        IndexObstacle::Writer(id) | IndexObstacle::NamesVgpr(id) => blocked_by(doc, it, id),
+        IndexObstacle::TooFar { distance, debug } if distance - debug <= INDEX_MODE_REACH => {
+            doc.debug_may_change_code()
+        }
+        IndexObstacle::Writer(id) | IndexObstacle::NamesVgpr(id) => it.blocked_by(doc, id),
         _ => {}
-    }
-}
-
-fn blocked_by(doc: &mut Doc, it: &It, blocker: InstId) {
-    if blocker != it.id {
-        doc.arrow(blocker, it.id, ArrowKind::Blocker, "");
-    }
-    if it.after[blocker].is_debug() {
-        debug_may_change_code(doc);
     }
 }
 
@@ -104,5 +97,5 @@ fn kept_packed(doc: &mut Doc, it: &It, mfma: InstId, obstacle: UnpackObstacle) {
     };
     let subject = if at == it.id { text!["it"] } else { text![at] };
     doc.headline(text!["Stays packed after ", mfma, ": ", subject, " ", what, "."]);
-    blocked_by(doc, it, at);
+    it.blocked_by(doc, at);
 }

@@ -8,10 +8,6 @@ use crate::passes::waitcnt::{Cause, Demand, Dependence, DependenceKind, Overlap,
 use crate::records::Text;
 use crate::target::{Counter, op};
 
-pub fn register(it: &Waits, operand: &RegOperand) -> String {
-    it.reg(operand.reg, operand.sub)
-}
-
 fn is_other_half(one: &RegOperand, other: &RegOperand) -> bool {
     one.reg.phys().zip(other.reg.phys()).is_some_and(|(one, other)| Place::Reg(one).overlaps(Place::OtherHalf(other)))
 }
@@ -32,7 +28,7 @@ pub fn sentence(it: &Waits, demand: &Demand) -> Text {
 
 fn depends(it: &Waits, counter: Counter, dependence: &Dependence) -> Text {
     let (consumer, producer) = (dependence.consumer, dependence.trace.producer);
-    let came_round = if producer.inst == consumer { text!["its own previous run"] } else { text![producer.inst] };
+    let earlier = if producer.inst == consumer { text!["its own previous run"] } else { text![producer.inst] };
     match &dependence.kind {
         DependenceKind::Register(operand) => {
             let uses = match operand.is_def() {
@@ -40,46 +36,39 @@ fn depends(it: &Waits, counter: Counter, dependence: &Dependence) -> Text {
                 false if it.after[consumer].opcode == op::PHI => " copies ",
                 false => " reads ",
             };
-            let holds = match counter {
-                Counter::X => " needs again if a fault replays it.",
-                Counter::VmVsrc => " may not have read yet.",
-                Counter::Exp if producer.event != WaitEvent::ExpLdsAccess => " may not have read yet.",
-                _ => " may not have written yet.",
+            let still_reads =
+                counter == Counter::VmVsrc || counter == Counter::Exp && producer.event != WaitEvent::ExpLdsAccess;
+            let (holds, written) = match counter {
+                Counter::X => (" needs again if a fault replays it.", None),
+                _ if still_reads => (" may not have read yet.", None),
+                _ => (" may not have written yet.", it.after[producer.inst].defs().next()),
             };
-            let written = it.after[producer.inst].defs().next().filter(|_| holds.contains("written"));
             let part = written.filter(|written| written.reg != operand.reg && !written.is_implicit());
             let which = match part {
                 Some(part) if is_other_half(part, operand) => {
-                    text![". That shares a register with ", code(register(it, part)), ", which "]
+                    text![". That shares a register with ", it.operand(part), ", which "]
                 }
-                Some(part) => text![". That overlaps ", code(register(it, part)), ", which "],
+                Some(part) => text![". That overlaps ", it.operand(part), ", which "],
                 None => text![", which "],
             };
-            text![consumer, uses, code(register(it, operand)), which, came_round, holds]
+            text![consumer, uses, it.operand(operand), which, earlier, holds]
         }
         DependenceKind::CallTarget(target) => {
-            text![
-                consumer,
-                " jumps to ",
-                code(register(it, target)),
-                ", which ",
-                came_round,
-                " may not have written yet."
-            ]
+            text![consumer, " jumps to ", it.operand(target), ", which ", earlier, " may not have written yet."]
         }
         DependenceKind::ReturnAddress(link) => {
-            let link = code(register(it, link));
-            text![consumer, " saves its return address in ", link, ", which ", came_round, " could still overwrite."]
+            let link = it.operand(link);
+            text![consumer, " saves its return address in ", link, ", which ", earlier, " could still overwrite."]
         }
         DependenceKind::Lds(_) => {
             let accesses = if it.after[consumer].may_store() { " writes" } else { " reads" };
-            text![consumer, accesses, " LDS that ", came_round, " may still be filling."]
+            text![consumer, accesses, " LDS that ", earlier, " may still be filling."]
         }
         DependenceKind::LdsRelease => {
             let release = it.after[consumer].origin.unwrap_or(consumer);
-            text![release, " publishes LDS to the workgroup, and ", came_round, " may still be filling it."]
+            text![release, " publishes LDS to the workgroup, and ", earlier, " may still be filling it."]
         }
-        DependenceKind::GdsOrder => text![consumer, " must not overtake ", came_round, ", an earlier GDS operation."],
+        DependenceKind::GdsOrder => text![consumer, " must not overtake ", earlier, ", an earlier GDS operation."],
     }
 }
 
@@ -202,11 +191,12 @@ pub fn arrow(it: &Waits, demand: &Demand) -> Option<(InstId, Option<InstId>, Str
             let label = match &dependence.kind {
                 DependenceKind::Register(reg)
                 | DependenceKind::CallTarget(reg)
-                | DependenceKind::ReturnAddress(reg) => register(it, reg),
+                | DependenceKind::ReturnAddress(reg) => it.operand_name(reg),
                 DependenceKind::Lds(_) | DependenceKind::LdsRelease => "LDS".to_owned(),
                 DependenceKind::GdsOrder => "GDS".to_owned(),
             };
-            Some((producer, it.after.block_of(consumer).filter(|_| consumer != producer).map(|_| consumer), label))
+            let has_own_row = consumer != producer && it.after.block_of(consumer).is_some();
+            Some((producer, has_own_row.then_some(consumer), label))
         }
         Cause::Rule(Rule::Preheader { producer, user, .. }) => Some(((*producer)?, Some(*user), counter())),
         Cause::Rule(Rule::ExecWrite(reader)) => Some((reader.as_ref()?.inst, None, "$exec".to_owned())),

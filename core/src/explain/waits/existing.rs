@@ -117,7 +117,7 @@ fn lost(doc: &mut Doc, it: &Waits, id: InstId, asked: Wait, waited: Wait) {
         }
     }
     let is_wait = |&id: &InstId| WaitOpcode::of(&it.before[id]).is_some() || it.before[id].is_debug();
-    let previous = successors(it.before.prev(id), |&id| it.before.prev(id)).take(REACH).find(|id| !is_wait(id));
+    let previous = it.before.insts_before(id).take(REACH).find(|id| !is_wait(id));
     if let Some(write_back) = previous.filter(|&previous| it.before[previous].opcode == op::BUFFER_WBL2)
         && asked[Counter::Load] < waited[Counter::Load]
     {

@@ -1,7 +1,7 @@
 //! What the hardware needs, where that is not what LLVM writes. It is worked out from the audit's own model, so that the
 //! two give one account.
 
-use std::iter::successors;
+use std::cmp::Ordering;
 
 use super::{Waits, count};
 use crate::audit::hardware::{Effects, Token};
@@ -36,11 +36,11 @@ pub fn needs(it: &Waits, demand: &Demand, dependence: &Dependence) -> Option<Tex
         _ => text![counted(younger as usize, "later operation"), " are"],
     };
     let because = text![followers, " sure to finish after ", producer];
-    Some(match () {
-        () if safe < demand.count => text!["That is LLVM's view, and a race: ", because, ", so it needs ", enough, "."],
-        () if !gave_up_counting => return None,
-        () if safe == demand.count => text!["Here the hardware needs that too: ", because, "."],
-        () => text!["The hardware needs less: ", because, ", so ", enough, " would be safe for it."],
+    Some(match safe.cmp(&demand.count) {
+        Ordering::Less => text!["That is LLVM's view, and a race: ", because, ", so it needs ", enough, "."],
+        _ if !gave_up_counting => return None,
+        Ordering::Equal => text!["Here the hardware needs that too: ", because, "."],
+        Ordering::Greater => text!["The hardware needs less: ", because, ", so ", enough, " would be safe for it."],
     })
 }
 
@@ -52,10 +52,13 @@ fn token_of(it: &Waits, id: InstId, counter: Counter) -> Option<Token> {
 
 /// How many operations between the producer and the wait keep their order with it. `None` unless the two are in one block.
 fn sure_to_follow(it: &Waits, dependence: &Dependence, own: &Token, counter: Counter) -> Option<u32> {
+    if !dependence.trace.path.is_empty() {
+        return None;
+    }
     let producer = dependence.trace.producer.inst;
-    let later = successors(it.after.next(producer), |&id| it.after.next(id)).take(REACH);
+    let later = it.after.insts_after(producer).take(REACH);
     let mut younger = 0;
-    for id in later.take_while(|&id| dependence.trace.path.is_empty() && !it.after[id].is_inline_asm()) {
+    for id in later.take_while(|&id| !it.after[id].is_inline_asm()) {
         if id == it.id {
             return Some(younger);
         }

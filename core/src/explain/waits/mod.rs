@@ -5,9 +5,8 @@ mod counts;
 mod existing;
 mod hardware;
 mod others;
+mod queues;
 mod walk;
-
-use std::iter::successors;
 
 use super::{Doc, Subject, code, counted, text};
 use crate::ir::InstId;
@@ -89,14 +88,19 @@ impl Said {
 /// The wait's counts, and how they came from those that it had.
 fn outcome(it: &Waits, waited: Wait) -> Text {
     let was = it.before.block_of(it.id).map(|_| WaitOpcode::stalls(&it.before[it.id], it.context.subtarget));
-    let tightened = was.filter(|was| waited.iter().any(|(counter, count)| count < was[counter]));
-    match tightened {
-        Some(was) => text!["Tightened from ", spelled(it, was), " to ", spelled(it, waited)],
-        None if let Some(was) = was.filter(|&was| was != waited) => {
-            text!["Relaxed from ", spelled(it, was), " to ", spelled(it, waited)]
-        }
-        None if was.is_some() => text!["Kept as ", spelled(it, waited)],
+    match was {
         None => text![spelled(it, waited)],
+        Some(was) if was == waited => text!["Kept as ", spelled(it, waited)],
+        Some(was) => {
+            let is_tighter = waited.iter().any(|(counter, count)| count < was[counter]);
+            text![
+                if is_tighter { "Tightened" } else { "Relaxed" },
+                " from ",
+                spelled(it, was),
+                " to ",
+                spelled(it, waited)
+            ]
+        }
     }
 }
 
@@ -173,7 +177,7 @@ fn idle(doc: &mut Doc, it: &Waits, decision: &Decision, waited: Wait) {
 
 /// An instruction that the waits just before it are for.
 fn awaited(doc: &mut Doc, it: &Waits) {
-    let earlier = successors(it.after.prev(it.id), |&id| it.after.prev(id)).filter(|&id| !it.after[id].has(Prop::META));
+    let earlier = it.after.insts_before(it.id).filter(|&id| !it.after[id].has(Prop::META));
     let mut waits: Vec<_> = earlier.map_while(|id| Some((id, carried_by(it, id)?))).collect();
     waits.reverse();
     for (id, decision) in waits {

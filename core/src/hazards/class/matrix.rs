@@ -12,7 +12,7 @@ fn moves_agpr(inst: &Inst) -> bool {
     matches!(inst.opcode, op::V_ACCVGPR_READ_B32_e64 | op::V_ACCVGPR_WRITE_B32_e64)
 }
 
-fn is_mfma(inst: &Inst) -> bool {
+pub fn is_mfma(inst: &Inst) -> bool {
     inst.has(Prop::MAI) && !moves_agpr(inst)
 }
 

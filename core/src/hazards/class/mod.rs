@@ -90,8 +90,8 @@ pub const SETREG_TRAPSTS: Class = some("an s_setreg of TRAPSTS", Prop::SALU, |in
 });
 pub const SETS_VSKIP: Class = some("an s_setreg of MODE's VSKIP bit", Prop::SALU, |inst, _| {
     const VSKIP: u32 = 28;
-    let field = inst.imm(Role::Simm16).filter(|_| is_setreg(inst)).map(Hwreg::decode);
-    field.is_some_and(|field| field.id == Hwreg::MODE && (field.offset..field.offset + field.size).contains(&VSKIP))
+    let has_vskip = |Hwreg { id, offset, size }| id == Hwreg::MODE && (offset..offset + size).contains(&VSKIP);
+    is_setreg(inst) && inst.imm(Role::Simm16).map(Hwreg::decode).is_some_and(has_vskip)
 });
 pub const SETVSKIP: Class = some("an s_setvskip", Prop::SALU, |inst, _| inst.opcode == op::S_SETVSKIP);
 pub const GETREG_MODE: Class = some("an s_getreg of MODE", Prop::SALU, |inst, _| gets(inst, &[Hwreg::MODE]));

@@ -1,7 +1,5 @@
 //! Keeps an address right when a wait is inserted among the instructions that compute it from `s_getpc_b64`.
 
-use std::iter::successors;
-
 use crate::ir::{Editor, Inst, InstId, Operand};
 use crate::target::op;
 
@@ -12,8 +10,7 @@ pub fn shift_getpc_offsets<R>(editor: &mut Editor<R>, wait: InstId, reason: impl
     if !editor[wait].in_bundle {
         return;
     }
-    let mut earlier = successors(Some(wait), |&id| editor.prev(id));
-    let Some(head) = earlier.find(|&id| !editor[id].in_bundle) else { return };
+    let Some(head) = editor.heads_before(wait).next() else { return };
     let first = editor.bundle(head).find(|&id| editor[id].opcode != op::BUNDLE);
     if first.is_none_or(|first| editor[first].opcode != op::S_GETPC_B64) {
         return;

@@ -71,7 +71,9 @@ impl Question<'_> {
         {
             return None;
         }
-        if let (Distance::ByCase(cases), true) = (hazard.distance, departures.first_case_only) {
+        if let Distance::ByCase(cases) = hazard.distance
+            && departures.first_case_only
+        {
             return cases.iter().find_map(|case| self.search(past, &watched, Some(case)).nearest);
         }
         if hazard.unit != Unit::WaitStates || watched.len() < 2 || limit == 1 {
@@ -173,7 +175,7 @@ impl Question<'_> {
                     .find(|case| case.fits(producer, &function[consumer], conflict.register(), subtarget))?;
                 conflict.needed = case.distance(producer, subtarget);
                 conflict.case = Some(case);
-                conflict.measured_by = Some(measured).filter(|_| conflict.producer != Some(measured));
+                conflict.measured_by = (conflict.producer != Some(measured)).then_some(measured);
             }
         }
         (conflict.missing() > 0).then_some(conflict)

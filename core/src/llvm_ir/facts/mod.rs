@@ -203,9 +203,12 @@ impl<'a> IrFunction<'a> {
             let mut pieces = list.split('"').skip(1);
             while let Some(name) = pieces.next() {
                 let has_value = pieces.next().is_some_and(|between| between.trim() == "=");
-                let value = if has_value { (pieces.next()?, pieces.next()).0 } else { "" };
+                let value = if has_value { pieces.next()? } else { "" };
                 if name == key {
                     return Some(value);
+                }
+                if has_value {
+                    pieces.next();
                 }
             }
             None

@@ -116,7 +116,10 @@ fn type_end(text: &str) -> usize {
 fn space_of_type(text: &str) -> AddressSpace {
     let ty = &text[..type_end(text)];
     let ty = ty.strip_suffix('*').unwrap_or(ty).trim_end();
-    ty.rfind("addrspace(").filter(|_| ty.ends_with(')')).and_then(|at| first_space(&ty[at..])).unwrap_or_default()
+    match ty.rfind("addrspace(") {
+        Some(at) if ty.ends_with(')') => first_space(&ty[at..]).unwrap_or_default(),
+        _ => AddressSpace::default(),
+    }
 }
 
 fn first_space(text: &str) -> Option<AddressSpace> {

@@ -57,8 +57,7 @@ struct Open {
 }
 
 pub fn run(editor: &mut Editor<Reason>, context: &Context) {
-    let is_optnone = context.ir.function(&editor.name).is_some_and(|definition| definition.has_keyword("optnone"));
-    if context.subtarget.generation() < Generation::Gfx11 || is_optnone {
+    if context.subtarget.generation() < Generation::Gfx11 || context.skips_optimization(editor) {
         return;
     }
     let cfg = Cfg::new(editor);

@@ -50,13 +50,16 @@ impl OptimizeExecMasking<'_, '_> {
 
     fn match_else(&self, block: BlockId) -> Option<(ElseBlock, Reg)> {
         let function: &Function = self.editor;
+        let ops = self.subtarget.lane_mask_ops();
         let reg = |inst: &Inst, role| inst.reg(role).map(|operand| operand.reg);
         let reads_exec = |inst: &Inst| reg(inst, Role::Src0) == Some(self.subtarget.exec().into());
-        let xor = find_terminator(function, block, |inst| inst.opcode == self.ops.xor_terminator)?;
-        let lanes = reg(&function[xor], Role::Src1).filter(|_| reads_exec(&function[xor]))?;
-        let save = function.insts(block).find(|&id| function[id].opcode == self.ops.or_save_exec)?;
-        let is_guard =
-            |inst: &Inst| inst.opcode == self.ops.and && reg(inst, Role::Sdst) == Some(lanes) && reads_exec(inst);
+        let xor = find_terminator(function, block, |inst| inst.opcode == ops.xor_term)?;
+        if !reads_exec(&function[xor]) {
+            return None;
+        }
+        let lanes = reg(&function[xor], Role::Src1)?;
+        let save = function.insts(block).find(|&id| function[id].opcode == ops.or_saveexec)?;
+        let is_guard = |inst: &Inst| inst.opcode == ops.and && reg(inst, Role::Sdst) == Some(lanes) && reads_exec(inst);
         let mut between = function.heads_rev(block).take_while(|&id| id != save).skip_while(|&id| id != xor);
         let and = between.find(|&id| is_guard(&function[id]))?;
         Some((ElseBlock { save, and, xor }, lanes))

@@ -77,7 +77,7 @@ impl OptimizeExecMasking<'_, '_> {
         let inst = &function[reader];
         let declared = match inst.rare.as_ref().and_then(|rare| rare.slots.as_ref()?.get(index)) {
             Some(Slot::Role(role)) => inst.opcode.operand_index(*role),
-            _ => Some(index).filter(|_| !inst.operands[index].is_implicit()),
+            _ => (!inst.operands[index].is_implicit()).then_some(index),
         };
         let info = declared.and_then(|index| inst.opcode.operands().get(index));
         let info = info.ok_or(CopyObstacle::UndeclaredOperand(reader))?;
@@ -102,13 +102,12 @@ impl OptimizeExecMasking<'_, '_> {
             Reg::Phys(reg) => !reg.is_vector() && !reg.overlaps(PhysReg::SGPR_NULL) && reg != self.subtarget.exec(),
             Reg::None => false,
         };
-        let mut others: Vec<_> = inst.uses().filter(is_scalar).map(|operand| (operand.reg, operand.sub)).collect();
-        others.sort_unstable();
-        others.dedup();
+        let mut others = inst.uses().filter(is_scalar).map(|operand| (operand.reg, operand.sub));
+        let Some(first) = others.next() else { return false };
         let is_long_shift =
             matches!(inst.opcode, op::V_LSHLREV_B64_e64 | op::V_LSHRREV_B64_e64 | op::V_ASHRREV_I64_e64);
-        let constant_bus_limit = if self.subtarget.generation() < Generation::Gfx10 || is_long_shift { 1 } else { 2 };
-        others.len() >= constant_bus_limit
+        let carries_two = self.subtarget.generation() >= Generation::Gfx10 && !is_long_shift;
+        !carries_two || others.any(|other| other != first)
     }
 
     fn replace_with_exec(&mut self, copy: InstId, saved: VirtReg, reader: InstId) {

@@ -29,7 +29,7 @@ use super::Context;
 use crate::analysis::liveness::{self, Renamed};
 use crate::analysis::{Budget, Cfg};
 use crate::ir::{BlockId, Diagnostic, Editor, Function, Inst, InstId, Span};
-use crate::target::{Opcode, Prop, Subtarget, op};
+use crate::target::{Prop, Subtarget};
 use intervals::LiveIntervals;
 
 #[derive(Clone, Debug)]
@@ -64,32 +64,10 @@ pub enum Reason {
     CopyKept(CopyObstacle),
 }
 
-/// The opcodes that work on a lane mask of the wave's size.
-#[derive(Clone, Copy)]
-struct LaneMaskConstants {
-    and: Opcode,
-    and_not: Opcode,
-    or_save_exec: Opcode,
-    xor_terminator: Opcode,
-}
-
-const WAVE32: LaneMaskConstants = LaneMaskConstants {
-    and: op::S_AND_B32,
-    and_not: op::S_ANDN2_B32,
-    or_save_exec: op::S_OR_SAVEEXEC_B32,
-    xor_terminator: op::S_XOR_B32_term,
-};
-const WAVE64: LaneMaskConstants = LaneMaskConstants {
-    and: op::S_AND_B64,
-    and_not: op::S_ANDN2_B64,
-    or_save_exec: op::S_OR_SAVEEXEC_B64,
-    xor_terminator: op::S_XOR_B64_term,
-};
-
 struct OptimizeExecMasking<'a, 'f> {
     editor: &'a mut Editor<'f, Reason>,
     subtarget: &'a Subtarget,
-    ops: LaneMaskConstants,
+
     cfg: &'a Cfg,
     intervals: LiveIntervals<'a>,
 }
@@ -105,8 +83,8 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     }
 
     let intervals = LiveIntervals::new(editor, mentions, &cfg, &budget);
-    let ops = if subtarget.is_wave32() { WAVE32 } else { WAVE64 };
-    let mut pass = OptimizeExecMasking { editor, subtarget, ops, cfg: &cfg, intervals };
+
+    let mut pass = OptimizeExecMasking { editor, subtarget, cfg: &cfg, intervals };
     for block in pass.editor.blocks() {
         pass.optimize_else_branch(block);
         pass.optimize_vcnd_vcmp_pair(block);

@@ -105,6 +105,7 @@ fn dead_tail(function: &Function, block: BlockId) -> (Vec<InstId>, Option<Stop>)
 fn effect(function: &Function, head: InstId) -> Option<EndObstacle> {
     let (inst, has) = (&function[head], |props| function.bundle_has(head, props));
     let loads = inst.may_load() || has(Prop::MAY_LOAD);
+    let is_volatile = inst.memory.iter().any(|memory| memory.flags.contains(MemFlags::VOLATILE));
     let tests = [
         (inst.is_unknown(), EndObstacle::UnknownOpcode),
         (has(Prop::CALL), EndObstacle::Call),
@@ -112,10 +113,7 @@ fn effect(function: &Function, head: InstId) -> Option<EndObstacle> {
         (inst.has_side_effects() || has(Prop::SIDE_EFFECTS), EndObstacle::SideEffects),
         (inst.may_store() || has(Prop::MAY_STORE), EndObstacle::Store),
         (loads && inst.memory.is_empty(), EndObstacle::LoadWithoutMemoryOperand),
-        (
-            loads && inst.memory.iter().any(|memory| memory.flags.contains(MemFlags::VOLATILE)),
-            EndObstacle::VolatileLoad,
-        ),
+        (loads && is_volatile, EndObstacle::VolatileLoad),
         (loads && inst.memory.iter().any(|memory| memory.is_ordered()), EndObstacle::AtomicLoad),
     ];
     tests.into_iter().find_map(|(applies, obstacle)| applies.then_some(obstacle))

@@ -91,7 +91,8 @@ impl OptimizeExecMasking<'_, '_> {
             self.intervals.reaching_def(function, operand, reader).filter(|&id| opcodes.contains(&function[id].opcode))
         };
 
-        let and = defined_by(&RegOperand::new(self.subtarget.vcc(), RegFlags::empty()), branch, &[self.ops.and])?;
+        let vcc = RegOperand::new(self.subtarget.vcc(), RegFlags::empty());
+        let and = defined_by(&vcc, branch, &[self.subtarget.lane_mask_ops().and])?;
         let exec = Reg::Phys(self.subtarget.exec());
         let compared = match (function[and].reg(Role::Src0)?, function[and].reg(Role::Src1)?) {
             (mask, other) | (other, mask) if mask.reg == exec => other,
@@ -159,8 +160,8 @@ impl OptimizeExecMasking<'_, '_> {
                 (!ends).then(|| self.intervals.uses(function, reg).map(|(id, _)| id).rfind(|&id| id != and))
             }
             Reg::Phys(vcc) if vcc == self.subtarget.vcc() => {
-                let after = std::iter::successors(function.next(compare), |&id| function.next(id));
-                after.take_while(|&id| id != and).find(|&id| function[id].uses_phys(vcc)).map(Some)
+                let mut between = function.insts_after(compare).take_while(|&id| id != and);
+                between.find(|&id| function[id].uses_phys(vcc)).map(Some)
             }
             _ => Some(None),
         }
@@ -172,7 +173,7 @@ impl OptimizeExecMasking<'_, '_> {
         let result = old.reg(Role::Sdst).map_or(Reg::None, |result| result.reg);
         let negated = RegOperand { flags: condition.flags & RegFlags::UNDEF, tied: None, ..condition };
         let mut new = Inst::new(
-            self.ops.and_not,
+            self.subtarget.lane_mask_ops().andn2,
             [Operand::def(result), Operand::read(self.subtarget.exec()), Operand::Reg(negated)],
         );
         let is_scc = |operand: &RegOperand| operand.reg == Reg::Phys(PhysReg::SCC);
@@ -195,11 +196,12 @@ impl OptimizeExecMasking<'_, '_> {
         self.intervals.update_flags_later(chain.selected.into());
 
         let reader = self.intervals.uses(self.editor, chain.selected).next_back().map(|(id, _)| id);
-        let unused = reader.is_none() && {
+        if reader.is_none() {
             self.intervals.invalidate(chain.selected.into());
-            ended_at_compare || !self.intervals.range(self.editor, selected).is_live_after(chain.select)
-        };
-        if unused {
+        }
+        let is_unused = reader.is_none()
+            && (ended_at_compare || !self.intervals.range(self.editor, selected).is_live_after(chain.select));
+        if is_unused {
             self.intervals.update_flags(self.editor, chain.selected);
             self.editor.remove(select, || Reason::Negated(negation));
             self.intervals.forget(select);

@@ -79,9 +79,9 @@ impl<'a> Fusion<'a> {
                 self.has_fused = true;
             }
             Err(obstacle) => {
-                [compare, save]
-                    .into_iter()
-                    .for_each(|id| editor.note(id, || Reason::NoCmpx { compare, save, obstacle }));
+                for id in [compare, save] {
+                    editor.note(id, || Reason::NoCmpx { compare, save, obstacle });
+                }
             }
         }
     }

@@ -12,8 +12,9 @@ mod clause_type;
 pub use clause_type::{Access, ClauseType, Illegal};
 
 use super::Context;
-use crate::analysis::overlap::{Address, Base};
-use crate::analysis::pointers::{Captures, Pointers, Value};
+use super::instr_info::have_same_base;
+use crate::analysis::overlap::Address;
+use crate::analysis::pointers::{Captures, Pointers};
 use crate::ir::{BlockId, Editor, Function, Inst, InstId, Metadata, Operand, Position};
 use crate::llvm_ir::Facts;
 use crate::target::{Feature, Prop, op};
@@ -70,16 +71,11 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
 fn max_length(function: &Function, context: &Context) -> u32 {
     let limits = [(Feature::MaxHardClauseLength63, 63), (Feature::MaxHardClauseLength32, 32)];
     let hardware = limits.into_iter().find(|&(feature, _)| context.subtarget.has(feature)).map_or(0, |(_, most)| most);
-    let attribute = |key| context.ir.function(&function.name)?.attribute(key);
-    let cluster_dwords = match function.properties.has_under("machineFunctionInfo.") {
-        true => function.properties.get("machineFunctionInfo.maxMemoryClusterDWords"),
-        false => attribute("amdgpu-max-memory-cluster-dwords"),
-    };
     // LLVM asks whether each pair may be clustered, and gives the pair's size as two dwords.
-    if matches!(cluster_dwords, Some("0" | "1")) {
+    if hardware == 0 || context.max_cluster_dwords(function) < 2 {
         return 0;
     }
-    let limit = attribute("amdgpu-hard-clause-length-limit").and_then(|limit| limit.parse().ok());
+    let limit = context.attribute(function, "amdgpu-hard-clause-length-limit").and_then(|limit| limit.parse().ok());
     limit.map_or(hardware, |limit: u32| limit.min(hardware))
 }
 
@@ -134,18 +130,6 @@ impl Pass<'_, '_> {
         }
         members.retain(|&id| !self.editor[id].is_debug());
         members.into_iter().for_each(|id| self.editor.note(id, || reason));
-    }
-}
-
-/// `memOpsHaveSameBasePtr`: the same register, or memory operands that point into one object of the IR.
-fn have_same_base<'a>(pointers: &Pointers<'a>, one: (&'a Inst, Option<Base>), other: (&'a Inst, Option<Base>)) -> bool {
-    let object = |inst: &'a Inst| match &inst.memory[..] {
-        [memory] => Some((memory.address_space, pointers.underlying_object(Value::of(memory.pointer.as_ref()?)?)?)),
-        _ => None,
-    };
-    match (one.1, other.1) {
-        (Some(a), Some(b)) if a != b => object(one.0).is_some_and(|found| Some(found) == object(other.0)),
-        (a, b) => a == b,
     }
 }
 

@@ -40,6 +40,9 @@ pub use priority::PriorityStep;
 use reaching::Cleared;
 pub use shift::ShiftStep;
 
+/// In a bundle llc still uses the 3 bits that the immediate of `s_nop` once had.
+const LONGEST_NOP_IN_BUNDLE: u32 = 8;
+
 #[derive(Clone, Debug)]
 pub enum Reason {
     Mends(Conflict),
@@ -128,8 +131,8 @@ impl Pass<'_, '_> {
     }
 
     fn insert_nops(&mut self, conflict: &Conflict) {
-        // In a bundle llc still uses the 3 bits that the immediate of `s_nop` once had.
-        let longest = if self.editor[conflict.consumer].in_bundle { 8 } else { longest_nop(self.subtarget) };
+        let is_bundled = self.editor[conflict.consumer].in_bundle;
+        let longest = if is_bundled { LONGEST_NOP_IN_BUNDLE } else { longest_nop(self.subtarget) };
         let mut missing = conflict.missing();
         while missing > 0 {
             let wait_states = missing.min(longest);

@@ -37,7 +37,7 @@ impl Priority {
     pub fn new(function: &Function, context: &Context) -> Option<Self> {
         let hazard =
             hazards::all().find(|row| row.remedy == Remedy::ExportPriority && row.gpus.include(context.subtarget))?;
-        let convention = context.ir.function(&function.name).and_then(|ir| ir.calling_convention()).unwrap_or("");
+        let convention = context.calling_convention(function).unwrap_or("");
         if matches!(convention, "amdgpu_kernel" | "amdgpu_cs" | "amdgpu_cs_chain" | "amdgpu_cs_chain_preserve") {
             return None;
         }

@@ -93,9 +93,7 @@ impl Pass<'_, '_> {
 
     pub(super) fn partial_forwarding(&mut self, hazard: &'static Hazard, consumer: InstId) -> Option<Conflict> {
         let Self { editor, subtarget, paths, .. } = self;
-        let mut sources = hazard.watched(&editor[consumer]);
-        sources.sort_by_key(|source| source.reg);
-        sources.dedup_by_key(|source| source.reg);
+        let sources = hazard.watched_once(&editor[consumer]);
         if sources.len() < 2 {
             return None;
         }

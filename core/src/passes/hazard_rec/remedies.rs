@@ -64,15 +64,10 @@ impl Pass<'_, '_> {
                 self.insert_before(conflict, Inst::new(op::V_MOV_B32_e32, operands));
             }
             Remedy::SMovNull => {
-                self.insert_before(
-                    conflict,
-                    Inst::new(op::S_MOV_B32, [Operand::def(PhysReg::SGPR_NULL), Operand::Imm(0)]),
-                );
+                let operands = [Operand::def(PhysReg::SGPR_NULL), Operand::Imm(0)];
+                self.insert_before(conflict, Inst::new(op::S_MOV_B32, operands));
             }
-            Remedy::WaitStores => {
-                let null = Operand::Reg(RegOperand::new(PhysReg::SGPR_NULL, RegFlags::UNDEF));
-                self.insert_before(conflict, Inst::new(op::S_WAITCNT_VSCNT, [null, Operand::Imm(0)]));
-            }
+            Remedy::WaitStores => _ = self.insert_before(conflict, Inst::wait(op::S_WAITCNT_VSCNT, 0)),
             Remedy::WaitAlu(fields) => {
                 _ = self.insert_before(conflict, wait_alu(DepCtr::draining(fields, self.subtarget)))
             }

@@ -27,7 +27,8 @@ impl Pass<'_, '_> {
         let (Some(amount), Some(result), value) = (phys(Role::Src0), phys(Role::Vdst), phys(Role::Src1)) else {
             return;
         };
-        if let Some(next) = PhysReg::vgpr(amount.index() + 1).filter(|_| amount.index() != LAST_VGPR)
+        if amount.index() != LAST_VGPR
+            && let Some(next) = PhysReg::vgpr(amount.index() + 1)
             && *self.is_used.entry(next).or_insert_with(|| is_used(self.editor, next))
         {
             return;
@@ -65,28 +66,14 @@ impl Pass<'_, '_> {
         let pairs: Vec<_> = (0..width).filter_map(pair).collect();
         let Some(&(_, new_amount)) = pairs.last() else { return };
 
-        self.insert_step(
-            Position::Before(shift),
-            Inst::new(op::S_WAITCNT, [Operand::Imm(0)]),
-            conflict,
-            ShiftStep::Wait,
-        );
+        let (before, after) = (Position::Before(shift), Position::After(shift));
+        self.insert_step(before, Inst::wait(op::S_WAITCNT, 0), conflict, ShiftStep::Wait);
         for &(own, other) in &pairs {
-            let id = self.insert_step(
-                Position::Before(shift),
-                swap(other, own, RegFlags::UNDEF),
-                conflict,
-                ShiftStep::SwapIn,
-            );
+            let id = self.insert_step(before, swap(other, own, RegFlags::UNDEF), conflict, ShiftStep::SwapIn);
             self.visit(id);
         }
         for &(own, other) in pairs.iter().rev() {
-            self.insert_step(
-                Position::After(shift),
-                swap(own, other, RegFlags::empty()),
-                conflict,
-                ShiftStep::SwapBack,
-            );
+            self.insert_step(after, swap(own, other, RegFlags::empty()), conflict, ShiftStep::SwapBack);
         }
         let rename = |inst: &mut Inst| {
             rename(inst, Role::Src0, new_amount, RegFlags::UNDEF);

@@ -16,7 +16,7 @@ pub(super) fn lower(editor: &mut Editor<Reason>, context: &Context, pseudos: &[I
         let inst = Inst { origin: Some(first), ..inst };
         end = editor.insert(Position::End(exit), inst, || Reason::ExitBlock { first, step });
     }
-    if shader.and_then(IrFunction::calling_convention) == Some("amdgpu_gs") {
+    if context.calling_convention(editor) == Some("amdgpu_gs") {
         return pseudos.iter().for_each(|&id| editor.remove(id, || Reason::NoEarlyExit));
     }
 

@@ -13,7 +13,7 @@ mod early_exit;
 mod live_ins;
 
 use super::Context;
-use crate::ir::{BlockId, Editor, Inst, InstId, Operand};
+use crate::ir::{BlockId, Editor, InstId, Operand};
 use crate::target::op;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,11 +87,7 @@ fn lower_returns(editor: &mut Editor<Reason>, returns: &[InstId]) {
     let end = editor.append_block(first);
     for &id in returns {
         let Some(block) = editor.block_of(id) else { continue };
-        editor.rewrite(
-            id,
-            |inst: &mut Inst| inst.rebuild(op::S_BRANCH, [Operand::Block(end)]),
-            || Reason::JumpsToEpilog,
-        );
+        editor.rewrite(id, |inst| inst.rebuild(op::S_BRANCH, [Operand::Block(end)]), || Reason::JumpsToEpilog);
         editor.add_successor(block, end, id);
     }
 }

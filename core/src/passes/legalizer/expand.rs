@@ -43,12 +43,12 @@ pub(super) struct Expansion {
     pub policy: Option<i64>,
 }
 
-fn tagged(insts: impl IntoIterator<Item = Inst>, purpose: Purpose) -> impl Iterator<Item = (Inst, Purpose)> {
-    insts.into_iter().map(move |inst| (inst, purpose))
+fn add(steps: &mut Vec<(Inst, Purpose)>, insts: impl IntoIterator<Item = Inst>, purpose: Purpose) {
+    steps.extend(insts.into_iter().map(|inst| (inst, purpose)));
 }
 
 impl Atomic {
-    pub fn releases(&self, kind: Kind) -> bool {
+    fn releases(&self, kind: Kind) -> bool {
         match (self.ordering, kind) {
             (_, Kind::Load) | (Ordering::AcqRel, Kind::Store) => false,
             (Ordering::Release | Ordering::AcqRel | Ordering::SeqCst, _) => true,
@@ -56,7 +56,7 @@ impl Atomic {
         }
     }
 
-    pub fn acquires(&self, kind: Kind) -> bool {
+    fn acquires(&self, kind: Kind) -> bool {
         match (self.ordering, kind) {
             (_, Kind::Store) | (Ordering::AcqRel, Kind::Load) => false,
             (Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst, _) => true,
@@ -106,11 +106,11 @@ impl Expansion {
         let orders_global = atomic.ordered_spaces.contains(AddrSpaces::GLOBAL);
         if atomic.releases(kind) {
             if orders_global {
-                self.before.extend(tagged(caches.write_back(scope), Purpose::WriteBack));
+                add(&mut self.before, caches.write_back(scope), Purpose::WriteBack);
             }
-            self.before.extend(tagged(caches.waits(atomic.everything(true)), Purpose::Release));
+            add(&mut self.before, caches.waits(atomic.everything(true)), Purpose::Release);
         } else if kind == Kind::Load && atomic.ordering == Ordering::SeqCst {
-            self.before.extend(tagged(caches.waits(atomic.everything(true)), Purpose::TotalOrder));
+            add(&mut self.before, caches.waits(atomic.everything(true)), Purpose::TotalOrder);
         }
 
         if atomic.acquires(kind) {
@@ -124,15 +124,15 @@ impl Expansion {
             };
             // A fence that also releases has just waited for everything.
             if kind != Kind::Fence || !in_release {
-                steps.extend(tagged(caches.waits(awaited), Purpose::Acquire));
+                add(steps, caches.waits(awaited), Purpose::Acquire);
             }
             if orders_global {
-                steps.extend(tagged(caches.invalidations(scope), Purpose::Invalidate));
+                add(steps, caches.invalidations(scope), Purpose::Invalidate);
             }
         }
 
         if matches!(kind, Kind::Store | Kind::ReadModifyWrite) {
-            self.before.extend(tagged(caches.replay_wait(inst), Purpose::NoReplay));
+            add(&mut self.before, caches.replay_wait(inst), Purpose::NoReplay);
         }
     }
 
@@ -144,7 +144,7 @@ impl Expansion {
             .policy
             .map(|policy| caches.volatile_or_non_temporal_policy(policy, access.kind, access.flags - ignored));
         if access.flags.contains(MemFlags::VOLATILE) {
-            self.before.extend(tagged(caches.replay_wait(inst), Purpose::NoReplay));
+            add(&mut self.before, caches.replay_wait(inst), Purpose::NoReplay);
             // Nothing outside the program can see LDS, so this does not order across address spaces.
             let awaited = Awaited {
                 scope: Scope::System,
@@ -154,10 +154,10 @@ impl Expansion {
                 in_release: false,
                 atomics_only: false,
             };
-            self.after.extend(tagged(caches.waits(awaited), Purpose::Volatile));
+            add(&mut self.after, caches.waits(awaited), Purpose::Volatile);
         }
         if only_writes && let Some(policy) = self.policy {
-            self.before.extend(tagged(caches.system_store_waits(policy), Purpose::SystemStore));
+            add(&mut self.before, caches.system_store_waits(policy), Purpose::SystemStore);
         }
     }
 }

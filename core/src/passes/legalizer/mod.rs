@@ -57,9 +57,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
                     editor.report(Diagnostic::warning(line.clone(), warning));
                 }
                 match access {
-                    Ok(Some(access)) => {
-                        apply(editor, (id, last), access, Expansion::new(&caches, &access, &editor[id]))
-                    }
+                    Ok(Some(access)) => apply(editor, id, last, access, Expansion::new(&caches, &access, &editor[id])),
                     Ok(None) => {}
                     Err(message) => editor.report(Diagnostic::error(line, message)),
                 }
@@ -81,7 +79,7 @@ fn unbundle(editor: &mut Editor<Reason>, bundle: InstId) {
 }
 
 /// `last` is `id`, or the end of a bundle that `id` leads.
-fn apply(editor: &mut Editor<Reason>, (id, last): (InstId, InstId), access: MemOpInfo, expansion: Expansion) {
+fn apply(editor: &mut Editor<Reason>, id: InstId, last: InstId, access: MemOpInfo, expansion: Expansion) {
     let mut steps = Vec::new();
     let mut insert = |editor: &mut Editor<Reason>, at, (inst, purpose): (Inst, Purpose)| {
         let step = editor.insert(at, inst.derived_from(id, &editor[id]), || Reason::Step(access, purpose));

@@ -6,6 +6,7 @@
 use super::Reason;
 use crate::analysis::timing::{bundle_latency, inst_latency};
 use crate::ir::{BlockId, Editor, Function, InstId, Operand, Successor};
+use crate::passes::instr_info::is_barrier;
 use crate::target::{Model, Opcode, PhysReg, Prop, op};
 
 const NOT_TAKEN_CYCLES: u64 = 1;
@@ -93,7 +94,10 @@ fn skipped_cost(
         Some(next) if function[next].opcode == op::S_BRANCH => branch_target(function, next),
         Some(next) => return Err(ExeczObstacle::Followed(next)),
     };
-    let Some(otherwise) = otherwise.filter(|_| target > block) else { return Err(ExeczObstacle::Backward) };
+    let otherwise = match otherwise {
+        Some(otherwise) if target > block => otherwise,
+        _ => return Err(ExeczObstacle::Backward),
+    };
     let mut edges = function.successors(block).zip(function[block].probabilities());
     let not_taken = edges.find(|&(successor, _)| successor == otherwise).map_or(0, |(_, probability)| probability);
     let taken_cycles = inst_latency(function, model, &function[branch]).into();
@@ -146,13 +150,6 @@ fn effect_without_lanes(function: &Function, block: BlockId, id: InstId) -> Opti
         opcode if opcode.implicit_defs().contains(&PhysReg::MODE) => Some(Effect::ModeChange),
         opcode => is_waitcnt(opcode).then_some(Effect::Wait),
     }
-}
-
-/// LLVM's list leaves out `S_BARRIER_JOIN_M0`.
-fn is_barrier(opcode: Opcode) -> bool {
-    opcode.is_barrier_start()
-        || matches!(opcode, op::S_BARRIER_WAIT | op::S_BARRIER_LEAVE | op::S_BARRIER_JOIN_IMM)
-        || matches!(opcode, op::S_BARRIER_INIT_IMM | op::S_BARRIER_INIT_M0 | op::DS_GWS_INIT | op::DS_GWS_BARRIER)
 }
 
 fn is_waitcnt(opcode: Opcode) -> bool {

@@ -34,8 +34,11 @@ pub(super) fn merge(editor: &mut Editor<Reason>, block: BlockId) {
             continue;
         }
         if let Some(first) = open.replace(second) {
-            let too_far = Err(IndexObstacle::TooFar { distance, debug });
-            match if distance > INDEX_MODE_REACH { too_far } else { switches_off(editor, first, second) } {
+            let offs = match distance {
+                ..=INDEX_MODE_REACH => switches_off(editor, first, second),
+                _ => Err(IndexObstacle::TooFar { distance, debug }),
+            };
+            match offs {
                 Ok(offs) => {
                     for id in offs.into_iter().chain([second]) {
                         editor.remove(id, || Reason::IndexModeMerged { first, second });
@@ -61,7 +64,7 @@ fn switches_off(function: &Function, first: InstId, second: InstId) -> Result<Ve
         Reg::None => false,
     };
     let mut offs = Vec::new();
-    for id in std::iter::successors(function.next(first), |&id| function.next(id)).take_while(|&id| id != second) {
+    for id in function.insts_after(first).take_while(|&id| id != second) {
         let inst = &function[id];
         match inst.opcode {
             _ if inst.opcode == op::BUNDLE || inst.is_debug() => {}

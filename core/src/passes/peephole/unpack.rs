@@ -5,6 +5,7 @@
 
 use super::Reason;
 use crate::analysis::timing::timing_of;
+use crate::hazards::class::is_mfma;
 use crate::ir::{BlockId, Editor, Function, Inst, InstId, Operand, Position, Reg, RegFlags, RegOperand};
 use crate::target::{Model, Opcode, PhysReg, Prop, Role, SubReg, op};
 
@@ -83,9 +84,11 @@ pub(super) fn unpack(editor: &mut Editor<Reason>, model: Option<&'static Model>,
     let mfmas: Vec<_> = editor.insts(block).filter(|&id| is_mfma(&editor[id])).collect();
     for mfma in mfmas {
         let (found, obstacle) = search(editor, model, mfma);
-        if let (Some(obstacle), true) = (obstacle, editor.explains()) {
+        if let Some(obstacle) = obstacle
+            && editor.explains()
+        {
             let start = found.last().map_or(mfma, |&(packed, _)| packed);
-            let mut rest = following(editor, start).take_while(|&id| !is_mfma(&editor[id]));
+            let mut rest = editor.insts_after(start).take_while(|&id| !is_mfma(&editor[id]));
             let missed = rest.find(|&id| unpacked_opcode(editor[id].opcode).is_some());
             drop(rest);
             missed.into_iter().for_each(|id| editor.note(id, || Reason::KeptPacked { mfma, obstacle }));
@@ -102,14 +105,6 @@ pub(super) fn unpack(editor: &mut Editor<Reason>, model: Option<&'static Model>,
             editor.remove(packed, || Reason::Unpacked { packed, shadow });
         }
     }
-}
-
-fn following(function: &Function, id: InstId) -> impl Iterator<Item = InstId> {
-    std::iter::successors(function.next(id), |&id| function.next(id))
-}
-
-fn is_mfma(inst: &Inst) -> bool {
-    inst.has(Prop::MAI) && !matches!(inst.opcode, op::V_ACCVGPR_READ_B32_e64 | op::V_ACCVGPR_WRITE_B32_e64)
 }
 
 fn unpacked_opcode(opcode: Opcode) -> Option<Opcode> {
@@ -133,7 +128,7 @@ fn search(
     // The MFMA's own issue takes one of its cycles.
     let room = shadow.cycles.saturating_sub(1);
     let mut found = Vec::new();
-    for id in following(function, mfma).filter(|&id| !function[id].has(Prop::META)) {
+    for id in function.insts_after(mfma).filter(|&id| !function[id].has(Prop::META)) {
         let inst = &function[id];
         let is_packed = unpacked_opcode(inst.opcode).is_some();
         let never_coissues = inst.has(Prop::TRANS | Prop::DOT) || is_mfma(inst) || NEVER_COISSUE.contains(&inst.opcode);

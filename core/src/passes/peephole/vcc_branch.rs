@@ -81,7 +81,9 @@ pub(super) fn simplify(editor: &mut Editor<Reason>, subtarget: &Subtarget, block
                 (false, false) => Outcome::Never,
             };
             let fold = VccFold { branch, and, constant: mov, is_exec, outcome };
-            if let (Some(mov), true) = (mov, is_only_read_here) {
+            if let Some(mov) = mov
+                && is_only_read_here
+            {
                 editor.rewrite(and, |inst| inst.operands[2] = Operand::Imm(value), || Reason::VccFolded(fold));
                 editor.remove(mov, || Reason::VccFolded(fold));
             }
@@ -148,11 +150,8 @@ fn simplify_and(editor: &mut Editor<Reason>, subtarget: &Subtarget, fold: VccFol
         editor.remove(fold.and, reason);
     } else {
         let value = if fold.is_exec { Operand::read(subtarget.exec()) } else { Operand::Imm(0) };
-        editor.rewrite(
-            fold.and,
-            |inst| inst.rebuild(subtarget.lane_mask_ops().mov, [Operand::def(vcc), value]),
-            reason,
-        );
+        let mov = subtarget.lane_mask_ops().mov;
+        editor.rewrite(fold.and, |inst| inst.rebuild(mov, [Operand::def(vcc), value]), reason);
     }
 }
 
@@ -172,7 +171,9 @@ fn remove_dead_edges(editor: &mut Editor<Reason>, block: BlockId, fold: VccFold)
                 editor.remove(id, || Reason::VccFolded(fold));
             }
             let falls_through = editor.last(block).is_some_and(|last| !editor[last].has(Prop::BARRIER));
-            if let (Some(next), true) = (editor.next_block(block), falls_through) {
+            if let Some(next) = editor.next_block(block)
+                && falls_through
+            {
                 editor.remove_successor(block, next, fold.branch);
             }
         }

@@ -9,10 +9,15 @@ use crate::target::LaneMask;
 
 /// `earlier` is the region's old order, and `moved` tells of each item that was moved whether that was upwards.
 pub fn update(editor: &mut Editor<Reason>, region: &Region, earlier: &[Item], moved: &FxHashMap<InstId, bool>) {
-    if earlier.iter().flat_map(|item| editor[item.id].regs()).any(|operand| operand.flags.contains(RegFlags::KILLED)) {
+    let (mut has_kills, mut has_subreg_defs) = (false, false);
+    for operand in earlier.iter().flat_map(|item| editor[item.id].regs()) {
+        has_kills |= operand.flags.contains(RegFlags::KILLED);
+        has_subreg_defs |= is_subreg_def(operand);
+    }
+    if has_kills {
         drop_kills(editor, region, earlier, moved);
     }
-    if earlier.iter().flat_map(|item| editor[item.id].regs()).any(is_subreg_def) {
+    if has_subreg_defs {
         mark_subreg_defs(editor, region, moved);
     }
 }

@@ -15,7 +15,6 @@ use crate::target::{Feature, Model, PhysReg, Subtarget};
 
 /// The function attribute that chooses a strategy.
 pub const STRATEGY: &str = "amdgpu-sched-strategy";
-const DEFAULT_CLUSTER_DWORDS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(clippy::enum_variant_names, reason = "these are LLVM's names")]
@@ -63,34 +62,30 @@ impl<'a> FunctionInfo<'a> {
     pub fn new(function: &Function, context: &Context<'a>) -> Self {
         let Context { subtarget, ir, alias_info, .. } = *context;
         let budget = Budget::new(function, subtarget, ir);
-        let attribute = |key| ir.function(&function.name)?.attribute(key);
-        // A `machineFunctionInfo` replaces what the attributes say, also where it leaves a field out.
-        let field = |key: &str, attribute_key| match function.properties.has_under("machineFunctionInfo.") {
-            true => function.properties.get(&format!("machineFunctionInfo.{key}")),
-            false => attribute(attribute_key),
-        };
+        let field = |field, attribute| context.function_info(function, field, attribute);
         let number = |text: Option<&str>| text?.split(',').next()?.trim().parse::<u32>().ok();
-        let group_waves = budget.occupancy_with_lds(number(field("ldsSize", "amdgpu-lds-size")).unwrap_or(0)).1;
+        let group_waves =
+            budget.occupancy_with_lds(number(field("machineFunctionInfo.ldsSize", "amdgpu-lds-size")).unwrap_or(0)).1;
         let allocatable = |count, reg: fn(u32) -> Option<PhysReg>| {
             (0..count).filter_map(reg).filter(|&reg| !budget.reserves(reg)).count() as u32
         };
-        let cluster_dwords = number(field("maxMemoryClusterDWords", "amdgpu-max-memory-cluster-dwords"));
+        let is_memory_bound = field("machineFunctionInfo.memoryBound", "amdgpu-memory-bound") == Some("true")
+            || field("machineFunctionInfo.waveLimiter", "amdgpu-wave-limiter") == Some("true");
         let occupancy = number(function.properties.get("machineFunctionInfo.occupancy"));
         Self {
             subtarget,
             ir,
             captures: Captures::default(),
             model: Model::of(subtarget.gpu()),
-            strategy: match attribute(STRATEGY) {
+            strategy: match context.attribute(function, STRATEGY) {
                 Some("max-ilp") => Strategy::MaxIlp,
                 Some("max-memory-clause") => Strategy::MaxMemoryClause,
                 _ => Strategy::MaxOccupancy,
             },
-            cluster_dwords: cluster_dwords.unwrap_or(DEFAULT_CLUSTER_DWORDS),
+            cluster_dwords: context.max_cluster_dwords(function),
             start_occupancy: occupancy.filter(|&waves| waves > 0).unwrap_or(group_waves),
             group_waves,
-            is_memory_bound: [field("memoryBound", "amdgpu-memory-bound"), field("waveLimiter", "amdgpu-wave-limiter")]
-                .contains(&Some("true")),
+            is_memory_bound,
             allocatable: [allocatable(budget.sgprs, PhysReg::sgpr), allocatable(budget.arch_vgprs, PhysReg::vgpr)],
             budget,
             alias_info,

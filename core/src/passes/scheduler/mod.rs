@@ -48,19 +48,17 @@ const LOST_ORDER: &str = "llc moves this above a memory access or barrier that i
                           across the exports between them; mirx does the same, so the result may be wrong";
 
 pub fn run(editor: &mut Editor<Reason>, context: &Context) {
-    let definition = context.ir.function(&editor.name);
     if editor.block_count() == 0 {
         return;
     }
     let info = FunctionInfo::new(editor, context);
     let cfg = Cfg::new(editor);
     let mentions = refresh_flags(editor, &cfg, &info.budget, Reason::Renamed);
-    if definition.is_some_and(|definition| definition.has_keyword("optnone")) {
+    if context.skips_optimization(editor) {
         return;
     }
 
-    let strategy = definition.and_then(|definition| definition.attribute(STRATEGY));
-    if let Some(name) = strategy.filter(|name| name.starts_with("iterative-")) {
+    if let Some(name) = context.attribute(editor, STRATEGY).filter(|name| name.starts_with("iterative-")) {
         let message =
             format!("the strategy `{name}` is not modelled; the default one was used, so llc's order may differ");
         editor.report(Diagnostic::warning(Span::line(editor.line), message));

@@ -13,7 +13,20 @@ use super::steering::steering;
 use crate::ir::{Editor, InstId};
 
 /// How many of an instruction's dependences in each direction, or of its rivals, are kept.
-pub const LISTED: usize = 12;
+const LISTED: usize = 12;
+
+/// The [`LISTED`] items with the lowest ranks, in order. Of equal ones, the earlier comes first.
+pub fn first_listed<R: Ord, T>(ranked: impl Iterator<Item = (R, T)>) -> Vec<(R, T)> {
+    let mut listed: Vec<(R, T)> = Vec::new();
+    for (rank, item) in ranked {
+        let place = listed.iter().rposition(|(other, _)| *other <= rank).map_or(0, |before| before + 1);
+        if place < LISTED {
+            listed.truncate(LISTED - 1);
+            listed.insert(place, (rank, item));
+        }
+    }
+    listed
+}
 
 /// What has been tried with a region.
 #[derive(Default)]
@@ -69,9 +82,10 @@ fn links(dag: &ScheduleDag, node: usize, side: Side) -> Links {
     let link = |edge: Edge| {
         Some(Link { other: dag.nodes.get(side.far_end(&edge))?.id, kind: edge.kind, latency: edge.latency })
     };
-    let mut all: Vec<_> = dag.edges_from(node, side).filter_map(link).collect();
-    all.sort_by_key(rank);
-    Links { listed: all.iter().take(LISTED).copied().collect(), left_out: all.len().saturating_sub(LISTED) }
+    let mut count = 0;
+    let all = dag.edges_from(node, side).filter_map(link).inspect(|_| count += 1);
+    let listed: Vec<_> = first_listed(all.map(|link| (rank(&link), link))).into_iter().map(|(_, link)| link).collect();
+    Links { left_out: count - listed.len(), listed }
 }
 
 /// For each block, the pressure at each of its instructions.

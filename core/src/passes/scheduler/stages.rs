@@ -199,9 +199,8 @@ impl<'a, 'b> Scheduler<'a, 'b> {
 
 /// `ScheduleMetrics`: the percentage of cycles, at least 1, that this order would spend waiting for registers.
 fn stall_metric(dag: &ScheduleDag, order: &[Item]) -> u64 {
-    let nodes: FxHashMap<_, _> = dag.nodes.iter().zip(0..).map(|(node, at)| (node.id, at)).collect();
     let (mut issued, mut cycle) = (vec![0u64; dag.exit], 0);
-    for &node in order.iter().filter_map(|item| nodes.get(&item.id)) {
+    for node in dag.nodes_in(order) {
         let inputs = dag.preds(node).filter(|edge| edge.kind.is_data());
         issued[node] =
             inputs.map(|edge| issued[edge.from] + u64::from(dag.nodes[edge.from].latency)).fold(cycle, u64::max);

@@ -41,14 +41,14 @@ fn is_barrier(inst: &Inst) -> bool {
 
 /// LLVM takes buffers, images and scratch to be three separate memories.
 fn memories(inst: &Inst) -> &'static [&'static str] {
-    match () {
-        () if inst.has(Prop::DS) => &["lds"],
-        () if inst.has(Prop::MUBUF | Prop::MTBUF | Prop::SMRD) => &["buffer"],
-        () if inst.has(Prop::FLAT_GLOBAL) => &["buffer", "image"],
-        () if inst.has(Prop::FLAT_SCRATCH) => &["scratch"],
-        () if inst.has(Prop::FLAT) => &["lds", "buffer", "image", "scratch"],
-        () => &["image"],
-    }
+    let kinds: [(Prop, &'static [&'static str]); 5] = [
+        (Prop::DS, &["lds"]),
+        (Prop::MUBUF | Prop::MTBUF | Prop::SMRD, &["buffer"]),
+        (Prop::FLAT_GLOBAL, &["buffer", "image"]),
+        (Prop::FLAT_SCRATCH, &["scratch"]),
+        (Prop::FLAT, &["lds", "buffer", "image", "scratch"]),
+    ];
+    kinds.into_iter().find(|&(kind, _)| inst.has(kind)).map_or(&["image"], |(_, memories)| memories)
 }
 
 fn share_memory(a: &Inst, b: &Inst) -> bool {

@@ -5,7 +5,8 @@ use crate::llvm_ir::{Binary, Cast, Function, Instruction, Op, Predicate, Type, V
 pub fn simplify(function: &Function, inst: &Instruction) -> Option<Value> {
     let (ty, operands) = (inst.ty, &inst.operands[..]);
     match (&inst.op, operands) {
-        (&Op::Binary(op), &[a, b]) => binary(op, ty, a, b).or_else(|| binary(op, ty, b, a).filter(|_| op.commutes())),
+        (&Op::Binary(op), &[a, b]) if op.commutes() => binary(op, ty, a, b).or_else(|| binary(op, ty, b, a)),
+        (&Op::Binary(op), &[a, b]) => binary(op, ty, a, b),
         (&Op::Compare(predicate), &[a, b]) => {
             let bits = function.type_of(a).bits();
             let holds = match (a.constant(), b.constant()) {

@@ -57,8 +57,7 @@ enum Need {
 }
 
 pub fn run(editor: &mut Editor<Reason>, context: &Context) {
-    let ir = context.ir.function(&editor.name);
-    let attribute = |name| ir.and_then(|ir| ir.attribute(name));
+    let attribute = |name| context.attribute(editor, name);
     let number = |name| attribute(name).and_then(|value| value.parse::<u32>().ok());
     if !SALU_SGPR_READ.gpus.include(context.subtarget) || number("amdgpu-sgpr-hazard-wait") == Some(0) {
         return;
@@ -71,25 +70,24 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
         cull_threshold: attribute("amdgpu-sgpr-hazard-mem-wait-cull").map(|_| threshold),
     };
     // llc goes by the calling convention here, and not by `isEntryFunction`.
-    let convention = ir.and_then(|ir| ir.calling_convention()).unwrap_or("");
-    let is_entry = matches!(convention.trim_start_matches("amdgpu_"), "kernel" | "spir_kernel" | "cs")
-        || matches!(convention.trim_start_matches("amdgpu_"), "vs" | "ls" | "hs" | "es" | "gs" | "ps");
+    let convention = context.calling_convention(editor).unwrap_or("").trim_start_matches("amdgpu_");
+    let is_entry = matches!(convention, "kernel" | "spir_kernel" | "cs" | "vs" | "ls" | "hs" | "es" | "gs" | "ps");
 
     let empty = State::new(editor.explains());
     let mut entries = vec![empty.clone(); editor.block_count()];
-    if let Some(entry) = entries.first_mut().filter(|_| !is_entry && !walk.culls_at_boundaries) {
+    if let Some(entry) = entries.first_mut()
+        && !is_entry
+        && !walk.culls_at_boundaries
+    {
         entry.track_all(Tracker::Caller);
     }
     if let Some(block) = walk.solve(editor, &mut entries, &empty) {
-        let at = Span::line(editor[block].line);
-        editor.report(Diagnostic::warning(
-            at,
-            "the search for SGPR hazards did not settle here, so waits may be missing",
-        ));
+        let message = "the search for SGPR hazards did not settle here, so waits may be missing";
+        editor.report(Diagnostic::warning(Span::line(editor[block].line), message));
     }
     for (block, mut state) in editor.blocks().zip(entries) {
         let mut needs = Vec::new();
-        walk.block(editor, block, &mut state, |id, need| needs.push((id, need)));
+        walk.block(editor, block, &mut state, &mut |id, need| needs.push((id, need)));
         for (id, need) in needs {
             walk.insert(editor, id, need);
         }
@@ -97,8 +95,8 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
 }
 
 impl Walk<'_> {
-    /// Finds the state at each block's start, and returns a block at which it did not settle, if any. More tracked pairs can mean fewer pending
-    /// writes, so the result depends on the order of visits, which is llc's.
+    /// Finds the state at each block's start, and returns a block at which it did not settle, if any. More tracked
+    /// pairs can mean fewer pending writes, so the result depends on the order of visits, which is llc's.
     fn solve(&self, function: &Function, entries: &mut [State], empty: &State) -> Option<BlockId> {
         let cfg = Cfg::new(function);
         let mut exits = vec![empty.clone(); entries.len()];
@@ -110,7 +108,7 @@ impl Walk<'_> {
             is_stacked[block.index()] = false;
             visits[block.index()] += 1;
             let mut state = entries[block.index()].clone();
-            self.block(function, block, &mut state, |_, _| {});
+            self.block(function, block, &mut state, &mut |_, _| {});
             if state.facts == exits[block.index()].facts {
                 continue;
             }
@@ -136,7 +134,7 @@ impl Walk<'_> {
     }
 
     /// Takes `state` through a block, as if all that it needs were inserted.
-    fn block(&self, function: &Function, block: BlockId, state: &mut State, mut need: impl FnMut(InstId, Need)) {
+    fn block(&self, function: &Function, block: BlockId, state: &mut State, need: &mut dyn FnMut(InstId, Need)) {
         let mut ds_nops = 0;
         for id in function.insts(block) {
             let inst = &function[id];
@@ -157,7 +155,7 @@ impl Walk<'_> {
             } else if self.culls_at_wait(inst, state) {
                 need(id, Need::Cull { pairs: state.cull() });
             } else if inst.has(Prop::SALU | Prop::VALU) {
-                self.alu(id, inst, state, &mut need);
+                self.alu(id, inst, state, need);
             }
         }
     }
@@ -172,7 +170,7 @@ impl Walk<'_> {
         inst.opcode != op::S_WAIT_LOADCNT || !std::mem::take(&mut state.facts.may_load_nearby)
     }
 
-    fn alu(&self, id: InstId, inst: &Inst, state: &mut State, need: &mut impl FnMut(InstId, Need)) {
+    fn alu(&self, id: InstId, inst: &Inst, state: &mut State, need: &mut dyn FnMut(InstId, Need)) {
         let is_boundary = inst.has(Prop::CALL | Prop::RETURN | Prop::INDIRECT_BRANCH)
             && !matches!(inst.opcode, op::S_ENDPGM | op::S_ENDPGM_SAVED);
         let (pending, causes) = if is_boundary { state.all_pending() } else { state.read(id, inst) };
@@ -202,8 +200,7 @@ impl Walk<'_> {
         };
         let fields: Vec<_> = pending.fields().collect();
         let immediate = DepCtr::draining(&fields, self.subtarget);
-        let previous =
-            std::iter::successors(editor.prev(consumer), |&id| editor.prev(id)).find(|&id| !editor[id].is_debug());
+        let previous = editor.insts_before(consumer).find(|&id| !editor[id].is_debug());
         if let Some(wait) = previous.filter(|&id| editor[id].opcode == op::S_WAITCNT_DEPCTR)
             && let Some(&Operand::Imm(own)) = editor[wait].operands.first()
         {

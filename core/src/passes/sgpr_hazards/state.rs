@@ -151,8 +151,9 @@ impl State {
     }
 
     fn track(&mut self, pair: usize, tracker: Tracker) {
-        let is_new = !self.is_tracked(pair);
-        if let Some(origins) = self.origins.as_mut().filter(|_| is_new) {
+        if !self.is_tracked(pair)
+            && let Some(origins) = &mut self.origins
+        {
             Rc::make_mut(&mut origins.trackers)[pair] = tracker;
         }
         self.facts.tracked |= 1 << pair;

@@ -14,12 +14,14 @@ mod mode;
 pub use mode::Vgprs;
 
 use super::Context;
+use super::instr_info::is_barrier;
 use crate::ir::{BlockId, Editor, Inst, InstId, Operand, Position};
 use crate::target::{Feature, Hwreg, MsbField, Prop, Role, op};
 use mode::{Mode, vgprs_of};
 
 /// Where the high bits are in the MODE register. The result's come first there.
 pub const MODE_SHIFT: u32 = 12;
+const MODE_MASK: i64 = (u8::MAX as i64) << MODE_SHIFT;
 
 /// The low bits of `S_CLAUSE`'s immediate are one less than its length.
 const CLAUSE_LENGTH_MASK: i64 = 63;
@@ -100,8 +102,6 @@ fn in_mode_register(mode: Mode) -> i64 {
     i64::from(mode.encode().rotate_left(MsbField::WIDTH)) << MODE_SHIFT
 }
 
-const MODE_MASK: i64 = (u8::MAX as i64) << MODE_SHIFT;
-
 fn set_vgpr_msb(old: Mode, new: Mode) -> Inst {
     Inst::new(op::S_SET_VGPR_MSB, [Operand::Imm(i64::from(old.encode()) << u8::BITS | i64::from(new.encode()))])
 }
@@ -120,12 +120,6 @@ fn store(inst: &mut Inst, mode: Mode) {
 fn names_vgpr(inst: &Inst) -> bool {
     let mut named = inst.regs().take_while(|operand| !operand.is_implicit());
     named.any(|operand| operand.reg.phys().is_some_and(|reg| reg.vgpr_msb().is_some()))
-}
-
-fn is_barrier(inst: &Inst) -> bool {
-    inst.opcode.is_barrier_start()
-        || matches!(inst.opcode, op::S_BARRIER_WAIT | op::S_BARRIER_INIT_M0 | op::S_BARRIER_INIT_IMM)
-        || matches!(inst.opcode, op::S_BARRIER_JOIN_IMM | op::S_BARRIER_LEAVE | op::DS_GWS_INIT | op::DS_GWS_BARRIER)
 }
 
 impl Lowering<'_, '_> {
@@ -162,7 +156,9 @@ impl Lowering<'_, '_> {
         let vgprs = vgprs_of(&self.editor[id]);
         let needed = Mode::needed_for(&vgprs);
         self.require(needed, Position::Before(id), Need::Operands(id, vgprs));
-        if let Some(setter) = self.in_force.filter(|_| needed.encode() != 0) {
+        if let Some(setter) = self.in_force
+            && needed.encode() != 0
+        {
             self.editor.note(id, || Reason::Served { vgprs, setter });
         }
         self.clause =
@@ -175,7 +171,9 @@ impl Lowering<'_, '_> {
         if self.mode.encode() == old.encode() {
             return;
         }
-        if let Some(setter) = self.setter.filter(|_| old.survives(needed)) {
+        if let Some(setter) = self.setter
+            && old.survives(needed)
+        {
             let mode = self.mode;
             return self.editor.rewrite(setter, |inst| store(inst, mode), || Reason::Amended(need));
         }
@@ -209,8 +207,11 @@ impl Lowering<'_, '_> {
     /// A setting cannot issue together with a barrier instruction just before it.
     fn above_barriers(&self, at: Position, needed: Mode) -> Option<(Position, Place)> {
         let Position::Before(user) = at else { return None };
-        let mut passed = self.editor.prev(user).filter(|&prev| is_barrier(&self.editor[prev]))?;
-        while let Some(prev) = self.editor.prev(passed).filter(|_| is_barrier(&self.editor[passed])) {
+        let is_barrier = |id: InstId| is_barrier(self.editor[id].opcode);
+        let mut passed = self.editor.prev(user).filter(|&prev| is_barrier(prev))?;
+        while is_barrier(passed)
+            && let Some(prev) = self.editor.prev(passed)
+        {
             passed = prev;
         }
         let breaks_it = !Mode::needed_for(&vgprs_of(&self.editor[passed])).survives(needed);

@@ -133,11 +133,11 @@ impl Visitor<'_> {
 
 /// Whether the run of terminators that ends the block starts here.
 fn is_first_terminator(function: &Function, id: InstId) -> bool {
-    let counts = |&id: &InstId| !function[id].is_debug() && !function[id].in_bundle;
+    let is_code = |&id: &InstId| !function[id].is_debug();
     let terminates = |id| InstRef::new(function, id).is(Prop::TERMINATOR);
-    let mut earlier = std::iter::successors(function.prev(id), |&id| function.prev(id)).filter(counts);
-    let mut later = std::iter::successors(function.next(id), |&id| function.next(id)).filter(counts);
-    counts(&id) && !earlier.next().is_some_and(terminates) && later.all(terminates)
+    !function[id].in_bundle
+        && !function.heads_before(id).find(is_code).is_some_and(terminates)
+        && function.heads_after(id).filter(is_code).all(terminates)
 }
 
 /// Whether the next code in the layout is `S_ENDPGM`.

@@ -25,7 +25,7 @@ const EXPERT_MODE: i64 = 2;
 
 /// The start of the function's code. Labels, CFI and debug values before it keep the function's own address.
 fn entry(function: &Function) -> InsertPoint {
-    let next = function.insts(BlockId::ENTRY).find(|&id| !function[id].has(Prop::META) && !function[id].in_bundle);
+    let next = function.heads(BlockId::ENTRY).find(|&id| !function[id].has(Prop::META));
     InsertPoint { block: BlockId::ENTRY, next }
 }
 
@@ -62,7 +62,7 @@ pub fn flush_scalar_stores(editor: &mut Editor<Reason>) {
     let mut exits = Vec::new();
     for block in editor.blocks() {
         let mut unflushed = Some(any_store);
-        for id in editor.insts(block).filter(|&id| !editor[id].in_bundle) {
+        for id in editor.heads(block) {
             match editor[id].opcode {
                 op::S_DCACHE_WB => unflushed = None,
                 op::S_ENDPGM | op::SI_RETURN_TO_EPILOG => exits.extend(unflushed.map(|store| (id, store))),
@@ -137,9 +137,7 @@ fn used_vgprs(function: &Function) -> Option<u32> {
     let insts = function.all_insts().map(|id| &function[id]).filter(|inst| !inst.is_debug());
     for operand in insts.flat_map(|inst| &inst.operands) {
         match operand {
-            Operand::RegMask(name) => {
-                RegMask::named(name).zip(PhysReg::vgpr(0)).filter(|(mask, first)| mask.preserves(*first))?;
-            }
+            Operand::RegMask(name) if !RegMask::named(name)?.preserves(PhysReg::vgpr(0)?) => return None,
             Operand::Reg(operand) if let Some(reg) = operand.reg.phys().filter(|reg| reg.bank() == Bank::Vgpr) => {
                 used = used.max(reg.index() + reg.dwords());
             }

@@ -257,7 +257,7 @@ impl WaitcntBrackets<'_> {
 
     /// One pending operation of this kind.
     pub fn example(&self, event: WaitEvent) -> Option<Operation> {
-        self.state.provenance.as_ref().filter(|_| self.has_event(event))?.example(event)
+        if self.has_event(event) { self.state.provenance.as_ref()?.example(event) } else { None }
     }
 
     /// Why [`Self::count_for`] gives what it does.
@@ -265,7 +265,7 @@ impl WaitcntBrackets<'_> {
         if let Some(flat) = self.pending_flat(counter).and_then(|counter| self.producer(NEWEST_FLAT, counter)) {
             Limit::Flat(flat.inst)
         } else if !self.is_in_order(counter) {
-            let kinds = WaitEvent::ALL.into_iter().filter(|event| self.unordered_events(counter) & event.bit() != 0);
+            let kinds = WaitEvent::among(self.unordered_events(counter));
             Limit::OutOfOrder(kinds.filter_map(|event| self.example(event)).collect())
         } else if self.count_for(counter, age) < age {
             Limit::Capacity

@@ -56,4 +56,12 @@ impl WaitEvent {
     pub const fn bit(self) -> EventSet {
         1 << self as u32
     }
+
+    pub fn among(events: EventSet) -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(move |event| events & event.bit() != 0)
+    }
+
+    pub fn is_scalar_memory(self) -> bool {
+        matches!(self, Self::SmemAccess | Self::SmemGroup)
+    }
 }

@@ -67,7 +67,7 @@ impl Provenance {
     }
 
     pub fn merge(&mut self, other: &Self, new_events: EventSet, other_is_longer: impl Fn(Counter) -> bool) {
-        for event in WaitEvent::ALL.into_iter().filter(|event| new_events & event.bit() != 0) {
+        for event in WaitEvent::among(new_events) {
             self.examples[event as usize] = other.examples[event as usize];
         }
         for counter in Counter::TRACKED.into_iter().filter(|&counter| other_is_longer(counter)) {
@@ -88,10 +88,9 @@ impl Provenance {
     /// From here back, the operations on this counter are another function's.
     pub fn lose_track(&mut self, counter: Counter, events: EventSet) {
         self.newest[counter.index()] = None;
-        WaitEvent::ALL
-            .into_iter()
-            .filter(|event| events & event.bit() != 0)
-            .for_each(|e| self.examples[e as usize] = None);
+        for event in WaitEvent::among(events) {
+            self.examples[event as usize] = None;
+        }
     }
 
     pub fn example(&self, event: WaitEvent) -> Option<Operation> {

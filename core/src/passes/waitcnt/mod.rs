@@ -9,7 +9,7 @@
 //!
 //! 1. [`requirements`] finds what must have finished. A register's count is the number of younger operations.
 //! 2. [`generator`] merges that with the waits already there, and [`placement`] makes the edits.
-//! 3. [`events`] enters what the instruction itself sets in flight.
+//! 3. [`update`] enters what the instruction itself sets in flight.
 //!
 //! What is in flight at the end of a block is merged into the [`state`] of each successor, which is visited again if
 //! that calls for stricter waits. Blocks are swept in reverse post-order until nothing changes. Like llc, the pass
@@ -24,7 +24,7 @@
 //! | `insertWaitcntInBlock` | [`block`] |
 //! | `generateWaitcntInstBefore`, `insertForcedWaitAfter` | [`requirements`], [`lds_dma`], [`scalar_loads`] |
 //! | `WaitcntGenerator` | [`generator`] decides, [`placement`] edits |
-//! | `WaitEventType`, `updateEventWaitcntAfter`, `updateByEvent` | [`events`] |
+//! | `WaitEventType`, `updateEventWaitcntAfter`, `updateByEvent` | [`events`], [`update`] |
 //! | `isPreheaderToFlush`, `shouldFlushVmCnt` | [`preheader`] |
 //! | the rest of `run` | [`boundaries`] |
 

@@ -61,8 +61,7 @@ impl<'a> Model<'a> {
     pub fn new(function: &Function, context: &Context<'a>) -> Self {
         let traits = traits(context.subtarget.generation());
         let extended = traits.contains(Trait::EXTENDED_WAIT_COUNTS);
-        let definition = context.ir.function(&function.name);
-        let attribute = |key| definition.and_then(|definition| definition.attribute(key));
+        let attribute = |key| context.attribute(function, key);
         let mut model = Self {
             context: *context,
             captures: Captures::default(),
@@ -70,7 +69,7 @@ impl<'a> Model<'a> {
             traits,
             scalar: if extended { Counter::Km } else { Counter::Ds },
             events: [0; Counter::NUM_TRACKED],
-            optimizes: !definition.is_some_and(|definition| definition.has_keyword("optnone")),
+            optimizes: !context.skips_optimization(function),
             expert_mode: extended
                 && context
                     .expert_scheduling

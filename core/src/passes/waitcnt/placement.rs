@@ -203,7 +203,5 @@ impl<'a> Placer<'a> {
 fn set_count(inst: &mut Inst, role: Role, immediate: i64) {
     inst.opcode = inst.opcode.hardened();
     inst.set_imm(role, immediate);
-    if let Some(rare) = inst.rare_if_any_mut() {
-        rare.spelling = None;
-    }
+    inst.forget_spelling();
 }

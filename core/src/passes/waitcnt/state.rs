@@ -58,7 +58,7 @@ pub struct State {
     pub provenance: Option<Box<Provenance>>,
 }
 
-/// Packing this many entries takes more time than their memory is worth.
+/// Packing so few entries takes more time than their memory is worth.
 const FEW_ENTRIES: usize = 32;
 
 /// A [`State`] as it is kept for each block.
@@ -92,8 +92,8 @@ impl State {
             (*location, *types, *scores) = (entry.location, entry.vmem_types.bits().into(), entry.scores);
             row
         };
-        let (plain, packed) =
-            self.entries.split_at(if self.entries.len() <= FEW_ENTRIES { self.entries.len() } else { 0 });
+        let all = &self.entries[..];
+        let (plain, packed) = if all.len() <= FEW_ENTRIES { (all, &[][..]) } else { (&[][..], all) };
         PackedState {
             rest: Self { entries: plain.to_vec(), lds_writers: self.lds_writers.clone(), provenance: None, ..*self },
             entries: Packed::new(&packed.iter().map(row).collect::<Vec<_>>()),

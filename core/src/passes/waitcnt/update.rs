@@ -37,7 +37,7 @@ struct EventUpdater<'b, 'a> {
 
 impl EventUpdater<'_, '_> {
     /// Issues an operation, and gives its score to the vector registers among `operands`.
-    fn with_operands<'r>(&mut self, event: WaitEvent, operands: impl IntoIterator<Item = &'r RegOperand>) {
+    fn with_operands<'r>(&mut self, event: WaitEvent, operands: &mut dyn Iterator<Item = &'r RegOperand>) {
         let counter = self.brackets.add_event(event, self.inst.id);
         for operand in operands {
             let interval = self.brackets.locations.of(operand);
@@ -112,10 +112,10 @@ impl EventUpdater<'_, '_> {
         self.with_results(WaitEvent::GdsAccess);
         self.brackets.set_score(NEWEST_GDS..NEWEST_GDS + 1, Counter::Ds);
         if !inst.is(Prop::MAY_LOAD_OR_STORE) {
-            return self.with_operands(WaitEvent::GdsGprLock, inst.uses());
+            return self.with_operands(WaitEvent::GdsGprLock, &mut inst.uses());
         }
         let roles = if inst.is(Prop::MAY_STORE) { &[Role::Addr, Role::Data0, Role::Data1][..] } else { &[Role::Addr] };
-        self.with_operands(WaitEvent::GdsGprLock, roles.iter().filter_map(|&role| inst.reg(role)));
+        self.with_operands(WaitEvent::GdsGprLock, &mut roles.iter().filter_map(|&role| inst.reg(role)));
     }
 
     fn vector_memory(&mut self) {
@@ -133,8 +133,8 @@ impl EventUpdater<'_, '_> {
         }
         if !inst.is(Prop::FLAT) {
             if self.model.is(Trait::STORES_HOLD_DATA) && inst.is(Prop::MAY_STORE | Prop::ATOMIC_RET) {
-                let data = inst.operands.first().and_then(Operand::reg).filter(|_| inst.is(Prop::BUFFER | Prop::MIMG));
-                self.with_operands(WaitEvent::VmwGprLock, data);
+                let data = if inst.is(Prop::BUFFER | Prop::MIMG) { inst.operands.first() } else { None };
+                self.with_operands(WaitEvent::VmwGprLock, &mut data.and_then(Operand::reg).into_iter());
             }
         } else if inst.may_access_lds(self.model) {
             self.with_results(WaitEvent::LdsAccess);
@@ -167,7 +167,7 @@ impl EventUpdater<'_, '_> {
             self.model.all_zero_counters(false).for_each(|counter| self.brackets.apply_count(counter, 0));
             self.brackets.assume_unknown_stores();
         } else if inst.is(Prop::LDSDIR) {
-            self.with_operands(WaitEvent::ExpLdsAccess, inst.reg(Role::Vdst));
+            self.with_operands(WaitEvent::ExpLdsAccess, &mut inst.reg(Role::Vdst).into_iter());
         } else if inst.is(Prop::VINTERP) {
             self.brackets.apply_count(Counter::Exp, inst.imm(Role::Waitexp).map_or(Wait::ANY, |count| count as u32));
         } else if inst.is(Prop::EXP) {
@@ -176,7 +176,7 @@ impl EventUpdater<'_, '_> {
                 Some(export::PARAM0..=export::PARAM31) => WaitEvent::ExpParamAccess,
                 _ => WaitEvent::ExpGprLock,
             };
-            self.with_operands(event, inst.regs());
+            self.with_operands(event, &mut inst.regs());
         } else if inst.opcode.is_barrier_scc_write() {
             let counter = self.brackets.add_event(WaitEvent::SccWrite, inst.id);
             self.brackets.set_score(SCC..SCC + 1, counter);
@@ -203,13 +203,13 @@ impl EventUpdater<'_, '_> {
             } else {
                 WaitEvent::VgprCsmaccWrite
             };
-            self.with_operands(event, inst.defs());
+            self.with_operands(event, &mut inst.defs());
         } else if inst.is(Prop::FLAT) {
-            self.with_operands(WaitEvent::VgprFlatRead, inst.uses());
+            self.with_operands(WaitEvent::VgprFlatRead, &mut inst.uses());
         } else if inst.is(Prop::DS) {
-            self.with_operands(WaitEvent::VgprLdsRead, inst.uses());
+            self.with_operands(WaitEvent::VgprLdsRead, &mut inst.uses());
         } else if inst.is(Prop::VMEM) {
-            self.with_operands(WaitEvent::VgprVmemRead, inst.uses());
+            self.with_operands(WaitEvent::VgprVmemRead, &mut inst.uses());
         }
     }
 }

@@ -6,7 +6,7 @@ use super::inst_ref::InstRef;
 use super::model::{Model, Trait};
 use super::reason::Reason;
 use crate::ir::{Editor, Inst, InstId, Operand, Position};
-use crate::target::{PhysReg, Prop, op};
+use crate::target::{PhysReg, Prop};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Vccz {
@@ -43,8 +43,7 @@ impl Vccz {
     /// Restores the bit for a branch that reads it.
     pub fn refresh(&mut self, editor: &mut Editor<Reason>, model: &Model, branch: InstId) {
         let Self::MaybeStale(culprit) = std::mem::replace(self, Self::Correct) else { return };
-        let (opcode, vcc) =
-            (if model.subtarget.is_wave32() { op::S_MOV_B32 } else { op::S_MOV_B64 }, model.subtarget.vcc());
+        let (opcode, vcc) = (model.subtarget.lane_mask_ops().mov, model.subtarget.vcc());
         let copy = Inst::new(opcode, [Operand::def(vcc), Operand::read(vcc)]).derived_from(branch, &editor[branch]);
         editor.insert(Position::Before(branch), copy, || Reason::RefreshVccz { branch, culprit });
     }

@@ -5,9 +5,9 @@
 use std::iter::successors;
 use std::ptr;
 
-use super::queues::InFlight;
 use super::{Walk, is_edited};
 use crate::explain::waits::carried_by;
+use crate::explain::waits::queues::InFlight;
 use crate::explain::{Doc, code, counted, listed, reference, text};
 use crate::ir::{BlockId, InstId};
 use crate::records::{Change, EntryState, RowKey, Scene, SceneKind, Text};
@@ -59,8 +59,9 @@ impl Walk<'_> {
         };
         let places: Vec<_> = self.queues.iter().map(places_of).collect();
         let mut issuers = places.concat();
-        issuers.sort_unstable_by(|one, other| other.cmp(one));
+        issuers.sort_unstable();
         issuers.dedup();
+        issuers.reverse();
         // The queues before the instructions below this place have issued.
         let until = |place: usize| -> Vec<InFlight> {
             let later = |places: &[usize]| places.iter().filter(|&&other| other < place).count();
@@ -149,11 +150,11 @@ impl Walk<'_> {
                 rises.push(text![code(after.counter.name(it.context.subtarget)), " rises", level]);
             }
         }
-        let result = it.after[last].defs().find(|result| !result.is_implicit() && it.after[last].may_load());
+        let result = it.after[last].defs().find(|result| !result.is_implicit());
         let subject = match result {
             _ if insts.len() > 1 => text![counted(insts.len(), "instruction"), " issue"],
-            Some(result) => text![last, " starts to load ", code(it.reg(result.reg, result.sub))],
-            None => text![last, " issues"],
+            Some(result) if it.after[last].may_load() => text![last, " starts to load ", it.operand(result)],
+            _ => text![last, " issues"],
         };
         let marks = insts.iter().map(|&id| reference(id)).collect();
         Scene { queues, marks, ..Scene::new(SceneKind::Issue, last, text![subject, ": ", listed(rises), "."]) }

@@ -2,12 +2,12 @@
 
 use std::iter::successors;
 
-use super::queues::InFlight;
 use super::{Walk, setting};
+use crate::explain::waits::queues::InFlight;
 use crate::explain::waits::{Said, causes, outcome, spelled, stalls};
 use crate::explain::{Doc, code, counted, listed, reference, text};
 use crate::ir::InstId;
-use crate::passes::waitcnt::{Cause, Decision, Demand, Limit, Operation, Rule, WaitEvent};
+use crate::passes::waitcnt::{Cause, Decision, Demand, Limit, Operation, Rule};
 use crate::records::{Arrow, ArrowKind, Change, EntryState, RowKey, Scene, SceneKind, SceneQueue, Text};
 use crate::target::Wait;
 
@@ -131,7 +131,6 @@ fn setters<'a>(waited: Wait, demands: &[&'a Demand]) -> impl Iterator<Item = &'a
 
 /// Why a count is that number, in few enough words to be read as it plays. `counts::why` says it in full.
 fn count_reason(demand: &Demand) -> Option<Text> {
-    let is_scalar = |kind: &Operation| matches!(kind.event, WaitEvent::SmemAccess | WaitEvent::SmemGroup);
     Some(match &demand.cause {
         Cause::Existing { .. } => return None,
         _ if demand.outdated => text!["is left from an earlier visit to the block"],
@@ -146,7 +145,7 @@ fn count_reason(demand: &Demand) -> Option<Text> {
                 }
                 Limit::Capacity => text!["is the weakest wait that the counter can hold"],
                 Limit::Flat(_) => text!["is needed, since a FLAT access may finish out of order"],
-                Limit::OutOfOrder(kinds) if kinds.iter().any(is_scalar) => {
+                Limit::OutOfOrder(kinds) if kinds.iter().any(|kind| kind.event.is_scalar_memory()) => {
                     text!["is needed, since scalar loads finish in any order"]
                 }
                 Limit::OutOfOrder(_) => text!["is needed, since operations of different kinds keep no order"],
@@ -159,7 +158,7 @@ fn count_reason(demand: &Demand) -> Option<Text> {
 fn way(decision: &Decision, demand: &Demand) -> Option<Text> {
     let Cause::Dependence(dependence) = &demand.cause else { return None };
     let trace = &dependence.trace;
-    let longest = decision.backlog(demand.counter).filter(|_| !demand.outdated)?;
+    let (longest, &block) = (decision.backlog(demand.counter)?, trace.path.last()?);
     let is_other = longest.newest.get(trace.age as usize).is_some_and(|&listed| listed != trace.producer);
-    trace.path.last().filter(|_| is_other).map(|&block| text![" The queue is shortest by way of ", block, "."])
+    (is_other && !demand.outdated).then(|| text![" The queue is shortest by way of ", block, "."])
 }

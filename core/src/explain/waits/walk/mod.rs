@@ -4,13 +4,12 @@
 
 mod approach;
 mod edit;
-mod queues;
 
 use std::ptr;
 
 use rustc_hash::FxHashSet;
 
-use self::queues::InFlight;
+use super::queues::InFlight;
 use super::{Waits, carried_by, existing, met, stalls};
 use crate::analysis::Cfg;
 use crate::explain::Doc;

@@ -2,8 +2,8 @@
 
 use super::{Edge, ScheduleDag, dense_map_groups};
 use crate::analysis::overlap::Address;
-use crate::analysis::pointers::{Pointers, Value};
-use crate::ir::{Reg, RegOperand};
+use crate::analysis::pointers::Pointers;
+use crate::passes::instr_info::have_same_base;
 use crate::passes::scheduler::function_info::FunctionInfo;
 use crate::passes::scheduler::reason::{Dependence, Side};
 use crate::target::{Generation, Role, op};
@@ -75,11 +75,13 @@ impl<'a> ScheduleDag<'a> {
             let Some(next) = (at + 1..accesses.len()).find(is_free) else { continue };
             let alone = Cluster { id: cluster_number(one, loads), length: 1, bytes: address.bytes };
             let Cluster { id, length, bytes } = joined[at].unwrap_or(alone);
-            let (other, length, bytes) = (accesses[next].0, length + 1, bytes + accesses[next].1.bytes);
+            let (other, ref other_address) = accesses[next];
+            let (length, bytes) = (length + 1, bytes + other_address.bytes);
             let fits = (bytes / length).div_ceil(4) * length <= info.cluster_dwords;
             let (first, second) = (one.min(other), one.max(other));
+            let based = |node: usize, address: &Address| (self.nodes[node].inst, address.bases.first().copied());
             if !fits
-                || !self.have_same_base(pointers, &accesses[at], &accesses[next])
+                || !have_same_base(pointers, based(one, address), based(other, other_address))
                 || !self.try_add_edge(first, second, Dependence::Cluster)
             {
                 continue;
@@ -95,20 +97,6 @@ impl<'a> ScheduleDag<'a> {
         }
     }
 
-    fn have_same_base(&self, pointers: &Pointers<'a>, (one, a): &MemOp, (other, b): &MemOp) -> bool {
-        let object = |node: usize| match &self.nodes[node].inst.memory[..] {
-            [memory] => {
-                let value = Value::of(memory.pointer.as_ref()?)?;
-                Some((memory.address_space, pointers.underlying_object(value)?))
-            }
-            _ => None,
-        };
-        match (a.bases.first(), b.bases.first()) {
-            (Some(a), Some(b)) => a == b || object(*one).is_some_and(|found| Some(found) == object(*other)),
-            (a, b) => a == b,
-        }
-    }
-
     /// Puts the definition of a carry or a select mask just before its use. The mask is then likely to get `$vcc`,
     /// which allows a shorter encoding.
     pub(super) fn fuse_macro_ops(&mut self) {
@@ -121,14 +109,10 @@ impl<'a> ScheduleDag<'a> {
                 continue;
             }
             let Some(mask) = inst.reg(Role::Src2).map(|mask| mask.reg) else { continue };
-            let is_mask = |def: &RegOperand| match (def.reg, mask) {
-                (Reg::Phys(whole), Reg::Phys(part)) => whole.contains(part),
-                (reg, mask) => reg == mask,
-            };
-            let inputs: Vec<_> = self.preds(second).filter(is_strong).map(|edge| edge.from).collect();
-            for first in inputs {
+
+            for first in self.strong_neighbours(second, Side::Bottom) {
                 let is_taken = self.clusters[first].is_some();
-                if !is_taken && self.nodes[first].inst.defs().any(is_mask) && self.fuse(first, second) {
+                if !is_taken && self.nodes[first].inst.defines_reg(mask) && self.fuse(first, second) {
                     break;
                 }
             }
@@ -147,24 +131,26 @@ impl<'a> ScheduleDag<'a> {
                 self.edges[edge].latency = 0;
             }
         }
-        let users: Vec<_> =
-            self.succs(first).filter(is_strong).map(|edge| edge.to).filter(|&to| to != self.exit).collect();
-        for user in users {
-            self.try_add_edge(second, user, Dependence::Artificial);
+        for user in self.strong_neighbours(first, Side::Top) {
+            if user != self.exit {
+                self.try_add_edge(second, user, Dependence::Artificial);
+            }
         }
-        for input in self.preds(second).filter(is_strong).map(|edge| edge.from).collect::<Vec<_>>() {
+        for input in self.strong_neighbours(second, Side::Bottom) {
             self.try_add_edge(input, first, Dependence::Artificial);
         }
         true
+    }
+
+    /// The far ends of the edges that are neither weak nor anti or output dependences.
+    fn strong_neighbours(&self, node: usize, side: Side) -> Vec<usize> {
+        let is_strong =
+            |edge: &Edge| !matches!(edge.kind, Dependence::Cluster | Dependence::Anti(_) | Dependence::Output(_));
+        self.edges_from(node, side).filter(is_strong).map(|edge| side.far_end(&edge)).collect()
     }
 }
 
 /// A unique number for a cluster. A node starts at most two clusters: one of stores, and one of another kind.
 fn cluster_number(node: usize, is_other: bool) -> u32 {
     2 * node as u32 + u32::from(is_other)
-}
-
-/// Whether an edge is neither weak nor an anti or output dependence.
-fn is_strong(edge: &Edge) -> bool {
-    !matches!(edge.kind, Dependence::Cluster | Dependence::Anti(_) | Dependence::Output(_))
 }

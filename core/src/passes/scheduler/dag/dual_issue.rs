@@ -89,7 +89,11 @@ fn halves(opcode: Opcode, encoding: Encoding, subtarget: &Subtarget) -> Option<H
         | op::V_MIN_I32_e64 => (None, Some(Halves::Second)),
         _ => (None, is_double(opcode).then_some(Halves::First)),
     };
-    if encoding == Encoding::Vopd { short } else { long.filter(|_| is_gfx1250) }
+    match encoding {
+        Encoding::Vopd => short,
+        Encoding::Vopd3 if is_gfx1250 => long,
+        Encoding::Vopd3 => None,
+    }
 }
 
 fn is_double(opcode: Opcode) -> bool {
@@ -138,7 +142,7 @@ impl<'a> Component<'a> {
             _ => {}
         }
         let first = inst.operand(Role::Src0)?;
-        let scalar = first.reg().map(|first| first.reg).filter(|_| vgprs[1].is_none());
+        let scalar = if vgprs[1].is_none() { first.reg().map(|first| first.reg) } else { None };
         let literal = (first.reg().is_none() && !is_inline(inst.opcode, first)).then_some(first);
         let literals: SmallVec<_> = literal.into_iter().chain(inst.operand(Role::Imm)).collect();
         let fits = encoding == Encoding::Vopd || literals.is_empty() && fits_long_encoding(inst);
@@ -163,7 +167,7 @@ impl<'a> Component<'a> {
         let mut literals = self.literals.iter().chain(&later.literals);
         let literal = literals.next();
         let is_shared = later.scalar == self.scalar || later.scalar == self.mask;
-        let scalars = [self.scalar, self.mask, later.scalar.filter(|_| !is_shared), later.mask];
+        let scalars = [self.scalar, self.mask, if is_shared { None } else { later.scalar }, later.mask];
         literals.all(|other| Some(other) == literal)
             && scalars.iter().flatten().count() + usize::from(literal.is_some()) <= SCALAR_BUS_WIDTH
     }

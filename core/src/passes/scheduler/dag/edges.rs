@@ -121,9 +121,20 @@ impl ScheduleDag<'_> {
         }
         if self.ranks[to] < self.ranks[from] {
             // The search that just failed has marked all that must move behind `from`.
-            let span = self.ranks[to]..self.ranks[from] + 1;
-            self.order[span.clone()].sort_by_key(|&node| self.visits[node] == self.search);
-            span.for_each(|rank| self.ranks[self.order[rank]] = rank);
+            let (first, last) = (self.ranks[to], self.ranks[from]);
+            let mut free = first;
+            self.stack.clear();
+            for rank in first..=last {
+                let node = self.order[rank];
+                if self.visits[node] == self.search {
+                    self.stack.push(node);
+                } else {
+                    self.order[free] = node;
+                    free += 1;
+                }
+            }
+            self.order[free..=last].copy_from_slice(&self.stack);
+            (first..=last).for_each(|rank| self.ranks[self.order[rank]] = rank);
         }
         true
     }

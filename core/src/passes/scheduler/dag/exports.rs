@@ -1,7 +1,5 @@
 //! The mutations round exports, fences and barriers: `AMDGPUExportClustering.cpp` and `AMDGPUBarrierLatency.cpp`.
 
-use rustc_hash::FxHashMap;
-
 use super::{Edge, ScheduleDag};
 use crate::ir::InstId;
 use crate::passes::scheduler::function_info::FunctionInfo;
@@ -21,7 +19,7 @@ impl ScheduleDag<'_> {
 
     /// Frees other instructions from the exports, and chains the exports into one cluster, positions first.
     pub(super) fn cluster_exports(&mut self) {
-        let mut exports: Vec<_> = (0..self.exit).filter(|&node| self.is_export(node)).collect();
+        let exports: Vec<_> = (0..self.exit).filter(|&node| self.is_export(node)).collect();
         self.find_lost_orders(&exports);
         for &export in &exports {
             self.remove_export_deps(export);
@@ -30,7 +28,9 @@ impl ScheduleDag<'_> {
             }
         }
         let is_position = |target| (export::POS0..=export::POS_LAST).contains(&target);
-        exports.sort_by_key(|&node| !self.nodes[node].inst.imm(Role::Tgt).is_some_and(is_position));
+        let (positions, others): (Vec<_>, _) =
+            exports.into_iter().partition(|&node| self.nodes[node].inst.imm(Role::Tgt).is_some_and(is_position));
+        let exports = [positions, others].concat();
         for pair in exports.windows(2) {
             let inputs =
                 self.preds(pair[1]).filter(|edge| edge.kind != Dependence::Cluster && !self.is_export(edge.from));
@@ -73,9 +73,9 @@ impl ScheduleDag<'_> {
         if self.lost_orders.is_empty() {
             return None;
         }
-        let places: FxHashMap<_, _> = order.iter().map(|item| item.id).zip(0..).collect();
-        let pairs = self.lost_orders.iter().map(|&(from, to)| (self.nodes[from].id, self.nodes[to].id));
-        pairs.filter(|(from, to)| places.get(to) < places.get(from)).map(|(_, to)| to).next()
+        let mut places = vec![0; self.exit + 1];
+        self.nodes_in(order).into_iter().enumerate().for_each(|(place, node)| places[node] = place);
+        self.lost_orders.iter().find(|&&(from, to)| places[to] < places[from]).map(|&(_, to)| self.nodes[to].id)
     }
 
     /// Frees a node from the exports above it, but not from the barriers above those.

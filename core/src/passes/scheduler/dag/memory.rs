@@ -127,7 +127,9 @@ impl<'a, 'b> MemoryDeps<'a, 'b> {
         let is_access = node.access.stores || node.access.loads && !is_invariant;
         let may_raise = node.may_raise_exception;
 
-        if let Some(barrier) = self.barrier.filter(|_| is_barrier || is_access || may_raise) {
+        if let Some(barrier) = self.barrier
+            && (is_barrier || is_access || may_raise)
+        {
             dag.add_barrier_edge(at, barrier);
         }
         if is_barrier {
@@ -177,7 +179,7 @@ impl<'a, 'b> MemoryDeps<'a, 'b> {
             order(&mut aliasing.stores.all().chain(non_aliasing.stores.all()), false);
             order(&mut aliasing.loads.all().chain(non_aliasing.loads.all()), true);
         }
-        for (object, is_hidden) in objects.unwrap_or_else(|| vec![(Object::Unknown, false)]) {
+        for &(object, is_hidden) in objects.as_deref().unwrap_or(&[(Object::Unknown, false)]) {
             let accesses = &mut self.accesses[usize::from(is_hidden)];
             let map = if stores { &mut accesses.stores } else { &mut accesses.loads };
             map.add(object, at);
@@ -188,7 +190,7 @@ impl<'a, 'b> MemoryDeps<'a, 'b> {
     fn objects(&self, dag: &ScheduleDag<'a>, at: usize) -> Option<Vec<(Object<'a>, bool)>> {
         let mut objects = Vec::new();
         for memory in &dag.nodes[at].inst.memory {
-            let pointer = memory.pointer.as_ref().filter(|_| memory.ordering.is_none())?;
+            let (Some(pointer), None) = (&memory.pointer, memory.ordering) else { return None };
             if let Some(value) = Value::of(pointer) {
                 let identified = self.pointers.identified_objects(value)?;
                 objects.extend(identified.into_iter().map(|object| (Object::Ir(object), false)));

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::function_info::{FunctionInfo, Strategy};
 use super::node::SUnit;
-use super::region::Region;
+use super::region::{Item, Region};
 use crate::analysis::pointers::Pointers;
 use crate::ir::Function;
 use edges::Links;
@@ -59,38 +59,21 @@ impl<'a> ScheduleDag<'a> {
     ) -> Self {
         let pointers = Pointers::new(info.ir, &function.name, &info.captures);
         let mut dag = Self::unmutated(function, info, &pointers, region);
-        let clustered = clustered && info.strategy != Strategy::MaxIlp;
+        // The strategies are those of the scheduler before allocation. The one after it has the default's mutations.
+        let strategy = if phase == Phase::PostRa { Strategy::MaxOccupancy } else { info.strategy };
+        let clustered = clustered && strategy != Strategy::MaxIlp;
         if clustered {
             dag.cluster_mem_ops(info, &pointers);
         }
-        if !clustered || info.strategy == Strategy::MaxOccupancy {
+        if !clustered || strategy == Strategy::MaxOccupancy {
             dag.apply_igroup_lp(info, phase);
         }
         if clustered {
-            if info.strategy == Strategy::MaxOccupancy {
+            if phase == Phase::PostRa {
+                dag.pair_for_dual_issue(info.subtarget);
+            } else if strategy == Strategy::MaxOccupancy {
                 dag.fuse_macro_ops();
             }
-            dag.cluster_exports();
-            dag.add_barrier_latency(info);
-        }
-        dag
-    }
-
-    /// As [`Self::new`], with the mutations of `postmisched`.
-    pub fn after_allocation(
-        function: &'a Function,
-        info: &'a FunctionInfo<'a>,
-        region: &Region,
-        clustered: bool,
-    ) -> Self {
-        let pointers = Pointers::new(info.ir, &function.name, &info.captures);
-        let mut dag = Self::unmutated(function, info, &pointers, region);
-        if clustered {
-            dag.cluster_mem_ops(info, &pointers);
-        }
-        dag.apply_igroup_lp(info, Phase::PostRa);
-        if clustered {
-            dag.pair_for_dual_issue(info.subtarget);
             dag.cluster_exports();
             dag.add_barrier_latency(info);
         }
@@ -124,6 +107,12 @@ impl<'a> ScheduleDag<'a> {
             memory.visit(&mut dag, node);
         }
         dag
+    }
+
+    /// The nodes of a region's items, in the order of the items.
+    pub fn nodes_in(&self, order: &[Item]) -> Vec<usize> {
+        let nodes: FxHashMap<_, usize> = self.nodes.iter().map(|node| node.id).zip(0..).collect();
+        order.iter().filter_map(|item| nodes.get(&item.id).copied()).collect()
     }
 
     /// For each node, the latency of the longest path from the top to it, and from it to the bottom.

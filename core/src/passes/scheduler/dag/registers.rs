@@ -245,10 +245,7 @@ fn data_latency(
     is_real: bool,
 ) -> u32 {
     let (function, writer, reader) = (dag.function, &dag.nodes[writer], &dag.nodes[reader]);
-    let names = |operand: &RegOperand| match (operand.reg, reg) {
-        (Reg::Phys(one), Reg::Phys(other)) => one.overlaps(other),
-        (one, other) => one == other,
-    };
+    let names = |operand: &RegOperand| operand.reg.overlaps(reg);
     if writer.is_bundle() {
         function.bundle(writer.id).skip(1).map(|member| &function[member]).fold(0, |left, member| {
             if member.defs().any(names) { inst_latency(function, model, member) } else { left.saturating_sub(1) }

@@ -2,11 +2,12 @@
 
 use super::boundary::{ISSUE, SchedBoundary};
 use crate::hazards::Recognizer;
+use crate::ir::InstId;
 use crate::passes::scheduler::dag::ScheduleDag;
 use crate::passes::scheduler::order::InstOrder;
 use crate::passes::scheduler::reason::{Comparison, Heuristic, Issue, Side};
 use crate::passes::scheduler::region::Region;
-use crate::passes::scheduler::report::LISTED;
+use crate::passes::scheduler::report::{self, first_listed};
 use crate::target::Model;
 
 /// In order of priority.
@@ -19,19 +20,20 @@ const HEURISTICS: [Heuristic; 6] = [
     Heuristic::NodeOrder,
 ];
 
-/// Also gives, if explanations are wanted, each node's pick, in order.
+/// Also gives, if explanations are wanted, each instruction's pick, in order.
 pub fn schedule(
     dag: &ScheduleDag,
     region: &Region,
     model: Option<&'static Model>,
     hazards: Recognizer,
     explain: bool,
-) -> (InstOrder, Vec<(usize, Issue)>) {
+) -> (InstOrder, Vec<(InstId, Issue)>) {
     let (depths, heights) = dag.depths_and_heights();
     let mut zone = SchedBoundary::new(dag, model, Side::Top, &depths, &heights).with_hazards(hazards);
     (0..dag.exit).for_each(|node| zone.release_if_root(dag, node));
 
     let (mut order, mut issues) = (InstOrder::new(region), Vec::new());
+    let mut constraints = if explain { report::constraints(dag) } else { Vec::new() };
     for number in 1..=dag.exit as u32 {
         let earliest = zone.cycle;
         zone.refresh(dag);
@@ -41,7 +43,10 @@ pub fn schedule(
         zone.remove(node);
         let cycle = zone.bump_node(dag, node);
         zone.release_after(dag, node, |next| next == dag.exit);
-        issues.extend(issue.map(|issue| (node, Issue { cycle, stall: cycle - earliest, ..issue })));
+        if let Some(issue) = issue {
+            let constraints = std::mem::take(&mut constraints[node]);
+            issues.push((dag.nodes[node].id, Issue { cycle, stall: cycle - earliest, constraints, ..issue }));
+        }
     }
     (order, issues)
 }
@@ -59,13 +64,12 @@ fn costs(dag: &ScheduleDag, zone: &SchedBoundary, node: usize) -> [i64; HEURISTI
     })
 }
 
-/// What a pick was chosen from. The cycle is filled in once it has issued.
+/// What a pick was chosen from. The cycle and the constraints are filled in once it has issued.
 fn describe(dag: &ScheduleDag, zone: &SchedBoundary, model: Option<&Model>, node: usize, number: u32) -> Issue {
-    let mut rivals: Vec<_> = zone.available.iter().copied().filter(|&other| other != node).collect();
-    rivals.sort_by_cached_key(|&rival| costs(dag, zone, rival));
+    let others = zone.available.iter().filter(|&&other| other != node);
+    let rivals = first_listed(others.map(|&rival| (costs(dag, zone, rival), rival)));
     let own = costs(dag, zone, node);
-    let compare = |&rival: &usize| {
-        let other = costs(dag, zone, rival);
+    let compare = |&(other, rival): &([i64; HEURISTICS.len()], usize)| {
         let deciding = (0..own.len()).find(|&at| own[at] != other[at]);
         Comparison {
             rival: dag.nodes[rival].id,
@@ -76,14 +80,13 @@ fn describe(dag: &ScheduleDag, zone: &SchedBoundary, model: Option<&Model>, node
             unit: model.zip(overloaded_unit(zone)).map(|(model, unit)| model.units[unit].name),
         }
     };
-    let mut pending = zone.pending.clone();
-    pending.sort_unstable();
+    let held = first_listed(zone.pending.iter().map(|&other| (other, ())));
     Issue {
         number,
-        rivals: rivals.iter().take(LISTED).map(compare).collect(),
+        rivals: rivals.iter().map(compare).collect(),
         ready: zone.available.len(),
-        pending: pending.len(),
-        held: pending.iter().take(LISTED).map(|&other| (dag.nodes[other].id, zone.hold(dag, other))).collect(),
+        pending: zone.pending.len(),
+        held: held.iter().map(|&(other, ())| (dag.nodes[other].id, zone.hold(dag, other))).collect(),
         dual_partner: dag.dual_partner(node).map(|partner| dag.nodes[partner].id),
         ..Issue::default()
     }

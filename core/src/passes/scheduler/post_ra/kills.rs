@@ -66,7 +66,7 @@ impl<'a> Kills<'a> {
 
     pub fn update(&mut self, editor: &mut Editor<Reason>, block: BlockId) {
         self.start_at_end(editor, block);
-        let heads = editor.insts_rev(block).filter(|&id| !editor[id].in_bundle && is_scheduled(&editor[id]));
+        let heads = editor.heads_rev(block).filter(|&id| is_scheduled(&editor[id]));
         let mut members = Vec::new();
         for head in heads.collect::<Vec<_>>() {
             members.clear();

@@ -12,10 +12,10 @@
 
 mod kills;
 
-use super::dag::{ScheduleDag, overrides_clusters};
+use super::dag::{Phase, ScheduleDag, overrides_clusters};
 use super::function_info::FunctionInfo;
 use super::list::top_down;
-use super::reason::{Issue, Reason};
+use super::reason::Reason;
 use super::region::{self, Region};
 use super::{LOST_ORDER, order, report, warn_of_directives};
 use crate::hazards::Recognizer;
@@ -28,12 +28,11 @@ use kills::Kills;
 const DIRECTION: &str = "amdgpu-post-ra-direction";
 
 pub fn run(editor: &mut Editor<Reason>, context: &Context) {
-    let definition = context.ir.function(&editor.name);
     // A GPU's machine model switches this pass on, and the `generic` ones have none.
-    if Model::of(context.subtarget.gpu()).is_none() || definition.is_some_and(|it| it.has_keyword("optnone")) {
+    if Model::of(context.subtarget.gpu()).is_none() || context.skips_optimization(editor) {
         return;
     }
-    if let Some(direction @ ("bottomup" | "bidirectional")) = definition.and_then(|it| it.attribute(DIRECTION)) {
+    if let Some(direction @ ("bottomup" | "bidirectional")) = context.attribute(editor, DIRECTION) {
         let message =
             format!("the direction `{direction}` is not modelled; `topdown` was used, so llc's order may differ");
         editor.report(Diagnostic::warning(Span::line(editor.line), message));
@@ -63,7 +62,7 @@ fn schedule_region(
     clustered: bool,
 ) {
     let (function, explain): (&Function, _) = (editor, editor.explains());
-    let dag = ScheduleDag::after_allocation(function, info, region, clustered);
+    let dag = ScheduleDag::new(function, info, region, Phase::PostRa, clustered);
     if let Some(error) = dag.refusal() {
         drop(dag);
         return editor.report(error);
@@ -71,11 +70,6 @@ fn schedule_region(
     let (mut order, issues) = top_down::schedule(&dag, region, info.model, hazards.clone(), explain);
     let items = order.items(function, region);
     let misordered = dag.first_misordered(&items);
-    let mut constraints = if explain { report::constraints(&dag) } else { Vec::new() };
-    let complete = |(node, issue): (usize, Issue)| {
-        (dag.nodes[node].id, Issue { constraints: std::mem::take(&mut constraints[node]), ..issue })
-    };
-    let issues: Vec<_> = issues.into_iter().map(complete).collect();
     drop(dag);
 
     order::apply(editor, &region.items, &items);

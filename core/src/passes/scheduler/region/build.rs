@@ -125,7 +125,7 @@ impl RegionBuilder {
     fn list_refs(&mut self, function: &Function, block: BlockId, budget: &Budget, regions: &mut Vec<Region>) {
         self.regs.drain(..).for_each(|known| self.positions[known.reg.index()] = None);
         let (mut region, mut earlier) = (Region::empty(block), 0);
-        for id in function.insts(block).filter(|&id| !function[id].in_bundle) {
+        for id in function.heads(block) {
             let start = region.refs.len() as u32;
             let is_scheduled = is_scheduled(&function[id]);
             if is_scheduled {

@@ -111,7 +111,7 @@ pub fn boundary(function: &Function, head: InstId) -> Option<Boundary> {
 /// A block's regions from the top, without what they do to registers.
 pub fn split(function: &Function, block: BlockId) -> Vec<Region> {
     let (mut regions, mut region) = (Vec::new(), Region::empty(block));
-    for id in function.insts(block).filter(|&id| !function[id].in_bundle) {
+    for id in function.heads(block) {
         let item = Item { id, is_scheduled: is_scheduled(&function[id]), refs: 0..0 };
         if boundary(function, id).is_some() {
             region.exit = Some(item);

@@ -13,17 +13,22 @@ pub fn infer(function: &mut Function, log: &mut Log) {
         for id in std::mem::take(&mut function[block].insts) {
             let inst = &function[id];
             let known = |index: usize| specific.get(&inst.operands[index].id()?).copied();
-            let address = inst.op.address().filter(|_| inst.op.access().is_some_and(|access| !access.volatile));
+            let is_volatile = inst.op.access().is_some_and(|access| access.volatile);
             if inst.op == Op::Cast(Cast::AddressSpace) && inst.ty == Type::Ptr(AddressSpace::FLAT) {
                 specific.insert(id, inst.operands[0]);
-            } else if let Some(base) = matches!(inst.op, Op::Gep(_)).then(|| known(0)).flatten() {
+            } else if matches!(inst.op, Op::Gep(_))
+                && let Some(base) = known(0)
+            {
                 let mut twin = Instruction { ty: function.type_of(base), name: None, origin: Some(id), ..inst.clone() };
                 twin.operands[0] = base;
                 let twin = function.add(twin);
                 function[block].insts.push(twin);
                 specific.insert(id, Value::Of(twin));
                 log.push((twin, Reason::KnownSpace));
-            } else if let Some((index, address)) = address.and_then(|index| Some((index, known(index)?))) {
+            } else if !is_volatile
+                && let Some(index) = inst.op.address()
+                && let Some(address) = known(index)
+            {
                 function[id].operands[index] = address;
                 log.push((id, Reason::KnownSpace));
             }

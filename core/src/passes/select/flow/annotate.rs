@@ -64,13 +64,8 @@ pub fn run(editor: &mut Editor, regions: &Regions, divergent: &[bool], mask: Typ
     for block in editor.function.layout.clone() {
         if let Some((lanes, region)) = waiting.remove(&block) {
             let end = Instruction::new(Op::Intrinsic(Intrinsic::EndCf), Type::Void, &[lanes]);
-            editor.insert(
-                block,
-                InsertPoint::AfterPhis,
-                end,
-                editor.function.terminator(region.branch_block()),
-                Reason::Rejoin,
-            );
+            let branch = editor.function.terminator(region.branch_block());
+            editor.insert(block, InsertPoint::AfterPhis, end, branch, Reason::Rejoin);
         }
     }
 }

@@ -59,13 +59,8 @@ impl Exits<'_, '_> {
     /// Computes a condition at the end of a block, for its branch.
     fn compute(&mut self, block: BlockId, op: Op, operands: [Value; 2], reason: Reason) -> Value {
         let branch = self.editor.function.terminator(block);
-        self.editor.insert(
-            block,
-            InsertPoint::BeforeBranch,
-            Instruction::new(op, Type::BOOL, &operands),
-            branch,
-            reason,
-        )
+        let inst = Instruction::new(op, Type::BOOL, &operands);
+        self.editor.insert(block, InsertPoint::BeforeBranch, inst, branch, reason)
     }
 
     /// The value that is true for the lanes that take an exit of `block`.
@@ -113,14 +108,14 @@ impl Exits<'_, '_> {
         exits.into_iter().for_each(|exit| self.add_exit(block, exit));
     }
 
-    /// Leads those exits of `sources` that `is_moved` accepts through a new block, and returns it.
-    pub fn funnel(&mut self, name: &str, sources: &[BlockId], is_moved: impl Fn(BlockId, BlockId) -> bool) -> BlockId {
+    /// Leads those exits of `sources` whose targets `is_moved` accepts through a new block, and returns it.
+    pub fn funnel(&mut self, name: &str, sources: &[BlockId], is_moved: &dyn Fn(BlockId) -> bool) -> BlockId {
         let origin = self.editor.function.terminator(sources[0]);
         let flow = self.add_block(name, Instruction::new(Op::Branch, Type::Void, &[]), origin, Reason::Rerouted);
         let mut moved: Vec<(BlockId, Vec<Exit>)> = Vec::new();
         for &source in sources {
             let (gone, kept): (Vec<Exit>, Vec<Exit>) =
-                self.of[source.index()].iter().partition(|it| is_moved(source, it.target));
+                self.of[source.index()].iter().partition(|it| is_moved(it.target));
             let exit = match (&gone[..], &kept[..]) {
                 ([], _) => continue,
                 (_, []) => Exit::always(flow),

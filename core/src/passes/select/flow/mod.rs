@@ -52,7 +52,7 @@ pub fn run(
     let regions = structure::run(&mut editor)?;
     escapes::run(&mut editor, &regions);
     let divergent = divergence::find(editor.function, &regions);
-    let mask = Type::Mask(if subtarget.is_wave32() { 32 } else { 64 });
+    let mask = Type::Mask(subtarget.wave_size());
     annotate::run(&mut editor, &regions, &divergent, mask);
     llc20::mark_uniform(editor.function, &divergent, module);
     Ok(())

@@ -100,7 +100,10 @@ impl Structurizer<'_, '_> {
             return;
         }
         let sources: Vec<_> = ends.iter().chain(&endless).map(|&block| (function.terminator(block), block)).collect();
-        let returned = |id: ValueId| function[id].operands.first().copied().filter(|_| function[id].op == Op::Return);
+        let returned = |id: ValueId| match (&function[id].op, &function[id].operands[..]) {
+            (Op::Return, &[value]) => Some(value),
+            _ => None,
+        };
         let (origin, ty) = (sources[0].0, function.result);
         let incoming = sources.iter().map(|&(id, block)| (returned(id).unwrap_or(Value::Poison(ty)), block)).collect();
         let end = Instruction::new(Op::Return, Type::Void, &[]);
@@ -125,7 +128,7 @@ impl Structurizer<'_, '_> {
         format!("{}{suffix}", self.exits.editor.function[block].name.as_deref().unwrap_or(""))
     }
 
-    fn flow(&mut self, sources: &[BlockId], is_moved: impl Fn(BlockId, BlockId) -> bool) -> BlockId {
+    fn flow(&mut self, sources: &[BlockId], is_moved: &dyn Fn(BlockId) -> bool) -> BlockId {
         let flow = self.exits.funnel("", sources, is_moved);
         self.flows.insert(flow);
         flow
@@ -140,13 +143,13 @@ impl Structurizer<'_, '_> {
         let lasts: Vec<_> = body.iter().copied().filter(is_last).collect();
         let is_one_exit = outside.iter().all(|&target| target == outside[0]);
         if !is_one_exit {
-            self.flow(&lasts, |_, target| leaves(target));
+            self.flow(&lasts, &leaves);
         } else if self.exits.entries[outside[0].index()] > outside.len() {
-            self.exits.funnel(&self.name_after(outside[0], ".loopexit"), &lasts, |_, target| leaves(target));
+            self.exits.funnel(&self.name_after(outside[0], ".loopexit"), &lasts, &leaves);
         }
         let latch = match lasts[..] {
             [only] if self.targets(only).count() == 2 => only,
-            _ => self.flow(&lasts, |_, target| target == header || leaves(target)),
+            _ => self.flow(&lasts, &|target| target == header || leaves(target)),
         };
         self.latches.insert(header, latch);
     }
@@ -185,9 +188,9 @@ impl Structurizer<'_, '_> {
         let join = if is_one_exit && self.exits.entries[next.index()] == outside.len() {
             next
         } else if is_one_exit && self.forward_entries(next) == outside.len() {
-            self.exits.funnel(&self.name_after(next, ".preheader"), &blocks, |_, target| leaves(target))
+            self.exits.funnel(&self.name_after(next, ".preheader"), &blocks, &leaves)
         } else {
-            self.flow(&blocks, |_, target| leaves(target))
+            self.flow(&blocks, &leaves)
         };
         (first, join)
     }
@@ -231,7 +234,9 @@ impl Structurizer<'_, '_> {
             regions.all.iter().map(|it| (it.branch_block(), if it.is_loop { it.join } else { it.first })).collect();
         for block in (0..self.exits.of.len() as u32).map(BlockId) {
             let mut exits = self.exits.of[block.index()].clone();
-            exits.sort_by_key(|exit| Some(&exit.target) != if_true.get(&block));
+            if let Some(first) = exits.iter().position(|exit| Some(&exit.target) == if_true.get(&block)) {
+                exits[..=first].rotate_right(1);
+            }
             let condition = match exits[..] {
                 [] => continue,
                 [_] => None,
@@ -240,12 +245,12 @@ impl Structurizer<'_, '_> {
             let editor = &mut *self.exits.editor;
             let id = editor.function.terminator(block);
             let inst = &mut editor.function[id];
-            let old = (std::mem::replace(&mut inst.op, Op::Branch), std::mem::take(&mut inst.blocks));
+            let (old_op, old_targets) = (std::mem::replace(&mut inst.op, Op::Branch), std::mem::take(&mut inst.blocks));
             inst.operands = condition.into_iter().collect();
             inst.blocks = exits.iter().map(|exit| exit.target).collect();
-            match old.0 {
+            match old_op {
                 Op::Switch => editor.log.push((id, Reason::Cases)),
-                Op::Branch if old.1 == inst.blocks || old.1.is_empty() => {}
+                Op::Branch if old_targets == inst.blocks || old_targets.is_empty() => {}
                 Op::Branch => editor.log.push((id, Reason::Rerouted)),
                 _ => editor.log.push((id, Reason::OneReturn)),
             }
@@ -280,7 +285,7 @@ fn remove_dead_conditions(editor: &mut Editor, first_new: usize) {
     for block in function.layout.clone() {
         for id in std::mem::take(&mut function[block].insts) {
             let inst = &function[id];
-            let negated = inst.operands.first().and_then(|it| it.id()).filter(|_| inst.op == Op::Binary(Binary::Xor));
+            let negated = if inst.op == Op::Binary(Binary::Xor) { inst.operands[0].id() } else { None };
             match negated.map(|test| (test, function[test].op.clone())) {
                 _ if !is_removable(function, id) => function[block].insts.push(id),
                 _ if uses[id.index()] == 0 => {}

@@ -136,7 +136,8 @@ impl Emitter<'_, '_> {
                 let source = self.register(node.args[0]);
                 if self.code.booleans.get(&register) == Some(&false) {
                     self.code.aliases.insert(register, source);
-                } else if let Some(value) = self.dag.value(node.args[0]).filter(|_| !self.code.is_scalar(source))
+                } else if let Some(value) = self.dag.value(node.args[0])
+                    && !self.code.is_scalar(source)
                     && self.code.is_scalar(register)
                 {
                     let value = signed(value, node.width.bits());
@@ -181,11 +182,12 @@ impl Emitter<'_, '_> {
         for (&arg, word) in node.args.iter().zip(0..) {
             let (register, class) = (self.register(arg), machine.class(Width::Word));
             let is_scalar = scalars.contains(&arg);
-            let constant = self.dag.value(arg).filter(|_| self.uses[arg.0] == 1 || !is_scalar);
-            let moved = match constant.map(|value| Operand::Imm(signed(value, 32))) {
-                Some(value) => Some(self.define(class, op::V_MOV_B32_e32, Some(value), Purpose::Constant)),
-                None if !is_scalar => None,
-                None => {
+            let moved = match self.dag.value(arg).map(|value| Operand::Imm(signed(value, 32))) {
+                Some(value) if self.uses[arg.0] == 1 || !is_scalar => {
+                    Some(self.define(class, op::V_MOV_B32_e32, Some(value), Purpose::Constant))
+                }
+                _ if !is_scalar => None,
+                _ => {
                     let copy = self.code.register(class);
                     let operands =
                         [Operand::def(copy), Operand::read(register), implicit(PhysReg::EXEC, RegFlags::empty())];
@@ -244,7 +246,9 @@ impl Emitter<'_, '_> {
         let mut operands: Vec<_> = class.map(|class| self.result(class)).into_iter().collect();
         if opcode == op::SI_CALL {
             operands.extend(PhysReg::named("sgpr30_sgpr31").map(Operand::def));
-        } else if let Some(carry) = opcode.operands().get(1).filter(|_| opcode.num_defs() == 2) {
+        } else if opcode.num_defs() == 2
+            && let Some(carry) = opcode.operands().get(1)
+        {
             let carry = self.code.register(carry.class(machine.subtarget).unwrap_or(machine.class(Width::Lanes)));
             self.results[self.current.0][1] = Some(carry);
             operands.push(Operand::def(carry));

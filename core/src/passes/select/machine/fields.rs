@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{Machine, calls};
-use crate::ir::{Function, Reg};
+use crate::ir::Function;
 use crate::target::{Prop, op};
 
 /// The YAML fields that go before the body. Those that have their default are left out.
@@ -14,11 +14,10 @@ pub fn write(function: &Function, machine: &Machine) -> String {
     _ = write!(out, "name:            {name}\nalignment:       1\ntracksRegLiveness: true\nisSSA:           true\n");
     let mut is_used = vec![false; function.virts.len()];
     let insts = || function.all_insts().map(|id| &function[id]);
-    insts().flat_map(|inst| inst.regs()).filter_map(|it| Reg::virt(it.reg)).for_each(|it| is_used[it.index()] = true);
+    insts().flat_map(|inst| inst.regs()).filter_map(|it| it.reg.virt()).for_each(|it| is_used[it.index()] = true);
     out.push_str(if is_used.contains(&true) { "registers:\n" } else { "registers:       []\n" });
-    for (id, class) in
-        function.virts.iter().enumerate().filter_map(|(id, it)| Some((id, it.class.filter(|_| is_used[id])?)))
-    {
+    for (id, virt) in function.virts.iter().enumerate().filter(|&(id, _)| is_used[id]) {
+        let Some(class) = virt.class else { continue };
         _ = writeln!(out, "  - {{ id: {id}, class: {}, preferred-register: '' }}", class.name());
     }
     out.push_str(if function.live_ins.is_empty() { "liveins:         []\n" } else { "liveins:\n" });

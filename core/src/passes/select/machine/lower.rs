@@ -34,7 +34,7 @@ impl Lowering<'_, '_> {
             match self.dag[value].op {
                 // A register that holds just the argument serves the other blocks too.
                 Op::CopyFromReg(register) if self.function[id].ty.bits() == self.dag[value].width.bits() => {
-                    self.code.shared.entry(id).and_modify(|shared| *shared = vec![register]);
+                    self.code.shared[id.index()].fill(register);
                     self.values.insert(id, vec![value]);
                 }
                 _ => self.define(id, vec![value]),
@@ -74,8 +74,8 @@ impl Lowering<'_, '_> {
 
     fn define(&mut self, id: ValueId, parts: Vec<Id>) {
         if !parts.is_empty() {
-            for (register, mut part) in self.code.shared.get(&id).cloned().into_iter().flatten().zip(parts.clone()) {
-                if self.code.sign_extended.contains(&id) {
+            for (register, mut part) in self.code.shared[id.index()].clone().into_iter().zip(parts.iter().copied()) {
+                if self.code.is_sign_extended[id.index()] {
                     part = self.dag.extend(part, self.function[id].ty.bits(), true, self.dag[part].width);
                 }
                 let zeros = if self.dag[part].is_ordinary_load() { 0 } else { self.dag[part].zeros };
@@ -93,7 +93,7 @@ impl Lowering<'_, '_> {
             Value::Of(id) => match self.values.get(&id) {
                 Some(parts) => parts[index],
                 None => {
-                    let register = self.code.shared[&id][index];
+                    let register = self.code.shared[id.index()][index];
                     let read = self.dag.node(Op::CopyFromReg(register), width, &[]);
                     // Of what is known of a value, only its leading zeros cross blocks.
                     let unknown = !self.code.zeros.get(&register).unwrap_or(&0) & width.ones();
@@ -115,7 +115,7 @@ impl Lowering<'_, '_> {
         let (id, bits) = (self.get(value), self.function.type_of(value).bits());
         let (own, now) = (self.dag[id].width, self.dag.order);
         let came_extended =
-            value.id().is_some_and(|it| self.code.sign_extended.contains(&it) && !self.values.contains_key(&it));
+            value.id().is_some_and(|it| self.code.is_sign_extended[it.index()] && !self.values.contains_key(&it));
         // llc 20 extends a narrow value as soon as it has it.
         self.dag.order = if bits < own.bits() { self.dag[id].order } else { now };
         let extended =
@@ -128,15 +128,17 @@ impl Lowering<'_, '_> {
     fn feed_phis(&mut self, block: BlockId) {
         for phi in self.function.successors(block).iter().flat_map(|&next| self.function.phis(next)) {
             let constant = self.function[phi].incoming().find(|&(value, from)| from == block && value.id().is_none());
-            let Some((value, _)) = constant.filter(|_| self.code.shared.contains_key(&phi)) else { continue };
-            if self.code.constants.contains_key(&(block, value)) {
+            let Some((value, _)) = constant else { continue };
+            if self.code.shared[phi.index()].is_empty() || self.code.constants.contains_key(&(block, value)) {
                 continue;
             }
             self.dag.origin = Some(phi);
             let registers = self.function[phi].ty.parts().enumerate().map(|(index, ty)| {
                 let part = self.part(value, index);
                 let register = self.code.register(self.dag.machine.scalar(self.dag[part].width));
-                self.code.booleans.extend((ty == Type::BOOL).then_some((register, false)));
+                if ty == Type::BOOL {
+                    self.code.booleans.insert(register, false);
+                }
                 self.dag.export(register, part);
                 register
             });
@@ -221,7 +223,7 @@ impl Lowering<'_, '_> {
         if result.0 >= first_new && self.dag[result].op == Op::Binary(op) && inst.ty.bits() == width.bits() {
             self.dag[result].flags = inst.flags;
         } else {
-            self.dag[result].flags &= InstFlags::empty();
+            self.dag[result].flags = InstFlags::empty();
         }
         result
     }
@@ -314,10 +316,10 @@ impl Lowering<'_, '_> {
         }
         let (machine, Some(&first)) = (self.dag.machine, inst.blocks.first()) else { return };
         let targets: Vec<_> =
-            inst.blocks.iter().map(|it| self.dag.fixed(Operand::Block(self.code.numbers[it]))).collect();
+            inst.blocks.iter().map(|it| self.dag.fixed(Operand::Block(self.code.numbers[it.index()]))).collect();
         let mut target = targets[0];
         match (super::control(self.function, block), inst.operands.first()) {
-            (_, None) if self.code.numbers[&first].0 == self.code.numbers[&block].0 + 1 => return,
+            (_, None) if self.code.numbers[first.index()].0 == self.code.numbers[block.index()].0 + 1 => return,
             (_, None) => {}
             (Some((call, intrinsic)), _) => {
                 let lanes = self.get(self.function[call].operands[0]);
@@ -329,8 +331,11 @@ impl Lowering<'_, '_> {
                 let origin = self.dag.origin.replace(call);
                 let node = self.dag.finish(Op::Machine(opcode, class), &[lanes, targets[1]]);
                 // The lanes that wait are extracted just before the branch.
-                let waiting = self.function[block].insts.iter().rev().nth(1).filter(|_| class.is_some());
-                waiting.iter().for_each(|&&id| self.define(id, vec![node]));
+                if let [.., waiting, _] = self.function[block].insts[..]
+                    && class.is_some()
+                {
+                    self.define(waiting, vec![node]);
+                }
                 self.dag.origin = origin;
             }
             (None, Some(&condition)) => {

@@ -152,9 +152,9 @@ impl Lowering<'_, '_> {
         let detail = self.dag[id].detail_mut();
         (detail.memory, detail.mmra, detail.offset) = (Some(memory), mmra, offset);
         if access.is_plain() && flags == MemFlags::LOAD {
-            self.dag.chain_load(id)
+            self.dag.chain_load(id);
         } else {
-            _ = self.dag.append_to_chain(id)
+            self.dag.append_to_chain(id);
         }
         id
     }

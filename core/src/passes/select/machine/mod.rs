@@ -19,13 +19,14 @@ mod schedule;
 
 use std::cell::OnceCell;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{error, graph, llc20};
 use crate::analysis::Cfg;
 use crate::ir::{self, BlockId, Diagnostic, Inst, LiveIn, Metadata, Operand, Position, Successor, VirtInfo, VirtReg};
 use crate::llvm_ir::{Function, Intrinsic, Op, Predicate, Type, Value, ValueId};
 use crate::syntax::llvm_ir::{Numbering, Printer, Slots};
+use crate::target::inline::INLINE_INTEGERS;
 use crate::target::{Feature, Generation, LaneMask, Opcode, PhysReg, RegClass, Subtarget, op};
 use dag::{Dag, Width};
 
@@ -115,10 +116,6 @@ impl Machine<'_> {
         }
     }
 
-    fn lane_bits(&self) -> u32 {
-        if self.subtarget.is_wave32() { 32 } else { 64 }
-    }
-
     /// The class of a computed value.
     fn class(&self, width: Width) -> RegClass {
         class_named(match (width, self.subtarget.has(Feature::Gfx90aInsts)) {
@@ -132,20 +129,20 @@ impl Machine<'_> {
     }
 
     fn scalar(&self, width: Width) -> RegClass {
-        let bits = if width == Width::Lanes { self.lane_bits() } else { width.bits() };
+        let bits = if width == Width::Lanes { self.subtarget.wave_size() } else { width.bits() };
         class_named(if bits > 32 { "sreg_64" } else { "sreg_32" })
     }
 
     /// The scalar operation on a whole mask of lanes.
     fn lane_opcode(&self, name: &str) -> Opcode {
-        self.opcode(&format!("S_{name}_B{}", self.lane_bits()))
+        self.opcode(&format!("S_{name}_B{}", self.subtarget.wave_size()))
     }
 
     fn move_constant(&self, width: Width, is_vector: bool, value: i64) -> Opcode {
         match (width, is_vector) {
             (Width::Lanes, _) => self.lane_opcode("MOV"),
             (Width::Double, true) => op::V_MOV_B64_PSEUDO,
-            (Width::Double, false) if patterns::INLINE.contains(&value) => op::S_MOV_B64,
+            (Width::Double, false) if INLINE_INTEGERS.contains(&value) => op::S_MOV_B64,
             (Width::Double, false) => op::S_MOV_B64_IMM_PSEUDO,
             (_, true) => op::V_MOV_B32_e32,
             (_, false) => op::S_MOV_B32,
@@ -170,10 +167,10 @@ impl Machine<'_> {
 #[derive(Default)]
 struct FunctionInfo {
     function: ir::Function,
-    /// Each IR block's place in the layout.
-    numbers: FxHashMap<BlockId, BlockId>,
-    /// A register for each field of each value that is a phi, or that a phi or another block reads.
-    shared: FxHashMap<ValueId, Vec<VirtReg>>,
+    /// By IR block: its place in the layout.
+    numbers: Vec<BlockId>,
+    /// By value: a register for each of its fields if it is a phi, or if a phi or another block reads it.
+    shared: Vec<Vec<VirtReg>>,
     /// The same for the constants that phis take from each block.
     constants: FxHashMap<(BlockId, Value), Vec<VirtReg>>,
     /// The shared booleans, and whether anything but a phi reads each. If not, it is never written: `aliases` has it.
@@ -181,8 +178,8 @@ struct FunctionInfo {
     aliases: FxHashMap<VirtReg, VirtReg>,
     /// The bits of each shared register that are known to be clear.
     zeros: FxHashMap<VirtReg, u64>,
-    /// The narrow values that are shared with copies of their sign above them.
-    sign_extended: FxHashSet<ValueId>,
+    /// By value: whether it is narrow, and shared with copies of its sign above it.
+    is_sign_extended: Vec<bool>,
     has_calls: bool,
     reads_m0: bool,
 }
@@ -203,14 +200,17 @@ impl FunctionInfo {
             let is_phi = |id: ValueId| function[id].op == Op::Phi;
             let far: Vec<_> =
                 users[id.index()].iter().filter(|&&it| is_phi(id) || is_phi(it) || homes[it.index()] != home).collect();
-            let registers = function[id].ty.parts().enumerate().filter(|_| !far.is_empty()).map(|(field, ty)| {
-                let register = self.register(machine.class(machine.width(ty)));
-                let reads = |user: &&ValueId| !is_phi(**user) && function[**user].op != Op::Extract(1 - field);
-                self.booleans.extend((ty == Type::BOOL).then(|| (register, far.iter().any(reads))));
-                register
-            });
-            let registers: Vec<_> = registers.collect();
-            self.shared.extend((!registers.is_empty()).then_some((id, registers)));
+            if !far.is_empty() {
+                let registers = function[id].ty.parts().enumerate().map(|(field, ty)| {
+                    let register = self.register(machine.class(machine.width(ty)));
+                    let reads = |user: &&ValueId| !is_phi(**user) && function[**user].op != Op::Extract(1 - field);
+                    if ty == Type::BOOL {
+                        self.booleans.insert(register, far.iter().any(reads));
+                    }
+                    register
+                });
+                self.shared[id.index()] = registers.collect();
+            }
             // As in `getPreferredExtendForValue`, signed comparisons vote against unsigned ones.
             let vote = |user: &ValueId| match function[*user].op {
                 Op::Compare(predicate) if predicate.is_signed() => 1,
@@ -218,24 +218,24 @@ impl FunctionInfo {
                 _ => 0,
             };
             let is_computed = !is_phi(id) && !matches!(function[id].op, Op::Argument(_));
-            if is_computed && users[id.index()].iter().map(vote).sum::<i32>() > 0 {
-                self.sign_extended.insert(id);
-            }
+            self.is_sign_extended[id.index()] = is_computed && users[id.index()].iter().map(vote).sum::<i32>() > 0;
             self.has_calls |= matches!(function[id].op, Op::Call(_));
         }
     }
 
     /// What the entry block starts with: the registers that the caller filled, as far as anything reads them.
     fn prologue(&mut self, blocks: &[Vec<Emitted>], function: &Function, arguments: &[VirtReg]) -> Vec<Emitted> {
-        let read: FxHashSet<_> =
-            blocks.iter().flatten().flat_map(|it| it.inst.uses()).filter_map(|it| it.reg.virt()).collect();
-        self.function.live_ins.retain(|(_, receiver)| receiver.is_some_and(|it| read.contains(&it)));
+        let mut is_read = vec![false; self.function.virts.len()];
+        for used in blocks.iter().flatten().flat_map(|it| it.inst.uses()).filter_map(|it| it.reg.virt()) {
+            is_read[used.index()] = true;
+        }
+        self.function.live_ins.retain(|(_, receiver)| receiver.is_some_and(|it| is_read[it.index()]));
         let owners =
             function.arguments.iter().flat_map(|&id| (0..function[id].ty.bits().div_ceil(32)).map(move |_| id));
-        let owners: FxHashMap<_, _> = arguments.iter().zip(owners).collect();
+        let owner = |receiver| Some(arguments.iter().zip(owners.clone()).find(|&(&it, _)| it == receiver)?.1);
         let copies = self.function.live_ins.iter().rev().filter_map(|&(register, receiver)| {
             let inst = Inst::new(op::COPY, [Operand::def(receiver?), Operand::read(register)]);
-            Some(Emitted { inst, origin: owners.get(&receiver?).copied(), purpose: Purpose::Receive })
+            Some(Emitted { inst, origin: owner(receiver?), purpose: Purpose::Receive })
         });
         let limit = Emitted { inst: whole_lds(), origin: None, purpose: Purpose::LdsLimit };
         (self.reads_m0 && !self.has_calls).then_some(limit).into_iter().chain(copies).collect()
@@ -252,13 +252,13 @@ impl FunctionInfo {
                 _ if targets.iter().any(|&it| goes_round(it)) => Successor::CERTAIN - llc20::LOOP_PROBABILITY,
                 _ => Successor::CERTAIN / 2,
             };
-            Successor { block: self.numbers[&target], probability: Some(probability) }
+            Successor { block: self.numbers[target.index()], probability: Some(probability) }
         });
         let spelled = printer.slots.block(function, block);
         let name = function[block].name.clone().filter(|name| **name == spelled);
         let attributes = name.is_none().then(|| format!("%ir-block.{spelled}").into()).into_iter().collect();
-        let live_ins = self.function.live_ins.iter().filter(|_| block == BlockId::ENTRY);
-        let live_ins = live_ins.map(|&(reg, _)| LiveIn { reg, lanes: LaneMask::MAX }).collect();
+        let live_ins = if block == BlockId::ENTRY { &self.function.live_ins[..] } else { &[] };
+        let live_ins = live_ins.iter().map(|&(reg, _)| LiveIn { reg, lanes: LaneMask::MAX }).collect();
         let (successors, line) = (successors.collect(), function[block].line);
         self.function.add_block(ir::Block { name, attributes, successors, live_ins, line, edited_for: None });
     }
@@ -268,10 +268,13 @@ impl FunctionInfo {
 pub fn select(function: &Function, numbering: &Numbering, subtarget: &Subtarget) -> Result<Selection, Diagnostic> {
     let (machine, cfg) = (&Machine { subtarget, bad_opcode: OnceCell::new() }, graph::cfg(function));
     let printer = &Printer { function, slots: &Slots::of(function), numbering };
-    let numbers = function.layout.iter().copied().zip((0..).map(BlockId)).collect();
+    let mut numbers = vec![BlockId::ENTRY; function.blocks.len()];
+    function.layout.iter().zip(0..).for_each(|(block, place)| numbers[block.index()] = BlockId(place));
     let mut code = FunctionInfo {
         function: ir::Function::new(&*function.name, function.line),
         numbers,
+        shared: vec![Vec::new(); function.values.len()],
+        is_sign_extended: vec![false; function.values.len()],
         ..FunctionInfo::default()
     };
     code.share_values(function, machine);
@@ -302,7 +305,7 @@ pub fn select(function: &Function, numbering: &Numbering, subtarget: &Subtarget)
             inst.line = origin.map_or(function.line, |id| function[id].line);
             let location = origin.and_then(|id| function[id].attached("dbg"));
             inst.debug_location = location.map(|node| Metadata::Numbered(numbering.node(node)));
-            code.function.add_inst(Position::End(code.numbers[&block]), inst);
+            code.function.add_inst(Position::End(code.numbers[block.index()]), inst);
             origins.push((origin, purpose));
         }
     }

@@ -4,10 +4,8 @@ use super::Machine;
 use super::dag::{Dag, Id, Op, Width};
 use crate::llvm_ir::Binary::{self, AShr, Add, And, LShr, Or, Shl, Sub, Xor};
 use crate::llvm_ir::{Predicate, ones, signed};
+use crate::target::inline::INLINE_INTEGERS;
 use crate::target::{Feature, Generation, Opcode, op};
-
-/// The constants that fit in an instruction, and so take no place on the constant bus.
-pub const INLINE: std::ops::RangeInclusive<i64> = -16..=64;
 
 /// From gfx9 on: `outer(inner(a, b), c)` is one instruction.
 const FUSED: [(Binary, Binary, Opcode); 7] = [
@@ -30,8 +28,8 @@ pub fn select(dag: &mut Dag, end: Id) {
     let (nodes, uses) = dag.live(end);
     let mut matcher = Matcher { machine: dag.machine, dag, uses };
     nodes.iter().for_each(|&id| matcher.shift_before_masking(id));
-    let nodes;
-    (nodes, matcher.uses) = matcher.dag.live(end);
+    let (nodes, uses) = matcher.dag.live(end);
+    matcher.uses = uses;
     nodes.iter().rev().for_each(|&id| matcher.select(id));
     for index in 0..dag.nodes.len() {
         for place in 0..dag.nodes[index].args.len() {
@@ -43,6 +41,11 @@ pub fn select(dag: &mut Dag, end: Id) {
     }
 }
 
+/// The letter of an operand's type in an opcode's name.
+fn kind(predicate: Predicate) -> char {
+    if predicate.is_signed() { 'I' } else { 'U' }
+}
+
 impl Matcher<'_, '_> {
     fn has_one_use(&self, id: Id) -> bool {
         self.uses.get(id.0) == Some(&1)
@@ -50,7 +53,7 @@ impl Matcher<'_, '_> {
 
     /// The operands of a node with one user, if it is this operation.
     fn covered(&self, id: Id, op: Binary) -> Option<(Id, Id)> {
-        self.dag.operands(id, op).filter(|_| self.has_one_use(id))
+        if self.has_one_use(id) { self.dag.operands(id, op) } else { None }
     }
 
     /// Makes new nodes stand where `id` does.
@@ -60,9 +63,9 @@ impl Matcher<'_, '_> {
 
     /// A shared `(x & a) << b` becomes `(x << b) & (a << b)`, since a shift by it needs no mask.
     fn shift_before_masking(&mut self, id: Id) {
-        let Some((masked, amount)) = self.dag.with_constant(id, Shl).filter(|_| !self.has_one_use(id)) else { return };
-        let Some((x, mask)) = self.dag.with_constant(masked, And).filter(|_| self.has_one_use(masked)) else { return };
-        if matches!(self.dag[x].op, Op::CopyFromReg(_)) {
+        let Some((masked, amount)) = self.dag.with_constant(id, Shl) else { return };
+        let Some((x, mask)) = self.dag.with_constant(masked, And) else { return };
+        if !self.has_one_use(id) && self.has_one_use(masked) && matches!(self.dag[x].op, Op::CopyFromReg(_)) {
             self.work_on(id);
             let shifted = self.dag.binary_with(Shl, x, amount);
             let mask = self.dag.constant(self.dag[id].width, mask << amount);
@@ -73,7 +76,7 @@ impl Matcher<'_, '_> {
     fn select(&mut self, id: Id) {
         self.work_on(id);
         let (width, args) = (self.dag[id].width, self.dag[id].args.clone());
-        let kind = |predicate: Predicate| if predicate.is_signed() { 'I' } else { 'U' };
+
         let (opcode, args) = match self.dag[id].op {
             Op::Binary(op) if width == Width::Lanes => self.lane_logic(op, args[0], args[1]),
             Op::Binary(op @ (Add | Sub)) if width == Width::Double => return self.add_double(id, op),
@@ -91,8 +94,11 @@ impl Matcher<'_, '_> {
                 return self.dag[id].op = Op::Same;
             }
             Op::Resize => {
-                let late = self.dag[id].detail.as_ref().and_then(|detail| detail.order_of_user);
-                self.dag[id].order = late.filter(|_| self.has_one_use(id)).unwrap_or(self.dag.order);
+                if let Some(late) = self.dag[id].detail.as_ref().and_then(|detail| detail.order_of_user)
+                    && self.has_one_use(id)
+                {
+                    self.dag[id].order = late;
+                }
                 (op::COPY, args.to_vec())
             }
             Op::ZeroExtend if self.clears_upper_half(args[0]) => return self.dag[id].op = Op::Same,
@@ -119,7 +125,7 @@ impl Matcher<'_, '_> {
 
     fn compare(&self, predicate: Predicate, args: &[Id]) -> (Opcode, Vec<Id>) {
         let name = predicate.name().trim_start_matches(['u', 's']).to_ascii_uppercase();
-        let (kind, bits) = (if predicate.is_signed() { 'I' } else { 'U' }, self.dag[args[0]].width.bits());
+        let (kind, bits) = (kind(predicate), self.dag[args[0]].width.bits());
         (self.machine.opcode(&format!("V_CMP_{name}_{kind}{bits}_e64")), args.to_vec())
     }
 
@@ -195,7 +201,9 @@ impl Matcher<'_, '_> {
         }
         match (op, self.dag.value(b).map(|constant| signed(constant, 32)), self.covered(a, LShr)) {
             (Xor, Some(-1), _) => Some((op::V_NOT_B32_e32, vec![a])),
-            (Add, Some(constant), _) if !INLINE.contains(&constant) && INLINE.contains(&-constant) => {
+            (Add, Some(constant), _)
+                if !INLINE_INTEGERS.contains(&constant) && INLINE_INTEGERS.contains(&-constant) =>
+            {
                 let negated = self.dag.imm(-constant);
                 Some(self.plain(Sub, a, negated))
             }
@@ -234,7 +242,7 @@ impl Matcher<'_, '_> {
 
     fn fused(&mut self, op: Binary, a: Id, b: Id) -> Option<(Opcode, Vec<Id>)> {
         let sides = &[(a, b), (b, a)][..if op.commutes() { 2 } else { 1 }];
-        let is_literal = |&&id: &&Id| self.dag.value(id).is_some_and(|it| !INLINE.contains(&signed(it, 32)));
+        let is_literal = |&&id: &&Id| self.dag.value(id).is_some_and(|it| !INLINE_INTEGERS.contains(&signed(it, 32)));
         let rules = FUSED.iter().filter(|it| it.0 == op && self.machine.subtarget.generation() >= Generation::Gfx9);
         rules.flat_map(|rule| sides.iter().map(move |side| (rule, side))).find_map(|(&(_, inner, opcode), &(x, z))| {
             let (x, y) = self.covered(x, inner)?;

@@ -39,9 +39,7 @@ impl Phis<'_> {
                     let fields =
                         self.function[phi].ty.parts().enumerate().filter(|it| (it.1 == Type::BOOL) == is_boolean);
                     for (field, _) in fields {
-                        let Some(result) = self.code.shared.get(&phi).map(|registers| registers[field]) else {
-                            continue;
-                        };
+                        let Some(result) = self.code.shared[phi.index()].get(field).copied() else { continue };
                         let mut inputs = self.inputs(phi, field);
                         if is_boolean {
                             self.merge_lanes(phi, block, result, &mut inputs);
@@ -59,7 +57,7 @@ impl Phis<'_> {
     fn inputs(&self, phi: ValueId, field: usize) -> Vec<Input> {
         let input = |(value, from): (Value, BlockId)| {
             let registers =
-                value.id().map_or_else(|| &self.code.constants[&(from, value)], |id| &self.code.shared[&id]);
+                value.id().map_or_else(|| &self.code.constants[&(from, value)], |id| &self.code.shared[id.index()]);
             let register = self.code.aliases.get(&registers[field]).copied().unwrap_or(registers[field]);
             Input { from, register, constant: value.id().is_none().then_some(value) }
         };
@@ -69,8 +67,9 @@ impl Phis<'_> {
     }
 
     fn phi(&mut self, origin: ValueId, block: BlockId, place: usize, result: VirtReg, inputs: &[Input]) {
-        let inputs =
-            inputs.iter().flat_map(|it| [Operand::read(it.register), Operand::Block(self.code.numbers[&it.from])]);
+        let inputs = inputs
+            .iter()
+            .flat_map(|it| [Operand::read(it.register), Operand::Block(self.code.numbers[it.from.index()])]);
         let inst = Inst::new(op::PHI, [Operand::def(result)].into_iter().chain(inputs));
         self.blocks[block.index()].insert(place, Emitted { inst, origin: Some(origin), purpose: Purpose::Operation });
     }

@@ -85,7 +85,10 @@ impl Wave<'_> {
                 for id in phis(block).filter(|&id| self.shape(result(id)).1 == is_vector).collect::<Vec<_>>() {
                     self.write(&function[id].operands[0], staged[&id]);
                 }
-                for inst in function.insts(block).map(|id| &function[id]).filter(|_| !is_vector) {
+                if is_vector {
+                    break;
+                }
+                for inst in function.insts(block).map(|id| &function[id]) {
                     came_in = self.exec;
                     match inst.opcode {
                         op::SI_END_CF => self.exec |= self.scalar(&inst.operands[0]),
@@ -107,9 +110,10 @@ impl Wave<'_> {
             let mut target = None;
             for inst in branches.into_iter().map(|id| &function[id]) {
                 if inst.has(Prop::RETURN) {
-                    return if inst.has(Prop::CALL) {
-                        self.call(inst)
-                    };
+                    if inst.has(Prop::CALL) {
+                        self.call(inst);
+                    }
+                    return;
                 } else if self.jumps(inst, came_in) {
                     target = inst.operands.iter().find_map(Operand::block);
                     break;

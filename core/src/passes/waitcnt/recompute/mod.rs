@@ -51,9 +51,8 @@ fn recompute(function: &mut Function, context: &Context, explain: bool) -> (Log<
     let mut replacements: FxHashMap<InstId, Option<(InstId, Action)>> = FxHashMap::default();
     let mut editor = Editor::new(function, false);
     for block in editor.blocks() {
-        for (new, point) in
-            insert_points(&editor, block, written, subtarget).into_iter().filter(|(id, _)| id.index() >= written)
-        {
+        let points = insert_points(&editor, block, written, subtarget);
+        for (new, point) in points.into_iter().filter(|(id, _)| id.index() >= written) {
             let (opcode, operands) = (editor[new].opcode, editor[new].operands.clone());
             if WaitLayout::of(opcode, subtarget).is_none() {
                 // The pass also adds messages and workarounds, which finished code has already.
@@ -110,7 +109,7 @@ pub fn is_prefix(inst: &Inst) -> bool {
 }
 
 fn prefixes_before(function: &Function, id: InstId) -> impl Iterator<Item = InstId> {
-    std::iter::successors(function.prev(id), |&id| function.prev(id)).take_while(|&id| is_prefix(&function[id]))
+    function.insts_before(id).take_while(|&id| is_prefix(&function[id]))
 }
 
 /// Where a wait that was taken out stood. The input's ids rise in the order of the text.

@@ -26,7 +26,7 @@ pub fn waits_that_may_order_memory(function: &Function, subtarget: &Subtarget) -
 /// The waits that may retire a store, on a counter that stores share with loads.
 ///
 /// The state is a set of ages: bit `n` is set if, on some path, a store is in flight with `n` operations after it.
-fn waits_for_stores(function: &Function, subtarget: &Subtarget, counter: Counter, counted: Prop) -> Vec<InstId> {
+fn waits_for_stores(function: &Function, subtarget: &Subtarget, counter: Counter, counted: Prop) -> FxHashSet<InstId> {
     const OLDEST: u64 = 1 << 63;
     let cfg = Cfg::new(function);
     let order = cfg.reverse_post_order();
@@ -55,7 +55,7 @@ fn waits_for_stores(function: &Function, subtarget: &Subtarget, counter: Counter
             }
         }
     }
-    found.into_iter().collect()
+    found
 }
 
 /// Whether the nearest memory instruction on either side is one that waves communicate by.

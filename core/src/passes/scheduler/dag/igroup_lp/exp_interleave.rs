@@ -6,10 +6,11 @@
 //! the one after that. LLVM applies it to two shapes of kernel only.
 
 use super::Plan;
-use super::mask::{SchedGroupMask as Mask, is_mfma_or_wmma};
+use super::mask::{SchedGroupMask as Mask, is_lds_read, is_mfma_or_wmma};
 use super::rule::{ChainLink, Kinship, Rule};
 use crate::ir::Inst;
 use crate::passes::scheduler::dag::ScheduleDag;
+use crate::passes::scheduler::reason::Side;
 use crate::target::{Opcode, Prop, op};
 
 const FMAS: &[Opcode] = &[op::V_FMA_F32_e64, op::V_PK_FMA_F32];
@@ -47,17 +48,16 @@ pub struct Shape {
     first_read: Option<usize>,
 }
 
-fn among(opcodes: &[Opcode]) -> impl Fn(&Inst) -> bool + Copy {
+fn among(opcodes: &[Opcode]) -> impl Fn(&Inst) -> bool {
     |inst| opcodes.contains(&inst.opcode)
 }
 
 impl Shape {
     /// `None` if no exponential leads through a pack to a product.
     pub fn of(dag: &mut ScheduleDag) -> Option<Self> {
-        let [packs, conversions, adds] =
-            [PACKS, CONVERSIONS, ADDS].map(|opcodes| dag.nodes_where(among(opcodes)).collect::<Vec<_>>());
-        let products: Vec<_> = dag.nodes_where(is_mfma_or_wmma).collect();
-        let mut exps: Vec<_> = dag.nodes_where(|inst| inst.has(Prop::TRANS)).collect();
+        let [packs, conversions, adds] = [PACKS, CONVERSIONS, ADDS].map(|opcodes| dag.nodes_where(&among(opcodes)));
+        let products = dag.nodes_where(&is_mfma_or_wmma);
+        let mut exps = dag.nodes_where(&|inst| inst.has(Prop::TRANS));
         let first_exponential = *exps.first()?;
         exps.retain(|&exp| dag.succs(exp).len() < MANY_SUCCESSORS);
 
@@ -73,17 +73,15 @@ impl Shape {
         }
         let mut seeds = Vec::new();
         for &product in &fed {
-            if !seeds.contains(&product) && !dag.preds(product).any(|edge| dag.is(edge.from, is_mfma_or_wmma)) {
+            if !seeds.contains(&product) && dag.neighbours_where(product, Side::Bottom, &is_mfma_or_wmma).is_empty() {
                 seeds.push(product);
             }
         }
 
-        let is_read = |inst: &Inst| inst.has(Prop::DS) && inst.may_load();
-        let first_read = dag.preds(*seeds.first()?).map(|edge| edge.from).filter(|&node| dag.is(node, is_read)).last();
-        let inputs: Vec<_> =
-            dag.preds(product).map(|edge| edge.from).filter(|&node| dag.is(node, among(PACKS))).collect();
+        let first_read = dag.neighbours_where(*seeds.first()?, Side::Bottom, &is_lds_read).pop();
+        let inputs = dag.neighbours_where(product, Side::Bottom, &among(PACKS));
         let pack = *inputs.first()?;
-        let products_per_pack = dag.succs(pack).filter(|edge| dag.is(edge.to, is_mfma_or_wmma)).count();
+        let products_per_pack = dag.neighbours_where(pack, Side::Top, &is_mfma_or_wmma).len();
         let conversion = conversions.into_iter().find(|&conversion| dag.reaches(exp, conversion));
         Some(Self {
             exponentials: feeds.len(),
@@ -94,7 +92,7 @@ impl Shape {
             seeds,
             products,
             has_conversions: conversion.is_some_and(|from| fed.iter().any(|&product| dag.reaches(from, product))),
-            is_conversion_indirect: !dag.succs(exp).any(|edge| dag.is(edge.to, among(CONVERSIONS))),
+            is_conversion_indirect: dag.neighbours_where(exp, Side::Top, &among(CONVERSIONS)).is_empty(),
             first_exponential,
             first_read,
         })
@@ -104,7 +102,7 @@ impl Shape {
         if self.requirement == ROUND && [SMALL_KERNEL, LARGE_KERNEL].contains(&(self.enablement, self.exponentials)) {
             self.plan_start(plan);
             self.plan_interleaving(plan);
-            plan.add(Mask::MFMA, 2 * self.enablement, [Rule::From(self.first_exponential + 1)]);
+            plan.add(Mask::MFMA, 2 * self.enablement, vec![Rule::From(self.first_exponential + 1)]);
         }
     }
 
@@ -133,9 +131,9 @@ impl Shape {
         let heading = 1 + usize::from(self.is_small());
         for step in 0..products.min((self.exponentials - 2 * ROUND) / per_product) {
             let round = 2 + step * per_product / ROUND;
-            plan.add(Mask::MFMA, 1, [Rule::IsProduct(self.product(step))]);
+            plan.add(Mask::MFMA, 1, vec![Rule::IsProduct(self.product(step))]);
             if self.is_small() {
-                plan.add(Mask::VALU, (self.adds / self.fed_products).max(1), [Rule::Opcode(ADDS)]);
+                plan.add(Mask::VALU, (self.adds / self.fed_products).max(1), vec![Rule::Opcode(ADDS)]);
             }
             if step.is_multiple_of(PRODUCTS_PER_READ) {
                 self.add_reads(plan);
@@ -162,30 +160,34 @@ impl Shape {
         Rule::EnablesProduct(self.product(round * self.enablement))
     }
 
-    fn exponential_rules(&self, is_shared: bool) -> [Rule; 2] {
+    fn exponential_rules(&self, is_shared: bool) -> Vec<Rule> {
         let users = Rule::HasManyUsers { wanted: is_shared, through_users: self.is_conversion_indirect };
-        [Rule::Enables(self.products.clone()), users]
+        vec![Rule::Enables(self.products.clone()), users]
     }
 
     fn add_fmas(&self, plan: &mut Plan, size: usize, round: usize) {
-        plan.add(Mask::VALU, size, [self.enables_round(round), Rule::Opcode(FMAS)]);
+        plan.add(Mask::VALU, size, vec![self.enables_round(round), Rule::Opcode(FMAS)]);
     }
 
     fn add_exponentials(&self, plan: &mut Plan, size: usize, round: usize) {
-        plan.add(Mask::TRANS, size, [self.enables_round(round)].into_iter().chain(self.exponential_rules(false)));
+        let mut rules = self.exponential_rules(false);
+        rules.insert(0, self.enables_round(round));
+        plan.add(Mask::TRANS, size, rules);
     }
 
     /// `distance` is to the group of its exponential.
     fn add_conversion(&self, plan: &mut Plan, distance: usize) {
         if self.has_conversions {
             let kinship = if self.is_conversion_indirect { Kinship::Descendant } else { Kinship::User };
-            plan.add(Mask::VALU, 1, [Rule::Opcode(CONVERSIONS), Rule::Follows(distance, kinship)]);
+            plan.add(Mask::VALU, 1, vec![Rule::Opcode(CONVERSIONS), Rule::Follows(distance, kinship)]);
         }
     }
 
     fn add_reads(&self, plan: &mut Plan) {
-        if let Some(first) = self.first_read.filter(|_| !self.is_small()) {
-            plan.add(Mask::DS_READ, 2, [Rule::From(first)]);
+        if let Some(first) = self.first_read
+            && !self.is_small()
+        {
+            plan.add(Mask::DS_READ, 2, vec![Rule::From(first)]);
         }
     }
 }

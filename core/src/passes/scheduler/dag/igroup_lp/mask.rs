@@ -1,8 +1,9 @@
 //! The kinds of instruction that a scheduling directive names.
 
+use crate::hazards::class::is_mfma;
 use crate::ir::Inst;
 use crate::passes::scheduler::region::immediate;
-use crate::target::{Prop, op};
+use crate::target::Prop;
 
 bitflags::bitflags! {
     /// The kinds of instruction, as in a directive's mask.
@@ -23,8 +24,11 @@ bitflags::bitflags! {
 }
 
 pub fn is_mfma_or_wmma(inst: &Inst) -> bool {
-    inst.has(Prop::MAI | Prop::WMMA | Prop::SWMMAC)
-        && !matches!(inst.opcode, op::V_ACCVGPR_READ_B32_e64 | op::V_ACCVGPR_WRITE_B32_e64)
+    is_mfma(inst) || inst.has(Prop::WMMA | Prop::SWMMAC)
+}
+
+pub fn is_lds_read(inst: &Inst) -> bool {
+    inst.has(Prop::DS) && inst.may_load()
 }
 
 impl SchedGroupMask {

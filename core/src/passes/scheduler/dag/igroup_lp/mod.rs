@@ -23,7 +23,8 @@ mod solver;
 pub use mask::SchedGroupMask;
 pub use single_wave::LdsWrites;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 
 use super::{ScheduleDag, dense_map_groups};
 use crate::ir::{Diagnostic, Inst, Span};
@@ -72,8 +73,8 @@ struct Plan {
 }
 
 impl Plan {
-    fn add(&mut self, mask: SchedGroupMask, size: usize, rules: impl IntoIterator<Item = Rule>) {
-        let (directive, sync_id, rules) = (self.directive, self.sync_id, rules.into_iter().collect());
+    fn add(&mut self, mask: SchedGroupMask, size: usize, rules: Vec<Rule>) {
+        let Self { directive, sync_id, .. } = *self;
         self.groups.push(SchedGroup { mask, size, sync_id, directive, members: Vec::new(), has_barrier: false, rules });
     }
 }
@@ -164,7 +165,7 @@ impl ScheduleDag<'_> {
 
     fn count_sched_barrier_edges(&self) -> u64 {
         let mut by_mask = FxHashMap::default();
-        let barriers = self.nodes_where(|inst| inst.opcode == op::SCHED_BARRIER);
+        let barriers = self.nodes_where(&|inst| inst.opcode == op::SCHED_BARRIER).into_iter();
         let masks = barriers.map(|node| SchedGroupMask::of(self.nodes[node].inst).inverted());
         masks.map(|mask| *by_mask.entry(mask.bits()).or_insert_with(|| self.count_matching(mask))).sum()
     }
@@ -190,23 +191,27 @@ impl ScheduleDag<'_> {
                 return false;
             }
             EXP_INTERLEAVE if phase == Phase::PostRa => return false,
-            EXP_INTERLEAVE => return exp_interleave::Shape::of(self).inspect(|shape| shape.plan(plan)).is_none(),
+            EXP_INTERLEAVE => {
+                let Some(shape) = exp_interleave::Shape::of(self) else { return true };
+                shape.plan(plan);
+                return false;
+            }
             _ => return true,
         };
-        for _ in 0..3 * self.nodes_where(is_mfma_or_wmma).count() {
-            plan.add(filler, size, []);
-            plan.add(SchedGroupMask::MFMA, 1, []);
+        for _ in 0..3 * self.nodes_where(&is_mfma_or_wmma).len() {
+            plan.add(filler, size, Vec::new());
+            plan.add(SchedGroupMask::MFMA, 1, Vec::new());
         }
         true
     }
 
-    fn nodes_where(&self, wanted: impl Fn(&Inst) -> bool) -> impl Iterator<Item = usize> {
-        (0..self.exit).filter(move |&node| wanted(self.nodes[node].inst))
+    fn nodes_where(&self, wanted: &dyn Fn(&Inst) -> bool) -> Vec<usize> {
+        (0..self.exit).filter(|&node| wanted(self.nodes[node].inst)).collect()
     }
 
-    /// False of the exit, where that has no instruction.
-    fn is(&self, node: usize, wanted: impl Fn(&Inst) -> bool) -> bool {
-        self.nodes.get(node).is_some_and(|node| wanted(node.inst))
+    /// Those of a node's [`neighbours`](Self::neighbours) that are wanted, once for each edge.
+    fn neighbours_where(&self, node: usize, side: Side, wanted: &dyn Fn(&Inst) -> bool) -> Vec<usize> {
+        self.neighbours(node, side).filter(|&other| self.nodes.get(other).is_some_and(|it| wanted(it.inst))).collect()
     }
 
     pub fn matches_mask(&self, node: usize, mask: SchedGroupMask) -> bool {
@@ -220,9 +225,9 @@ impl ScheduleDag<'_> {
     }
 
     fn add_sched_barrier_edges(&mut self, barrier: usize, mask: SchedGroupMask) {
-        let joined: FxHashSet<_> =
-            self.neighbours(barrier, Side::Top).chain(self.neighbours(barrier, Side::Bottom)).collect();
-        for node in (0..self.exit).filter(|node| !joined.contains(node)) {
+        let mut joined = FixedBitSet::with_capacity(self.exit + 1);
+        [Side::Top, Side::Bottom].into_iter().for_each(|side| joined.extend(self.neighbours(barrier, side)));
+        for node in (0..self.exit).filter(|&node| !joined.contains(node)) {
             let (from, to) = (node.min(barrier), node.max(barrier));
             if self.matches_mask(node, mask) && self.rank_before(from, to) {
                 self.push_directive_edge(from, to);

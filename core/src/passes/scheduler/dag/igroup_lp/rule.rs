@@ -7,6 +7,7 @@ use super::mask::is_mfma_or_wmma;
 use crate::analysis::overlap::bytes_of;
 use crate::ir::Inst;
 use crate::passes::scheduler::dag::ScheduleDag;
+use crate::passes::scheduler::reason::Side;
 use crate::target::{Opcode, Prop, op};
 
 /// The most that a group of loads may fetch.
@@ -59,7 +60,7 @@ impl ChainLink {
     }
 
     fn node(&mut self, dag: &ScheduleDag) -> Option<usize> {
-        let next = |&node: &usize| dag.succs(node).map(|edge| edge.to).find(|&next| dag.is(next, is_mfma_or_wmma));
+        let next = |&node: &usize| dag.neighbours_where(node, Side::Top, &is_mfma_or_wmma).first().copied();
         self.found = self.found.or_else(|| std::iter::successors(Some(self.seed), next).nth(self.depth));
         self.found
     }
@@ -87,18 +88,19 @@ impl Rule {
             Self::Follows(distance, kinship) => members(*distance).is_some_and(|earlier| {
                 earlier.is_empty() || earlier.iter().any(|&member| kinship.joins(dag, member, node))
             }),
-            Self::PermutesFor(_) if !dag.is(node, is_permute) => false,
+            Self::PermutesFor(_) if !is_permute(dag.nodes[node].inst) => false,
             Self::PermutesFor(writes) if own.is_empty() => {
                 let (known, is_write) = (writes.len(), |inst: &Inst| inst.has(Prop::DS) && inst.may_store());
-                writes.extend(dag.succs(node).map(|edge| edge.to).filter(|&next| dag.is(next, is_write)));
+                writes.extend(dag.neighbours_where(node, Side::Top, &is_write));
                 writes.len() > known
             }
             Self::PermutesFor(writes) => dag.succs(node).any(|edge| writes.contains(&edge.to)),
             Self::Refills { distance, permutes } => {
                 let Some(earlier) = members(*distance) else { return false };
                 if permutes.is_empty() {
-                    let inputs = earlier.iter().flat_map(|&member| dag.preds(member)).map(|edge| edge.from);
-                    permutes.extend(inputs.filter(|&input| dag.is(input, is_permute)));
+                    for &member in earlier {
+                        permutes.extend(dag.neighbours_where(member, Side::Bottom, &is_permute));
+                    }
                 }
                 earlier.is_empty() || permutes.iter().any(|&permute| dag.reaches(permute, node))
             }

@@ -4,13 +4,12 @@
 //! the registers that it frees, again between products. A write may take its data through `V_PERM`s, and two such
 //! writes may free the registers of the same loads.
 
-use rustc_hash::FxHashMap;
-
 use super::Plan;
-use super::mask::{SchedGroupMask as Mask, is_mfma_or_wmma};
+use super::mask::{SchedGroupMask as Mask, is_lds_read, is_mfma_or_wmma};
 use super::rule::{Kinship, Rule, is_permute};
 use crate::ir::Inst;
 use crate::passes::scheduler::dag::ScheduleDag;
+use crate::passes::scheduler::reason::Side;
 use crate::target::Prop;
 
 /// The reads that come before any product, and the products that they may feed.
@@ -32,37 +31,36 @@ impl LdsWrites {
     /// LLVM never resets two of the counts, so they add up over regions.
     pub fn with_those_of(self, dag: &ScheduleDag) -> Self {
         let is_write = |inst: &Inst| inst.has(Prop::DS) && inst.may_store() && !inst.may_load();
-        let writes: Vec<_> = dag.nodes_where(is_write).collect();
-        let permuted: Vec<_> = writes.iter().copied().filter(|&write| permutes(dag, write).next().is_some()).collect();
+        let writes = dag.nodes_where(&is_write);
+        let permuted: Vec<_> = writes.iter().copied().filter(|&write| !permutes(dag, write).is_empty()).collect();
         Self { all: self.all + writes.len(), permuted: permuted.len(), paired: self.paired + paired(dag, &permuted) }
     }
 }
 
-fn permutes(dag: &ScheduleDag, write: usize) -> impl Iterator<Item = usize> {
-    dag.preds(write).map(|edge| edge.from).filter(|&input| dag.is(input, is_permute))
+fn permutes(dag: &ScheduleDag, write: usize) -> Vec<usize> {
+    dag.neighbours_where(write, Side::Bottom, &is_permute)
 }
 
 /// A write pairs with an earlier, unpaired one if that has already claimed every load that refills its inputs.
 fn paired(dag: &ScheduleDag, writes: &[usize]) -> usize {
     let is_load = |inst: &Inst| inst.has(Prop::VMEM) && inst.may_load();
-    let (mut owners, mut paired) = (FxHashMap::default(), Vec::new());
+    let (mut owners, mut paired) = (vec![None; dag.nodes.len()], Vec::new());
     for &write in writes {
         let (mut partner, mut has_own_load) = (None, false);
-        let successors = permutes(dag, write).flat_map(|permute| dag.succs(permute)).map(|edge| edge.to);
-        for load in successors.filter(|&next| dag.is(next, is_load)) {
-            match owners.get(&load).filter(|_| !has_own_load) {
-                Some(owner) if paired.contains(owner) => {
+        let refills = |permute| dag.neighbours_where(permute, Side::Top, &is_load);
+        for load in permutes(dag, write).into_iter().flat_map(refills) {
+            match owners[load] {
+                Some(owner) if !has_own_load && paired.contains(&owner) => {
                     partner = None;
                     break;
                 }
-                Some(&owner) => partner = Some(owner),
-                None => {
-                    owners.insert(load, write);
-                    has_own_load = true;
-                }
+                Some(owner) if !has_own_load => partner = Some(owner),
+                _ => (owners[load], has_own_load) = (Some(write), true),
             }
         }
-        if let Some(partner) = partner.filter(|_| !has_own_load) {
+        if let Some(partner) = partner
+            && !has_own_load
+        {
             paired.extend([partner, write]);
         }
     }
@@ -70,20 +68,20 @@ fn paired(dag: &ScheduleDag, writes: &[usize]) -> usize {
 }
 
 pub fn plan(dag: &ScheduleDag, plan: &mut Plan, writes: LdsWrites) {
-    let products: Vec<_> = dag.nodes_where(is_mfma_or_wmma).collect();
+    let products = dag.nodes_where(&is_mfma_or_wmma);
     // With permutes there is enough arithmetic for a pipeline of its own.
     if writes.permuted > 0 {
         for _ in &products {
             plan.product();
-            plan.add(Mask::VALU, 2, []);
+            plan.add(Mask::VALU, 2, Vec::new());
         }
     }
 
     plan.sync_id = 1;
-    plan.add(Mask::DS_READ, FIRST_READS, [Rule::Enables(products.into_iter().take(FIRST_PRODUCTS).collect())]);
+    plan.add(Mask::DS_READ, FIRST_READS, vec![Rule::Enables(products.into_iter().take(FIRST_PRODUCTS).collect())]);
     plan.product();
-    for _ in dag.nodes_where(|inst| inst.has(Prop::DS) && inst.may_load()).skip(FIRST_READS) {
-        plan.add(Mask::DS_READ, 1, []);
+    for _ in FIRST_READS..dag.nodes_where(&is_lds_read).len() {
+        plan.add(Mask::DS_READ, 1, Vec::new());
         plan.product();
     }
     for _ in writes.paired..writes.permuted {
@@ -92,8 +90,8 @@ pub fn plan(dag: &ScheduleDag, plan: &mut Plan, writes: LdsWrites) {
         plan.refill(3);
     }
     for _ in writes.permuted..writes.all {
-        plan.add(Mask::DS_WRITE, 1, []);
-        plan.add(Mask::VMEM_READ, LOADS_PER_GROUP, [Rule::FitsLoadGroup]);
+        plan.add(Mask::DS_WRITE, 1, Vec::new());
+        plan.add(Mask::VMEM_READ, LOADS_PER_GROUP, vec![Rule::FitsLoadGroup]);
         plan.product();
     }
     for _ in 0..writes.paired {
@@ -108,17 +106,17 @@ pub fn plan(dag: &ScheduleDag, plan: &mut Plan, writes: LdsWrites) {
 
 impl Plan {
     fn product(&mut self) {
-        self.add(Mask::MFMA, 1, []);
+        self.add(Mask::MFMA, 1, Vec::new());
     }
 
     fn permuted_write(&mut self) {
-        self.add(Mask::VALU, PERMUTES_PER_WRITE, [Rule::PermutesFor(Vec::new())]);
-        self.add(Mask::DS_WRITE, 1, [Rule::Follows(1, Kinship::Successor)]);
+        self.add(Mask::VALU, PERMUTES_PER_WRITE, vec![Rule::PermutesFor(Vec::new())]);
+        self.add(Mask::DS_WRITE, 1, vec![Rule::Follows(1, Kinship::Successor)]);
     }
 
     /// Loads into the inputs of the write that is `distance` groups earlier, and then a product.
     fn refill(&mut self, distance: usize) {
-        let rules = [Rule::Refills { distance, permutes: Vec::new() }, Rule::FitsLoadGroup];
+        let rules = vec![Rule::Refills { distance, permutes: Vec::new() }, Rule::FitsLoadGroup];
         self.add(Mask::VMEM_READ, LOADS_PER_GROUP, rules);
         self.product();
     }
