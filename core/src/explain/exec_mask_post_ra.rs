@@ -5,7 +5,7 @@ use crate::ir::InstId;
 use crate::passes::exec_mask_post_ra::{
     COMPARE_REACH, COPY_FROM_EXEC_REACH, CmpxObstacle, LAST_WRITE_REACH, Reason, SaveExecObstacle, Sequence,
 };
-use crate::records::{ArrowKind, Change, Text};
+use crate::records::{ArrowKind, Change};
 
 type It<'a> = Subject<'a, Reason>;
 

@@ -96,6 +96,13 @@ fn placed(doc: &mut Doc, it: &Subject<Reason>, placement: &Placement) {
     if doc.brief {
         return;
     }
+    if attempts.iter().any(|attempt| attempt.is_lone_limit) {
+        doc.say(text![
+            "LLVM skips a region of one instruction, but not if a debug instruction shares it. The pressure here then \
+             lowers the occupancy that the other regions aim at."
+        ]);
+        doc.debug_may_change_code();
+    }
     constrained(doc, it, constraints);
     if attempts.len() > 1 || attempts.iter().any(|attempt| attempt.reverted.is_some()) {
         doc.story("Attempts at its region", attempts.iter().map(attempted));
@@ -213,7 +220,7 @@ fn failing(revert: Revert) -> &'static str {
 }
 
 fn attempted(attempt: &Attempt) -> Text {
-    let Attempt { stage, target_occupancy, before, after, reverted } = *attempt;
+    let Attempt { stage, target_occupancy, before, after, reverted, .. } = *attempt;
     let name = match stage {
         Stage::OccInitial => "The first order",
         Stage::UnclusteredHighRp => "An order without clusters",

@@ -1,6 +1,6 @@
 //! What the schedulers say of their picks and of the directives that steer them.
 
-use mirx_core::explore::LlcCommand;
+use mirx_core::explore::{Frame, LlcCommand};
 use mirx_random::kernels::{GROUP_BARRIERS, MASKED_BARRIER, steered};
 
 use crate::reasons::{assert_says, explore_on};
@@ -53,4 +53,28 @@ fn a_region_whose_directives_need_too_many_edges_is_refused() {
         let [refusal] = &found[..] else { panic!("{found:?}") };
         assert!(refusal.is_error() && refusal.message.contains("Split them with `SCHED_BARRIER 0`"), "{refusal:?}");
     }
+}
+
+#[test]
+fn a_debug_value_that_changes_the_schedule_is_named() {
+    let (explorer, _) =
+        explore_on("gfx900", include_str!("../files/scheduler/lone-debug.mir"), "with", "machine-scheduler");
+    assert_says(&explorer, "S_NOP 1", "lowers the occupancy that the other regions aim at");
+    assert_eq!(explorer.check_debug(Frame::default()).unwrap().differs_from.as_deref(), Some("machine-scheduler"));
+}
+
+/// Each constant is live into every region up to its user's, which is the last.
+#[test]
+fn sinking_that_takes_too_many_steps_is_given_up() {
+    let run = |count: usize| {
+        let constants: String = (0..count).map(|at| format!("  %{at}:vgpr_32 = IMPLICIT_DEF\n")).collect();
+        let regions = "  SCHED_BARRIER 0\n  S_NOP 0\n".repeat(count);
+        let users: String = (0..count).map(|at| format!("  KILL %{at}\n")).collect();
+        let llc = LlcCommand::parse(&["-mcpu=gfx900", "-run-pass=machine-scheduler"]).unwrap();
+        let output = llc.run(&format!("name: f\nbody: |\n bb.0:\n{constants}{regions}{users}"));
+        (output.text.rfind("IMPLICIT_DEF") > output.text.rfind("SCHED_BARRIER"), output.diagnostics)
+    };
+    assert_eq!(run(300), (true, Vec::new()));
+    let (has_sunk, found) = run(2_600);
+    assert!(!has_sunk && found.len() == 1 && found[0].message.contains("none is sunk"), "{found:?}");
 }

@@ -252,6 +252,8 @@ pub struct Attempt {
     pub after: RegUsage,
     /// Why its order was thrown away, if it was.
     pub reverted: Option<Revert>,
+    /// It lowered the function's occupancy, though its region has only one instruction besides debug instructions.
+    pub is_lone_limit: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -92,7 +92,7 @@ impl<'a, 'b> Scheduler<'a, 'b> {
             let state = &self.states[region];
             let limits_occupancy =
                 next_target.unwrap_or(self.min_occupancy) > waves && self.info.usage(&state.pressure).waves == waves;
-            if (state.spills || limits_occupancy) && self.has_choice(region) {
+            if (state.spills || limits_occupancy) && self.is_scheduled(region) {
                 if let Some(waves) = next_target.take() {
                     self.raise_target(waves);
                 }
@@ -107,13 +107,15 @@ impl<'a, 'b> Scheduler<'a, 'b> {
         self.target_occupancy = self.target_occupancy.max(waves).min(highest);
     }
 
-    fn has_choice(&self, region: usize) -> bool {
-        self.states[region].exists && self.regions[region].scheduled().nth(1).is_some()
+    /// LLVM skips a region of one instruction, but counts debug instructions too.
+    fn is_scheduled(&self, region: usize) -> bool {
+        let Region { items, .. } = &self.regions[region];
+        self.states[region].exists && items.len() > 1 && items.iter().any(|item| item.is_scheduled)
     }
 
     /// Schedules a region, and keeps the result unless it is worse (`checkScheduling`, `shouldRevertScheduling`).
     pub fn schedule_region(&mut self, at: usize, stage: Stage, goal: Option<Goal>) {
-        if !self.has_choice(at) {
+        if !self.is_scheduled(at) {
             return;
         }
         let (function, info, explain): (&Function, _, _) = (self.editor, self.info, self.editor.explains());
@@ -135,7 +137,7 @@ impl<'a, 'b> Scheduler<'a, 'b> {
 
         let pressure = if outcome.order.moved.is_empty() { state.pressure } else { region.peak(&items) };
         let (before, after) = (info.usage(&state.pressure), info.usage(&pressure));
-        let mut reverted = None;
+        let (mut reverted, mut is_lone_limit) = (None, false);
         // An order within the critical limits is always kept.
         if after.sgprs > limits.critical[SGPR].cast_unsigned() || after.vgprs > limits.critical[VGPR].cast_unsigned() {
             let [old, new] = [before, after].map(|usage| usage.waves.min(target_occupancy).min(info.group_waves));
@@ -143,6 +145,7 @@ impl<'a, 'b> Scheduler<'a, 'b> {
             let waves = if may_drop { new } else { old.max(new) };
             if waves < self.min_occupancy {
                 (self.min_occupancy, self.target_occupancy) = (waves, target_occupancy.min(waves));
+                is_lone_limit = dag.exit == 1;
             }
             state.spills |= info.spills(&pressure);
             state.has_high_pressure |= state.spills;
@@ -172,7 +175,8 @@ impl<'a, 'b> Scheduler<'a, 'b> {
             state.pressure = pressure;
         }
         if explain {
-            state.history.add(Attempt { stage, target_occupancy, before, after, reverted }, &dag, outcome.picks);
+            let attempt = Attempt { stage, target_occupancy, before, after, reverted, is_lone_limit };
+            state.history.add(attempt, &dag, outcome.picks);
         }
         let misordered = dag.first_misordered(&items);
         drop(dag);

@@ -146,8 +146,9 @@ fn no_instruction_passes_one_that_it_depends_on() {
     assert!(count > 10_000, "only {count} pairs changed places");
 }
 
+/// They can in one way, which is rare and is llc's: see `tests/files/scheduler/lone-debug.mir`.
 #[test]
-fn debug_instructions_never_change_the_schedule() {
+fn debug_instructions_do_not_change_the_schedule_of_random_functions() {
     let strip = |text: &str| {
         let lines = text.lines().filter(|line| !line.trim_start().starts_with("DBG_"));
         lines.map(|line| format!("{line}\n")).collect::<String>()
