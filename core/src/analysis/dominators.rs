@@ -1,7 +1,5 @@
 //! The dominator tree, by the iteration of Cooper, Harvey and Kennedy.
 
-use std::cmp::Reverse;
-
 use super::Cfg;
 use crate::ir::BlockId;
 
@@ -36,8 +34,8 @@ impl<'a> Dominators<'a> {
             let leads_back = |from: usize| from >= rank && subtrees[rank].contains(&subtrees[from].start);
             known.extend(ranks.filter(|&from| parents[from] != UNKNOWN && !leads_back(from)));
             // Deepest first, so that a wide join climbs a long chain once, not once for each predecessor.
-            known.sort_by_key(|&rank| Reverse(rank));
-            let common = known.drain(..).reduce(|mut a, mut b| {
+            known.sort_unstable();
+            let common = known.drain(..).rev().reduce(|mut a, mut b| {
                 while a != b {
                     (a, b) = (parents[a.max(b)], a.min(b));
                 }

@@ -12,10 +12,13 @@ pub struct PostDominators {
 
 impl PostDominators {
     pub fn new(function: &Function) -> Self {
-        let cfg = Cfg::new(function);
+        Self::with_cfg(function, &Cfg::new(function))
+    }
+
+    pub fn with_cfg(function: &Function, cfg: &Cfg) -> Self {
         // Block 0 is the root, so every other is numbered one higher.
         let shifted = |block: &BlockId| BlockId(block.0 + 1);
-        let exits = exits(function, &cfg);
+        let exits = exits(function, cfg);
         let reversed = Cfg::from_successors(cfg.block_count() + 1, |block| match block.0.checked_sub(1) {
             Some(original) => cfg.predecessors(BlockId(original)).iter().map(shifted),
             None => exits.iter().map(shifted),

@@ -11,6 +11,8 @@ pub struct Trail(pub u32);
 
 impl Trail {
     pub const START: Self = Self(0);
+    /// It has taken some steps, but there was no room to keep them.
+    pub const LOST: Self = Self(u32::MAX);
 }
 
 /// The trails from `first` on are those from `extends` on, each with one more step.
@@ -23,20 +25,33 @@ struct Run<Step> {
 pub struct Trails<Step = BlockId> {
     runs: Vec<Run<Step>>,
     newest: u32,
+    most_runs: usize,
 }
 
 impl<Step> Default for Trails<Step> {
     fn default() -> Self {
-        Self { runs: Vec::new(), newest: Trail::START.0 }
+        Self { runs: Vec::new(), newest: Trail::START.0, most_runs: usize::MAX }
     }
 }
 
 impl<Step: Copy + PartialEq> Trails<Step> {
+    /// For a search whose paths nobody will ask for.
+    pub fn none() -> Self {
+        Self { most_runs: 0, ..Self::default() }
+    }
+
+    /// From now on, the trails that need more than so many further records are [lost](Trail::LOST).
+    pub fn make_room(&mut self, runs: usize) {
+        self.most_runs = self.runs.len() + runs;
+    }
+
     pub fn extend(&mut self, Trail(trail): Trail, step: Step) -> Trail {
+        let next = self.newest + 1;
+        if trail == Trail::LOST.0 || next == Trail::LOST.0 || self.runs.len() >= self.most_runs {
+            return Trail::LOST;
+        }
         let last = self.runs.last().filter(|run| run.step == step);
         let extended = last.map(|run| run.extends + (self.newest - run.first));
-        // Once all numbers are taken, paths end early.
-        let Some(next) = self.newest.checked_add(1) else { return Trail(trail) };
         if extended != Some(trail) {
             if extended.is_none_or(|extended| extended + 1 != trail) {
                 self.runs.push(Run { first: next, extends: trail, step });
@@ -46,10 +61,25 @@ impl<Step: Copy + PartialEq> Trails<Step> {
         Trail(self.newest)
     }
 
-    /// The latest step comes first.
-    pub fn back(&self, Trail(mut trail): Trail) -> impl Iterator<Item = Step> {
+    pub fn newest(&self) -> Trail {
+        Trail(self.newest)
+    }
+
+    /// Takes back the trails that were made after this one.
+    pub fn forget_after(&mut self, Trail(kept): Trail) {
+        self.runs.truncate(self.runs_up_to(kept));
+        self.newest = kept;
+    }
+
+    fn runs_up_to(&self, trail: u32) -> usize {
+        self.runs.partition_point(|run| run.first <= trail)
+    }
+
+    /// The latest step comes first. A trail that is lost has none.
+    pub fn back(&self, trail: Trail) -> impl Iterator<Item = Step> {
+        let Trail(mut trail) = if trail == Trail::LOST { Trail::START } else { trail };
         std::iter::from_fn(move || {
-            let run = self.runs[..self.runs.partition_point(|run| run.first <= trail)].last()?;
+            let run = self.runs[..self.runs_up_to(trail)].last()?;
             trail = run.extends + (trail - run.first);
             Some(run.step)
         })
@@ -57,9 +87,12 @@ impl<Step: Copy + PartialEq> Trails<Step> {
 }
 
 impl Trails {
-    /// In the order in which they were entered.
-    pub fn blocks(&self, trail: Trail) -> Vec<BlockId> {
-        let mut blocks: Vec<_> = self.back(trail).collect();
+    /// The blocks of a trail that starts in `first`, that one included. Empty if it is lost.
+    pub fn path(&self, first: BlockId, trail: Trail) -> Vec<BlockId> {
+        if trail == Trail::LOST {
+            return Vec::new();
+        }
+        let mut blocks: Vec<_> = self.back(trail).chain([first]).collect();
         blocks.reverse();
         blocks
     }
@@ -77,8 +110,20 @@ mod tests {
             flying.iter_mut().for_each(|trail| *trail = trails.extend(*trail, BlockId(block)));
         }
         for (index, &trail) in (0..).zip(&flying) {
-            assert_eq!(trails.blocks(trail), (index / 2..100).map(BlockId).collect::<Vec<_>>());
+            assert_eq!(trails.path(BlockId::ENTRY, trail)[1..], (index / 2..100).map(BlockId).collect::<Vec<_>>());
         }
         assert!(trails.runs.len() <= 200);
+    }
+
+    #[test]
+    fn a_trail_that_finds_no_room_is_lost_and_not_cut_short() {
+        let mut trails = Trails::default();
+        trails.make_room(2);
+        let kept = trails.extend(Trail::START, BlockId(1));
+        let lost = [2, 3, 4].into_iter().fold(kept, |trail, block| trails.extend(trail, BlockId(block)));
+        assert_eq!(trails.path(BlockId::ENTRY, lost), []);
+        trails.forget_after(kept);
+        let other = trails.extend(kept, BlockId(5));
+        assert_eq!(trails.path(BlockId::ENTRY, other), [0, 1, 5].map(BlockId));
     }
 }

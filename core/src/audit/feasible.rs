@@ -60,8 +60,8 @@ fn search(
     search.follow_all(&states, &|step, place| places.contains(&place) && !named.contains(&(Some(step), place)))
 }
 
-/// What one operation holds, and the values, with the rest of a segment ahead.
-struct Lead<'a> {
+/// A path that is being followed: what one operation holds, and the values, with the rest of a segment ahead.
+struct Path<'a> {
     segment: SegmentId,
     steps: Range<u32>,
     state: State,
@@ -95,20 +95,24 @@ impl<'a> Search<'a> {
                 state.issue(tokens, Some(step), self.code.subtarget);
                 state.0.retain(|pending| is_meant(step, pending.claim.place));
                 self.seen.clear();
+                let (hits_before, trail_before) = (self.hits.len(), self.trails.newest());
                 let start = || Vec::from_iter(variants.iter().map(|registers| flow.walk(segment, registers.clone())));
                 for walk in walks.get_or_insert_with(start) {
                     walk.before(step.0).mark_active_lanes();
                     let steps = step.0 + 1..steps.end;
-                    self.follow(Lead { segment, steps, state: state.clone(), walk: walk.clone() })?;
+                    self.follow(Path { segment, steps, state: state.clone(), walk: walk.clone() })?;
+                }
+                if self.hits.len() == hits_before {
+                    self.trails.forget_after(trail_before);
                 }
             }
         }
         Some(())
     }
 
-    fn follow(&mut self, first: Lead<'a>) -> Option<()> {
-        let mut leads = VecDeque::from([first]);
-        while let Some(Lead { segment, mut steps, mut state, mut walk }) = leads.pop_front() {
+    fn follow(&mut self, first: Path<'a>) -> Option<()> {
+        let mut paths = VecDeque::from([first]);
+        while let Some(Path { segment, mut steps, mut state, mut walk }) = paths.pop_front() {
             while !state.0.is_empty()
                 && let Some(at) = steps.next()
             {
@@ -132,7 +136,7 @@ impl<'a> Search<'a> {
                 if known[index].1.add(exit.registers, Scope::Wave) && exit.enters_block {
                     state.0.iter_mut().for_each(|pending| pending.trail = self.trails.extend(pending.trail, to.block));
                 }
-                leads.extend(known[index].1.take_new().into_iter().map(|registers| Lead {
+                paths.extend(known[index].1.take_new().into_iter().map(|registers| Path {
                     segment: exit.to,
                     steps: to.steps.clone(),
                     state: state.clone(),
@@ -146,7 +150,7 @@ impl<'a> Search<'a> {
     fn advance(&mut self, step: StepId, state: &mut State, walk: &mut Walk) {
         let (effects, subtarget) = (&self.program[step].effects, self.code.subtarget);
         let obeys_exec = self.code.insts[step.0 as usize].is_some_and(|inst| writes_only_active_lanes(inst.opcode));
-        state.arrive(effects, subtarget, |hit| {
+        state.arrive(effects, subtarget, &mut |hit| {
             let is_vector = hit.pending.claim.place.reg().is_some_and(|reg| reg.is_vector());
             let both_write = hit.touch.access == Access::Write && hit.pending.claim.hold == Hold::Write;
             let is_apart = is_vector && both_write && obeys_exec && walk.before(step.0).is_apart_from_mark();

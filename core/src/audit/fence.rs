@@ -16,8 +16,9 @@ pub struct Fence {
 
 impl Fence {
     pub fn all_in(stage: &Function, subtarget: &Subtarget) -> Vec<Self> {
+        let is_request = |id: InstId| stage[id].opcode.is_soft_wait() || stage[id].opcode == op::S_WAITCNT_lds_direct;
         let mut fences = Vec::new();
-        for block in stage.blocks() {
+        for block in stage.blocks().filter(|&block| stage.insts(block).any(is_request)) {
             let mut guarded = None;
             for id in stage.insts_rev(block) {
                 let inst = &stage[id];

@@ -71,11 +71,22 @@ pub enum Need {
     Idle,
 }
 
+impl Need {
+    pub fn count(self) -> Option<u32> {
+        if let Self::Count(count) = self { Some(count) } else { None }
+    }
+}
+
 impl MissingWait {
     /// The register that both name: the narrower of the two.
     pub fn contested(&self) -> Option<PhysReg> {
         [self.touch.place, self.held].into_iter().filter_map(Place::reg).min_by_key(|reg| reg.bits())
     }
+}
+
+/// Into the order of the layout. Those of one step keep theirs.
+pub(super) fn sort_by_step(findings: &mut [Finding]) {
+    findings.sort_by_key(|finding| finding.step);
 }
 
 impl Finding {

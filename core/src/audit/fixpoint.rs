@@ -14,43 +14,44 @@ use crate::target::Counter;
 /// How many retired operations a state keeps at the start of a block, which bounds its size at a wide join.
 const RETIRED_KEPT: usize = 128;
 
-pub struct Solution {
+/// The waits whose retired operations were followed no further, each with the largest count that retires them all.
+pub type Dropped = FxHashMap<(StepId, Counter), u8>;
+
+struct Solver<'a> {
     /// The state at the start of each block.
-    pub starts: States,
-    pub trails: Trails,
-    /// The waits whose retired operations were followed no further, each with the largest count that retires them all.
-    pub dropped: FxHashMap<(StepId, Counter), u8>,
+    starts: States,
+    trails: &'a mut Trails,
+    dropped: Dropped,
 }
 
-/// `transfer` moves a state through one block.
-pub fn solve(program: &Program, mut transfer: impl FnMut(BlockId, &mut State)) -> Solution {
-    let starts = States::new(program.block_count());
-    let mut solution = Solution { starts, trails: Trails::default(), dropped: FxHashMap::default() };
-    let mut ranks = vec![0; program.block_count()];
-    for (rank, block) in program.order().iter().enumerate() {
-        ranks[block.index()] = rank;
-    }
+/// `transfer` moves a state through one block. Its last call for a block has the final state.
+pub fn solve(program: &Program, trails: &mut Trails, transfer: &mut dyn FnMut(BlockId, &mut State)) -> Dropped {
+    let mut solver = Solver { starts: States::new(program.block_count()), trails, dropped: Dropped::default() };
     if program.block_count() > 0 {
         let mut first = program.at_entry().0.clone();
-        first.sort_by_key(|pending| pending.claim);
-        solution.starts.set(BlockId::ENTRY, &first);
+        sort_by_claim(&mut first);
+        solver.starts.set(BlockId::ENTRY, &first);
     }
 
     let mut sweeps = Sweeps::new(program.order().len());
     while let Some(rank) = sweeps.pop() {
         let block = program.order()[rank];
-        let mut state = solution.starts.get(block);
+        let mut state = solver.starts.get(block);
         transfer(block, &mut state);
         for &next in program.successors(block) {
-            if solution.join(next, &state, Program::is_jump(block, next)) {
-                sweeps.revisit(ranks[next.index()]);
+            if solver.join(next, &state, Program::is_jump(block, next)) {
+                sweeps.revisit(program.rank(next));
             }
         }
     }
-    solution
+    solver.dropped
 }
 
-impl Solution {
+fn sort_by_claim(state: &mut [Pending]) {
+    state.sort_by_key(|pending| pending.claim);
+}
+
+impl Solver<'_> {
     /// Says whether the state at the start of `block` grew. That state is kept sorted by claim.
     fn join(&mut self, block: BlockId, arriving: &State, is_jump: bool) -> bool {
         let State(mut start) = self.starts.get(block);
@@ -84,7 +85,7 @@ impl Solution {
             }
         }
         if start.len() > known {
-            start.sort_by_key(|pending| pending.claim);
+            sort_by_claim(&mut start);
             changed = true;
         }
         if changed {

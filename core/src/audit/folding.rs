@@ -1,7 +1,6 @@
 //! Makes one finding of the warnings that have one cause.
 
-use std::collections::BTreeSet;
-
+use super::StepId;
 use super::finding::{Finding, Kind, MissingWait};
 use super::hardware::Doubt;
 use super::program::Program;
@@ -21,8 +20,7 @@ fn doubt_of(finding: &Finding) -> Option<Doubt> {
 
 /// Where many findings depend on one doubt, or on a counter's capacity, keeps the first.
 pub fn fold_repeats(findings: &mut Vec<Finding>, subtarget: &Subtarget) {
-    let doubts: BTreeSet<Doubt> = findings.iter().filter_map(doubt_of).collect();
-    for doubt in doubts {
+    for doubt in distinct(findings.iter().filter_map(doubt_of)) {
         let most = match doubt {
             Doubt::Caller => 1,
             Doubt::Flat if !tells_global_from_flat(subtarget) => 1,
@@ -31,6 +29,17 @@ pub fn fold_repeats(findings: &mut Vec<Finding>, subtarget: &Subtarget) {
         fold(findings, most, &|finding| doubt_of(finding) == Some(doubt));
     }
     fold(findings, FEW_WARNINGS, &|finding| matches!(finding.kind, Kind::Capacity(_)));
+}
+
+/// There are only a few doubts.
+pub fn distinct<T: PartialEq>(doubts: impl Iterator<Item = T>) -> Vec<T> {
+    let mut distinct = Vec::new();
+    for doubt in doubts {
+        if !distinct.contains(&doubt) {
+            distinct.push(doubt);
+        }
+    }
+    distinct
 }
 
 /// If more than `most` findings have a cause, keeps the first and counts the others in it.
@@ -51,13 +60,11 @@ pub fn fold(findings: &mut Vec<Finding>, most: usize, has_cause: &dyn Fn(&Findin
 
 /// Nothing says what the callers of such code wait for, so one note stands for all that depends on them.
 pub fn note_other_convention(program: &Program, findings: &mut Vec<Finding>) {
-    let mut steps = program.order().iter().flat_map(|&block| program.steps(block));
-    let Some(step) = steps.find(|&step| {
+    let departs = |&step: &StepId| {
         let effects = &program[step].effects;
         effects.doubt == Some(Doubt::Caller) || effects.may_drain == Some(Doubt::Callee)
-    }) else {
-        return;
     };
+    let Some(step) = program.steps_in_order().find(departs) else { return };
     if !program.has_caller() {
         findings.retain(|finding| doubt_of(finding) != Some(Doubt::Caller));
     }

@@ -2,66 +2,70 @@
 
 use std::cmp::Reverse;
 
-use super::finding::{Finding, Kind, MissingWait};
-use super::fixpoint::{Solution, solve};
+use super::finding::{Finding, Kind, MissingWait, sort_by_step};
+use super::fixpoint::solve;
 use super::folding::{fold_repeats, note_other_convention, tells_global_from_flat};
 use super::hardware::{Doubt, Place};
 use super::program::{Program, StepKind};
 use super::state::{Hit, State, capacity};
-use super::{States, StepId, feasible};
+use super::{ROOM_FOR_PATHS, States, StepId, feasible};
 use crate::analysis::Trails;
 use crate::analysis::values::Code;
-use crate::ir::BlockId;
 use crate::target::{Subtarget, Wait};
-
-fn pass_through(program: &Program, block: BlockId, state: &mut State, subtarget: &Subtarget) {
-    program.steps(block).for_each(|step| advance(program, step, state, subtarget, |_| {}));
-}
 
 /// What may be in flight at the end of each block.
 pub fn states_at_exits(program: &Program, subtarget: &Subtarget) -> States {
     let mut exits = States::new(program.block_count());
-    solve(program, |block, state| {
-        pass_through(program, block, state, subtarget);
+    solve(program, &mut Trails::none(), &mut |block, state| {
+        program.steps(block).for_each(|step| advance(program, step, state, subtarget, &mut |_| {}));
         let in_flight = state.0.iter().filter(|pending| !pending.is_pushed_out(subtarget));
         exits.set(block, &in_flight.copied().collect::<Vec<_>>());
     });
     exits
 }
 
-pub fn find(program: &Program, code: &Code) -> (Vec<Finding>, Trails) {
+pub fn find(program: &Program, code: &Code, trails: &mut Trails) -> Vec<Finding> {
     let subtarget = code.subtarget;
-    let Solution { starts, mut trails, .. } =
-        solve(program, |block, state| pass_through(program, block, state, subtarget));
-
-    let (mut findings, mut hits) = (Vec::new(), Vec::new());
-    for &block in program.order() {
-        let mut state = starts.get(block);
-        for step in program.steps(block) {
-            advance(program, step, &mut state, subtarget, |hit| hits.push((step, hit)));
-            let about_itself = match program[step].kind {
-                StepKind::Unknown => Some(Kind::Unknown),
-                StepKind::HiddenBranch => Some(Kind::HiddenBranch),
-                StepKind::Plain | StepKind::Wait | StepKind::Fence => None,
-            };
-            findings.extend(about_itself.map(|kind| Finding { step, kind }));
-        }
-    }
-    // Races in LDS have a search of their own, which knows addresses.
-    hits.retain(|(_, hit)| hit.pending.claim.place != Place::Lds);
+    let about_itself = |step: StepId| match program[step].kind {
+        StepKind::Unknown => Some(Finding { step, kind: Kind::Unknown }),
+        StepKind::HiddenBranch => Some(Finding { step, kind: Kind::HiddenBranch }),
+        StepKind::Plain | StepKind::Wait | StepKind::Fence => None,
+    };
+    let mut findings: Vec<Finding> = program.steps_in_order().filter_map(about_itself).collect();
+    trails.make_room(ROOM_FOR_PATHS);
+    let mut hits = hits_on_all_paths(program, subtarget, trails);
     // What follows a branch in inline asm may not run, so its values cannot be trusted.
     if !findings.iter().any(|finding| matches!(finding.kind, Kind::HiddenBranch)) {
-        feasible::confirm(program, code, &mut hits, &mut trails);
+        trails.make_room(ROOM_FOR_PATHS);
+        feasible::confirm(program, code, &mut hits, trails);
     }
-    hits.sort_by_key(|(step, hit)| (*step, Reverse(hit.pending.producer)));
+    // Of those that depend on one doubt, the youngest operation is the one to show.
+    hits.sort_by_key(|(step, hit)| (*step, hit.doubt, hit.pending.age, Reverse(hit.pending.producer)));
     for same in hits.chunk_by(|a, b| a.0 == b.0) {
         let kinds = group_by_doubt(same.iter().map(|(_, hit)| *hit).collect(), subtarget);
         findings.extend(kinds.into_iter().map(|kind| Finding { step: same[0].0, kind }));
     }
-    findings.sort_by_key(|finding| finding.step);
+    sort_by_step(&mut findings);
     note_other_convention(program, &mut findings);
     fold_repeats(&mut findings, subtarget);
-    (findings, trails)
+    findings
+}
+
+fn hits_on_all_paths(program: &Program, subtarget: &Subtarget, trails: &mut Trails) -> Vec<(StepId, Hit)> {
+    let mut by_block = vec![Vec::new(); program.block_count()];
+    solve(program, trails, &mut |block, state| {
+        let hits = &mut by_block[block.index()];
+        hits.clear();
+        for step in program.steps(block) {
+            advance(program, step, state, subtarget, &mut |hit| {
+                // Races in LDS have a search of their own, which knows addresses.
+                if hit.pending.claim.place != Place::Lds {
+                    hits.push((step, hit));
+                }
+            });
+        }
+    });
+    by_block.concat()
 }
 
 pub(super) fn advance(
@@ -69,20 +73,19 @@ pub(super) fn advance(
     id: StepId,
     state: &mut State,
     subtarget: &Subtarget,
-    mut hit: impl FnMut(Hit),
+    hit: &mut dyn FnMut(Hit),
 ) {
     let effects = &program[id].effects;
-    state.arrive(effects, subtarget, |found| {
+    state.arrive(effects, subtarget, &mut |found| {
         hit(found);
         false
     });
     state.issue(&effects.tokens, Some(id), subtarget);
 }
 
-/// Makes one finding of the hits of a step that depend on the same doubt.
+/// Makes one finding of the hits of a step that depend on the same doubt. They are sorted by that.
 fn group_by_doubt(mut hits: Vec<Hit>, subtarget: &Subtarget) -> Vec<Kind> {
     let pushed_out: Vec<Hit> = hits.extract_if(.., |hit| hit.pending.is_pushed_out(subtarget)).collect();
-    hits.sort_by_key(|hit| (hit.doubt, hit.pending.age));
     let mut missing_waits: Vec<MissingWait> =
         hits.chunk_by(|a, b| a.doubt == b.doubt).map(|hits| finding_of(hits, subtarget)).collect();
     // A sure error makes the FLAT warnings at the same step redundant. Its fix then covers them.

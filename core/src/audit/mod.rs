@@ -50,6 +50,10 @@ pub use program::{Program, Step, StepKind};
 pub use state::Pending;
 pub use states::States;
 
+/// How many records of [`Trails`] each search may make. Past that its findings have no path, which bounds the memory
+/// where hundreds of operations are in flight through thousands of blocks.
+const ROOM_FOR_PATHS: usize = 250_000;
+
 /// A step of a [`Program`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StepId(u32);
@@ -58,6 +62,8 @@ pub struct Audit {
     pub program: Program,
     /// In the order of the layout.
     pub findings: Vec<Finding>,
+    /// Whether it was told what any fence demands.
+    pub has_fences: bool,
     trails: Trails,
 }
 
@@ -70,7 +76,8 @@ impl Audit {
         }
         let program = Program::new(function, subtarget, fences);
         let code = program.code(function, subtarget);
-        let (mut findings, mut trails) = missing_waits::find(&program, &code);
+        let mut trails = Trails::default();
+        let mut findings = missing_waits::find(&program, &code, &mut trails);
         findings.extend(lds::find(&program, &code, &mut trails));
         // Slack is not reported while a wait is missing, since the fix may change it; nor if some code was not
         // understood, since that may need any wait.
@@ -79,11 +86,12 @@ impl Audit {
             findings.extend(slack::find(&program, &code));
         }
         findings.extend(hazards::find(&program, function, subtarget, setting, &mut trails));
-        findings.sort_by_key(|finding| finding.step);
-        Some(Self { program, findings, trails })
+        finding::sort_by_step(&mut findings);
+        Some(Self { program, findings, has_fences: !fences.is_empty(), trails })
     }
 
-    /// The blocks of the path that shows a missing wait, from the producer's to that of the step at risk.
+    /// The blocks of the path that shows a missing wait, from the producer's to that of the step at risk. Empty if
+    /// there was [no room](ROOM_FOR_PATHS) for it.
     pub fn path(&self, missing: &MissingWait) -> Vec<BlockId> {
         self.blocks(missing.producer, missing.trail)
     }
@@ -91,18 +99,19 @@ impl Audit {
     /// The blocks that an operation has been through. `None` is one of the caller.
     pub fn blocks(&self, producer: Option<StepId>, trail: Trail) -> Vec<BlockId> {
         let first = producer.map_or(BlockId::ENTRY, |producer| self.program[producer].block);
-        [first].into_iter().chain(self.trails.blocks(trail)).collect()
+        self.trails.path(first, trail)
     }
 
     /// The steps of that path: from the producer up to, but without, the step at risk.
     pub fn replay(&self, at_risk: StepId, missing: &MissingWait) -> Vec<StepId> {
         let path = self.path(missing);
-        let steps = path.iter().enumerate().flat_map(|(index, &block)| {
-            let (is_first, is_last) = (index == 0, index + 1 == path.len());
-            self.program
-                .steps(block)
-                .filter(move |&step| (!is_first || Some(step) >= missing.producer) && (!is_last || step < at_risk))
-        });
-        steps.collect()
+        let mut steps = Vec::new();
+        for (index, &block) in path.iter().enumerate() {
+            let producer = if index == 0 { missing.producer } else { None };
+            let is_last = index + 1 == path.len();
+            steps.extend(producer);
+            steps.extend(self.program.steps_after(block, producer).take_while(|&step| !is_last || step != at_risk));
+        }
+        steps
     }
 }

@@ -48,8 +48,7 @@ impl Pending {
         // `younger` operations of the stream are sure to retire after this one.
         let retires = |stream: Stream, younger: u8| {
             let counter = stream.counter(subtarget);
-            let largest = younger.min(capacity(stream, subtarget) - 1);
-            (wait.get(counter)? <= u32::from(younger)).then_some((counter, largest))
+            (wait.get(counter)? <= u32::from(younger)).then(|| (counter, younger.min(capacity(stream, subtarget) - 1)))
         };
         // An early stage is also over once its own operation, or a later one, is complete.
         let by_completion = |(&whole, issued): (&Stream, u8)| {
@@ -70,19 +69,30 @@ impl Claim {
     /// The surest touch of a step that conflicts with this claim, and what that depends on. Of those that are as sure,
     /// a touch of the place itself comes before one of the other half, and a read before a write.
     fn conflict(&self, effects: &Effects) -> Option<(Touch, Option<Doubt>)> {
-        let touches = effects.touches.iter().filter(|touch| self.forbids(touch));
-        touches.filter_map(|&touch| self.conflict_with(touch, effects)).min_by_key(|&(touch, doubt)| {
+        let rank = |(touch, doubt): (Touch, Option<Doubt>)| {
             (doubt, matches!(touch.place, Place::OtherHalf(_)), touch.access != Access::Read)
-        })
+        };
+        let mut surest = None;
+        for &touch in &effects.touches {
+            if touch.place.overlaps(self.place)
+                && self.forbids(touch)
+                && let Some(found) = self.conflict_with(touch, effects)
+                && surest.is_none_or(|known| rank(found) < rank(known))
+            {
+                surest = Some(found);
+            }
+        }
+        surest
     }
 
-    fn forbids(&self, touch: &Touch) -> bool {
+    /// For a touch of its place.
+    fn forbids(&self, touch: Touch) -> bool {
         match (self.hold, touch.access) {
             (Hold::Read, Access::Read) => false,
             (Hold::Read, _) if matches!(touch.place, Place::OtherHalf(_)) => false,
             // A message shares its counter with memory, but a fence does not order messages.
-            (_, Access::Fence(_)) if self.stream == Stream::Message => false,
-            _ => touch.place.overlaps(self.place),
+            (_, Access::Fence(_)) => self.stream != Stream::Message,
+            _ => true,
         }
     }
 
@@ -159,7 +169,7 @@ impl State {
     }
 
     /// Moves up to where a step issues its own operations. `keep` is as for [`Self::touch`].
-    pub fn arrive(&mut self, effects: &Effects, subtarget: &Subtarget, keep: impl FnMut(Hit) -> bool) {
+    pub fn arrive(&mut self, effects: &Effects, subtarget: &Subtarget, keep: &mut dyn FnMut(Hit) -> bool) {
         if !effects.wait.is_empty() {
             self.0.retain(|pending| pending.retired_by(&effects.wait, subtarget).is_none());
         }
@@ -182,10 +192,11 @@ impl State {
     }
 
     /// Shows each conflict of a step to `keep`, which says whether the operation stays in the state.
-    pub fn touch(&mut self, effects: &Effects, mut keep: impl FnMut(Hit) -> bool) {
+    pub fn touch(&mut self, effects: &Effects, keep: &mut dyn FnMut(Hit) -> bool) {
         if !effects.touches.is_empty() {
-            self.0.retain(|&pending| {
-                pending.claim.conflict(effects).is_none_or(|(touch, doubt)| keep(Hit { pending, touch, doubt }))
+            self.0.retain(|pending| match pending.claim.conflict(effects) {
+                Some((touch, doubt)) => keep(Hit { pending: *pending, touch, doubt }),
+                None => true,
             });
         }
         if effects.calls {

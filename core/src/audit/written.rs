@@ -1,6 +1,8 @@
 //! What one written wait is good for. The audit itself answers: it is asked again with that wait weakened, and each new
 //! finding is an instruction that needs it. So this account cannot disagree with the audit's findings.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashSet;
 
 use super::fixpoint::solve;
@@ -8,6 +10,7 @@ use super::hardware::Stream;
 use super::missing_waits::advance;
 use super::state::State;
 use super::{Audit, Finding, Kind, MissingWait, Need, Program, Slack, StepId};
+use crate::analysis::Trails;
 use crate::ir::{BlockId, Function, InstId, Operand, Severity};
 use crate::target::{Counter, PhysReg, Subtarget, Wait, WaitLayout};
 
@@ -85,10 +88,10 @@ impl<'a> Trials<'a> {
     ) -> Self {
         let mut function = function.clone();
         for finding in audit.findings.iter().filter(|finding| finding.step != wait) {
-            let (Kind::Slack(slack), step) = (&finding.kind, &audit.program[finding.step]) else { continue };
-            for slack in slack.iter().filter(|_| step.statement.is_none()) {
-                let count = if let Need::Count(count) = slack.need { Some(count) } else { None };
-                set_count(&mut function, step.inst, slack.counter, count, subtarget);
+            let step = &audit.program[finding.step];
+            let (Kind::Slack(slack), None) = (&finding.kind, &step.statement) else { continue };
+            for slack in slack {
+                set_count(&mut function, step.inst, slack.counter, slack.need.count(), subtarget);
             }
         }
         let known = audit.findings.iter().filter_map(race).collect();
@@ -184,12 +187,12 @@ pub fn set_count(function: &mut Function, id: InstId, counter: Counter, count: O
 
 fn in_flight(program: &Program, wait: StepId, counter: Counter, subtarget: &Subtarget) -> Vec<Operation> {
     let mut before = State::default();
-    solve(program, |block, state| {
+    solve(program, &mut Trails::none(), &mut |block, state| {
         for step in program.steps(block) {
             if step == wait {
                 before = state.clone();
             }
-            advance(program, step, state, subtarget, |_| {});
+            advance(program, step, state, subtarget, &mut |_| {});
         }
     });
     let counted = before.0.iter().filter(|pending| pending.claim.stream.counter(subtarget) == counter);
@@ -202,8 +205,8 @@ fn in_flight(program: &Program, wait: StepId, counter: Counter, subtarget: &Subt
         })
         .collect();
     // An operation has a claim for each place, and perhaps for each doubt.
-    operations.sort_by_key(|operation| (operation.inst, operation.reg.is_none(), std::cmp::Reverse(operation.younger)));
+    operations.sort_by_key(|operation| (operation.inst, operation.reg.is_none(), Reverse(operation.younger)));
     operations.dedup_by_key(|operation| operation.inst);
-    operations.sort_by_key(|operation| std::cmp::Reverse(operation.younger));
+    operations.sort_by_key(|operation| Reverse(operation.younger));
     operations
 }

@@ -100,13 +100,10 @@ impl Trail {
         }
         for stage in stages.clone() {
             let harms = self.harms(source, run, stage);
-            for &(_, harm) in
-                harms[harms.partition_point(|(other, _)| *other < id)..].iter().take_while(|harm| harm.0 == id)
-            {
-                doc.callout(
-                    Severity::Warning,
-                    text![harmed_in(source, run, stage, id, harm, &|other| text![other]), "."],
-                );
+            let later = &harms[harms.partition_point(|(other, _)| *other < id)..];
+            for &(_, harm) in later.iter().take_while(|(other, _)| *other == id) {
+                let words = harmed_in(source, run, stage, id, harm, &|other| text![other]);
+                doc.callout(Severity::Warning, text![words, "."]);
             }
         }
 
@@ -116,12 +113,8 @@ impl Trail {
         }
         for Location { operand, source } in locations {
             for &def in source.definitions().iter().filter(|&&def| Some(def) != *anchor) {
-                doc.arrow(
-                    def,
-                    id,
-                    ArrowKind::Data,
-                    register(run.before(stages.end), &run.target.subtarget, operand.reg, operand.sub),
-                );
+                let name = register(run.before(stages.end), &run.target.subtarget, operand.reg, operand.sub);
+                doc.arrow(def, id, ArrowKind::Data, name);
             }
         }
     }

@@ -1,6 +1,5 @@
 //! Turns a missing wait or a hazard into an edit of the user's text.
 
-use std::iter::successors;
 use std::ops::Range;
 
 use super::offsets::Locator;
@@ -48,7 +47,7 @@ fn hazard_remedy(checked: &Checked, step: &Step, hazard: &TooClose) -> Option<Re
     let code = match hazard.fix.first()?.opcode {
         // The hazard pass will count the new nop, and leave out its own.
         op::S_NOP => {
-            let earlier = successors(function.prev(step.inst), |&id| function.prev(id));
+            let earlier = function.insts_before(step.inst);
             let inserted = earlier.take_while(|&id| !checked.is_written(id) && producer != step.inst);
             let own_nops = inserted.map(|id| &function[id]).filter(|inst| inst.opcode == op::S_NOP);
             nops(hazard.missing() + own_nops.map(Inst::wait_states).sum::<u32>(), subtarget)
@@ -62,7 +61,7 @@ fn hazard_remedy(checked: &Checked, step: &Step, hazard: &TooClose) -> Option<Re
 /// Whether `at` adds to the result of an `s_getpc_b64` an offset that counts the bytes between the two.
 fn shifts_address(function: &Function, at: InstId) -> bool {
     const LONGEST_SEQUENCE: usize = 6;
-    let earlier = successors(Some(at), |&id| function.prev(id)).take(LONGEST_SEQUENCE).map(|id| &function[id]);
+    let earlier = [at].into_iter().chain(function.insts_before(at)).take(LONGEST_SEQUENCE).map(|id| &function[id]);
     let mut sequence = earlier.take_while(|inst| inst.has(Prop::SALU) && !inst.has(Prop::CALL | Prop::BRANCH)).skip(1);
     sequence.any(|inst| inst.opcode == op::S_GETPC_B64)
 }
@@ -70,7 +69,7 @@ fn shifts_address(function: &Function, at: InstId) -> bool {
 /// A wait that is written before the step comes before what the passes insert there.
 fn is_in_reach(checked: &Checked, step: &Step, producer: Option<StepId>, wait: Wait) -> bool {
     let function = checked.function;
-    let earlier = successors(function.prev(step.inst), |&id| function.prev(id));
+    let earlier = function.insts_before(step.inst);
     let mut inserted = earlier.take_while(|&id| !checked.is_written(id));
     let producer = producer.map(|producer| checked.audit.program[producer].inst);
     let is_wait = |id: InstId| function[id].guaranteed_wait(checked.subtarget).is_some();
@@ -140,12 +139,13 @@ fn strengthen(checked: &Checked, at: InstId, remedy: &Remedy, text: &Locator) ->
     let (before, subtarget) = (written_before(checked, at)?, checked.subtarget);
     let ([added], [Operand::Imm(own)]) = (&remedy.code[..], &before.operands[..]) else { return None };
     let immediate = match added.opcode {
+        opcode if opcode != before.opcode => return None,
         op::S_NOP => Some(own + i64::from(added.wait_states())).filter(|&sum| sum < longest_nop(subtarget).into())?,
         op::S_WAITCNT_DEPCTR => DepCtr::combined(*own, added.first_imm()?, subtarget),
         _ => return None,
     };
     let both = Inst::new(added.opcode, [Operand::Imm(immediate)]);
-    let line = Line::find(text, before.line).filter(|_| added.opcode == before.opcode)?;
+    let line = Line::find(text, before.line)?;
     let noun = if both.opcode == op::S_NOP { "nop" } else { "wait" };
     let title = format!("Change the {noun} to {}", hazards::spell_fix(std::slice::from_ref(&both), subtarget)?);
     line.replace(text, line.code(before), spell(checked, &both), title)
@@ -156,9 +156,13 @@ fn tighten(checked: &Checked, at: InstId, fix: Wait, text: &Locator) -> Option<F
     let before = written_before(checked, at)?;
     let wait = before.guaranteed_wait(checked.subtarget)?.combine(fix);
     let [instruction] = asm::wait_instructions(wait, checked.subtarget)[..] else { return None };
-    let line = Line::find(text, before.line).filter(|_| instruction.0 == before.opcode)?;
+    let tighter = wait_instruction(instruction);
+    if tighter.opcode != before.opcode {
+        return None;
+    }
+    let line = Line::find(text, before.line)?;
     let title = format!("Change the wait to {}", wait.spelling(checked.subtarget));
-    line.replace(text, line.code(before), spell(checked, &wait_instruction(instruction)), title)
+    line.replace(text, line.code(before), spell(checked, &tighter), title)
 }
 
 fn insert(checked: &Checked, at: InstId, remedy: Remedy, text: &Locator) -> Option<Fix> {

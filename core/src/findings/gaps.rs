@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::offsets::cause;
 use crate::audit::FEW_WARNINGS;
 use crate::explain::{Doc, code, counted, manual, text};
 use crate::records::{Diagnostic, Finding, RowRef, Text};
@@ -36,14 +37,6 @@ pub fn fold_repeats<'a>(gaps: impl Iterator<Item = &'a Diagnostic>) -> Vec<Diagn
         None => Some(gap.clone()),
     };
     gaps.into_iter().filter_map(fold).collect()
-}
-
-/// The message, without the chain of macros and includes that ends it.
-fn cause(gap: &Diagnostic) -> &str {
-    match gap.message.rsplit_once(" (at ") {
-        Some((cause, _)) if !gap.origin.is_empty() => cause,
-        _ => &gap.message,
-    }
 }
 
 /// "12 later places like this, at lines 7, 9, ...". The lines of one include or one use of a macro are all the same.

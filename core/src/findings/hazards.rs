@@ -36,7 +36,7 @@ impl Writer<'_> {
 
     fn too_close(&self, found: &TooClose) -> Text {
         let TooClose { hazard, needed, present, .. } = *found;
-        let reg = found.reg.map(|reg| code(self.register(reg)));
+        let reg = found.reg.map(|reg| code(self.checked.register(reg)));
         let Some(producer) = found.producer.map(|producer| self.mention(Some(producer))) else {
             return text!["This is ", hazard.consumer.name];
         };
@@ -68,7 +68,9 @@ impl Writer<'_> {
 
     pub fn hazard_details(&self, doc: &mut Doc, found: &TooClose) {
         rule::state(doc, found.hazard, found.case, found.link, found.needed);
-        found.doubt.into_iter().for_each(|doubt| doc.say(text![reason(doubt)]));
+        if let Some(doubt) = found.doubt {
+            doc.say(text![reason(doubt)]);
+        }
         if let Some(producer) = found.producer {
             if found.case.is_some_and(|case| case.depends_on_passes()) {
                 let passes = passes(self.inst(producer), self.subtarget);
@@ -87,9 +89,9 @@ impl Writer<'_> {
             if [producer, self.at].iter().any(|&step| program[step].statement.is_some()) {
                 doc.say(text!["llc does not look inside inline asm, so no pass mends this."]);
             }
-            let label = found.reg.map_or_else(|| found.hazard.name.to_owned(), |reg| self.register(reg));
+            let label = found.reg.map_or_else(|| found.hazard.name.to_owned(), |reg| self.checked.register(reg));
             self.hazard_arrow(doc, (producer, self.at), label);
-            draw_path(doc, found.path(&self.checked.audit));
+            draw_path(doc, found.path(self.checked.audit));
         }
         let title = if found.repeats.len() > LISTED { "The next places like this" } else { "The places like this" };
         doc.list(title, found.repeats.iter().take(LISTED).map(|&step| self.mention(Some(step))));

@@ -13,14 +13,14 @@ use rustc_hash::FxHashSet;
 
 use self::offsets::Locator;
 use crate::audit;
-use crate::explain::{Doc, backquoted, block_name, inst_name};
+use crate::explain::{Doc, backquoted, block_name, inst_name, register_name};
 use crate::ir::{Function, InstId, Span};
 use crate::llvm_ir::Facts;
 use crate::pipeline::{Run, Trait};
 use crate::records::{Diagnostic, Finding, Findings, Inline, OriginLine, RowKey, RowRef, Severity, SourceLine};
 use crate::syntax::locations;
 use crate::syntax::mir::Printer;
-use crate::target::Subtarget;
+use crate::target::{PhysReg, Subtarget};
 
 const NEVER_CHECKED: &str = "Races between waves are checked only in LDS: at barriers, and elsewhere if the addresses are known. Global memory, and waves that take turns through flags, are not.";
 const NO_HAZARDS: &str = "Hazards were checked only for inline asm, since llc's last passes mend the others.";
@@ -33,7 +33,7 @@ pub struct Checked<'a> {
     input: &'a Function,
     subtarget: &'a Subtarget,
     printer: Printer<'a>,
-    pub audit: audit::Audit,
+    pub audit: &'a audit::Audit,
     pub knows_fences: bool,
     /// Whether no hazard was left out because llc has yet to mend it.
     pub knows_hazards: bool,
@@ -45,16 +45,15 @@ impl<'a> Checked<'a> {
     /// Of the function before `stage`. The error says why there is none.
     pub fn new(run: &'a Run, stage: usize) -> Result<Self, String> {
         let (function, subtarget) = (run.before(stage), &run.target.subtarget);
-        let (fences, setting) = (run.fences(stage), run.hazard_setting(stage));
-        let audit = audit::Audit::of(function, subtarget, &fences, setting).ok_or_else(|| {
+        let audit = run.audit(stage).ok_or_else(|| {
             format!(
                 "{} was not checked: it has virtual registers, and waits are placed after allocation.",
                 function.name
             )
         })?;
         let ran = |wanted| run.stages[..stage].iter().any(|stage| stage.pass.has(wanted));
-        let knows_fences = !fences.is_empty() || ran(Trait::LowersFences);
-        let knows_hazards = !setting.leaves_some_to_llc(subtarget);
+        let knows_fences = audit.has_fences || ran(Trait::LowersFences);
+        let knows_hazards = !run.hazard_setting(stage).leaves_some_to_llc(subtarget);
         let keeps_order = !ran(Trait::Reorders) && (stage == 0 || function.assembly.is_none());
         let printer = Printer::new(function, subtarget);
         Ok(Self { function, input: &run.input, subtarget, printer, audit, knows_fences, knows_hazards, keeps_order })
@@ -62,6 +61,10 @@ impl<'a> Checked<'a> {
 
     fn is_written(&self, id: InstId) -> bool {
         id.index() < self.input.id_count()
+    }
+
+    fn register(&self, reg: PhysReg) -> String {
+        register_name(&self.printer, reg.into(), None)
     }
 
     /// A reference that needs no diff.

@@ -93,6 +93,14 @@ impl<'a> Locator<'a> {
     }
 }
 
+/// A message without the chain of macros and includes that [`Locator::diagnostics`] has put at its end.
+pub(super) fn cause(diagnostic: &Diagnostic) -> &str {
+    match diagnostic.message.rsplit_once(" (at ") {
+        Some((cause, _)) if !diagnostic.origin.is_empty() => cause,
+        _ => &diagnostic.message,
+    }
+}
+
 /// Those with no place, then those of the input by line, then those of the other text. None is repeated.
 pub fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     diagnostics.sort_by_key(rank);

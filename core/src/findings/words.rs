@@ -7,11 +7,11 @@ use self::rules::{Caveat, anchor, special_rule};
 use super::Checked;
 use crate::audit::hardware::{Access, Hold, Place, Stream};
 use crate::audit::{Finding, Kind, MissingWait, Need, Slack, StepId};
-use crate::explain::{Doc, code, counted, inst_name, listed, manual, register_name, text};
+use crate::explain::{Doc, code, counted, inst_name, listed, manual, text};
 use crate::ir::{BlockId, Inst};
 use crate::records::{ArrowKind, Fate, Queue, QueueEntry, Text};
 use crate::syntax::asm;
-use crate::target::{Counter, PhysReg, Subtarget, Wait};
+use crate::target::{Bank, Counter, Subtarget, Wait};
 
 /// How many operations of a queue, and how many blocks at each end of a path, are drawn.
 const DRAWN: usize = 12;
@@ -78,12 +78,8 @@ impl Writer<'_> {
         text![step.statement.as_ref().map(|_| text![code(inst_name(self.inst(id), self.subtarget)), " in "]), step.inst]
     }
 
-    pub fn register(&self, reg: PhysReg) -> String {
-        register_name(&self.checked.printer, reg.into(), None)
-    }
-
     fn contested(&self, missing: &MissingWait) -> Option<String> {
-        missing.contested().map(|reg| self.register(reg))
+        missing.contested().map(|reg| self.checked.register(reg))
     }
 
     fn counter_name(&self, stream: Stream) -> &'static str {
@@ -102,9 +98,9 @@ impl Writer<'_> {
             Access::Fence(_) => text!["A fence's wait is gone here, while ", producer, " may still be in flight"],
             Access::Return => text!["The function returns while ", producer, " ", doing, " ", subject()],
             access if let (Place::OtherHalf(_), Some(held)) = (missing.touch.place, missing.held.reg()) => {
-                let (deed, held) =
-                    (if access == Access::Read { " is read" } else { " is written" }, self.register(held));
-                text![subject(), deed, " while ", producer, " ", doing, " the other half, ", code(held)]
+                let (verb, held) =
+                    (if access == Access::Read { " is read" } else { " is written" }, self.checked.register(held));
+                text![subject(), verb, " while ", producer, " ", doing, " the other half, ", code(held)]
             }
             Access::Read => text![subject(), " is read while ", producer, " ", doing, " it"],
             Access::Write => text![subject(), " is overwritten while ", producer, " ", doing, " it"],
@@ -130,6 +126,15 @@ impl Writer<'_> {
         if let Access::Fence(wait) = missing.touch.access {
             let origin = self.checked.function[wait].origin.map(|origin| text![" for ", origin]);
             doc.say(text!["A soft wait", origin, " asked for these operations to be complete here, so that other waves see them in order. The wait pass removed or weakened it."]);
+        }
+        // Assembly may name the register by a symbol: `v[vgprValuC+4]`.
+        let (inst, touched) = (self.inst(self.at), missing.touch.place.reg().filter(|reg| reg.bank() != Bank::Special));
+        if inst.spelling().zip(touched).is_some_and(|(written, reg)| !written.contains(&asm::spell_register(reg))) {
+            doc.say(text![
+                "With values in place of its symbols, this is ",
+                code(asm::spell_values(inst, self.subtarget)),
+                "."
+            ]);
         }
         if let Some(rule) = special_rule(missing) {
             doc.say(text![rule]);
@@ -159,17 +164,20 @@ impl Writer<'_> {
     }
 
     fn figures(&self, doc: &mut Doc, missing: &MissingWait, label: String) {
-        let audit = &self.checked.audit;
+        let audit = self.checked.audit;
         if let Some(producer) = missing.producer {
             doc.arrow(audit.program[producer].inst, audit.program[self.at].inst, ArrowKind::Wait, label);
         }
-        draw_path(doc, audit.path(missing));
-        doc.queue(self.queue(missing, missing.stream.counter(self.subtarget)));
+        let path = audit.path(missing);
+        if !path.is_empty() {
+            draw_path(doc, path);
+            doc.queue(self.queue(missing, missing.stream.counter(self.subtarget)));
+        }
     }
 
     /// The operations on the producer's counter, from the producer on.
     fn queue(&self, missing: &MissingWait, counter: Counter) -> Queue {
-        let audit = &self.checked.audit;
+        let audit = self.checked.audit;
         let count = missing.fix.get(counter);
         let mut entries =
             Vec::from_iter(missing.producer.is_none().then(|| QueueEntry::new(None, "the caller's", Fate::Needed)));
@@ -177,7 +185,7 @@ impl Writer<'_> {
         for step in audit.replay(self.at, missing).into_iter().map(|step| &audit.program[step]) {
             let mut tokens = step.effects.tokens.iter();
             let Some(token) = tokens.find(|token| token.stream.counter(self.subtarget) == counter) else { continue };
-            let label = token.places.iter().find_map(|place| place.reg()).map(|reg| self.register(reg));
+            let label = token.places.iter().find_map(|place| place.reg()).map(|reg| self.checked.register(reg));
             let fate = match count {
                 _ if entries.is_empty() => Fate::Needed,
                 Some(0) => Fate::Drained,
@@ -220,9 +228,8 @@ impl Writer<'_> {
         let mut weakest = self.checked.audit.program[self.at].effects.wait;
         let mut relaxed = Wait::NONE;
         for &Slack { counter, need, .. } in slack {
-            let count = if let Need::Count(count) = need { Some(count) } else { None };
-            weakest.set(counter, count);
-            relaxed.set(counter, count);
+            weakest.set(counter, need.count());
+            relaxed.set(counter, need.count());
         }
         let written = |is_meant: fn(Need) -> bool| {
             let counts = slack.iter().filter(|slack| is_meant(slack.need));

@@ -34,10 +34,8 @@ pub fn change(listings: &[Listing; 2], texts: [&Locator; 2], options: &Options) 
     let is_final = language == Language::Assembly || is_after_the_wait_pass(listings, options);
     if is_final && new.standing != Standing::Input {
         // A function that is called starts with a wait, unless the patch takes just that away.
-        let first = old
-            .filled()
-            .chain(new.filled())
-            .find(|line| language_of(&line.code).is_some() && !line.code.starts_with("bb."));
+        let is_instruction = |line: &&Expected| language_of(&line.code).is_some() && !line.code.starts_with("bb.");
+        let first = old.filled().chain(new.filled()).find(is_instruction);
         let is_called = first.is_some_and(|line| is_stall(&line.code));
         audits = [0, 1].map(|side| Findings::of(&listings[side], language, is_called, texts[side], options));
     }
@@ -48,9 +46,9 @@ pub fn change(listings: &[Listing; 2], texts: [&Locator; 2], options: &Options) 
     let (mut drops_order, mut drops_nop) = (false, false);
     let is_nop = |line: &&Expected| ["S_NOP", "S_WAITCNT_DEPCTR"].iter().any(|opcode| line.code.starts_with(opcode));
     let nops_of_mir: FxHashSet<_> = old.filled().filter(is_nop).map(|line| line.number).collect();
-    if old.filled().next().is_some()
-        || !matches!(new.standing, Standing::Function | Standing::File(_) | Standing::Sketch)
-    {
+    // The waits of a function that the patch adds are no changed waits.
+    let is_added = old.filled().next().is_none() && (is_whole(new) || new.standing == Standing::Sketch);
+    if !is_added {
         let options = Options { gpu: gpu.or(options.gpu), ..options.clone() };
         for (wait, old_lines) in pairing.changed_waits(&mut Decoder::new(&options), texts) {
             drops_order |= wait.may_be_weaker() && old_lines.iter().any(|line| before.ordering.contains(line));
@@ -74,32 +72,59 @@ pub fn change(listings: &[Listing; 2], texts: [&Locator; 2], options: &Options) 
     };
     change.limit = limit.map(|limit| limit.words());
 
-    // A finding at a wait has no partner in the pairing, so a note there counts as new only if that wait changed.
-    let key =
-        |line: Option<u32>, finding: &Finding| (line, finding.rule.clone(), finding.wait.clone(), finding.severity);
-    let new_key = |finding: &Finding| key(pairing.origins.get(&finding.line).copied(), finding);
-    let old_key = |finding: &Finding| key(Some(finding.line), finding);
-    let (old_keys, new_keys): (FxHashSet<_>, FxHashSet<_>) =
-        (before.all.iter().map(old_key).collect(), after.all.iter().map(new_key).collect());
-    let changed_lines: FxHashSet<_> = change.waits.iter().filter_map(|wait| Some(wait.location?.line)).collect();
-    for finding in after.all {
-        match finding.severity {
-            Severity::Note if !changed_lines.contains(&finding.line) => {}
-            Severity::Error if old_keys.contains(&new_key(&finding)) => change.old_errors.push(finding),
-            _ if old_keys.contains(&new_key(&finding)) => {}
-            _ => change.findings.push(finding),
+    // Only what sees as much as the old side did can tell that a finding is gone.
+    let can_tell_mended = (is_whole(new) && after.gap.is_none()) || (pairing.only_waits_change && !is_whole(old));
+    let mended = sort_findings(&mut change, before.all, after.all, &pairing);
+    if can_tell_mended {
+        change.mended = mended;
+    }
+    change
+}
+
+/// What makes a finding the same on both sides.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity {
+    /// Of the old side. `None` for a line that is new.
+    line: Option<u32>,
+    rule: String,
+    wait: Option<String>,
+    severity: Severity,
+}
+
+/// Gives a change its new findings and its old errors. Returns the old findings at whose lines there is none now.
+fn sort_findings(
+    change: &mut ReviewedChange,
+    mut before: Vec<Finding>,
+    after: Vec<Finding>,
+    pairing: &Pairing,
+) -> Vec<Finding> {
+    let identity = |line: Option<u32>, Finding { rule, wait, severity, .. }: &Finding| Identity {
+        line,
+        rule: rule.clone(),
+        wait: wait.clone(),
+        severity: *severity,
+    };
+    let known: FxHashSet<_> = before.iter().map(|finding| identity(Some(finding.line), finding)).collect();
+    let changed_lines: FxHashSet<u32> = change.waits.iter().filter_map(|wait| Some(wait.location?.line)).collect();
+    let (mut still_there, mut new) = (FxHashSet::default(), Vec::new());
+    for finding in after {
+        let origin = pairing.origins.get(&finding.line).copied();
+        if finding.severity > Severity::Note {
+            still_there.extend(origin);
+        }
+        match (finding.severity, known.contains(&identity(origin, &finding))) {
+            // A finding at a wait has no partner in the pairing, so a note there counts as new only if that wait changed.
+            (Severity::Note, _) if !changed_lines.contains(&finding.line) => {}
+            (Severity::Error, true) => change.old_errors.push(finding),
+            (_, true) => {}
+            (_, false) => new.push(finding),
         }
     }
-    // Only what sees as much as the old side did can tell that a finding is gone.
-    if (is_whole(new) && after.gap.is_none()) || (pairing.only_waits_change && !is_whole(old)) {
-        let still_there: FxHashSet<_> =
-            new_keys.into_iter().filter(|key| key.3 > Severity::Note).map(|key| key.0).collect();
-        let is_gone =
-            |finding: &Finding| finding.severity > Severity::Note && !still_there.contains(&Some(finding.line));
-        change.mended = before.all.into_iter().filter(is_gone).collect();
+    for severity in [Severity::Error, Severity::Warning, Severity::Note] {
+        change.findings.extend(new.extract_if(.., |finding| finding.severity == severity));
     }
-    change.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    change
+    before.retain(|finding| finding.severity > Severity::Note && !still_there.contains(&finding.line));
+    before
 }
 
 /// Whether MIR is expected to have its waits. Without the RUN line, a hard wait shows that.
@@ -161,8 +186,12 @@ impl Findings {
     fn add(&mut self, source: &Source, text: &Locator, options: &Options) {
         let mut said = source.diagnostics.clone();
         for function in &source.functions {
-            let Ok(run) = run_function(source, function, options).map_err(|errors| said.extend(errors)) else {
-                continue;
+            let run = match run_function(source, function, options) {
+                Ok(run) => run,
+                Err(errors) => {
+                    said.extend(errors);
+                    continue;
+                }
             };
             said.extend_from_slice(&run.diagnostics);
             let is_guess = run.target.basis == Basis::Default;

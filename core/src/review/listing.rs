@@ -103,7 +103,7 @@ impl Listing {
             if !line.follows || !(is_idle || is_instruction) {
                 stretches.push(Vec::new());
             }
-            if let Some(last) = stretches.last_mut().filter(|_| is_instruction) {
+            if is_instruction && let Some(last) = stretches.last_mut() {
                 // A branch that is not taken only fills a wait state, and its target may not be there.
                 let nop = if line.code.starts_with('s') { "s_nop 0" } else { "S_NOP 0" };
                 last.push(Line {

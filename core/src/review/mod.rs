@@ -49,13 +49,8 @@ pub fn of_patch(text: &Locator, options: &Options) -> Reviewed {
         let changes = changes_of(file.name, &sides, [text, text], options, true);
         reviewed.review.changes.extend(if changes.is_empty() { not_judged(file, text) } else { changes });
         let (lines, new) = (file.lines().map(|(_, line)| line).collect::<Vec<_>>(), sides[1].text());
-        reviewed.check_lines.extend(live::describe(
-            &lines,
-            &new,
-            Prefixes::of_script(&Script::parse(&new), options),
-            None,
-            options,
-        ));
+        let prefixes = Prefixes::of_script(&Script::parse(&new), options);
+        reviewed.check_lines.extend(live::describe(&lines, &new, prefixes, None, options));
     }
     reviewed.finish()
 }
@@ -148,6 +143,6 @@ fn changes_of(
         changes.extend(pairs.map(|pair| judge::change(&pair, texts, options)).filter(|it| !is_test || it.weakens()));
     }
     changes.iter_mut().for_each(|change| change.file = file.map(String::from));
-    changes.sort_by_key(|change| (change.location.map(|at| at.line), change.gpu.clone()));
+    changes.sort_by_cached_key(|change| (change.location.map(|at| at.line), change.gpu.clone()));
     changes
 }

@@ -1,4 +1,7 @@
 //! Pairs the lines of two listings, and compares the waits before each pair.
+//!
+//! Unlike the diff's pairing, this never follows a wait to another place: one that has moved past its consumer must
+//! count as taken away. It also needs no GPU, and takes waits that are patterns.
 
 use rustc_hash::FxHashMap;
 
@@ -48,7 +51,9 @@ impl<'a> Pairing<'a> {
             let mut point = points.len() - 1;
             for line in listing.filled().rev() {
                 point = places[side].get(&line.number).copied().unwrap_or(point);
-                points[point].sides[side].extend(is_wait(line).then_some(line));
+                if is_wait(line) {
+                    points[point].sides[side].push(line);
+                }
             }
         }
         points.iter_mut().flat_map(|point| &mut point.sides).for_each(|waits| waits.reverse());
@@ -64,21 +69,16 @@ impl<'a> Pairing<'a> {
             if written[0] == written[1] {
                 return None;
             }
-            let stalls = written
-                .each_ref()
-                .map(|waits| waits.iter().map(|code| decoder.stall(code)).collect::<Option<Vec<_>>>());
+            let decode = |waits: &Vec<&str>| waits.iter().map(|code| decoder.stall(code)).collect::<Option<Vec<_>>>();
+            let stalls = written.each_ref().map(decode);
+            let spell = |waits: &Vec<&str>| if waits.is_empty() { "no wait".to_owned() } else { waits.join("; ") };
             let (strictness, [before, after]) = match (stalls, &decoder.subtarget) {
                 ([Some(old), Some(new)], Some(gpu)) if sides.into_iter().all(are_adjacent) => {
                     let [old, new] =
                         [old, new].map(|run| run.into_iter().fold(Stall::default(), |all, next| all.then(next, gpu)));
                     (Some(new.compared_with(old, gpu)), [old, new].map(|stall| stall.spelling(gpu)))
                 }
-                _ => (
-                    None,
-                    written
-                        .each_ref()
-                        .map(|waits| if waits.is_empty() { "no wait".to_owned() } else { waits.join("; ") }),
-                ),
+                _ => (None, written.each_ref().map(spell)),
             };
             let place = |side: usize| {
                 let line = sides[side].iter().find(|line| !written[1 - side].contains(&&*line.code))?;

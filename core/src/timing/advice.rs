@@ -8,11 +8,11 @@ use std::mem::discriminant;
 
 use super::needs::controls_cache;
 use super::{Need, Purpose, Timed, Trips};
-use crate::audit::hardware::{Hold, Stream};
+use crate::audit::hardware::{Hold, Stream, is_generic_flat};
 use crate::audit::{Pending, States, StepId, states_at_exits};
 use crate::hazards::class::{MFMA, WMMA};
 use crate::ir::{AddressSpace, BlockId, Inst};
-use crate::target::{Counter, Feature, Prop};
+use crate::target::{Counter, Feature, PhysReg};
 
 /// Each names the instruction to change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,18 +45,30 @@ impl Advice {
 
 pub struct Adviser<'a> {
     timed: &'a Timed<'a>,
-    trips: &'a Trips,
+    trips: &'a Trips<'a>,
     /// What may be in flight at the end of each block.
     exits: OnceCell<States>,
+    /// Those of the loop that was last asked about, with its header.
+    earlier_loads: Option<(BlockId, Vec<EarlierLoad>)>,
+}
+
+/// A load that may be in flight when a loop is entered.
+#[derive(Clone, Copy)]
+struct EarlierLoad {
+    step: StepId,
+    reg: PhysReg,
+    stream: Stream,
+    /// The first load of a prefetch has its like in the loop.
+    is_repeated: bool,
 }
 
 impl<'a> Adviser<'a> {
-    pub fn new(timed: &'a Timed<'a>, trips: &'a Trips) -> Self {
-        Self { timed, trips, exits: OnceCell::new() }
+    pub fn new(timed: &'a Timed<'a>, trips: &'a Trips<'a>) -> Self {
+        Self { timed, trips, exits: OnceCell::new(), earlier_loads: None }
     }
 
     /// For a wait that stalls.
-    pub fn advise(&self, header: BlockId, trip: &[StepId], need: &Need) -> Option<Advice> {
+    pub fn advise(&mut self, header: BlockId, trip: &[StepId], need: &Need) -> Option<Advice> {
         self.load_before_loop(header, trip, need)
             .or_else(|| self.wide_fence(need))
             .or_else(|| self.fenced_prefetch(trip, need))
@@ -98,8 +110,7 @@ impl<'a> Adviser<'a> {
     }
 
     fn flat(&self, need: &Need) -> Option<Advice> {
-        let is_generic = |inst: &Inst| inst.has(Prop::FLAT) && !inst.has(Prop::SEGMENT_SPECIFIC_FLAT);
-        let access = need.retired.iter().find(|it| is_generic(self.timed.inst(it.step)))?;
+        let access = need.retired.iter().find(|it| is_generic_flat(self.timed.inst(it.step)))?;
         self.timed.subtarget.has(Feature::FlatGlobalInsts).then_some(Advice::Flat(access.step))
     }
 
@@ -119,8 +130,8 @@ impl<'a> Adviser<'a> {
         (products > 0).then_some(Advice::LateLoad(load.step, products))
     }
 
-    fn load_before_loop(&self, header: BlockId, trip: &[StepId], need: &Need) -> Option<Advice> {
-        let Timed { program, subtarget, .. } = self.timed;
+    fn load_before_loop(&mut self, header: BlockId, trip: &[StepId], need: &Need) -> Option<Advice> {
+        let timed = self.timed;
         let needed = match need.purpose {
             Purpose::Register(user, it) | Purpose::Lds(user, it) if Some(user) == need.guarded => Some(it.younger),
             Purpose::Order(step) if Some(step) == need.guarded => return None,
@@ -131,24 +142,37 @@ impl<'a> Adviser<'a> {
             return None;
         }
 
-        let exits = self.exits.get_or_init(|| states_at_exits(program, subtarget));
-        let pending = self.trips.entries(header).flat_map(|block| exits.get(block).0);
-        let loads = pending.filter_map(|Pending { claim, producer, .. }| {
-            let is_load = claim.hold == Hold::Write && claim.stream.counter(subtarget) == need.counter;
-            Some((producer.filter(|_| is_load)?, claim.place.reg()?, claim.stream))
-        });
-        let user = self.timed.inst(need.guarded?);
+        let user = timed.inst(need.guarded?);
+        let loads = self.earlier_loads(header, trip).iter();
         let mut scalar = None;
-        for (load, reg, stream) in loads {
-            // The first load of a prefetch has its like in the loop.
-            let reloads = |&step: &StepId| self.timed.inst(step).may_load() && self.timed.inst(step).defines_phys(reg);
-            if user.uses_phys(reg) && !trip.iter().any(reloads) {
-                return Some(Advice::InvariantLoad(load));
-            } else if stream == Stream::Scalar && need.count == 0 && needed.is_some() {
-                scalar = Some(Advice::ScalarLoad(load));
+        for load in loads.filter(|load| load.stream.counter(timed.subtarget) == need.counter) {
+            if user.uses_phys(load.reg) && !load.is_repeated {
+                return Some(Advice::InvariantLoad(load.step));
+            } else if load.stream == Stream::Scalar && need.count == 0 && needed.is_some() {
+                scalar = Some(Advice::ScalarLoad(load.step));
             }
         }
         scalar
+    }
+
+    fn earlier_loads(&mut self, header: BlockId, trip: &[StepId]) -> &[EarlierLoad] {
+        let Self { timed, trips, exits, earlier_loads } = self;
+        earlier_loads.take_if(|(known, _)| *known != header);
+        let find = || {
+            let exits = exits.get_or_init(|| states_at_exits(&timed.program, timed.subtarget));
+            let mut is_loaded = vec![false; PhysReg::UNIT_COUNT];
+            let results = trip.iter().map(|&step| timed.inst(step)).filter(|inst| inst.may_load()).flat_map(Inst::defs);
+            for unit in results.filter_map(|result| result.reg.phys()).flat_map(PhysReg::units) {
+                is_loaded[usize::from(unit)] = true;
+            }
+            let load = |Pending { claim, producer, .. }| {
+                let (step, reg) = (producer?, claim.place.reg()?);
+                let is_repeated = reg.units().any(|unit| is_loaded[usize::from(unit)]);
+                (claim.hold == Hold::Write).then_some(EarlierLoad { step, reg, stream: claim.stream, is_repeated })
+            };
+            (header, trips.entries(header).flat_map(|block| exits.get(block).0).filter_map(load).collect())
+        };
+        &earlier_loads.get_or_insert_with(find).1
     }
 }
 

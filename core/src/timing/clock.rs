@@ -3,14 +3,13 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
-use smallvec::SmallVec;
 
 use super::Timed;
 use crate::analysis::timing::{is_transient, latency_of, timing_of};
 use crate::audit::StepId;
-use crate::audit::hardware::Token;
+use crate::audit::hardware::{Token, reads};
 use crate::ir::{Inst, RegOperand};
-use crate::target::{Counter, Model, SubReg, Timing, op};
+use crate::target::{Counter, Model, Timing, op};
 
 /// No [`Timing::delay`] is longer, so a result that has been ready for this long holds nothing up.
 const LONGEST_DELAY: u64 = 4;
@@ -32,7 +31,7 @@ struct Written<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hindrance {
+pub enum StallCause {
     Wait,
     /// The counter has no room for the step's own operation.
     FullCounter,
@@ -43,7 +42,7 @@ pub enum Hindrance {
 /// The wave stands still for a memory operation.
 #[derive(Clone, Copy, Debug)]
 pub struct Stall {
-    pub hindrance: Hindrance,
+    pub cause: StallCause,
     pub cycles: u64,
     pub counter: Counter,
     /// The operation whose end lets the wave go on.
@@ -70,7 +69,7 @@ pub struct Clock<'a> {
     timed: &'a Timed<'a>,
     /// When the last step has issued.
     pub now: u64,
-    /// Oldest first. The counters' capacities bound their number.
+    /// By their ends, and then oldest first. The counters' capacities bound their number.
     flights: Vec<Flight<'a>>,
     written: Vec<Written<'a>>,
     /// When each of the model's units is free.
@@ -116,9 +115,9 @@ impl<'a> Clock<'a> {
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = FxHasher::default();
         self.flights.iter().for_each(|flight| (flight.step, flight.end - self.now).hash(&mut hasher));
-        self.written
-            .iter()
-            .for_each(|written| (written.operand, written.ready.wrapping_sub(self.now)).hash(&mut hasher));
+        for written in &self.written {
+            (written.operand, written.ready.wrapping_sub(self.now)).hash(&mut hasher);
+        }
         self.units.map(|free| free.saturating_sub(self.now)).hash(&mut hasher);
         hasher.finish()
     }
@@ -131,36 +130,36 @@ impl<'a> Clock<'a> {
     /// The longest of the stalls that a step meets.
     fn stall(&self, step: StepId) -> Option<Stall> {
         let (timed, subtarget) = (self.timed, self.timed.subtarget);
-        let mut longest: Option<(Hindrance, Flight)> = None;
-        let mut meet = |hindrance, flight: Option<Flight<'a>>| {
+        let mut longest: Option<(StallCause, Flight)> = None;
+        let mut meet = |cause, flight: Option<Flight<'a>>| {
             if flight.map(|flight| flight.end) > longest.map(|(_, known)| known.end) {
-                longest = flight.map(|flight| (hindrance, flight));
+                longest = flight.map(|flight| (cause, flight));
             }
         };
         for (counter, count) in timed.program[step].effects.wait.iter() {
-            meet(Hindrance::Wait, self.last_to_finish(counter, count));
+            meet(StallCause::Wait, self.last_to_finish(counter, count));
         }
         for token in &timed.program[step].effects.tokens {
             let counter = token.stream.counter(subtarget);
-            meet(Hindrance::FullCounter, self.last_to_finish(counter, counter.max(subtarget).saturating_sub(1)));
+            meet(StallCause::FullCounter, self.last_to_finish(counter, counter.max(subtarget).saturating_sub(1)));
         }
+        let lacks_lds_wait = !timed.has_lds_waits && timed.accesses_lds(step);
         for &flight in &self.flights {
             let for_register = flight.token.doubt.is_none() && timed.needs_register(step, flight.step, flight.token);
-            if for_register || (!timed.has_lds_waits && timed.may_need_lds(step, flight.step)) {
-                meet(Hindrance::MissingWait, Some(flight));
+            if for_register || (lacks_lds_wait && timed.may_need_lds(step, flight.step)) {
+                meet(StallCause::MissingWait, Some(flight));
             }
         }
-        let (hindrance, Flight { step: producer, counter, start, end, .. }) = longest?;
-        Some(Stall { hindrance, cycles: end - self.now, counter, producer, lead: self.now - start })
+        let (cause, Flight { step: producer, counter, start, end, .. }) = longest?;
+        Some(Stall { cause, cycles: end - self.now, counter, producer, lead: self.now - start })
     }
 
     /// The operation with whose end a counter falls to `count`. `None` if it is there already.
     fn last_to_finish(&self, counter: Counter, count: u32) -> Option<Flight<'a>> {
         let counted = || self.flights.iter().filter(|flight| flight.counter == counter);
         let excess = counted().count().checked_sub(count as usize + 1)?;
-        let mut ends: SmallVec<[u64; 16]> = counted().map(|flight| flight.end).collect();
-        ends.sort_unstable();
-        counted().find(|flight| flight.end == ends[excess]).copied()
+        let end = counted().nth(excess)?.end;
+        counted().find(|flight| flight.end == end).copied()
     }
 
     fn operands_ready(&self, inst: &Inst, timing: Option<&Timing>) -> u64 {
@@ -184,13 +183,17 @@ impl<'a> Clock<'a> {
         if effects.calls {
             self.flights.retain(|flight| flight.token.stream.outlives_calls());
         }
-        let mut lands = None;
         // An instruction that is not known may raise any counter, which says nothing of its time.
-        for token in effects.tokens.iter().filter(|_| !timed.inst(step).is_unknown()) {
+        if timed.inst(step).is_unknown() {
+            return None;
+        }
+        let mut lands = None;
+        for token in &effects.tokens {
             let stream = token.stream;
             let ahead = self.flights.iter().rfind(|other| other.token.stream == stream && stream.is_ordered());
             let end = (start + timed.latency(stream)).max(ahead.map_or(0, |ahead| ahead.end));
-            self.flights.push(Flight { step, token, counter: stream.counter(timed.subtarget), start, end });
+            let place = self.flights.partition_point(|other| other.end <= end);
+            self.flights.insert(place, Flight { step, token, counter: stream.counter(timed.subtarget), start, end });
             lands = lands.max(Some(end));
         }
         lands
@@ -207,12 +210,6 @@ impl<'a> Clock<'a> {
             }
         }
     }
-}
-
-/// Whether an operand reads some of a result.
-pub fn reads(used: &RegOperand, result: &RegOperand) -> bool {
-    let lanes = |operand: &RegOperand| operand.sub.map_or(!0, SubReg::lanes);
-    !used.is_undef() && used.reg.overlaps(result.reg) && lanes(used) & lanes(result) != 0
 }
 
 /// Whether a result replaces all of what another operand names.

@@ -3,8 +3,6 @@
 //! The operations on a counter form an endless sequence, trip after trip. A wait for `n` retires all but the last `n`
 //! of those issued before it, so its own share is what no earlier wait has retired.
 
-use rustc_hash::FxHashMap;
-
 use super::{Delay, Timed};
 use crate::audit::StepId;
 use crate::audit::hardware::Token;
@@ -49,28 +47,29 @@ pub struct Need<'a> {
     pub is_first: bool,
 }
 
-/// By position in the trip.
-pub struct Needs<'a>(FxHashMap<usize, Vec<Need<'a>>>);
+/// For each counter that is waited on, in the order of the trip.
+pub struct Needs<'a>(Vec<Vec<Need<'a>>>);
 
 impl<'a> Needs<'a> {
     pub fn new(timed: &'a Timed<'a>, trip: &[StepId]) -> Self {
         let mut counters: Vec<Counter> = Vec::new();
         for (counter, _) in trip.iter().flat_map(|&step| timed.program[step].effects.wait.iter()) {
-            counters.extend((!counters.contains(&counter)).then_some(counter));
+            if !counters.contains(&counter) {
+                counters.push(counter);
+            }
         }
-        let mut needs = Self(FxHashMap::default());
-        counters.into_iter().for_each(|counter| needs.add(timed, trip, counter));
-        needs
+        Self(counters.into_iter().map(|counter| Self::on(timed, trip, counter)).collect())
     }
 
     /// Of the counts that a step waits for, the one that it stalls on, or else one that retires something.
     pub fn behind(&self, position: usize, delay: &Delay) -> Option<&Need<'a>> {
         let stalled_on = delay.stall.map(|stall| stall.counter);
-        let needs = self.0.get(&position)?.iter();
+        let needs =
+            self.0.iter().filter_map(|all| all.get(all.binary_search_by_key(&position, |it| it.position).ok()?));
         needs.max_by_key(|need| (Some(need.counter) == stalled_on, !need.retired.is_empty()))
     }
 
-    fn add(&mut self, timed: &'a Timed<'a>, trip: &[StepId], counter: Counter) {
+    fn on(timed: &'a Timed<'a>, trip: &[StepId], counter: Counter) -> Vec<Need<'a>> {
         struct Wait {
             position: usize,
             count: u32,
@@ -90,7 +89,7 @@ impl<'a> Needs<'a> {
         let in_a_trip = operations.len() as i64;
         let reach = |wait: &Wait| wait.issued - i64::from(wait.count);
         let mut done = waits.iter().map(reach).max().unwrap_or(0) - in_a_trip;
-        let mut is_first = true;
+        let (mut needs, mut is_first) = (Vec::with_capacity(waits.len()), true);
         for wait in &waits {
             let operation = |number: i64| {
                 let (step, token) = operations[number.checked_rem_euclid(in_a_trip)? as usize];
@@ -106,10 +105,10 @@ impl<'a> Needs<'a> {
             let mut guarded = [trip[wait.position]].into_iter().chain(later).filter(|&step| works(timed.inst(step)));
             let purpose = guarded.clone().find_map(|step| purpose(timed, step, &retired)).unwrap_or(Purpose::Unknown);
             let Wait { position, count, .. } = *wait;
-            let need = Need { position, counter, count, retired, purpose, guarded: guarded.next(), is_first };
-            self.0.entry(position).or_default().push(need);
+            needs.push(Need { position, counter, count, retired, purpose, guarded: guarded.next(), is_first });
             is_first &= count > 0;
         }
+        needs
     }
 }
 

@@ -1,8 +1,6 @@
 //! The blocks that the timeline follows from the function's start to its end.
 
-use std::collections::VecDeque;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::trips::Weight;
 use super::{Timed, Trips};
@@ -14,7 +12,9 @@ pub fn complete_route(timed: &Timed, mut route: Vec<BlockId>) -> Vec<BlockId> {
     let onward = heaviest_successors(timed, &trips);
     let mut visited = FxHashSet::default();
     while let Some(&block) = route.last() {
-        if let (true, Some(trip)) = (visited.insert(block), trips.from(block)) {
+        if visited.insert(block)
+            && let Some(trip) = trips.from(block)
+        {
             route.extend(trip.blocks[1..].iter().chain([&block]));
         }
         // A route that was led into a loop may have to go back to its header to get out.
@@ -32,7 +32,7 @@ fn heaviest_successors(timed: &Timed, trips: &Trips) -> Vec<Option<BlockId>> {
     let mut paths = vec![(false, Weight::default()); program.block_count()];
     for &block in program.order().iter().rev() {
         let successors = program.successors(block);
-        let later = successors.iter().copied().filter(|&next| trips.leads_on(block, next));
+        let later = successors.iter().copied().filter(|&next| program.leads_on(block, next));
         let next = later.max_by_key(|next| paths[next.index()]);
         let (ends, weight) = next.map_or((successors.is_empty(), Weight::default()), |next| paths[next.index()]);
         paths[block.index()] = (ends, weight + trips.weights[block.index()]);
@@ -47,7 +47,7 @@ fn heaviest_successors(timed: &Timed, trips: &Trips) -> Vec<Option<BlockId>> {
 pub fn follow_route(timed: &Timed, other: &Function, route: &[BlockId]) -> Vec<BlockId> {
     let mut own: Vec<BlockId> = Vec::new();
     for goal in route.iter().filter_map(|&block| timed.function.block_with_key(other.block_key(block))) {
-        match own.last().map(|&from| way_between(timed, from, goal)) {
+        match own.last().map(|&from| timed.program.way_between(from, goal)) {
             None => own.push(goal),
             Some(Some(way)) => own.extend(way),
             Some(None) => return complete_route(timed, own),
@@ -57,23 +57,4 @@ pub fn follow_route(timed: &Timed, other: &Function, route: &[BlockId]) -> Vec<B
     let is_new = |block: &BlockId| other.block_with_key(timed.function.block_key(*block)).is_none();
     let is_unfinished = own.last().is_some_and(|&last| timed.program.successors(last).iter().any(is_new));
     if is_unfinished { complete_route(timed, own) } else { own }
-}
-
-/// The blocks after `from`, up to and with `goal`.
-fn way_between(timed: &Timed, from: BlockId, goal: BlockId) -> Option<Vec<BlockId>> {
-    let mut came_from: FxHashMap<BlockId, BlockId> = FxHashMap::default();
-    let mut frontier = VecDeque::from([from]);
-    while !came_from.contains_key(&goal) {
-        let block = frontier.pop_front()?;
-        for &next in timed.program.successors(block) {
-            came_from.entry(next).or_insert_with(|| {
-                frontier.push_back(next);
-                block
-            });
-        }
-    }
-    let earlier = |block: &BlockId| Some(came_from[block]).filter(|&earlier| earlier != from);
-    let mut way: Vec<_> = std::iter::successors(Some(goal), earlier).collect();
-    way.reverse();
-    Some(way)
 }

@@ -9,6 +9,9 @@ use crate::audit::StepId;
 
 /// Enough to fill the deepest counter, and to go round it more than once.
 const MOST_TRIPS: usize = 256;
+/// A long loop gets fewer, since its trips differ only near their starts.
+const MOST_STEPS: usize = 250_000;
+const FEWEST_TRIPS: usize = 4;
 
 /// What one step of the trip costs by standing still.
 #[derive(Clone, Copy, Default)]
@@ -35,11 +38,12 @@ impl SteadyState {
     pub fn of(timed: &Timed, trip: &[StepId]) -> Self {
         let mut clock = Clock::new(timed);
         let mut starts: Vec<u64> = Vec::new();
+        let most_trips = (MOST_STEPS / trip.len().max(1)).clamp(FEWEST_TRIPS, MOST_TRIPS);
         let period = loop {
             let start = clock.fingerprint();
             match starts.iter().position(|&earlier| earlier == start) {
                 Some(earlier) => break starts.len() - earlier,
-                None if starts.len() == MOST_TRIPS => break MOST_TRIPS,
+                None if starts.len() == most_trips => break most_trips,
                 None => starts.push(start),
             }
             trip.iter().for_each(|&step| _ = clock.issue(step));

@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Clock, Timed};
-use crate::analysis::Cfg;
+use crate::audit::Program;
 use crate::ir::BlockId;
 
 /// A block is visited for each loop that holds it. The search ends after this many visits for each step of the function,
@@ -36,10 +36,8 @@ impl std::ops::Add for Weight {
     }
 }
 
-pub struct Trips {
-    cfg: Cfg,
-    /// Each block's place in the program's order. That of a block which never runs is past the end.
-    ranks: Vec<usize>,
+pub struct Trips<'a> {
+    program: &'a Program,
     pub(super) weights: Vec<Weight>,
     /// By header.
     trips: Vec<Option<Trip>>,
@@ -47,19 +45,15 @@ pub struct Trips {
     pub too_deep: usize,
 }
 
-impl Trips {
-    pub fn new(timed: &Timed) -> Self {
+impl<'a> Trips<'a> {
+    pub fn new(timed: &'a Timed) -> Self {
         let (program, count) = (&timed.program, timed.program.block_count());
         let mut found = Self {
-            cfg: Cfg::new(timed.function),
-            ranks: vec![usize::MAX; count],
+            program,
             weights: vec![Weight::default(); count],
             trips: (0..count).map(|_| None).collect(),
             too_deep: 0,
         };
-        for (rank, block) in program.order().iter().enumerate() {
-            found.ranks[block.index()] = rank;
-        }
         let size = |block: &BlockId| 1 + program.steps(*block).count();
         let mut visits_left = VISITS * program.order().iter().map(size).sum::<usize>();
         // A loop's blocks come after its header, so they have their weights and their trips before it.
@@ -90,19 +84,15 @@ impl Trips {
         self.trips[header.index()].as_ref()
     }
 
-    pub(super) fn leads_on(&self, from: BlockId, to: BlockId) -> bool {
-        self.ranks[from.index()] < self.ranks[to.index()]
-    }
-
     /// The predecessors of a block, but for those that lead back to it.
     pub(super) fn entries(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        self.cfg.predecessors(block).iter().copied().filter(move |&from| self.leads_on(from, block))
+        self.program.cfg.predecessors(block).iter().copied().filter(move |&from| self.program.leads_on(from, block))
     }
 
     fn latches(&self, header: BlockId) -> impl Iterator<Item = BlockId> {
-        let leads_back =
-            move |from: &BlockId| (self.ranks[header.index()]..usize::MAX).contains(&self.ranks[from.index()]);
-        self.cfg.predecessors(header).iter().copied().filter(leads_back)
+        let later = self.program.rank(header)..self.program.order().len();
+        let leads_back = move |&from: &BlockId| later.contains(&self.program.rank(from));
+        self.program.cfg.predecessors(header).iter().copied().filter(leads_back)
     }
 
     /// The blocks after the header that lead on to one of its latches, in order.
@@ -110,13 +100,13 @@ impl Trips {
         let mut seen = FxHashSet::default();
         let mut work: Vec<BlockId> = self.latches(header).collect();
         while let Some(block) = work.pop() {
-            if self.leads_on(header, block) && seen.insert(block) {
+            if self.program.leads_on(header, block) && seen.insert(block) {
                 work.extend(self.entries(block));
             }
         }
-        let mut body: Vec<BlockId> = seen.into_iter().collect();
-        body.sort_by_key(|block| self.ranks[block.index()]);
-        body
+        let mut ranks: Vec<usize> = seen.into_iter().map(|block| self.program.rank(block)).collect();
+        ranks.sort_unstable();
+        ranks.into_iter().map(|rank| self.program.order()[rank]).collect()
     }
 
     /// `None` if the header does not reach its latches, as in code that only a computed jump enters.

@@ -52,7 +52,7 @@ fn kind(inst: &Inst, subtarget: &Subtarget) -> String {
     }
     let kind = KINDS.iter().find(|(props, _)| inst.has(*props)).map_or("Pseudo-instruction", |(_, kind)| kind);
     let access = match (inst.may_load(), inst.may_store()) {
-        _ if inst.has(Prop::ATOMIC) => " atomic",
+        (true, true) if inst.has(Prop::ATOMIC) => " atomic",
         (true, false) => " load",
         (false, true) => " store",
         _ => "",

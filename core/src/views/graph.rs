@@ -33,7 +33,7 @@ pub fn graph(machine: &Machine) -> Graph {
         let counter = |pending: &Pending| pending.claim.stream.counter(subtarget).name(subtarget);
         let mut flying = exits.get(block).0;
         // Registers sort before memory, so an operation is named by its register if it has one.
-        flying.sort_by_key(|pending| (counter(pending), pending.producer, pending.claim.place));
+        flying.sort_by_cached_key(|pending| (counter(pending), pending.producer, pending.claim.place));
         flying.dedup_by_key(|pending| (counter(pending), pending.producer));
         let groups = flying.chunk_by(|a, b| counter(a) == counter(b));
         groups.map(|group| (counter(&group[0]).to_owned(), group.iter().map(label).collect())).collect()

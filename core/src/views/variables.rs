@@ -65,7 +65,7 @@ pub fn follow(view: View, name: &str, frame: Frame) -> Option<VariableTrail> {
     let rows = view.window.diff.entries().filter(|(entry, _)| keys.remove(&entry.key));
     let mut values: Vec<_> = rows.filter_map(|(entry, _)| view.reference(frame, entry.key)).collect();
     values.retain(|row| row.index.is_some());
-    values.sort_by_key(|row| row.index);
+    values.sort_by_cached_key(|row| row.index);
     Some(VariableTrail { summary: doc.section, dropped_by, stretches: states.iter().map(stretch).collect(), values })
 }
 
@@ -237,7 +237,7 @@ fn summarize<'a>(doc: &mut Doc, name: &str, all: &[State], pass: &dyn Fn(usize) 
 fn what_is_left(before: &State, after: &State) -> Text {
     let is_new = |loss: &&Loss| !before.losses().any(|old| old == *loss);
     let has_more = after.losses().count() > before.losses().count();
-    match after.losses().find(is_new).or_else(|| after.losses().next().filter(|_| has_more)) {
+    match after.losses().find(is_new).or_else(|| if has_more { after.losses().next() } else { None }) {
         Some(Loss::NoRegister) => text!["Its debug value is set to ", code("$noreg"), "."],
         Some(Loss::MarkedUndef(register)) => {
             text![code(register), " is marked ", code("undef"), " in its debug value."]

@@ -106,6 +106,30 @@ fn a_nest_that_is_too_deep_to_time_is_said_to_be() {
 }
 
 #[test]
+fn a_list_that_is_too_long_keeps_the_costliest_and_says_so() {
+    // The innermost loop's nops are listed again for each loop round it.
+    let headers: String = (0..20).map(|n| format!(".L{n}:\nv_mov_b32 v1, 0\n")).collect();
+    let latches: String = (0..20).rev().map(|n| format!("s_cbranch_scc0 .L{n}\n")).collect();
+    let nest = function("gfx1030", &format!("{headers}{}s_nop 7\n{latches}s_endpgm", "s_nop 0\n".repeat(1600)));
+    let last = nest.loops.last().unwrap();
+    assert!(!nest.complete && nest.notes[0].contains(&format!("leaves out {} cheaper loop", 20 - nest.loops.len())));
+    assert_eq!((&*nest.loops[0].header.label, nest.loops[0].waits.len()), (".L0", 1601));
+    assert!(last.notes.concat().contains(&format!("leaves out {} shorter waits", 1601 - last.waits.len())));
+    assert_eq!(last.waits[0].text, "s_nop 7");
+}
+
+#[test]
+fn a_scalar_load_is_not_said_to_be_for_the_reader_of_a_later_value() {
+    let names_reader = |between: &str| {
+        let body = "ds_read_b32 v1, v0\nds_read_b32 v2, v0 offset:4\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v3, v1";
+        let after = format!("{between}\nv_mov_b32 v4, s4\ns_endpgm");
+        let text = format!("s_load_dword s4, s[0:1], 0\n.L1:\n{body}\ns_cbranch_scc0 .L1\n{after}");
+        advice(&function("gfx942", &text).loops[0])[0].contains("It is for v_mov_b32")
+    };
+    assert_eq!(["", "s_mov_b32 s4, 0"].map(names_reader), [true, false]);
+}
+
+#[test]
 fn a_scalar_load_before_the_loop_is_blamed_only_for_the_wait_that_it_changes() {
     let text = |before: &str, first_use: &str| {
         let body =

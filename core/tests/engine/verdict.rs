@@ -114,6 +114,13 @@ fn a_comparison_lists_the_functions_of_both_texts() {
 }
 
 #[test]
+fn the_verdict_on_a_comparison_audits_every_function() {
+    let (mut explorer, verdict) = compared(&kernels(&[("a", "1"), ("b", "1")]), &kernels(&[("a", "1"), ("b", "2")]));
+    assert_eq!(verdict.audit.phrase, "1 error in 1 of 2 functions");
+    assert_eq!(explorer.verdict(true, &|| false).unwrap().audit.phrase, "no error in 2 functions");
+}
+
+#[test]
 fn a_comparison_compares_values() {
     let with = |count: u32| format!("{TARGET}.set PF, {count}\n{}", kernel("k", "PF"));
     let (explorer, verdict) = compared(&with(1), &with(2));

@@ -115,7 +115,7 @@ fn races(wave: &Wave) -> Vec<String> {
 
 /// The races of some walks of two waves, in which any move that the page offers may be made.
 fn races_on_random_walks(explorer: &Explorer) -> Vec<String> {
-    let (mut found, mut dice) = (Vec::new(), 1_u32);
+    let (mut found, mut rng) = (Vec::new(), fastrand::Rng::with_seed(1));
     for _ in 0..12 {
         let mut wave = explorer.wave(false, "w1").unwrap();
         for _ in 0..90 {
@@ -123,8 +123,7 @@ fn races_on_random_walks(explorer: &Explorer) -> Vec<String> {
             let ways = wave.ways.iter().map(|(_, script)| script);
             let onward = [&wave.step, &wave.run, &wave.run].into_iter().flatten().chain(ways).chain(&wave.waves);
             let offered: Vec<&String> = onward.chain(queued.filter_map(|each| each.finish.as_ref())).collect();
-            dice = dice.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-            wave = explorer.wave(false, offered[(dice >> 16) as usize % offered.len()]).unwrap();
+            wave = explorer.wave(false, offered[rng.usize(..offered.len())]).unwrap();
             found.extend(races(&wave));
         }
     }

@@ -2,7 +2,7 @@
 //! work-item passes in the source, and no branch or mask may be left to the user.
 
 use libtest_mimic::{Failed, Trial};
-use mirx_core::explore::{Explorer, Input, Settings};
+use mirx_core::explore::{Explorer, Input, Settings, WaveRow};
 
 use crate::llvm::{Llc, Tool};
 
@@ -62,14 +62,17 @@ fn stepped(explorer: &Explorer, start: &str, size: u32) -> Result<Vec<Vec<u32>>,
             return Err(format!("after {script}: {status}"));
         }
         let Some(step) = wave.step else { return Ok(marks) };
-        let next = wave.listing.iter().filter(|row| row.is_next).flat_map(|row| &row.tokens);
-        let next = next.map(|token| token.text.to_lowercase()).collect::<String>();
-        if let Some(mark) = next.trim().strip_prefix("s_sleep").and_then(|mark| mark.trim().parse().ok()) {
+        let code = |row: &WaveRow| row.tokens.iter().map(|token| token.text.to_lowercase()).collect::<String>();
+        let ahead = wave.listing.iter().skip_while(|row| !row.is_next).take_while(|row| !row.is_label);
+        let ahead: Vec<String> = ahead.map(code).collect();
+        if let Some(mark) = ahead.first().and_then(|next| next.trim().strip_prefix("s_sleep")?.trim().parse().ok()) {
             (0..size)
                 .filter(|lane| lanes.masks[0].on >> lane & 1 == 1)
                 .for_each(|lane| marks[lane as usize].push(mark));
         }
-        script = step;
+        // Each question runs the wave from its start, so the steps up to the next mark or branch are asked for at once.
+        let is_plain = |code: &&String| !["s_sleep", "branch", "si_", "endpgm"].iter().any(|word| code.contains(word));
+        script = step + &"s".repeat(ahead.iter().take_while(is_plain).count().saturating_sub(1));
     }
 }
 

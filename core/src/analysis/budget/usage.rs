@@ -55,8 +55,7 @@ impl Usage {
             (Limit::Vgprs, budget.capacity.waves_with_vgprs(allocated)),
             (Limit::Sgprs, budget.capacity.waves_with_sgprs(sgprs + special_sgprs(subtarget, flat_scratch))),
         ];
-        let (limit, occupancy) =
-            limits.into_iter().fold(limits[0], |low, next| if next.1 < low.1 { next } else { low });
+        let (limit, occupancy) = limits.into_iter().min_by_key(|&(_, waves)| waves).unwrap_or(limits[0]);
         let limit = (occupancy < budget.capacity.max_waves).then_some(limit);
         Self { vgprs, agprs, sgprs, lds_bytes, occupancy, limit }
     }

@@ -43,7 +43,9 @@ pub fn refresh_flags<R>(editor: &mut Editor<R>, cfg: &Cfg, budget: &Budget, reas
     for (reg, accesses) in doubtful {
         let blocks = accesses.chunk_by(|one, next| one.place.block == next.place.block);
         let range = LiveRange::with_edges(blocks.map(|run| liveness.at(run[0].place.block, reg)).collect(), accesses);
-        if let Some(dead) = mark(editor, reg, &range).filter(|_| !range.has_one_write()) {
+        if let Some(dead) = mark(editor, reg, &range)
+            && !range.has_one_write()
+        {
             let range = LiveRange::new(editor, &mut flow, range.accesses);
             split::separate(editor, (cfg, &mentions), (reg, &range), dead, reason);
         }

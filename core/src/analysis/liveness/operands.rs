@@ -54,7 +54,9 @@ impl RegOperands {
         for block in function.blocks() {
             let mut last = None;
             for (slot, id) in (0..).zip(function.insts(block)) {
-                last = last.filter(|_| function[id].in_bundle).or(Some(SlotIndex { block, slot, head: id }));
+                if last.is_none() || !function[id].in_bundle {
+                    last = Some(SlotIndex { block, slot, head: id });
+                }
                 places[id.index()] = last;
                 for (index, operand) in (0..).zip(&function[id].operands) {
                     if let Operand::Reg(RegOperand { reg: Reg::Virt(reg), .. }) = operand {
@@ -102,7 +104,7 @@ impl RegOperands {
         let mut accesses = Accesses::new();
         for (id, index, operand) in self.operands(function, reg) {
             let inst = &function[id];
-            let Some(mut place) = self.place(id).filter(|_| !inst.is_debug()) else { continue };
+            let (Some(mut place), false) = (self.place(id), inst.is_debug()) else { continue };
             if inst.opcode == op::PHI && operand.is_use() {
                 // A PHI reads its operand at the end of the block that it comes from.
                 let Some(block) = inst.operands.get(index + 1).and_then(Operand::block) else { continue };

@@ -95,12 +95,16 @@ impl LiveRange {
             mentions.add_unit_accesses(function, block, unit, &mut new);
             let old = self.span(block);
             // A repeated access changes no answer, and saves moving all the later ones.
-            if let Some(&last) = new.last().filter(|_| new.len() < old.len()) {
+            if new.len() < old.len()
+                && let Some(&last) = new.last()
+            {
                 new.resize(old.len(), last);
             }
             let [(wanted_before, wrote), (wants, writes)] = [&self.accesses[old.clone()], &new].map(outline);
             only_grows &= wrote == writes && (wants || !wanted_before);
-            wanted.extend((wants && !wanted_before).then_some(block));
+            if wants && !wanted_before {
+                wanted.push(block);
+            }
             replace(&mut self.since_change, old.clone(), &since_change(&new));
             replace(&mut self.accesses, old, &new);
         }
@@ -118,7 +122,9 @@ impl LiveRange {
                 for &predecessor in cfg.predecessors(block) {
                     self.edges_mut(predecessor).live_out = 1;
                     let (_, writes) = outline(&self.accesses[self.span(predecessor)]);
-                    blocks.extend((!writes).then_some(predecessor));
+                    if !writes {
+                        blocks.push(predecessor);
+                    }
                 }
             }
         }
@@ -161,7 +167,7 @@ impl LiveRange {
             Some(access) => access.reads != 0,
             None => self.edges_of(block).is_some_and(|edges| edges.live_out != 0),
         };
-        self.held_at(block, next).filter(|_| wanted)
+        if wanted { self.held_at(block, next) } else { None }
     }
 
     fn count_before(&self, place: SlotIndex) -> usize {

@@ -98,12 +98,13 @@ impl<'a> Pointers<'a> {
                 let is_final = linkage.is_some_and(|words| {
                     !["extern", "weak", "linkonce", "common"].iter().any(|word| words.contains(word))
                 });
-                (if linkage.is_some() { Kind::Global } else { Kind::Other }, ty.filter(|_| is_final))
+                let kind = if linkage.is_some() { Kind::Global } else { Kind::Other };
+                (kind, if is_final { ty } else { None })
             }
             (_, Some(step)) => match step.opcode {
                 "alloca" => {
                     let is_single = step.items.iter().skip(1).all(|item| item.starts_with('a'));
-                    (Kind::FunctionLocal, step.items.first().copied().filter(|_| is_single))
+                    (Kind::FunctionLocal, if is_single { step.items.first().copied() } else { None })
                 }
                 "call" if step.items.first().and_then(|call| call.split('@').next()).is_some_and(is_noalias) => {
                     (Kind::FunctionLocal, None)

@@ -184,7 +184,7 @@ impl<'a> Pointers<'a> {
         if let Some(constant) = value.integer().map(i64::cast_unsigned) {
             return (!constant | above, constant & !above);
         }
-        let Some(step) = value.expression(self.function).filter(|_| depth > 0) else { return (above, 0) };
+        let (Some(step), 1..) = (value.expression(self.function), depth) else { return (above, 0) };
         let known = |index| step.operand(index).map_or((0, 0), |value| self.known_bits(value, bits, depth - 1));
         let shift = step.operand(1).and_then(Value::integer).filter(|shift| (0..bits.into()).contains(shift));
         let at_most = |most: u64| !u64::MAX.checked_shr(most.leading_zeros()).unwrap_or(0);
@@ -250,7 +250,9 @@ impl<'a> Sum<'a> {
             term.is_exact = false;
         }
         term.scale = wrap(term.scale, self.bits);
-        self.terms.extend((term.scale != 0).then_some(term));
+        if term.scale != 0 {
+            self.terms.push(term);
+        }
     }
 
     /// How far this pointer is ahead of another with the same base.

@@ -81,7 +81,7 @@ impl Slot {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Slots([u64; Slot::MARK.0 as usize / 64 + 1]);
 
 impl Slots {

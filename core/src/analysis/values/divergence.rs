@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::action::{Slot, Slots};
 use super::{Code, Fuel};
-use crate::analysis::{Cfg, PostDominators, Sweeps};
+use crate::analysis::{PostDominators, Sweeps};
 use crate::ir::{BlockId, Inst};
 use crate::target::{Bank, PhysReg, Prop, op};
 
@@ -31,11 +31,11 @@ impl Divergence {
             skips_barrier: false,
             parts_barriers: false,
         };
-        let (ranks, regions) = (code.ranks(), Regions::new(code));
+        let regions = Regions::new(code);
         let mut starts = vec![Slots::NONE; count];
-        code.roots
-            .iter()
-            .for_each(|root| starts[root.index()] = at_entry(*root == BlockId::ENTRY && function.is_entry_function()));
+        for &root in &code.roots {
+            starts[root.index()] = at_entry(root == BlockId::ENTRY && function.is_entry_function());
+        }
         let mut is_fork = vec![false; count];
         let mut sweeps = Sweeps::new(code.order.len());
         while let Some(rank) = sweeps.pop() {
@@ -53,7 +53,7 @@ impl Divergence {
                 written(inst).for_each(|slot| differing.set(slot, differs));
             }
             let mut flow = |to: BlockId, slots: &Slots| {
-                if let Some(rank) = ranks[to.index()]
+                if let Some(rank) = code.rank(to)
                     && starts[to.index()].add_all(slots)
                 {
                     sweeps.revisit(rank);
@@ -79,9 +79,10 @@ impl Divergence {
 /// A kernel's SGPRs start the same in each wave. The trap temporaries may hold the wave's id.
 fn at_entry(is_kernel: bool) -> Slots {
     let mut differing = Slots::ALL;
-    let sgprs =
-        (0..).map_while(PhysReg::sgpr).chain([PhysReg::EXEC, PhysReg::VCC, PhysReg::M0, PhysReg::SCC, PhysReg::MODE]);
-    sgprs.filter(|_| is_kernel).flat_map(Slot::all_of).for_each(|slot| differing.set(slot, false));
+    if is_kernel {
+        let named = [PhysReg::EXEC, PhysReg::VCC, PhysReg::M0, PhysReg::SCC, PhysReg::MODE];
+        (0..).map_while(PhysReg::sgpr).chain(named).flat_map(Slot::all_of).for_each(|slot| differing.set(slot, false));
+    }
     differing
 }
 
@@ -143,9 +144,9 @@ impl<'a> Regions<'a> {
             blocks.clone().map(|block| insts(block).any(|inst| inst.opcode.is_barrier_start())).collect();
         Self {
             code,
-            post_dominators: PostDominators::new(code.function),
+            post_dominators: PostDominators::with_cfg(code.function, code.cfg),
             written: blocks.map(written_in).collect(),
-            reaches_barrier: Cfg::new(code.function).reaching(has_barrier.clone()),
+            reaches_barrier: code.cfg.reaching(has_barrier.clone()),
             has_barrier,
         }
     }

@@ -22,7 +22,7 @@ impl Wave {
     pub(super) fn write(self, registers: &mut Registers, to: Slot, mut value: Value) {
         if to.is_vector() {
             value.lanes = registers.lanes(Slot::EXEC);
-        } else if self.is_wave64 && to != to.lower() {
+        } else if self.is_wave64() && to != to.lower() {
             let lower = registers.read(Source::Slot(to.lower()));
             registers.describe(to.lower(), Value { lanes: Lanes::UNKNOWN, ..lower });
         }
@@ -32,13 +32,13 @@ impl Wave {
 
     fn set(self, registers: &mut Registers, to: Slot, is_mask: bool, formula: Formula) {
         let lanes = if is_mask { self.mask(registers, to, formula) } else { Lanes::UNKNOWN };
-        let value = if is_mask && self.is_wave64 {
+        let value = if is_mask && self.is_wave64() {
             self.write(registers, to.next(), Value::unknown());
             Value::unknown()
         } else {
             self.number(registers, formula)
         };
-        let is_open = value.number.value().is_none() && !(is_mask && self.is_wave64);
+        let is_open = value.number.value().is_none() && !(is_mask && self.is_wave64());
         self.write(registers, to, Value { lanes, ..value });
         match formula {
             Formula::SomeActiveLanes => registers.name(to),
@@ -53,14 +53,17 @@ impl Wave {
         match formula {
             Formula::FirstLane(a) if registers.is_inhabited(registers.lanes(Slot::EXEC)) => {
                 let value = registers.read(a);
-                let Some(items) = value.by_item.filter(|_| registers.has_all_lanes_on()) else {
-                    return value.number.into();
-                };
-                Value::of_items((0..items.len()).map(|item| items[item - item % self.lanes() as usize]).collect())
+                match value.by_item {
+                    Some(items) if registers.has_all_lanes_on() => {
+                        let first_of_wave = |item: usize| items[item - item % self.size as usize];
+                        Value::of_items((0..items.len()).map(first_of_wave).collect())
+                    }
+                    _ => value.number.into(),
+                }
             }
             Formula::LanesBelow { is_upper } => match self.scope {
                 Scope::Workgroup { items } => {
-                    Value::of_items((0..items).map(|item| lanes_below(item % self.lanes(), is_upper)).collect())
+                    Value::of_items((0..items).map(|item| lanes_below(item % self.size, is_upper)).collect())
                 }
                 Scope::Wave => Value::unknown(),
             },
@@ -69,7 +72,7 @@ impl Wave {
     }
 
     fn lanes_of(self, registers: &Registers, source: Source) -> Lanes {
-        let is_whole = !self.is_wave64 || source.slot().is_none();
+        let is_whole = !self.is_wave64() || source.slot().is_none();
         match (registers.read(source).number.value(), source) {
             (Some(0), _) if is_whole => Lanes::NONE,
             (Some(u32::MAX), _) if is_whole => Lanes::ALL,
@@ -119,7 +122,7 @@ impl Wave {
                     false if registers.is_inhabited(lanes) => return None,
                     false => registers.existing = registers.existing & (!lanes).at_most(),
                 }
-                if !(is_mask && self.is_wave64) {
+                if !(is_mask && self.is_wave64()) {
                     let order = if answer { Order::GREATER } else { Order::EQUAL };
                     compare(&mut registers, Source::Slot(of), order, Source::Constant(0), false)?;
                 }

@@ -28,8 +28,10 @@ mod slice;
 mod trace;
 mod value;
 mod variants;
+mod walk;
 
 use std::ops::{Index, Range};
+use std::rc::Rc;
 
 use smallvec::SmallVec;
 
@@ -37,7 +39,7 @@ use self::action::{Action, Slot, Slots};
 use self::divergence::Divergence;
 use self::lanes::Lanes;
 use self::slice::Placed;
-use super::Sweeps;
+use super::{Cfg, Sweeps};
 use crate::ir::{BlockId, Function, Inst};
 use crate::target::{Prop, Subtarget, op};
 pub use action::Source;
@@ -47,6 +49,7 @@ pub use registers::Registers;
 pub use trace::{Mask, Plan, Question, Shown, Trace, Way};
 pub use value::Value;
 pub use variants::Variants;
+pub use walk::Walk;
 
 /// The work that an analysis may still do, in steps of about one instruction.
 pub struct Fuel(usize);
@@ -73,9 +76,12 @@ pub struct Code<'a> {
     /// `None` does nothing.
     pub insts: Vec<Option<&'a Inst>>,
     /// The positions of each block's instructions.
-    pub blocks: Vec<Range<u32>>,
+    pub blocks: &'a [Range<u32>],
+    pub cfg: &'a Cfg,
     /// The blocks that may run, those before their successors as far as loops allow.
     pub order: &'a [BlockId],
+    /// Each block's place in that order. It is past the end for one that never runs.
+    pub ranks: &'a [u32],
     /// The entry, and the blocks that only a computed jump can reach.
     pub roots: Vec<BlockId>,
 }
@@ -85,10 +91,8 @@ impl<'a> Code<'a> {
         self.blocks[block.index()].clone().filter_map(|at| Some((at, self.insts[at as usize]?)))
     }
 
-    fn ranks(&self) -> Vec<Option<usize>> {
-        let mut ranks = vec![None; self.blocks.len()];
-        self.order.iter().enumerate().for_each(|(rank, block)| ranks[block.index()] = Some(rank));
-        ranks
+    fn rank(&self, block: BlockId) -> Option<usize> {
+        Some(self.ranks[block.index()] as usize).filter(|&rank| rank < self.order.len())
     }
 
     /// Whether `v0` starts as the work-item's id: it is no fragment, no called function and no graphics shader.
@@ -117,12 +121,13 @@ impl Scope {
 #[derive(Clone, Copy)]
 struct Wave {
     scope: Scope,
-    is_wave64: bool,
+    /// In lanes.
+    size: u32,
 }
 
 impl Wave {
-    fn lanes(self) -> u32 {
-        if self.is_wave64 { 64 } else { 32 }
+    fn is_wave64(self) -> bool {
+        self.size == 64
     }
 }
 
@@ -136,22 +141,15 @@ pub struct Segment {
     /// The positions of its instructions.
     pub steps: Range<u32>,
     /// The first may belong to the instruction whose test ended the segment before.
-    actions: Vec<Placed>,
+    actions: Box<[Placed]>,
     test: Option<Action>,
     /// Whether the test has the same answer in all of the scope.
     is_uniform: bool,
     /// After a test, where its branch leads. Or else, where the block does.
     successors: SmallVec<[BlockId; 2]>,
     /// At its start: what is live, and what waves may have written while they were apart.
-    live: Slots,
-    rejoined: Option<Box<Slots>>,
-}
-
-impl Segment {
-    fn new(block: BlockId, steps: Range<u32>) -> Self {
-        let (actions, successors) = (Vec::new(), SmallVec::new());
-        Self { block, steps, actions, test: None, is_uniform: true, successors, live: Slots::NONE, rejoined: None }
-    }
+    live: Rc<Slots>,
+    rejoined: Option<Rc<Slots>>,
 }
 
 /// A function, cut down to what bears on its values.
@@ -171,7 +169,7 @@ impl Flow {
     pub fn new(code: &Code, scope: Scope, wanted: fn(&Inst) -> Source, fuel: &mut Fuel) -> Option<Self> {
         let divergence = if scope == Scope::Wave { None } else { Some(Divergence::new(code, fuel)?) };
         let (segments, firsts) = slice::segments(code, wanted, divergence.as_ref(), fuel)?;
-        let wave = Wave { scope, is_wave64: !code.subtarget.is_wave32() };
+        let wave = Wave { scope, size: code.subtarget.wave_size() };
         let start = |&block: &BlockId| {
             let mut registers = Registers::with_exec(Lanes::ENTRY);
             if let (Scope::Workgroup { items }, BlockId::ENTRY) = (scope, block)
@@ -213,10 +211,6 @@ impl Flow {
         }
         Some(states)
     }
-
-    pub fn walk(&self, segment: SegmentId, registers: Registers) -> Walk<'_> {
-        Walk { flow: self, segment, actions: &self[segment].actions, registers }
-    }
 }
 
 impl Index<SegmentId> for Flow {
@@ -224,71 +218,5 @@ impl Index<SegmentId> for Flow {
 
     fn index(&self, id: SegmentId) -> &Segment {
         &self.segments[id.0 as usize]
-    }
-}
-
-/// One way out of a segment.
-pub struct Exit {
-    pub to: SegmentId,
-    pub enters_block: bool,
-    pub registers: Registers,
-}
-
-/// One state on its way through one segment.
-#[derive(Clone)]
-pub struct Walk<'a> {
-    flow: &'a Flow,
-    segment: SegmentId,
-    /// Those that are left.
-    actions: &'a [Placed],
-    registers: Registers,
-}
-
-impl Walk<'_> {
-    /// Goes on to just before an instruction.
-    pub fn before(&mut self, position: u32) -> &mut Registers {
-        while let [(at, action), rest @ ..] = self.actions
-            && *at < position
-        {
-            self.flow.wave.execute(&mut self.registers, action);
-            self.actions = rest;
-        }
-        &mut self.registers
-    }
-
-    pub fn finish(mut self, fuel: &mut Fuel) -> Option<Vec<Exit>> {
-        fuel.spend(self.actions.len() + self.registers.slots().len())?;
-        self.before(u32::MAX);
-        let (flow, segment) = (self.flow, &self.flow[self.segment]);
-        let exit = |block: Option<&BlockId>, mut registers: Registers| {
-            let to = block.map_or(SegmentId(self.segment.0 + 1), |block| flow.firsts[block.index()]);
-            flow[to].rejoined.iter().for_each(|written| registers.forget_numbers(written));
-            registers.keep_only(&flow[to].live);
-            Exit { to, enters_block: block.is_some(), registers }
-        };
-        let Some((action, test)) = segment.test.and_then(|action| Some((action, action.test()?))) else {
-            return Some(segment.successors.iter().map(|block| exit(Some(block), self.registers.clone())).collect());
-        };
-
-        let answers =
-            [true, false].map(|answer| Some((answer, flow.wave.assume(self.registers.clone(), test, answer)?)));
-        let waves_differ = !segment.is_uniform && answers.iter().all(Option::is_some);
-        let mut exits = Vec::new();
-        for (answer, assumed) in answers.into_iter().flatten() {
-            let mut registers = if segment.is_uniform { assumed } else { self.registers.clone() };
-            match action {
-                Action::Branch { when, .. } if when == answer => {
-                    exits.push(exit(segment.successors.first(), registers))
-                }
-                Action::Test(_) => {
-                    let scc = if waves_differ { Value::unknown() } else { Number::constant(answer.into()).into() };
-                    flow.wave.write(&mut registers, Slot::SCC, scc);
-                    exits.push(exit(None, registers));
-                }
-                _ => exits.push(exit(None, registers)),
-            }
-        }
-        exits.dedup_by(|a, b| a.to == b.to && a.registers == b.registers);
-        Some(exits)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// Enough for a signed range with two values left out.
 const MAX_RANGES: usize = 4;
@@ -12,10 +12,11 @@ const MODULUS: i64 = 1 << 32;
 type Ranges = SmallVec<[(u32, u32); MAX_RANGES]>;
 
 /// A set of numbers that is never empty.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Number {
-    /// Inclusive, rising and apart.
-    ranges: Ranges,
+    /// The first `count` are inclusive, rising and apart. The others are `(0, 0)`.
+    ranges: [(u32, u32); MAX_RANGES],
+    count: u8,
     zeros: u32,
     ones: u32,
 }
@@ -80,11 +81,11 @@ pub fn low_bits(count: u32) -> u32 {
 
 impl Number {
     pub fn unknown() -> Self {
-        Self { ranges: smallvec![(0, u32::MAX)], zeros: 0, ones: 0 }
+        Self::with_bits(0, 0)
     }
 
     pub fn constant(value: u32) -> Self {
-        Self { ranges: smallvec![(value, value)], zeros: !value, ones: value }
+        Self::with_bits(!value, value)
     }
 
     /// The bounds and the common bits of some numbers.
@@ -122,7 +123,9 @@ impl Number {
         let (min, max) = (ranges.first()?.0, ranges.last()?.1);
         let shared = !low_bits(u32::BITS - (min ^ max).leading_zeros());
         let (zeros, ones) = (zeros | (!min & shared), ones | (min & shared));
-        (zeros & ones == 0).then_some(Self { ranges, zeros, ones })
+        let mut number = Self { ranges: Default::default(), count: ranges.len() as u8, zeros, ones };
+        number.ranges[..ranges.len()].copy_from_slice(&ranges);
+        (zeros & ones == 0).then_some(number)
     }
 
     pub fn value(&self) -> Option<u32> {
@@ -134,21 +137,25 @@ impl Number {
     }
 
     fn max(&self) -> u32 {
-        self.ranges[self.ranges.len() - 1].1
+        self.ranges[usize::from(self.count) - 1].1
+    }
+
+    fn parts(&self) -> &[(u32, u32)] {
+        &self.ranges[..self.count.into()]
     }
 
     pub fn ranges(&self) -> impl Iterator<Item = RangeInclusive<u32>> {
-        self.ranges.iter().map(|&(low, high)| low..=high)
+        self.parts().iter().map(|&(low, high)| low..=high)
     }
 
     fn wide(&self) -> impl Iterator<Item = (i64, i64)> + Clone {
-        self.ranges.iter().map(|&(low, high)| (low.into(), high.into()))
+        self.parts().iter().map(|&(low, high)| (low.into(), high.into()))
     }
 
     /// Whether it holds every number that `other` does.
     pub fn covers(&self, other: &Self) -> bool {
-        let is_inside = |part: &(u32, u32)| self.ranges.iter().any(|whole| whole.0 <= part.0 && part.1 <= whole.1);
-        self.zeros & !other.zeros == 0 && self.ones & !other.ones == 0 && other.ranges.iter().all(is_inside)
+        let is_inside = |part: &(u32, u32)| self.parts().iter().any(|whole| whole.0 <= part.0 && part.1 <= whole.1);
+        self.zeros & !other.zeros == 0 && self.ones & !other.ones == 0 && other.parts().iter().all(is_inside)
     }
 
     pub fn join(&self, other: &Self) -> Self {
@@ -176,7 +183,9 @@ impl Number {
     }
 
     pub(super) fn with_bits(zeros: u32, ones: u32) -> Self {
-        Self { ranges: smallvec![(ones, !zeros)], zeros, ones }
+        let mut ranges = [(0, 0); MAX_RANGES];
+        ranges[0] = (ones, !zeros);
+        Self { ranges, count: 1, zeros, ones }
     }
 
     /// Those of its numbers in which the bits of `mask` are all set, or else all clear.
@@ -195,7 +204,8 @@ impl Number {
         }
         let less = order.contains(Order::LESS).then(|| (0, i64::from(other.max()) - 1));
         let greater = order.contains(Order::GREATER).then(|| (i64::from(other.min()) + 1, MODULUS - 1));
-        let allowed = other.wide().filter(|_| order.contains(Order::EQUAL)).chain(less).chain(greater);
+        let equal = order.contains(Order::EQUAL).then(|| other.wide());
+        let allowed = equal.into_iter().flatten().chain(less).chain(greater);
         let common =
             allowed.flat_map(|allowed| self.wide().map(move |own| (own.0.max(allowed.0), own.1.min(allowed.1))));
         let (zeros, ones) = if order == Order::EQUAL { (other.zeros, other.ones) } else { (0, 0) };
@@ -265,7 +275,7 @@ mod tests {
         let number = number.prop_map(|(edge, distance, shift)| edge.wrapping_add_signed(distance << shift));
         (prop::collection::vec(number, 1..7), 0..3).prop_map(|(all, how)| {
             let joined = all.iter().map(|&one| Number::constant(one)).reduce(|a, b| a.join(&b)).unwrap();
-            let set = [joined.residue(3), joined, Number::of_all(&all)][how as usize].clone();
+            let set = [joined.residue(3), joined, Number::of_all(&all)][how as usize];
             (all, set)
         })
     }

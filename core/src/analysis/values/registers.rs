@@ -31,6 +31,10 @@ impl Registers {
         Self { known, relations: Vec::new(), existing: Lanes::ALL, inhabited: Lanes::ALL }
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.known.shrink_to_fit();
+    }
+
     pub(super) fn get(&self, slot: Slot) -> Option<&Value> {
         self.position(slot).ok().map(|index| &self.known[index].1)
     }

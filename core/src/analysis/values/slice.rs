@@ -1,15 +1,17 @@
 //! Keeps the actions that bear on a branch, on the exec mask or on what the caller asks for, and cuts the blocks
 //! into segments that each end at a test.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::action::{Action, Slot, Slots, Source};
 use super::divergence::Divergence;
-use super::lower::lower;
+use super::lower::{lower, writes_by_index};
 use super::{Code, Fuel, Segment, SegmentId};
-use crate::analysis::{Cfg, Sweeps};
+use crate::analysis::{Interner, Sweeps};
 use crate::ir::{BlockId, Inst, Operand};
-use crate::target::{PhysReg, Prop};
+use crate::target::{PhysReg, Prop, op};
 
 const ALWAYS_LIVE: [Slot; 3] = [Slot::EXEC, Slot::of(PhysReg::EXEC_HI), Slot::MARK];
 
@@ -22,40 +24,55 @@ pub fn segments(
     divergence: Option<&Divergence>,
     fuel: &mut Fuel,
 ) -> Option<(Vec<Segment>, Vec<SegmentId>)> {
-    let actions: Vec<Vec<Placed>> = code.function.blocks().map(|block| actions_of(code, block, wanted)).collect();
+    // A vector register bears on nothing else, unless it is asked for or one of its lanes is read.
+    let reads_vectors = |inst: &&Inst| inst.opcode == op::V_READFIRSTLANE_B32 || wanted(inst) != Source::Unknown;
+    let follows_vectors = code.insts.iter().flatten().any(reads_vectors);
+    let actions: Vec<Box<[Placed]>> =
+        code.function.blocks().map(|block| actions_of(code, block, wanted, follows_vectors)).collect();
     let live_out = liveness(code, &actions, fuel)?;
 
     let (mut segments, mut firsts) = (Vec::new(), vec![SegmentId(0); code.blocks.len()]);
+    let mut sets = Interner::default();
     for &block in code.order {
-        let (first, steps) = (segments.len(), code.blocks[block.index()].clone());
+        let (first, Range { start, mut end }) = (segments.len(), code.blocks[block.index()].clone());
         firsts[block.index()] = SegmentId(first as u32);
         let mut walk = Backwards::new(code, &live_out[block.index()]);
-        let mut segment = Segment {
-            successors: unconditional_successors(code, block, &actions[block.index()]),
-            ..Segment::new(block, steps.clone())
-        };
-        for &(at, action) in actions[block.index()].iter().rev() {
-            if action.test().is_some() && walk.needs(&action) {
-                segment.steps.start = at + 1;
-                segment.live = walk.live.clone();
-                let earlier = Segment {
-                    test: Some(action),
-                    is_uniform: divergence.is_none_or(|divergence| !divergence.differs[at as usize]),
-                    successors: code.insts[at as usize].and_then(target).into_iter().collect(),
-                    ..Segment::new(block, steps.start..at + 1)
-                };
-                segments.push(std::mem::replace(&mut segment, earlier));
-            } else if walk.needs(&action) {
-                segment.actions.push((at, action));
+        let mut earlier = actions[block.index()].iter().rev();
+        // The test that ends the segment, with its position. The block's last segment has none.
+        let mut ending: Option<Placed> = None;
+        loop {
+            let (mut kept, mut opening) = (Vec::new(), None);
+            for &(at, action) in earlier.by_ref() {
+                if walk.needs(&action) && action.test().is_some() {
+                    opening = Some((at, action));
+                    break;
+                } else if walk.needs(&action) {
+                    kept.push((at, action));
+                }
+                walk.pass(&action);
             }
-            walk.pass(&action);
+            let differs = |(at, _): Placed| divergence.is_some_and(|divergence| divergence.differs[at as usize]);
+            let rejoined = divergence.and_then(|divergence| divergence.rejoined[block.index()].as_deref());
+            segments.push(Segment {
+                block,
+                steps: opening.map_or(start, |(at, _)| at + 1)..end,
+                actions: kept.into_iter().rev().collect(),
+                test: ending.map(|(_, test)| test),
+                is_uniform: !ending.is_some_and(differs),
+                successors: match ending {
+                    Some((at, _)) => code.insts[at as usize].and_then(target).into_iter().collect(),
+                    None => unconditional_successors(code, block, &actions[block.index()]),
+                },
+                live: sets.intern(&walk.live),
+                rejoined: if opening.is_none() { rejoined.map(|written| sets.intern(written)) } else { None },
+            });
+            let Some((at, test)) = opening else { break };
+            walk.pass(&test);
+            (ending, end) = (opening, at + 1);
         }
-        segment.live = walk.live;
-        segment.rejoined = divergence.and_then(|divergence| divergence.rejoined[block.index()].clone());
-        segments.push(segment);
         segments[first..].reverse();
-        segments[first..].iter_mut().for_each(|segment| segment.actions.reverse());
     }
+    segments.shrink_to_fit();
     Some((segments, firsts))
 }
 
@@ -63,16 +80,23 @@ pub fn target(inst: &Inst) -> Option<BlockId> {
     inst.operands.iter().find_map(Operand::block)
 }
 
-fn actions_of(code: &Code, block: BlockId, wanted: fn(&Inst) -> Source) -> Vec<Placed> {
+fn actions_of(code: &Code, block: BlockId, wanted: fn(&Inst) -> Source, follows_vectors: bool) -> Box<[Placed]> {
     let (mut placed, mut actions) = (Vec::new(), Vec::new());
-    for (at, inst) in code.insts_of(block) {
+    for (at, inst) in code.insts_of(block).filter(|(_, inst)| follows_vectors || !writes_only_vectors(inst)) {
         actions.extend(wanted(inst).slot().map(Action::Keep));
         lower(inst, code.subtarget, &mut actions);
         let is_edge = target(inst).is_some_and(|target| code.function.successors(block).any(|next| next == target));
         let followed = actions.drain(..).filter(|action| is_edge || !matches!(action, Action::Branch { .. }));
         placed.extend(followed.map(|action| (at, action)));
     }
-    placed
+    placed.into()
+}
+
+fn writes_only_vectors(inst: &Inst) -> bool {
+    inst.has(Prop::VALU | Prop::VMEM | Prop::DS)
+        && !inst.is_unknown()
+        && !writes_by_index(inst)
+        && inst.defs().all(|def| def.reg.phys().is_some_and(PhysReg::is_vector))
 }
 
 /// Where a block leads if none of the branches whose tests are followed is taken.
@@ -117,8 +141,8 @@ impl Backwards {
 }
 
 /// What is live at the end of each block.
-fn liveness(code: &Code, actions: &[Vec<Placed>], fuel: &mut Fuel) -> Option<Vec<Slots>> {
-    let (cfg, ranks, last) = (Cfg::new(code.function), code.ranks(), code.order.len().saturating_sub(1));
+fn liveness(code: &Code, actions: &[Box<[Placed]>], fuel: &mut Fuel) -> Option<Vec<Slots>> {
+    let last = code.order.len().saturating_sub(1);
     let mut always = Slots::NONE;
     ALWAYS_LIVE.into_iter().for_each(|slot| always.set(slot, true));
     let mut live_out = vec![always; code.blocks.len()];
@@ -128,8 +152,8 @@ fn liveness(code: &Code, actions: &[Vec<Placed>], fuel: &mut Fuel) -> Option<Vec
         fuel.spend(actions[block.index()].len())?;
         let mut walk = Backwards::new(code, &live_out[block.index()]);
         actions[block.index()].iter().rev().for_each(|(_, action)| walk.pass(action));
-        for earlier in cfg.predecessors(block) {
-            if let Some(rank) = ranks[earlier.index()]
+        for &earlier in code.cfg.predecessors(block) {
+            if let Some(rank) = code.rank(earlier)
                 && live_out[earlier.index()].add_all(&walk.live)
             {
                 sweeps.revisit(last - rank);

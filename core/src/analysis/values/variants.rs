@@ -58,6 +58,9 @@ impl Variants {
             });
         }
         self.states.retain(|known| !registers.covers(&known.registers));
+        // Most points have one state or two, and each point keeps its own.
+        registers.shrink_to_fit();
+        self.states.reserve_exact(1);
         self.states.push(Variant { registers, is_followed: false });
         if self.states.len() > scope.max_variants() {
             self.overflows += 1;
@@ -116,7 +119,7 @@ impl Variants {
         let keeps_residue = is_counter && scope != Scope::Wave && !is_bare;
         for mut variant in std::mem::take(&mut self.states) {
             let own = variant.registers.get(slot);
-            let number = if keeps_residue { residue(own) } else { common.number.clone() };
+            let number = if keeps_residue { residue(own) } else { common.number };
             variant.registers.describe(slot, Value { number, ..common.clone() });
             if !self.iter().any(|known| *known == variant.registers) {
                 self.states.push(Variant { is_followed: false, ..variant });

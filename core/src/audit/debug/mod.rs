@@ -108,5 +108,6 @@ fn misdescribes(
     if let Some(def) = dropped.find(|&def| !later(def).is_some_and(|def| defines(after, def, reg))) {
         return Some(Harm::LostDefinition(reg, def));
     }
-    added.find(|_| matches!(new.source, Source::Local(_))).map(|def| Harm::OtherDefinition(reg, def))
+    let Source::Local(_) = new.source else { return None };
+    added.next().map(|def| Harm::OtherDefinition(reg, def))
 }

@@ -45,12 +45,16 @@ impl Variable {
 
     /// `None` for a label.
     pub(super) fn identity<'a>(ir: &'a Facts, inst: &'a Inst) -> Option<Identity<'a>> {
-        let mut nodes = nodes(inst).filter(|_| inst.opcode != op::DBG_LABEL);
+        if inst.opcode == op::DBG_LABEL {
+            return None;
+        }
+        let mut nodes = nodes(inst);
         let variable = nodes.next()?;
         let location = inst.debug_location.as_ref();
         let inlined_at = location.and_then(|location| ir.field(location, "inlinedAt"));
         // A dump gives only the name, so the location has to tell namesakes and inlined copies apart.
-        let scope = location.filter(|_| ir.node(variable).is_some_and(|node| node.starts_with("!\"")));
+        let is_only_named = ir.node(variable).is_some_and(|node| node.starts_with("!\""));
+        let scope = if is_only_named { location } else { None };
         let fragment =
             nodes.next().and_then(|expression| Some(ir.node(expression)?.split_once("DW_OP_LLVM_fragment")?.1));
         Some(Identity { variable, scope, inlined_at, fragment })

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 use crate::ir::{Function, Inst, InstId};
 use crate::target::{Bank, Counter, Generation, Opcode, PhysReg, Prop, Role, Subtarget, Wait, op};
+pub use operands::reads;
 pub use stream::{Port, Stream};
 pub use tokens::left_by_caller;
 
@@ -40,14 +41,17 @@ impl Place {
     }
 
     pub fn overlaps(self, other: Self) -> bool {
-        match (self.min(other), self.max(other)) {
+        match (self, other) {
             (Self::Reg(one), Self::Reg(other)) => one.overlaps(other),
-            (Self::Reg(reg), Self::OtherHalf(half)) => {
-                (reg.bank(), reg.index(), reg.bits()) == (half.bank(), half.index(), half.bits()) && reg != half
-            }
-            (Self::Reg(reg), Self::VectorRegs) => reg.is_vector(),
-            (Self::Reg(reg), Self::ScalarRegs) => reg.bank() == Bank::Sgpr,
-            (one, other) => one == other,
+            (Self::Reg(reg), place) | (place, Self::Reg(reg)) => match place {
+                Self::OtherHalf(half) => {
+                    (reg.bank(), reg.index(), reg.bits()) == (half.bank(), half.index(), half.bits()) && reg != half
+                }
+                Self::VectorRegs => reg.is_vector(),
+                Self::ScalarRegs => reg.bank() == Bank::Sgpr,
+                _ => false,
+            },
+            _ => self == other,
         }
     }
 }
@@ -61,7 +65,7 @@ pub enum Hold {
     Read,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Access {
     Read,
     Write,
@@ -71,7 +75,7 @@ pub enum Access {
     Fence(InstId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Touch {
     pub place: Place,
     pub access: Access,
@@ -124,7 +128,7 @@ impl Doubt {
 }
 
 /// One count of one operation in flight.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Token {
     pub stream: Stream,
     pub hold: Hold,
@@ -137,7 +141,14 @@ pub struct Token {
     pub overtakes: Option<Doubt>,
 }
 
-#[derive(Clone, Debug, Default)]
+impl Token {
+    /// Whether it is the count that holds its instruction's results.
+    pub fn has_results(&self) -> bool {
+        self.hold == Hold::Write && self.stream.stage_of().is_empty()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Effects {
     pub wait: Wait,
     /// Streams that are emptied here, without a wait on their counter.
@@ -169,8 +180,7 @@ impl Effects {
             calls: inst.has(Prop::CALL),
             ignores_operand: ignores_operand(inst, subtarget),
         };
-        // `S_ENDPGM` and its variants are the returns in the SOPP format. They have no caller.
-        if inst.has(Prop::RETURN) && !inst.has(Prop::CALL | Prop::SOPP) {
+        if inst.has(Prop::RETURN) && !inst.has(Prop::CALL) && !ends_program(inst) {
             effects.returns();
         }
         effects
@@ -204,6 +214,16 @@ impl Effects {
             _ => doubt,
         }
     }
+}
+
+/// `S_ENDPGM` and its variants are the returns in the SOPP format. They have no caller.
+pub fn ends_program(inst: &Inst) -> bool {
+    inst.has(Prop::RETURN) && inst.has(Prop::SOPP)
+}
+
+/// Whether it is of the FLAT format, and its opcode does not say which memory it goes to.
+pub fn is_generic_flat(inst: &Inst) -> bool {
+    inst.has(Prop::FLAT) && !inst.has(Prop::SEGMENT_SPECIFIC_FLAT)
 }
 
 fn ignores_operand(inst: &Inst, subtarget: &Subtarget) -> bool {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Access, Place, Touch};
 use crate::ir::{AddressSpace, Inst, RegOperand};
-use crate::target::{Bank, Feature, PhysReg, Prop, Subtarget};
+use crate::target::{Bank, Feature, PhysReg, Prop, SubReg, Subtarget};
 
 pub fn touches(inst: &Inst, subtarget: &Subtarget) -> SmallVec<[Touch; 4]> {
     let mut touches = SmallVec::new();
@@ -43,6 +43,12 @@ fn lds_access(inst: &Inst) -> Option<Access> {
 /// The explicit results, or the explicit sources.
 pub fn explicit(inst: &Inst, results: bool) -> impl Iterator<Item = PhysReg> {
     inst.regs().filter(move |operand| !operand.is_implicit() && operand.is_def() == results).filter_map(real)
+}
+
+/// Whether an operand reads some of a result. The register may be a virtual one.
+pub fn reads(used: &RegOperand, result: &RegOperand) -> bool {
+    let lanes = |operand: &RegOperand| operand.sub.map_or(!0, SubReg::lanes);
+    !used.is_undef() && used.reg.overlaps(result.reg) && lanes(used) & lanes(result) != 0
 }
 
 /// The register, if its value matters.

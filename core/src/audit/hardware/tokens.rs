@@ -1,7 +1,7 @@
 //! What each instruction leaves in flight.
 
 use super::operands::{Reach, explicit, real};
-use super::{Doubt, Hold, Place, Port, Stream, Token, barrier_of};
+use super::{Doubt, Hold, Place, Port, Stream, Token, barrier_of, is_generic_flat};
 use crate::ir::Inst;
 use crate::target::{Counter, Feature, Generation, PhysReg, Prop, Role, Subtarget, export, op};
 
@@ -142,7 +142,7 @@ fn vector_memory(inst: &Inst, subtarget: &Subtarget, tokens: &mut Vec<Token>) {
         main.places.push(Place::Lds);
     }
 
-    if inst.has(Prop::FLAT) && !inst.has(Prop::SEGMENT_SPECIFIC_FLAT) {
+    if is_generic_flat(inst) {
         flat(main, operation(Stream::Lds).by(Some(Port::Lds)), Reach::of(inst), generation, tokens);
     } else {
         tokens.push(main);

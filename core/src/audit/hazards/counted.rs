@@ -57,17 +57,24 @@ fn stream(hazard: &Hazard, inst: &Inst, subtarget: &Subtarget) -> Option<Stream>
         let is_xdl = inst.has(Prop::WMMA_XDL) || !subtarget.has(Feature::Gfx1250Insts);
         inst.has(Prop::DOT) || (inst.has(Prop::WMMA | Prop::SWMMAC) && is_xdl)
     };
-    Some(match () {
-        () if inst.has(Prop::FLAT) => Stream::Flat,
-        () if inst.has(Prop::DS) => Stream::Lds,
-        () if inst.has(Prop::VMEM) => Stream::BufferOrImage,
-        () if !VALU_BUT_DMA.has(inst, subtarget) => return None,
-        () if inst.has(Prop::TRANS) => Stream::Transcendental,
-        // For a direct load, LLVM and ACO tell only transcendentals apart.
-        () if hazard.remedy == Remedy::OwnWaitVdst => Stream::OtherValu,
-        () if is_matrix() => Stream::Matrix,
-        () if inst.has(Prop::DPMACC) => Stream::DoublePrecision,
-        () => Stream::OtherValu,
+    // For a direct load, LLVM and ACO tell only transcendentals apart.
+    let tells_units_apart = hazard.remedy != Remedy::OwnWaitVdst;
+    Some(if inst.has(Prop::FLAT) {
+        Stream::Flat
+    } else if inst.has(Prop::DS) {
+        Stream::Lds
+    } else if inst.has(Prop::VMEM) {
+        Stream::BufferOrImage
+    } else if !VALU_BUT_DMA.has(inst, subtarget) {
+        return None;
+    } else if inst.has(Prop::TRANS) {
+        Stream::Transcendental
+    } else if tells_units_apart && is_matrix() {
+        Stream::Matrix
+    } else if tells_units_apart && inst.has(Prop::DPMACC) {
+        Stream::DoublePrecision
+    } else {
+        Stream::OtherValu
     })
 }
 

@@ -126,8 +126,7 @@ impl TooClose {
 
     /// The blocks of the path that shows it, from the producer's on.
     pub fn path(&self, audit: &Audit) -> Vec<BlockId> {
-        let first = self.producer.map(|producer| audit.program[producer].block);
-        first.into_iter().chain(audit.trails.blocks(self.trail)).collect()
+        if self.producer.is_some() { audit.blocks(self.producer, self.trail) } else { Vec::new() }
     }
 }
 

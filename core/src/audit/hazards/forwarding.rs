@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 
 use super::{Search, TooClose};
-use crate::analysis::Cfg;
 use crate::audit::{Finding, StepId};
 use crate::hazards::{Forwarding, Hazard, Pattern, Shared, Verdict};
 use crate::target::Prop;
@@ -16,13 +15,11 @@ impl Search<'_> {
         let Some(hazard) = self.rules.rows().find(|hazard| matches!(hazard.pattern, Pattern::PartialForwarding)) else {
             return;
         };
-        let (cfg, mut mended) = (Cfg::new(self.function), FxHashSet::default());
+        let mut mended = FxHashSet::default();
         for (step, inst) in self.program.order().iter().flat_map(|&block| self.code(block)) {
-            let mut sources = if inst.has(Prop::VALU) { hazard.watched(inst) } else { continue };
-            sources.sort_by_key(|source| source.reg);
-            sources.dedup_by_key(|source| source.reg);
+            let sources = if inst.has(Prop::VALU) { hazard.watched_once(inst) } else { continue };
             if sources.len() > 1
-                && let Some(found) = self.first_write(hazard, step, &sources, &cfg, &mended)
+                && let Some(found) = self.first_write(hazard, step, &sources, &mended)
             {
                 mended.insert(step);
                 self.report(step, found.with_fix(inst, self.subtarget), findings);
@@ -36,7 +33,6 @@ impl Search<'_> {
         hazard: &'static Hazard,
         consumer: StepId,
         sources: &[Shared],
-        cfg: &Cfg,
         mended: &FxHashSet<StepId>,
     ) -> Option<TooClose> {
         let (mut budget, mut entered) = (MAX_STEPS, FxHashSet::default());
@@ -60,7 +56,7 @@ impl Search<'_> {
                     Verdict::Open | Verdict::Safe => continue 'paths,
                 }
             }
-            for &earlier in cfg.predecessors(block) {
+            for &earlier in self.program.cfg.predecessors(block) {
                 budget = budget.checked_sub(1)?;
                 if entered.insert((earlier, forwarding)) {
                     paths.push((earlier, None, forwarding));

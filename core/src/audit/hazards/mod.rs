@@ -32,11 +32,12 @@ mod scalar;
 mod state;
 mod transfer;
 
-use super::folding::fold;
-use super::{FEW_WARNINGS, Finding, Kind, Program, StepId, StepKind};
+use super::finding::sort_by_step;
+use super::folding::{distinct, fold};
+use super::{FEW_WARNINGS, Finding, Kind, Program, ROOM_FOR_PATHS, StepId};
 use crate::analysis::{Sweeps, Trails};
 use crate::ir::{BlockId, Function, Inst, Severity};
-use crate::target::{Prop, Subtarget, op};
+use crate::target::Subtarget;
 pub use finding::{Doubt, LongNop, TooClose, nops};
 pub use llc::{Mending, Setting};
 use rules::Rules;
@@ -59,11 +60,12 @@ pub(super) fn find(
 ) -> Vec<Finding> {
     let mut search = Search { program, function, subtarget, setting, rules: Rules::default() };
     search.rules = Rules::new(&search);
+    trails.make_room(ROOM_FOR_PATHS);
     let mut findings = search.pairs(trails);
     search.clauses(&mut findings);
     search.partial_forwarding(&mut findings);
     search.alone(&mut findings);
-    findings.sort_by_key(|finding| finding.step);
+    sort_by_step(&mut findings);
     fold_warnings(&mut findings);
     // A fix may need the wait states that a nop has to spare, and so may code that was not understood.
     let has_error = findings.iter().any(|finding| finding.severity() == Severity::Error);
@@ -85,18 +87,12 @@ impl<'a> Search<'a> {
 
     /// `None` for a step that leaves no code.
     fn issued(&self, step: StepId) -> Option<&'a Inst> {
-        let inst = self.inst(step);
-        let is_code = !inst.has(Prop::META) && !inst.is_inline_asm() && inst.opcode != op::BUNDLE;
-        (is_code && self.program[step].kind != StepKind::Fence).then_some(inst)
+        self.program[step].issued(self.function)
     }
 
     fn pairs(&self, trails: &mut Trails) -> Vec<Finding> {
         let order = self.program.order();
         let mut starts = vec![State::default(); self.program.block_count()];
-        let mut ranks = vec![0; starts.len()];
-        for (rank, block) in order.iter().enumerate() {
-            ranks[block.index()] = rank;
-        }
         if let Some(first) = starts.first_mut() {
             *first = State::at_entry(self);
         }
@@ -109,11 +105,11 @@ impl<'a> Search<'a> {
             self.code(block).for_each(|(step, inst)| self.advance(step, inst, &mut state, &mut findings[rank]));
             for &next in self.program.successors(block) {
                 if starts[next.index()].join(&state, |trail| trails.extend(trail, next)) {
-                    sweeps.revisit(ranks[next.index()]);
+                    sweeps.revisit(self.program.rank(next));
                 }
             }
         }
-        findings.concat()
+        findings.into_iter().flatten().collect()
     }
 }
 
@@ -123,10 +119,11 @@ fn doubt_of(finding: &Finding) -> Option<Doubt> {
 
 /// Where many warnings have one doubt, keeps the first and lists the others in it.
 fn fold_warnings(findings: &mut Vec<Finding>) {
-    let mut doubts: Vec<Doubt> = findings.iter().filter_map(doubt_of).collect();
-    doubts.sort_unstable();
-    let is_many = |same: &&[Doubt]| same.len() > FEW_WARNINGS || same[0].is_harmless(same.len());
-    for same in doubts.chunk_by(|a, b| a == b).filter(is_many) {
-        fold(findings, 1, &|finding| doubt_of(finding) == Some(same[0]));
+    for doubt in distinct(findings.iter().filter_map(doubt_of)) {
+        let has_doubt = |finding: &Finding| doubt_of(finding) == Some(doubt);
+        let places = findings.iter().filter(|finding| has_doubt(finding)).count();
+        if places > FEW_WARNINGS || doubt.is_harmless(places) {
+            fold(findings, 1, &has_doubt);
+        }
     }
 }

@@ -107,7 +107,9 @@ impl Search<'_> {
     }
 
     fn mark_pairs(&self, inst: &Inst, read: u128, state: &mut State) {
-        let cull_length = if self.subtarget.is_wave32() { 4 } else { 8 };
+        /// The run that takes the marks away has one `ds_nop` for so many lanes.
+        const LANES_PER_NOP: u32 = 8;
+        let cull_length = (self.subtarget.wave_size() / LANES_PER_NOP) as u8;
         state.marks.ds_nops = if inst.opcode == op::DS_NOP { state.marks.ds_nops + 1 } else { 0 };
         if state.marks.ds_nops == cull_length {
             state.marks = Marks::default();

@@ -223,8 +223,10 @@ impl Search<'_> {
             key.reach = self.reach(hazard, inst);
             if hazard.shared.is_empty() {
                 state.open(key, step);
+            } else if key.reach == 0 {
+                continue;
             }
-            for (place, link) in (0..).zip(hazard.shared).filter(|_| key.reach > 0) {
+            for (place, link) in (0..).zip(hazard.shared) {
                 for reg in link.produced(inst).filter(|reg| !reg.overlaps(PhysReg::SGPR_NULL)) {
                     state.open(Key { link: place, reg: Some(reg), dwords: dwords_within(reg, reg), ..key }, step);
                 }

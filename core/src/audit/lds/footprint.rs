@@ -87,7 +87,7 @@ impl Footprint {
         let base = registers.read(base_of(inst));
         // A bare work-item id is no address, so `v0` must have been given another meaning.
         let is_id = base.by_item.as_deref().is_some_and(|items| matches!(items, [a, b, ..] if a.abs_diff(*b) == 1));
-        let Some(shape) = Shape::of(inst).filter(|_| !is_id) else { return Self::unknown() };
+        let (Some(shape), false) = (Shape::of(inst), is_id) else { return Self::unknown() };
         // The hardware takes only the low bits of M0.
         if shape.stride > 0 && base.number.ranges().any(|range| *range.end() >= LDS_BYTES) {
             return Self::unknown();
@@ -113,14 +113,11 @@ impl Footprint {
     /// The first wave that is sure to touch LDS at `end` or beyond.
     pub fn first_wave_past(&self, end: u32, workgroup: Workgroup) -> Option<u32> {
         let reaches = self.bounds.iter().any(|bounds| bounds.end > end);
+        let exact = self.exact.as_ref().filter(|exact| exact.is_sure && reaches)?;
         let mut first = None;
-        self.exact.as_ref().filter(|exact| exact.is_sure && reaches)?.for_each_dword(
-            workgroup.at_most,
-            workgroup.lanes,
-            |wave, dword| {
-                first = first.or((dword * DWORD >= end).then_some(wave));
-            },
-        );
+        exact.for_each_dword(workgroup.at_most, workgroup.lanes, |wave, dword| {
+            first = first.or((dword * DWORD >= end).then_some(wave));
+        });
         first
     }
 

@@ -5,19 +5,19 @@ use rustc_hash::FxHashMap;
 
 use super::footprint::{Footprint, Workgroup};
 use crate::analysis::values::{Code, Flow, Fuel, Registers, SegmentId};
-use crate::audit::hardware::{Place, Stream};
+use crate::audit::hardware::{Place, Stream, ends_program};
 use crate::audit::{Program, Step, StepId};
 use crate::ir::{BlockId, Inst};
 use crate::target::Prop;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Deed {
+pub enum Direction {
     Read,
     Write,
     Atomic,
 }
 
-impl Deed {
+impl Direction {
     pub fn conflicts_with(self, other: Self) -> bool {
         self != other || self == Self::Write
     }
@@ -25,7 +25,7 @@ impl Deed {
 
 #[derive(Clone, Debug)]
 pub struct Access {
-    pub deed: Deed,
+    pub direction: Direction,
     /// It is in flight on this stream, which is not that of LDS instructions if it moves data from or to memory.
     pub stream: Stream,
     pub footprint: Footprint,
@@ -38,24 +38,24 @@ impl Access {
 }
 
 /// What a step does to LDS, and on which stream.
-pub fn deed_of(step: &Step, inst: &Inst) -> Option<(Deed, Stream)> {
+pub fn direction_of(step: &Step, inst: &Inst) -> Option<(Direction, Stream)> {
     if inst.opcode.is_lds_dma() {
-        let deed = if inst.opcode.loads_into_lds() { Deed::Write } else { Deed::Read };
-        return Some((deed, step.effects.tokens.first()?.stream));
+        let direction = if inst.opcode.loads_into_lds() { Direction::Write } else { Direction::Read };
+        return Some((direction, step.effects.tokens.first()?.stream));
     }
-    let deed = match (inst.may_load(), inst.may_store()) {
-        (true, true) => Deed::Atomic,
-        (false, true) => Deed::Write,
-        (_, false) => Deed::Read,
+    let direction = match (inst.may_load(), inst.may_store()) {
+        (true, true) => Direction::Atomic,
+        (false, true) => Direction::Write,
+        (_, false) => Direction::Read,
     };
     let touches = step.effects.touches.iter().any(|touch| touch.place == Place::Lds);
-    (touches && !(inst.has(Prop::DS) && inst.is_gds())).then_some((deed, Stream::Lds))
+    (touches && !(inst.has(Prop::DS) && inst.is_gds())).then_some((direction, Stream::Lds))
 }
 
 /// A step that may matter to an access in flight.
 pub struct Event {
     pub step: StepId,
-    pub access: Option<Access>,
+    pub access: Option<Box<Access>>,
     pub signals: bool,
     /// It goes on only when the barrier has been signalled by all waves.
     pub joins: bool,
@@ -64,9 +64,15 @@ pub struct Event {
 }
 
 pub struct Node {
-    pub events: Vec<Event>,
-    /// Each with the block that it enters, unless it goes on in the same one.
-    pub successors: Vec<(usize, Option<BlockId>)>,
+    pub events: Box<[Event]>,
+    pub successors: Box<[Edge]>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub node: usize,
+    /// `None` if it goes on in the same block.
+    pub entered: Option<BlockId>,
 }
 
 pub fn unfold(program: &Program, code: &Code, flow: &Flow, workgroup: Workgroup, fuel: &mut Fuel) -> Option<Vec<Node>> {
@@ -89,13 +95,12 @@ pub fn unfold(program: &Program, code: &Code, flow: &Flow, workgroup: Workgroup,
     while let Some(&(segment, variant)) = reached.get(nodes.len()) {
         let mut walk = flow.walk(segment, states[segment.0 as usize].iter().nth(variant)?.clone());
         fuel.spend(flow[segment].steps.len())?;
-        let mut node = Node { events: Vec::new(), successors: Vec::new() };
+        let (mut events, mut successors) = (Vec::new(), Vec::new());
         for at in flow[segment].steps.clone() {
             let (step, Some(inst)) = (&program[StepId(at)], code.insts[at as usize]) else { continue };
-            let access = deed_of(step, inst).map(|(deed, stream)| Access {
-                deed,
-                stream,
-                footprint: Footprint::of(inst, walk.before(at), flow.is_run_together(step.block), workgroup),
+            let access = direction_of(step, inst).map(|(direction, stream)| {
+                let footprint = Footprint::of(inst, walk.before(at), flow.is_run_together(step.block), workgroup);
+                Box::new(Access { direction, stream, footprint })
             });
             let is_last = program.successors(step.block).is_empty() && at + 1 == code.blocks[step.block.index()].end;
             let event = Event {
@@ -103,18 +108,18 @@ pub fn unfold(program: &Program, code: &Code, flow: &Flow, workgroup: Workgroup,
                 access,
                 signals: inst.opcode.is_barrier_start(),
                 joins: inst.opcode.is_barrier_end(),
-                leaves: inst.has(Prop::CALL) || (is_last && !(inst.has(Prop::RETURN) && inst.has(Prop::SOPP))),
+                leaves: inst.has(Prop::CALL) || (is_last && !ends_program(inst)),
             };
             let counts = !step.effects.tokens.is_empty() || !step.effects.wait.is_empty();
             if counts || event.signals || event.joins || event.leaves {
-                node.events.push(event);
+                events.push(event);
             }
         }
         for exit in walk.finish(fuel)? {
             let entered = exit.enters_block.then_some(flow[exit.to].block);
-            node.successors.push((number(&mut reached, exit.to, &exit.registers)?, entered));
+            successors.push(Edge { node: number(&mut reached, exit.to, &exit.registers)?, entered });
         }
-        nodes.push(node);
+        nodes.push(Node { events: events.into(), successors: successors.into() });
     }
     Some(nodes)
 }

@@ -19,18 +19,17 @@ use rustc_hash::FxHashSet;
 use self::footprint::Workgroup;
 use self::search::Search;
 use super::folding::{FEW_WARNINGS, fold, tells_global_from_flat};
-use super::hardware::Stream;
-use super::{Finding, Kind, Program, StepId};
-use crate::analysis::LARGEST_GROUP;
+use super::hardware::{Stream, is_generic_flat};
+use super::{Finding, Kind, Program, ROOM_FOR_PATHS, Step, StepId};
 use crate::analysis::values::{Code, Flow, Fuel, Scope};
-use crate::analysis::{Trail, Trails};
+use crate::analysis::{LARGEST_GROUP, Trail, Trails};
 use crate::ir::{AddressSpace, Function, Inst, Severity};
 use crate::target::{Prop, Subtarget, Wait};
-pub use graph::{Deed, deed_of};
+pub use graph::{Direction, direction_of};
 pub use pairs::{Encounter, Pairs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Peril {
+pub enum RaceKind {
     /// The first access is in flight at a barrier, after which another wave makes the second.
     Barrier,
     /// The wave makes the second access while its own transfer is in flight.
@@ -42,11 +41,11 @@ pub enum Peril {
 /// Two accesses that may meet, of which one writes.
 #[derive(Clone, Copy, Debug)]
 pub struct Conflict {
-    pub peril: Peril,
+    pub kind: RaceKind,
     /// The barrier, or else the second access.
     pub at: StepId,
     pub first: StepId,
-    pub deed: Deed,
+    pub direction: Direction,
     pub stream: Stream,
     /// At that step, how many operations are sure to retire after the first access.
     pub younger: u32,
@@ -64,7 +63,7 @@ impl Conflict {
     }
 
     pub fn severity(&self) -> Severity {
-        if self.address.is_some() && self.peril != Peril::NoBarrier { Severity::Error } else { Severity::Warning }
+        if self.address.is_some() && self.kind != RaceKind::NoBarrier { Severity::Error } else { Severity::Warning }
     }
 
     pub fn wait(&self, subtarget: &Subtarget) -> Wait {
@@ -97,7 +96,7 @@ impl Race {
     /// Of a warning: what it rests on.
     fn cause(&self) -> Option<Cause> {
         match self.youngest() {
-            Conflict { peril: Peril::NoBarrier, .. } => Some(Cause::NoBarrier),
+            Conflict { kind: RaceKind::NoBarrier, .. } => Some(Cause::NoBarrier),
             Conflict { address: Some(_), .. } => None,
             conflict if conflict.is_transfer() => Some(Cause::TransferAddress),
             _ => Some(Cause::Address),
@@ -115,6 +114,7 @@ enum Cause {
 pub fn find(program: &Program, code: &Code, trails: &mut Trails) -> Vec<Finding> {
     let Some(first) = first_access(code) else { return Vec::new() };
     let workgroup = workgroup_of(code);
+    trails.make_room(ROOM_FOR_PATHS);
     match conflicts(program, code, workgroup, trails, None) {
         Some(conflicts) => races(conflicts, workgroup, code.subtarget),
         None => vec![Finding { step: first, kind: Kind::LdsNotChecked }],
@@ -128,11 +128,8 @@ fn first_access(code: &Code) -> Option<StepId> {
 
 fn workgroup_of(code: &Code) -> Workgroup {
     let lanes = code.subtarget.wave_size();
-    let at_most = code
-        .function
-        .properties
-        .number(Function::GROUP_SIZE)
-        .map_or(LARGEST_GROUP, |size| size.clamp(1, LARGEST_GROUP.into()) as u32);
+    let stated = code.function.properties.number(Function::GROUP_SIZE);
+    let at_most = stated.map_or(LARGEST_GROUP, |size| size.clamp(1, LARGEST_GROUP.into()) as u32);
     // A bound below the hardware's was asked for, so it is likely to be the size.
     Workgroup { lanes, at_most, presumed: if at_most < LARGEST_GROUP { at_most } else { 2 * lanes } }
 }
@@ -144,24 +141,45 @@ fn conflicts(
     trails: &mut Trails,
     pairs: Option<&mut Pairs>,
 ) -> Option<Vec<Conflict>> {
+    let has_barrier = code.insts.iter().flatten().any(|inst| inst.opcode.is_barrier_start());
+    let writes_or_transfers = |step: &Step| {
+        let access = direction_of(step, step.instruction(code.function));
+        access.is_some_and(|(direction, stream)| direction == Direction::Write || stream != Stream::Lds)
+    };
+    if !has_barrier && !program.all_steps().any(writes_or_transfers) {
+        return Some(Vec::new());
+    }
     let mut fuel = Fuel::for_instructions(code.insts.len());
     let flow = Flow::new(code, Scope::Workgroup { items: workgroup.at_most }, footprint::base_of, &mut fuel)?;
     let nodes = graph::unfold(program, code, &flow, workgroup, &mut fuel)?;
     let workgroup = fitted(workgroup, code.function, &nodes);
     let events = nodes.iter().flat_map(|node| &node.events);
-    let everywhere =
-        flow.parts_barriers().then(|| events.filter_map(|event| Some((event.step, event.access.as_ref()?))).collect());
+    let everywhere = flow
+        .parts_barriers()
+        .then(|| events.filter_map(|event| Some((event.step, event.access.as_deref()?))).collect());
     let subtarget = code.subtarget;
-    let mut search =
-        Search { program, subtarget, nodes: &nodes, workgroup, everywhere, trails, fuel, conflicts: Vec::new(), pairs };
+    let mut search = Search {
+        program,
+        subtarget,
+        nodes: &nodes,
+        workgroup,
+        has_barrier,
+        everywhere,
+        trails,
+        fuel,
+        conflicts: Vec::new(),
+        pairs,
+    };
     for (number, node) in nodes.iter().enumerate() {
         for (index, event) in node.events.iter().enumerate() {
-            if let Some(access) = event
-                .access
-                .as_ref()
-                .filter(|_| code.insts[event.step.0 as usize].is_some_and(|inst| is_followed(inst, subtarget)))
+            if let (Some(access), Some(inst)) = (&event.access, code.insts[event.step.0 as usize])
+                && is_followed(inst, subtarget)
             {
+                let (conflicts_before, trail_before) = (search.conflicts.len(), search.trails.newest());
                 search.follow(number, index, access)?;
+                if search.conflicts.len() == conflicts_before {
+                    search.trails.forget_after(trail_before);
+                }
             }
         }
     }
@@ -181,14 +199,15 @@ fn fitted(workgroup: Workgroup, function: &Function, nodes: &[graph::Node]) -> W
 /// Where compilers use FLAT instructions for all of memory, one is followed only if its memory operands say LDS.
 fn is_followed(inst: &Inst, subtarget: &Subtarget) -> bool {
     let names_lds = inst.memory.iter().any(|memory| memory.address_space == AddressSpace::LOCAL);
-    let is_flat = inst.has(Prop::FLAT) && !inst.has(Prop::SEGMENT_SPECIFIC_FLAT);
-    inst.has(Prop::DS) || inst.opcode.is_lds_dma() || (is_flat && (names_lds || tells_global_from_flat(subtarget)))
+    inst.has(Prop::DS)
+        || inst.opcode.is_lds_dma()
+        || (is_generic_flat(inst) && (names_lds || tells_global_from_flat(subtarget)))
 }
 
 fn races(mut conflicts: Vec<Conflict>, workgroup: Workgroup, subtarget: &Subtarget) -> Vec<Finding> {
     // What is shown to meet comes first. It makes what only may meet at the same step redundant.
     let group = |conflict: &Conflict| {
-        (conflict.at, conflict.peril, conflict.address.is_none(), conflict.address.is_none() && conflict.is_transfer())
+        (conflict.at, conflict.kind, conflict.address.is_none(), conflict.address.is_none() && conflict.is_transfer())
     };
     conflicts.sort_by_key(|conflict| (group(conflict), conflict.younger, std::cmp::Reverse(conflict.first)));
     let mut races: Vec<Race> = Vec::new();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Conflict, Peril};
+use super::{Conflict, RaceKind};
 use crate::analysis::Trails;
 use crate::analysis::values::Code;
 use crate::audit::{Program, StepId};
@@ -10,7 +10,7 @@ use crate::audit::{Program, StepId};
 /// How two accesses come together. In a loop, `younger` tells which trip the first is of.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Encounter {
-    pub peril: Peril,
+    pub kind: RaceKind,
     pub first: StepId,
     /// These two are as in [`Conflict`].
     pub at: StepId,
@@ -27,7 +27,7 @@ impl Pairs {
     pub fn of(program: &Program, code: &Code) -> Option<Self> {
         let mut pairs = Self::default();
         if super::first_access(code).is_some() {
-            super::conflicts(program, code, super::workgroup_of(code), &mut Trails::default(), Some(&mut pairs))?;
+            super::conflicts(program, code, super::workgroup_of(code), &mut Trails::none(), Some(&mut pairs))?;
         }
         Some(pairs)
     }
@@ -38,8 +38,8 @@ impl Pairs {
 
     /// Keeps the surest conflict of each encounter.
     pub(super) fn add(&mut self, second: StepId, conflict: Conflict) {
-        let Conflict { peril, first, at, younger, .. } = conflict;
-        let known = self.0.entry(Encounter { peril, first, at, younger, second }).or_insert(conflict);
+        let Conflict { kind, first, at, younger, .. } = conflict;
+        let known = self.0.entry(Encounter { kind, first, at, younger, second }).or_insert(conflict);
         if (conflict.address.is_some(), conflict.second) > (known.address.is_some(), known.second) {
             *known = conflict;
         }

@@ -6,8 +6,8 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use super::footprint::{Footprint, Meeting, Owners, Workgroup};
-use super::graph::{Access, Deed, Event, Node};
-use super::{Conflict, Pairs, Peril};
+use super::graph::{Access, Direction, Edge, Event, Node};
+use super::{Conflict, Pairs, RaceKind};
 use crate::analysis::values::Fuel;
 use crate::analysis::{Trail, Trails};
 use crate::audit::hardware::Effects;
@@ -25,7 +25,8 @@ struct Exposure {
     age: u8,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// What has become of the access on one path.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Flight {
     /// How many operations are sure to retire after it. `None` once it has retired.
     age: Option<u8>,
@@ -44,6 +45,7 @@ pub struct Search<'a> {
     pub subtarget: &'a Subtarget,
     pub nodes: &'a [Node],
     pub workgroup: Workgroup,
+    pub has_barrier: bool,
     /// Set if waves may be at different barriers: then any of these may follow any barrier.
     pub everywhere: Option<Vec<(StepId, &'a Access)>>,
     pub trails: &'a mut Trails,
@@ -62,13 +64,13 @@ struct First<'a> {
 
 impl First<'_> {
     /// With no second access, and not shown to meet.
-    fn conflict(&self, peril: Peril, at: StepId, younger: u8, trail: Trail) -> Conflict {
-        let Access { deed, stream, .. } = *self.access;
+    fn conflict(&self, kind: RaceKind, at: StepId, younger: u8, trail: Trail) -> Conflict {
+        let Access { direction, stream, .. } = *self.access;
         Conflict {
-            peril,
+            kind,
             at,
             first: self.step,
-            deed,
+            direction,
             stream,
             younger: younger.into(),
             second: None,
@@ -84,31 +86,20 @@ impl Search<'_> {
         let first = First { step: self.nodes[node].events[index].step, access, owners: OnceCell::new() };
         let has_company = self.workgroup.at_most > self.workgroup.lanes;
         let seeks_barrier = has_company && access.footprint.is_sure();
+        let may_race_in_flight = self.has_barrier || access.is_transfer();
         let is_open = |flight: &Flight| {
-            flight.age.is_some()
+            (may_race_in_flight && flight.age.is_some())
                 || flight.signalled.or(flight.passed).is_some()
                 || (seeks_barrier && !flight.has_passed)
         };
-        let start = Flight {
-            age: Some(0),
-            has_signalled: false,
-            signalled: None,
-            has_passed: false,
-            passed: None,
-            blamed: None,
-        };
-        let (mut leads, mut seen) = (VecDeque::from([(node, index + 1, start, Trail::START)]), FxHashSet::default());
-        'leads: while let Some((node, from, mut flight, trail)) = leads.pop_front() {
+        let start = Flight { age: Some(0), ..Flight::default() };
+        let counter = access.stream.counter(self.subtarget);
+        let (mut paths, mut seen) = (VecDeque::from([(node, index + 1, start, Trail::START)]), FxHashSet::default());
+        'paths: while let Some((node, from, mut flight, trail)) = paths.pop_front() {
             for event in &self.nodes[node].events[from..] {
                 self.fuel.spend(1)?;
                 let effects = &self.program[event.step].effects;
-                if effects
-                    .wait
-                    .get(access.stream.counter(self.subtarget))
-                    .is_some_and(|count| Some(count) <= flight.age.map(u32::from))
-                {
-                    flight.age = None;
-                }
+                flight.age.take_if(|age| effects.wait.get(counter).is_some_and(|count| count <= u32::from(*age)));
                 if event.signals && has_company {
                     flight.has_signalled = true;
                     flight.signalled = flight.age.map(|age| Exposure { barrier: event.step, age });
@@ -120,13 +111,13 @@ impl Search<'_> {
                 self.compare(&first, event, &mut flight, trail)?;
                 flight.age = flight.age.and_then(|age| self.age_after(age, access, effects));
                 if !is_open(&flight) {
-                    continue 'leads;
+                    continue 'paths;
                 }
             }
-            for &(next, entered) in &self.nodes[node].successors {
+            for &Edge { node: next, entered } in &self.nodes[node].successors {
                 self.fuel.spend(1)?;
                 if seen.insert((next, flight)) {
-                    leads.push_back((next, 0, flight, entered.map_or(trail, |block| self.trails.extend(trail, block))));
+                    paths.push_back((next, 0, flight, entered.map_or(trail, |block| self.trails.extend(trail, block))));
                 }
             }
         }
@@ -170,12 +161,12 @@ impl Search<'_> {
         let (Some(Exposure { barrier, age }), Some(all)) = (flight.passed, &self.everywhere) else { return Some(()) };
         self.fuel.spend(all.len())?;
         let conflicts = |other: &Access| {
-            first.access.deed.conflicts_with(other.deed) && first.access.footprint.may_meet(&other.footprint)
+            first.access.direction.conflicts_with(other.direction) && first.access.footprint.may_meet(&other.footprint)
         };
         let seconds = all.iter().filter(|(step, other)| *step != first.step && conflicts(other)).map(|&(step, _)| step);
         let seconds: Vec<StepId> = seconds.take(if self.pairs.is_some() { all.len() } else { 1 }).collect();
         for second in seconds {
-            let conflict = Conflict { second: Some(second), ..first.conflict(Peril::Barrier, barrier, age, trail) };
+            let conflict = Conflict { second: Some(second), ..first.conflict(RaceKind::Barrier, barrier, age, trail) };
             self.blame(flight, conflict);
             self.note(second, conflict);
         }
@@ -183,19 +174,24 @@ impl Search<'_> {
     }
 
     fn compare(&mut self, first: &First, event: &Event, flight: &mut Flight, trail: Trail) -> Option<()> {
-        if let Some(Exposure { barrier, age }) = flight.passed.or(flight.signalled).filter(|_| event.leaves) {
-            let conflict = first.conflict(Peril::Barrier, barrier, age, trail);
+        if event.leaves
+            && let Some(Exposure { barrier, age }) = flight.passed.or(flight.signalled)
+        {
+            let conflict = first.conflict(RaceKind::Barrier, barrier, age, trail);
             self.blame(flight, conflict);
             self.note(event.step, conflict);
         }
-        let Some(second) = event.access.as_ref().filter(|second| first.access.deed.conflicts_with(second.deed)) else {
+        let Some(second) =
+            event.access.as_ref().filter(|second| first.access.direction.conflicts_with(second.direction))
+        else {
             return Some(());
         };
         // A wave's LDS instructions stay in order among themselves, and so do its transfers.
         let overtakes = first.access.is_transfer() && second.stream != first.access.stream;
-        let own_age = flight.age.filter(|_| overtakes);
-        let at_barrier = flight.passed.map(|passed| first.conflict(Peril::Barrier, passed.barrier, passed.age, trail));
-        let in_own_wave = own_age.map(|age| first.conflict(Peril::OwnWave, event.step, age, trail));
+        let own_age = if overtakes { flight.age } else { None };
+        let at_barrier =
+            flight.passed.map(|passed| first.conflict(RaceKind::Barrier, passed.barrier, passed.age, trail));
+        let in_own_wave = own_age.map(|age| first.conflict(RaceKind::OwnWave, event.step, age, trail));
         if let Some(conflict) = at_barrier.or(in_own_wave) {
             let meeting = self.meeting(first, &second.footprint, self.workgroup.at_most)?;
             let address = at_barrier.and(meeting.in_two_waves).or(own_age.and(meeting.in_one_wave));
@@ -203,17 +199,19 @@ impl Search<'_> {
                 self.blame(flight, Conflict { second: Some(event.step), address, ..conflict });
                 for (conflict, shown) in [(at_barrier, meeting.in_two_waves), (in_own_wave, meeting.in_one_wave)] {
                     // Addresses that are shown to meet in one of the two ways are known, so the other is sure or absent.
-                    if let Some(conflict) = conflict.filter(|_| shown.is_some() == address.is_some()) {
+                    if let Some(conflict) = conflict
+                        && shown.is_some() == address.is_some()
+                    {
                         self.note(event.step, Conflict { second: Some(event.step), address: shown, ..conflict });
                     }
                 }
             }
         }
-        let writes = [first.access.deed, second.deed].contains(&Deed::Write);
+        let writes = [first.access.direction, second.direction].contains(&Direction::Write);
         if !flight.has_passed && writes && first.access.footprint.is_sure() && second.footprint.is_sure() {
             let address = self.meeting(first, &second.footprint, self.workgroup.presumed)?.only_in_two_waves;
             if address.is_some() {
-                let conflict = first.conflict(Peril::NoBarrier, event.step, 0, trail);
+                let conflict = first.conflict(RaceKind::NoBarrier, event.step, 0, trail);
                 let conflict = Conflict { second: Some(event.step), address, ..conflict };
                 self.conflicts.push(conflict);
                 self.note(event.step, conflict);

@@ -2,11 +2,10 @@
 
 use super::{Operation, Wave};
 use crate::audit::StepId;
-use crate::audit::hardware::{Access, Doubt, Place};
-use crate::audit::lds::{Conflict, Deed, Encounter, Pairs, Peril, deed_of};
+use crate::audit::hardware::{Access, Doubt, Place, reads};
+use crate::audit::lds::{Conflict, Direction, Encounter, Pairs, RaceKind, direction_of};
 use crate::audit::state::State;
-use crate::ir::{Reg, RegOperand, Severity};
-use crate::target::SubReg;
+use crate::ir::{Reg, Severity};
 
 /// A step touches what an operation in flight holds.
 #[derive(Clone, Debug)]
@@ -23,7 +22,7 @@ pub struct Collision {
 
 impl Collision {
     pub fn is_between_waves(&self) -> bool {
-        self.lds.is_some_and(|conflict| conflict.peril != Peril::OwnWave)
+        self.lds.is_some_and(|conflict| conflict.kind != RaceKind::OwnWave)
     }
 }
 
@@ -37,12 +36,12 @@ impl Wave<'_> {
         let conflict =
             *self.lds_pairs()?.get(encounter).filter(|conflict| conflict.stream == operation.token.stream)?;
         let step = encounter.second;
-        let reads = matches!(deed_of(&self.program[step], self.inst(step)), Some((Deed::Read, _)));
+        let is_read = matches!(direction_of(&self.program[step], self.inst(step)), Some((Direction::Read, _)));
         Some(Collision {
             step,
             with: operation.clone(),
             register: None,
-            access: if reads { Access::Read } else { Access::Write },
+            access: if is_read { Access::Read } else { Access::Write },
             doubt: (conflict.severity() != Severity::Error).then_some(Doubt::LdsAddress),
             lds: Some(conflict),
         })
@@ -53,7 +52,7 @@ impl Wave<'_> {
         let mut found: Vec<Collision> = Vec::new();
         for operation in &self.in_flight {
             if let Operation { producer: Some(first), younger, .. } = *operation {
-                let encounter = Encounter { peril: Peril::OwnWave, first, at: step, younger, second: step };
+                let encounter = Encounter { kind: RaceKind::OwnWave, first, at: step, younger, second: step };
                 found.extend(self.lds_collision(encounter, operation));
             }
             let mut collide = |register, access, doubt| {
@@ -61,7 +60,7 @@ impl Wave<'_> {
             };
             let mut alone = State::default();
             alone.issue(std::slice::from_ref(&operation.token), operation.producer, self.subtarget);
-            alone.touch(&self.program[step].effects, |hit| {
+            alone.touch(&self.program[step].effects, &mut |hit| {
                 let named = [hit.touch.place, hit.pending.claim.place].into_iter().filter_map(Place::reg);
                 // Where the audit gave up on addresses, a transfer may meet any access of its own wave.
                 if hit.pending.claim.place != Place::Lds || self.lds_pairs().is_none() {
@@ -69,11 +68,8 @@ impl Wave<'_> {
                 }
                 true
             });
-            let lanes = |operand: &RegOperand| operand.sub.map_or(!0, SubReg::lanes);
             for result in self.virtual_results(operation) {
-                let reads =
-                    |used: &RegOperand| used.reads() && used.reg == result.reg && lanes(used) & lanes(result) != 0;
-                if self.inst(step).uses().any(reads) {
+                if self.inst(step).uses().any(|used| reads(used, result)) {
                     collide(Some(result.reg), Access::Read, operation.token.doubt);
                 }
             }

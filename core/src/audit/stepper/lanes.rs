@@ -27,7 +27,8 @@ impl<'a> Wave<'a> {
 
     /// At a branch, the way that the wave's values give, with its number.
     pub fn known_way(&self) -> Option<(u32, Way)> {
-        let mut trace = self.trace.as_ref().filter(|_| matches!(self.status(), Status::Choosing))?.clone();
+        let (Some(trace), Status::Choosing) = (&self.trace, self.status()) else { return None };
+        let mut trace = trace.clone();
         self.ahead.iter().rev().for_each(|step| trace.run(step.0));
         let way = trace.way(*self.route.last()?)?;
         Some((self.ways().iter().position(|&block| block == way.to)? as u32, way))

@@ -16,7 +16,7 @@ mod script;
 mod workgroup;
 
 use self::barriers::Barriers;
-use super::hardware::{Doubt, Hold, Stream, Token, left_by_caller};
+use super::hardware::{Doubt, Stream, Token, left_by_caller};
 use super::{Program, Step, StepId, StepKind};
 use crate::analysis::values::Trace;
 use crate::ir::{BlockId, Function, Inst, Reg, RegOperand};
@@ -301,7 +301,7 @@ impl<'a> Wave<'a> {
                 self.ahead.pop();
             }
             let only = if let [only] = self.ways() { Some(*only) } else { None };
-            let Some(block) = self.chosen.or(only).filter(|_| self.ahead.is_empty()) else { return };
+            let (Some(block), None) = (self.chosen.or(only), self.next()) else { return };
             self.chosen = None;
             if self.route.last().is_some_and(|&from| Program::is_jump(from, block)) {
                 self.in_flight.retain(|operation| Doubt::outlives_jumps(operation.token.doubt));
@@ -314,8 +314,8 @@ impl<'a> Wave<'a> {
 
     /// The virtual registers that an operation has yet to write. The hardware model knows only physical ones.
     fn virtual_results(&self, operation: &Operation) -> impl Iterator<Item = &'a RegOperand> + use<'a> {
-        let has_result = operation.token.hold == Hold::Write && operation.token.stream.stage_of().is_empty();
-        let producer = operation.producer.filter(|_| has_result).map(|step| self.inst(step));
+        let producer =
+            if operation.token.has_results() { operation.producer.map(|step| self.inst(step)) } else { None };
         producer.into_iter().flat_map(Inst::defs).filter(|def| def.reg.virt().is_some())
     }
 

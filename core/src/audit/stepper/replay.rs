@@ -1,9 +1,7 @@
 //! Finds the moves that make a finding of the audit happen.
 
-use std::collections::VecDeque;
-
 use super::{Collision, Move, Script, Status, Wave, Workgroup};
-use crate::audit::lds::{Conflict, Peril};
+use crate::audit::lds::{Conflict, RaceKind};
 use crate::audit::{Program, StepId};
 use crate::ir::BlockId;
 
@@ -33,7 +31,7 @@ pub fn replay_lds(wave: Wave, path: &[BlockId], conflict: &Conflict) -> Option<S
     };
     // Waves that part ways meet at different barrier instructions.
     let apart = || with_second_wave(&shortest_route(wave.program, wave.program[conflict.second?].block)?);
-    let by_two = if conflict.peril == Peril::OwnWave { None } else { with_second_wave(&route).or_else(apart) };
+    let by_two = if conflict.kind == RaceKind::OwnWave { None } else { with_second_wave(&route).or_else(apart) };
     // Across a barrier too, the addresses may have been shown to meet in one wave only.
     by_two.or_else(|| play_until(wave.clone(), &is_shown, &|group| onward(group.wave(), &route, first)))
 }
@@ -46,7 +44,10 @@ fn play_until(
     let (mut group, mut script) = (Workgroup::new(wave), Script::default());
     while script.0.len() < Script::MAX_MOVES {
         let next = pick(&group)?;
-        group.play(next).then(|| script.0.push(next))?;
+        if !group.play(next) {
+            return None;
+        }
+        script.0.push(next);
         if group.wave().collisions.iter().any(is_goal) {
             return Some(script);
         }
@@ -58,7 +59,7 @@ fn play_until(
 fn whose_turn(group: &Workgroup, conflict: &Conflict) -> usize {
     let [first, second] = &group.waves[..] else { return 1 };
     let has_issued = first.in_flight.iter().any(|operation| operation.producer == Some(conflict.first));
-    let is_early = if conflict.peril == Peril::NoBarrier { !has_issued } else { first.barriers.signals.is_empty() };
+    let is_early = if conflict.kind == RaceKind::NoBarrier { !has_issued } else { first.barriers.signals.is_empty() };
     let can_move = !matches!(first.status(), Status::AtBarrier | Status::Ended);
     let can_pass = first.is_at_barrier() && matches!(first.status(), Status::Ready(_));
     let is_awaited = matches!(second.status(), Status::AtBarrier);
@@ -97,20 +98,6 @@ fn route_along(program: &Program, path: &[BlockId]) -> Option<Vec<BlockId>> {
 
 /// The blocks from the entry to `goal`, both included.
 fn shortest_route(program: &Program, goal: BlockId) -> Option<Vec<BlockId>> {
-    let mut came_from = vec![None; program.block_count()];
-    let mut frontier = VecDeque::from([BlockId::ENTRY]);
-    loop {
-        let block = frontier.pop_front()?;
-        if block == goal {
-            let mut route: Vec<_> = std::iter::successors(Some(goal), |block| came_from[block.index()]).collect();
-            route.reverse();
-            return Some(route);
-        }
-        for &next in program.successors(block) {
-            if next != BlockId::ENTRY && came_from[next.index()].is_none() {
-                came_from[next.index()] = Some(block);
-                frontier.push_back(next);
-            }
-        }
-    }
+    let way = if goal == BlockId::ENTRY { Vec::new() } else { program.way_between(BlockId::ENTRY, goal)? };
+    Some([BlockId::ENTRY].into_iter().chain(way).collect())
 }

@@ -3,7 +3,7 @@
 use super::{Collision, Move, Operation, Status, Wave};
 use crate::analysis::values::Trace;
 use crate::audit::StepId;
-use crate::audit::lds::{Encounter, Peril};
+use crate::audit::lds::{Encounter, RaceKind};
 
 #[derive(Clone)]
 pub struct Workgroup<'a> {
@@ -70,15 +70,15 @@ impl<'a> Workgroup<'a> {
 fn collisions_between(wave: &Wave, second: StepId, other: &Wave) -> Vec<Collision> {
     let collision = |operation: &Operation| {
         let first = operation.producer?;
-        let find = |peril, at, younger| wave.lds_collision(Encounter { peril, first, at, younger, second }, operation);
-        let across = |(barrier, younger)| find(Peril::Barrier, barrier, younger);
+        let find = |kind, at, younger| wave.lds_collision(Encounter { kind, first, at, younger, second }, operation);
+        let across = |(barrier, younger)| find(RaceKind::Barrier, barrier, younger);
         if let Some(exposure) = other.barriers.exposure(wave.barriers.passed, operation) {
             return across(exposure);
         }
         // Code outside the function may finish a barrier that was only signalled.
         let leaving = other.barriers.exposure(wave.barriers.signals.len(), operation).and_then(across);
         let leaving = leaving.filter(|collision| collision.lds.is_some_and(|conflict| conflict.second.is_none()));
-        leaving.or_else(|| find(Peril::NoBarrier, second, 0))
+        leaving.or_else(|| find(RaceKind::NoBarrier, second, 0))
     };
     other.in_flight.iter().filter_map(collision).collect()
 }

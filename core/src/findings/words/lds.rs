@@ -3,7 +3,7 @@
 use super::rules::Caveat;
 use super::{Writer, draw_path, like_this};
 use crate::audit::hardware::Doubt;
-use crate::audit::lds::{Conflict, Deed, Peril, Race};
+use crate::audit::lds::{Conflict, Direction, Race, RaceKind};
 use crate::explain::{Doc, code, text};
 use crate::records::{ArrowKind, Text};
 
@@ -16,7 +16,7 @@ impl Writer<'_> {
         let conflict = race.youngest();
         let wait = (!race.fix.is_empty()).then(|| race.fix.spelling(self.subtarget));
         let remedy = match (&wait, conflict.address) {
-            _ if conflict.peril == Peril::NoBarrier => {
+            _ if conflict.kind == RaceKind::NoBarrier => {
                 text!["if the workgroup has ", race.work_items, " work-items, it needs a barrier"]
             }
             (Some(wait), Some(_)) => text!["it needs ", code(wait)],
@@ -27,9 +27,9 @@ impl Writer<'_> {
         if !doc.brief {
             self.lds_reasons(doc, race);
         }
-        let rule = match conflict.peril {
-            Peril::NoBarrier => "missing-barriers",
-            Peril::Barrier if !conflict.is_transfer() || conflict.address.is_some() => "barriers",
+        let rule = match conflict.kind {
+            RaceKind::NoBarrier => "missing-barriers",
+            RaceKind::Barrier if !conflict.is_transfer() || conflict.address.is_some() => "barriers",
             _ => "loads-into-lds",
         };
         (rule, wait)
@@ -41,8 +41,8 @@ impl Writer<'_> {
         let place =
             conflict.address.map_or_else(|| text!["LDS"], |address| text!["LDS at ", code(format!("{address:#x}"))]);
         let others = (race.conflicts.len() > 1).then(|| format!(" and {} more", race.conflicts.len() - 1));
-        match conflict.peril {
-            Peril::Barrier => {
+        match conflict.kind {
+            RaceKind::Barrier => {
                 let later = conflict.second.map_or_else(
                     || text!["in code that is not here"],
                     |second| text!["with ", self.mention(Some(second))],
@@ -59,17 +59,17 @@ impl Writer<'_> {
                     later
                 ]
             }
-            Peril::OwnWave => {
-                let doing = if conflict.deed == Deed::Write { "loading into it" } else { "storing from it" };
+            RaceKind::OwnWave => {
+                let doing = if conflict.direction == Direction::Write { "loading into it" } else { "storing from it" };
                 text!["This touches ", place, " while ", first, others, " may still be ", doing]
             }
-            Peril::NoBarrier => {
-                let deed = if conflict.deed == Deed::Read { " reads" } else { " writes" };
+            RaceKind::NoBarrier => {
+                let verb = if conflict.direction == Direction::Read { " reads" } else { " writes" };
                 text![
                     "This touches ",
                     place,
                     ", which another wave",
-                    deed,
+                    verb,
                     " with ",
                     first,
                     ", and no barrier lies between"
@@ -79,17 +79,17 @@ impl Writer<'_> {
     }
 
     fn lds_reasons(&self, doc: &mut Doc, race: &Race) {
-        let (conflict, audit) = (race.youngest(), &self.checked.audit);
-        doc.say(text![match conflict.peril {
-            Peril::Barrier => "A barrier waits for the other waves, and for no counter. Each wave must wait for its own accesses before it signals.",
-            Peril::OwnWave => "A transfer between memory and LDS keeps no order with LDS instructions, and is not counted with them.",
-            Peril::NoBarrier => "Waves run at their own pace, so either access may come first. This is safe if the workgroup is one wave, or if the waves take turns through memory.",
+        let (conflict, audit) = (race.youngest(), self.checked.audit);
+        doc.say(text![match conflict.kind {
+            RaceKind::Barrier => "A barrier waits for the other waves, and for no counter. Each wave must wait for its own accesses before it signals.",
+            RaceKind::OwnWave => "A transfer between memory and LDS keeps no order with LDS instructions, and is not counted with them.",
+            RaceKind::NoBarrier => "Waves run at their own pace, so either access may come first. This is safe if the workgroup is one wave, or if the waves take turns through memory.",
         }]);
         if conflict.address.is_none() {
             doc.say(text![Caveat::of(Doubt::LdsAddress).reason]);
         }
         let listed = || race.conflicts.iter().take(LISTED);
-        if conflict.peril != Peril::NoBarrier {
+        if conflict.kind != RaceKind::NoBarrier {
             let entry = |conflict: &Conflict| {
                 let wait = conflict.wait(self.subtarget).spelling(self.subtarget);
                 text![self.mention(Some(conflict.first)), " is complete at ", code(wait)]

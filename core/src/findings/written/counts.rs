@@ -2,14 +2,14 @@
 
 use crate::audit::Kind;
 use crate::audit::hardware::{Access, Hold};
-use crate::audit::lds::Peril;
+use crate::audit::lds::RaceKind;
 use crate::audit::written::{Count, Dependent, Operation};
-use crate::explain::{Doc, code, counted, listed, register_name, text};
+use crate::explain::{Doc, code, counted, listed, text};
 use crate::findings::Checked;
 use crate::findings::words::rules::Caveat;
 use crate::ir::InstId;
 use crate::records::{ArrowKind, Fate, Inline, Queue, QueueEntry, Severity, Text};
-use crate::target::{PhysReg, Wait};
+use crate::target::Wait;
 
 /// More instructions than this are only counted.
 const NAMED: usize = 4;
@@ -19,8 +19,9 @@ const DRAWN: usize = 24;
 pub fn explain(doc: &mut Doc, checked: &Checked, wait: InstId, counts: &[Count]) {
     // The count that matters most gives the headline.
     let mut ranked: Vec<_> = counts.iter().collect();
-    ranked
-        .sort_by_key(|count| (count.unserved.is_none(), count.largest.is_none(), count.largest != Some(count.written)));
+    ranked.sort_by_cached_key(|count| {
+        (count.unserved.is_none(), count.largest.is_none(), count.largest != Some(count.written))
+    });
     for count in ranked {
         let writer = Writer { checked, count };
         if let Some(unserved) = &count.unserved {
@@ -77,12 +78,8 @@ impl Writer<'_> {
         code(Wait::on(self.count.counter, count).spelling(self.checked.subtarget))
     }
 
-    fn register(&self, reg: PhysReg) -> String {
-        register_name(&self.checked.printer, reg.into(), None)
-    }
-
     fn contested(&self, dependent: &Dependent) -> Option<String> {
-        dependent.race()?.contested().map(|reg| self.register(reg))
+        dependent.race()?.contested().map(|reg| self.checked.register(reg))
     }
 
     fn dependence(&self, dependent: &Dependent) -> Text {
@@ -96,11 +93,11 @@ impl Writer<'_> {
                 return text![*consumer, " is safe only once ", producer, " is complete."];
             };
             let doubt = race.youngest().address.is_none().then_some(", if the addresses overlap");
-            let deed = match race.youngest().peril {
-                Peril::Barrier => " lets other waves touch LDS that ",
-                Peril::OwnWave | Peril::NoBarrier => " touches LDS that ",
+            let verb = match race.youngest().kind {
+                RaceKind::Barrier => " lets other waves touch LDS that ",
+                RaceKind::OwnWave | RaceKind::NoBarrier => " touches LDS that ",
             };
-            return text![*consumer, deed, producer, " may still be using", doubt, "."];
+            return text![*consumer, verb, producer, " may still be using", doubt, "."];
         };
         let reg = self.contested(dependent).map_or_else(|| text!["a register"], |reg| text![code(reg)]);
         let pending = if race.hold == Hold::Write { " may not have written yet" } else { " may not have read yet" };
@@ -192,7 +189,7 @@ impl Writer<'_> {
         for (at, operation) in shown.iter().enumerate() {
             let is_needed = dependents.iter().any(|dependent| dependent.producer == operation.inst);
             let label = match operation.inst {
-                Some(_) => operation.reg.map(|reg| self.register(reg)).unwrap_or_default(),
+                Some(_) => operation.reg.map(|reg| self.checked.register(reg)).unwrap_or_default(),
                 None => "the caller's".to_owned(),
             };
             entries.push(QueueEntry::new(

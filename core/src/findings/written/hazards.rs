@@ -26,13 +26,15 @@ pub fn explain(doc: &mut Doc, checked: &Checked, setting: Setting, id: InstId) {
     // Each other nop is as short as the audit's notes allow, so that of two nops for one hazard, one is needed.
     for finding in &checked.audit.findings {
         let step = &checked.audit.program[finding.step];
-        if let (Kind::LongNop(LongNop { needed, .. }), None, false) = (&finding.kind, &step.statement, step.inst == id)
+        if let Kind::LongNop(LongNop { needed, .. }) = finding.kind
+            && step.statement.is_none()
+            && step.inst != id
         {
             set(&mut trials.function, step.inst, needed.checked_sub(1).map(i64::from));
         }
     }
     let immediate = checked.function[id].first_imm().unwrap_or(0);
-    trials.known = trials.with(Some(immediate), |trial| pairs(&trial.audit).collect::<FxHashSet<_>>());
+    trials.known = trials.with(Some(immediate), |trial| pairs(trial.audit).collect::<FxHashSet<_>>());
     match checked.function[id].opcode {
         op::S_NOP => trials.nop(doc, checked.function[id].wait_states()),
         _ => trials.wait_alu(doc, immediate),
@@ -78,15 +80,21 @@ fn pairs(audit: &Audit) -> impl Iterator<Item = Pair> {
 }
 
 impl Trials<'_> {
+    /// Shows `look` the audit of the function with another immediate in the instruction. `None` takes it out.
     fn with<T: Default>(&self, immediate: Option<i64>, look: impl FnOnce(&Checked) -> T) -> T {
         let (mut function, subtarget) = (self.function.clone(), self.checked.subtarget);
         set(&mut function, self.id, immediate);
         let Some(audit) = Audit::of(&function, subtarget, &[], self.setting) else { return T::default() };
-        look(&Checked { function: &function, printer: Printer::new(&function, subtarget), audit, ..*self.checked })
+        look(&Checked {
+            function: &function,
+            printer: Printer::new(&function, subtarget),
+            audit: &audit,
+            ..*self.checked
+        })
     }
 
     fn is_enough(&self, immediate: Option<i64>) -> bool {
-        self.with(immediate, |trial| pairs(&trial.audit).all(|pair| self.known.contains(&pair)))
+        self.with(immediate, |trial| pairs(trial.audit).all(|pair| self.known.contains(&pair)))
     }
 
     /// Explains what is too close with this immediate. `lead` opens the sentence on the first pair, and `outcome` ends it.
@@ -95,10 +103,10 @@ impl Trials<'_> {
             let is_new = |step: StepId, found: &TooClose| {
                 !self.known.contains(&Pair { consumer: trial.audit.program[step].inst, rule: found.hazard.name })
             };
-            let mut new = hazards(&trial.audit).filter(|&(step, found)| is_new(step, found));
+            let mut new = hazards(trial.audit).filter(|&(step, found)| is_new(step, found));
             let writer = |at| Writer { checked: trial, subtarget: trial.subtarget, at };
             let Some((step, first)) = new.next() else {
-                let folded = pairs(&trial.audit).filter(|pair| !self.known.contains(pair)).take(NAMED);
+                let folded = pairs(trial.audit).filter(|pair| !self.known.contains(pair)).take(NAMED);
                 let consumers = listed(folded.map(|pair| pair.consumer));
                 return doc.headline(text![
                     lead,
@@ -122,7 +130,11 @@ impl Trials<'_> {
         // Most nops are exact, so one less is tried first.
         let (mut short, mut enough, mut trial) = (0, written, written - 1);
         while trial > short {
-            *(if self.is_enough(giving(trial)) { &mut enough } else { &mut short }) = trial;
+            if self.is_enough(giving(trial)) {
+                enough = trial;
+            } else {
+                short = trial;
+            }
             trial = (short + enough) / 2;
         }
         let outcome = |found: &TooClose| match found.present.checked_sub(short) {
@@ -159,13 +171,13 @@ impl Trials<'_> {
     /// Taking it out adds no finding. It may still be too little for one that is there.
     fn needless(&self, doc: &mut Doc, lead: Text, immediate: Option<i64>) {
         let open = self.with(immediate, |trial| {
-            let place = |step: StepId| (trial.audit.program[step].block, trial.audit.program[step].inst);
+            let inst = |step: StepId| trial.audit.program[step].inst;
             let lies_between = |(step, found): &(StepId, &TooClose)| {
-                let (from, to) = (found.producer.map_or(place(*step), place), place(*step));
-                let above = std::iter::successors(Some(to.1), |&id| trial.function.prev(id));
-                found.producer.is_some() && above.take_while(|&id| id != from.1).any(|id| id == self.id)
+                let Some(producer) = found.producer.map(inst) else { return false };
+                let above = [inst(*step)].into_iter().chain(trial.function.insts_before(inst(*step)));
+                above.take_while(|&id| id != producer).any(|id| id == self.id)
             };
-            let (step, found) = hazards(&trial.audit).find(lies_between)?;
+            let (step, found) = hazards(trial.audit).find(lies_between)?;
             let writer = Writer { checked: trial, subtarget: trial.subtarget, at: step };
             let lacks = spell_fix(&found.fix, trial.subtarget).map(|fix| text![", and still needs ", code(fix)]);
             doc.headline(text![lead.clone(), ", which is too little: ", pair(&writer, found), lacks, "."]);
@@ -183,7 +195,7 @@ impl Trials<'_> {
 
 /// "X reads `v1`, which Y writes".
 fn pair(writer: &Writer, found: &TooClose) -> Text {
-    let (consumer, reg) = (writer.mention(Some(writer.at)), found.reg.map(|reg| code(writer.register(reg))));
+    let (consumer, reg) = (writer.mention(Some(writer.at)), found.reg.map(|reg| code(writer.checked.register(reg))));
     let relation = match (found.producer.map(|producer| writer.mention(Some(producer))), found.link) {
         (None, _) => text![" is ", found.hazard.consumer.name],
         (Some(producer), _) if matches!(found.hazard.pattern, Pattern::Clause) => {

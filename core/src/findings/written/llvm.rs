@@ -25,7 +25,7 @@ pub fn explain(doc: &mut Doc, function: &Function, context: Context, wait: InstI
     let is_between = |inst: &Inst| {
         inst.encoded_wait(subtarget).is_some() || is_prefix(inst) || inst.has(Prop::META) || inst.opcode == op::BUNDLE
     };
-    let above = successors(function.prev(wait), |&id| function.prev(id)).find(|&id| !is_between(&function[id]));
+    let above = function.insts_before(wait).find(|&id| !is_between(&function[id]));
     let waits_here = |function: &Function| -> Vec<(InstId, Wait)> {
         let first = above.map_or(function.first(block), |above| function.next(above));
         let between = successors(first, |&id| function.next(id)).take_while(|&id| is_between(&function[id]));

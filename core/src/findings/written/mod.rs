@@ -45,7 +45,7 @@ pub fn explain(doc: &mut Doc, run: &Run, stage: usize, context: Context, id: Ins
     } else {
         let fences = run.fences(stage);
         let audit_of = |function: &Function| Audit::of(function, subtarget, &fences, setting);
-        let mut trials = Trials::new(function, subtarget, &audit_of, &checked.audit, step);
+        let mut trials = Trials::new(function, subtarget, &audit_of, checked.audit, step);
         let counts: Vec<_> = stall.wait.iter().map(|(counter, count)| trials.count(counter, count)).collect();
         counts::explain(doc, &checked, id, &counts);
         if checked.is_complete() {

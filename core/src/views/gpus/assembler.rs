@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::ir::{Function, Inst, InstId, Operand};
+use crate::ir::{Function, Inst, Operand};
 use crate::syntax::asm::instruction::{ParseError, Parsed, Parser, Tolerance};
 use crate::syntax::asm::{self, Emitted, Emitter, Symbols, without_comments};
 use crate::target::syntax::{Dialect, Mnemonic};
@@ -68,7 +68,7 @@ impl Assembler {
 
     /// An instruction that was read for this GPU, as its author wrote it, but with values in the place of symbols.
     pub fn statement<'a>(&self, inst: &'a Inst) -> Option<Cow<'a, str>> {
-        let written = inst.spelling().filter(|_| !inst.is_unknown())?;
+        let written = if inst.is_unknown() { return None } else { inst.spelling()? };
         let is_resolved = |parsed: Parsed| !parsed.inst.operands.iter().any(|it| matches!(it, Operand::Other(_)));
         if self.lenient.parse(&without_comments(written), &Symbols::default()).is_ok_and(is_resolved) {
             return Some(written.into());
@@ -82,7 +82,7 @@ impl Assembler {
     /// Assembly that was read for this GPU, as `other` would assemble it: the same counts are another immediate there.
     pub fn port(&self, function: &Function, other: &Self) -> Function {
         let mut ported = function.clone();
-        for id in (0..function.id_count() as u32).map(InstId).filter(|&id| function[id].opcode == op::S_WAITCNT) {
+        for id in function.ids().filter(|&id| function[id].opcode == op::S_WAITCNT) {
             if let Some(parsed) = self.statement(&function[id]).and_then(|text| other.assemble(&text).ok()) {
                 ported[id].set_spelled_count(parsed.inst.operands.first().and_then(Operand::imm));
                 ported[id].operands = parsed.inst.operands;

@@ -19,6 +19,8 @@ use crate::versions::machine::Machine;
 /// How many equal rows stay listed on each side of a difference, and how many rows in all.
 const CONTEXT: usize = 3;
 const MAX_ROWS: usize = 600;
+/// A function of at most so many rows is listed whole.
+const SHORT: usize = 60;
 
 /// The GPU of another RUN line, or else one whose counters are unlike those of the run's own.
 pub fn suggested(own: &Machine, script: &Script) -> &'static str {
@@ -56,7 +58,7 @@ pub fn compare_gpus(own: &Machine, other: &str) -> Result<GpuComparison, String>
         let sides = sides.of(pairs[at]);
         PairedRow { skipped: (at - std::mem::replace(&mut next, at + 1)) as u32, differs: !is_same(&sides), sides }
     };
-    let is_short = pairs.len() <= 20 * CONTEXT;
+    let is_short = pairs.len() <= SHORT;
     let rows = (0..pairs.len()).filter(|at| is_short || is_near(at)).take(MAX_ROWS).map(row).collect();
     Ok(GpuComparison {
         gpus: machines.map(|machine| machine.run.target.subtarget.gpu().name().to_owned()),
@@ -135,10 +137,13 @@ impl Sides<'_> {
             };
             // What a macro gave is printed in this GPU's words, which are not those that it refuses.
             let is_from_macro = line.within.is_some();
-            let text = statement.filter(|_| refusal.is_some() && is_from_macro).unwrap_or(line.text.into());
+            let text = match statement {
+                Some(statement) if refusal.is_some() && is_from_macro => statement,
+                _ => line.text.into(),
+            };
             Some(Side {
                 tokens: essential_tokens(&text, line.language),
-                wait: line.wait.filter(|_| refusal.is_none()),
+                wait: if refusal.is_none() { line.wait } else { None },
                 is_inserted: is_inserted(machine, key),
                 is_missing: refusal.is_some(),
                 fault: if let Some(Refusal::Operands(message)) = refusal { Some(message) } else { None },

@@ -4,6 +4,7 @@
 //! count. An answer of which any part is not understood gets no other mark. A fault says where to look, but not what to
 //! write.
 
+mod alu;
 mod attempt;
 mod code;
 mod fault;
@@ -90,8 +91,8 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn judge(&self, test: &Test) -> Result<(), Fault> {
-        let (machine, require) =
-            (self.answer.machine(), |is_met: bool, fault| if is_met { Ok(()) } else { Err(fault) });
+        let machine = self.answer.machine();
+        let require = |is_met: bool, fault| if is_met { Ok(()) } else { Err(fault) };
         match test {
             Test::Safe => waits::check_safe(&machine.run),
             Test::Weakest => waits::check_weakest(&machine.run),

@@ -1,8 +1,9 @@
 //! A function's instructions, in one spelling each.
 
+use super::alu;
 use super::pattern::{Pattern, words};
-use crate::explain::{block_name, inst_text};
-use crate::ir::{BlockId, Function, Inst, InstId, MemSize, Operand, RegFlags};
+use crate::explain::{block_name, inst_text, register_name};
+use crate::ir::{BlockId, Function, Inst, InstId, MemSize, Operand, RegFlags, RegOperand};
 use crate::syntax::asm;
 use crate::syntax::mir::Printer;
 use crate::target::{Prop, Subtarget, op};
@@ -38,9 +39,10 @@ impl<'a> Listing<'a> {
             for id in function.insts(block) {
                 let (inst, wait) = (&function[id], function[id].guaranteed_wait(subtarget));
                 let counts = wait.map(|wait| wait.spelling(subtarget)).unwrap_or_default();
+                let spelled = || speller.spell(inst, &|target| starts[target.index()].to_string());
                 statements.push(Statement {
                     id,
-                    key: speller.spell(inst, &|target| starts[target.index()].to_string()),
+                    key: alu::key(inst, subtarget, &|operand| speller.register(operand)).unwrap_or_else(spelled),
                     words: [words(&speller.spell(inst, &|target| label(function, target))), words(&counts)].concat(),
                     is_wait: wait.is_some(),
                     region,
@@ -92,6 +94,13 @@ impl<'a> Speller<'a> {
         Self { printer: function.assembly.is_none().then(|| Printer::new(function, subtarget)), subtarget }
     }
 
+    fn register(&self, operand: &RegOperand) -> String {
+        match &self.printer {
+            Some(printer) => register_name(printer, operand.reg, operand.sub),
+            None => operand.reg.phys().map(asm::spell_register).unwrap_or_default(),
+        }
+    }
+
     /// As llvm-mc or llc prints it, without what does not bear on what it does. Tags are left out too: like a wait, a
     /// tag is judged by the result.
     pub fn spell(&self, inst: &Inst, label: &dyn Fn(BlockId) -> String) -> String {
@@ -109,7 +118,7 @@ impl<'a> Speller<'a> {
             }
         }
         let implicit = |operand: &Operand| operand.reg().filter(|it| it.is_implicit()).map(|it| (it.is_use(), it.reg));
-        inst.operands.sort_by_key(implicit);
+        inst.operands.sort_by_cached_key(implicit);
         for memory in &mut inst.memory {
             (memory.base_align, memory.offset, memory.pointer) = (memory.align(), 0, None);
             memory.size = memory.bytes().map_or(MemSize::Unknown, MemSize::Bytes);

@@ -7,7 +7,7 @@
 use super::fault::{Fault, Guard};
 use super::statement::is_nop;
 use crate::analysis::{Cfg, Loops};
-use crate::audit::lds::Peril;
+use crate::audit::lds::RaceKind;
 use crate::audit::written::set_count;
 use crate::audit::{Audit, Finding, Kind};
 use crate::findings::Checked;
@@ -20,7 +20,7 @@ struct Audited<'a> {
     run: &'a Run,
     function: &'a Function,
     subtarget: &'a Subtarget,
-    audit: Audit,
+    audit: &'a Audit,
 }
 
 fn risks(audit: &Audit) -> impl Iterator<Item = &Finding> {
@@ -29,12 +29,12 @@ fn risks(audit: &Audit) -> impl Iterator<Item = &Finding> {
 
 pub fn check_safe(run: &Run) -> Result<(), Fault> {
     let audited = Audited::new(run)?;
-    risks(&audited.audit).next().map_or(Ok(()), |finding| Err(audited.blame(finding)))
+    risks(audited.audit).next().map_or(Ok(()), |finding| Err(audited.blame(finding)))
 }
 
 pub fn check_weakest(run: &Run) -> Result<(), Fault> {
     let audited = Audited::new(run)?;
-    if risks(&audited.audit).next().is_some() {
+    if risks(audited.audit).next().is_some() {
         return Err(Fault::NotYetSafe);
     }
     let function = audited.function;
@@ -60,8 +60,7 @@ impl<'a> Audited<'a> {
 
     /// The waits and nops directly before an instruction of a block, latest first.
     fn guards(&self, id: InstId) -> impl Iterator<Item = InstId> {
-        let earlier = std::iter::successors(self.function.prev(id), |&id| self.function.prev(id));
-        earlier.take_while(|&id| !self.does_work(&self.function[id]))
+        self.function.insts_before(id).take_while(|&id| !self.does_work(&self.function[id]))
     }
 
     fn blame(&self, finding: &Finding) -> Fault {
@@ -69,7 +68,7 @@ impl<'a> Audited<'a> {
         let producer = finding.producer().map(|step| self.audit.program[step].inst);
         let stream = match &finding.kind {
             Kind::MissingWait(missing) => missing.stream,
-            Kind::Lds(race) if race.youngest().peril != Peril::NoBarrier => race.youngest().stream,
+            Kind::Lds(race) if race.youngest().kind != RaceKind::NoBarrier => race.youngest().stream,
             Kind::Lds(_) => return Fault::NoBarrier { inst, other: producer },
             Kind::Hazard(_) => {
                 let nop = self.guards(inst).find(|&id| is_nop(&self.function[id]));
@@ -125,7 +124,7 @@ impl<'a> Audited<'a> {
         let has_others = self.function[wait].guaranteed_wait(self.subtarget).is_some_and(|it| it.iter().count() > 1);
         let named = has_others.then(|| counter.name(self.subtarget));
         let without = at_risk(None);
-        let Some(next) = next.filter(|_| !without.is_empty()) else {
+        let (Some(next), false) = (next, without.is_empty()) else {
             return Err(Fault::Needless { wait, counter: named });
         };
         // A wait before a loop runs once, so it may serve any instruction.

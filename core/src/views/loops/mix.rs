@@ -29,7 +29,7 @@ pub fn of(timed: &Timed, trip: &[StepId]) -> Vec<Share> {
             None => mix.push(Share { name: name.to_owned(), amount: 1 }),
         }
     }
-    mix.sort_by_key(|share| std::cmp::Reverse(share.amount));
+    mix.sort_by_cached_key(|share| std::cmp::Reverse(share.amount));
     mix
 }
 

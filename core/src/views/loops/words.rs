@@ -8,7 +8,7 @@ use crate::ir::{BlockId, InstId};
 use crate::records::{Inline, RowRef, SourceLine, Text};
 use crate::syntax::locations;
 use crate::target::{Counter, op};
-use crate::timing::{Advice, Delay, Hindrance, Need, Operation, Purpose, Timed};
+use crate::timing::{Advice, Delay, Need, Operation, Purpose, StallCause, Timed};
 
 pub struct Words<'a> {
     timed: &'a Timed<'a>,
@@ -84,10 +84,10 @@ impl<'a> Words<'a> {
         };
         let awaited = text![self.link(stall.producer), ", issued ", counted(stall.lead as usize, "cycle"), " earlier."];
         let counter = code(stall.counter.name(self.timed.subtarget));
-        match stall.hindrance {
-            Hindrance::Wait => text!["Waits for ", awaited, purpose(stall.producer)],
-            Hindrance::FullCounter => text![counter, " is full until the end of ", awaited],
-            Hindrance::MissingWait => text!["It has no wait, and is timed as if it waited for ", awaited],
+        match stall.cause {
+            StallCause::Wait => text!["Waits for ", awaited, purpose(stall.producer)],
+            StallCause::FullCounter => text![counter, " is full until the end of ", awaited],
+            StallCause::MissingWait => text!["It has no wait, and is timed as if it waited for ", awaited],
         }
     }
 
@@ -116,18 +116,20 @@ impl<'a> Words<'a> {
         let Timed { function, program, .. } = self.timed;
         let (load, block) = (program[load].inst, program[load].block);
         let result = function[load].defs().next()?.reg;
-        let onward = function.blocks().skip(block.index()).flat_map(|block| function.insts(block));
+        let later_blocks =
+            (block.0 + 1..function.block_count() as u32).flat_map(|block| function.insts(BlockId(block)));
+        let mut onward = function.insts_after(load).chain(later_blocks).filter(|&id| !function[id].is_debug());
+        let is_overwritten = |id: InstId| function[id].defs().any(|def| def.reg.contains(result));
         onward
-            .skip_while(|&id| id != load)
-            .skip(1)
-            .find(|&id| !function[id].is_debug() && function[id].reads_reg(result))
+            .find(|&id| function[id].reads_reg(result) || is_overwritten(id))
+            .filter(|&id| function[id].reads_reg(result))
     }
 
     pub fn advice(&self, advice: Advice) -> Text {
         let use_before_loop = |load: StepId| {
             let is_scalar = self.timed.program[load].effects.tokens.iter().any(|token| token.stream == Stream::Scalar);
             let statement = format!("asm volatile(\"\" :: \"{}\"(value));", if is_scalar { 's' } else { 'v' });
-            text![" Use its value once before the loop, so that the wait for it goes there: ", code(statement)]
+            text![" Wait for it before the loop. In source code, use its value once there: ", code(statement)]
         };
         match advice {
             Advice::ScalarLoad(load) => text![
@@ -172,9 +174,10 @@ impl<'a> Words<'a> {
                 self.link(load),
                 " issues after ",
                 counted(products, "matrix instruction"),
-                " that could have hidden it. Write the loads first in the loop, and keep LLVM from sinking them with ",
+                " that could have hidden it. Move the loads to the top of the loop, which may take more registers. In \
+                 source code, keep LLVM from sinking them with ",
                 code("__builtin_amdgcn_sched_barrier(0);"),
-                " after them. That may take more registers."
+                " after them."
             ],
             Advice::WideFence(access) => text![
                 "A fence that orders global memory waits like this for ",

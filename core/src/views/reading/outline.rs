@@ -40,7 +40,7 @@ pub fn outline(view: View) -> Outline {
             continue;
         }
         let (is_wait, remains) = (is_wait(view, key), change != Change::Removed);
-        if let Some(LoopId(id)) = innermost.filter(|_| remains) {
+        if remains && let Some(LoopId(id)) = innermost {
             sizes.resize(sizes.len().max(id as usize + 1), Size::default());
             sizes[id as usize].instructions += 1;
             sizes[id as usize].waits += usize::from(is_wait);
@@ -97,7 +97,7 @@ fn line(view: View, key: RowKey) -> Option<Line> {
 }
 
 fn own_line(line: &Line) -> Option<u32> {
-    line.line.filter(|_| line.is_input).or(line.other_line)
+    if line.is_input { line.line.or(line.other_line) } else { line.other_line }
 }
 
 /// An instruction's opcode, or a block's name.

@@ -78,6 +78,6 @@ fn is_in_row(workspace: &Workspace, view: View, played: u32, key: RowKey, patter
     }
     // Assembly may name a register by a symbol: `v[vgprValuC+4]`.
     let Code::Machine(machine) = view.code else { return false };
-    let inst = machine.inst(0, key).filter(|_| machine.run.input.assembly.is_some());
-    inst.is_some_and(|(_, inst)| pattern.is_in(&asm::spell_values(inst, &machine.run.target.subtarget)))
+    let (Some(_), Some((_, inst))) = (machine.run.input.assembly, machine.inst(0, key)) else { return false };
+    pattern.is_in(&asm::spell_values(inst, &machine.run.target.subtarget))
 }

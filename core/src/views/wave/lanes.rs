@@ -4,7 +4,6 @@ use super::words::Words;
 use crate::analysis::values::{Mask, Shown};
 use crate::audit::stepper::{Script, Wave, Workgroup};
 use crate::explain::{code, text};
-use crate::ir::Reg;
 use crate::records::{LaneChoice, WaveLanes, WaveMask};
 use crate::target::PhysReg;
 
@@ -18,17 +17,18 @@ pub fn lanes(group: &Workgroup, words: &Words, script: &Script) -> Option<WaveLa
     let count = wave.subtarget.wave_size();
     let masks = |wave: &Wave| wave.masks().into_iter().map(|shown| record(shown, count, words));
     let first = group.turn as u32 * count;
-    let ids = PhysReg::vgpr(0).filter(|_| trace.plan.has_ids).map(|v0| {
+    let ids = trace.plan.has_ids.then(|| {
         text![
             ", and ",
-            code(words.register(Reg::Phys(v0))),
+            PhysReg::vgpr(0).map(|v0| code(words.register(v0.into()))),
             " holds the ids of work-items ",
             first,
             "–",
             first + count - 1
         ]
     });
-    let choice = wave.question().filter(|_| script.0.len() < Script::MAX_MOVES).map(|question| LaneChoice {
+    let question = if script.0.len() < Script::MAX_MOVES { wave.question() } else { None };
+    let choice = question.map(|question| LaneChoice {
         mask: words.operand(question.register),
         open: question.open,
         is_uniform: question.is_uniform,

@@ -15,7 +15,7 @@ use std::cmp::Reverse;
 use self::queues::queues;
 use crate::analysis::values::{Plan, Trace};
 use crate::audit::stepper::{self, Move, Script, Status, Workgroup};
-use crate::audit::{Finding, Kind, Program};
+use crate::audit::{Finding, Kind, Program, Step};
 use crate::findings::Checked;
 use crate::ir::InstId;
 use crate::records::{RowKey, Wave};
@@ -79,7 +79,7 @@ pub fn wave(machine: &Machine, after: bool, script: &str) -> Wave {
         listing: rows::rows(&course, &group, &words),
         status: words.status(lanes.as_ref()),
         is_stalled: is_stalled || matches!(status, Status::AtBarrier),
-        stalled_at: wave.next().filter(|_| is_stalled).map(|step| course.program[step].inst.into()),
+        stalled_at: if is_stalled { wave.next().map(|step| course.program[step].inst.into()) } else { None },
         lanes,
         queues: queues(wave, &words, &|moves| script.then(moves)),
         unwritten,
@@ -106,7 +106,9 @@ pub fn exec_trail(machine: &Machine, after: bool) -> Vec<(InstId, Option<u64>)> 
     for _ in 0..Script::MAX_MOVES {
         let wave = group.wave();
         let Some(next) = wave.own_move() else { break };
-        if let Some(step) = wave.next().filter(|_| !matches!(wave.status(), Status::Stalled(..))) {
+        if let Some(step) = wave.next()
+            && !matches!(wave.status(), Status::Stalled(..))
+        {
             let exec = wave.trace.as_ref().map(Trace::exec).filter(|exec| exec.unknown == 0);
             trail.push((course.program[step].inst, exec.map(|exec| exec.on)));
         }
@@ -119,8 +121,8 @@ pub fn exec_trail(machine: &Machine, after: bool) -> Vec<(InstId, Option<u64>)> 
 /// before it passed one.
 fn with_second_wave(course: &Course, script: &Script, has_own_lanes: bool) -> Option<String> {
     let wave = course.wave();
-    let mut steps = wave.function.blocks().flat_map(|block| course.program.steps(block));
-    if !has_own_lanes && !steps.any(|step| wave.inst(step).opcode.is_barrier_start()) {
+    let is_barrier = |step: &Step| step.instruction(wave.function).opcode.is_barrier_start();
+    if !has_own_lanes && !course.program.all_steps().any(is_barrier) {
         return None;
     }
     let mut group = Workgroup::new(wave);
@@ -132,10 +134,10 @@ fn with_second_wave(course: &Course, script: &Script, has_own_lanes: bool) -> Op
 pub fn replay(machine: &Machine, after: bool, row: RowKey) -> Option<String> {
     let run = &machine.run;
     let checked = Checked::new(run, if after { run.stages.len() } else { 0 }).ok()?;
-    let audit = &checked.audit;
+    let audit = checked.audit;
     let at_row = audit.findings.iter().filter(|found| RowKey::from(audit.program[found.step].inst) == row);
     let mut at_row: Vec<&Finding> = at_row.collect();
-    at_row.sort_by_key(|found| (Reverse(found.severity()), !matches!(found.kind, Kind::Lds(_))));
+    at_row.sort_by_cached_key(|found| (Reverse(found.severity()), !matches!(found.kind, Kind::Lds(_))));
     let course = Course::new(machine, after);
     let script = at_row.iter().find_map(|found| match &found.kind {
         Kind::MissingWait(missing) => {

@@ -3,8 +3,6 @@
 //! What a caller may have left is one entry, and is listed only while it matters: the next instruction waits for it, or
 //! the last one raced with it.
 
-use std::collections::BTreeSet;
-
 use super::words::Words;
 use crate::audit::stepper::{Move, Operation, Wave};
 use crate::records::{WaveOperation, WaveQueue};
@@ -12,12 +10,13 @@ use crate::target::Counter;
 
 /// A queue for each counter that the function uses, or that has something to show. `then` gives the script with more moves.
 pub fn queues(wave: &Wave, words: &Words, then: &dyn Fn(Vec<Move>) -> String) -> Vec<WaveQueue> {
-    let steps = wave.function.blocks().flat_map(|block| wave.program.steps(block));
-    let tokens = steps.flat_map(|step| &wave.program[step].effects.tokens);
-    let used: BTreeSet<Counter> = tokens.map(|token| token.stream.counter(wave.subtarget)).collect();
-    let counters: BTreeSet<Counter> = wave.in_flight.iter().map(|it| it.counter).chain(used.iter().copied()).collect();
-    let all = counters.into_iter().map(|counter| (counter, queue(wave, counter, words, then)));
-    all.filter(|(counter, queue)| used.contains(counter) || !queue.operations.is_empty()).map(|(_, it)| it).collect()
+    let tokens = wave.program.all_steps().flat_map(|step| &step.effects.tokens);
+    let used = tokens.fold(0, |used, token| used | token.stream.counter(wave.subtarget).bit());
+    let listed = |counter: Counter| {
+        let queue = queue(wave, counter, words, then);
+        (used & counter.bit() != 0 || !queue.operations.is_empty()).then_some(queue)
+    };
+    Counter::WAITCNT.into_iter().chain([Counter::Async, Counter::Tensor]).filter_map(listed).collect()
 }
 
 fn queue(wave: &Wave, counter: Counter, words: &Words, then: &dyn Fn(Vec<Move>) -> String) -> WaveQueue {
@@ -29,7 +28,7 @@ fn queue(wave: &Wave, counter: Counter, words: &Words, then: &dyn Fn(Vec<Move>) 
     let (callers, own): (Vec<&Operation>, Vec<_>) =
         wave.in_flight.iter().filter(|it| it.counter == counter).partition(|it| it.producer.is_none());
     let has_raced = wave.collisions.iter().any(|race| race.with.producer.is_none() && race.with.counter == counter);
-    let caller = callers.first().filter(|_| has_raced || limit.is_some_and(|limit| count > limit));
+    let caller = if has_raced || limit.is_some_and(|limit| count > limit) { callers.first() } else { None };
     let finish = |operations: &mut dyn Iterator<Item = &&Operation>| {
         then(operations.map(|operation| Move::Finish(operation.serial)).collect())
     };

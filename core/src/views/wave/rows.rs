@@ -49,7 +49,7 @@ pub(super) fn rows(course: &Course, group: &Workgroup, words: &Words) -> Vec<Wav
         };
         let mut tokens = essential_tokens(&line.text, line.language);
         if let Item::Step(step) = *item {
-            let is_unwritten = |reg: &Reg| unwritten.iter().any(|other| overlap(*reg, *other));
+            let is_unwritten = |reg: &Reg| unwritten.iter().any(|other| reg.overlaps(*other));
             let regs = wave.inst(step).regs().map(|operand| operand.reg).filter(is_unwritten);
             let names: Vec<_> = regs.map(|reg| words.register(reg)).collect();
             for token in tokens.iter_mut().filter(|token| token.kind == TokenKind::Register) {
@@ -67,7 +67,7 @@ pub(super) fn rows(course: &Course, group: &Workgroup, words: &Words) -> Vec<Wav
             }
         });
         Some(WaveRow {
-            line: line.line.filter(|_| line.is_input),
+            line: if line.is_input { line.line } else { None },
             is_label: matches!(item, Item::Label(_)),
             tokens,
             wait: line.wait,
@@ -80,8 +80,4 @@ pub(super) fn rows(course: &Course, group: &Workgroup, words: &Words) -> Vec<Wav
     // The window moves in jumps, so that the code stands still while the wave walks down it.
     let start = (place.unwrap_or(0) / ROWS_BEFORE * ROWS_BEFORE).saturating_sub(ROWS_BEFORE / 2);
     items.iter().skip(start).take(ROWS).filter_map(row).collect()
-}
-
-fn overlap(one: Reg, other: Reg) -> bool {
-    one.phys().zip(other.phys()).map_or(one == other, |(one, other)| one.overlaps(other))
 }

@@ -7,7 +7,7 @@ use crate::explain::inst_name;
 use crate::ir::BlockId;
 use crate::pipeline::Trait;
 use crate::records::{Activity, Latencies, TimeSpan, Timeline};
-use crate::timing::{Clock, Hindrance, Timed, complete_route, follow_route};
+use crate::timing::{Clock, StallCause, Timed, complete_route, follow_route};
 use crate::versions::machine::Machine;
 
 /// The whole route is timed, but only this much of it is drawn.
@@ -55,7 +55,7 @@ fn timeline(timed: &Timed, route: &[BlockId], is_after: bool) -> Timeline {
             timeline.spans.push(TimeSpan { activity, start, end, track: track as u32, label: label(step) });
         };
         if let Some(stall) = issue.stall {
-            let is_missing = stall.hindrance == Hindrance::MissingWait;
+            let is_missing = stall.cause == StallCause::MissingWait;
             let activity = if is_missing { Activity::MissingWait } else { Activity::Stalled };
             add(activity, issue.arrival, issue.arrival + stall.cycles, 0);
         }

@@ -4,7 +4,7 @@ use super::Course;
 use crate::analysis::values::{Question, Way};
 use crate::audit::StepId;
 use crate::audit::hardware::{Access, Hold};
-use crate::audit::lds::{Conflict, Peril};
+use crate::audit::lds::{Conflict, RaceKind};
 use crate::audit::stepper::{Collision, Operation, Status, Wave, Workgroup};
 use crate::explain::{block_name, code, inst_name, register_name, respell, text};
 use crate::ir::{BlockId, Reg, RegFlags, RegOperand};
@@ -58,8 +58,8 @@ impl<'a> Words<'a> {
 
     /// The registers that an operation has yet to write.
     pub fn results(&self, operation: &Operation) -> Vec<String> {
-        let written = self.wave.registers(operation).into_iter().filter(|_| operation.token.hold == Hold::Write);
-        written.map(|reg| self.register(reg)).collect()
+        let written = if operation.token.hold == Hold::Write { self.wave.registers(operation) } else { Vec::new() };
+        written.into_iter().map(|reg| self.register(reg)).collect()
     }
 
     pub fn label(&self, operation: &Operation) -> String {
@@ -84,8 +84,10 @@ impl<'a> Words<'a> {
         let overruled =
             wave.overruled.map(|block| text!["By its values, the wave would have gone to ", name(block), ". "]);
         let question = wave.question().filter(|question| question.steers);
-        let masks = lanes.filter(|_| finished.is_none() && question.is_none()).map_or(&[][..], |lanes| &lanes.masks);
-        let changed = masks.iter().find(|mask| mask.changed != 0);
+        let changed = match (lanes, &finished, question) {
+            (Some(lanes), None, None) => lanes.masks.iter().find(|mask| mask.changed != 0),
+            _ => None,
+        };
         let changed = changed.map(|mask| text![code(&mask.name), " now has ", &*mask.description, ". "]);
         let now = match wave.status() {
             _ if let Some(question) = question => self.question(question),
@@ -149,34 +151,34 @@ impl<'a> Words<'a> {
             return (severity, text![kind, self.lds_collision(collision, conflict)]);
         }
         let what = register.map_or_else(|| text!["memory"], |reg| text![code(self.register(reg))]);
-        let deed = match (access, with.token.hold) {
+        let verb = match (access, with.token.hold) {
             (Access::Fence(_), _) => text!["ran past a fence's demand"],
             (Access::Return, _) => text!["returned"],
             (Access::Read, _) => text!["read the old value of ", what],
             (Access::Write, Hold::Write) => text!["wrote ", what, ", which will be overwritten"],
             (Access::Write, Hold::Read) => text!["overwrote ", what, " before it was read"],
         };
-        (severity, text![kind, self.step(*step), " ", deed, ". ", self.producer(with), " is still in flight."])
+        (severity, text![kind, self.step(*step), " ", verb, ". ", self.producer(with), " is still in flight."])
     }
 
     /// It names no address, since the audit's may be that of another trip of a loop.
     fn lds_collision(&self, collision: &Collision, conflict: &Conflict) -> Text {
-        let deed = match (conflict.second, collision.access) {
+        let verb = match (conflict.second, collision.access) {
             (None, _) => " leads to code that may touch LDS",
             (_, Access::Read) => " read LDS",
             _ => " wrote LDS",
         };
-        let numbers = self.numbers.filter(|_| collision.is_between_waves());
+        let numbers = if collision.is_between_waves() { self.numbers } else { None };
         let own = numbers.map(|(own, _)| format!("wave {own}'s "));
         let other = numbers.map(|(_, other)| format!("Wave {other}'s "));
-        let cause = match conflict.peril {
-            Peril::Barrier => text![": the barrier at line ", self.line(conflict.at), " did not wait for it."],
-            Peril::NoBarrier => text![", and no barrier lies between."],
-            Peril::OwnWave => text!["."],
+        let cause = match conflict.kind {
+            RaceKind::Barrier => text![": the barrier at line ", self.line(conflict.at), " did not wait for it."],
+            RaceKind::NoBarrier => text![", and no barrier lies between."],
+            RaceKind::OwnWave => text!["."],
         };
         let is_unsure = conflict.address.is_none() && conflict.second.is_some();
         let caveat = is_unsure.then(|| text![" It is safe only if their addresses are apart."]);
         let first = text![other, self.step(conflict.first), " is still in flight", cause];
-        text![own, self.step(collision.step), deed, ". ", first, caveat]
+        text![own, self.step(collision.step), verb, ". ", first, caveat]
     }
 }

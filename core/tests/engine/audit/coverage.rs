@@ -186,5 +186,5 @@ fn a_function_that_cannot_be_audited_is_a_finding() {
     let audit = audit("-mcpu=gfx942", "name: early\nbody: |\n  bb.0:\n    %0:vgpr_32 = IMPLICIT_DEF\n");
     let [finding] = &audit.findings[..] else { panic!("{audit:?}") };
     assert_eq!((finding.severity, finding.line, audit.complete), (Severity::Warning, 1, false));
-    assert!(finding.message.contains("virtual registers"), "{}", finding.message);
+    assert!(finding.message.contains("virtual registers") && audit.not_checked[0].contains("virtual registers"));
 }

@@ -127,13 +127,6 @@ fn memory_operands_say_where_a_flat_load_goes() {
 }
 
 #[test]
-fn virtual_registers_are_not_audited_and_that_is_said() {
-    let found =
-        audit("-mcpu=gfx942", &kernel("bb.0:\n%0:sreg_32 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0\nS_NOP 0, implicit %0"));
-    assert!(!found.complete && found.not_checked[0].contains("virtual registers"));
-}
-
-#[test]
 fn recomputed_waits_are_a_diff_against_the_users() {
     let lines = [
         ("global_load_dword v1, v[8:9], off", None),

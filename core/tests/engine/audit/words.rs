@@ -3,6 +3,7 @@
 use mirx_core::explore::{Explorer, Input, Settings};
 
 use super::audit;
+use crate::comparisons::words;
 use crate::explorer::plain;
 use crate::reasons::{assert_says as assert_says_of, explore_on};
 
@@ -38,6 +39,23 @@ fn the_half_that_an_instruction_names_is_the_one_in_the_message() {
 #[test]
 fn an_accumulator_is_read() {
     assert_says("gfx942", "ds_read_b32 v1, v0\nv_fmac_f32 v1, v2, v3", &["`v1` is read"]);
+}
+
+#[test]
+fn a_register_that_a_symbol_names_is_shown_with_its_value() {
+    let says_values = |source: &str| {
+        let text = format!(".set tile, 8\nds_read_b32 v9, v0\nv_add_u32 v1, v2, {source}\n");
+        words(&audit("-mcpu=gfx942", &text).findings[0].section).contains("this is v_add_u32_e32 v1, v2, v9")
+    };
+    assert_eq!(["v[tile+1]", "v9"].map(says_values), [true, false]);
+}
+
+#[test]
+fn a_store_to_lds_is_no_atomic() {
+    let mut explorer = Explorer::new(Input::new("; gfx942\nds_write_b32 v0, v1\nds_add_u32 v0, v1\n"));
+    explorer.run(&Settings::default());
+    let facts = [2, 3].map(|line| explorer.describe(explorer.use_or_row_at_line(line).unwrap()).unwrap());
+    assert!(facts[0].starts_with("LDS store") && facts[1].starts_with("LDS atomic"), "{facts:?}");
 }
 
 #[test]

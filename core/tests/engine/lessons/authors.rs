@@ -87,3 +87,29 @@ fn numbered_registers_may_be_reordered() {
     lesson.accepts(&start.moved_before("B32 2", "B32 1"));
     lesson.refuses(&start.moved_before("B32 2", "B32 1").changed("%0, %1", "%1, %0"), "line 7 was");
 }
+
+/// The ISA gives each pair the same result, or else not.
+#[test]
+fn another_encoding_or_order_of_sources_is_the_same_instruction_only_if_it_does_the_same() {
+    let cases = [
+        ("gfx942", "v_add_f32 v1, v2, v3", "v_add_f32_e64 v1, v3, v2", true),
+        ("gfx942", "v_sub_u32 v1, v2, v3", "v_subrev_u32 v1, v3, v2", true),
+        ("gfx942", "v_cmp_gt_u32 vcc, 8, v0", "v_cmp_lt_u32_e64 vcc, v0, 8", true),
+        ("gfx1030", "v_cndmask_b32 v1, v2, v3, vcc_lo", "v_cndmask_b32_e64 v1, v2, v3, vcc_lo", true),
+        ("gfx942", "v_fma_f32 v1, -v2, v3, v4", "v_fma_f32 v1, v3, -v2, v4", true),
+        ("gfx942", "s_and_b64 exec, exec, vcc", "s_and_b64 exec, vcc, exec", true),
+        ("gfx942", "v_sub_u32 v1, v2, v3", "v_sub_u32 v1, v3, v2", false),
+        ("gfx942", "v_add_f32 v1, v2, v3", "v_add_f32_e64 v1, v2, v3 clamp", false),
+        ("gfx942", "v_add_f32_e64 v1, -v2, v3", "v_add_f32_e64 v1, -v3, v2", false),
+        ("gfx942", "v_cmp_gt_u32 vcc, 8, v0", "v_cmp_gt_u32_e64 s[0:1], 8, v0", false),
+        ("gfx942", "v_fma_f32 v1, v2, v3, v4", "v_fma_f32 v1, v4, v3, v2", false),
+        ("gfx942", "v_lshl_add_u32 v1, v2, v3, v4", "v_lshl_add_u32 v1, v3, v2, v4", false),
+        ("gfx942", "s_min_u32 s0, s1, s2", "s_min_u32 s0, s2, s1", false),
+    ];
+    for (gpu, given, answer, is_same) in cases {
+        let text = |code| format!("; {gpu}\n{code}\ns_endpgm\n");
+        let faults = exercise(&text(given), "same-code").faults(&text(answer));
+        assert!(faults.iter().all(|fault| fault.starts_with("The other instructions are unchanged")), "{faults:?}");
+        assert_eq!(faults.is_empty(), is_same, "{answer}");
+    }
+}

@@ -28,12 +28,12 @@ pub fn lower(inst: &Inst, subtarget: &Subtarget, actions: &mut Vec<Action>) {
     });
     let has_packed_ids = subtarget.has(Feature::PackedTid);
     let mut lowering = Lowering { inst, opcode: inst.opcode, sources, subtarget, has_packed_ids, actions };
-    let is_known = if inst.has(Prop::SALU) {
+    let lowered = if inst.has(Prop::SALU) {
         lowering.scalar(result.map(|reg| (Slot::of(reg), reg.bits())))
     } else {
         lowering.vector(result)
     };
-    if is_known.is_none() {
+    if lowered.is_none() {
         actions.truncate(start);
     }
     // The other results, such as a carry.
@@ -105,13 +105,13 @@ impl Lowering<'_> {
             return Some(());
         }
         let (to, bits) = result?;
-        let is_mask = bits == self.subtarget.exec().bits();
+        let is_mask = bits == self.subtarget.wave_size();
         // Of 64-bit values, only lane masks are followed.
         if bits != 32 && !is_mask {
             return None;
         }
         let [a, b, _] = self.sources;
-        if let Some(logic) = saveexec(self.opcode).filter(|_| is_mask) {
+        if is_mask && let Some(logic) = saveexec(self.opcode) {
             // The result may be the source's register.
             let saved = self.set(Slot::TEMPORARY[1], true, Formula::Copy(Source::Slot(Slot::EXEC)));
             self.logic(Slot::EXEC, true, logic, a, saved);

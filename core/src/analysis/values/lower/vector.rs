@@ -16,12 +16,8 @@ impl Lowering<'_> {
         }
         if self.inst.has(Prop::COMPARE) {
             let lanes = self.set(Slot::TEMPORARY[0], true, Formula::SomeActiveLanes);
-            for reg in self
-                .inst
-                .defs()
-                .filter_map(|def| def.reg.phys())
-                .filter(|reg| reg.bits() >= self.subtarget.exec().bits())
-            {
+            let results = self.inst.defs().filter_map(|def| def.reg.phys());
+            for reg in results.filter(|reg| reg.bits() >= self.subtarget.wave_size()) {
                 self.set(Slot::of(reg), true, Formula::Copy(lanes));
             }
             return Some(());
@@ -76,7 +72,10 @@ impl Lowering<'_> {
             op::V_BFE_I32_e64 => {
                 let [offset, width] =
                     [self.inst.imm(Role::Src1)?, self.inst.imm(Role::Src2)?].map(|bits| bits as u32 % u32::BITS);
-                let above = u32::BITS.checked_sub(offset + width).filter(|_| width > 0)?;
+                if width == 0 {
+                    return None;
+                }
+                let above = u32::BITS.checked_sub(offset + width)?;
                 let field = self.unless_other_id(a, b);
                 (
                     ShiftRightSigned,

@@ -15,7 +15,9 @@ impl Trace<'_> {
                 let upper = is_wide.then(|| self.value(formula, 1, false));
                 let differs = action.reads(false).any(|slot| self.differs(Source::Slot(slot)));
                 self.write(to, self.value(formula, 0, differs));
-                upper.into_iter().for_each(|upper| self.write(to.next(), upper));
+                if let Some(upper) = upper {
+                    self.write(to.next(), upper);
+                }
             }
             Effect::Action(Action::Test(test)) => {
                 let scc = self.answer(test).map_or_else(Number::unknown, |answer| Number::constant(answer.into()));
@@ -55,7 +57,7 @@ impl Trace<'_> {
             Effect::WriteLane { to, value, lane } => {
                 let (written, value) = (self.lane(lane), self.read(value, 0));
                 let after = |lane| match written {
-                    Some(written) if written == lane => value.clone(),
+                    Some(written) if written == lane => value,
                     Some(_) => self.read(Source::Slot(to), lane),
                     None => value.join(&self.read(Source::Slot(to), lane)),
                 };
@@ -95,7 +97,7 @@ impl Trace<'_> {
                 // With no lane on, it is lane 0.
                 let exec = self.exec();
                 let first = (exec.on | exec.unknown).trailing_zeros() as usize % 64;
-                [self.in_lane(of, exec.is_on(first).map(|_| first))].into()
+                [self.in_lane(of, exec.is_on(first).is_some().then_some(first))].into()
             }
             _ => {
                 let part = |source| if source == Source::Slot(Slot::SCC) { source } else { dword(source, half) };
@@ -142,7 +144,7 @@ impl Trace<'_> {
     pub(super) fn read(&self, source: Source, lane: usize) -> Number {
         match source {
             Source::Constant(value) => Number::constant(value),
-            _ => self.get(source).map_or_else(Number::unknown, |numbers| numbers[lane % numbers.len()].clone()),
+            _ => self.get(source).map_or_else(Number::unknown, |numbers| numbers[lane % numbers.len()]),
         }
     }
 
@@ -185,8 +187,8 @@ impl Trace<'_> {
             return self.store(to, new);
         }
         let blend = |lane: usize| {
-            let (old, new) = (self.read(Source::Slot(to), lane), &new[lane % new.len()]);
-            exec.is_on(lane).map_or_else(|| old.join(new), |is_on| if is_on { new.clone() } else { old.clone() })
+            let (old, new) = (self.read(Source::Slot(to), lane), new[lane % new.len()]);
+            exec.is_on(lane).map_or_else(|| old.join(&new), |is_on| if is_on { new } else { old })
         };
         self.store(to, (0..self.size()).map(blend).collect());
     }

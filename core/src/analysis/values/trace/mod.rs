@@ -4,6 +4,7 @@
 //! its lanes on. In a kernel, `v0` has their ids in a workgroup of one dimension. All else starts unknown, and what is
 //! made of an unknown is unknown, until a [`Question`] about a mask is answered or a branch is decided.
 
+mod builder;
 mod effect;
 mod execute;
 mod plan;
@@ -183,7 +184,7 @@ impl<'a> Trace<'a> {
 
     /// What a mask was, if the last instruction or answer wrote it.
     fn before(&self, slot: Slot) -> Option<Mask> {
-        let old = |slot| self.replaced.iter().find(|(written, _)| *written == slot).map(|(_, old)| old.clone());
+        let old = |slot| self.replaced.iter().find(|(written, _)| *written == slot).map(|&(_, old)| old);
         let halves = [slot, slot.next()];
         halves[..self.size() / 32].iter().find_map(|&half| old(half))?;
         Some(self.mask_of(halves.map(|half| old(half).unwrap_or_else(|| self.read(Source::Slot(half), 0)))))

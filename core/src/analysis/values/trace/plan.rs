@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use super::effect::{Builder, Effect, Place};
+use super::builder::Builder;
+use super::effect::{Effect, Place};
+use crate::analysis::Sweeps;
 use crate::analysis::values::Code;
 use crate::analysis::values::action::{Action, Slot, Test};
-use crate::analysis::{Cfg, Sweeps};
 use crate::ir::{BlockId, Inst, RegFlags, RegOperand};
 use crate::target::op;
 
@@ -45,7 +46,9 @@ impl<'a> Plan<'a> {
                 if inst.opcode == op::PHI {
                     Builder::new(inst, &code, &mut effects).phi(is_join);
                 } else {
-                    else_to_open.take().and_then(|last| Builder::new(last, &code, &mut effects).rejoin_for_else());
+                    if let Some(last) = else_to_open.take() {
+                        Builder::new(last, &code, &mut effects).rejoin_for_else();
+                    }
                     Builder::new(inst, &code, &mut effects).lower();
                 }
                 of_insts[at as usize] = start..effects.len();
@@ -117,7 +120,9 @@ impl<'a> Plan<'a> {
             let count = steering.len();
             steering.retain(|&slot| Some(slot) != effect.result());
             let steers = steering.len() < count || effect.result() == Some(Slot::EXEC);
-            effect.masks_read().filter(|_| steers).for_each(|slot| _ = add(&mut steering, slot));
+            if steers {
+                effect.masks_read().for_each(|slot| _ = add(&mut steering, slot));
+            }
             steers && effect.decision().is_some()
         };
         self.exit(block).iter().rev().for_each(|effect| _ = pass(effect));
@@ -128,15 +133,17 @@ impl<'a> Plan<'a> {
     }
 
     fn find_steering(&mut self) {
-        let (cfg, ranks, order) = (Cfg::new(self.code.function), self.code.ranks(), self.code.order);
+        let Code { cfg, order, .. } = self.code;
         let (mut sweeps, mut steers) = (Sweeps::new(order.len()), std::mem::take(&mut self.steers));
         while let Some(from_end) = sweeps.pop() {
             let block = order[order.len() - 1 - from_end];
             let start = self.code.blocks[block.index()].start;
             let at_start = self.walk_back(block, start, &mut |at| steers[at as usize] = true);
-            for earlier in cfg.predecessors(block) {
+            for &earlier in cfg.predecessors(block) {
                 let added = at_start.iter().filter(|&&slot| add(&mut self.steering[earlier.index()], slot)).count();
-                if let Some(rank) = ranks[earlier.index()].filter(|_| added > 0) {
+                if added > 0
+                    && let Some(rank) = self.code.rank(earlier)
+                {
                     sweeps.revisit(order.len() - 1 - rank);
                 }
             }
@@ -148,6 +155,8 @@ impl<'a> Plan<'a> {
 /// Says whether the set grew.
 fn add(set: &mut Vec<Slot>, slot: Slot) -> bool {
     let is_new = set.len() < MOST_STEERING && !set.contains(&slot);
-    set.extend(is_new.then_some(slot));
+    if is_new {
+        set.push(slot);
+    }
     is_new
 }

@@ -1,6 +1,7 @@
 //! The effects of scalar instructions, and of the pseudos that stand for divergent control flow.
 
-use super::effect::{Builder, EXEC, Effect, Exact, Place, Wide, ZERO};
+use super::builder::Builder;
+use super::effect::{EXEC, Effect, Exact, Place, Wide, ZERO};
 use crate::analysis::values::action::{Action, Formula, Slot, Source, Test};
 use crate::analysis::values::lower::{ALL_ONES, source_operands};
 use crate::analysis::values::number::Arithmetic::{self, *};

@@ -3,7 +3,8 @@
 //! One operation has many opcodes: for each encoding, for halves of registers, and for each pairing in `v_dual_*`. The
 //! tables do not relate them, so they go by the mnemonic that the ISA gives them all, and become the plain 32-bit form.
 
-use super::effect::{Builder, Cause, Effect, Exact, Place, Wide, ZERO};
+use super::builder::Builder;
+use super::effect::{Cause, Effect, Exact, Place, Wide, ZERO};
 use crate::analysis::values::action::{Formula, Slot, Source};
 use crate::analysis::values::lower::{ALL_ONES, source_operands};
 use crate::analysis::values::number::Arithmetic::*;
@@ -99,8 +100,10 @@ impl Builder<'_> {
         let results = halves.map(|(name, result, roles, modifiers)| {
             let to = self.place(inst.operand(result)?).filter(|to| to.bits == 32)?;
             let sources = roles.map(|role| inst.operand(role).map_or(Source::Unknown, |it| self.source(it)));
-            let is_plain = modifiers.into_iter().all(|role| inst.imm(role).unwrap_or(0) == 0);
-            Some((to.slot, self.operation(mnemonic(name), sources, inst.operand(roles[2])).filter(|_| is_plain)?))
+            if modifiers.into_iter().any(|role| inst.imm(role).unwrap_or(0) != 0) {
+                return None;
+            }
+            Some((to.slot, self.operation(mnemonic(name), sources, inst.operand(roles[2]))?))
         });
         for (to, value) in results.into_iter().flatten() {
             self.set(to, Formula::Copy(value));
@@ -232,7 +235,7 @@ impl Builder<'_> {
         let sum =
             self.effects.iter().rev().find_map(|it| if let Effect::Exact(to, ..) = it { Some(*to) } else { None });
         let carries = name.contains("_CO_") || name.starts_with("ADDC") || name.starts_with("SUBB");
-        if let Some(sum) = sum.filter(|_| carries) {
+        if carries && let Some(sum) = sum {
             let of = self.extend(Source::Slot(sum.next()), 1, false);
             self.gather(of, Cause::Carry);
         }
@@ -241,8 +244,9 @@ impl Builder<'_> {
     /// Sets each mask among the results, `exec` last.
     fn gather(&mut self, of: Source, cause: Cause) {
         let results = self.inst.defs().filter_map(|def| Place::of(def, self.function));
-        let mut masks: Vec<Slot> = results.map(|to| to.slot).filter(|to| !to.is_vector()).collect();
-        masks.sort_by_key(|&to| to == Slot::EXEC);
+        let scalar = results.map(|to| to.slot).filter(|to| !to.is_vector());
+        let (exec, mut masks): (Vec<Slot>, Vec<Slot>) = scalar.partition(|&to| to == Slot::EXEC);
+        masks.extend(exec);
         masks.dedup();
         self.effects.extend(masks.into_iter().map(|to| Effect::Gather { to, of, cause }));
     }
