@@ -61,7 +61,8 @@ test("bad input is underlined and listed with its place, and the other functions
   const mirx = await visit(t);
   await mirx.paste(twoLoads + mir("broken", "$vgpr0 = V_MOV_B32_e32 $nothing, implicit $exec"));
   await says(mirx.page.locator(".problems"), /24:28/);
-  await says(mirx.editor.locator(".cm-lintRange-error"), /nothing/);
+  await says(mirx.editor.locator(".cm-problem.error"), /nothing/);
+  assert.match((await mirx.editor.locator(".cm-problem").getAttribute("title")) ?? "", /unknown register/);
   await says(mirx.page.locator(".diff-error"), /Line 24/);
   await mirx.picker("Function").selectOption({ index: 0 });
   await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
@@ -78,7 +79,7 @@ test("bad input is underlined and listed with its place, and the other functions
 test("an unknown opcode is a warning at its line", async (t) => {
   const mirx = await visit(t);
   await mirx.paste(twoLoads.replace("S_NOT_B32", "S_FROBNICATE"));
-  await says(mirx.editor.locator(".cm-lintRange-warning"), /S_FROBNICATE/);
+  await says(mirx.editor.locator(".cm-problem.warning"), /S_FROBNICATE/);
   await mirx.row("S_FROBNICATE").getByRole("img", { name: "warning" }).waitFor();
 });
 
@@ -102,4 +103,11 @@ test("the Output view has the result as text", async (t) => {
   await mirx.paste(twoLoads);
   await mirx.button("Output").click();
   await says(mirx.page.getByRole("textbox", { name: "Output" }), /S_WAITCNT 3953\n +\$vgpr4 = V_NOT/);
+});
+
+test("a kernel's symbols are not coloured as opcodes", async (t) => {
+  const mirx = await visit(t);
+  await mirx.paste(".set v_sum, 4\ns_step = 2\nL_top:\n  v_add_u32 v[v_sum+1], s_step, v0\n  s_branch L_top\n");
+  await becomes(() => mirx.editor.locator(".t-opcode").allTextContents(), ["v_add_u32", "s_branch"]);
+  assert.deepEqual(await mirx.editor.locator(".t-register").allTextContents(), ["v[v_sum+1]", "v0"]);
 });

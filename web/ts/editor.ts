@@ -1,7 +1,6 @@
-// CodeMirror, behind the few methods that web/src/page/widgets/editor.rs calls.
+// CodeMirror, behind the few methods that web/src/page/widgets/editor/mod.rs calls.
 
 import { standardKeymap } from "@codemirror/commands";
-import { diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import { Annotation, Compartment, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
 import {
   Decoration,
@@ -19,12 +18,10 @@ import { matches, setMatches } from "./matches";
 import { type LineRemark, lineRemarks, setLineRemarks } from "./remarks";
 import { scrollToLine, scrollingToLines } from "./scrolling";
 import { ANYWHERE, asStep, type EditKind, kindOf, stepHistory } from "./steps";
+import { type Problem, setProblems, underlines } from "./underlines";
 import { wrapping } from "./wrapping";
 
 type OnEdit = (text: string, line: number, kind: EditKind) => void;
-
-/** `[from, to, severity, message]`, with offsets in UTF-16 code units. */
-type Problem = [number, number, "error" | "warning" | "info", string];
 
 /** Past this many characters, edits are reported once typing pauses. */
 const LARGE = 500_000;
@@ -95,6 +92,7 @@ export class Editor {
       lineNumbers(),
       lineMarks,
       lineRemarks,
+      underlines,
       matches,
       scrollingToLines,
       wrap.of([]),
@@ -215,14 +213,8 @@ export class Editor {
   /** Underlines the problems of `text`, unless the editor has moved on from it. */
   underline(text: string, problems: Problem[]) {
     if (text !== this.known || this.unreported !== undefined) return;
-    if (problems.length === 0 && diagnosticCount(this.view.state) === 0) return;
-    const diagnostics = problems.map(([from, to, severity, message]) => ({
-      from: Math.min(from, text.length),
-      to: Math.min(to, text.length),
-      severity,
-      message,
-    }));
-    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+    if (problems.length === 0 && this.view.state.field(underlines).size === 0) return;
+    this.view.dispatch({ effects: setProblems.of(problems) });
   }
 
   setGutter(marks: LineMark[]) {

@@ -16,10 +16,11 @@ const TOKENS: [string, RegExp][] = [
   ["block", /%?\bbb\.\d+[\w.-]*|\.L[\w.$]+(?=:|\s*$)(?<!cnt_\d+)/],
   [
     "register",
-    /[$%][\w.]+|\b(?:[vsa]|ttmp)(?:\d+(?:\.[lh])?\b|\[\d+(?::\d+)?\])|\b(?:vcc|exec)(?:_lo|_hi)?\b|\b(?:m0|scc)\b/,
+    /[$%][\w.]+|\b(?:[vsa]|ttmp)(?:\d+(?:\.[lh])?\b|\[[^\]]*\])|\b(?:vcc|exec)(?:_lo|_hi)?\b|\b(?:m0|scc)\b/,
   ],
-  ["opcode", /\b[A-Z][A-Z\d]*_\w+|\b(?:COPY|PHI|BUNDLE|KILL|INLINEASM|EXP|WQM)\b/],
-  ["opcode", /\b(?:[sv]|ds|flat|global|scratch|t?buffer|image|tensor)_\w+/],
+  ["opcode", /\b[A-Z][A-Z\d]*_[A-Z\d]\w*|\b(?:COPY|PHI|BUNDLE|KILL|INLINEASM|EXP|WQM)\b/],
+  // Kernels give their symbols names like `s_count`, and those are operands or are being set.
+  ["opcode", /\b(?<![,+(\\] ?|\.set |\.equ )(?:[sv]|ds|flat|global|scratch|t?buffer|image|tensor)_\w+\b(?! ?[,=])/],
   ["opcode", /\b(?:load|store|fence|atomicrmw|cmpxchg|call|br|ret|phi|select|icmp|getelementptr)\b(?! ?\(| \w+ \()/],
   [
     "keyword",

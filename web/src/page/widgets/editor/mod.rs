@@ -219,10 +219,14 @@ fn follow(view: &CodeMirror, new: &Props, old: Option<&Props>) {
     if old.is_none_or(|old| old.marked != new.marked) {
         view.mark(new.marked);
     }
-    if let Some((line, _)) = new.reveal.filter(|_| old.is_none_or(|old| old.reveal != new.reveal)) {
+    if let Some((line, _)) = new.reveal
+        && old.is_none_or(|old| old.reveal != new.reveal)
+    {
         view.reveal(new.marked.unwrap_or(line));
     }
-    if let Some((offset, _)) = new.go_to.filter(|_| old.is_some_and(|old| old.go_to != new.go_to)) {
+    if let Some((offset, _)) = new.go_to
+        && old.is_some_and(|old| old.go_to != new.go_to)
+    {
         view.go_to(offset);
     }
     if let Some((line, _)) = new.go_to_line
@@ -248,7 +252,7 @@ fn follow(view: &CodeMirror, new: &Props, old: Option<&Props>) {
             let severity = JsValue::from(match severity {
                 Severity::Error => "error",
                 Severity::Warning => "warning",
-                Severity::Note => "info",
+                Severity::Note => "note",
             });
             Array::of4(&location.start_utf16.into(), &location.end_utf16.into(), &severity, &message.into())
         });
