@@ -4,7 +4,7 @@ use gloo::utils::{body, document, document_element, window};
 use js_sys::{JsString, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Element, Event, HtmlElement, ResizeObserver, Response, Storage};
+use web_sys::{Element, Event, HtmlElement, HtmlInputElement, ResizeObserver, Response, Storage};
 
 /// Puts `text` on the clipboard.
 pub async fn write_clipboard(text: &str) -> Result<(), JsValue> {
@@ -29,10 +29,20 @@ pub fn closest(event: &Event, selector: &str) -> Option<Element> {
     event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
 }
 
+/// The value of the `input` that an event happened in.
+pub fn typed(event: &Event) -> String {
+    event.target().map(|field| field.unchecked_into::<HtmlInputElement>().value()).unwrap_or_default()
+}
+
+/// The first element that matches a CSS selector.
+pub fn find(selector: &str) -> Option<HtmlElement> {
+    Some(document().query_selector(selector).ok()??.unchecked_into())
+}
+
 /// Gives the keyboard's focus to the first element that matches a CSS selector, and scrolls the page to it.
 pub fn focus(selector: &str) {
-    if let Ok(Some(element)) = document().query_selector(selector) {
-        let _ = element.unchecked_into::<HtmlElement>().focus();
+    if let Some(element) = find(selector) {
+        let _ = element.focus();
     }
 }
 
@@ -73,6 +83,19 @@ pub fn describe(error: &JsValue) -> String {
 /// `None` if the user has turned it off.
 pub fn local_storage() -> Option<Storage> {
     window().local_storage().ok().flatten()
+}
+
+/// What [`remember`] has kept, on this visit or an earlier one.
+pub fn recall(key: &str) -> Option<String> {
+    local_storage()?.get_item(key).ok()?
+}
+
+/// Keeps a value for later visits, or with `None` forgets it. False if the browser does not allow that.
+pub fn remember(key: &str, value: Option<&str>) -> bool {
+    local_storage().is_some_and(|storage| match value {
+        Some(value) => storage.set_item(key, value).is_ok(),
+        None => storage.remove_item(key).is_ok(),
+    })
 }
 
 /// `light` or `dark`, whatever the system's setting is.

@@ -26,7 +26,7 @@ mod shell;
 fn main() {
     // The page and its worker are one module, so that what both need is downloaded once.
     match web_sys::window() {
-        Some(_) => _ = yew::Renderer::<shell::App>::new().render(),
+        Some(_) => shell::start(),
         None => mirx_web::worker::start(),
     }
 }

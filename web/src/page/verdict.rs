@@ -2,18 +2,17 @@
 
 use std::rc::Rc;
 
-use gloo::timers::future::TimeoutFuture;
 use mirx_core::explore::{FileVerdict, Settings, Summary};
 use mirx_web::queries::{Aim, Cursor, Judge};
 use yew::prelude::*;
 
-use crate::state::{self, Latest, Run, State, engine, use_page};
-use crate::widgets::{fine_icon, severity_icon};
+use crate::state::{self, Latest, Pause, Run, Signal, State, engine, use_signal};
+use crate::widgets::{fine_icon, function_link, severity_icon};
 
-/// How long typing must have paused before the other functions are looked at.
-const PAUSE_MS: u32 = 150;
-/// A summary links to this many functions. The picker marks all of them.
-const MOST_LINKED: usize = 8;
+/// The view's key for the tab of the audit, which is `input` for the text as it is written.
+pub const AUDIT_TAB: &str = "audit";
+/// The names in a summary take at most this many characters, so that it stays one line as the user types.
+const LONGEST_NAMES: usize = 40;
 
 /// How far the verdict has come.
 #[derive(Default)]
@@ -47,7 +46,7 @@ impl Judged {
         may_choose_function(&state.run) && self.run.number != state.run.number && engine::has_run()
     }
 
-    /// One of the verdict's summaries, with a link to each function that it is about.
+    /// One of the verdict's summaries, with links to the functions that it is about.
     pub fn summary(&self, state: &State, pick: fn(&FileVerdict) -> &Summary) -> Html {
         let Some(verdict) = self.verdict(state) else {
             let (done, total) = (self.progress.unwrap_or(0), state.report().functions.len());
@@ -55,16 +54,6 @@ impl Judged {
         };
         let Summary { phrase, severity, functions, .. } = pick(verdict);
         let linked = if verdict.functions.len() > 1 { &functions[..] } else { &[] };
-        let links = linked.iter().take(MOST_LINKED).map(|&at| {
-            let name = verdict.functions[at as usize].name.clone();
-            let is_shown = state.report().function == Some(at);
-            let label = html!(<code>{&name}</code>);
-            html! {
-                <button class="link" aria-current={is_shown.to_string()} onclick={move |_| show_function(name.clone())}>
-                    {label}
-                </button>
-            }
-        });
         html! {
             <p class="summary">
                 {match severity {
@@ -72,79 +61,63 @@ impl Judged {
                     None if functions.is_empty() => fine_icon("clean"),
                     None => Html::default(),
                 }}
-                <span>{phrase}</span>
-                {for links}
-                if linked.len() > MOST_LINKED { <span>{format!("and {} more", linked.len() - MOST_LINKED)}</span> }
+                <span>{phrase}{links(verdict, linked, state.report().function)}</span>
             </p>
         }
     }
 }
 
-fn wants_as_written(state: &State) -> bool {
-    state.view("audit") == Some("input")
+/// A link to each of some functions, or else to the one before `shown` and the one after it.
+fn links(verdict: &FileVerdict, linked: &[u32], shown: Option<u32>) -> Html {
+    let name = |at: &u32| &verdict.functions[*at as usize].name;
+    if linked.len() == 1 || linked.iter().map(|at| name(at).len()).sum::<usize>() <= LONGEST_NAMES {
+        return linked.iter().map(|at| function_link(name(at), shown == Some(*at), state::show_function)).collect();
+    }
+    let previous = linked.iter().rfind(|&&at| Some(at) < shown).or(linked.last());
+    let next = linked.iter().find(|&&at| Some(at) > shown).or(linked.first());
+    let step = |label: &'static str, to: Option<&u32>| {
+        let to = name(to?).clone();
+        Some(
+            html!(<button class="link" title={to.clone()} onclick={move |_| state::show_function(to.clone())}>{label}</button>),
+        )
+    };
+    html!(<>{step("previous", previous)}{step("next", next)}</>)
+}
+
+pub fn wants_as_written(state: &State) -> bool {
+    state.view(AUDIT_TAB) == Some("input")
 }
 
 pub fn may_choose_function(run: &Run) -> bool {
     run.aim == Aim::FirstChange && run.settings.function.is_none() && run.report.functions.len() > 1
 }
 
-/// Shows another function, at its first change or error.
-fn show_function(name: String) {
-    state::change(|state| aim_at(state, name));
-}
-
-pub fn aim_at(state: &mut State, name: String) {
-    state.document.settings.function = Some(name);
-    state.aim = Some(Aim::FirstChange);
-}
-
-/// What [`Judging`] hands down. Each step makes a new one, so identity is enough.
-#[derive(Clone, Default)]
-struct Provided(Rc<Judged>);
-
-impl PartialEq for Provided {
-    fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub children: Html,
-}
-
-/// Judges after each run, for its children to read with [`use_verdict`].
-#[component]
-pub fn Judging(props: &Props) -> Html {
-    let page = use_page();
-    let provided = use_state(Provided::default);
-    let tasks = use_memo((), |()| Latest::default());
-    let (setter, latest) = (provided.setter(), Rc::clone(&provided.0.latest));
-    use_effect_with((page.run.number, wants_as_written(&page)), move |_| {
-        tasks.submit(async move { judge(latest, |judged| setter.set(Provided(Rc::new(judged)))).await });
-    });
-    html! { <ContextProvider<Provided> context={(*provided).clone()}>{props.children.clone()}</ContextProvider<Provided>> }
+thread_local! {
+    static JUDGED: Signal<Judged> = Signal::default();
+    static TASKS: Latest = Latest::default();
 }
 
 #[hook]
 pub fn use_verdict() -> Rc<Judged> {
-    use_context::<Provided>().unwrap_or_default().0
+    use_signal(&JUDGED)
+}
+
+/// Judges after each run.
+pub fn follow(old: &State, new: &State) {
+    if old.run.number != new.run.number || wants_as_written(old) != wants_as_written(new) {
+        TASKS.with(|tasks| tasks.submit(judge()));
+    }
 }
 
 /// Gives up as soon as the text or the settings change, since the next run starts it again.
-async fn judge(mut latest: Rc<FileVerdict>, report: impl Fn(Judged)) {
+async fn judge() {
     let start = state::get();
     let (run, as_written) = (&start.run, wants_as_written(&start));
-    if !may_choose_function(run) {
-        TimeoutFuture::new(PAUSE_MS).await;
+    let mut latest = JUDGED.with(Signal::get).latest.clone();
+    if !run.is_latest_after(Pause::Typing).await {
+        return;
     }
-    let is_wanted = || {
-        let state = state::get();
-        engine::has_run()
-            && state.is_current()
-            && state.run.number == run.number
-            && wants_as_written(&state) == as_written
-    };
+    let is_wanted = || run.is_latest() && wants_as_written(&state::get()) == as_written;
     while is_wanted()
         && let Some(answer) = engine::ask(Judge { as_written }).await
     {
@@ -155,7 +128,8 @@ async fn judge(mut latest: Rc<FileVerdict>, report: impl Fn(Judged)) {
                 open_on_first_of_note(&latest, start.cursor);
             }
         }
-        report(Judged { run: Rc::clone(run), as_written, progress, latest: Rc::clone(&latest) });
+        let judged = Judged { run: Rc::clone(run), as_written, progress, latest: Rc::clone(&latest) };
+        JUDGED.with(|signal| signal.set(judged));
         if progress.is_none() {
             break;
         }
@@ -165,8 +139,10 @@ async fn judge(mut latest: Rc<FileVerdict>, report: impl Fn(Judged)) {
 /// A reader who has moved from `cursor` meanwhile keeps their place.
 fn open_on_first_of_note(verdict: &FileVerdict, cursor: Cursor) {
     let state = state::get();
-    let other = verdict.first_of_note().filter(|first| state.run.function_name() != Some(&first.name));
-    if let Some(first) = other.filter(|_| state.cursor == cursor) {
-        state::update(|state| aim_at(state, first.name.clone()));
+    if let Some(first) = verdict.first_of_note()
+        && state.run.function_name() != Some(&first.name)
+        && state.cursor == cursor
+    {
+        state::update(|state| state.aim_at_function(first.name.clone()));
     }
 }

@@ -1,6 +1,6 @@
 //! The pieces of the diff that are on screen.
 
-use mirx_core::explore::{Audit, Direction, Explanation, Explorer, Found, Frame, Outline, RowKey, Rows, Sought, Step};
+use mirx_core::explore::{Audit, Direction, Explanation, Explorer, Found, Frame, Outline, RowKey, Rows, Sought};
 use serde::{Deserialize, Serialize};
 
 use crate::Query;
@@ -42,7 +42,7 @@ impl Query for Window {
             explorer.uncover(key);
         }
         // A pick of the scheduler that moves nothing is not worth a gap in a fold.
-        explorer.unfold(frame, wanted.filter(|_| matches!(self.reveal, Some(Reveal::Row(_)))));
+        explorer.unfold(frame, if let Some(Reveal::Row(key)) = self.reveal { Some(key) } else { None });
         let pinned = self.pin.and_then(|(key, offset)| Some(explorer.index_of(frame, key)?.saturating_sub(offset)));
         let mut top = pinned.unwrap_or(self.top);
         if let Some(index) = wanted.and_then(|key| explorer.index_of(frame, key)) {
@@ -106,6 +106,21 @@ impl Query for Seek {
     }
 }
 
+/// Whether a function, by its place in the report, has a match of a search.
+#[derive(Serialize, Deserialize)]
+pub struct HasMatch {
+    pub function: u32,
+    pub text: String,
+}
+
+impl Query for HasMatch {
+    type Answer = bool;
+
+    fn answer(self, explorer: &mut Explorer) -> bool {
+        explorer.has_match(self.function, &self.text)
+    }
+}
+
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ListLandmarks;
 
@@ -142,18 +157,7 @@ impl Query for OtherLine {
     }
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct StepAt(pub u32);
-
-impl Query for StepAt {
-    type Answer = Option<Step>;
-
-    fn answer(self, explorer: &mut Explorer) -> Self::Answer {
-        explorer.step(self.0, None)
-    }
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Explain(pub Frame, pub RowKey);
 
 impl Query for Explain {
@@ -165,13 +169,18 @@ impl Query for Explain {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct AuditWaits(pub Frame);
+pub struct AuditWaits {
+    pub frame: Frame,
+    /// Whether to audit the text as it is written even if passes ran on it. Code with no waits yet has errors by the
+    /// hundred, which take longer than all else after a keystroke.
+    pub with_input: bool,
+}
 
 impl Query for AuditWaits {
     type Answer = Audit;
 
     fn answer(self, explorer: &mut Explorer) -> Audit {
-        explorer.audit(self.0)
+        if self.with_input { explorer.audit(self.frame) } else { explorer.audit_last(self.frame) }
     }
 }
 

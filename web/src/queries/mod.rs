@@ -46,17 +46,16 @@ macro_rules! register {
 
 register![
     Run,
-    Gpus,
     Output,
     CheckDebug,
     Window,
     SetOpen,
     Locate,
     Seek,
+    HasMatch,
     ListLandmarks,
     OtherLine,
     RowAtLine,
-    StepAt,
     Scenes,
     Explain,
     AuditWaits,

@@ -132,6 +132,7 @@ impl Query for EndReduce {
     type Answer = Option<Result<Extract, String>>;
 
     fn answer(self, _: &mut Explorer) -> Self::Answer {
-        REDUCER.take().filter(|_| self.0).map(|reducer| reducer.result())
+        let reducer = REDUCER.take()?;
+        self.0.then(|| reducer.result())
     }
 }

@@ -1,9 +1,7 @@
 //! Reading the input and running the passes. Every other query is about the last run.
 
 use js_sys::Date;
-use mirx_core::explore::{
-    self, DebugCheck, Explorer, FileVerdict, Frame, GpuInfo, Place, Report, RowKey, Rows, Settings,
-};
+use mirx_core::explore::{DebugCheck, Explorer, FileVerdict, Frame, Place, Report, RowKey, Rows, Settings};
 use serde::{Deserialize, Serialize};
 
 use super::{Reveal, Window};
@@ -81,7 +79,7 @@ impl Query for Run {
         };
         let opened = if self.keeps_uses_open { explorer.opened() } else { Vec::new() };
         if let Some(source) = self.source {
-            *explorer = Explorer::new(source.into());
+            *explorer = crate::worker::explorer(source.into());
         }
         let report = explorer.run(&self.settings);
         opened.into_iter().for_each(|heading| explorer.set_open(heading, true));
@@ -114,18 +112,6 @@ impl Query for Judge {
         const SLICE_MS: f64 = 25.0;
         let deadline = Date::now() + SLICE_MS;
         explorer.verdict(self.as_written, &|| Date::now() >= deadline)
-    }
-}
-
-/// The GPUs that can be picked.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Gpus;
-
-impl Query for Gpus {
-    type Answer = Vec<GpuInfo>;
-
-    fn answer(self, _: &mut Explorer) -> Self::Answer {
-        explore::gpus()
     }
 }
 

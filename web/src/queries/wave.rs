@@ -12,11 +12,19 @@ pub struct WaveAt {
     pub script: String,
 }
 
-impl Query for WaveAt {
-    type Answer = Option<Wave>;
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Stepped {
+    /// What was asked.
+    pub at: WaveAt,
+    /// `None` if there is no function to run.
+    pub wave: Option<Wave>,
+}
 
-    fn answer(self, explorer: &mut Explorer) -> Option<Wave> {
-        explorer.wave(self.after, &self.script)
+impl Query for WaveAt {
+    type Answer = Stepped;
+
+    fn answer(self, explorer: &mut Explorer) -> Stepped {
+        Stepped { wave: explorer.wave(self.after, &self.script), at: self }
     }
 }
 

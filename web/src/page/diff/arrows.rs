@@ -6,13 +6,14 @@ use yew::prelude::*;
 
 use super::viewport::Shown;
 use crate::state::{self, Screen};
+use crate::widgets::tracks;
 
 /// The margin and a row, in the picture's units, which the style sheet scales to theirs. Arrows start and end at the
-/// margin's right edge, and run up or down one of its lanes.
+/// margin's right edge, and run up or down one of its tracks.
 const WIDTH: i32 = 40;
 const ROW: u32 = 22;
-const LANES: usize = 5;
-const LANE_WIDTH: i32 = 6;
+const TRACKS: usize = 5;
+const TRACK_WIDTH: i32 = 6;
 const MOST_SIGNPOSTS: usize = 3;
 
 /// The explanation may be a step behind the rows, so a row's place is taken from the rows where they have it.
@@ -20,28 +21,15 @@ fn index(end: &RowRef, shown: &Shown) -> Option<u32> {
     shown.index_of(end.key).or(end.index)
 }
 
-/// The lane of each span of rows. Short spans lie inside long ones, and spans share a lane only if they do not overlap.
-fn lanes(spans: &[(u32, u32)]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..spans.len()).collect();
-    order.sort_by_key(|&span| spans[span].1 - spans[span].0);
-    let mut lanes = vec![0; spans.len()];
-    for (placed, &span) in order.iter().enumerate() {
-        let overlaps = |&&other: &&usize| spans[other].0 < spans[span].1 && spans[span].0 < spans[other].1;
-        let outermost = order[..placed].iter().filter(overlaps).map(|&other| lanes[other] + 1).max();
-        lanes[span] = outermost.unwrap_or(0).min(LANES - 1);
-    }
-    lanes
-}
-
 pub fn lines(arrows: &[Arrow], shown: &Shown, screen: Screen) -> Html {
     let placed = arrows.iter().filter_map(|arrow| Some((arrow, index(&arrow.from, shown)?, index(&arrow.to, shown)?)));
     let arrows: Vec<_> = placed.collect();
-    let spans: Vec<_> = arrows.iter().map(|&(_, from, to)| (from.min(to), from.max(to))).collect();
+    let spans: Vec<_> = arrows.iter().map(|&(_, from, to)| from.min(to)..from.max(to)).collect();
     // The picture is about as tall as the screen, however far the arrows go.
     let (first, last) = (screen.top.saturating_sub(screen.height), screen.top + 2 * screen.height);
     let y = |index: u32| ((index.clamp(first, last) - first) * ROW + ROW / 2) as i32;
-    let paths = arrows.iter().zip(lanes(&spans)).enumerate().map(|(at, (&(arrow, from, to), lane))| {
-        let x = WIDTH - 13 - lane as i32 * LANE_WIDTH;
+    let paths = arrows.iter().zip(tracks(&spans)).enumerate().map(|(at, (&(arrow, from, to), track))| {
+        let x = WIDTH - 13 - track.min(TRACKS - 1) as i32 * TRACK_WIDTH;
         // An arrow leaves a row a little below where another would arrive, if it is to go down.
         let bend = if to < from { -3 } else { 3 };
         let (start, end, edge) = (y(from) + bend, y(to) - bend, WIDTH - 2);
@@ -73,15 +61,16 @@ fn kind_name(kind: ArrowKind) -> &'static str {
 
 /// Buttons at the top and bottom edges that lead to the ends that are off screen, the nearest first.
 pub fn signposts(arrows: &[Arrow], shown: &Shown, Screen { top, height }: Screen) -> Html {
-    let ends = arrows.iter().flat_map(|arrow| [&arrow.from, &arrow.to]);
-    let mut ends: Vec<_> = ends.filter_map(|end| Some((index(end, shown)?, end))).collect();
-    ends.sort_by_key(|&(index, _)| (index.abs_diff(top + height / 2), index));
-    ends.dedup_by_key(|&mut (index, _)| index);
-    let edge = |class: &'static str, sign: &str, is_beyond: &dyn Fn(u32) -> bool| {
-        let beyond: Vec<_> = ends.iter().filter(|&&(index, _)| is_beyond(index)).collect();
-        let buttons = beyond.iter().take(MOST_SIGNPOSTS).map(|&&(_, end)| {
+    let ends: Vec<_> = arrows.iter().flat_map(|arrow| [&arrow.from, &arrow.to]).collect();
+    let edge = |class: &'static str, sign: &str, distance: &dyn Fn(u32) -> Option<u32>| {
+        let beyond = ends.iter().zip(0..).filter_map(|(end, at)| Some((distance(index(end, shown)?)?, at)));
+        let mut beyond: Vec<(u32, u32)> = beyond.collect();
+        beyond.sort_unstable();
+        beyond.dedup_by_key(|&mut (distance, _)| distance);
+        let buttons = beyond.iter().take(MOST_SIGNPOSTS).map(|&(_, at)| {
+            let end = ends[at as usize];
             let key = end.key;
-            let onclick = move |_| state::update(|state| state.request_reveal(Reveal::Row(key)));
+            let onclick = move |_| state::update(|state| state.reveal.make(Reveal::Row(key)));
             let line = end.line.map(|line| format!(", line {line}"));
             html! { <button {onclick}>{sign}<code>{&end.label}</code>{line}</button> }
         });
@@ -93,20 +82,7 @@ pub fn signposts(arrows: &[Arrow], shown: &Shown, Screen { top, height }: Screen
             </div>
         }
     };
-    html! { <>{edge("above", "↑ ", &|index| index < top)}{edge("below", "↓ ", &|index| index >= top + height)}</> }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::lanes;
-
-    #[test]
-    fn long_arrows_pass_outside_short_ones() {
-        assert_eq!(lanes(&[(0, 9), (4, 9), (8, 9)]), [2, 1, 0]);
-    }
-
-    #[test]
-    fn arrows_that_only_touch_share_a_lane() {
-        assert_eq!(lanes(&[(0, 4), (4, 5)]), [0, 0]);
-    }
+    let above = edge("above", "↑ ", &|index| top.checked_sub(index + 1));
+    let below = edge("below", "↓ ", &|index| index.checked_sub(top + height));
+    html! { <>{above}{below}</> }
 }

@@ -33,7 +33,7 @@ pub fn bar(state: &State, spelling: &Spelling) -> Html {
                 aria-label="Outline"
                 title="Functions, loops, waits and findings"
                 aria-expanded={has_outline.to_string()}
-                onclick={move |_| state::set_view(outline::FLAG, (!has_outline).then_some("1"))}
+                onclick={move |_| state::set_flag(outline::FLAG, !has_outline)}
             >
                 {icon(Icon::Outline)}<span>{"Outline"}</span>
             </button>
@@ -41,8 +41,8 @@ pub fn bar(state: &State, spelling: &Spelling) -> Html {
             {step("Previous change", 'P', Icon::Up, Direction::Previous)}
             {step("Next change", 'N', Icon::Down, Direction::Next)}
             <div class="diff-options">
-                {view_flag(state, "fold", "Changes only", "Fold the rows that are far from any change or finding")}
-                {view_flag(state, "brief", "Brief", "Hide implicit operands, memory operands and debug locations")}
+                {view_flag(state, state::FOLD, "Changes only", "Fold the rows that are far from any change or finding")}
+                {view_flag(state, super::BRIEF, "Brief", "Hide implicit operands, memory operands and debug locations")}
                 {spelling.option(state)}
             </div>
         </div>

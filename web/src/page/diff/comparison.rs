@@ -11,8 +11,8 @@ use crate::widgets::severity_icon;
 /// The diff marks all of them.
 const MOST_LISTED: usize = 100;
 
-#[component]
-pub fn ChangedWaits() -> Html {
+#[hook]
+pub fn use_changed_waits() -> Html {
     let page = use_page();
     let answer = use_query((page.report().form == Form::Comparison).then_some(CompareWaits));
     let Some(Some(comparison)) = answer.as_deref() else { return Html::default() };

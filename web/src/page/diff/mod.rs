@@ -3,6 +3,8 @@
 mod arrows;
 mod bar;
 mod comparison;
+mod elsewhere;
+mod input;
 mod motion;
 mod outline;
 mod player;
@@ -13,21 +15,22 @@ mod variable;
 mod viewport;
 mod whole_row;
 
-use mirx_core::explore::{Arrow, Diagnostic, Direction, Form, RowKey, RowKind, Severity};
-use mirx_web::queries::{Locate, SetOpen};
-use wasm_bindgen_futures::spawn_local;
+use mirx_core::explore::{Arrow, Diagnostic, Form, RowKey, RowKind, Severity};
+use mirx_web::queries::Locate;
 use yew::prelude::*;
 
-use crate::browser::closest;
-use crate::state::{self, State, engine, use_page, use_query};
+use crate::state::{self, State, use_page, use_query};
 use crate::verdict::{Judged, use_verdict};
 use crate::why::{use_arrows, use_audit};
 use crate::widgets::document::message;
-use crate::widgets::search::{SEARCHABLE, Search, use_search};
+use crate::widgets::search::{SEARCHABLE, use_search};
 use crate::widgets::severity_icon;
 pub use player::{advance, introduce, play_or_pause, step_by};
 use spelling::Spelling;
-use viewport::{Metrics, Shown, use_viewport};
+use viewport::use_viewport;
+
+/// The view's flag for hiding implicit operands and the like.
+const BRIEF: &str = "brief";
 
 #[component]
 pub fn Diff() -> Html {
@@ -38,14 +41,17 @@ pub fn Diff() -> Html {
     let shown = viewport.shown();
     let arrows = player::arrows(use_arrows());
     let arrows = use_located(arrows, shown.rows.total);
+    let changed_waits = comparison::use_changed_waits();
     let followed = variable::use_variable();
+    let variable_bar = variable::use_variable_bar(followed.clone());
     let screen = state::SCREEN.get();
     let selected = page.cursor.row;
     let area = use_node_ref();
     let search = use_search(area.clone());
     let search_bar = search::use_search_bar(search.clone());
-    let Metrics { row_height, columns } = viewport.metrics();
-    let spelling = Spelling::new(&page, columns, &search.text());
+    let row_height = viewport.row_height();
+    let spelling = Spelling::new(&page, &search.text());
+    player::use_reached(shown.clone());
 
     let rows = shown.rows.rows.iter().enumerate().map(|(at, row)| {
         html! {
@@ -70,24 +76,25 @@ pub fn Diff() -> Html {
     let onscroll = viewport.on_scroll();
     let onkeydown = {
         let shown = shown.clone();
-        move |event| on_key(&event, &shown, screen.top, &search)
+        move |event| input::on_key(&event, &shown, screen.top, &search)
     };
     let onclick = {
         let shown = shown.clone();
-        move |event| on_click(&event, &shown)
+        move |event| input::on_click(&event, &shown)
     };
-    let error = page.report().error.as_ref().filter(|_| page.run.source.text.0.length() > 0);
+    let error = if page.run.source.text.0.length() > 0 { page.report().error.as_ref() } else { None };
     let is_empty = page.run.number > 0 && page.report().function.is_none() && error.is_none();
-    let is_brief = page.flag("brief");
+    let is_brief = page.flag(BRIEF);
+    let has_player = page.report().form != Form::Assembly || page.report().passes.iter().any(|pass| pass.enabled);
     // While the edits play, it would come and go with each.
-    let in_full = selected.and_then(|key| shown.row(key)).filter(|_| !page.playing && error.is_none());
+    let in_full = if page.playing || error.is_some() { None } else { selected.and_then(|key| shown.row(key)) };
 
     html! {
         <>
             {gpu_question(&page, judged.latest.question.as_deref())}
             {whole_input(&page, &judged)}
-            <comparison::ChangedWaits />
-            <variable::VariableBar answer={followed.answer.clone()} />
+            {changed_waits}
+            {variable_bar}
             {bar::bar(&page, &spelling)}
             if page.flag(outline::FLAG) { <outline::Outline /> }
             {search_bar}
@@ -108,15 +115,15 @@ pub fn Diff() -> Html {
                         <>{for rows}</>
                         {shown.motions.leaving()}
                         {arrows::lines(&arrows, &shown, screen)}
-                        {player::overlay(&shown)}
+                        {player::overlay(&page, &shown)}
                     </div>
                 </div>
                 {arrows::signposts(&arrows, &shown, screen)}
                 if let Some(error) = error { {error_card(error, !shown.rows.rows.is_empty())} }
                 if is_empty { <p class="empty">{"No code to show. Paste some, or pick an example."}</p> }
             </div>
-            if let Some(row) = in_full { {whole_row::whole_row(row, &spelling, is_brief, columns)} }
-            <div class="diff-foot"><player::Player /></div>
+            if let Some(row) = in_full { {whole_row::whole_row(row, &spelling, is_brief, page.columns)} }
+            if has_player { <div class="diff-foot"><player::Player /></div> }
         </>
     }
 }
@@ -126,7 +133,7 @@ pub fn Diff() -> Html {
 fn use_located(arrows: Vec<Arrow>, total: u32) -> Vec<Arrow> {
     let page = use_page();
     let rows: Vec<_> = arrows.iter().flat_map(|arrow| [arrow.from.key, arrow.to.key]).collect();
-    let may_move = !rows.is_empty() && (page.report().form == Form::Assembly || page.flag("fold"));
+    let may_move = !rows.is_empty() && (page.report().form == Form::Assembly || page.flag(state::FOLD));
     let located = use_query(may_move.then(|| Locate { frame: page.frame(), rows, total }));
     let mut arrows = arrows;
     for end in arrows.iter_mut().flat_map(|arrow| [&mut arrow.from, &mut arrow.to]) {
@@ -177,60 +184,4 @@ fn gpu_question(state: &State, of_audit: Option<&str>) -> Html {
 fn relation(arrows: &[Arrow], key: RowKey, selected: Option<RowKey>) -> Option<AttrValue> {
     let arrow = arrows.iter().find(|arrow| arrow.from.key == key || arrow.to.key == key)?;
     (selected != Some(key)).then(|| arrow.label.clone().into())
-}
-
-/// Opens or closes a use, and selects it. Any other row is left alone.
-fn toggle_use(shown: &Shown, key: RowKey) {
-    let Some(expansion) = shown.row(key).and_then(|row| row.expansion) else { return };
-    spawn_local(async move {
-        engine::ask(SetOpen(key, !expansion.is_open)).await;
-        state::select(key);
-    });
-}
-
-fn on_click(event: &MouseEvent, shown: &Shown) {
-    let row = closest(event, "[role=option]");
-    match row.as_ref().and_then(row::key_of) {
-        Some(_) if row.is_some_and(|row| row.class_name().contains("fold")) => state::set_view("fold", None),
-        Some(key) if shown.row(key).is_some_and(|row| row.kind == RowKind::Use) => toggle_use(shown, key),
-        // The row is on screen, and scrolling would take it from under the pointer.
-        Some(key) => state::change(|state| state.cursor.row = Some(key)),
-        None => {}
-    }
-}
-
-fn on_key(event: &KeyboardEvent, shown: &Shown, top: u32, search: &Search) {
-    if event.alt_key() || event.ctrl_key() || event.meta_key() || event.shift_key() {
-        return;
-    }
-    match &*event.key() {
-        "ArrowDown" => select_neighbour(shown, top, true),
-        "ArrowUp" => select_neighbour(shown, top, false),
-        "ArrowRight" => step_by(1),
-        "ArrowLeft" => step_by(-1),
-        "." => advance(1),
-        "," => advance(-1),
-        "n" => search::go_to_change(Direction::Next),
-        "p" => search::go_to_change(Direction::Previous),
-        "/" => search.open(),
-        "Enter" if let Some(key) = state::get().cursor.row => toggle_use(shown, key),
-        " " => play_or_pause(),
-        "Escape" => state::change(|state| state.cursor.row = None),
-        _ => return,
-    }
-    event.prevent_default();
-}
-
-/// Selects the next row or the one before. With no selection near the screen, it starts at the top row.
-fn select_neighbour(shown: &Shown, top: u32, down: bool) {
-    let selected = state::get().cursor.row.and_then(|key| shown.index_of(key));
-    let mut rows = shown.rows.rows.iter().zip(shown.rows.start..).filter(|(row, _)| row.kind != RowKind::Fold);
-    let next = match selected {
-        Some(selected) if down => rows.find(|&(_, index)| index > selected),
-        Some(selected) => rows.take_while(|&(_, index)| index < selected).last(),
-        None => rows.find(|&(_, index)| index >= top),
-    };
-    if let Some((row, _)) = next {
-        state::select(row.key);
-    }
 }

@@ -4,15 +4,15 @@
 
 use std::rc::Rc;
 
-use mirx_core::explore::{Change, Finding, Findings, Form, FunctionInfo, Landmark, RowKey, Severity};
+use mirx_core::explore::{Change, Finding, Findings, FunctionInfo, Landmark, RowKey, Severity};
 use mirx_web::queries::ListLandmarks;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement, HtmlInputElement};
+use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
-use crate::browser::closest;
+use crate::browser::{closest, typed};
 use crate::state::{self, State, use_page, use_query};
-use crate::verdict::{aim_at, use_verdict};
+use crate::verdict::use_verdict;
 use crate::why::use_audit;
 use crate::widgets::document::message;
 use crate::widgets::{Icon, icon_button, severity_icon, tab};
@@ -104,12 +104,7 @@ impl Entry {
 
 fn go_to(target: Target) {
     state::change(|state| match target {
-        Target::Function(name) => {
-            // Another function of a log may have been through other passes.
-            let is_timeline = state.report().form == Form::Timeline;
-            state.document.settings.only.take_if(|_| is_timeline);
-            aim_at(state, name);
-        }
+        Target::Function(name) => state.aim_at_function(name),
         Target::Row(key) => {
             // The row may not be there yet at the step that is shown.
             (state.cursor.step, state.playing) = (None, false);
@@ -131,10 +126,12 @@ pub fn Outline() -> Html {
         (Kind::Findings, "Findings", findings.len()),
     ];
     let (chosen, filter, turned_to) = (use_state(|| None), use_state(String::new), use_state(|| None));
-    let suited = match () {
-        _ if functions.len() > 1 => Kind::Functions,
-        _ if loops.is_empty() => Kind::Waits,
-        _ => Kind::Loops,
+    let suited = if functions.len() > 1 {
+        Kind::Functions
+    } else if loops.is_empty() {
+        Kind::Waits
+    } else {
+        Kind::Loops
     };
     let kind = chosen.unwrap_or(suited);
 
@@ -146,9 +143,8 @@ pub fn Outline() -> Html {
         };
         let mut entries: Vec<_> = match kind {
             Kind::Functions => functions.iter().enumerate().map(function).collect(),
-            Kind::Loops | Kind::Waits => {
-                if kind == Kind::Loops { loops } else { waits }.iter().map(Entry::of_landmark).collect()
-            }
+            Kind::Loops => loops.iter().map(Entry::of_landmark).collect(),
+            Kind::Waits => waits.iter().map(Entry::of_landmark).collect(),
             Kind::Findings => findings.iter().map(Entry::of_finding).collect(),
         };
         entries.retain(|entry| format!("{} {}", entry.label, entry.detail).to_ascii_lowercase().contains(wanted));
@@ -182,7 +178,7 @@ pub fn Outline() -> Html {
     let oninput = {
         let (filter, turned_to) = (filter.setter(), turned_to.setter());
         move |event: InputEvent| {
-            filter.set(event.target_unchecked_into::<HtmlInputElement>().value());
+            filter.set(typed(&event));
             turned_to.set(None);
         }
     };

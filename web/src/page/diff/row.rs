@@ -94,7 +94,7 @@ pub fn RowView(props: &Props) -> Html {
         props.is_marked.then_some("marked")
     );
     // A row with a problem shows that in place of its line number.
-    let line = props.row.line().filter(|_| props.severity.is_none());
+    let line = if props.severity.is_none() { props.row.line() } else { None };
     let relation = props.relation.clone().filter(|label| !label.is_empty());
     let spelling = &props.spelling;
     html! {

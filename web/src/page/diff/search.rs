@@ -1,13 +1,14 @@
 //! Going from match to match and from change to change. The engine finds them, since the page has few of the rows.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use mirx_core::explore::{Direction, Sought};
-use mirx_web::queries::Seek;
+use mirx_web::queries::{Aim, Bookmark, Seek};
 use yew::prelude::*;
 
+use super::elsewhere::use_elsewhere;
 use crate::browser::focus;
 use crate::state::{self, Latest, engine, use_page, use_query};
 use crate::widgets::search::{Search, Tally};
@@ -16,6 +17,8 @@ thread_local! {
     /// Each move starts where the one before it ends, so they are made one by one.
     static MOVES: RefCell<VecDeque<(Sought, Direction)>> = RefCell::default();
     static MOVING: Latest = Latest::default();
+    /// Whether the next run is of a function that was chosen for its matches.
+    static AWAITS_FUNCTION: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Selects the first row of the next run of changes, or of the one before.
@@ -46,6 +49,17 @@ async fn make_moves() {
     }
 }
 
+/// Shows a function, to go to its first match once it has run.
+fn search_in(function: String) {
+    AWAITS_FUNCTION.set(state::get().run.function_name() != Some(&function));
+    // The link is about to go.
+    focus(".view-pane > .search-bar input");
+    state::change(|state| {
+        state.aim_at_function(function);
+        state.aim = Some(Aim::Bookmark(Bookmark::default()));
+    });
+}
+
 #[hook]
 pub fn use_search_bar(search: Rc<Search>) -> Html {
     let page = use_page();
@@ -55,9 +69,16 @@ pub fn use_search_bar(search: Rc<Search>) -> Html {
         index: nearest.filter(|found| Some(found.row) == from).map(|found| found.index),
         count: nearest.map_or(0, |found| found.count),
     });
+    let elsewhere = use_elsewhere(text.clone(), search_in);
+    use_effect_with(page.run.number, move |_| {
+        if AWAITS_FUNCTION.take() {
+            go(Sought::Text(text), Direction::Nearest);
+        }
+    });
     let step = Callback::from({
         let search = search.clone();
         move |direction| go(Sought::Text(search.text()), direction)
     });
-    search.bar("Find in the diff".to_owned(), tally, step, Callback::from(|()| focus(".diff-scroller")))
+    let bar = search.bar("Find in the diff".to_owned(), tally, step, Callback::from(|()| focus(".diff-scroller")));
+    html!(<>{bar}{elsewhere}</>)
 }

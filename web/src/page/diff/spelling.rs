@@ -6,13 +6,8 @@ use std::rc::Rc;
 use mirx_core::explore::{Pattern, Row, RowKind, Token, short_tuples};
 use yew::prelude::*;
 
-use crate::state::{self, State};
-use crate::widgets::{Marks, checkbox, marked_text, marked_tokens};
-
-/// The view's key for the reader's own choice, `short` or `full`.
-const TUPLES: &str = "tuples";
-/// The first screen lets no row run off, so with less room than this it starts with short tuples.
-const FIRST_SCREEN_COLUMNS: u32 = 64;
+use crate::state::{self, State, TUPLES};
+use crate::widgets::{Marks, checkbox, marked_text, marked_tokens, spelled};
 
 #[derive(Clone, PartialEq)]
 pub struct Spelling {
@@ -21,12 +16,8 @@ pub struct Spelling {
 }
 
 impl Spelling {
-    /// `columns` is how many characters of code the diff has room for.
-    pub fn new(state: &State, columns: u32, searched: &str) -> Self {
-        let is_first_screen = state.example.as_ref().is_some_and(|example| example.is_first_screen);
-        let needed = if is_first_screen { FIRST_SCREEN_COLUMNS } else { state.run.matrix_opcode_end };
-        let has_short_tuples = state.view(TUPLES).map_or(needed > columns, |it| it == "short");
-        Self { has_short_tuples, pattern: Pattern::new(searched).map(Rc::new) }
+    pub fn new(state: &State, searched: &str) -> Self {
+        Self { has_short_tuples: state.has_short_tuples(), pattern: Pattern::new(searched).map(Rc::new) }
     }
 
     /// The checkbox for short tuples, if the function may have any.
@@ -46,15 +37,11 @@ impl Spelling {
     }
 
     pub fn tokens<'a>(&self, row: &'a Row) -> Cow<'a, [Token]> {
-        let mut tokens = Cow::Borrowed(&row.tokens[..]);
-        if self.has_short_tuples {
-            tokens.to_mut().iter_mut().for_each(|token| token.text = short_tuples(&token.text));
-        }
-        tokens
+        spelled(&row.tokens, self.has_short_tuples)
     }
 
     pub fn code(&self, row: &Row) -> Html {
-        let pattern = self.pattern.as_deref().filter(|_| row.kind != RowKind::Fold);
+        let pattern = if row.kind == RowKind::Fold { None } else { self.pattern.as_deref() };
         let marks = Marks { pattern, renumbered: &row.renumbered, is_plain: row.kind == RowKind::Detail };
         marked_tokens(&self.tokens(row), marks)
     }

@@ -7,15 +7,15 @@ use mirx_web::queries::{Aim, Variables};
 use yew::prelude::*;
 
 use crate::state::{self, State, use_page, use_query};
-use crate::widgets::document::section;
+use crate::widgets::document::{counted, section};
 use crate::widgets::{Icon, icon, picked, severity_icon, use_selected};
 
 const KEY: &str = "variable";
 
 /// The function's variables, and the trail of the one that is picked.
-#[derive(Clone, Default, PartialEq, Properties)]
+#[derive(Clone)]
 pub struct Followed {
-    pub answer: Rc<(Vec<String>, Option<VariableTrail>)>,
+    answer: Rc<(Vec<String>, Option<VariableTrail>)>,
 }
 
 impl Followed {
@@ -30,8 +30,8 @@ pub fn use_variable() -> Followed {
     Followed { answer: use_query(Some(Variables(page.view(KEY).map(str::to_owned)))).unwrap_or_default() }
 }
 
-#[component]
-pub fn VariableBar(followed: &Followed) -> Html {
+#[hook]
+pub fn use_variable_bar(followed: Followed) -> Html {
     let page = use_page();
     let (names, trail) = &*followed.answer;
     let name = page.view(KEY).filter(|&name| names.iter().any(|other| other == name));
@@ -69,18 +69,14 @@ fn stepper(state: &State, trail: &VariableTrail) -> Html {
         let onclick = move |_| {
             state::change(|state| {
                 // The value may be in a fold, or not there yet at the step that is shown.
-                state.document.view.set("fold", None);
+                state.document.view.set(state::FOLD, None);
                 state.cursor.step = None;
                 key.into_iter().for_each(|key| state.select(key));
             })
         };
         html!(<button class="quiet" aria-label={label} title={label} disabled={key.is_none()} {onclick}>{icon(shape)}</button>)
     };
-    let position = match (at, count) {
-        (Some(at), _) => format!("{} of {count}", at + 1),
-        (None, 1) => "1 value".to_owned(),
-        (None, _) => format!("{count} values"),
-    };
+    let position = at.map_or_else(|| counted(count, "value"), |at| format!("{} of {count}", at + 1));
     html! {
         <>
             {button("Previous value", Icon::Previous, at.filter(|&at| at > 0).unwrap_or(count).saturating_sub(1))}

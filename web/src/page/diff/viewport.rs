@@ -14,21 +14,8 @@ use crate::state::{self, Latest, Run, SCREEN, Screen, engine, use_page};
 
 /// About how many characters wide the line number, the arrows' margin and the sign are.
 const GUTTER_COLUMNS: u32 = 16;
-
-/// What follows from the pane's width and the size of the type.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Metrics {
-    /// In pixels. All rows are alike, so that a row's index gives its place.
-    pub row_height: u32,
-    /// How many characters of code fit beside the gutter.
-    pub columns: u32,
-}
-
-impl Default for Metrics {
-    fn default() -> Self {
-        Self { row_height: 22, columns: u32::MAX }
-    }
-}
+/// In pixels, until the rows are measured.
+const USUAL_ROW_HEIGHT: u32 = 22;
 
 /// The rows that are in the document.
 #[derive(Default)]
@@ -76,7 +63,8 @@ pub struct Viewport {
     scroller: NodeRef,
     /// An element of the size of one character of a row.
     ruler: NodeRef,
-    metrics: Cell<Metrics>,
+    /// In pixels. All rows are alike, so that a row's index gives its place.
+    row_height: Cell<u32>,
     shown: RefCell<Rc<Shown>>,
     /// The number of the last request to reveal a row that was met.
     revealed: Cell<u32>,
@@ -90,10 +78,10 @@ pub struct Viewport {
 pub fn use_viewport() -> Rc<Viewport> {
     let page = use_page();
     let redraw = use_force_update();
-    let viewport = use_memo((), |()| Viewport {
+    let viewport = use_ref(|| Viewport {
         scroller: NodeRef::default(),
         ruler: NodeRef::default(),
-        metrics: Cell::default(),
+        row_height: Cell::new(USUAL_ROW_HEIGHT),
         shown: RefCell::default(),
         revealed: Cell::new(0),
         new_top: Cell::new(None),
@@ -104,7 +92,7 @@ pub fn use_viewport() -> Rc<Viewport> {
         let viewport = viewport.clone();
         move || viewport.scroll_to_new_top()
     });
-    use_effect_with((page.run.number, page.frame(), page.reveal.1), {
+    use_effect_with((page.run.number, page.frame(), page.reveal.number), {
         let viewport = viewport.clone();
         move |_| viewport.refresh()
     });
@@ -124,8 +112,8 @@ impl Viewport {
         self.ruler.clone()
     }
 
-    pub fn metrics(&self) -> Metrics {
-        self.metrics.get()
+    pub fn row_height(&self) -> u32 {
+        self.row_height.get()
     }
 
     pub fn shown(&self) -> Rc<Shown> {
@@ -156,14 +144,13 @@ impl Viewport {
         let character =
             Some(self.ruler.cast::<Element>()?.get_bounding_client_rect()).filter(|it| it.height() >= 1.0)?;
         let columns = (f64::from(self.scroller.cast::<Element>()?.client_width()) / character.width()) as u32;
-        let new =
-            Metrics { row_height: character.height().round() as u32, columns: columns.saturating_sub(GUTTER_COLUMNS) };
+        let (columns, row_height) = (columns.saturating_sub(GUTTER_COLUMNS), character.height().round() as u32);
         let (screen, _) = self.measure()?;
-        let old = self.metrics.replace(new);
-        if old.row_height != new.row_height {
-            self.new_top.set(Some(screen.top * new.row_height));
+        if self.row_height.replace(row_height) != row_height {
+            self.new_top.set(Some(screen.top * row_height));
+            self.redraw.force_update();
         }
-        (old != new).then(|| self.redraw.force_update())
+        (state::get().columns != columns).then(|| state::update(|state| state.columns = columns))
     }
 
     fn scroll_to_new_top(&self) {
@@ -176,7 +163,7 @@ impl Viewport {
     fn measure(&self) -> Option<(Screen, u32)> {
         let scroller = self.scroller.cast::<Element>()?;
         let top = self.new_top.get().unwrap_or(scroller.scroll_top().max(0) as u32);
-        let row_height = self.metrics().row_height;
+        let row_height = self.row_height();
         let height = (scroller.client_height() as u32).div_ceil(row_height);
         Some((Screen { top: top / row_height, height }, top % row_height))
     }
@@ -197,7 +184,8 @@ impl Viewport {
             self.redraw.force_update();
         }
         let squeezed_out = state.cursor.row.filter(|&key| old.is_squeezed_out(key, earlier, screen));
-        let reveal = state.reveal.0.filter(|_| self.revealed.get() != state.reveal.1).or(squeezed_out.map(Reveal::Row));
+        let requested = if self.revealed.get() == state.reveal.number { None } else { state.reveal.wanted };
+        let reveal = requested.or(squeezed_out.map(Reveal::Row));
         let is_same_run = old.run.number == state.run.number;
         let is_same_frame = is_same_run && old.frame == frame;
         if !engine::has_run() || (is_same_frame && reveal.is_none() && old.covers(screen)) {
@@ -214,18 +202,18 @@ impl Viewport {
         // Keys are given out in the order of the text, so after an edit they say nothing of what moved.
         let keys_hold = is_same_function && old.run.source == state.run.source;
         let is_step = is_same_run && old.frame.context == frame.context;
-        let pin = old.pin(screen, state.cursor.row).filter(|_| keys_hold && !is_step);
+        let pin = if keys_hold && !is_step { old.pin(screen, state.cursor.row) } else { None };
         let asked = if is_same_function { screen.top } else { 0 };
         let window = Window { frame, top: asked, height: screen.height, pin, reveal };
         let (top, rows) = match state.run.foreseen.take() {
             Some((foreseen, answer)) if foreseen == window => answer,
-            // The engine may be on the next run by now, in which the key would open another row's use or fold.
             _ => {
-                engine::ask_about(&state.run, Window { reveal: reveal.filter(|_| state.is_current()), ..window })
-                    .await?
+                // The engine may be on the next run by now, in which the key would open another row's use or fold.
+                let reveal = if state.is_current() { reveal } else { None };
+                engine::ask_about(&state.run, Window { reveal, ..window }).await?
             }
         };
-        self.revealed.set(state.reveal.1);
+        self.revealed.set(state.reveal.number);
 
         let motions = match (is_same_frame, keys_hold, is_same_function) {
             (true, ..) => old.motions.still_in(&rows),
@@ -235,7 +223,7 @@ impl Viewport {
         };
         // Where the user is merely scrolling, the scroll position is theirs, and has moved on since we asked.
         if top != screen.top && (reveal.is_some() || !is_same_frame) {
-            self.new_top.set(Some(if top == 0 { 0 } else { top * self.metrics().row_height + within_row }));
+            self.new_top.set(Some(if top == 0 { 0 } else { top * self.row_height() + within_row }));
             screen.top = top;
             SCREEN.set(screen);
         }

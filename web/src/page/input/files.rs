@@ -14,31 +14,36 @@ use super::sorting::{self, Dropped};
 use crate::browser::describe;
 use crate::state::{self, State, address, editing, lessons};
 
+/// What to do with files once they are read. Its error is shown to the user.
+type Take = Box<dyn FnOnce(Vec<IncludedFile>) -> Result<(), String>>;
+
 /// Opens a lesson or one source, or compares two, with the files that they include. What the open text includes is added
 /// to that.
 pub fn open_files(files: Option<FileList>) {
-    read_then(files, |files| {
-        if files.iter().any(|file| is_lesson(&file.text)) {
-            return open_lesson(files);
-        }
-        editing::flush();
-        let dropped = |file: &IncludedFile| Dropped { name: file.name.clone(), includes: included_names(&file.text) };
-        let sources = sorting::sources(&files.iter().map(dropped).collect::<Vec<_>>(), &wanted(&state::get()));
-        let text = |at: usize| files[at].text.clone();
-        let mut source = match sources[..] {
-            [] => return include(files),
-            [only] => Source { text: text(only), ..Source::default() },
-            [first, second] => Source { text: text(first), other: Some(text(second)), ..Source::default() },
-            _ => return Err("Open one file, or two to compare them, with the files that they include.".to_owned()),
-        };
-        let names = <[usize; 2]>::try_from(&sources[..]).ok().map(|both| both.map(|at| files[at].name.clone()));
-        let included = files.into_iter().enumerate().filter(|(at, _)| !sources.contains(at));
-        included.for_each(|(_, file)| source.include(file));
-        let mut document = Document::new(source);
-        document.settings.names = names.filter(|[first, second]| first != second);
-        address::open_own(document);
-        Ok(())
-    });
+    read_then(files, Box::new(open));
+}
+
+fn open(files: Vec<IncludedFile>) -> Result<(), String> {
+    if files.iter().any(|file| is_lesson(&file.text)) {
+        return open_lesson(files);
+    }
+    editing::flush();
+    let dropped = |file: &IncludedFile| Dropped { name: file.name.clone(), includes: included_names(&file.text) };
+    let sources = sorting::sources(&files.iter().map(dropped).collect::<Vec<_>>(), &wanted(&state::get()));
+    let text = |at: usize| files[at].text.clone();
+    let mut source = match sources[..] {
+        [] => return include(files),
+        [only] => Source { text: text(only), ..Source::default() },
+        [first, second] => Source { text: text(first), other: Some(text(second)), ..Source::default() },
+        _ => return Err("Open one file, or two to compare them, with the files that they include.".to_owned()),
+    };
+    let names = <[usize; 2]>::try_from(&sources[..]).ok().map(|both| both.map(|at| files[at].name.clone()));
+    let included = files.into_iter().enumerate().filter(|(at, _)| !sources.contains(at));
+    included.for_each(|(_, file)| source.include(file));
+    let mut document = Document::new(source);
+    document.settings.names = names.filter(|[first, second]| first != second);
+    address::open_own(document);
+    Ok(())
 }
 
 /// Other Markdown, such as a bug report, is read for the code in its fences.
@@ -60,20 +65,22 @@ fn open_lesson(files: Vec<IncludedFile>) -> Result<(), String> {
 
 /// Asks for a file, and takes it for a lesson whatever it holds.
 pub fn choose_lesson() {
-    choose(false, open_lesson);
+    choose(false, Box::new(open_lesson));
 }
 
 /// Asks for files to include. With a `name` it asks for one, which gets that name whatever its own is.
 pub fn choose_includes(name: Option<String>) {
-    choose(name.is_none(), move |mut files| {
+    let takes_several = name.is_none();
+    let take = move |mut files: Vec<IncludedFile>| {
         if let Some(name) = name {
             files[0].name = name;
         }
         include(files)
-    });
+    };
+    choose(takes_several, Box::new(take));
 }
 
-fn choose(takes_several: bool, take: impl FnOnce(Vec<IncludedFile>) -> Result<(), String> + 'static) {
+fn choose(takes_several: bool, take: Take) {
     let Ok(chooser) = document().create_element("input") else { return };
     let chooser: HtmlInputElement = chooser.unchecked_into();
     chooser.set_type("file");
@@ -140,7 +147,7 @@ fn too_large(subject: &str) -> String {
 }
 
 /// Hands `take` the texts of one or more files. Any error is shown, and what is open stays open.
-fn read_then(files: Option<FileList>, take: impl FnOnce(Vec<IncludedFile>) -> Result<(), String> + 'static) {
+fn read_then(files: Option<FileList>, take: Take) {
     let files: Vec<_> = files.iter().flat_map(|files| (0..files.length()).filter_map(|at| files.get(at))).collect();
     if files.is_empty() {
         return;

@@ -5,8 +5,10 @@ use mirx_web::queries::Aim;
 use yew::prelude::*;
 
 use super::files::choose_includes;
-use super::symbols::{self, NewSymbol, Symbol};
+use super::symbols::{self, Symbol};
+use crate::state::lessons::LESSON;
 use crate::state::{self, State, Which, use_page};
+use crate::widgets::document::counted;
 use crate::widgets::editor::Editor;
 use crate::widgets::{Icon, icon, icon_button, severity_icon};
 
@@ -25,7 +27,8 @@ pub fn FilesAndSymbols() -> Html {
         }
     });
     let symbols = symbols::listed(&page);
-    if report.form != Form::Assembly && report.missing.is_empty() && files.is_empty() && symbols.is_empty() {
+    let may_need_any = report.form == Form::Assembly && !page.flag(LESSON);
+    if !may_need_any && report.missing.is_empty() && files.is_empty() && symbols.is_empty() {
         return Html::default();
     }
 
@@ -35,7 +38,7 @@ pub fn FilesAndSymbols() -> Html {
     });
     let given = symbols.values().filter(|value| !value.is_empty()).count();
     let counts = [(files.len(), "file"), (given, "symbol")].into_iter().filter(|&(count, _)| count > 0);
-    let counts = counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+    let counts = counts.map(|(count, noun)| counted(count, noun));
     let symbols = symbols.into_iter().map(|(name, value)| {
         let is_missing = report.missing.contains(&Missing::Symbol(name.clone()));
         html! { <Symbol key={name.clone()} name={name.clone()} {value} {is_missing} /> }
@@ -59,7 +62,7 @@ pub fn FilesAndSymbols() -> Html {
                     <ul>{for files.iter().map(|file| given_file(&page, &file.name))}</ul>
                     <div class="additions">
                         <button onclick={|_| choose_includes(None)}>{"Add files…"}</button>
-                        <NewSymbol />
+                        {symbols::new_symbol()}
                     </div>
                 </div>
             }
@@ -104,13 +107,11 @@ fn given_file(state: &State, name: &str) -> Html {
 }
 
 /// The included file that the user has gone to, under the text.
-#[component]
-pub fn IncludedText() -> Html {
-    let page = use_page();
+pub fn included_text(page: &State) -> Html {
     let mut files = page.document.source.includes.iter();
     let shown = files.find_map(|file| Some((file, page.line_in(&Which::Included(file.name.clone()))?)));
     let Some((file, (line, request))) = shown else { return Html::default() };
-    let close = Callback::from(|_| state::update(|state| state.visit.0 = None));
+    let close = Callback::from(|_| state::update(|state| state.visit.wanted = None));
     html! {
         <>
             <div class="pane-head">

@@ -14,7 +14,7 @@ use mirx_core::explore::{Form, Location, Review};
 use mirx_web::queries::{Aim, CheckLines, Document, OtherLine, ReviewPatch, RunTest};
 use yew::prelude::*;
 
-use crate::state::{self, Latest, State, Which, editing, following, use_page, use_query};
+use crate::state::{self, Latest, State, Which, editing, following, use_page, use_query, use_slow_query};
 use crate::why::{Audited, use_audit, use_selected_line};
 use crate::widgets::editor::{Editor, Problem, Problems};
 use crate::widgets::search::find_button;
@@ -28,33 +28,34 @@ const NO_WRAP: &str = "no-wrap";
 pub fn InputPane() -> Html {
     let page = use_page();
     let source = &page.document.source;
-    // The explanation may be a step behind the selection.
-    let marked = use_selected_line().filter(|_| page.cursor.row.is_some());
-    let compared_row = page.cursor.row.filter(|_| source.other.is_some());
+    let marked = use_selected_line();
+    let compared_row = source.other.as_ref().and(page.cursor.row);
     let marked_in_other = use_query(compared_row.map(|row| OtherLine(page.last_frame(), row))).and_then(|line| *line);
     let is_one_text = page.run.source.other.is_none() && page.report().form != Form::Patch;
-    let test = use_query(is_one_text.then_some(RunTest(page.run.settings.run_line)));
-    let checks = use_query(Some(CheckLines));
+    let test = use_slow_query(is_one_text.then_some(RunTest(page.run.settings.run_line)));
+    let strip = run_lines::use_run_lines(test.clone());
+    let checks = use_slow_query(Some(CheckLines));
     let checks = use_memo(checks, |checks| checks.as_deref().cloned().unwrap_or_default().map(Rc::new));
     let review = use_query(page.report().has_review.then_some(ReviewPatch));
     let gutter = use_memo((test.clone(), page.run.opened), |(test, _)| {
         test.iter().flat_map(|test| &test.1).flat_map(run_lines::marks).collect::<Vec<_>>()
     });
     let audited = use_audit();
-    let problems = use_memo((page.run.number, audited.run.number, page.flag("audit"), review), |(.., review)| {
-        let review = review.as_deref().and_then(Option::as_ref);
-        [false, true].map(|in_other| Rc::new(underlined(&page, &audited, review, in_other)))
-    });
+    let problems =
+        use_memo((page.run.number, audited.run.number, audited.shows_input(&page), review), |(.., review)| {
+            let review = review.as_deref().and_then(Option::as_ref);
+            [false, true].map(|in_other| Rc::new(underlined(&page, &audited, review, in_other)))
+        });
     let target = use_state(|| None::<(Location, u32)>);
     let go_to =
         |in_other| target.filter(|(at, _)| at.in_other == in_other).map(|(at, request)| (at.start_utf16, request));
     let on_pick = use_callback(target.clone(), |location, target| {
         target.set(Some((location, target.map_or(0, |(_, request)| request + 1))));
     });
-    let selections = use_memo((), |()| Latest::default());
+    let selections = use_ref(Latest::default);
     let on_cursor = use_callback((), move |line, ()| selections.submit(following::select_line(line)));
     let wraps = !page.flag(NO_WRAP);
-    let flip_wrap = Callback::from(move |_| state::set_view(NO_WRAP, wraps.then_some("1")));
+    let flip_wrap = Callback::from(move |_| state::set_flag(NO_WRAP, wraps));
 
     html! {
         <section class="pane input-pane" aria-label="Text">
@@ -66,7 +67,7 @@ pub fn InputPane() -> Html {
                     {find_button("Find in the text")}
                 </span>
             </div>
-            if let Some(test) = test { <run_lines::RunLines {test} on_pick={on_pick.clone()} /> }
+            {strip}
             <Editor
                 label="Input"
                 hint="Paste MIR, a dump, assembly or LLVM IR, or drop a file"
@@ -104,9 +105,10 @@ pub fn InputPane() -> Html {
                     on_edit={Callback::from(editing::edit_other)}
                 />
             }
-            <includes::IncludedText />
+            {includes::included_text(&page)}
             <includes::FilesAndSymbols />
-            <problems::ProblemList {on_pick} />
+            {run_lines::failed_checks(test.as_deref(), &page.run.source.text, &on_pick)}
+            {problems::problem_list(&page, &on_pick)}
         </section>
     }
 }

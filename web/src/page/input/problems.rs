@@ -1,37 +1,28 @@
 //! The list under the editor: what could not be read or modelled, and what was repaired or assumed.
 
-use std::cmp::Reverse;
-
 use mirx_core::explore::{Diagnostic, Location, Severity};
 use yew::prelude::*;
 
-use crate::state::use_page;
+use crate::state::State;
 use crate::widgets::document::message;
 use crate::widgets::{origin_links, severity_icon};
 
 /// The rest are still underlined in the editor.
 const MOST_LISTED: usize = 100;
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub on_pick: Callback<Location>,
-}
-
-#[component]
-pub fn ProblemList(props: &Props) -> Html {
-    let page = use_page();
+pub fn problem_list(page: &State, on_pick: &Callback<Location>) -> Html {
     let report = page.report();
     let is_blank = page.run.source.text.0.length() == 0;
     if is_blank || (report.diagnostics.is_empty() && report.notes.is_empty()) {
         return Html::default();
     }
-    let mut diagnostics: Vec<_> = report.diagnostics.iter().collect();
-    diagnostics.sort_by_key(|diagnostic| Reverse(diagnostic.severity));
-    let unlisted = diagnostics.len().saturating_sub(MOST_LISTED);
+    let those = |severity| report.diagnostics.iter().filter(move |diagnostic| diagnostic.severity == severity);
+    let worst_first = [Severity::Error, Severity::Warning, Severity::Note].into_iter().flat_map(those);
+    let unlisted = report.diagnostics.len().saturating_sub(MOST_LISTED);
     let note = |text: &String| html!(<li>{severity_icon(Severity::Note)}<span>{message(text)}</span></li>);
     html! {
         <ul class="problems" aria-label="Problems and notes" tabindex="0">
-            {for diagnostics.iter().take(MOST_LISTED).map(|diagnostic| entry(diagnostic, &props.on_pick))}
+            {for worst_first.take(MOST_LISTED).map(|diagnostic| entry(diagnostic, on_pick))}
             if unlisted > 0 { <li>{format!("And {unlisted} more.")}</li> }
             {for report.notes.iter().map(note)}
         </ul>

@@ -1,4 +1,4 @@
-//! The strip above the editor: which RUN line applies, and how its CHECK lines fare.
+//! Which RUN line applies, and how its CHECK lines fare.
 
 use std::rc::Rc;
 
@@ -11,19 +11,16 @@ use crate::state::{self, use_page};
 use crate::widgets::editor::LineMark;
 use crate::widgets::{fine_icon, picked, severity_icon, use_selected};
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    /// The answer to [`RunTest`](mirx_web::queries::RunTest).
-    pub test: Rc<(Vec<RunLine>, Option<RunResult>)>,
-    pub on_pick: Callback<Location>,
-}
+/// The answer to [`RunTest`](mirx_web::queries::RunTest).
+type Tested = (Vec<RunLine>, Option<RunResult>);
 
-#[component]
-pub fn RunLines(Props { test, on_pick }: &Props) -> Html {
+/// The strip above the editor. Its height does not depend on the result, so the text stays put as the user types.
+#[hook]
+pub fn use_run_lines(test: Option<Rc<Tested>>) -> Html {
     let page = use_page();
     let settings = &page.run.settings;
-    let (lines, result) = &**test;
     let select = use_selected(page.document.settings.run_line.to_string());
+    let Some((lines, result)) = test.as_deref() else { return Html::default() };
     // An edit may have taken away the line that was picked.
     let offers_choice = lines.len() > 1 || !lines.is_empty() && settings.run_line > 0;
     if !offers_choice && result.is_none() {
@@ -32,8 +29,6 @@ pub fn RunLines(Props { test, on_pick }: &Props) -> Html {
     let options = lines.iter().enumerate().map(|(index, run)| {
         html! { <option value={index.to_string()} title={run.command.clone()}>{format!("line {}: {}", run.line, run.label)}</option> }
     });
-    let failures = result.iter().flat_map(|result| &result.checks).filter(|check| check.verdict == Verdict::Failed);
-    let failures: Vec<_> = failures.map(|check| failure(check, &page.run.source.text, on_pick)).collect();
     let is_overridden = settings.gpu.is_some() || settings.passes.is_some() || settings.flags.is_some();
     html! {
         <section class="run-lines" aria-label="Test">
@@ -47,7 +42,6 @@ pub fn RunLines(Props { test, on_pick }: &Props) -> Html {
             }
             if let Some(result) = result {
                 <p class="run-verdict" role="status">{verdict_icon(result.verdict)}<span>{summary(result)}</span></p>
-                if !failures.is_empty() { <ul>{for failures}</ul> }
                 if is_overridden {
                     <small>
                         {"The checks use the RUN line's GPU and passes, not yours. "}
@@ -99,6 +93,14 @@ pub fn marks(result: &RunResult) -> impl Iterator<Item = LineMark> {
     [LineMark { line: result.run.line, class: class(result.verdict), title: summary(result) }].into_iter().chain(checks)
 }
 
+/// The list under the editor.
+pub fn failed_checks(test: Option<&Tested>, text: &Text, go_to: &Callback<Location>) -> Html {
+    let checks = test.iter().flat_map(|(_, result)| result).flat_map(|result| &result.checks);
+    let failed: Vec<_> =
+        checks.filter(|check| check.verdict == Verdict::Failed).map(|check| failure(check, text, go_to)).collect();
+    html! { if !failed.is_empty() { <ul class="problems failed-checks" aria-label="Failed checks" tabindex="0">{for failed}</ul> } }
+}
+
 fn failure(check: &CheckResult, text: &Text, go_to: &Callback<Location>) -> Html {
     let (line, text) = (check.line, text.clone());
     let onclick = go_to.reform(move |_| {
@@ -108,9 +110,12 @@ fn failure(check: &CheckResult, text: &Text, go_to: &Callback<Location>) -> Html
     });
     html! {
         <li>
-            <button class="link" {onclick}>{format!("Line {line}")}</button>
-            {format!(" {}: {}", check.directive, check.message)}
-            if let Some(output) = &check.output { <code>{format!("{} | {}", output.line, output.text.trim())}</code> }
+            {severity_icon(Severity::Error)}
+            <span>
+                <button class="link" {onclick}>{format!("Line {line}")}</button>
+                {format!(" {}: {}", check.directive, check.message)}
+                if let Some(output) = &check.output { <code>{format!("{} | {}", output.line, output.text.trim())}</code> }
+            </span>
         </li>
     }
 }

@@ -4,6 +4,7 @@ use mirx_web::queries::Aim;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use crate::browser::typed;
 use crate::state::{self, use_page};
 use crate::widgets::{Icon, icon_button};
 
@@ -40,7 +41,7 @@ pub fn SideName(&Props { side }: &Props) -> Html {
         _ = field.blur();
     };
     let onblur = move |event: FocusEvent| {
-        let name = event.target_unchecked_into::<HtmlInputElement>().value();
+        let name = typed(&event);
         is_editing.set(false);
         state::set_settings(|settings| settings.names.get_or_insert_default()[side] = name);
     };

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use mirx_core::explore::{Missing, Severity};
 use mirx_web::queries::Aim;
-use web_sys::HtmlInputElement;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
+use crate::browser::typed;
 use crate::state::{self, State};
 use crate::widgets::{Icon, icon, severity_icon};
 
@@ -18,7 +20,11 @@ pub fn listed(state: &State) -> BTreeMap<String, String> {
         _ => None,
     });
     let preset = report.preset_symbols.iter().map(|(name, value)| (name.clone(), value.to_string()));
-    missing.chain(preset).chain(state.document.settings.symbols.clone()).collect()
+    let mut listed = state.document.settings.symbols.clone();
+    for (name, value) in preset.rev().chain(missing) {
+        listed.entry(name).or_insert(value);
+    }
+    listed
 }
 
 /// An empty value takes the symbol away.
@@ -53,7 +59,7 @@ pub fn Symbol(Props { name, value, is_missing }: &Props) -> Html {
     });
     let onchange = {
         let name = name.clone();
-        move |event: Event| define(&name, &event.target_unchecked_into::<HtmlInputElement>().value())
+        move |event: Event| define(&name, &typed(&event))
     };
     let remove = {
         let name = name.clone();
@@ -85,25 +91,21 @@ pub fn Symbol(Props { name, value, is_missing }: &Props) -> Html {
 }
 
 /// For a symbol that the text only tests with `.ifdef`, and so never lacks.
-#[component]
-pub fn NewSymbol() -> Html {
-    let field = use_node_ref();
-    let onsubmit = {
-        let field = field.clone();
-        move |event: SubmitEvent| {
-            event.prevent_default();
-            let Some(field) = field.cast::<HtmlInputElement>() else { return };
-            let definition = field.value();
-            let (name, value) = definition.split_once('=').unwrap_or((&definition, "1"));
-            if !name.trim().is_empty() {
-                define(name.trim(), value);
-                field.set_value("");
-            }
+pub fn new_symbol() -> Html {
+    let onsubmit = |event: SubmitEvent| {
+        event.prevent_default();
+        let Some(field) = event.target_unchecked_into::<Element>().first_element_child() else { return };
+        let field: HtmlInputElement = field.unchecked_into();
+        let definition = field.value();
+        let (name, value) = definition.split_once('=').unwrap_or((&definition, "1"));
+        if !name.trim().is_empty() {
+            define(name.trim(), value);
+            field.set_value("");
         }
     };
     html! {
         <form {onsubmit}>
-            <input ref={field} type="text" aria-label="New symbol" placeholder="NAME=1" spellcheck="false" />
+            <input type="text" aria-label="New symbol" placeholder="NAME=1" spellcheck="false" />
             <button>{"Define"}</button>
         </form>
     }

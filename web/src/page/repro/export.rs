@@ -73,7 +73,7 @@ pub fn ExportList() -> Html {
     let item = |entry: &'static Entry| {
         let show = Callback::from(|_| {
             state::set_view(KEY, Some(entry.id));
-            state::set_view("view", Some(KEY));
+            state::set_view(state::VIEW, Some(KEY));
         });
         menu_item(entry.title, entry.detail, show)
     };
@@ -87,7 +87,7 @@ pub fn ExportView() -> Html {
     let mut document = page.document.clone();
     // A link should open on the diff, not on its own export.
     document.view.set(KEY, None);
-    document.view.set("view", None);
+    document.view.set(state::VIEW, None);
     (document.source, document.settings) = (page.run.source.clone(), page.run.settings.clone());
     let address = address_before(&['?', '#']);
     let query = entry.map(|entry| Export { format: entry.format, document, cursor: page.cursor, address });

@@ -4,4 +4,4 @@ mod export;
 mod shrink;
 
 pub use export::{ExportList, ExportView, is_exporting};
-pub use shrink::{ShrinkingBanner, can_keep_function, can_reduce, keep_function, reduce};
+pub use shrink::{can_keep_function, can_reduce, keep_function, reduce, shrinking_banner};

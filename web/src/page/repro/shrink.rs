@@ -7,7 +7,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::state::shrinking::{Shrinking, set};
-use crate::state::{self, State, editing, engine, use_page};
+use crate::state::{self, State, editing, engine};
 use crate::widgets::{Icon, icon_button, severity_icon};
 
 const UNDO: &str = "Undo brings the text back.";
@@ -93,16 +93,14 @@ fn replace_text(asked: &State, answer: Result<Extract, String>, done: String) {
     }
 }
 
-#[component]
-pub fn ShrinkingBanner() -> Html {
-    let page = use_page();
+pub fn shrinking_banner(page: &State) -> Html {
     match &page.shrinking {
         Shrinking::No | Shrinking::Stopping { .. } => Html::default(),
         Shrinking::Offered(words) => html! {
             <div class="banner shrinking" role="alert">
                 {severity_icon(Severity::Warning)}<p>{words}</p>
-                if can_keep_function(&page) { <button onclick={|_| keep_function()}>{"This function only"}</button> }
-                if can_reduce(&page) { <button onclick={|_| reduce()}>{"Reduce"}</button> }
+                if can_keep_function(page) { <button onclick={|_| keep_function()}>{"This function only"}</button> }
+                if can_reduce(page) { <button onclick={|_| reduce()}>{"Reduce"}</button> }
                 {icon_button("Dismiss", Icon::Close, Callback::from(|_| set(Shrinking::No)))}
             </div>
         },

@@ -8,9 +8,9 @@ use yew::prelude::*;
 
 use super::open_menu::{DraftList, ExampleList};
 use super::pickers::{FunctionPicker, GpuPicker};
-use super::presenting::PresentButton;
+use super::presenting::present_button;
 use super::registry::TOOLS;
-use crate::browser::{embedding, local_storage, matches_media, set_theme};
+use crate::browser::{embedding, matches_media, recall, remember, set_theme};
 use crate::input;
 use crate::lessons::LessonList;
 use crate::repro::ExportList;
@@ -19,7 +19,6 @@ use crate::widgets::{Icon, Menu, icon, icon_button, menu_item};
 
 #[component]
 pub fn Header() -> Html {
-    let page = use_page();
     let file_picker = use_node_ref();
     let pick_file = Callback::from({
         let file_picker = file_picker.clone();
@@ -32,8 +31,6 @@ pub fn Header() -> Html {
         picker.set_value("");
     };
     let start_empty = Callback::from(|_| address::open_own(Document::new(Source::default())));
-    let tools = TOOLS.iter().filter(|tool| (tool.applies)(&page));
-    let tools = tools.map(|tool| menu_item(tool.title, tool.detail, Callback::from(|_| (tool.run)(&state::get()))));
 
     html! {
         <header class="top-bar">
@@ -46,11 +43,11 @@ pub fn Header() -> Html {
                 <DraftList />
             </Menu>
             <input ref={file_picker} type="file" multiple=true hidden=true onchange={open_picked} />
-            <Menu label="Tools">{for tools}</Menu>
+            <Menu label="Tools"><ToolList /></Menu>
             <Menu label="Export"><ExportList /></Menu>
             <div class="pickers"><GpuPicker /><FunctionPicker /></div>
-            <ThemeSwitch />
-            <PresentButton />
+            {icon_button("Light or dark", Icon::Theme, Callback::from(|_| switch_theme()))}
+            {present_button()}
             <button class="primary" onclick={|_| address::share()} title="Copy a link to this very view">
                 {icon(Icon::Link)}{"Share"}
             </button>
@@ -58,27 +55,30 @@ pub fn Header() -> Html {
     }
 }
 
+#[component]
+fn ToolList() -> Html {
+    let page = use_page();
+    let tools = TOOLS.iter().filter(|tool| (tool.applies)(&page));
+    tools.map(|tool| menu_item(tool.title, tool.detail, Callback::from(|_| (tool.run)(&state::get())))).collect()
+}
+
 const THEME_KEY: &str = "mirx-theme";
 
 /// Applies the theme that was picked on an earlier visit. An embedded page follows its host instead.
 pub fn restore_theme() {
     if embedding().is_none()
-        && let Some(theme) = local_storage().and_then(|storage| storage.get_item(THEME_KEY).ok()?)
+        && let Some(theme) = recall(THEME_KEY)
     {
         set_theme(&theme);
     }
 }
 
 /// Switches between light and dark. Until it is used, the system's setting applies.
-#[component]
-fn ThemeSwitch() -> Html {
-    let onclick = move |_| {
-        let system_is_dark = matches_media("(prefers-color-scheme: dark)");
-        let is_dark = document_element().get_attribute("data-theme").map_or(system_is_dark, |theme| theme == "dark");
-        let theme = if is_dark { "light" } else { "dark" };
-        set_theme(theme);
-        // Without storage the choice lasts until the next reload, which needs no message.
-        local_storage().map(|storage| storage.set_item(THEME_KEY, theme));
-    };
-    icon_button("Light or dark", Icon::Theme, Callback::from(onclick))
+fn switch_theme() {
+    let system_is_dark = matches_media("(prefers-color-scheme: dark)");
+    let is_dark = document_element().get_attribute("data-theme").map_or(system_is_dark, |theme| theme == "dark");
+    let theme = if is_dark { "light" } else { "dark" };
+    set_theme(theme);
+    // Without storage the choice lasts until the next reload, which needs no message.
+    remember(THEME_KEY, Some(theme));
 }

@@ -5,12 +5,10 @@ use mirx_core::explore::Severity;
 use yew::prelude::*;
 
 use crate::state::engine::{self, Status};
-use crate::state::{self, use_page};
+use crate::state::{self, State};
 use crate::widgets::{Icon, document, icon, icon_button, severity_icon};
 
-#[component]
-pub fn Messages() -> Html {
-    let page = use_page();
+pub fn messages(page: &State) -> Html {
     let dismiss = |_| state::update(|state| state.alert = None);
     html! {
         <>
@@ -37,24 +35,27 @@ pub fn Messages() -> Html {
     }
 }
 
-/// The engine cannot tell how much is left, so this counts the time.
+/// Says how far the engine has come, and for how long it has worked.
 #[component]
 fn Working() -> Html {
-    let seconds = use_state(|| 0);
-    let setter = seconds.setter();
+    const TICKS_PER_SECOND: u32 = 4;
+    let ticks = use_state(|| 0);
+    let setter = ticks.setter();
     use_effect_with((), move |()| {
         let mut count = 0;
-        let clock = Interval::new(1000, move || {
+        let clock = Interval::new(1000 / TICKS_PER_SECOND, move || {
             count += 1;
             setter.set(count);
         });
         move || drop(clock)
     });
+    let (seconds, progress) = (*ticks / TICKS_PER_SECOND, engine::progress());
     html! {
         <div class="toast">
             <progress aria-label="Working" />{"Working…"}
-            // Hidden from screen readers, which would read out each second.
-            if *seconds > 0 { <small aria-hidden="true">{format!("{} s", *seconds)}</small> }
+            // Hidden from screen readers, which would read out each change.
+            if !progress.is_empty() { <small class="progress" aria-hidden="true">{progress}</small> }
+            if seconds > 0 { <small aria-hidden="true">{format!("{seconds}\u{a0}s")}</small> }
             <button onclick={|_| engine::stop("You cancelled the run.")}>{"Cancel"}</button>
         </div>
     }

@@ -10,46 +10,53 @@ mod pipeline;
 mod presenting;
 mod registry;
 mod status;
-mod welcome;
 
 use yew::prelude::*;
 
 use crate::browser::embedding;
-use crate::state::{self, address};
-use crate::verdict::Judging;
-use crate::why::Explained;
-use crate::{input, repro};
+use crate::state::{self, address, use_page};
+use crate::{diff, input, repro, verdict, why};
+
+pub fn start() {
+    for watcher in [why::follow, verdict::follow, diff::introduce] {
+        state::watch(watcher);
+    }
+    header::restore_theme();
+    input::accept_dropped_files();
+    address::start();
+    yew::Renderer::<App>::new().render();
+}
 
 #[component]
-pub fn App() -> Html {
-    let redraw = use_force_update();
-    use_effect_with((), move |()| {
-        state::subscribe(Callback::from(move |()| redraw.force_update()));
-        header::restore_theme();
-        input::accept_dropped_files();
-        address::start();
-    });
-    let page = state::get();
+fn App() -> Html {
+    let page = use_page();
     let (is_presenting, is_embedded) = (presenting::is_on(&page), embedding().is_some());
-    let shows_passes = presenting::shows_settings(&page);
+    presenting::use_presenting(is_presenting);
     html! {
-        <ContextProvider<state::Page> context={state::Page(page)}>
-            <Judging>
-                if is_presenting {
-                    <presenting::PresentingBar />
-                } else if is_embedded {
-                    <embed::EmbedBar />
-                } else {
-                    <header::Header />
-                    <welcome::Welcome />
-                }
-                if shows_passes { <pipeline::Pipeline /> }
-                <messages::Messages />
-                <repro::ShrinkingBanner />
-                <Explained><panes::Panes /></Explained>
-            </Judging>
-            if !is_presenting && !is_embedded { <status::StatusBar /> }
-            <presenting::Presenting />
-        </ContextProvider<state::Page>>
+        <>
+            if is_presenting {
+                {presenting::bar(&page)}
+            } else if is_embedded {
+                <embed::EmbedBar />
+            } else {
+                <header::Header />
+                if page.is_first_screen() { {welcome()} }
+            }
+            if presenting::shows_settings(&page) { {pipeline::pipeline(&page)} }
+            {messages::messages(&page)}
+            {repro::shrinking_banner(&page)}
+            <panes::Panes />
+            if !is_presenting && !is_embedded { {status::status_bar(&page)} }
+        </>
+    }
+}
+
+/// Tells a newcomer what mirx is, until the first example is edited or left.
+fn welcome() -> Html {
+    html! {
+        <p class="welcome">
+            <b>{"See what LLVM's AMDGPU passes do to your code, and why."}</b>
+            {" Paste MIR, assembly, a dump or LLVM IR as the input."}
+        </p>
     }
 }

@@ -2,25 +2,21 @@
 
 use std::rc::Rc;
 
-use mirx_core::explore::{Form, FunctionInfo, FunctionVerdict};
-use mirx_web::queries::{Aim, Gpus};
+use mirx_core::explore::{FunctionInfo, FunctionVerdict, gpus};
 use yew::prelude::*;
 
-use crate::state::{self, use_page, use_query};
+use crate::state::{self, use_page};
 use crate::verdict::use_verdict;
 use crate::widgets::{gpu_options, memo, picked, use_selected};
 
 #[component]
 pub fn GpuPicker() -> Html {
     let page = use_page();
-    let gpus = use_query(Some(Gpus));
-    let gpus = gpus.as_deref().map_or(&[][..], Vec::as_slice);
-    let options = use_memo(gpus.len(), |_| gpu_options(gpus));
     let choice = page.report().gpu.as_ref();
     let overriding = page.document.settings.gpu.clone();
     let named = choice.filter(|choice| !choice.is_default).map(|choice| choice.name.clone());
     let value = overriding.clone().or(named).unwrap_or_default();
-    let is_listed = gpus.iter().any(|gpu| gpu.name == value);
+    let is_listed = *use_memo(value.clone(), |value| gpus().iter().any(|gpu| gpu.name == *value));
     let select = use_selected(value.clone());
     let onchange = |event| state::set_settings(|s| s.gpu = Some(picked(&event)).filter(|gpu| !gpu.is_empty()));
     let is_wanted = value.is_empty() && choice.is_some();
@@ -30,7 +26,7 @@ pub fn GpuPicker() -> Html {
             <select id="gpu" ref={select} class={classes!(is_wanted.then_some("wanted"))} {onchange}>
                 <option value="">{if value.is_empty() { "Choose…" } else { "From the text" }}</option>
                 if !is_listed && !value.is_empty() { <option value={value.clone()}>{value}</option> }
-                {memo(options)}
+                {gpu_options()}
             </select>
             if let Some(choice) = choice {
                 <small title={choice.why.clone()}>
@@ -56,15 +52,7 @@ pub fn FunctionPicker() -> Html {
         functions.iter().enumerate().map(option).collect()
     });
     let select = use_selected(page.run.function_name().unwrap_or_default().to_owned());
-    let is_timeline = page.report().form == Form::Timeline;
-    let onchange = move |event| {
-        state::change(|state| {
-            state.document.settings.function = Some(picked(&event));
-            // Another function of a log may have been through other passes.
-            state.document.settings.only.take_if(|_| is_timeline);
-            state.aim = Some(Aim::FirstChange);
-        });
-    };
+    let onchange = |event| state::show_function(picked(&event));
     html! {
         <div class="picker">
             <label for="function">{"Function"}</label>

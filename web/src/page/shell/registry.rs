@@ -49,13 +49,13 @@ pub fn offered_views(state: &State) -> impl Iterator<Item = &'static View> {
 }
 
 pub fn shown_view(state: &State) -> &'static View {
-    let chosen = offered_views(state).find(|view| state.view("view") == Some(view.id));
+    let chosen = offered_views(state).find(|view| state.view(state::VIEW) == Some(view.id));
     chosen.or_else(|| offered_views(state).next()).unwrap_or(&VIEWS[0])
 }
 
 pub fn show_view(id: &str) {
     let is_default = offered_views(&state::get()).next().is_some_and(|default| default.id == id);
-    state::set_view("view", (!is_default).then_some(id));
+    state::set_view(state::VIEW, (!is_default).then_some(id));
 }
 
 /// Whether the diff is of our own passes, rather than between given texts.

@@ -4,11 +4,9 @@ use mirx_core::explore::LLVM_VERSION;
 use yew::prelude::*;
 
 use crate::browser::manual_url;
-use crate::state::{self, use_page};
+use crate::state::{self, State};
 
-#[component]
-pub fn StatusBar() -> Html {
-    let page = use_page();
+pub fn status_bar(page: &State) -> Html {
     let command = page.report().llc_command.clone().map(|command| {
         let shown = html!(<code title={command.clone()}>{&command}</code>);
         let onclick = move |_| state::copy(command.clone(), "the llc command");

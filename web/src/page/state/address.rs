@@ -16,8 +16,9 @@ use mirx_web::queries::{Aim, Decode, Document, Encode, LONG_LINK};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
+use super::choices::{self, Origin};
 use super::drafts::{self, Draft, Wanted};
-use super::{Latest, State, editing, engine, examples, lessons, shrinking};
+use super::{Latest, editing, engine, examples, lessons, shrinking};
 use crate::browser::{address_before, describe, embedding, write_clipboard};
 
 /// The view's flag for the presenting mode.
@@ -59,7 +60,7 @@ fn leave_entry() -> u32 {
 enum Found {
     /// With the release of LLVM that it was made for, if that is another.
     Link(Document, Aim, Option<String>),
-    Example(Document, Aim, Box<examples::Example>),
+    Example(examples::Example),
     /// `None` is an empty text, which is what is left of a draft that was blank or is deleted.
     Draft(Option<Rc<Draft>>),
 }
@@ -78,18 +79,22 @@ fn visit() {
             return;
         }
         match found {
-            Some(Found::Link(document, aim, llvm)) => open(document, aim, |state| {
-                let warning =
-                    |llvm| format!("This link was made for LLVM {llvm}. The passes here follow LLVM {LLVM_VERSION}.");
-                state.alert = llvm.map(|llvm| (Severity::Warning, warning(llvm)));
-            }),
-            Some(Found::Example(document, aim, mut example)) => {
+            Some(Found::Link(document, aim, other_llvm)) => {
+                open(document, aim, Origin::Link);
+                if let Some(llvm) = other_llvm {
+                    let warning =
+                        format!("This link was made for LLVM {llvm}. The passes here follow LLVM {LLVM_VERSION}.");
+                    super::alert(Severity::Warning, warning);
+                }
+            }
+            Some(Found::Example(mut example)) => {
                 if fragment.is_empty() {
                     example.is_first_screen = true;
                     // Going back to this entry must show the example again, even once there is a draft.
                     let _ = history().replace_state(&example.name.as_str().into(), "");
                 }
-                open(document, aim, |state| state.example = Some(*example));
+                let (document, aim) = example.open();
+                open(document, aim, Origin::Example(Rc::new(example)));
             }
             Some(Found::Draft(draft)) => {
                 let mut document =
@@ -100,7 +105,7 @@ fn visit() {
                 }
                 // In a lesson, a selected row could give the answer away.
                 let aim = if document.view.get(lessons::LESSON).is_some() { Aim::Nowhere } else { Aim::FirstChange };
-                open(document, aim, |state| state.edited = true);
+                open(document, aim, Origin::Own);
                 drafts::switch_to(draft);
                 if complaint.is_none() {
                     IS_WORKING.set(true);
@@ -115,12 +120,12 @@ fn visit() {
     });
 }
 
-/// A lecture goes on from one text to the next.
-fn open(mut document: Document, aim: Aim, adjust: impl FnOnce(&mut State)) {
+/// Presenting stays on from one document to the next.
+fn open(mut document: Document, aim: Aim, origin: Origin) {
     if super::get().flag(PRESENT) {
         document.view.set(PRESENT, Some("1"));
     }
-    super::open(document, aim, adjust);
+    choices::open(document, aim, origin);
 }
 
 async fn find(fragment: &str) -> Result<Found, String> {
@@ -168,8 +173,7 @@ async fn find_example(name: Option<&str>) -> Result<Found, String> {
     let examples = examples::list().await.map_err(failed)?;
     let example = examples.iter().find(|example| name.is_none_or(|name| name == example.name));
     let example = example.ok_or("This link names an example that the gallery does not have.")?;
-    let (document, aim) = example.open();
-    Ok(Found::Example(document, aim, Box::new(example.clone())))
+    Ok(Found::Example(example.clone()))
 }
 
 /// Opens a draft in a new entry.
@@ -182,14 +186,14 @@ pub fn open_draft(id: f64) {
 /// Opens the user's own text as a new draft, in a new entry.
 pub fn open_own(document: Document) {
     leave_entry();
-    open(document, Aim::FirstChange, |state| state.edited = true);
+    open(document, Aim::FirstChange, Origin::Own);
     follow();
 }
 
 /// Opens a lesson's file in a new entry, with the draft of the work on it if there is one.
 pub(super) fn open_lesson(document: Document, work: Option<Rc<Draft>>) {
     leave_entry();
-    open(document, Aim::Nowhere, |state| state.edited = true);
+    open(document, Aim::Nowhere, Origin::Own);
     drafts::switch_to(work);
     follow();
 }

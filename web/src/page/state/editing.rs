@@ -43,6 +43,8 @@ pub enum EditKind {
     Redone = "redone",
 }
 
+type Change<'a> = Box<dyn FnOnce(&mut Document) + 'a>;
+
 /// The document on the other side of a step.
 struct Step {
     settings: Settings,
@@ -71,15 +73,15 @@ pub(super) fn forget_steps() {
 
 /// Makes a small edit for the user, which undo takes back, and puts the cursor of the diff at `aim`.
 pub fn edit_source(aim: Aim, edit: impl FnOnce(&mut Document)) {
-    edit_for_user(aim, false, edit);
+    edit_for_user(aim, false, Box::new(edit));
 }
 
 /// As [`edit_source`], for an edit that drops text. What was there stays among the drafts.
 pub fn replace_source(aim: Aim, edit: impl FnOnce(&mut Document)) {
-    edit_for_user(aim, true, edit);
+    edit_for_user(aim, true, Box::new(edit));
 }
 
-fn edit_for_user(aim: Aim, branches: bool, edit: impl FnOnce(&mut Document)) {
+fn edit_for_user(aim: Aim, branches: bool, edit: Change) {
     flush();
     super::change(|state| {
         take_step(state, aim, branches, edit);
@@ -90,18 +92,21 @@ fn edit_for_user(aim: Aim, branches: bool, edit: impl FnOnce(&mut Document)) {
 /// Takes an edit of the first text.
 pub fn edit_text(Edit { text, line, kind }: Edit) {
     super::change(|state| match kind {
-        EditKind::Cut => take_step(state, Aim::Line(line), true, |document| document.source.text = text),
-        EditKind::Replaced => take_step(state, Aim::FirstChange, true, |document| {
-            document.settings = settings_for(&text, &document.settings);
-            document.source.text = text;
-        }),
+        EditKind::Cut => take_step(state, Aim::Line(line), true, Box::new(|document| document.source.text = text)),
+        EditKind::Replaced => {
+            let replace = |document: &mut Document| {
+                document.settings = settings_for(&text, &document.settings);
+                document.source.text = text;
+            };
+            take_step(state, Aim::FirstChange, true, Box::new(replace));
+        }
         EditKind::Undone | EditKind::Redone => HISTORY.with_borrow_mut(|History { done, undone }| {
             let (from, to) = if kind == EditKind::Undone { (done, undone) } else { (undone, done) };
             let mut step = from.pop();
             cross(state, step.as_mut(), text);
             to.extend(step);
         }),
-        _ => apply(state, Aim::Line(line), false, |document| document.source.text = text),
+        _ => apply(state, Aim::Line(line), false, Box::new(|document| document.source.text = text)),
     });
 }
 
@@ -114,10 +119,10 @@ pub fn edit_other(Edit { text, kind, .. }: Edit) {
             name.clear();
         }
     };
-    super::change(|state| apply(state, Aim::FirstChange, branches, edit));
+    super::change(|state| apply(state, Aim::FirstChange, branches, Box::new(edit)));
 }
 
-fn take_step(state: &mut State, aim: Aim, branches: bool, edit: impl FnOnce(&mut Document)) {
+fn take_step(state: &mut State, aim: Aim, branches: bool, edit: Change) {
     let (settings, rest) = (shown_settings(state), without_text(&state.document.source));
     let line = if let Aim::Line(line) = aim { Some(line) } else { None };
     apply(state, aim, branches, edit);
@@ -133,7 +138,7 @@ fn cross(state: &mut State, step: Option<&mut Step>, text: Text) {
     let aim = step.as_ref().and_then(|step| step.line).map_or(Aim::FirstChange, Aim::Line);
     let branches = step.as_ref().is_none_or(|step| step.branches);
     let settings = shown_settings(state);
-    apply(state, aim, branches, |document| {
+    let restore = |document: &mut Document| {
         if let Some(step) = step {
             document.settings = mem::replace(&mut step.settings, settings);
             if let Some(rest) = &mut step.rest {
@@ -141,14 +146,15 @@ fn cross(state: &mut State, step: Option<&mut Step>, text: Text) {
             }
         }
         document.source.text = text;
-    });
+    };
+    apply(state, aim, branches, Box::new(restore));
 }
 
-fn apply(state: &mut State, aim: Aim, branches: bool, edit: impl FnOnce(&mut Document)) {
+fn apply(state: &mut State, aim: Aim, branches: bool, edit: Change) {
     let had_second_text = has_second_text(&state.document.source);
     edit(&mut state.document);
     if branches {
-        crate::views::restart_wave(&mut state.document);
+        state.restart_wave();
     }
     if branches || (had_second_text && state.document.source.other.is_none()) {
         drafts::branch_off();
@@ -182,6 +188,8 @@ fn settings_for(text: &Text, old: &Settings) -> Settings {
     (settings.assembly, settings.late_passes) = (old.assembly, true);
     settings.symbols.clone_from(&old.symbols);
     settings.names = old.names.clone().map(|[_, second]| [String::new(), second]);
-    settings.gpu = old.gpu.clone().filter(|_| !["gfx", "-mcpu"].iter().any(|name| text.0.includes(name, 0)));
+    if !["gfx", "-mcpu"].iter().any(|name| text.0.includes(name, 0)) {
+        settings.gpu.clone_from(&old.gpu);
+    }
     settings
 }

@@ -30,7 +30,10 @@ pub(super) async fn show_function_at(state: &State, line: u32) {
     // A CHECK line may stand above its function, or anywhere else.
     let Some(checked) = engine::ask_about(&state.run, CheckedFunction(line)).await else { return };
     let name = checked.or(holder.map(|function| function.name.clone()));
-    if let Some(name) = name.filter(|name| Some(&**name) != state.run.function_name() && super::get().is_current()) {
+    if let Some(name) = name
+        && Some(&*name) != state.run.function_name()
+        && super::get().is_current()
+    {
         super::change(|state| {
             state.document.settings.function = Some(name);
             state.aim = Some(Aim::Line(line));

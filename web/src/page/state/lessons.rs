@@ -16,7 +16,7 @@ use wasm_bindgen::prelude::*;
 
 use super::drafts::{self, Draft, Wanted};
 use super::{address, editing, engine};
-use crate::browser::{address_before, describe, embedding, fetch_text, local_storage};
+use crate::browser::{address_before, describe, embedding, fetch_text, recall, remember};
 
 /// The key under which a document names its lesson.
 pub const LESSON: &str = "lesson";
@@ -179,11 +179,11 @@ impl Lesson {
     }
 
     pub fn is_solved(&self) -> bool {
-        local_storage().is_some_and(|storage| matches!(storage.get_item(&self.progress_key()), Ok(Some(_))))
+        recall(&self.progress_key()).is_some()
     }
 
     /// False if the browser does not keep it.
     pub fn record_solved(&self) -> bool {
-        local_storage().is_some_and(|storage| storage.set_item(&self.progress_key(), "").is_ok())
+        remember(&self.progress_key(), Some(""))
     }
 }

@@ -1,9 +1,9 @@
 //! The wait calculator.
 
 use mirx_web::queries::Calculate;
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use crate::browser::typed;
 use crate::state::{self, use_page, use_query};
 use crate::widgets::document::section;
 
@@ -15,7 +15,7 @@ pub fn CalculatorView() -> Html {
     let question = use_page().view(QUESTION).unwrap_or("vmcnt(1) lgkmcnt(0)").to_owned();
     let answer = use_query(Some(Calculate(question.clone())));
     let oninput = |event: InputEvent| {
-        state::set_view(QUESTION, Some(&event.target_unchecked_into::<HtmlInputElement>().value()));
+        state::set_view(QUESTION, Some(&typed(&event)));
     };
     html! {
         <>

@@ -1,7 +1,7 @@
 //! The same input on two GPUs, side by side.
 
 use mirx_core::explore::{GpuComparison, PairedRow, Side};
-use mirx_web::queries::{CompareGpus, Gpus};
+use mirx_web::queries::CompareGpus;
 use yew::prelude::*;
 
 use crate::state::{self, use_page, use_query};
@@ -14,7 +14,6 @@ const OTHER: &str = "other-gpu";
 #[component]
 pub fn GpusView() -> Html {
     let page = use_page();
-    let gpus = use_query(Some(Gpus));
     let answer = use_query(Some(CompareGpus(page.view(OTHER).map(str::to_owned))));
     let (compared, answer) = answer.as_deref().map(|(other, answer)| (other.as_str(), answer)).unzip();
     let select = use_selected(page.view(OTHER).or(compared).unwrap_or_default().to_owned());
@@ -29,7 +28,7 @@ pub fn GpusView() -> Html {
             <div class="view-bar">
                 <label class="option">
                     {"Compare with"}
-                    <select ref={select} {onchange}>{gpu_options(gpus.as_deref().map_or(&[], Vec::as_slice))}</select>
+                    <select ref={select} {onchange}>{gpu_options()}</select>
                 </label>
                 <small role="status">{summary}</small>
             </div>

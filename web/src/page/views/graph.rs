@@ -6,19 +6,20 @@ use mirx_web::queries::FlowGraph;
 use yew::prelude::*;
 
 use crate::state::{self, use_query};
-use crate::widgets::count_badges;
+use crate::widgets::document::counted;
+use crate::widgets::{count_badges, tracks};
 
 /// In pixels: a block's size, the distance from one to the next, and that between parallel edges.
 const WIDTH: usize = 380;
 const HEIGHT: usize = 36;
 const PITCH: usize = 84;
-const LANE: usize = 12;
+const TRACK: usize = 12;
 
 struct Edge {
     from: usize,
     to: usize,
     /// How far out it runs, from 1. 0 is straight down to the next block.
-    lane: usize,
+    track: usize,
 }
 
 impl Edge {
@@ -27,17 +28,17 @@ impl Edge {
     }
 }
 
-/// Short edges get the inner lanes. Edges share a lane where they do not overlap.
 fn edges(blocks: &[GraphBlock]) -> Vec<Edge> {
-    let all =
-        blocks.iter().enumerate().flat_map(|(from, block)| block.successors.iter().map(move |&to| (from, to as usize)));
-    let mut edges: Vec<_> = all.map(|(from, to)| Edge { from, to, lane: 0 }).collect();
-    edges.sort_by_key(|edge| edge.from.abs_diff(edge.to));
-    let mut heights = [vec![0; blocks.len()], vec![0; blocks.len()]];
-    for edge in edges.iter_mut().filter(|edge| edge.to != edge.from + 1) {
-        let passed = &mut heights[usize::from(edge.goes_back())][edge.from.min(edge.to)..=edge.from.max(edge.to)];
-        edge.lane = passed.iter().max().unwrap_or(&0) + 1;
-        passed.fill(edge.lane);
+    let from_block = |(from, block): (usize, &GraphBlock)| {
+        block.successors.iter().map(|&to| Edge { from, to: to as usize, track: 0 }).collect::<Vec<_>>()
+    };
+    let mut edges: Vec<_> = blocks.iter().enumerate().flat_map(from_block).collect();
+    for goes_back in [false, true] {
+        let is_on_this_side = |edge: &&mut Edge| edge.to != edge.from + 1 && edge.goes_back() == goes_back;
+        let side: Vec<_> = edges.iter_mut().filter(is_on_this_side).collect();
+        let blocks_passed = |edge: &&mut Edge| edge.from.min(edge.to) as u32..edge.from.max(edge.to) as u32 + 1;
+        let tracks = tracks(&side.iter().map(blocks_passed).collect::<Vec<_>>());
+        side.into_iter().zip(tracks).for_each(|(edge, track)| edge.track = track + 1);
     }
     edges
 }
@@ -45,12 +46,13 @@ fn edges(blocks: &[GraphBlock]) -> Vec<Edge> {
 #[component]
 pub fn GraphView() -> Html {
     let answer = use_query(Some(FlowGraph));
-    let Some(graph) = answer.as_deref().and_then(Option::as_ref) else {
+    let Some(answer) = answer.as_deref() else { return Html::default() };
+    let Some(graph) = answer else {
         return html!(<p class="caption">{"There is no function to draw."}</p>);
     };
     let edges = edges(&graph.blocks);
     let margin = |back| {
-        LANE * (2 + edges.iter().filter(|edge| edge.goes_back() == back).map(|edge| edge.lane).max().unwrap_or(0))
+        TRACK * (2 + edges.iter().filter(|edge| edge.goes_back() == back).map(|edge| edge.track).max().unwrap_or(0))
     };
     let (left, height) = (margin(true), graph.blocks.len() * PITCH);
     let width = left + WIDTH + margin(false);
@@ -76,8 +78,8 @@ pub fn GraphView() -> Html {
 }
 
 fn drawn(edge: &Edge, left: usize) -> Html {
-    let (start, end, reach) = (edge.from * PITCH + HEIGHT - 10, edge.to * PITCH + 10, (edge.lane + 1) * LANE);
-    let path = match edge.lane {
+    let (start, end, reach) = (edge.from * PITCH + HEIGHT - 10, edge.to * PITCH + 10, (edge.track + 1) * TRACK);
+    let path = match edge.track {
         0 => format!("M{} {}V{}m-4 -6l4 6 4 -6", left + 20, start + 10, end - 11),
         _ if edge.goes_back() => format!("M{left} {start}h-{reach}V{end}h{}m-6 -4l6 4 -6 4", reach - 1),
         _ => format!("M{} {start}h{reach}V{end}h-{}m6 -4l-6 4 6 4", left + WIDTH, reach - 1),
@@ -87,12 +89,7 @@ fn drawn(edge: &Edge, left: usize) -> Html {
 
 fn node(block: &GraphBlock, all: &[GraphBlock]) -> Html {
     let row = block.row;
-    let onclick = move |_| {
-        state::change(|state| {
-            state.document.view.set("view", state.report().has_review.then_some("diff"));
-            state.select(row);
-        });
-    };
+    let onclick = move |_| state::show_in_diff(row);
     let place = match (block.depth, block.is_loop_header) {
         (0, _) => String::new(),
         (1, true) => " · loop header".to_owned(),
@@ -108,7 +105,7 @@ fn node(block: &GraphBlock, all: &[GraphBlock]) -> Html {
         <li>
             <button class={classes!((block.depth > 0).then_some("looping"))} title="Show it in the diff" {onclick}>
                 <code>{&block.name}</code>
-                <small>{format!("{} instruction{}{place}", block.instructions, if block.instructions == 1 { "" } else { "s" })}</small>
+                <small>{counted(block.instructions as usize, "instruction")}{place}</small>
                 <span class="counts">{count_badges(block.changes)}</span>
             </button>
             if !targets.is_empty() {

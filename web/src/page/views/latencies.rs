@@ -1,9 +1,9 @@
 //! The latencies of the model of time, which the timeline and the loops share.
 
 use mirx_core::explore::Latencies;
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use crate::browser::typed;
 use crate::state::{self, State};
 
 /// Each latency's key in a permalink, and its label.
@@ -29,7 +29,7 @@ pub fn fields(latencies: Latencies, issue: u16) -> Html {
     let values = [latencies.issue.unwrap_or(issue), latencies.vector_memory, latencies.scalar_memory, latencies.lds];
     let inputs = FIELDS.into_iter().zip(values).map(|((key, label), value)| {
         let onchange = move |event: Event| {
-            let text = event.target_unchecked_into::<HtmlInputElement>().value();
+            let text = typed(&event);
             state::set_view(key, text.parse::<u16>().is_ok().then_some(&text));
         };
         let value = value.to_string();

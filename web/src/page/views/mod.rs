@@ -17,4 +17,4 @@ pub use graph::GraphView;
 pub use loops::{CostliestLoop, LoopsView};
 pub use output::{OutputView, copy_output};
 pub use patch::PatchView;
-pub use wave::{WaveView, replay, restart_wave, wave_key};
+pub use wave::{WaveView, replay, wave_key};

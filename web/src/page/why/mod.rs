@@ -1,52 +1,54 @@
 //! The right pane: why the selected row is as it is, and whether the waits are safe.
 
-mod audit;
+mod audit_panel;
+mod audited;
+mod finding;
 mod overview;
 
 use std::rc::Rc;
 
-use mirx_core::explore::{Arrow, ArrowKind, Explanation, OriginLine};
+use mirx_core::explore::{Arrow, ArrowKind, Explanation};
 use mirx_web::queries::{Describe, Explain};
 use yew::prelude::*;
 
-use crate::state::{self, use_page, use_query};
+use crate::state::{self, Latest, Pause, Signal, State, engine, use_page, use_query, use_signal};
 use crate::widgets::document::{section, source_line};
-use crate::widgets::origin_links;
-pub use audit::Audited;
+pub use audited::{Audited, use_audit};
+use finding::{finding, written_at};
 
-/// What the engine says of the selection and of the waits. The editor, the diff and this pane all show some of it.
-#[derive(Clone)]
-struct Answers {
-    explanation: Option<Rc<Option<Explanation>>>,
-    audited: Rc<Audited>,
+thread_local! {
+    /// Of the selection. The editor, the diff and this pane all show some of it.
+    static EXPLANATION: Signal<Option<Explanation>> = Signal::default();
+    static TASKS: Latest = Latest::default();
 }
 
-impl PartialEq for Answers {
-    fn eq(&self, other: &Self) -> bool {
-        let address = |answers: &Self| answers.explanation.as_ref().map(Rc::as_ptr);
-        address(self) == address(other) && Rc::ptr_eq(&self.audited, &other.audited)
+/// Keeps the explanation and the audit up to date.
+pub fn follow(old: &State, new: &State) {
+    let subject = |state: &State| (state.run.number, state.frame(), state.cursor.row);
+    if subject(old) != subject(new) {
+        match new.cursor.row {
+            Some(_) => TASKS.with(|tasks| tasks.submit(explain())),
+            None => EXPLANATION.with(|signal| signal.set(None)),
+        }
+    }
+    audited::follow(old, new);
+}
+
+async fn explain() {
+    let state = state::get();
+    if let Some(row) = state.cursor.row
+        && state.run.is_latest_after(Pause::Frame).await
+        && let Some(explanation) = engine::ask(Explain(state.frame(), row)).await
+        && state::get().cursor.row.is_some()
+    {
+        EXPLANATION.with(|signal| signal.set(explanation));
     }
 }
 
-#[derive(Properties, PartialEq)]
-pub struct Props {
-    pub children: Html,
-}
-
-/// Asks once for what the hooks below give to its children.
-#[component]
-pub fn Explained(props: &Props) -> Html {
-    let page = use_page();
-    let explanation = use_query(page.cursor.row.map(|row| Explain(page.frame(), row)));
-    let audited = audit::use_auditing();
-    html! {
-        <ContextProvider<Answers> context={Answers { explanation, audited }}>{props.children.clone()}</ContextProvider<Answers>>
-    }
-}
-
+/// Until that of a new selection is there, it is the one before, so that nothing flickers.
 #[hook]
 fn use_explanation() -> Rc<Option<Explanation>> {
-    use_context::<Answers>().and_then(|answers| answers.explanation).unwrap_or_default()
+    use_signal(&EXPLANATION)
 }
 
 /// The line of the text that the selection is, or came from.
@@ -82,17 +84,6 @@ fn through_wait(Explanation { row, arrows, .. }: &Explanation) -> Vec<Arrow> {
     arrows
 }
 
-#[hook]
-pub fn use_audit() -> Rc<Audited> {
-    use_context::<Answers>().map(|answers| answers.audited).unwrap_or_default()
-}
-
-/// Where a line of a macro or an included file is, and the uses that led to it.
-fn written_at(origin: &[OriginLine]) -> Html {
-    let in_other = state::get().run.source.other.is_some();
-    html! { if !origin.is_empty() { <p class="origin">{"Written at "}{origin_links(origin, in_other)}{"."}</p> } }
-}
-
 #[component]
 pub fn WhyPane() -> Html {
     let page = use_page();
@@ -100,14 +91,16 @@ pub fn WhyPane() -> Html {
     let facts = use_query(page.cursor.row.map(Describe));
     let subject = Option::as_ref(&explanation).map(|explanation| &explanation.row);
     let audited = use_audit();
-    let findings: Vec<_> =
-        audited.at(&page, page.cursor.row).map(|finding| audit::finding(&audited, finding)).collect();
+    let findings: Vec<_> = audited.at(&page, page.cursor.row).map(|found| finding(&audited, found)).collect();
     // A finding gives its origin itself.
-    let origin = Option::as_ref(&explanation).filter(|_| findings.is_empty()).map(|it| written_at(&it.origin));
+    let origin = match &*explanation {
+        Some(explanation) if findings.is_empty() => written_at(&explanation.origin),
+        _ => Html::default(),
+    };
     let body = match &*explanation {
-        None => overview::overview(page.report()),
+        None => overview::overview(&page),
         Some(explanation) if explanation.sections.is_empty() && findings.is_empty() => {
-            html! { <p class="muted">{"No pass changed this row, or had anything to decide here."}</p> }
+            html! { <p class="muted">{overview::nothing_to_say(page.report())}</p> }
         }
         Some(explanation) => findings.into_iter().chain(explanation.sections.iter().map(section)).collect(),
     };
@@ -122,7 +115,7 @@ pub fn WhyPane() -> Html {
             // Its key has each explanation start at the top.
             <><div class="document" key={subject.map_or(u32::MAX, |row| row.key.0)} tabindex="0">{body}{origin}</div></>
             if let Some(Some(facts)) = facts.as_deref() { <p class="facts">{facts}</p> }
-            <audit::AuditPanel />
+            <audit_panel::AuditPanel />
         </section>
     }
 }

@@ -1,12 +1,45 @@
-//! What the pane shows while no row is selected.
+//! What the pane shows while it has nothing to explain.
 
 use mirx_core::explore::{Form, Pass, Report};
 use yew::prelude::*;
 
+use crate::state::{State, VIEW};
 use crate::widgets::count_badges;
 use crate::widgets::document::message;
 
-pub fn overview(report: &Report) -> Html {
+/// For a row that has neither a reason nor a finding.
+pub fn nothing_to_say(report: &Report) -> &'static str {
+    if report.form == Form::Assembly && report.passes.iter().all(|pass| !pass.enabled) {
+        "The audit has no finding at this row. Select a wait or a nop to see what needs it."
+    } else {
+        "No pass changed this row, or had anything to decide here."
+    }
+}
+
+fn guidance(state: &State) -> Html {
+    if state.view(VIEW) == Some("wave") {
+        return html! {
+            <>
+                <p class="guidance">{"Step or play the wave. When a wait stalls it, this pane says why the wait is there."}</p>
+                <p class="muted guidance keyboard">
+                    {"In the stepper, "}<kbd>{"←"}</kbd><kbd>{"→"}</kbd>{" step, and "}<kbd>{"Space"}</kbd>{" plays."}
+                </p>
+            </>
+        };
+    }
+    html! {
+        <>
+            <p class="guidance">{"Select a row of the diff, or a line of the text, to see why it is as it is."}</p>
+            <p class="muted guidance keyboard">
+                {"In the diff, "}<kbd>{"↑"}</kbd><kbd>{"↓"}</kbd>{" select, "}<kbd>{"←"}</kbd><kbd>{"→"}</kbd>
+                {" step through the edits, and "}<kbd>{"Space"}</kbd>{" plays them."}
+            </p>
+        </>
+    }
+}
+
+pub fn overview(state: &State) -> Html {
+    let report = state.report();
     if report.form == Form::Patch {
         return html! {
             <>
@@ -34,14 +67,5 @@ pub fn overview(report: &Report) -> Html {
             </section>
         }
     });
-    html! {
-        <>
-            <p class="guidance">{"Select a row of the diff, or a line of the text, to see why it is as it is."}</p>
-            <p class="muted guidance">
-                {"In the diff, "}<kbd>{"↑"}</kbd><kbd>{"↓"}</kbd>{" select, "}<kbd>{"←"}</kbd><kbd>{"→"}</kbd>
-                {" step through the edits, and "}<kbd>{"Space"}</kbd>{" plays them."}
-            </p>
-            {for passes}
-        </>
-    }
+    html!(<>{guidance(state)}{for passes}</>)
 }

@@ -1,9 +1,12 @@
 //! Highlighted code, and counts of its changes.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use mirx_core::explore::{Counts, Pattern, Renumbered, Token, TokenKind};
+use mirx_core::explore::{Counts, Pattern, Renumbered, Token, TokenKind, short_tuples};
 use yew::prelude::*;
+
+use crate::state;
 
 /// What to mark in a row of code, besides what has changed.
 #[derive(Clone, Copy, Default)]
@@ -32,8 +35,17 @@ impl Marks<'_> {
     }
 }
 
+/// With their tuples as the diff has them.
 pub fn tokens(tokens: &[Token]) -> Html {
-    marked_tokens(tokens, Marks::default())
+    marked_tokens(&spelled(tokens, state::get().has_short_tuples()), Marks::default())
+}
+
+pub fn spelled(tokens: &[Token], has_short_tuples: bool) -> Cow<'_, [Token]> {
+    let mut tokens = Cow::Borrowed(tokens);
+    if has_short_tuples {
+        tokens.to_mut().iter_mut().for_each(|token| token.text = short_tuples(&token.text));
+    }
+    tokens
 }
 
 /// Neighbours that look alike share an element, since the browser's work grows with the number of those.

@@ -3,7 +3,7 @@
 use web_sys::Element;
 use yew::prelude::*;
 
-use crate::browser::{closest, local_storage};
+use crate::browser::{closest, recall, remember};
 
 /// In percent.
 const SMALLEST: f64 = 8.0;
@@ -28,7 +28,7 @@ pub struct Share {
 /// `key` is its name in the browser's storage.
 #[hook]
 pub fn use_share(key: &'static str, default: f64) -> Share {
-    let stored = || local_storage()?.get_item(key).ok()??.parse::<u8>().ok();
+    let stored = || recall(key)?.parse::<u8>().ok();
     let chosen = use_state(|| stored().map(f64::from).filter(|percent| (SMALLEST..100.0).contains(percent)));
     Share { key, default, chosen }
 }
@@ -46,10 +46,7 @@ impl Share {
     /// Without storage the size lasts until the next reload, which needs no message.
     fn choose(&self, percent: Option<f64>) {
         self.chosen.set(percent);
-        local_storage().map(|storage| match percent {
-            Some(percent) => storage.set_item(self.key, &(percent.round() as u8).to_string()),
-            None => storage.remove_item(self.key),
-        });
+        remember(self.key, percent.map(|percent| (percent.round() as u8).to_string()).as_deref());
     }
 }
 

@@ -14,7 +14,7 @@ use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
 use super::{Icon, icon_button};
-use crate::browser::closest;
+use crate::browser::{closest, find, typed};
 
 /// The class of an element that has a search.
 pub const SEARCHABLE: &str = "searchable";
@@ -66,7 +66,9 @@ pub fn use_search(area: NodeRef) -> Rc<Search> {
     use_effect({
         let search = search.clone();
         move || {
-            if let Some(field) = search.field.cast::<HtmlInputElement>().filter(|_| search.wants_focus.take()) {
+            if let Some(field) = search.field.cast::<HtmlInputElement>()
+                && search.wants_focus.take()
+            {
                 let _ = field.focus();
                 field.select();
             }
@@ -102,7 +104,7 @@ impl Search {
         let oninput = {
             let (search, go) = (self.clone(), go.clone());
             move |event: InputEvent| {
-                search.text.replace(event.target_unchecked_into::<HtmlInputElement>().value());
+                search.text.replace(typed(&event));
                 search.redraw.force_update();
                 go.emit(Direction::Nearest);
             }
@@ -129,7 +131,8 @@ impl Search {
             }
         };
         let text = self.text();
-        let status = match tally.filter(|_| !text.trim().is_empty()) {
+        let status = match tally {
+            _ if text.trim().is_empty() => String::new(),
             None => String::new(),
             Some(Tally { count: 0, .. }) => "No match".to_owned(),
             Some(Tally { index: Some(index), count }) => format!("{} of {count}", index + 1),
@@ -173,7 +176,7 @@ fn on_key(event: &Event) {
 /// Opens the search of what an event happened in, or else the first of its pane. Outside the panes, the result is meant.
 fn open_for(event: &Event) -> Option<()> {
     let selector = format!(".{SEARCHABLE}");
-    let pane = || closest(event, ".pane").or_else(|| document().query_selector(".view-pane").ok()?);
+    let pane = || closest(event, ".pane").or_else(|| find(".view-pane").map(Element::from));
     let area = closest(event, &selector).or_else(|| pane()?.query_selector(&selector).ok()?)?;
     let is_there = |search: &&Rc<Search>| search.area.cast::<Element>().as_ref() == Some(&area);
     let search = SEARCHES.with_borrow(|all| all.iter().find(is_there).cloned())?;

@@ -11,7 +11,8 @@ use mirx_core::explore::{RowKey, SceneKind};
 use mirx_web::queries::Reveal;
 
 use super::playback::{self, Moment};
-use crate::browser::prefers_reduced_motion;
+use crate::browser::{embedding, prefers_reduced_motion};
+use crate::state::address::PRESENT;
 use crate::state::{self, State};
 
 /// A click and not a press, so that the page does not change shape between the press and the release.
@@ -29,15 +30,15 @@ thread_local! {
     static INTRO: RefCell<Option<Intro>> = const { RefCell::new(None) };
 }
 
-/// Plays the document that was just opened, unless the user has asked for less motion.
-pub fn introduce() {
-    if prefers_reduced_motion() {
+/// Plays the first screen when it opens, unless the user has asked for less motion.
+pub fn introduce(old: &State, new: &State) {
+    let is_new = new.opened != old.opened && new.is_first_screen();
+    if !is_new || new.flag(PRESENT) || embedding().is_some() || prefers_reduced_motion() {
         return;
     }
     let options = EventListenerOptions::run_in_capture_phase();
     let _listeners = INPUTS.map(|input| EventListener::new_with_options(&document(), input, options, |_| stop()));
-    INTRO.set(Some(Intro { opened: state::get().opened, shown: Vec::new(), _listeners }));
-    state::update(|_| {});
+    INTRO.set(Some(Intro { opened: new.opened, shown: Vec::new(), _listeners }));
 }
 
 pub fn is_on(state: &State) -> bool {
@@ -57,14 +58,14 @@ pub fn note(moment: &Moment) {
 pub fn stop() {
     if INTRO.take().is_some() {
         playback::forget();
-        state::update(|_| {});
+        state::redraw();
     }
 }
 
 /// Stops, and scrolls back to the example's selection.
 pub fn finish() {
     if let (true, Some(row)) = (is_on(&state::get()), state::get().cursor.row) {
-        state::update(|state| state.request_reveal(Reveal::Row(row)));
+        state::update(|state| state.reveal.make(Reveal::Row(row)));
     }
     stop();
 }

@@ -16,17 +16,16 @@ use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::state::{self, State, use_page};
-use crate::widgets::{Icon, icon};
+use crate::widgets::{Icon, icon, speed_picker};
 pub use intro::introduce;
-pub use overlay::{arrows, overlay};
-use pace::Speed;
+pub use overlay::{arrows, overlay, use_reached};
 use playback::{Moment, go_to, played};
 pub use playback::{advance, play_or_pause, step_by};
 
 #[component]
 pub fn Player() -> Html {
     let page = use_page();
-    let speed = use_state(Speed::stored);
+    let speed = page.speed;
     let (moment, is_intro) = (playback::moment(&page), intro::is_on(&page));
     let (number, steps) = (played(&page), page.report().steps);
     let id = moment.as_ref().map(Moment::id);
@@ -46,7 +45,7 @@ pub fn Player() -> Html {
     let scene = use_node_ref();
     // Entries set off once the pointer is at their row, and by then the diff has scrolled there.
     use_effect_with((scene.clone(), id, speed.scale(pace::BEAT_MS) * 2 / 3), |(scene, id, delay)| {
-        let scene = scene.cast::<Element>().filter(|_| id.is_some());
+        let scene = id.and(scene.cast::<Element>());
         let timer = scene.map(|scene| Timeout::new(*delay, move || queues::aim_entries(&scene)));
         move || drop(timer)
     });
@@ -68,7 +67,7 @@ pub fn Player() -> Html {
 
     html! {
         <>
-            <div class={classes!("scene", is_running.then_some("running"))} ref={scene} data-scene={kind} style={speed.style()}>
+            <div class={classes!("scene", is_running.then_some("running"))} ref={scene} data-scene={kind} style={pace::style(speed)}>
                 <p class="step-caption" aria-live={if is_running { "off" } else { "polite" }}>
                     {caption(&page, moment.as_ref())}
                 </p>
@@ -95,7 +94,7 @@ pub fn Player() -> Html {
                     oninput={scrub}
                 />
                 <span class="position">{format!("edit {position} / {steps}")}</span>
-                {pace::picker(&speed)}
+                {speed_picker(&page)}
             </div>
         </>
     }

@@ -1,15 +1,16 @@
 //! What a scene draws over the rows: where the pass is, the rows that take part, and the register that is reached for.
 
+use std::rc::Rc;
+
 use gloo::utils::document;
 use mirx_core::explore::{Arrow, Change, RowKey, short_tuples};
 use yew::prelude::*;
 
-use super::pace::Speed;
 use super::playback::moment;
-use super::{elements, intro};
+use super::{elements, intro, pace};
 use crate::diff::row::element_id;
 use crate::diff::viewport::Shown;
-use crate::state;
+use crate::state::{self, State};
 
 const REACHED: &str = "data-reached";
 
@@ -23,9 +24,8 @@ pub fn arrows(of_selection: Vec<Arrow>) -> Vec<Arrow> {
     }
 }
 
-pub fn overlay(shown: &Shown) -> Html {
-    let state = state::get();
-    let (moment, is_intro) = (moment(&state), intro::is_on(&state));
+pub fn overlay(state: &State, shown: &Shown) -> Html {
+    let (moment, is_intro) = (moment(state), intro::is_on(state));
     if moment.is_none() && !is_intro {
         return Html::default();
     }
@@ -34,34 +34,23 @@ pub fn overlay(shown: &Shown) -> Html {
         let style = format!("--at:{}", shown.index_of(key)?);
         Some(html!(<div key={key.0} {class} {style} />))
     };
-    let mut marks: Vec<_> = scene.iter().flat_map(|scene| &scene.marks).map(|row| row.key).collect();
-    marks.sort_unstable();
-    marks.dedup();
+    let is_marked = |key: &RowKey| scene.is_some_and(|scene| scene.marks.iter().any(|row| row.key == *key));
+    let marks = shown.rows.rows.iter().map(|row| row.key).filter(is_marked);
     let inserted = shown.rows.rows.iter().filter(|row| is_intro && row.change == Change::Inserted);
     let cover = |key| bar(if intro::has_shown(key) { "cover lifted" } else { "cover" }, key);
     let pointer = scene.and_then(|scene| shown.index_of(scene.row.key).or(scene.row.index));
-    let ends = |arrow: &Arrow| {
-        [(arrow.from.key, false), (arrow.to.key, true)].map(|(row, is_use)| Register {
-            row,
-            name: short_tuples(&arrow.label),
-            is_use,
-        })
-    };
-    let registers =
-        scene.iter().flat_map(|scene| &scene.arrows).flat_map(ends).filter(|end| shown.row(end.row).is_some());
     let is_own = moment.as_ref().is_none_or(|moment| moment.selection == state.cursor.row);
     html! {
-        <div class={classes!("scene-overlay", is_own.then_some("alone"))} aria-hidden="true" style={Speed::stored().style()}>
+        <div class={classes!("scene-overlay", is_own.then_some("alone"))} aria-hidden="true" style={pace::style(state.speed)}>
             <div>{for inserted.filter_map(|row| cover(row.key))}</div>
-            <div>{for marks.into_iter().filter_map(|key| bar("part", key))}</div>
+            <div>{for marks.filter_map(|key| bar("part", key))}</div>
             if let Some(index) = pointer { <div class="pointer" style={format!("--at:{index}")} /> }
-            <Reached registers={registers.collect::<Vec<_>>()} />
         </div>
     }
 }
 
 /// What an arrow carries, at one of its ends.
-#[derive(Clone, PartialEq)]
+#[derive(PartialEq)]
 struct Register {
     row: RowKey,
     name: String,
@@ -69,15 +58,17 @@ struct Register {
     is_use: bool,
 }
 
-#[derive(Properties, PartialEq)]
-struct ReachedProps {
-    registers: Vec<Register>,
-}
-
-/// Marks registers in the rows' own text.
-#[component]
-fn Reached(props: &ReachedProps) -> Html {
-    use_effect_with(props.registers.clone(), |registers| {
+/// Marks, in the rows' own text, the registers that the scene's arrows carry.
+#[hook]
+pub fn use_reached(shown: Rc<Shown>) {
+    let moment = moment(&state::get());
+    let ends = |arrow: &Arrow| {
+        let end = |row, is_use| Register { row, name: short_tuples(&arrow.label), is_use };
+        [end(arrow.from.key, false), end(arrow.to.key, true)]
+    };
+    let registers = moment.iter().flat_map(|moment| &moment.scene().arrows).flat_map(ends);
+    let registers: Vec<_> = registers.filter(|end| shown.row(end.row).is_some()).collect();
+    use_effect_with(registers, |registers| {
         let find = |Register { row, name, is_use }: &Register| {
             let tokens = elements(&document().get_element_by_id(&element_id(*row))?, ".t-register");
             let mut named =
@@ -88,5 +79,4 @@ fn Reached(props: &ReachedProps) -> Html {
         tokens.iter().for_each(|token| _ = token.set_attribute(REACHED, ""));
         move || tokens.iter().for_each(|token| _ = token.remove_attribute(REACHED))
     });
-    Html::default()
 }

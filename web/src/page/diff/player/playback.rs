@@ -87,7 +87,7 @@ pub fn go_to(number: u32) {
     MOVES.set(Moves { to_edit: Some(number.min(steps + 1)), by_scenes: 0 });
     state::change(|state| {
         (state.cursor.step, state.playing) = ((number < steps).then_some(number), false);
-        state.request_reveal(Reveal::Step(number.min(steps)));
+        state.reveal.make(Reveal::Step(number.min(steps)));
     });
     catch_up();
 }
@@ -128,7 +128,7 @@ pub async fn restore() {
     let Some(edit) = fetch(&asked, played(&asked)).await else { return };
     if moment(&state::get()).is_none() {
         MOMENT.set(Some(Moment { selection: Some(edit.step.row), ..edit }));
-        state::update(|_| {});
+        state::redraw();
     }
 }
 
@@ -159,7 +159,7 @@ async fn make_one_move() {
         Some(number) => {
             MOVES.set(Moves { to_edit: None, ..now });
             let row = next.as_ref().map(|edit| edit.step.row);
-            MOMENT.set(next.filter(|_| number <= steps).map(|edit| Moment { selection: row, ..edit }));
+            MOMENT.set(if number <= steps { next.map(|edit| Moment { selection: row, ..edit }) } else { None });
             state::change(|state| state.cursor.row = row);
         }
         None => {
@@ -218,7 +218,7 @@ fn show(next: Option<Moment>) {
     MOMENT.set(Some(next));
     let edit = |state: &mut State| {
         state.cursor = cursor;
-        state.request_reveal(Reveal::Row(row));
+        state.reveal.make(Reveal::Row(row));
     };
     if cursor == before.cursor { state::update(edit) } else { state::change(edit) }
 }

@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use super::elements;
 use super::playback::Moment;
+use crate::browser::find;
 use crate::diff::row::element_id;
 
 /// In a longer queue, only the entries that the scene is about have labels.
@@ -18,7 +19,8 @@ pub fn queues(moment: &Moment) -> Html {
     let queues = &moment.scene().queues;
     let class = classes!("scene-queues", (queues.len() > MOST_LINES).then_some("many"));
     // The key has each scene's animations start afresh.
-    let key = format!("{:?}", moment.id());
+    let (run, number, at) = moment.id();
+    let key = format!("{run} {number} {at}");
     html! { if !queues.is_empty() { <div {class} {key}>{for queues.iter().map(queue)}</div> } }
 }
 
@@ -50,14 +52,17 @@ fn entry(entry: &SceneEntry) -> Html {
         EntryState::Leaves => ("leaves", "has finished"),
     };
     let row = entry.row.as_ref();
-    let label = row.filter(|_| entry.label.is_empty()).map_or(&entry.label, |row| &row.label);
+    let label = match row {
+        Some(row) if entry.label.is_empty() => &row.label,
+        _ => &entry.label,
+    };
     let title = format!("{} {words}", row.map_or_else(|| label.clone(), ToString::to_string));
     html! { <li {class} {title} data-row={row.map(|row| element_id(row.key))}><code><span>{short_tuples(label)}</span></code></li> }
 }
 
 /// Tells each entry that enters where its row is. One whose row is off screen comes from that edge of the diff.
 pub fn aim_entries(scene: &Element) {
-    let Ok(Some(diff)) = document().query_selector(".diff") else { return };
+    let Some(diff) = find(".diff") else { return };
     let screen = diff.get_bounding_client_rect();
     for entry in elements(scene, ".enters[data-row]") {
         let row = entry.get_attribute("data-row").and_then(|id| document().get_element_by_id(&id));

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use js_sys::Date;
+use js_sys::{Date, JsString};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use crate::browser::describe;
+use crate::browser::{describe, typed};
 use crate::state::address;
 use crate::state::drafts::{self, Heading};
 use crate::widgets::{Icon, icon};
@@ -36,12 +36,14 @@ pub fn DraftList() -> Html {
         None => return Html::default(),
     };
 
-    let wanted = search.trim().to_lowercase();
-    let mut found: Vec<&Heading> = all.iter().filter(|heading| mentions(heading, &wanted)).collect();
-    found.sort_by_key(|heading| Group::of(heading));
+    let wanted = lowercase(search.trim());
+    let is_work = |heading: &Heading| heading.lesson().is_some();
+    let (work, mut found): (Vec<_>, Vec<_>) =
+        all.iter().filter(|heading| mentions(heading, &wanted)).partition(|heading| is_work(heading));
+    found.extend(work);
     let listed = &found[..found.len().min(*limit)];
-    let groups = listed.chunk_by(|a, b| Group::of(a) == Group::of(b)).map(|group| {
-        let title = Group::of(group[0]).title();
+    let groups = listed.chunk_by(|a, b| is_work(a) == is_work(b)).map(|group| {
+        let title = if is_work(group[0]) { "Work on lessons" } else { "Drafts" };
         let rows = group.iter().map(|&heading| {
             html! { <Row key={heading.id.to_bits()} heading={heading.clone()} on_change={reload.clone()} /> }
         });
@@ -49,7 +51,7 @@ pub fn DraftList() -> Html {
     });
     let oninput = {
         let search = search.setter();
-        move |event: InputEvent| search.set(event.target_unchecked_into::<HtmlInputElement>().value())
+        move |event: InputEvent| search.set(typed(&event))
     };
     let show_more = {
         let limit = limit.clone();
@@ -72,27 +74,12 @@ pub fn DraftList() -> Html {
 
 fn mentions(heading: &Heading, wanted: &str) -> bool {
     let words = [heading.label(), &heading.title, heading.lesson().unwrap_or_default()];
-    words.iter().any(|words| words.to_lowercase().contains(wanted))
+    words.iter().any(|words| lowercase(words).contains(wanted))
 }
 
-/// In the order of the list.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Group {
-    Drafts,
-    Lessons,
-}
-
-impl Group {
-    fn of(heading: &Heading) -> Self {
-        if heading.lesson().is_some() { Self::Lessons } else { Self::Drafts }
-    }
-
-    fn title(self) -> &'static str {
-        match self {
-            Self::Drafts => "Drafts",
-            Self::Lessons => "Work on lessons",
-        }
-    }
+/// In any script, by the browser's tables.
+fn lowercase(text: &str) -> String {
+    JsString::from(text).to_lower_case().into()
 }
 
 #[derive(Properties, PartialEq)]

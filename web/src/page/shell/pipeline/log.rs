@@ -2,9 +2,10 @@
 
 use mirx_core::explore::{Form, Pass, Report};
 use mirx_web::queries::Aim;
-use web_sys::{Element, HtmlInputElement};
+use web_sys::Element;
 use yew::prelude::*;
 
+use crate::browser::typed;
 use crate::state::{self, use_page};
 use crate::widgets::{Icon, checkbox, count_badges, icon, memo};
 
@@ -20,10 +21,12 @@ pub fn LogPasses() -> Html {
         let list = list.clone();
         move |_| scroll_to_shown(&list).unwrap_or_default()
     });
-    let wanted = search.trim().to_lowercase();
-    let is_listed = |pass: &&Pass| match wanted.is_empty() {
-        true => pass.changed || shows_idle || report.only.as_ref() == Some(&pass.id),
-        false => [&pass.id, &pass.title].iter().any(|words| words.to_lowercase().contains(&wanted)),
+    let wanted = search.trim().to_ascii_lowercase();
+    let is_listed = |pass: &&Pass| {
+        if wanted.is_empty() {
+            return pass.changed || shows_idle || report.only.as_ref() == Some(&pass.id);
+        }
+        [&pass.id, &pass.title].iter().any(|words| words.to_ascii_lowercase().contains(&wanted))
     };
     // A log has hundreds of passes, and stepping through the diff changes none of them.
     let entries = use_memo((page.run.number, shows_idle, wanted.clone()), |_| -> Html {
@@ -36,13 +39,13 @@ pub fn LogPasses() -> Html {
             show(first_found.clone());
         }
     };
-    let oninput = move |event: InputEvent| search.set(event.target_unchecked_into::<HtmlInputElement>().value());
+    let oninput = move |event: InputEvent| search.set(typed(&event));
     let placeholder = match report.passes.len() {
         1 => "Find a pass".to_owned(),
         count => format!("Find among {count} passes"),
     };
     let idle = report.passes.iter().filter(|pass| !pass.changed).count();
-    let flip = Callback::from(move |_| state::set_view(SHOWS_IDLE, (!shows_idle).then_some("1")));
+    let flip = Callback::from(move |_| state::set_flag(SHOWS_IDLE, !shows_idle));
     html! {
         <nav class="pipeline log-passes" aria-label="Passes">
             <div class="log-controls">

@@ -7,14 +7,12 @@ mod stage;
 use mirx_core::explore::{Form, Settings};
 use yew::prelude::*;
 
-use crate::state::{self, use_page};
+use crate::state::{self, State};
 use crate::widgets::{Menu, checkbox};
 use phase::{Phase, phase_name};
 use stage::{Stage, show_only};
 
-#[component]
-pub fn Pipeline() -> Html {
-    let page = use_page();
+pub fn pipeline(page: &State) -> Html {
     let report = page.report();
     if report.passes.is_empty() {
         return Html::default();
@@ -45,7 +43,7 @@ pub fn Pipeline() -> Html {
             if is_given { {given()} } else { {phases()} }
             <div class="pipeline-controls">
                 {lacking(&report.lacking)}
-                {notation(&page)}
+                {notation(page)}
                 if !is_given && report.form != Form::Assembly {
                     {options(&page.document.settings)}
                 }
@@ -66,7 +64,7 @@ fn lacking(sentences: &[String]) -> Html {
 }
 
 /// The switch between MIR and assembly.
-fn notation(state: &state::State) -> Html {
+fn notation(state: &State) -> Html {
     if !state.report().can_show_assembly {
         return Html::default();
     }

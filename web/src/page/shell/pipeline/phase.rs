@@ -2,7 +2,6 @@
 //! Several that are idle are folded to their checkboxes.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use mirx_core::explore::{self, KnownPass, Pass, Report};
@@ -15,7 +14,10 @@ use crate::widgets::{Icon, Menu, icon};
 /// `None` for a stage of selection.
 fn known(pass: &Pass) -> Option<KnownPass> {
     let name = pass.id.split('#').next()?;
-    explore::passes().into_iter().find(|known| known.name == name)
+    thread_local! {
+        static KNOWN: Vec<KnownPass> = explore::passes();
+    }
+    KNOWN.with(|all| all.iter().find(|known| known.name == name).copied())
 }
 
 pub fn phase_name(pass: &Pass) -> &'static str {
@@ -30,11 +32,11 @@ pub fn phase_name(pass: &Pass) -> &'static str {
 #[derive(Default)]
 struct Held {
     /// Until another function is shown.
-    in_bar: BTreeSet<String>,
+    in_bar: Vec<String>,
     /// Until the list is closed.
-    in_list: BTreeSet<String>,
+    in_list: Vec<String>,
     /// The passes that are not folded. Each of `in_bar` stays on the side of the fold where it was.
-    unfolded: BTreeSet<String>,
+    unfolded: Vec<String>,
 }
 
 impl Held {
@@ -43,13 +45,14 @@ impl Held {
         let is_idle = |pass: &Pass| pass.enabled && pass.can_toggle && !pass.changed;
         // Folding one pass would save nothing.
         let folds = passes.iter().filter(|pass| is_idle(pass) || self.is_held_in_fold(pass)).count() > 1;
-        for pass in passes.iter().filter(|pass| !self.in_bar.contains(&pass.id)) {
-            if !folds || !is_idle(pass) {
-                self.unfolded.insert(pass.id.clone());
-            } else if report.error.is_none() {
-                self.unfolded.remove(&pass.id);
+        let is_unfolded = |pass: &&Pass| {
+            let was_unfolded = self.unfolded.contains(&pass.id);
+            if self.in_bar.contains(&pass.id) {
+                return was_unfolded;
             }
-        }
+            !folds || !is_idle(pass) || (was_unfolded && report.error.is_some())
+        };
+        self.unfolded = passes.iter().filter(is_unfolded).map(|pass| pass.id.clone()).collect();
     }
 
     fn is_held_in_fold(&self, pass: &Pass) -> bool {
@@ -71,10 +74,10 @@ pub fn Phase(Props { name, passes }: &Props) -> Html {
     let is_fold_open = use_state(|| false);
     let held =
         use_memo((page.run.opened, page.run.function_name().map(str::to_owned)), |_| RefCell::new(Held::default()));
-    let toggle_in = |place: fn(&mut Held) -> &mut BTreeSet<String>| {
+    let toggle_in = |place: fn(&mut Held) -> &mut Vec<String>| {
         let held = Rc::clone(&held);
         Callback::from(move |id: String| {
-            place(&mut held.borrow_mut()).insert(id.clone());
+            place(&mut held.borrow_mut()).push(id.clone());
             state::toggle_pass(&id);
         })
     };
@@ -109,9 +112,10 @@ pub fn Phase(Props { name, passes }: &Props) -> Html {
         }
     };
     let entries = passes.iter().map(|pass| {
-        let heading = match is_in_bar(pass) {
-            true => html!(<code>{&pass.id}</code>),
-            false => switch(pass, page.is_enabled(pass), &toggle_in_list),
+        let heading = if is_in_bar(pass) {
+            html!(<code>{&pass.id}</code>)
+        } else {
+            switch(pass, page.is_enabled(pass), &toggle_in_list)
         };
         html! { <li key={&*pass.id}>{heading}{details(pass)}</li> }
     });

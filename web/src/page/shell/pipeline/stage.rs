@@ -51,7 +51,7 @@ pub fn Stage(&Props { ref pass, is_on, is_shown, is_incomplete, ref on_toggle }:
     };
     let title = [Some(&pass.id), Some(&pass.title), pass.beyond_llc.as_ref(), pass.agreement.as_ref()];
     let title = title.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join("\n");
-    let Some(on_toggle) = on_toggle.as_ref().filter(|_| pass.can_toggle) else {
+    let (Some(on_toggle), true) = (on_toggle, pass.can_toggle) else {
         return html! {
             <li {class} {title}>
                 <button class="fixed" aria-pressed={is_shown.to_string()} onclick={focus}>
@@ -65,7 +65,7 @@ pub fn Stage(&Props { ref pass, is_on, is_shown, is_incomplete, ref on_toggle }:
     html! {
         <li {class} {title}>
             {switch(pass, is_on, on_toggle)}
-            if let Some(beyond) = pass.beyond_llc.as_ref().filter(|_| is_on) { <mark>{beyond}</mark> }
+            if let (Some(beyond), true) = (&pass.beyond_llc, is_on) { <mark>{beyond}</mark> }
             <button
                 class="counts"
                 aria-pressed={is_shown.to_string()}

@@ -10,19 +10,17 @@ use crate::shell::open_menu::ExampleList;
 use crate::shell::pickers::{FunctionPicker, GpuPicker};
 use crate::shell::registry::{offered_views, shown_view};
 use crate::state::lessons::LESSON;
-use crate::state::{address, use_page};
+use crate::state::{State, address};
 use crate::widgets::{Menu, menu_item, tab};
 
 /// The views that always have a button.
 const MAIN_VIEWS: [&str; 2] = ["diff", "wave"];
 
-#[component]
-pub fn PresentingBar() -> Html {
-    let page = use_page();
-    let (panes, shown) = (panes(&page), shown_view(&page).id);
+pub fn bar(page: &State) -> Html {
+    let (panes, shown) = (panes(page), shown_view(page).id);
     let toggle =
         |label: &str, pane| tab(label.into(), panes.contains(&pane), Callback::from(move |_| toggle_pane(pane)));
-    let views = offered_views(&page).filter(|view| view.id == shown || MAIN_VIEWS.contains(&view.id)).map(|view| {
+    let views = offered_views(page).filter(|view| view.id == shown || MAIN_VIEWS.contains(&view.id)).map(|view| {
         let is_shown = view.id == shown && panes.contains(&Pane::Result);
         tab(view.title.into(), is_shown, Callback::from(|_| present_view(view.id)))
     });
@@ -42,7 +40,7 @@ pub fn PresentingBar() -> Html {
                 {toggle("Text", Pane::Text)}
                 {for views}
                 {toggle(if page.flag(LESSON) { "Lesson" } else { "Why" }, Pane::Side)}
-                {tab("Settings".into(), shows_settings(&page), Callback::from(|_| toggle_settings()))}
+                {tab("Settings".into(), shows_settings(page), Callback::from(|_| toggle_settings()))}
             </div>
             <Menu label="Examples"><ExampleList /></Menu>
             <Menu label="Lessons"><LessonList /></Menu>
@@ -54,7 +52,7 @@ pub fn PresentingBar() -> Html {
                 }
             </Menu>
             <button onclick={|_| leave()}>{"Leave presenting"}<kbd>{"Esc"}</kbd></button>
-            if shows_settings(&page) { <div class="pickers"><GpuPicker /><FunctionPicker /></div> }
+            if shows_settings(page) { <div class="pickers"><GpuPicker /><FunctionPicker /></div> }
         </header>
     }
 }

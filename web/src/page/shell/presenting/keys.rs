@@ -6,7 +6,7 @@ use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 use super::{Pane, leave, panes, present_view, toggle_full_screen, toggle_pane, toggle_settings};
-use crate::browser::closest;
+use crate::browser::{closest, find};
 use crate::shell::registry::{offered_views, shown_view};
 use crate::state;
 use crate::{diff, views};
@@ -95,7 +95,7 @@ fn step(event: &KeyboardEvent) {
 fn turn_page(direction: i32) {
     const TEXTS: [&str; 4] =
         [".view-pane > :is(.graph, .paired, .loops, .document)", ".lesson-text", ".lesson", ".document"];
-    let mut texts = TEXTS.into_iter().filter_map(|selector| document().query_selector(selector).ok()?);
+    let mut texts = TEXTS.into_iter().filter_map(find);
     if let Some(text) = texts.find(|text| text.scroll_height() > text.client_height()) {
         // The last lines stay in view.
         text.set_scroll_top(text.scroll_top() + direction * text.client_height() * 4 / 5);

@@ -13,9 +13,9 @@ use super::registry::show_view;
 use crate::browser::focus;
 use crate::state::address::PRESENT;
 use crate::state::lessons::LESSON;
-use crate::state::{self, State, use_page};
+use crate::state::{self, State};
 use crate::widgets::{Icon, icon};
-pub use bar::PresentingBar;
+pub use bar::bar;
 
 /// The view's key for the panes that are shown.
 const PANES: &str = "present-panes";
@@ -96,7 +96,7 @@ fn present_view(id: &'static str) {
 }
 
 fn toggle_settings() {
-    state::set_view(SETTINGS, (!state::get().flag(SETTINGS)).then_some("1"));
+    state::set_flag(SETTINGS, !state::get().flag(SETTINGS));
 }
 
 fn toggle_full_screen() {
@@ -114,9 +114,8 @@ fn leave() {
     state::change(|state| [PRESENT, PANES, SETTINGS].into_iter().for_each(|key| state.document.view.set(key, None)));
 }
 
-#[component]
-pub fn PresentButton() -> Html {
-    let onclick = |_| state::set_view(PRESENT, Some("1"));
+pub fn present_button() -> Html {
+    let onclick = |_| state::set_flag(PRESENT, true);
     html! {
         <button id="present" aria-label="Present" title="Present: large type, and keys for a lecture" {onclick}>
             {icon(Icon::Present)}<span>{"Present"}</span>
@@ -125,10 +124,9 @@ pub fn PresentButton() -> Html {
 }
 
 /// Keeps the root element, the keys and the focus in step with the flag.
-#[component]
-pub fn Presenting() -> Html {
-    let page = use_page();
-    use_effect_with(is_on(&page), |&is_on| {
+#[hook]
+pub fn use_presenting(is_on: bool) {
+    use_effect_with(is_on, |&is_on| {
         let was_on = document_element().has_attribute("data-presenting");
         let _ = document_element().toggle_attribute_with_force("data-presenting", is_on);
         // The button that changed the mode is gone.
@@ -140,5 +138,4 @@ pub fn Presenting() -> Html {
         let listeners = is_on.then(keys::listen);
         move || drop(listeners)
     });
-    Html::default()
 }

@@ -160,10 +160,13 @@ impl Transaction {
         Ok(Self { headings: transaction.object_store(HEADINGS)?, texts: transaction.object_store(TEXTS)? })
     }
 
+    /// Latest first.
     async fn headings(&self) -> Result<Vec<Heading>, JsValue> {
         let records: Array = result(self.headings.get_all()?).await?.unchecked_into();
-        let mut headings: Vec<Heading> = records.iter().filter_map(Heading::read).collect();
-        headings.sort_by(|a, b| b.saved.total_cmp(&a.saved));
+        let mut headings: Vec<Heading> = Vec::new();
+        for heading in records.iter().filter_map(Heading::read) {
+            headings.insert(headings.partition_point(|later| later.saved >= heading.saved), heading);
+        }
         Ok(headings)
     }
 

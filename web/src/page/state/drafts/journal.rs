@@ -14,7 +14,7 @@ use wasm_bindgen::prelude::*;
 
 use super::database::{self, Heading};
 use super::{Draft, Version, length};
-use crate::browser::local_storage;
+use crate::browser::{local_storage, recall, remember};
 
 const KEY_PREFIX: &str = "mirx-unsaved-";
 /// A text shorter than this is noted whole, so that it depends on no other.
@@ -141,7 +141,7 @@ pub fn left_behind() -> Vec<String> {
 }
 
 pub async fn read(key: &str) -> Result<Vec<Rc<Draft>>, JsValue> {
-    let json = local_storage().ok_or(JsValue::NULL)?.get_item(key)?.ok_or(JsValue::NULL)?;
+    let json = recall(key).ok_or(JsValue::NULL)?;
     let mut drafts = Vec::new();
     for entry in from_value::<Vec<Entry>>(JSON::parse(&json)?)? {
         drafts.extend(entry.restore().await?);
@@ -150,5 +150,5 @@ pub async fn read(key: &str) -> Result<Vec<Rc<Draft>>, JsValue> {
 }
 
 pub fn remove(key: &str) {
-    local_storage().map(|storage| storage.remove_item(key));
+    remember(key, None);
 }

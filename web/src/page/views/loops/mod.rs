@@ -2,7 +2,7 @@
 
 mod opening;
 
-use mirx_core::explore::{FunctionLoops, Loop, LoopWait, RowKey, RowRef, Share};
+use mirx_core::explore::{FunctionLoops, Loop, LoopWait, RowKey, Share};
 use mirx_web::queries::Loops;
 pub use opening::CostliestLoop;
 use yew::prelude::*;
@@ -10,7 +10,7 @@ use yew::prelude::*;
 use super::latencies;
 use crate::browser::manual_url;
 use crate::state::{self, use_page, use_query};
-use crate::widgets::document::{source_line, text};
+use crate::widgets::document::{place, text};
 
 /// More would slow the page down. `mirx loops` lists all.
 const MOST_LOOPS: usize = 50;
@@ -54,10 +54,6 @@ fn remarks(notes: &[String]) -> Html {
     html! { if !notes.is_empty() { <p class="muted">{notes.join(" ")}</p> } }
 }
 
-fn place(row: &RowRef) -> Html {
-    html! { <><small>{row.line.map(|line| format!(" line\u{a0}{line}"))}</small>{source_line(row)}</> }
-}
-
 fn listed(each: &Loop, is_open: bool, selected: Option<RowKey>) -> Html {
     let mix: Vec<_> = each.mix.iter().map(|share| format!("{} {}", share.amount, share.name)).collect();
     let (mut unfolded, mut folded) = (Vec::new(), Vec::new());
@@ -69,10 +65,7 @@ fn listed(each: &Loop, is_open: bool, selected: Option<RowKey>) -> Html {
         }
     }
     let (header, others) = (each.header.key, each.waits.len() - unfolded.len());
-    let show = move |_| {
-        state::set_view("view", None);
-        state::select(header);
-    };
+    let show = move |_| state::show_in_diff(header);
     html! {
         <details class="loop" open={is_open}>
             <summary>

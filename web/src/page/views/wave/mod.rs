@@ -2,35 +2,29 @@
 
 mod controls;
 mod lanes;
+mod moves;
 mod picker;
 mod queues;
 mod timeline;
 
 use mirx_core::explore::{RowKey, Severity, WaveRow};
-use mirx_web::queries::{Document, Replay, WaveAt};
+use mirx_web::queries::{Replay, WaveAt};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
-use self::controls::go_to;
+use self::moves::go_to;
 use crate::browser::watch_size;
-use crate::state::{self, State, engine, use_page, use_query};
+use crate::state::{self, State, WAVE_SCRIPT, engine, use_page, use_query};
 use crate::widgets::document::text;
 use crate::widgets::{severity_icon, tab, tokens};
 pub use controls::wave_key;
 
-/// The keys of this view in a permalink: the moves, and whether the wave runs the input rather than the result.
-const SCRIPT: &str = "wave";
+/// The view's flag for a wave that runs the input rather than the result.
 const IN_INPUT: &str = "wave-in";
 
-/// Drops the moves, which were made in another text or function.
-pub fn restart_wave(document: &mut Document) {
-    controls::stop_playing();
-    document.view.set(SCRIPT, None);
-}
-
 fn wave_at(state: &State) -> WaveAt {
-    WaveAt { after: !state.flag(IN_INPUT), script: state.view(SCRIPT).unwrap_or_default().to_owned() }
+    WaveAt { after: !state.flag(IN_INPUT), script: state.view(WAVE_SCRIPT).unwrap_or_default().to_owned() }
 }
 
 fn start_in(after: bool, script: &str) {
@@ -44,7 +38,7 @@ pub fn replay(after: bool, row: RowKey) {
         match engine::ask(Replay { after, row }).await.flatten() {
             Some(script) => {
                 start_in(after, &script);
-                state::set_view("view", Some("wave"));
+                state::set_view(state::VIEW, Some("wave"));
             }
             None => state::alert(Severity::Note, "The stepper found no run that shows this.".to_owned()),
         }
@@ -56,22 +50,22 @@ pub fn WaveView() -> Html {
     let page = use_page();
     let at = wave_at(&page);
     let answer = use_query(Some(at.clone()));
-    let wave = answer.as_deref().and_then(Option::as_ref);
+    let wave = answer.as_deref().and_then(|stepped| stepped.wave.as_ref());
     let listing = use_node_ref();
     use_effect_with((listing.clone(), answer.clone()), |(listing, answer)| {
         keep_place_in_view(listing);
-        let next_move = answer.clone().and_then(controls::arrive);
+        let next_move = answer.clone().and_then(moves::arrive);
         move || drop(next_move)
     });
     use_effect_with((listing.clone(), wave.is_some()), |(listing, _)| {
         let listing = listing.clone();
         watch_size(listing.cast(), Box::new(move || keep_place_in_view(&listing)))
     });
-    use_effect_with((), |()| controls::leave);
+    use_effect_with((), |()| moves::leave);
     // Why explains the wait that holds the wave.
     use_effect_with(wave.and_then(|wave| wave.stalled_at), |row| row.iter().for_each(|&row| state::select(row)));
     let Some(wave) = wave else {
-        return html!(<p class="caption">{"There is no function for a wave to run."}</p>);
+        return html!(if answer.is_some() { <p class="caption">{"There is no function for a wave to run."}</p> });
     };
 
     let has_passes = page.report().passes.iter().any(|pass| pass.enabled);
@@ -81,7 +75,7 @@ pub fn WaveView() -> Html {
     html! {
         <div class="wave" onkeydown={|event| wave_key(&event)}>
             <div class="wave-controls" role="group" aria-label="Wave">
-                {controls::controls(wave)}
+                {controls::controls(&page, wave)}
                 if has_passes { <span class="versions">{version("Result", true)}{version("As written", false)}</span> }
             </div>
             <div class={classes!("wave-status", wave.is_stalled.then_some("stalled"))}>

@@ -5,7 +5,8 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
-use super::controls::{button, go_to};
+use super::controls::button;
+use super::go_to;
 use crate::browser::closest;
 
 #[derive(Properties, PartialEq)]
@@ -76,7 +77,9 @@ pub fn Picker(Props { choice, count }: &Props) -> Html {
         move |event: PointerEvent| {
             // A touch would stay with the lane that it began on.
             let _ = event.target_unchecked_into::<Element>().release_pointer_capture(event.pointer_id());
-            if let Some(lane) = lane_of(&event).filter(|_| event.button() == 0) {
+            if let Some(lane) = lane_of(&event)
+                && event.button() == 0
+            {
                 edit(&|draft| if event.shift_key() { draft.extend(lane) } else { draft.toggle(lane) });
             }
         }
@@ -84,7 +87,9 @@ pub fn Picker(Props { choice, count }: &Props) -> Html {
     let onpointermove = {
         let edit = edit.clone();
         move |event: PointerEvent| {
-            if let Some(lane) = lane_of(&event).filter(|_| event.buttons() == 1) {
+            if let Some(lane) = lane_of(&event)
+                && event.buttons() == 1
+            {
                 edit(&|draft| draft.extend(lane));
             }
         }
@@ -139,14 +144,16 @@ pub fn Picker(Props { choice, count }: &Props) -> Html {
             >{lane}</div>
         }
     };
-    let picked = (now.lanes & open).count_ones();
+    let title = "The lanes that are marked below (Enter)";
+    let accept = match (now.lanes & open).count_ones() {
+        0 => button("use", "Or mark below".into(), title, None),
+        picked => button("use primary", format!("Use these {picked}").into(), title, Some(&choice.pick(now.lanes))),
+    };
     let picker = html! {
         <div class="lane-picker" role="group" aria-label={format!("Pick the lanes of {}", choice.mask)}>
             <div>
                 {for quick.map(|(label, title, lanes)| button("wave-choice", label.into(), title, Some(&choice.pick(lanes))))}
-                if has_parts {
-                    {button(if picked > 0 { "use primary" } else { "use" }, html!(if picked > 0 { {format!("Use these {picked}")} } else { {"Or mark below"} }), "The lanes that are marked below (Enter)", (picked > 0).then(|| choice.pick(now.lanes)).as_deref())}
-                }
+                if has_parts { {accept} }
             </div>
             if has_parts {
                 <div

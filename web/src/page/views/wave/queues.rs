@@ -1,9 +1,11 @@
-//! Each counter as the queue of its operations in flight. Clicking one lets it finish.
+//! Each counter as the queue of its operations in flight. Picking one lets it finish.
 
 use mirx_core::explore::{Wave, WaveOperation, WaveQueue};
 use yew::prelude::*;
 
 use super::go_to;
+use crate::state;
+use crate::widgets::document::code;
 
 pub fn queues(wave: &Wave) -> Html {
     let of_wave = |number| {
@@ -20,7 +22,7 @@ pub fn queues(wave: &Wave) -> Html {
                     {"No register is waiting for a result."}
                 } else {
                     {"Not yet written: "}
-                    {for wave.unwritten.iter().map(|register| html!(<><code class="changed">{register}</code>{" "}</>))}
+                    {for wave.unwritten.iter().map(|register| html!(<><code class="changed">{state::get().spell(register)}</code>{" "}</>))}
                 }
             </p>
         </section>
@@ -35,12 +37,15 @@ fn queue(queue: &WaveQueue, wave: Option<u32>) -> Html {
     let own = queue.operations.iter().filter(|operation| operation.line.is_some()).count();
     let hint = match (count, queue.in_order) {
         (0, _) => "nothing in flight",
-        (1, _) => "click it to let it finish",
+        (1, _) => "pick it to let it finish",
         (_, true) => "oldest first; they finish in order",
-        (_, false) => "oldest first; click the one that finishes next",
+        (_, false) => "oldest first; pick the one that finishes next",
     };
     // In order, it is known which operations the wait is for.
-    let due = queue.limit.filter(|_| queue.in_order).map_or(0, |limit| count.saturating_sub(limit as usize));
+    let due = match queue.limit {
+        Some(limit) if queue.in_order => count.saturating_sub(limit as usize),
+        _ => 0,
+    };
     html! {
         <div class="wave-queue" role="group" aria-label={owner.clone().unwrap_or_default() + &queue.counter}>
             <p>
@@ -68,7 +73,7 @@ fn operation(operation: &WaveOperation, is_due: bool) -> Html {
                 aria-disabled={script.is_none().to_string()}
                 onclick={move |_| script.iter().for_each(|script| go_to(script))}
             >
-                <code>{&operation.label}</code>
+                {code(&operation.label)}
                 <small>{place}</small>
             </button>
         </li>

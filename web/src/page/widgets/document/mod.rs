@@ -41,7 +41,7 @@ pub fn part(part: &Part) -> Html {
 pub fn text(text: &[Inline]) -> Html {
     let inline = |inline: &Inline| match inline {
         Inline::Words(words) => html!(words),
-        Inline::Code(code) => html!(<code>{code}</code>),
+        Inline::Code(words) => code(words),
         Inline::Row(row) => row_link(row, "row-link", html!(<><code>{&row.label}</code>{place(row)}</>)),
         Inline::Manual { words, page } => html!(<a href={manual_url(page)} target="_blank">{words}</a>),
         _ => Html::default(),
@@ -52,11 +52,21 @@ pub fn text(text: &[Inline]) -> Html {
 /// A message of the engine, whose backticks set off code.
 pub fn message(message: &str) -> Html {
     let pieces = message.split('`').zip([false, true].into_iter().cycle());
-    pieces.map(|(piece, is_code)| if is_code { html!(<code>{piece}</code>) } else { html!(piece) }).collect()
+    pieces.map(|(piece, is_code)| if is_code { code(piece) } else { html!(piece) }).collect()
+}
+
+/// With its tuples as the diff has them.
+pub fn code(code: &str) -> Html {
+    html!(<code>{state::get().spell(code)}</code>)
+}
+
+/// "1 file", or "2 files".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A row's line in the text, and in the source code.
-fn place(row: &RowRef) -> Html {
+pub fn place(row: &RowRef) -> Html {
     html! {
         <>
             if let Some(line) = row.line { <small>{format!(" line\u{a0}{line}")}</small> }

@@ -3,7 +3,7 @@
 use mirx_core::explore::{Fate, Queue, QueueEntry};
 use yew::prelude::*;
 
-use super::row_link;
+use super::{code, row_link};
 
 pub fn queue(queue: &Queue) -> Html {
     let name = queue.wait.map_or_else(|| queue.counter.clone(), |count| format!("{}({count})", queue.counter));
@@ -33,8 +33,11 @@ fn entry(entry: &QueueEntry) -> Html {
         Fate::Drained => ("drained", "finishes too"),
         Fate::InFlight => ("in-flight", "in flight"),
     };
-    let label = entry.row.as_ref().filter(|_| entry.label.is_empty()).map_or(&entry.label, |row| &row.label);
-    let content = html!(<><code>{label}</code><small>{fate}</small></>);
+    let label = match &entry.row {
+        Some(row) if entry.label.is_empty() => &row.label,
+        _ => &entry.label,
+    };
+    let content = html!(<>{code(label)}<small>{fate}</small></>);
     let cell = match &entry.row {
         Some(row) => row_link(row, "cell", content),
         None => html!(<span class="cell">{content}</span>),
