@@ -15,17 +15,14 @@ s_endpgm
 `;
 const onGfx90a = '.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"\n';
 
-const panel = (mirx: Visit) => mirx.page.getByRole("region", { name: "Audit" });
 const errors = (mirx: Visit) =>
-  panel(mirx)
-    .getByRole("listitem")
-    .filter({ has: mirx.page.getByRole("img", { name: "error" }) });
+  mirx.audit.getByRole("listitem").filter({ has: mirx.page.getByRole("img", { name: "error" }) });
 
 test("a weak wait in assembly is an error with a producer, a rule and a fix that can be undone", async (t) => {
   const mirx = await visit(t);
   await mirx.paste(onGfx90a + reads("lgkmcnt(2)"));
   await says(errors(mirx), /Line 6 .*v2/);
-  await says(mirx.editor.locator(".cm-lintRange-error"), /v_not_b32_e32/);
+  await says(mirx.editor.locator(".cm-problem.error"), /v_not_b32_e32/);
   await says(mirx.editor.locator(".t-opcode"), /ds_read_b32/);
   await mirx.row("v_not_b32").getByRole("img", { name: "error" }).waitFor();
 
@@ -42,7 +39,7 @@ test("a weak wait in assembly is an error with a producer, a rule and a fix that
     .first()
     .click();
   await says(mirx.editor, /s_waitcnt lgkmcnt\(1\)\nv_not/);
-  await says(panel(mirx), /No missing wait/);
+  await says(mirx.audit, /No missing wait/);
   await mirx.editor.press("ControlOrMeta+z");
   await says(errors(mirx), /Line 6/);
 });
@@ -50,7 +47,7 @@ test("a weak wait in assembly is an error with a producer, a rule and a fix that
 test("waits can be recomputed, against the user's own", async (t) => {
   const mirx = await visit(t);
   await mirx.paste(onGfx90a + reads("lgkmcnt(0)"));
-  await says(panel(mirx).getByRole("listitem"), /lgkmcnt\(1\)/);
+  await says(mirx.audit.getByRole("listitem"), /lgkmcnt\(1\)/);
   await mirx.button("Recompute waits").click();
   await says(mirx.diff.locator("[data-change=inserted], [data-change=rewritten]"), /s_waitcnt lgkmcnt\(1\)/);
   await mirx.button("Show my own waits").click();
@@ -68,17 +65,17 @@ test("the page asks for the GPU where it matters", async (t) => {
   await says(errors(mirx), /Line 4/);
   await becomes(() => mirx.page.locator(".question").count(), 0);
   await mirx.picker("GPU").selectOption("gfx900");
-  await says(panel(mirx), /No missing wait/);
+  await says(mirx.audit, /No missing wait/);
 });
 
 test("the text and the result are audited apart", async (t) => {
   const mirx = await visit(t);
   await mirx.paste(twoLoads);
-  await says(panel(mirx), /No missing wait/);
-  await panel(mirx).getByRole("button", { name: "As written" }).click();
+  await says(mirx.audit, /No missing wait/);
+  await mirx.audit.getByRole("button", { name: "As written" }).click();
   await eventually(async () => assert.equal(await errors(mirx).count(), 2));
-  await panel(mirx).getByText("What is not checked").click();
-  await says(panel(mirx), /Hazards were checked only for inline asm/);
+  await mirx.audit.getByText("What is not checked").click();
+  await says(mirx.audit, /Hazards were checked only for inline asm/);
 });
 
 test("a wait that llc drops is an error in the result, with the path round the loop", async (t) => {

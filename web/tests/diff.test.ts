@@ -47,7 +47,7 @@ test("an arrow whose end is off screen has a signpost that leads there", async (
 test("only the rows near the screen are in the document, and a toggle keeps the reader's place", async (t) => {
   const mirx = await visit(t);
   await mirx.paste(ladder(3000));
-  await mirx.row("S_WAITCNT").first().waitFor();
+  await mirx.row("DS_READ").first().waitFor();
   assert.ok((await mirx.diff.getByRole("option").count()) < 150);
 
   await mirx.diff.evaluate((diff) => diff.scrollTo(0, 22 * (3 * 2000 - 8)));

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import axe from "axe-core";
+import { violations } from "./axe";
 import { anotherTab, append, draftTexts, press, shownText } from "./drafting";
 import { becomes, says, type Visit, visit } from "./driver";
 import { deadTail, lateLoad, mir, twoLoads } from "./inputs";
@@ -61,9 +61,7 @@ test("the list is accessible while a draft is named and another is deleted", asy
   await mirx.button("Open").click();
   await mirx.button("Delete dead_tail").click();
   await mirx.button("Rename two_loads").click();
-  await mirx.page.evaluate(axe.source);
-  const { violations } = await mirx.page.evaluate(() => (window as unknown as { axe: typeof axe }).axe.run(".drafts"));
-  assert.deepEqual(violations, []);
+  assert.deepEqual(await violations(mirx.page, ".drafts"), []);
 });
 
 test("a tab keeps its text when another deletes its draft", async (t) => {

@@ -89,7 +89,7 @@ test("the first release's drafts open with their texts and settings, and its sol
   await mirx.button("Lessons").click();
   await says(mirx.page.locator(".lesson-entry", { has: mirx.page.getByRole("img", { name: "solved" }) }), /Counting/);
   assert.deepEqual(await draftTexts(mirx), [FUNCTIONS, BEFORE + AFTER, WORK]);
-  await says(mirx.page.getByRole("region", { name: "Lesson" }), /Counting in order/);
+  await says(mirx.lesson, /Counting in order/);
 });
 
 test("the first release's drafts can be edited and named, and its lesson work is with its lesson", async (t) => {

@@ -40,6 +40,18 @@ export class Visit {
     return this.page.getByRole("region", { name: "Why" });
   }
 
+  get audit() {
+    return this.page.getByRole("region", { name: "Audit" });
+  }
+
+  get lesson() {
+    return this.page.getByRole("region", { name: "Lesson" });
+  }
+
+  get waveStatus() {
+    return this.page.locator(".wave-status");
+  }
+
   get selected() {
     return this.diff.getByRole("option", { selected: true });
   }
@@ -107,6 +119,12 @@ export class Visit {
   async choose(menu: string, entry: string) {
     await this.button(menu).click();
     await this.page.locator(".menu-item", { hasText: entry }).click();
+  }
+
+  /** Has the open lesson graded. */
+  async check(verdict: RegExp) {
+    await this.button("Check").click();
+    await says(this.lesson.getByRole("status"), verdict);
   }
 
   clipboard = () => this.page.evaluate(() => navigator.clipboard.readText());

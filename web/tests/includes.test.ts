@@ -41,16 +41,16 @@ test("a missing file is asked for by name, and can be read, replaced, removed an
 
   await mirx.button("lib/macros.inc").click();
   const included = mirx.page.getByRole("textbox", { name: "Included file" });
-  await says(included, /s_nop 2/);
-  await chooseFile(mirx, "Replace lib/macros.inc", "new.inc", MACROS.replace("s_nop 2", "s_nop 7"));
-  await says(included, /s_nop 7/);
-  await drop(mirx, { "macros.inc": MACROS.replace("s_nop 2", "s_nop 5") });
-  await says(included, /s_nop 5/);
+  await says(included, /s_sleep 2/);
+  await chooseFile(mirx, "Replace lib/macros.inc", "new.inc", MACROS.replace("s_sleep 2", "s_sleep 7"));
+  await says(included, /s_sleep 7/);
+  await drop(mirx, { "macros.inc": MACROS.replace("s_sleep 2", "s_sleep 5") });
+  await says(included, /s_sleep 5/);
 
   await mirx.button("Remove lib/macros.inc").click();
   await says(needs(mirx), /is missing/);
   await press(mirx, "ControlOrMeta+z");
-  await says(included, /s_nop 5/);
+  await says(included, /s_sleep 5/);
   await becomes(listed(mirx), PADDED);
 });
 

@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { type TestContext, test } from "node:test";
-import { deflateSync } from "node:zlib";
-import axe from "axe-core";
 import type { BrowserContextOptions } from "playwright-core";
+import { violations } from "./axe";
 import { becomes, says, type Visit, visit } from "./driver";
+import { link } from "./inputs";
 import { faultsAtEachSize } from "./reach";
 
 const EXAMPLE = readFileSync("static/examples/lanes.s", "utf8");
@@ -28,13 +28,10 @@ v_mov_b32 v3, v2
 s_endpgm
 `;
 
-/** Opens a text in the stepper, by a link as the first release wrote them. */
-function open(t: TestContext, text: string, wave = "", options: BrowserContextOptions = {}) {
-  const header = JSON.stringify({ view: { view: "wave", wave } });
-  return visit(t, { address: `#v1.${deflateSync(`${header}\n${text}`).toString("base64url")}`, ...options });
-}
+/** Opens a text in the stepper, after the moves of a script. */
+const open = (t: TestContext, text: string, wave = "", options: BrowserContextOptions = {}) =>
+  visit(t, { address: link({ view: { view: "wave", wave } }, text), ...options });
 
-const status = ({ page }: Visit) => page.locator(".wave-status");
 const strips = ({ page }: Visit) => page.getByRole("region", { name: "Lanes" }).getByRole("img");
 const masks = (mirx: Visit) => () => strips(mirx).evaluateAll((all) => all.map((strip) => strip.ariaLabel));
 const lane = ({ page }: Visit, number: number) => page.getByRole("option", { name: String(number), exact: true });
@@ -56,16 +53,16 @@ test("masks are drawn lane by lane, and a branch on a known one takes itself", a
   );
 
   await mirx.page.keyboard.press("ArrowRight");
-  await says(status(mirx), /exec has a lane, so the wave goes to line 11/);
+  await says(mirx.waveStatus, /exec has a lane, so the wave goes to line 11/);
   await mirx.page.keyboard.press("ArrowRight");
-  await says(status(mirx), /^Next: v_and_b32/);
+  await says(mirx.waveStatus, /^Next: v_and_b32/);
 
   await mirx.button("Add a wave").click();
   await mirx.button("Wave 1").click();
   await says(mirx.page.getByRole("region", { name: "Lanes" }), /wave 0 exec/);
   for (const next of [/v_cmp_gt_u32/, /s_and_saveexec/, /^exec now has no lane/]) {
     await mirx.button("Step").click();
-    await says(status(mirx), next);
+    await says(mirx.waveStatus, next);
   }
 });
 
@@ -74,7 +71,7 @@ test("MIR of wave32 has 32 lanes", async (t) => {
   await mirx.button("Wave").click();
   await becomes(() => strips(mirx).first().locator("i").count(), 32);
   await mirx.button("As written").click();
-  await says(status(mirx), /V_CMP_GT_I32/);
+  await says(mirx.waveStatus, /V_CMP_GT_I32/);
   await mirx.button("Step").click();
   await becomes(masks(mirx), ["$exec_lo: all lanes", "$sgpr2: lanes 1–31"]);
 });
@@ -84,7 +81,7 @@ test("unknown lanes are picked by a quick choice, the pointer or the keyboard, a
   const { keyboard, mouse } = mirx.page;
   const vcc = () => strips(mirx).nth(1).getAttribute("aria-label");
   await mirx.button("Run").click();
-  await says(status(mirx), /v_cmp_lt_f32 at line 2 makes vcc of values that are not known/);
+  await says(mirx.waveStatus, /v_cmp_lt_f32 at line 2 makes vcc of values that are not known/);
   await mirx.button("Alternate").click();
   await becomes(vcc, "vcc: the even lanes");
   await becomes(focused(mirx), "Step");
@@ -99,7 +96,7 @@ test("unknown lanes are picked by a quick choice, the pointer or the keyboard, a
   await becomes(vcc, "vcc: lanes 2–9, 63");
   const again = await visit(t, { address: await mirx.share() });
   await again.button("Step").click();
-  await says(status(again), /^exec now has lanes 2–9, 63/);
+  await says(again.waveStatus, /^exec now has lanes 2–9, 63/);
 
   await mirx.button("Back").click();
   await mirx.page.getByRole("listbox", { name: "Lanes to pick" }).focus();
@@ -120,24 +117,19 @@ test("lanes are picked by touch", async (t) => {
   const mirx = await open(t, UNKNOWN, "s", { hasTouch: true, viewport: { width: 390, height: 720 } });
   for (const number of [5, 40]) await lane(mirx, number).tap();
   await mirx.button("Use these 2").tap();
-  await says(status(mirx), /^vcc now has lanes 5, 40/);
+  await says(mirx.waveStatus, /^vcc now has lanes 5, 40/);
 });
 
 test("the picker can be reached at every size, and is accessible", async (t) => {
   const mirx = await open(t, UNKNOWN, "s");
   await lane(mirx, 3).click();
-  await mirx.page.evaluate(axe.source);
-  for (const colorScheme of ["light", "dark"] as const) {
-    await mirx.page.emulateMedia({ colorScheme });
-    const { violations } = await mirx.page.evaluate(() => (window as unknown as { axe: typeof axe }).axe.run(".wave"));
-    assert.deepEqual(violations, []);
-  }
+  assert.deepEqual(await violations(mirx.page, ".wave"), []);
   assert.deepEqual(await faultsAtEachSize(mirx.page, "the picker"), []);
 });
 
 test("the wave's place stays in view when presenting starts", async (t) => {
   const mirx = await open(t, EXAMPLE, "s4b1s5", { viewport: { width: 960, height: 600 } });
-  await says(status(mirx), /Next: s_mov_b64 at line 17/);
+  await says(mirx.waveStatus, /Next: s_mov_b64 at line 17/);
   await mirx.button("Present").click();
   await mirx.page.locator("html[data-presenting]").waitFor();
   const isInView = (code: Element) => {
@@ -146,23 +138,23 @@ test("the wave's place stays in view when presenting starts", async (t) => {
   };
   await becomes(() => mirx.page.locator(".wave-code").evaluate(isInView), true);
   await mirx.page.keyboard.press("PageDown");
-  await says(status(mirx), /Next: v_add_u32 at line 19/);
+  await says(mirx.waveStatus, /Next: v_add_u32 at line 19/);
 });
 
 test("the wave plays by itself up to a choice, and lanes move only if motion is welcome", async (t) => {
   for (const reducedMotion of ["reduce", "no-preference"] as const) {
     const mirx = await open(t, UNKNOWN.replace("v_cmp", "s_nop 0\ns_nop 0\nv_cmp"), "", { reducedMotion });
     await mirx.button("Play").click();
-    await says(status(mirx), /Pick its lanes/);
+    await says(mirx.waveStatus, /Pick its lanes/);
     await becomes(() => mirx.button("Play").getAttribute("aria-disabled"), "true");
     const cell = strips(mirx).locator("i").first();
     const duration = await cell.evaluate((first) => getComputedStyle(first, "::before").transitionDuration);
     assert.equal(duration === "0s", reducedMotion === "reduce");
 
     await mirx.button("None").click();
-    await says(status(mirx), /^vcc now has no lane/);
+    await says(mirx.waveStatus, /^vcc now has no lane/);
     await mirx.page.locator(".wave-code").press("Space");
-    await says(status(mirx), /reached the end/);
+    await says(mirx.waveStatus, /reached the end/);
   }
 });
 
@@ -175,19 +167,19 @@ test("playing can be paused", async (t) => {
 
 test("a released link goes the way that it names, against the mask too", async (t) => {
   const mirx = await open(t, LOAD, "s2b0s");
-  await says(status(mirx), /Race: v_mov_b32 at line 7 read the old value of v2/);
+  await says(mirx.waveStatus, /Race: v_mov_b32 at line 7 read the old value of v2/);
   await mirx.button("Back").click();
-  await says(status(mirx), /^By its values, the wave would have gone to line 5/);
+  await says(mirx.waveStatus, /^By its values, the wave would have gone to line 5/);
 });
 
 test("Why follows the wait that stalls, and the focus stays in the stepper", async (t) => {
   const mirx = await open(t, LOAD.replace("s_cbranch_vccnz", "s_cbranch_scc1"), "s2");
   await mirx.button("Go to line 5").press("Enter");
-  await says(status(mirx), /^Stalled/);
+  await says(mirx.waveStatus, /^Stalled/);
   await says(mirx.why.locator(".pane-head"), /s_waitcnt.*line 5/);
   await becomes(focused(mirx), "Finish the oldest");
   await mirx.page.getByRole("group", { name: "vmcnt" }).getByRole("button").press("Enter");
-  await says(status(mirx), /has finished/);
+  await says(mirx.waveStatus, /has finished/);
   await becomes(focused(mirx), "Step");
 });
 
@@ -195,10 +187,10 @@ test("the caller's operations show only at the wait for them", async (t) => {
   const mirx = await visit(t, { address: "#example=function-entry" });
   const callers = () => mirx.page.locator(".wave-queue button", { hasText: "caller" }).count();
   await mirx.button("Wave").click();
-  await says(status(mirx), /^Next/);
+  await says(mirx.waveStatus, /^Next/);
   assert.equal(await callers(), 0);
   await mirx.button("Run").click();
-  await says(status(mirx), /waits for what its caller may have left/);
+  await says(mirx.waveStatus, /waits for what its caller may have left/);
   assert.notEqual(await callers(), 0);
   await mirx.button("Finish the oldest").click();
   await becomes(callers, 0);
@@ -210,11 +202,19 @@ test("a new text or another function starts the wave afresh, and typing does not
   await mirx.editor.press("ControlOrMeta+End");
   await mirx.page.keyboard.type("; more");
   await mirx.settled();
-  await says(status(mirx), /^Next: v_cmp_le_u32/);
+  await says(mirx.waveStatus, /^Next: v_cmp_le_u32/);
   await mirx.paste(kernels);
-  await says(status(mirx), /^Next: s_nop at line 4/);
+  await says(mirx.waveStatus, /^Next: s_nop at line 4/);
   await mirx.button("Step").click();
-  await says(status(mirx), /^Next: s_nop at line 5/);
+  await says(mirx.waveStatus, /^Next: s_nop at line 5/);
   await mirx.picker("Function").selectOption("two");
-  await says(status(mirx), /^Next: s_nop at line 9/);
+  await says(mirx.waveStatus, /^Next: s_nop at line 9/);
+});
+
+test("the example opens on its wave, and Why says what to do with that", async (t) => {
+  const mirx = await visit(t, { address: "#example=lanes" });
+  await says(mirx.audit, /No missing wait/);
+  await mirx.button("Step").click();
+  await says(mirx.waveStatus, /Next: v_cmp/);
+  await says(mirx.why, /Step or play the wave/);
 });

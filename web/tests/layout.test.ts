@@ -125,7 +125,7 @@ test("panes are resized by pointer and by key, keep their sizes, and can be rese
 
 test("the first screen says what mirx is, and has no error count or bit field", async (t) => {
   const mirx = await visit(t);
-  const audit = mirx.page.getByRole("region", { name: "Audit" });
+  const { audit } = mirx;
   await says(mirx.page.locator(".welcome"), /AMDGPU passes.*Paste MIR/);
   await says(audit, /No missing wait/);
   await says(mirx.why, /vmcnt\(1\)/);
@@ -159,4 +159,13 @@ test("the styles have both themes without light-dark()", async (t) => {
   assert.equal(await paper(), "rgb(255, 255, 255)");
   await page.emulateMedia({ colorScheme: "dark" });
   assert.equal(await paper(), "rgb(20, 23, 28)");
+});
+
+test("on a phone, the first screen has Play and the top of Why in sight", async (t) => {
+  const mirx = await visit(t, { viewport: { width: 390, height: 720 }, hasTouch: true });
+  await says(mirx.why, /vmcnt\(1\)/);
+  for (const part of [mirx.button("Play"), mirx.why.getByRole("heading", { name: "Why" })]) {
+    const box = await part.boundingBox();
+    assert.ok(box && box.y + box.height <= 720);
+  }
 });

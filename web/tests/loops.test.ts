@@ -64,3 +64,11 @@ test("a file of kernels opens on the one with the costliest loop, unless one has
   assert.equal(await mirx.functionName(), "racing");
   assert.equal(await mirx.page.locator(".costliest").count(), 0);
 });
+
+test("a long label does not push the cycles out of the line on the costliest loop", async (t) => {
+  const mirx = await visit(t);
+  await mirx.paste(`; gfx942\n${kernel("gemm_64x64x4_".repeat(12), LOAD)}`);
+  const line = mirx.page.locator(".costliest");
+  await says(line, /412 cycles a trip/);
+  assert.ok(await line.evaluate((words) => words.scrollWidth <= words.clientWidth));
+});

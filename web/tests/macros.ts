@@ -1,17 +1,10 @@
 // A kernel with macros and an included file, and how the tests hand files to the page.
 
+import { readFileSync } from "node:fs";
 import type { Visit } from "./driver";
 
-export const MACROS = `.macro PAD
-  s_nop 1
-  s_nop 2
-.endm
-.macro FETCH to
-  PAD
-  ds_read_b32 \\to, v0
-  v_not_b32_e32 v9, \\to
-.endm
-`;
+/** `PAD` is two sleeps, and `FETCH to` is `PAD`, a read of LDS into `to`, and its use with no wait. */
+export const MACROS = readFileSync("core/tests/forms/macros.inc", "utf8");
 
 /** The body starts at line 4. */
 export const kernel = (body: string, head = '.include "lib/macros.inc"') =>

@@ -26,5 +26,5 @@ test("after one visit the page, its engine, its examples and its lessons need no
   await mirx.choose("Examples", "A wait counted wrongly by hand");
   await says(mirx.editor, /s_waitcnt/);
   await mirx.page.goto(`${site.url}#lesson=${LESSON.name}`);
-  await says(mirx.page.getByRole("region", { name: "Lesson" }), new RegExp(LESSON.title));
+  await says(mirx.lesson, new RegExp(LESSON.title));
 });

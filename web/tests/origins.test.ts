@@ -21,10 +21,10 @@ test("a use is closed unless it has a finding, and opens and closes by mouse and
   await press(mirx, "ArrowUp");
   await says(mirx.selected, /PAD/);
   await press(mirx, "Enter");
-  const pad = ["open PAD", "s_nop 1", "s_nop 2"];
+  const pad = ["open PAD", "s_sleep 1", "s_sleep 2"];
   await becomes(listed(mirx), [...pad, "closed FETCH v1", "s_endpgm"]);
 
-  await mirx.page.getByRole("region", { name: "Audit" }).getByRole("listitem").getByRole("button", { name: "error" }).click();
+  await mirx.audit.getByRole("listitem").getByRole("button", { name: "error" }).click();
   await becomes(listed(mirx), [...pad, ...FETCH, "s_endpgm"]);
   await mirx.button("Recompute waits").click();
   await becomes(mirx.changes, ["inserted s_waitcnt"]);
@@ -35,15 +35,15 @@ test("a link opens the use that has its selection", async (t) => {
   const mirx = await visit(t);
   await drop(mirx, { "k.s": kernel("  PAD\n  PAD"), "macros.inc": MACROS });
   await mirx.row("PAD").last().click();
-  await mirx.row("s_nop 2").click();
+  await mirx.row("s_sleep 2").click();
   const reader = await visit(t, { address: await mirx.share() });
-  await becomes(listed(reader), ["closed PAD", "open PAD", "s_nop 1", "s_nop 2", "s_endpgm"]);
-  await says(reader.selected, /s_nop 2/);
+  await becomes(listed(reader), ["closed PAD", "open PAD", "s_sleep 1", "s_sleep 2", "s_endpgm"]);
+  await says(reader.selected, /s_sleep 2/);
 });
 
 test("a finding and a problem lead to their line in an included file, and to the use", async (t) => {
   const mirx = await visit(t);
-  await drop(mirx, { "k.s": kernel("  FETCH v1"), "macros.inc": MACROS.replace("s_nop 2", "v_what v0") });
+  await drop(mirx, { "k.s": kernel("  FETCH v1"), "macros.inc": MACROS.replace("s_sleep 2", "v_what v0") });
   await mirx.row("v_not_b32").click();
   await says(mirx.why.locator(".finding"), /Written at\s+lib\/macros.inc:8\s+in FETCH, from\s+line 4/);
   await mirx.why.getByRole("button", { name: "lib/macros.inc:8", exact: true }).click();
@@ -61,7 +61,7 @@ test("a fix in the body of a macro says that it is for all its uses", async (t) 
   await mirx.paste(kernel("  FETCH v1\n  FETCH v2", MACROS));
   await mirx.why.getByRole("button", { name: /in the body of FETCH, for all its uses/ }).click();
   await says(mirx.row("FETCH v2"), /5 instructions/);
-  await says(mirx.page.getByRole("region", { name: "Audit" }), /No missing wait/);
+  await says(mirx.audit, /No missing wait/);
 });
 
 test("of 100,000 expanded instructions, only those on screen are in the document", async (t) => {
@@ -73,6 +73,6 @@ test("of 100,000 expanded instructions, only those on screen are in the document
   await mirx.diff.evaluate((diff) => diff.scrollTo(0, diff.scrollHeight));
   await mirx.row("s_endpgm").waitFor();
   await mirx.row("PAD").last().click();
-  await mirx.row("s_nop 2").waitFor();
+  await mirx.row("s_sleep 2").waitFor();
   assert.ok((await listed(mirx)()).length < 100);
 });

@@ -33,14 +33,8 @@ same-code
 ${ANSWER}\`\`\`
 `;
 
-const sheet = ({ page }: Visit) => page.getByRole("region", { name: "Lesson" });
 const alert = ({ page }: Visit) => page.getByRole("alert");
 const solved = ({ page }: Visit) => page.locator(".lesson-entry", { has: page.getByRole("img", { name: "solved" }) });
-
-async function check(mirx: Visit, verdict: RegExp) {
-  await mirx.button("Check").click();
-  await says(sheet(mirx).getByRole("status"), verdict);
-}
 
 async function copiedLink(mirx: Visit) {
   await mirx.button("Copy its link").click();
@@ -53,20 +47,20 @@ test("a lesson opens from a file, travels in a link, and keeps a student's work"
   const chooser = lecturer.page.waitForEvent("filechooser");
   await lecturer.choose("Lessons", "Open a lesson's file");
   await (await chooser).setFiles({ name: "week3.md", mimeType: "text/markdown", buffer: Buffer.from(LESSON) });
-  await says(sheet(lecturer), /not part of mirx\s+Week 3: LDS\s+Reads of LDS count on another counter/);
+  await says(lecturer.lesson, /not part of mirx\s+Week 3: LDS\s+Reads of LDS count on another counter/);
   await lecturer.page.reload();
-  await check(lecturer, /Not yet/);
+  await lecturer.check(/Not yet/);
   await lecturer.paste(ANSWER);
-  await check(lecturer, /Solved/);
+  await lecturer.check(/Solved/);
   const address = await copiedLink(lecturer);
 
   const student = await visit(t, { address });
-  await says(sheet(student), /Week 3: LDS/);
+  await says(student.lesson, /Week 3: LDS/);
   assert.equal(await shownText(student), START);
   await student.paste(`${ANSWER}; mine`);
-  await check(student, /Solved/);
+  await student.check(/Solved/);
   await student.page.reload();
-  await says(sheet(student), /Week 3: LDS/);
+  await says(student.lesson, /Week 3: LDS/);
   await says(student.editor, /; mine/);
 
   const elsewhere = async () => {
@@ -83,20 +77,20 @@ test("a lesson opens from a file, travels in a link, and keeps a student's work"
   await says(student.editor, /; mine/);
 
   const marker = await visit(t, { address: await student.share() });
-  await check(marker, /Solved/);
+  await marker.check(/Solved/);
 });
 
 test("CRLF, a BOM and mended prose make no other lesson of a file, but another exercise does", async (t) => {
   const mirx = await visit(t);
   await drop(mirx, { "week3.md": LESSON });
-  await says(sheet(mirx), /Week 3/);
+  await says(mirx.lesson, /Week 3/);
   await append(mirx, "; mine");
   await saved(mirx);
   await drop(mirx, { "week3.txt": `\uFEFF${LESSON.replace("*another*", "a second").replaceAll("\n", "\r\n")}` });
-  await says(sheet(mirx), /a second counter/);
+  await says(mirx.lesson, /a second counter/);
   assert.equal(await shownText(mirx), `${START}; mine`);
   await mirx.page.reload();
-  await says(sheet(mirx), /a second counter/);
+  await says(mirx.lesson, /a second counter/);
   await drop(mirx, { "week3.md": LESSON.replaceAll("v1, 1,", "v1, 2,") });
   await becomes(() => shownText(mirx), START.replace("v1, 1,", "v1, 2,"));
   assert.equal(await alert(mirx).count(), 0);
@@ -119,18 +113,18 @@ test("a faulty lesson is refused at its line, and what is open stays open", asyn
     await drop(mirx, { "week3.md": LESSON.replace(old, faulty).replaceAll("\n", "\r\n") });
     await says(alert(mirx), new RegExp(`week3.md, ${message.source}`));
   }
-  await says(sheet(mirx), /Counting in order/);
+  await says(mirx.lesson, /Counting in order/);
 
   await drop(mirx, { "week3.md": LESSON.replace("lgkmcnt", "vmcnt") });
   await says(alert(mirx), /line 17: the solution does not meet this goal.*the wait at line 26/);
-  await says(sheet(mirx), /Week 3/);
+  await says(mirx.lesson, /Week 3/);
 });
 
 test("Markdown that is no lesson is read for its code", async (t) => {
   const mirx = await visit(t);
   await drop(mirx, { "report.md": `# It hangs\n\n\`\`\`asm\n${START}\`\`\`\n` });
   await mirx.row("ds_read_b32").waitFor();
-  assert.equal(await sheet(mirx).count(), 0);
+  assert.equal(await mirx.lesson.count(), 0);
 });
 
 test("a lesson has no markup, no images and no links but https", async (t) => {
@@ -146,9 +140,9 @@ test("a lesson has no markup, no images and no links but https", async (t) => {
   const author = await visit(t);
   await drop(author, { "a.md": LESSON.replace("Week 3", "<img id=injected>").replace("Wait for the read.", hostile) });
   const mirx = await visit(t, { address: await copiedLink(author) });
-  await says(sheet(mirx), /<img id=injected>: LDS[^]*<img src=x id=injected>[^]*!\[picture\]/);
+  await says(mirx.lesson, /<img id=injected>: LDS[^]*<img src=x id=injected>[^]*!\[picture\]/);
   assert.equal(await mirx.page.locator("#injected, .lesson :is(img, script)").count(), 0);
-  const links = await sheet(mirx).locator("a").evaluateAll((all) => all.map((it) => [it.getAttribute("href"), it.getAttribute("rel")]));
+  const links = await mirx.lesson.locator("a").evaluateAll((all) => all.map((it) => [it.getAttribute("href"), it.getAttribute("rel")]));
   assert.deepEqual(links, [["https://example.org/isa", "noopener noreferrer"]]);
 });
 
@@ -156,13 +150,13 @@ test("a lesson cannot pass for a built-in one, or mark it solved", async (t) => 
   const mirx = await visit(t);
   const namesake = LESSON.replace("Week 3: LDS", "Counting in order");
   await drop(mirx, { "02-counting.md": namesake });
-  await says(sheet(mirx), /^From a file or a link/);
+  await says(mirx.lesson, /^From a file or a link/);
   await mirx.paste(ANSWER);
-  await check(mirx, /Solved/);
+  await mirx.check(/Solved/);
 
   await mirx.page.goto(mirx.page.url() + link({ view: { lesson: "counting", "lesson-file": namesake } }, ANSWER));
-  await says(sheet(mirx), /^Lesson 2 of[^]*does not name a load/);
-  await check(mirx, /Not yet/);
+  await says(mirx.lesson, /^Lesson 2 of[^]*does not name a load/);
+  await mirx.check(/Not yet/);
   await mirx.button("Lessons").click();
   await becomes(() => solved(mirx).allInnerTexts(), ["Counting in order"]);
 

@@ -150,3 +150,16 @@ test("a log of one pass does not say `1 passes`", async (t) => {
   await mirx.paste(dump("Before", 1) + dump("After", 2));
   await becomes(() => mirx.page.getByRole("searchbox", { name: "Find a pass" }).getAttribute("placeholder"), "Find a pass");
 });
+
+test("Why and the wave write tuples as the diff does", async (t) => {
+  const mirx = await visit(t);
+  const load = `${tuple(4, 4)} = GLOBAL_LOAD_DWORDX4 $vgpr0_vgpr1, 0, 0, implicit $exec`;
+  await mirx.paste(run("gfx942", WAITS) + mir("wide", `${load}\nS_ENDPGM 0, implicit ${tuple(4, 4)}`));
+  await says(mirx.why.locator("h3").first(), /\$vgpr4_vgpr5_vgpr6_vgpr7/);
+  await mirx.page.getByRole("checkbox", { name: "Short tuples" }).check();
+  await says(mirx.why.locator("h3").first(), /v\[4:7\]/);
+  await mirx.button("Wave").click();
+  await mirx.button("Step").click();
+  await says(mirx.page.locator(".unwritten"), /v\[4:7\]/);
+  assert.doesNotMatch(await mirx.page.locator(".wave").innerText(), /_vgpr/);
+});

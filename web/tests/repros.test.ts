@@ -30,9 +30,12 @@ test("a pasted test picks its GPU by RUN line, and marks each CHECK line", async
   await says(strip(mirx), /2 checks passed/);
   await becomes(marks(mirx), ["passed", "passed", "passed"]);
 
+  const top = async () => (await mirx.page.locator(".input-pane .editor").boundingBox())?.y;
+  const whilePassing = await top();
   await runLine(mirx).selectOption("1");
   await becomes(() => mirx.picker("GPU").inputValue(), "gfx1030");
-  await says(strip(mirx), /Line 6 NEW: not found[^]*S_WAITCNT 16241/);
+  await says(mirx.page.getByRole("list", { name: "Failed checks" }), /Line 6 NEW: not found[^]*S_WAITCNT 16241/);
+  assert.equal(await top(), whilePassing);
   await becomes(marks(mirx), ["failed", "failed", "skipped"]);
   await mirx.button("Line 6").click();
   assert.equal(await mirx.page.evaluate(() => getSelection()?.anchorNode?.textContent), "# NEW: S_WAITCNT 3953");

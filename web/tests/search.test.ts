@@ -54,8 +54,8 @@ test("a match in a fold or in a closed use is brought out", async (t) => {
   await fold.uncheck();
   await mirx.paste(kernel("  s_sleep 1\n  PAD", MACROS));
   await becomes(listed(mirx), ["s_sleep 1", "closed PAD", "s_endpgm"]);
-  await find(mirx, mirx.diff, "nop 2");
-  await says(mirx.selected, /s_nop 2/);
+  await find(mirx, mirx.diff, "sleep 2");
+  await says(mirx.selected, /s_sleep 2/);
   await becomes(tally(mirx), "1 of 1");
 });
 
@@ -118,4 +118,22 @@ test("Ctrl+F goes by the focus, and is the browser's own in Why", async (t) => {
   await mirx.button("Output").click();
   await mirx.page.getByRole("textbox", { name: "Output" }).waitFor();
   await opens(mirx.button("Output"), "Find in Output");
+});
+
+test("the diff's search leads to the other functions that match, also in what their macros give", async (t) => {
+  const mirx = await visit(t);
+  const others = "plain:\n  s_sleep 9\n  s_endpgm\nfetching:\n  s_sleep 9\n  FETCH v1\n  s_endpgm\n";
+  await mirx.paste(kernel("  s_barrier", MACROS) + others);
+  await mirx.picker("Function").selectOption("k");
+  const elsewhere = mirx.page.locator(".elsewhere");
+  await find(mirx, mirx.diff, "s_barrier");
+  await says(elsewhere, /No other function has a match/);
+  await find(mirx, mirx.diff, "ds_read");
+  await becomes(tally(mirx), "No match");
+  await becomes(() => elsewhere.getByRole("button").allInnerTexts(), ["fetching"]);
+
+  await elsewhere.getByRole("button").click();
+  await says(mirx.selected, /ds_read_b32 v1/);
+  await becomes(tally(mirx), "1 of 1");
+  assert.deepEqual([await mirx.functionName(), await focused(mirx)()], ["fetching", "Find in the diff"]);
 });

@@ -28,27 +28,26 @@ body: |
 `;
 const use = "$vgpr3 = V_MOV_B32_e32 $vgpr2, implicit $exec";
 
-const panel = (mirx: Visit) => mirx.page.getByRole("region", { name: "Audit" });
 const result = (mirx: Visit) => mirx.page.getByRole("region", { name: "Result" });
-const ticks = (mirx: Visit) => () => panel(mirx).locator(".fine").count();
+const ticks = (mirx: Visit) => () => mirx.audit.locator(".fine").count();
 const options = (mirx: Visit) => () => mirx.picker("Function").locator("option").allTextContents();
 
 test("a file opens on its function with an error, and has a tick only once no function has one", async (t) => {
   const mirx = await visit(t);
   await mirx.paste(target + kernel("a", 1) + kernel("b", 1) + kernel("c", 2));
   assert.equal(await mirx.functionName(), "c");
-  await says(panel(mirx), /1 error in 1 of 3 functions/);
+  await says(mirx.audit, /1 error in 1 of 3 functions/);
   await says(mirx.selected, /v_not_b32/);
   await becomes(options(mirx), ["a", "b", "c · ✗1"]);
 
   await mirx.picker("Function").selectOption("a");
-  await says(panel(mirx), /This function has no missing wait/);
-  await says(panel(mirx), /1 error in 1 of 3 functions/);
+  await says(mirx.audit, /This function has no missing wait/);
+  await says(mirx.audit, /1 error in 1 of 3 functions/);
   assert.equal(await ticks(mirx)(), 0);
 
-  await panel(mirx).getByRole("button", { name: "c", exact: true }).click();
+  await mirx.audit.getByRole("button", { name: "c", exact: true }).click();
   await mirx.button("Change the wait to vmcnt(1)").click();
-  await says(panel(mirx), /no error in 3 functions/);
+  await says(mirx.audit, /no error in 3 functions/);
   await becomes(ticks(mirx), 2);
   assert.equal(await mirx.functionName(), "c");
 });
@@ -64,10 +63,10 @@ test("a file opens on its first function that changes", async (t) => {
 test("skipped text is a finding, and the audit is incomplete", async (t) => {
   const mirx = await visit(t);
   await mirx.paste(target + kernel("k", 0, "  what now?\n"));
-  await says(panel(mirx).locator(".pane-head"), /incomplete/);
-  await says(panel(mirx).getByRole("listitem"), /^Line 6 /);
+  await says(mirx.audit.locator(".pane-head"), /incomplete/);
+  await says(mirx.audit.getByRole("listitem"), /^Line 6 /);
   assert.equal(await ticks(mirx)(), 0);
-  assert.doesNotMatch(await panel(mirx).innerText(), /No missing wait|stricter/);
+  assert.doesNotMatch(await mirx.audit.innerText(), /No missing wait|stricter/);
 });
 
 test("Changes only keeps the row of a finding", async (t) => {
@@ -118,4 +117,17 @@ test("an error is shown over the last diff, and the GPU and the passes stay", as
   const passes = await mirx.page.getByRole("navigation", { name: "Passes" }).innerText();
   assert.match(passes, /not run/);
   assert.doesNotMatch(passes, /no change/);
+});
+
+test("a summary of many functions is one line, which steps through them", async (t) => {
+  const mirx = await visit(t);
+  const name = (number: number) => `a_rather_long_name_${number}`;
+  await mirx.paste(Array.from({ length: 9 }, (_, at) => mir(name(at), at === 1 ? "S_NOP 0" : use)).join(""));
+  const summary = result(mirx).locator(".summary");
+  await says(summary, /changes in 8 of 9 functions/);
+  assert.ok(((await summary.boundingBox())?.height ?? Infinity) < 30);
+  for (const [way, number] of [["next", 2], ["previous", 0], ["previous", 8]] as const) {
+    await summary.getByRole("button", { name: way }).click();
+    await becomes(mirx.functionName, name(number));
+  }
 });

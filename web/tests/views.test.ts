@@ -1,3 +1,5 @@
+// Two GPUs, the graph and the calculator.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { becomes, eventually, says, visit } from "./driver";
@@ -25,11 +27,11 @@ body: |
 `;
 
 test("two GPUs line up their waits, and a permalink restores the pair", async (t) => {
-  const opened = await visit(t);
-  await opened.paste(LOOP);
-  await opened.button("Two GPUs").click();
-  await opened.page.getByRole("combobox", { name: "Compare with" }).selectOption("gfx1100");
-  const again = await visit(t, { address: await opened.share() });
+  const mirx = await visit(t);
+  await mirx.paste(LOOP);
+  await mirx.button("Two GPUs").click();
+  await mirx.page.getByRole("combobox", { name: "Compare with" }).selectOption("gfx1100");
+  const again = await visit(t, { address: await mirx.share() });
   const differing = again.page.locator(".paired .differs");
   await says(differing.first(), /vmcnt\(1\)[^]*vmcnt\(0\)/);
   await says(differing.nth(1), /V_MAC_F32_e32[^]*not on gfx1100/);
@@ -49,32 +51,32 @@ test("on a phone, and with Changes only, a block of the graph leads to its rows 
   const first = mir("chain", "$vgpr2 = DS_READ_B32_gfx9 undef $vgpr0, 0, 0, implicit $exec\nS_NOP 0, implicit $vgpr2");
   const text = run("gfx900", WAITS) + first.replace("...", `${blocks}    S_ENDPGM 0\n...`);
   const viewport = { width: 390, height: 720 };
-  const opened = await visit(t, { viewport, address: link({ view: { view: "graph", fold: "1" } }, text) });
-  await opened.page.getByRole("button", { name: /^bb\.25/ }).press("Enter");
-  await says(opened.selected, /bb\.25/);
+  const mirx = await visit(t, { viewport, address: link({ view: { view: "graph", fold: "1" } }, text) });
+  await mirx.page.getByRole("button", { name: /^bb\.25/ }).press("Enter");
+  await says(mirx.selected, /bb\.25/);
   await eventually(async () => {
-    const row = await opened.row("S_SLEEP 25").boundingBox();
+    const row = await mirx.row("S_SLEEP 25").boundingBox();
     assert.ok(row && row.y > 0 && row.y + row.height < viewport.height);
   });
-  assert.ok(await opened.diff.evaluate((diff) => diff === document.activeElement));
+  assert.ok(await mirx.diff.evaluate((diff) => diff === document.activeElement));
 });
 
 test("the graph shows loops, changes and what is in flight", async (t) => {
-  const opened = await visit(t);
-  await opened.paste(LOOP);
-  await opened.button("Graph").click();
-  const blocks = opened.page.getByRole("region", { name: "Control flow" }).getByRole("listitem");
+  const mirx = await visit(t);
+  await mirx.paste(LOOP);
+  await mirx.button("Graph").click();
+  const blocks = mirx.page.getByRole("region", { name: "Control flow" }).getByRole("listitem");
   await says(blocks.first(), /\+1[^]*vmcnt: GLOBAL_STORE_DWORD/);
   await says(blocks.nth(1), /loop header[^]*to bb\.1, bb\.2[^]*lgkmcnt: \$sgpr4/);
   await blocks.nth(1).getByRole("button").click();
-  await says(opened.selected, /bb\.1/);
+  await says(mirx.selected, /bb\.1/);
 });
 
 test("the calculator goes both ways on each generation", async (t) => {
-  const opened = await visit(t);
-  await opened.button("Calculator").click();
-  const question = opened.page.getByLabel("Immediate or counts");
-  const generation = (name: string) => opened.page.locator(".calculator section").filter({ hasText: name });
+  const mirx = await visit(t);
+  await mirx.button("Calculator").click();
+  const question = mirx.page.getByLabel("Immediate or counts");
+  const generation = (name: string) => mirx.page.locator(".calculator section").filter({ hasText: name });
   await question.fill("49279");
   await says(generation("gfx9"), /s_waitcnt lgkmcnt\(0\)/);
   await question.fill("vmcnt(1)");
@@ -84,12 +86,12 @@ test("the calculator goes both ways on each generation", async (t) => {
 });
 
 test("hovering or selecting an instruction gives its kind, counters and latency", async (t) => {
-  const opened = await visit(t);
-  await opened.paste(LOOP);
+  const mirx = await visit(t);
+  await mirx.paste(LOOP);
   const facts = "Global memory load · counts on vmcnt · latency 80 in LLVM's model of gfx900";
-  const code = opened.row("GLOBAL_LOAD_DWORD").locator("code");
+  const code = mirx.row("GLOBAL_LOAD_DWORD").locator("code");
   await code.hover();
   await becomes(() => code.getAttribute("title"), facts);
   await code.click();
-  await becomes(() => opened.page.locator(".facts").innerText(), facts);
+  await becomes(() => mirx.page.locator(".facts").innerText(), facts);
 });
