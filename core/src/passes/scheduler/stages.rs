@@ -15,6 +15,7 @@ use super::region::{Item, Region};
 use super::report::History;
 use super::{LOST_ORDER, flags, list, order};
 use crate::ir::{BlockId, Editor, Function, InstId};
+use crate::progress::{Milestone, Nth};
 use crate::target::PhysReg;
 
 /// How far the limits are lowered for the error of the estimate, and how much further in the unclustered stage.
@@ -118,6 +119,7 @@ impl<'a, 'b> Scheduler<'a, 'b> {
         if !self.is_scheduled(at) {
             return;
         }
+        self.editor.monitor.reach(Milestone::Region(Nth::new(at, self.regions.len())));
         let (function, info, explain): (&Function, _, _) = (self.editor, self.info, self.editor.explains());
         let (region, state, target_occupancy) = (&self.regions[at], &mut self.states[at], self.target_occupancy);
         let has_igroup_lp = info.strategy != Strategy::MaxMemoryClause

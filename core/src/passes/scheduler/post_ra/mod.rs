@@ -21,6 +21,7 @@ use super::{LOST_ORDER, order, report, warn_of_directives};
 use crate::hazards::Recognizer;
 use crate::ir::{Diagnostic, Editor, Function, RegFlags, Span};
 use crate::passes::Context;
+use crate::progress::{Milestone, Nth};
 use crate::target::Model;
 use kills::Kills;
 
@@ -46,6 +47,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     // back only at the end of the function.
     let mut clustered = true;
     for block in editor.blocks() {
+        editor.monitor.reach(Milestone::Region(Nth::new(block.index(), editor.block_count())));
         for region in region::split(editor, block).iter().rev().filter(|region| region.items.len() > 1) {
             clustered &= !region.items.iter().any(|item| overrides_clusters(&editor[item.id]));
             schedule_region(editor, &info, &hazards, region, clustered);
