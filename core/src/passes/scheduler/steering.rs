@@ -33,6 +33,9 @@ pub struct Steering {
 /// By node.
 pub fn steering(dag: &ScheduleDag) -> Vec<Steering> {
     let mut all = vec![Steering::default(); dag.exit];
+    if dag.pipelines.is_empty() {
+        return all;
+    }
     for groups in &dag.pipelines {
         for (number, group) in (1..).zip(groups) {
             let directive = &dag.nodes[group.directive];

@@ -65,9 +65,9 @@ impl Lanes {
 #[derive(Default)]
 struct Unit {
     /// The node and its operand. With no operand, the value is needed after the region.
-    reads: Vec<(usize, Option<usize>)>,
+    reads: SmallVec<[(usize, Option<usize>); 2]>,
     /// The nearest definition whose value is used, if any, and then the dead ones above it.
-    writes: Vec<(usize, RegOperand)>,
+    writes: SmallVec<[(usize, RegOperand); 1]>,
 }
 
 fn register_operands(inst: &Inst) -> impl Iterator<Item = (usize, &RegOperand)> + Clone {

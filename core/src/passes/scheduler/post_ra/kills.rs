@@ -48,6 +48,21 @@ fn callee_saved_mask<'a>(function: &'a Function, info: &FunctionInfo) -> &'a str
     function.properties.get("calleeSavedRegisters").unwrap_or(by_convention)
 }
 
+fn register_read(operand: &Operand) -> Option<PhysReg> {
+    operand.reg().filter(|operand| operand.reads())?.reg.phys()
+}
+
+/// LLVM clears every flag of a scheduled instruction. Those that [`Kills::update`] sets anew are left to it here, since
+/// an instruction that is written to is no longer shared with the version before.
+pub fn clear_stale(editor: &mut Editor<Reason>, head: InstId) {
+    let is_marked = editor[head].opcode == op::BUNDLE || editor.bundle(head).nth(1).is_none();
+    for index in 0..editor[head].operands.len() {
+        if !is_marked || register_read(&editor[head].operands[index]).is_none() {
+            editor.set_liveness(head, index, RegFlags::KILLED, false);
+        }
+    }
+}
+
 impl<'a> Kills<'a> {
     pub fn new(function: &Function, info: &'a FunctionInfo<'a>) -> Self {
         let mut is_read = vec![false; PhysReg::UNIT_COUNT];
@@ -118,8 +133,7 @@ impl<'a> Kills<'a> {
 
     fn mark(&mut self, editor: &mut Editor<Reason>, id: InstId, makes_live: bool) {
         for index in 0..editor[id].operands.len() {
-            let read = editor[id].operands[index].reg().filter(|operand| operand.reads());
-            let Some(reg) = read.and_then(|read| read.reg.phys()) else { continue };
+            let Some(reg) = register_read(&editor[id].operands[index]) else { continue };
             let is_last = !reg.units().any(|unit| self.live[usize::from(unit)]);
             editor.set_liveness(id, index, RegFlags::KILLED, is_last && !self.info.budget.reserves(reg));
             if makes_live {

@@ -19,7 +19,7 @@ use super::reason::Reason;
 use super::region::{self, Region};
 use super::{LOST_ORDER, order, report, warn_of_directives};
 use crate::hazards::Recognizer;
-use crate::ir::{Diagnostic, Editor, Function, RegFlags, Span};
+use crate::ir::{Diagnostic, Editor, Function, Span};
 use crate::passes::Context;
 use crate::progress::{Milestone, Nth};
 use crate::target::Model;
@@ -79,11 +79,7 @@ fn schedule_region(
         editor.note(id, || Reason::Issued(Box::new(issue)));
     }
     report::note_unscheduled(editor, &items);
-    for item in region.scheduled() {
-        for index in 0..editor[item.id].operands.len() {
-            editor.set_liveness(item.id, index, RegFlags::KILLED, false);
-        }
-    }
+    region.scheduled().for_each(|item| kills::clear_stale(editor, item.id));
     if let Some(id) = misordered {
         editor.warn(id, LOST_ORDER);
     }
