@@ -6,6 +6,7 @@ pub mod gaps;
 mod hazards;
 pub mod offsets;
 pub mod question;
+pub mod recorder;
 mod words;
 pub mod written;
 

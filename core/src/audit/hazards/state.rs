@@ -74,6 +74,8 @@ impl State {
         for open in &arriving.open {
             grew |= self.add(open.key, open.distance, || Open { trail: enter(open.trail), ..*open });
         }
+        // Each block keeps one.
+        self.open.shrink_to_fit();
         grew
     }
 }
