@@ -59,20 +59,25 @@ pub enum LiteralWidth {
     Bits64,
 }
 
-/// What few instructions have.
+/// What assembly, or the comment in a dump, says of an instruction besides its operands.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Rare {
-    /// The opcode as written, where LLVM 22 does not know it or calls it something else.
-    pub name: Option<Text>,
-    /// The whole instruction as written, for assembly.
+pub struct Written {
+    /// The whole instruction, for assembly.
     pub spelling: Option<Text>,
     /// The immediate of the wait that `spelling` shows. Once a pass changes it, the spelling is stale.
     pub spelled_count: Option<i64>,
     /// For assembly that a macro, an include or a repetition gave. [`Inst::line`] is then the outermost use of a macro
     /// or an include.
     pub expansion: Option<Origin>,
-    /// For assembly, from `.loc`; for a dump, from the instruction's comment.
+    /// For assembly, from `.loc`.
     pub location: Option<SourceLocation>,
+}
+
+/// What few instructions have.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Rare {
+    /// The opcode as written, where LLVM 22 does not know it or calls it something else.
+    pub name: Option<Text>,
     /// The purpose of each operand, by position, where that differs from the opcode's table.
     pub slots: Option<Vec<Slot>>,
     pub forced_literals: Vec<ForcedLiteral>,
@@ -95,7 +100,7 @@ pub struct Inst {
     pub line: u32,
     /// The instruction on whose account a pass inserted this one.
     pub origin: Option<InstId>,
-    /// Shared with the copies that each pass and each audit work on.
+    pub written: Option<Box<Written>>,
     pub rare: Option<Arc<Rare>>,
 }
 
@@ -116,6 +121,7 @@ impl Inst {
             in_bundle: false,
             line: 0,
             origin: None,
+            written: None,
             rare: None,
         }
     }
@@ -148,31 +154,31 @@ impl Inst {
     pub fn rebuild(&mut self, opcode: Opcode, operands: impl IntoIterator<Item = Operand>) {
         let Self { in_bundle, line, origin, .. } = *self;
         let debug_location = self.debug_location.take();
-        let location = self.rare.take().and_then(|rare| rare.location.clone());
-        let rare = location.is_some().then(|| Arc::new(Rare { location, ..Rare::default() }));
-        *self = Self { debug_location, in_bundle, line, origin, rare, ..Self::new(opcode, operands) };
+        let location = self.written.take().and_then(|written| written.location);
+        let written = location.is_some().then(|| Box::new(Written { location, ..Written::default() }));
+        *self = Self { debug_location, in_bundle, line, origin, written, ..Self::new(opcode, operands) };
     }
 
     /// Where in a macro or an included file it is written, if it comes from one.
     pub fn expansion(&self) -> Option<&Origin> {
-        self.rare.as_ref()?.expansion.as_ref()
+        self.written.as_ref()?.expansion.as_ref()
     }
 
     /// The whole instruction as written, for assembly.
     pub fn spelling(&self) -> Option<&str> {
-        self.rare.as_ref()?.spelling.as_deref()
+        self.written.as_ref()?.spelling.as_deref()
     }
 
     /// From now on it is printed from its operands.
     pub fn forget_spelling(&mut self) {
-        if let Some(rare) = self.rare_if_any_mut() {
-            rare.spelling = None;
+        if let Some(written) = &mut self.written {
+            written.spelling = None;
         }
     }
 
     /// Says which immediate the spelling of a wait stands for.
     pub fn set_spelled_count(&mut self, count: Option<i64>) {
-        self.rare_mut().spelled_count = count;
+        self.written.get_or_insert_default().spelled_count = count;
     }
 
     /// The opcode as written, where LLVM 22 does not know it or calls it something else.

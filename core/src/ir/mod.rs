@@ -23,7 +23,7 @@ pub use dialect::{Assembly, Dialect, Distances};
 pub use editor::Editor;
 pub(crate) use function::index_by;
 pub use function::{Function, StackObject, VirtInfo};
-pub use inst::{ForcedLiteral, Inst, InstFlags, LiteralWidth, Slot};
+pub use inst::{ForcedLiteral, Inst, InstFlags, LiteralWidth, Slot, Written};
 pub use layout::{BlockKey, InstId, Position};
 pub use log::{Action, Entry, Log};
 pub use memory::{AddressSpace, MemFlags, MemOperand, MemSize, Ordering, Pointer};

@@ -10,7 +10,7 @@ const MOST_INSERTED: usize = 16;
 /// An inserted instruction with no location of its own has that of the one it is there for.
 pub fn of_inst(ir: &Facts, function: &Function, id: InstId) -> Option<SourceLocation> {
     let own = |inst: &Inst| {
-        let written = inst.rare.as_ref().and_then(|rare| rare.location.clone());
+        let written = inst.written.as_ref().and_then(|written| written.location.clone());
         written.or_else(|| of_node(ir, inst.debug_location.as_ref()?))
     };
     let inst = &function[id];
@@ -19,7 +19,7 @@ pub fn of_inst(ir: &Facts, function: &Function, id: InstId) -> Option<SourceLoca
     }
     // An inserted wait has no origin, but it has the input line of the instruction that it stands before.
     let following = function.insts_after(id).map(|id| &function[id]).take(MOST_INSERTED);
-    let mut served = following.take_while(|next| inst.rare.is_none() && next.line == inst.line);
+    let mut served = following.take_while(|next| inst.written.is_none() && next.line == inst.line);
     own(inst).or_else(|| own(&function[inst.origin?])).or_else(|| served.find_map(own))
 }
 

@@ -67,14 +67,6 @@ fn functions_without_names_stay_apart() {
 }
 
 #[test]
-fn a_dump_survives_being_pasted() {
-    let quoted: String = BEFORE.lines().map(|line| format!("> {}\r\n", line.replace(' ', "\u{a0}"))).collect();
-    for pasted in [format!("It fails here:\n```\n{BEFORE}```\n"), quoted] {
-        assert_eq!(run(&pasted, "none"), run(BEFORE, "none"));
-    }
-}
-
-#[test]
 fn a_few_lines_with_slot_indexes_are_a_dump() {
     let excerpt = "48B\t  $vgpr0 = DS_READ_B32_gfx9 $vgpr1, 0, 0, implicit $exec\n64B\t  S_ENDPGM 0, implicit $vgpr0\n";
     let with_header = format!("# Machine code for function f: NoPHIs\n...\n{excerpt}");

@@ -1,6 +1,8 @@
 //! Rows, reasons and findings name the line of source code, in each form of input.
 
-use mirx_core::explore::{Explorer, Frame, Input, LlcCommand, RowKind, Settings, SourceLine};
+use mirx_core::explore::{Explorer, Frame, Input, LlcCommand, RowKind, SourceLine};
+
+use crate::explorer::with_flags;
 
 const ASSEMBLY: &str = r#".amdgcn_target "amdgcn-amd-amdhsa--gfx942"
 .file 1 "/home" "src/sum.hip"
@@ -42,10 +44,9 @@ bb.0.entry:
 # End machine code for function k.
 ";
 
-fn opened(text: &str, flags: &[&str]) -> Explorer {
-    let (mut explorer, mut settings) = (Explorer::new(Input::new(text)), Settings::default());
-    settings.flags = Some(flags.iter().map(ToString::to_string).collect());
-    explorer.run(&settings);
+fn opened(text: &str, flags: &str) -> Explorer {
+    let mut explorer = Explorer::new(Input::new(text));
+    explorer.run(&with_flags(flags));
     explorer
 }
 
@@ -57,7 +58,7 @@ fn sources(explorer: &Explorer) -> Vec<String> {
 #[test]
 fn an_inserted_wait_has_the_line_that_needs_it_and_its_reason_names_the_load() {
     for text in [ASSEMBLY, MIR, DUMP] {
-        let explorer = opened(text, &["-mcpu=gfx942", "-run-pass=si-insert-waitcnts"]);
+        let explorer = opened(text, "-mcpu=gfx942 -run-pass=si-insert-waitcnts");
         assert_eq!(sources(&explorer), ["src/sum.hip:7:12", "src/sum.hip:9:3", "src/sum.hip:9:3", ""], "{text}");
         let why = explorer.explain(Frame::default(), explorer.first_change().unwrap()).unwrap();
         let headline: String = why.sections[0].headline.iter().map(ToString::to_string).collect();
@@ -67,14 +68,14 @@ fn an_inserted_wait_has_the_line_that_needs_it_and_its_reason_names_the_load() {
 
 #[test]
 fn the_rows_of_a_log_have_their_lines() {
-    let explorer = opened(&DUMP.repeat(2), &["-mcpu=gfx942"]);
+    let explorer = opened(&DUMP.repeat(2), "-mcpu=gfx942");
     assert_eq!(sources(&explorer), ["src/sum.hip:7:12", "src/sum.hip:9:3", ""]);
 }
 
 #[test]
 fn a_finding_has_the_lines_of_both_its_ends() {
     for text in [ASSEMBLY, MIR, DUMP] {
-        let audit = LlcCommand::parse(&["-mcpu=gfx942".to_owned()]).unwrap().audit(text);
+        let audit = LlcCommand::parse(&["-mcpu=gfx942"]).unwrap().audit(text);
         let race = audit.findings.iter().find(|finding| finding.producer.is_some()).unwrap();
         let ends = [&race.row, race.producer.as_ref().unwrap()].map(|row| row.source.as_ref().unwrap().to_string());
         assert_eq!(ends, ["sum.hip:9", "sum.hip:7"], "{text}");

@@ -1,6 +1,9 @@
 //! What is said of a wait or a nop that the text has. What LLVM would write is llc 22's, for the same code as MIR.
 
-use mirx_core::explore::{Explanation, Explorer, Frame, Input, LlcCommand, Part, Settings};
+use mirx_core::explore::{Explanation, Explorer, Frame, Input, LlcCommand};
+
+use crate::comparisons;
+use crate::explorer::with_flags;
 
 fn kernel(gpu: &str, body: &str) -> String {
     format!(".amdgcn_target \"amdgcn-amd-amdhsa--{gpu}\"\nk:\n{body}\ns_endpgm\n")
@@ -8,22 +11,14 @@ fn kernel(gpu: &str, body: &str) -> String {
 
 /// The explanation of the last line that has `needle`.
 fn why(text: &str, needle: &str) -> Explanation {
-    let (mut explorer, mut settings) = (Explorer::new(Input::new(text)), Settings::default());
-    settings.flags = Some(vec!["-mcpu=gfx942".to_owned()]);
-    explorer.run(&settings);
+    let mut explorer = Explorer::new(Input::new(text));
+    explorer.run(&with_flags("-mcpu=gfx942"));
     let line = text[..text.rfind(needle).unwrap()].matches('\n').count() as u32 + 1;
     explorer.explain(Frame::default(), explorer.row_at_line(line).unwrap()).unwrap()
 }
 
 fn words(why: &Explanation) -> String {
-    let texts = why.sections.iter().flat_map(|section| {
-        let paragraphs = section.parts.iter().filter_map(|part| match part {
-            Part::Paragraph(text) | Part::Callout(_, text) => Some(text),
-            _ => None,
-        });
-        [&section.headline].into_iter().chain(paragraphs)
-    });
-    texts.map(|text| text.iter().map(ToString::to_string).collect::<String>() + "\n").collect()
+    why.sections.iter().map(|section| comparisons::words(section) + "\n").collect()
 }
 
 #[track_caller]

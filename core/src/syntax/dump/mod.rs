@@ -76,7 +76,7 @@ impl Log {
             notes.extend(unknown_scope(function));
             for id in function.ids() {
                 if let Some(place) = places.remove(&function[id].line) {
-                    function[id].rare_mut().location = Some(place);
+                    function[id].written.get_or_insert_default().location = Some(place);
                 }
             }
         }

@@ -2,17 +2,7 @@
 
 use mirx_core::explore::{Explorer, Frame, Include, Input, Missing, Row, RowKey, Settings, Uses};
 
-const MACROS: &str = "\
-.macro PAD
-  s_sleep 1
-  s_sleep 2
-.endm
-.macro FETCH to
-  PAD
-  ds_read_b32 \\to, v0
-  v_not_b32_e32 v9, \\to
-.endm
-";
+const MACROS: &str = include_str!("../../forms/macros.inc");
 
 fn explore(text: &str, other: Option<&str>) -> Explorer {
     let kernel = |text| format!(".include \"lib/macros.inc\"\nk:\n{text}\ns_endpgm\n");

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::sections::Reach;
 use super::{Code, Scanner};
-use crate::ir::{Diagnostic, Inst, Operand, Text};
+use crate::ir::{Diagnostic, Inst, Operand, Text, Written};
 use crate::syntax::asm::environment::{Environment, Missing, NEXT_FREE_SGPR, NEXT_FREE_VGPR};
 use crate::syntax::asm::expand::Statement;
 use crate::syntax::asm::expression::{self, Expression};
@@ -169,12 +169,12 @@ impl Scanner<'_> {
 
     fn keep(&mut self, statement: &Statement, mut inst: Inst) {
         inst.line = self.expander.report.line_number(&statement.site);
-        let count = print::count_of(&inst);
-        let rare = inst.rare_mut();
-        rare.spelling = Some(self.spelling(statement));
-        rare.spelled_count = count;
-        rare.expansion.clone_from(&statement.site.origin);
-        rare.location.clone_from(&self.location);
+        inst.written = Some(Box::new(Written {
+            spelling: Some(self.spelling(statement)),
+            spelled_count: print::count_of(&inst),
+            expansion: statement.site.origin.clone(),
+            location: self.location.clone(),
+        }));
         let target = match inst.operand(Role::Simm16) {
             Some(Operand::Other(text)) if inst.has(Prop::BRANCH) => {
                 expression::parse(text, self.expander.symbols()).ok().map(|(target, _)| target)
