@@ -16,6 +16,9 @@ pub const LINE: usize = 10;
 /// What an instruction or a label adds to that, where those of the whole file are in memory at once.
 pub const CODE: usize = 10;
 
+/// What a branch of assembly adds, for the blocks that it makes.
+pub const BRANCH: usize = 20;
+
 /// What a function of assembly adds.
 pub const FUNCTION: usize = 60;
 

@@ -53,6 +53,8 @@ pub struct Source {
     pub missing: Vec<asm::Missing>,
     /// For assembly whose GPU is not named.
     pub guesses: Option<asm::Guesses>,
+    /// Of [`asm::expand`], if neither a flag nor a directive names the GPU.
+    pub assumption: Option<asm::Assumption>,
     /// In order of line.
     pub diagnostics: Vec<Diagnostic>,
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::machine::Machine;
-use crate::audit::Kind;
 use crate::findings::Checked;
 use crate::ir::{Origin, Severity};
 use crate::records::RowKey;
@@ -45,9 +44,13 @@ impl Machine {
         let mut rows = FxHashSet::default();
         for stage in [0].into_iter().chain((!run.stages.is_empty()).then_some(run.stages.len())) {
             let Ok(Checked { audit, .. }) = Checked::new(run, stage) else { continue };
-            // Macros are full of nops that are longer than one use needs, and each use would open.
-            let findings = audit.findings.iter().filter(|found| !matches!(found.kind, Kind::LongNop(_)));
-            rows.extend(findings.map(|found| RowKey::from(audit.program[found.step].inst)));
+            for found in &audit.findings {
+                // A macro waits for as long as any of its uses needs, so a note would open most of them.
+                let id = audit.program[found.step].inst;
+                if found.severity() > Severity::Note || run.before(stage)[id].expansion().is_none() {
+                    rows.insert(id.into());
+                }
+            }
         }
         // A line that was skipped has no row, so the next instruction stands for it.
         let warned = self.warned_places();

@@ -12,7 +12,6 @@ use crate::target::Opcode;
 #[derive(Default)]
 pub struct Listing {
     lines: Vec<Line>,
-    rows: Vec<TextRow>,
     entries: Vec<Entry>,
     index: FxHashMap<RowKey, u32>,
 }
@@ -22,6 +21,8 @@ pub struct Listing {
 pub struct Tracker {
     next_key: u32,
     last: Rc<Listing>,
+    /// One for each of its lines.
+    last_rows: Vec<TextRow>,
 }
 
 /// The opcode and first immediate of a line of MIR.
@@ -62,15 +63,15 @@ impl Tracker {
 
     /// The next version, and how it differs from the last.
     pub fn follow(&mut self, lines: Vec<(RowKind, Line)>) -> (Rc<Listing>, Edits) {
-        let last = &self.last;
         // Most lines of a dump are in the one before, and need not be looked into again.
-        let known: FxHashMap<_, _> = last.lines.iter().map(|line| line.text.as_str()).zip(&last.rows).collect();
+        let known: FxHashMap<_, _> =
+            self.last.lines.iter().map(|line| line.text.as_str()).zip(&self.last_rows).collect();
         let row = |(kind, line): &(RowKind, Line)| match known.get(line.text.as_str()) {
             Some(&&row) => row,
             None => TextRow::new(&line.text, *kind, line.language),
         };
         let rows: Vec<_> = lines.iter().map(row).collect();
-        let origin = match_rows(&last.rows, &rows);
+        let origin = match_rows(&self.last_rows, &rows);
         self.follow_as(lines, rows, &origin)
     }
 
@@ -88,13 +89,14 @@ impl Tracker {
             let origin = origin.get(at).copied().flatten();
             let key = origin.map_or(RowKey(self.next_key), |old| last.entries[old].key);
             self.next_key += u32::from(origin.is_none());
-            if origin.is_some_and(|old| last.rows[old].meaning != row.meaning) {
+            if origin.is_some_and(|old| self.last_rows[old].meaning != row.meaning) {
                 edits.rewritten.push(key);
             }
             entries.push(Entry { key, kind: row.kind });
         }
         let index = entries.iter().map(|entry| entry.key).zip(0..).collect();
-        self.last = Rc::new(Listing { lines: lines.into_iter().map(|(_, line)| line).collect(), rows, entries, index });
+        self.last = Rc::new(Listing { lines: lines.into_iter().map(|(_, line)| line).collect(), entries, index });
+        self.last_rows = rows;
         (Rc::clone(&self.last), edits)
     }
 }

@@ -26,7 +26,8 @@ pub fn cut(
     let code = std::mem::take(&mut scanned.code);
     let mut cutter = Cutter { scanned: &scanned, assumption, code, targets, passages, assumed: Vec::new() };
     let (extents, mut starts) = (cutter.extents(), Vec::new());
-    if density::FUNCTION * extents.len() > scanned.room {
+    let branches = cutter.targets.iter().flatten().count();
+    if density::BRANCH * branches + density::FUNCTION * extents.len() > scanned.room {
         return Err(density::too_dense());
     }
     source.functions.reserve_exact(extents.len());

@@ -56,6 +56,7 @@ fn narrowed(mnemonics: impl Iterator<Item = Families>) -> Families {
 }
 
 /// The GPU for which the text is expanded and read, until an `.amdgcn_target` names another.
+#[derive(Debug)]
 pub struct Assumption {
     pub gpu: Gpu,
     /// By the first directive that no conditional or macro holds.

@@ -36,7 +36,7 @@ pub use emit::{Emitted, Emitter, branch_targets, emit};
 pub use environment::{Environment, Include, Missing};
 pub use expression::{Symbols, evaluate, signed_integer};
 pub use guesses::Guesses;
-pub use hints::typical_gpus;
+pub use hints::{Assumption, typical_gpus};
 pub use inline::inline_statements;
 pub use instruction::spell_register;
 pub use line::without_comments;
@@ -47,7 +47,6 @@ pub use waits::{instructions as wait_instructions, spell as spell_wait};
 pub use write::{Edited, write_file};
 
 use self::expand::{Expander, File};
-use self::hints::Assumption;
 use self::listing::Listing;
 use self::passages::Passages;
 use self::scan::{Purpose, Scanned};
@@ -110,12 +109,12 @@ fn read_for(purpose: Purpose, lines: &[Line], whole: &str, environment: &Environ
     Ok(source)
 }
 
-/// Writes the text with no macro, conditional or include left. The result has only the diagnostics.
+/// Writes the text with no macro, conditional or include left. The result has no functions.
 pub fn expand(lines: &[Line], whole: &str, environment: &Environment, out: &mut String) -> Source {
     match scan(lines, whole, environment, Purpose::Expand) {
-        Ok((mut scanned, _)) => {
+        Ok((mut scanned, assumption)) => {
             *out = std::mem::take(&mut scanned.expansion);
-            take_messages(&mut scanned)
+            Source { assumption: assumption.families.is_some().then_some(assumption), ..take_messages(&mut scanned) }
         }
         Err(error) => refused(error),
     }

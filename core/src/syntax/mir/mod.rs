@@ -14,7 +14,6 @@ mod names;
 mod operand;
 mod parallel;
 mod print;
-mod print_memory;
 mod roles;
 mod shortcuts;
 mod successors;

@@ -86,7 +86,7 @@ pub(super) fn fences(Repaired { lines, diagnostics, .. }: &mut Repaired) -> bool
     if fence_count == 0 {
         return false;
     }
-    if fence_count % 2 == 0 {
+    if fence_count.is_multiple_of(2) {
         for outside in runs.iter().step_by(2).map(|run| &lines[run.lines.clone()]) {
             diagnostics.extend(skipped(outside, "outside the Markdown fence", "move it inside, or remove the fence"));
         }

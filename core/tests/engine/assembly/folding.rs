@@ -42,6 +42,13 @@ fn a_use_is_closed_unless_it_has_a_finding() {
 }
 
 #[test]
+fn a_note_does_not_open_a_use() {
+    let explorer = explore(".macro IDLE\ns_waitcnt lgkmcnt(0)\ns_nop 7\n.endm\nIDLE", None);
+    assert!(!explorer.audit(Frame::default()).input.unwrap().listed.is_empty());
+    assert_eq!(listed(&explorer, folded()), ["> IDLE", "s_endpgm"]);
+}
+
+#[test]
 fn a_closed_use_stands_for_its_rows_until_one_is_uncovered() {
     let mut explorer = explore(".rept 2\nPAD\n.endr", None);
     let last_sleep = key_at(&explorer, Frame::default(), 4);

@@ -1,10 +1,9 @@
 //! Prints a memory operand.
 
-use super::Printer;
-use super::memory::FLAGS;
-use super::operand::write_offset;
-use super::print::{write_metadata, write_number};
+use super::{Printer, write_metadata, write_number};
 use crate::ir::{AddressSpace, MemOperand, MemSize, Pointer};
+use crate::syntax::mir::memory::FLAGS;
+use crate::syntax::mir::operand::write_offset;
 
 impl Printer<'_> {
     pub(super) fn memory_operand(&self, memory: &MemOperand, out: &mut String) {
