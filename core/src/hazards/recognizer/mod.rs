@@ -118,6 +118,10 @@ impl<'a> Recognizer<'a> {
         &self.other_rules
     }
 
+    pub fn has_hazard(&self, function: &Function, id: InstId) -> bool {
+        self.conflict(function, id).is_some()
+    }
+
     /// Why the scheduler must hold an instruction back in this cycle.
     pub fn conflict(&self, function: &Function, id: InstId) -> Option<Conflict> {
         let coexecution = self.other_rules.iter().filter(|rule| rule.departures.first_case_only);

@@ -142,7 +142,7 @@ impl<'a> SchedBoundary<'a> {
     /// `checkHazard`.
     fn is_blocked(&self, dag: &ScheduleDag, node: usize) -> bool {
         self.next_resource_cycle(&dag.nodes[node]) > self.cycle
-            || self.hazards.as_ref().is_some_and(|hazards| hazards.conflict(dag.function, dag.nodes[node].id).is_some())
+            || self.hazards.as_ref().is_some_and(|hazards| hazards.has_hazard(dag.function, dag.nodes[node].id))
     }
 
     fn hazard(&self, dag: &ScheduleDag, node: usize) -> Option<Hold> {
