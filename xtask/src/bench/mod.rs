@@ -70,18 +70,18 @@ pub fn run(options: &Options) -> Result<()> {
     let wanted = |part| only.is_none_or(|only| only == part);
     setup::gnu_time()?;
     fs::create_dir_all(folder())?;
-    if options.mirx.is_none() && (wanted(Part::Race) || wanted(Part::Growth)) {
+    if options.mirx.is_none() {
         build::cli()?;
     }
     if wanted(Part::Page) {
-        build::page(Profile::default())?;
+        build::page(Profile::Web)?;
     }
     let mirx = given_or(&options.mirx, || Ok(root().join("target/release/mirx")))?;
     if wanted(Part::Race) {
         race::run(&mirx, options)?;
     }
     if wanted(Part::Page) {
-        page::run(&options.llc, &given_or(&options.waits, || large(&Work::waits()))?)?;
+        page::run(&mirx, &options.llc, &given_or(&options.waits, || large(&Work::waits()))?)?;
     }
     if wanted(Part::Growth) {
         growth::run(&mirx, &options.llc)?;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
-use mirx_random::scale::{self, Code, Shape};
+use mirx_random::scale::{self, Shape};
 
 use super::measure::{Job, medians};
 use super::work::Work;
@@ -13,11 +13,13 @@ use crate::{setup, test};
 
 const TYPED_INSTRUCTIONS: usize = 1000;
 
-pub fn run(llc: &Path, waits: &Path) -> Result<()> {
-    let run_line = format!("# RUN: llc {} %s\n", Work::waits().arguments[1..].join(" "));
-    let typed = scale::input(Code::Loads, Shape::Chain, TYPED_INSTRUCTIONS);
-    let typed = super::save("typed.mir", &(run_line.clone() + &typed))?;
-    let pasted = super::save("pasted.mir", &(run_line + &fs::read_to_string(waits)?))?;
+pub fn run(mirx: &Path, llc: &Path, waits: &Path) -> Result<()> {
+    let (typing, pasting) = (Work::after_allocation(mirx)?, Work::waits());
+    let save = |name, work: &Work, text: &str| {
+        super::save(name, &format!("# RUN: llc {} %s\n{text}", work.arguments[1..].join(" ")))
+    };
+    let typed = save("typed.mir", &typing, &scale::input(typing.code, Shape::Chain, TYPED_INSTRUCTIONS))?;
+    let pasted = save("pasted.mir", &pasting, &fs::read_to_string(waits)?)?;
 
     let mut browser = test::node("web/build/tests/bench.js", &setup::chromium()?)?;
     let output = browser.args([&typed, &pasted]).stderr(Stdio::inherit()).output()?;
@@ -25,7 +27,7 @@ pub fn run(llc: &Path, waits: &Path) -> Result<()> {
     let figures: serde_json::Value = serde_json::from_slice(&output.stdout)?;
     let figure = |name: &str| figures[name].as_f64().with_context(|| format!("no `{name}` in {figures}"));
 
-    let [llc_typed, llc_pasted] = medians(&[&typed, &pasted].map(|file| Job::llc(llc, &Work::waits(), file)), 9)?;
+    let [llc_typed, llc_pasted] = medians(&[Job::llc(llc, &typing, &typed), Job::llc(llc, &pasting, &pasted)], 9)?;
     super::print_heading(&["The page", "mirx", "One native llc run", "Share"]);
     for (what, ours, theirs) in [
         ("Keystroke to painted diff, 95th percentile", figure("keystroke_p95_ms")?, llc_typed * 1e3),

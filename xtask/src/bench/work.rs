@@ -41,9 +41,15 @@ impl Work {
         self.arguments[0] == "run"
     }
 
-    /// The work that the page is measured with, and that `--waits` gives the input of.
+    /// The work that `--waits` gives the input of.
     pub fn waits() -> Self {
         Self::pass("si-insert-waitcnts", Code::Loads)
+    }
+
+    /// Every pass that suits allocated code.
+    pub fn after_allocation(mirx: &Path) -> Result<Self> {
+        let flag = format!("-run-pass={}", passes(mirx, "after-allocation")?.join(","));
+        Ok(Self::run("all passes after allocation", GPU, &flag, Code::Loads))
     }
 
     pub fn last_stages(gpu: &str) -> Self {
@@ -58,10 +64,10 @@ impl Work {
     /// Each pass that `mirx` has on each kind of code of its stage, then selection and the other commands.
     pub fn all(mirx: &Path) -> Result<Vec<Self>> {
         let mut all = Vec::new();
-        for line in Command::new(mirx).arg("passes").probe().context("mirx does not list its passes")?.lines() {
-            let (name, stage) = line.split_once(' ').context("a pass is listed with its stage")?;
-            let codes = if stage == "before-allocation" { Code::UNALLOCATED } else { Code::ALLOCATED };
-            all.extend(codes.map(|code| Self::pass(name, code)));
+        for (stage, codes) in [("before-allocation", Code::UNALLOCATED), ("after-allocation", Code::ALLOCATED)] {
+            for name in passes(mirx, stage)? {
+                all.extend(codes.map(|code| Self::pass(&name, code)));
+            }
         }
         all.push(Self::pass("si-insert-waitcnts", Code::Prefetches));
         all.push(Self::run("selection", GPU, "-stop-after=finalize-isel", Code::LlvmIr));
@@ -71,4 +77,9 @@ impl Work {
         all.push(Self::command("expand", Code::Macros));
         Ok(all)
     }
+}
+
+fn passes(mirx: &Path, stage: &str) -> Result<Vec<String>> {
+    let list = Command::new(mirx).arg("passes").probe().context("mirx does not list its passes")?;
+    Ok(list.lines().filter_map(|line| Some(line.strip_suffix(stage)?.trim_end().to_owned())).collect())
 }
