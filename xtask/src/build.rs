@@ -1,24 +1,57 @@
 //! Building and serving the page. Trunk does the work, as Trunk.toml and index.html describe it.
 
 use std::process::Command;
+use std::thread;
 
 use anyhow::Result;
 
-use crate::setup;
+use crate::setup::{self, WASM_TARGET};
 use crate::shell::{Run, command};
 
-#[derive(Clone, Copy, Default, clap::Args)]
-pub struct Profile {
+/// How the page is compiled. Each has its profile in Cargo.toml.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Profile {
+    Dev,
+    Serve,
+    /// As small as it can be made, for publishing.
+    Web,
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Options {
     /// Build only the page, unoptimised: quick to compile, slow on large inputs
     #[arg(long)]
     dev: bool,
 }
 
+impl Options {
+    pub fn profile_or(self, usual: Profile) -> Profile {
+        if self.dev { Profile::Dev } else { usual }
+    }
+}
+
 impl Profile {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Dev => "dev",
+            Self::Serve => "serve",
+            Self::Web => "web",
+        }
+    }
+
     fn trunk(self, subcommand: &str) -> Result<Command> {
-        setup::page(!self.dev)?;
+        let is_release = self == Self::Web;
+        setup::wasm_target()?;
+        // The engine mostly compiles on one core, which leaves another for the tools that are missing.
+        let compile = format!("cargo build -p mirx-web --bin page --target {WASM_TARGET} --profile {}", self.name());
+        let compiling = thread::spawn(move || command(&compile).run());
+        let tools = setup::page_tools(is_release);
+        // Trunk asks Cargo again. It reports an error in the code, and a server goes on watching for the cure.
+        _ = compiling.join();
+        tools?;
+
         let mut trunk = command("trunk");
-        trunk.arg(subcommand).args((!self.dev).then_some("--release"));
+        trunk.args([subcommand, "--cargo-profile", self.name()]).args(is_release.then_some("--release"));
         // For web/bundle.js. Through Cargo it would have to wait for any other build.
         trunk.env("XTASK", std::env::current_exe()?);
         Ok(trunk)
@@ -31,15 +64,15 @@ pub fn page(profile: Profile) -> Result<()> {
 
 pub fn all(profile: Profile) -> Result<()> {
     page(profile)?;
-    if profile.dev { Ok(()) } else { cli() }
+    if profile == Profile::Dev { Ok(()) } else { cli() }
 }
 
 pub fn cli() -> Result<()> {
     command("cargo build --release --package mirx").run()
 }
 
+/// Leaves dist/ alone, so that what is there stays fit for publishing.
 pub fn serve(profile: Profile, port: u16) -> Result<()> {
-    let mut trunk = profile.trunk("serve")?;
     eprintln!("Building the page; it will be at http://127.0.0.1:{port}/");
-    trunk.args(["--port", &port.to_string()]).run()
+    profile.trunk("serve")?.args(["--dist", "target/served", "--port", &port.to_string()]).run()
 }

@@ -30,7 +30,7 @@ enum Task {
     /// Build the page and serve it on loopback, rebuilding when a file changes
     Serve {
         #[command(flatten)]
-        profile: Profile,
+        options: build::Options,
         #[arg(long, default_value_t = 8080)]
         port: u16,
     },
@@ -39,7 +39,7 @@ enum Task {
     /// Write dist/ and target/release/mirx
     Build {
         #[command(flatten)]
-        profile: Profile,
+        options: build::Options,
     },
     /// Measure speed, memory and the download, beside llc
     Bench(bench::Options),
@@ -95,9 +95,9 @@ fn main() -> ExitCode {
 
 fn run(task: Task) -> Result<()> {
     match task {
-        Task::Serve { profile, port } => build::serve(profile, port),
+        Task::Serve { options, port } => build::serve(options.profile_or(Profile::Serve), port),
         Task::Test(options) => test::run(&options),
-        Task::Build { profile } => build::all(profile),
+        Task::Build { options } => build::all(options.profile_or(Profile::Web)),
         Task::Bench(options) => bench::run(&options),
         Task::Agreement(options) => agreement::run(&options),
         Task::Compress(options) => compress::run(&options),

@@ -16,7 +16,7 @@ pub struct Options {
     /// Run only the browser tests whose file name contains this
     file: Option<String>,
     #[command(flatten)]
-    profile: Profile,
+    build: build::Options,
     /// Fail, rather than leave out its tests, if Firefox is missing and cannot be installed
     #[arg(long)]
     need_firefox: bool,
@@ -55,7 +55,7 @@ fn lint() -> Result<()> {
 fn browser(options: &Options) -> Result<()> {
     setup::npm_packages()?;
     let chromium = setup::chromium()?;
-    build::page(options.profile)?;
+    build::page(options.build.profile_or(Profile::Web))?;
 
     let mut files = Vec::new();
     for entry in root().join("web/tests").read_dir()? {
@@ -90,7 +90,7 @@ pub fn photograph(script: &str, arguments: &[String]) -> Result<()> {
     setup::npm_packages()?;
     let chromium = setup::chromium()?;
     if !root().join("dist/index.html").exists() {
-        build::page(Profile::default())?;
+        build::page(Profile::Web)?;
     }
     node(&format!("web/build/tests/{script}.js"), &chromium)?.args(arguments).run()
 }

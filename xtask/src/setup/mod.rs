@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail};
 use crate::shell::{Run, command, root, which};
 use source::Source;
 
-const WASM_TARGET: &str = "wasm32-unknown-unknown";
+pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// Later releases need a newer Rust than ours.
 const TRUNK: &str = "0.21.14";
 const OLDEST_WASM_OPT: u32 = 116;
@@ -53,13 +53,12 @@ fn is_supported_node(version: &[u32]) -> bool {
     version >= [22, 12].as_slice() || version.starts_with(&[20]) && version >= [20, 19].as_slice()
 }
 
-/// All that a build of the page needs.
-pub fn page(optimised: bool) -> Result<()> {
-    wasm_target()?;
+/// All that turns the compiled module into a page.
+pub fn page_tools(is_release: bool) -> Result<()> {
     npm_packages()?;
     trunk()?;
     wasm_bindgen()?;
-    if optimised { wasm_opt() } else { Ok(()) }
+    if is_release { wasm_opt() } else { Ok(()) }
 }
 
 pub fn linters() -> Result<()> {
@@ -87,7 +86,7 @@ pub fn cargo_fuzz() -> Result<()> {
     .ensure()
 }
 
-fn wasm_target() -> Result<()> {
+pub fn wasm_target() -> Result<()> {
     let libraries = || command("rustc --print target-libdir --target").arg(WASM_TARGET).probe();
     let add = format!("target add {WASM_TARGET}");
     Tool {
@@ -116,7 +115,8 @@ fn wasm_bindgen() -> Result<()> {
     let lock = fs::read_to_string(root().join("Cargo.lock"))?;
     let entry = lock.split_once("name = \"wasm-bindgen\"\nversion = \"").and_then(|(_, rest)| rest.split_once('"'));
     let (version, _) = entry.context("Cargo.lock does not list wasm-bindgen")?;
-    let krate = format!("wasm-bindgen-cli@{version} --bin wasm-bindgen");
+    // The default features are TLS, for a test runner that we do not use.
+    let krate = format!("wasm-bindgen-cli@{version} --bin wasm-bindgen --no-default-features");
     Tool {
         name: "wasm-bindgen",
         present: &|| {
