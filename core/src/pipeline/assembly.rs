@@ -16,7 +16,7 @@ impl Options {
             features: Subtarget::features_of_mattr(&self.features),
             symbols: self.symbols.clone(),
             includes: self.includes.clone(),
-            ..Environment::default()
+            monitor: self.monitor.clone(),
         }
     }
 }

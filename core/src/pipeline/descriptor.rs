@@ -6,6 +6,7 @@ use std::cell::OnceCell;
 use crate::explain::{Doc, Index, Subject};
 use crate::ir::{Action, Diagnostic, Editor, Function, InstId, Log};
 use crate::passes::Context;
+use crate::progress::Monitor;
 use crate::records::Change;
 use crate::syntax::mir::Printer;
 
@@ -59,14 +60,22 @@ pub struct Engine<R> {
     pub explain: fn(&mut Doc, &Subject<R>),
 }
 
+/// What a pass logged, and what it reported.
+pub type Ran = (Box<dyn PassLog>, Vec<Diagnostic>);
+
 pub trait Runnable: Sync {
     /// The log is empty unless `explain` is set.
-    fn run(&self, function: &mut Function, context: &Context, explain: bool) -> (Box<dyn PassLog>, Vec<Diagnostic>);
+    fn run_monitored(&self, function: &mut Function, context: &Context, monitor: &Monitor, explain: bool) -> Ran;
+
+    fn run(&self, function: &mut Function, context: &Context, explain: bool) -> Ran {
+        self.run_monitored(function, context, &Monitor::default(), explain)
+    }
 }
 
 impl<R: 'static> Runnable for Engine<R> {
-    fn run(&self, function: &mut Function, context: &Context, explain: bool) -> (Box<dyn PassLog>, Vec<Diagnostic>) {
+    fn run_monitored(&self, function: &mut Function, context: &Context, monitor: &Monitor, explain: bool) -> Ran {
         let mut editor = Editor::new(function, explain);
+        editor.monitor = monitor.clone();
         (self.run)(&mut editor, context);
         let (log, diagnostics) = editor.finish();
         (Box::new(Reasons { log, explain: self.explain, index: OnceCell::new(), kept: OnceCell::new() }), diagnostics)

@@ -1,5 +1,7 @@
 //! Runs passes on a whole file as fast as it can, and prints the result as llc does.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::runner::{has_error, prepare, run_pass};
 use super::{Options, Target};
 use crate::ir::{Diagnostic, Function, Span};
@@ -37,7 +39,19 @@ pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -
     let source = syntax::read_with(text, read_assembly, |lines| {
         let file = mir::File::new(lines);
         print(if options.emits_assembly { "" } else { file.module() });
-        let run = |source: &Source, function, fields: String| run_mir(source, function, &fields, options);
+        // Threads take the functions out of order, so what counts is how many are done.
+        let (done, count) = (AtomicUsize::new(0), file.function_count());
+        let report = |done: usize| {
+            if done < count {
+                options.monitor.reach(Milestone::Function(Nth::new(done, count)));
+            }
+        };
+        report(0);
+        let run = |source: &Source, function, fields: String| {
+            let output = run_mir(source, function, &fields, options);
+            report(done.fetch_add(1, Ordering::Relaxed) + 1);
+            output
+        };
         file.read_each(mir::Numbering::AsLlc, run, |output| {
             has_mir = true;
             print(&if options.emits_assembly { unnamed.renumber(&output.text) } else { output.text.into() });

@@ -78,7 +78,7 @@ pub(super) fn assumed_gpu(source: &Source, options: &Options) -> Option<Diagnost
         _ => return None,
     };
     let message = format!("the code is read for {}, {why}; -mcpu names another GPU", target.subtarget.gpu());
-    Some(Diagnostic::note(Span::default(), message))
+    target.contradicted_mention(function).or(Some(Diagnostic::note(Span::default(), message)))
 }
 
 impl Target {
@@ -100,14 +100,7 @@ impl Target {
                 };
                 let message = "LLVM 22 has no gfx940 or gfx941; this is the result for gfx942, which replaced them";
                 diagnostics.extend(retired.then(|| Diagnostic::warning(span.clone(), message)));
-                let mentioned = function.assembly.and_then(|assembly| assembly.mentioned);
-                if let (Some(mentioned), Basis::Default) = (mentioned, target.basis) {
-                    let guess = target.subtarget.gpu();
-                    let message = format!(
-                        "the text mentions {mentioned}, which lacks some of its mnemonics; it is read for {guess}"
-                    );
-                    diagnostics.push(Diagnostic::warning(Span::default(), message));
-                }
+                diagnostics.extend(target.contradicted_mention(function));
                 let ignored = unknown.iter().map(|name| format!("`{name}` is no feature of LLVM 22, and is ignored"));
                 diagnostics.extend(ignored.map(|message| Diagnostic::warning(span.clone(), message)));
                 Some(target)
@@ -117,6 +110,14 @@ impl Target {
                 None
             }
         }
+    }
+
+    /// A warning, if the GPU that the text mentions was passed over for a guess.
+    fn contradicted_mention(&self, function: &Function) -> Option<Diagnostic> {
+        let (mentioned, guess) = (function.assembly?.mentioned?, self.subtarget.gpu());
+        let message =
+            || format!("the text mentions {mentioned}, which lacks some of its mnemonics; it is read for {guess}");
+        (self.basis == Basis::Default).then(|| Diagnostic::warning(Span::default(), message()))
     }
 
     fn with_unknown_features(

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::descriptor::PassLog;
+use super::descriptor::{PassLog, Ran};
 use super::{Options, Pass, Target, hazard_setting};
 use crate::audit::hazards::Setting;
 use crate::audit::{Audit, Fence};
@@ -110,9 +110,9 @@ pub(super) fn run_pass(
     context: &Context,
     monitor: &Monitor,
     explain: bool,
-) -> (Box<dyn PassLog>, Vec<Diagnostic>) {
+) -> Ran {
     monitor.start(Task::Pass(pass.name), function.id_count());
-    pass.on(function).map_or(pass.on_mir, |(_, engine)| engine).run(function, context, explain)
+    pass.on(function).map_or(pass.on_mir, |(_, engine)| engine).run_monitored(function, context, monitor, explain)
 }
 
 /// Runs the passes on a copy of `function`, which is one of `source`'s or made from one.
