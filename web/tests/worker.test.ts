@@ -10,7 +10,7 @@ test("a run that does not end can be cancelled and run again", async (t) => {
   await mirx.page.workers()[0]?.evaluate(() => void (globalThis.postMessage = () => {}));
   await mirx.openFile("two.mir", twoLoads);
   await mirx.page.getByRole("progressbar", { name: "Working" }).waitFor();
-  await says(mirx.page.locator(".toast"), /\d s/);
+  await says(mirx.page.locator(".toast"), /\d\ss/);
   await mirx.button("Cancel").click();
   await says(mirx.page.getByRole("alert"), /cancelled/);
   await says(mirx.editor, /two_loads/);
@@ -18,6 +18,18 @@ test("a run that does not end can be cancelled and run again", async (t) => {
   await mirx.button("Run again").click();
   await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
   assert.equal(await mirx.page.getByRole("alert").count(), 0);
+});
+
+test("long work says how far it has come", async (t) => {
+  const mirx = await visit(t);
+  // Answers are held back, so the work lasts until it is cancelled. Progress has words where an answer has bytes.
+  await mirx.page.workers()[0]?.evaluate(() => {
+    const post = globalThis.postMessage as (message: unknown[]) => void;
+    globalThis.postMessage = (message: unknown[]) => void (typeof message[0] === "string" && post(message));
+  });
+  const long = `k:\n${"  s_nop 0\n".repeat(2000)}  s_endpgm\n`;
+  await mirx.openFile("long.s", `; gfx942\n${long}${long.replace("k:", "other:")}`);
+  await says(mirx.page.locator(".toast .progress"), /^(function 1 of 2, comparing|auditing)$/);
 });
 
 test("after a crash the page says so, and the next edit starts a new worker", async (t) => {

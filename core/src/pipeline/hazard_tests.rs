@@ -150,7 +150,7 @@ fn the_scheduler_is_held_until_the_wait_states_have_passed() {
         recognizer.emit(InstId(0));
         let held = (0..6).map(|_| {
             recognizer.advance_cycle(function);
-            recognizer.has_hazard(function, InstId(3))
+            recognizer.conflict(function, InstId(3)).is_some()
         });
         assert_eq!(held.collect::<Vec<_>>(), [true, true, true, true, false, false]);
     });

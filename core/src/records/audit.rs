@@ -110,7 +110,8 @@ impl Fix {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FileAudit {
-    /// In the order of the code. Past 200 in one function, explanations are only their headlines.
+    /// In the order of the code. Past 200 in one function, explanations are only their headlines. Where a text has
+    /// more than its length has room for, the worst of the rest stands for them all.
     pub findings: Vec<Finding>,
     /// Whether all of the code was read and checked. If not, a finding stands at each place that was not.
     pub complete: bool,

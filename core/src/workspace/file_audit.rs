@@ -3,13 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use super::catalog::Catalog;
-use crate::audit::{Finding, Kind};
 use crate::findings::offsets::Locator;
+use crate::findings::recorder::Recorder;
 use crate::findings::{Checked, debug_values, gaps, not_checked, question};
 use crate::ir::{Diagnostic, Function, Severity, Span};
 use crate::pipeline::{self, Options, Target};
 use crate::progress::{Milestone, Nth};
-use crate::records::{self, FileAudit, Findings};
+use crate::records::{self, FileAudit};
 use crate::syntax::Source;
 use crate::versions::pass_log::{Timeline, has_debug_values};
 
@@ -18,15 +18,15 @@ const LAST_DUMPS: &str = "Of each function in the log, only the last dump was ch
 /// Audits what the passes of `options` make of each function.
 pub fn of_file(source: Source, text: &str, options: &Options) -> FileAudit {
     let (source, mut diagnostics) = pipeline::machine_code(source, options);
-    let (mut result, locator, mut knows_fences) = (FileAudit::default(), Locator::new(text, false), true);
-    let mut knows_hazards = true;
+    let (mut result, locator) = (FileAudit::default(), Locator::new(text, false));
+    let (mut knows_fences, mut knows_hazards) = (true, true);
     let skipped = |name: &str| format!("{name} was not checked: it has an error.");
     result.not_checked.extend(source.unread.iter().map(|unread| skipped(&unread.name)));
     // "No errors" must not be said of a file that turned out empty.
     if source.functions.is_empty() && diagnostics.iter().all(|known| known.severity != Severity::Error) {
         diagnostics.push(Diagnostic::error(Span::default(), "there is no code to audit"));
     }
-    let (mut unknown_lines, mut names_convention) = (FxHashSet::default(), false);
+    let (mut unknown_lines, mut recorder) = (FxHashSet::default(), Recorder::new(&locator, &source.ir));
     for (index, function) in source.functions.iter().enumerate() {
         options.monitor.reach(Milestone::Function(Nth::new(index, source.functions.len())));
         let run = match pipeline::run_function(&source, function, options) {
@@ -45,13 +45,7 @@ pub fn of_file(source: Source, text: &str, options: &Options) -> FileAudit {
         match Checked::new(&run, run.stages.len()) {
             Ok(checked) => {
                 let found = &checked.audit.findings;
-                let find = |key| checked.located_row(&source.ir, key);
-                let record = |(at, found)| checked.record(found, at >= Findings::MAX_LISTED, &locator, &find);
-                // One note on the calling convention stands for the whole file.
-                let is_new = |found: &&Finding| {
-                    !matches!(found.kind, Kind::OtherConvention) || !std::mem::replace(&mut names_convention, true)
-                };
-                result.findings.extend(found.iter().filter(is_new).enumerate().map(record));
+                result.findings.extend(recorder.records(&checked));
                 unknown_lines.extend(found.iter().filter(|found| found.is_gap()).map(|found| checked.line_of(found)));
                 result.question =
                     result.question.or_else(|| question::about_gpu(&source, function, options, &run, &checked));
