@@ -19,6 +19,7 @@ mod llvm_ir;
 mod loops;
 mod pasted;
 mod patches;
+mod progress;
 mod reading;
 mod reasons;
 mod repros;
