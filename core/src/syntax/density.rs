@@ -13,7 +13,10 @@ const ALLOWANCE: usize = 2_500_000;
 /// The weight of a line that is not empty.
 pub const LINE: usize = 10;
 
-/// What an instruction or a label adds to that, where those of the whole file are in memory at once.
+/// That weight where assembly is only expanded, which keeps nothing but its text.
+pub const EXPANDED_LINE: usize = 6;
+
+/// What an instruction or a label adds to its line, where those of the whole file are in memory at once.
 pub const CODE: usize = 10;
 
 /// What a branch of assembly adds, for the blocks that it makes.

@@ -76,7 +76,7 @@ struct Scanner<'a> {
 /// An error refuses the whole text.
 pub fn scan(input: &Input, file: File, assumption: &Assumption) -> Result<Scanned, Diagnostic> {
     let Input { lines, listing, environment, purpose } = *input;
-    let room = density::room(lines, density::LINE)?;
+    let room = density::room(lines, if purpose == Purpose::Expand { density::EXPANDED_LINE } else { density::LINE })?;
     let find_file = |name: &str| environment.include(name);
     let mut scanner = Scanner {
         lines,

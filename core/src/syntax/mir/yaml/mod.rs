@@ -12,7 +12,7 @@ pub use self::check::{check, is_nested_key};
 use self::schema::known_key;
 use crate::syntax::{MAX_NESTING, too_deep};
 
-/// A key or a value takes memory worth this many bytes of text. Those of real fields are longer.
+/// The [weight](crate::syntax::density) of a key or a value. Those of real fields are longer.
 const SCALAR_WEIGHT: usize = 6;
 
 /// The bytes by which the weight of a function's keys and values may exceed their size.
