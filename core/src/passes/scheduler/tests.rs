@@ -73,18 +73,21 @@ fn share_memory(a: &Inst, b: &Inst) -> bool {
 fn dependence(a: &Inst, b: &Inst) -> Option<&'static str> {
     let either = |test: fn(&Inst) -> bool| test(a) || test(b);
     let both = |test: fn(&Inst) -> bool| test(a) && test(b);
-    match () {
-        () if either(Inst::is_debug) => None,
-        () if either(|inst| inst.has(Prop::TERMINATOR | Prop::CALL)) => Some("control flow"),
+    if either(Inst::is_debug) {
+        None
+    } else if either(|inst| inst.has(Prop::TERMINATOR | Prop::CALL)) {
+        Some("control flow")
+    } else if either(|inst| inst.opcode == op::SCHED_BARRIER && inst.operands[0].imm() == Some(0)) {
         // A directive only bounds regions, and llc too sinks a cheap definition out of its region to its user.
-        () if either(|inst| inst.opcode == op::SCHED_BARRIER && inst.operands[0].imm() == Some(0)) => {
-            (!a.has(Prop::REMATERIALIZABLE)).then_some("a directive")
-        }
-        () if share_a_register(a, b) => Some("a register"),
-        () if either(|inst| inst.has(Prop::EXP) || inst.opcode == op::SCHED_BARRIER) => None,
-        () if both(|inst| is_barrier(inst) || is_access(inst)) && either(is_barrier) => Some("a barrier"),
-        () if both(is_access) && share_memory(a, b) => Some("memory"),
-        () => None,
+        (!a.has(Prop::REMATERIALIZABLE)).then_some("a directive")
+    } else if share_a_register(a, b) {
+        Some("a register")
+    } else if either(|inst| inst.has(Prop::EXP) || inst.opcode == op::SCHED_BARRIER) {
+        None
+    } else if both(|inst| is_barrier(inst) || is_access(inst)) && either(is_barrier) {
+        Some("a barrier")
+    } else {
+        (both(is_access) && share_memory(a, b)).then_some("memory")
     }
 }
 
@@ -146,7 +149,8 @@ fn no_instruction_passes_one_that_it_depends_on() {
     assert!(count > 10_000, "only {count} pairs changed places");
 }
 
-/// They can in one way, which is rare and is llc's: see `tests/files/scheduler/lone-debug.mir`.
+/// As in llc, they get a region of one instruction scheduled. That can change its `undef` flags and, more rarely than
+/// shows here, the order of other regions: see `tests/files/scheduler/lone-debug.mir`.
 #[test]
 fn debug_instructions_do_not_change_the_schedule_of_random_functions() {
     let strip = |text: &str| {
@@ -159,7 +163,7 @@ fn debug_instructions_do_not_change_the_schedule_of_random_functions() {
             body.lines()
                 .take_while(|line| *line != "...")
                 .filter(|line| !line.trim().is_empty())
-                .map(Into::into)
+                .map(|line| line.replace("undef ", ""))
                 .collect()
         };
         strip(text).split("\nbody:").skip(1).map(lines).collect()
