@@ -1,7 +1,7 @@
 //! What the flags mean for the reading of assembly.
 
 use super::Options;
-use super::gpu::assumed_gpu;
+use super::gpu::assumption;
 use crate::ir::{Diagnostic, Span, Text};
 use crate::syntax::asm::{self, Environment, Include};
 use crate::syntax::{self, Form, Source};
@@ -32,10 +32,7 @@ pub fn expand(text: &str, options: &Options) -> (String, Vec<Diagnostic>) {
         asm::expand(lines, text, &options.environment(), &mut expanded)
     });
     let mut diagnostics = source.diagnostics;
-    // Only a reading that makes functions shows which GPU was chosen.
-    if options.environment().gpu.is_none() && !text.contains(".amdgcn_target") {
-        diagnostics.extend(assumed_gpu(&syntax::read_in(text, &options.environment()), options));
-    }
+    diagnostics.extend(source.assumption.map(|assumed| assumption(assumed.gpu, assumed.mentioned)));
     (expanded, diagnostics)
 }
 

@@ -72,13 +72,21 @@ pub(super) fn assumed_gpu(source: &Source, options: &Options) -> Option<Diagnost
     let function =
         source.functions.iter().find(|function| function.assembly.is_some_and(|it| it.declared.is_none()))?;
     let target = Target::choose(source, function, options, &mut Vec::new())?;
-    let why = match target.basis {
-        Basis::Mention => "which the text mentions",
-        Basis::Default => "a guess by its mnemonics",
-        _ => return None,
+    let mentioned = function.assembly?.mentioned;
+    matches!(target.basis, Basis::Mention | Basis::Default).then(|| assumption(target.subtarget.gpu(), mentioned))
+}
+
+/// Says that assembly is read for `gpu`. It is a warning if the text mentions another.
+pub(super) fn assumption(gpu: Gpu, mentioned: Option<Gpu>) -> Diagnostic {
+    let why = match mentioned {
+        Some(other) if other != gpu => {
+            let message = format!("the text mentions {other}, which lacks some of its mnemonics; it is read for {gpu}");
+            return Diagnostic::warning(Span::default(), message);
+        }
+        Some(_) => "which the text mentions",
+        None => "a guess by its mnemonics",
     };
-    let message = format!("the code is read for {}, {why}; -mcpu names another GPU", target.subtarget.gpu());
-    target.contradicted_mention(function).or(Some(Diagnostic::note(Span::default(), message)))
+    Diagnostic::note(Span::default(), format!("the code is read for {gpu}, {why}; -mcpu names another GPU"))
 }
 
 impl Target {
@@ -100,7 +108,10 @@ impl Target {
                 };
                 let message = "LLVM 22 has no gfx940 or gfx941; this is the result for gfx942, which replaced them";
                 diagnostics.extend(retired.then(|| Diagnostic::warning(span.clone(), message)));
-                diagnostics.extend(target.contradicted_mention(function));
+                let mentioned = function.assembly.and_then(|assembly| assembly.mentioned);
+                if mentioned.is_some() && target.basis == Basis::Default {
+                    diagnostics.push(assumption(target.subtarget.gpu(), mentioned));
+                }
                 let ignored = unknown.iter().map(|name| format!("`{name}` is no feature of LLVM 22, and is ignored"));
                 diagnostics.extend(ignored.map(|message| Diagnostic::warning(span.clone(), message)));
                 Some(target)
@@ -110,14 +121,6 @@ impl Target {
                 None
             }
         }
-    }
-
-    /// A warning, if the GPU that the text mentions was passed over for a guess.
-    fn contradicted_mention(&self, function: &Function) -> Option<Diagnostic> {
-        let (mentioned, guess) = (function.assembly?.mentioned?, self.subtarget.gpu());
-        let message =
-            || format!("the text mentions {mentioned}, which lacks some of its mnemonics; it is read for {guess}");
-        (self.basis == Basis::Default).then(|| Diagnostic::warning(Span::default(), message()))
     }
 
     fn with_unknown_features(
