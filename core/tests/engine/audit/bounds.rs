@@ -29,3 +29,13 @@ fn lds_that_was_not_followed_to_its_end_makes_the_audit_incomplete() {
     let audit = audit("-mcpu=gfx906", &format!("v_mov_b32 v1, 0\n{writes}s_endpgm\n"));
     assert!(!audit.complete && audit.findings[0].message.contains("races in LDS are not checked"));
 }
+
+#[test]
+fn a_list_that_is_too_long_counts_what_it_leaves_out_and_keeps_the_worst() {
+    let needless = "s_waitcnt vmcnt(0)\n".repeat(14_000);
+    let audit = audit("-mcpu=gfx942", &format!("{needless}v_rcp_f32 v1, v0\nv_mov_b32 v2, v1\ns_endpgm\n"));
+    let last = audit.findings.last().unwrap();
+    assert_eq!((last.severity, last.line), (Severity::Error, 14_002));
+    let left_out = format!("leaves out {} more findings", 14_001 - audit.findings.len());
+    assert!(last.message.contains(&left_out), "{}", last.message);
+}
