@@ -58,10 +58,11 @@ struct Pair {
 
 /// `None` takes the instruction out.
 fn set(function: &mut Function, id: InstId, immediate: Option<i64>) {
-    match immediate {
-        Some(immediate) => function[id].operands[0] = Operand::Imm(immediate),
-        None => Editor::new(function, false).remove(id, || ()),
-    }
+    let Some(immediate) = immediate else { return Editor::new(function, false).remove(id, || ()) };
+    // A line of a dump may lack its operand.
+    let operands = &mut function[id].operands;
+    operands.retain(|operand| operand.imm().is_none());
+    operands.insert(0, Operand::Imm(immediate));
 }
 
 fn hazards(audit: &Audit) -> impl Iterator<Item = (StepId, &TooClose)> {

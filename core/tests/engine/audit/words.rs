@@ -1,10 +1,10 @@
 //! What findings say, when many are one, and that the wait pass and the stepper give the same account.
 
-use mirx_core::explore::{Explorer, Input, Settings};
+use mirx_core::explore::{Explorer, Frame, Input, Settings};
 
 use super::audit;
 use crate::comparisons::words;
-use crate::explorer::plain;
+use crate::explorer::{plain, with_flags};
 use crate::reasons::{assert_says as assert_says_of, explore_on};
 
 fn messages(gpu: &str, text: &str) -> Vec<String> {
@@ -56,6 +56,15 @@ fn a_store_to_lds_is_no_atomic() {
     explorer.run(&Settings::default());
     let facts = [2, 3].map(|line| explorer.describe(explorer.use_or_row_at_line(line).unwrap()).unwrap());
     assert!(facts[0].starts_with("LDS store") && facts[1].starts_with("LDS atomic"), "{facts:?}");
+}
+
+#[test]
+fn a_nop_that_lacks_its_operand_is_explained_as_one_wait_state() {
+    let dump = "# Machine code for function k: NoVRegs\n\nbb.0:\n  S_NOP \n  S_ENDPGM 0\n\n# End machine code for function k.\n";
+    let mut explorer = Explorer::new(Input::new(dump));
+    explorer.run(&with_flags("-mcpu=gfx942 -run-pass=none"));
+    let why = explorer.explain(Frame::default(), explorer.row_at_line(4).unwrap()).unwrap();
+    assert!(why.sections.iter().any(|section| words(section).contains("gives 1 wait state")), "{why:?}");
 }
 
 #[test]
