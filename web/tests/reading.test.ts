@@ -154,7 +154,7 @@ test("a log of one pass does not say `1 passes`", async (t) => {
 test("Why and the wave write tuples as the diff does", async (t) => {
   const mirx = await visit(t);
   const load = `${tuple(4, 4)} = GLOBAL_LOAD_DWORDX4 $vgpr0_vgpr1, 0, 0, implicit $exec`;
-  await mirx.paste(run("gfx942", WAITS) + mir("wide", `${load}\nS_ENDPGM 0, implicit ${tuple(4, 4)}`));
+  await mirx.paste(run("gfx942", WAITS) + mir("wide", `${load}\nS_NOP 0, implicit ${tuple(4, 4)}\nS_ENDPGM 0`));
   await says(mirx.why.locator("h3").first(), /\$vgpr4_vgpr5_vgpr6_vgpr7/);
   await mirx.page.getByRole("checkbox", { name: "Short tuples" }).check();
   await says(mirx.why.locator("h3").first(), /v\[4:7\]/);

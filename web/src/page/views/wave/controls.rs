@@ -11,12 +11,14 @@ use crate::widgets::{Icon, icon, speed_picker, tab};
 /// Lets a key move the wave, wherever the focus is.
 pub fn wave_key(event: &KeyboardEvent) {
     let is_taken = event.default_prevented() || event.alt_key() || event.ctrl_key() || event.meta_key();
-    if is_taken || closest(event, "input, select").is_some() {
-        return;
-    }
     let wanted = match &*event.key() {
-        "ArrowLeft" | "PageUp" => Move::Back,
-        "ArrowRight" | "PageDown" => Move::Forward,
+        _ if is_taken => return,
+        "PageUp" => Move::Back,
+        "PageDown" => Move::Forward,
+        // A field has its own use for the other keys.
+        _ if closest(event, "input, select").is_some() => return,
+        "ArrowLeft" => Move::Back,
+        "ArrowRight" => Move::Forward,
         "Home" => Move::Restart,
         " " if closest(event, "button, summary").is_none() => Move::PlayOrPause,
         _ => return,
