@@ -1,6 +1,7 @@
 //! Modules, functions and instructions of the subset that mirx compiles.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -104,13 +105,14 @@ pub struct Function {
     /// The blocks in the order of the text. Ids of removed blocks are not reused.
     pub layout: Vec<BlockId>,
     pub blocks: Vec<Block>,
-    pub values: Vec<Instruction>,
+    /// Shared with the function's other versions, until one is written to.
+    pub values: Vec<Arc<Instruction>>,
     pub names: Names,
 }
 
 impl Function {
     pub fn add(&mut self, inst: Instruction) -> ValueId {
-        self.values.push(inst);
+        self.values.push(Arc::new(inst));
         ValueId(self.values.len() as u32 - 1)
     }
 
@@ -173,8 +175,14 @@ impl Function {
 
     /// Makes the users of each key read its value instead. A value may be a key in turn.
     pub fn substitute(&mut self, replacements: &FxHashMap<ValueId, Value>) {
-        for operand in self.values.iter_mut().flat_map(|inst| &mut inst.operands) {
-            *operand = resolve(replacements, *operand);
+        (0..self.values.len() as u32).for_each(|id| self.substitute_in(ValueId(id), replacements));
+    }
+
+    pub fn substitute_in(&mut self, user: ValueId, replacements: &FxHashMap<ValueId, Value>) {
+        for at in 0..self[user].operands.len() {
+            while let Some(&next) = self[user].operands[at].id().and_then(|id| replacements.get(&id)) {
+                self[user].operands[at] = next;
+            }
         }
     }
 
@@ -186,15 +194,7 @@ impl Function {
     }
 }
 
-/// What stands for `value` after these replacements.
-pub fn resolve(replacements: &FxHashMap<ValueId, Value>, mut value: Value) -> Value {
-    while let Some(&next) = value.id().and_then(|id| replacements.get(&id)) {
-        value = next;
-    }
-    value
-}
-
-index_by!(ValueId => values: Instruction, BlockId => blocks: Block);
+index_by!(ValueId => values: Instruction [through Arc::make_mut], BlockId => blocks: Block);
 
 /// The names of one function's values and blocks. As in LLVM, one counter gives the suffix of every repeated name.
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,7 @@ pub mod facts;
 mod nodes;
 mod operation;
 
-pub use code::{Block, Function, Instruction, Item, Module, ValueId, resolve};
+pub use code::{Block, Function, Instruction, Item, Module, ValueId};
 pub use facts::Facts;
 pub use operation::{
     Access, Attributes, Binary, Call, Cast, Indexing, Intrinsic, Op, Predicate, Type, Update, Value, ones, signed,

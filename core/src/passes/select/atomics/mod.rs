@@ -198,7 +198,9 @@ impl Builder<'_> {
         self.add(Op::Store(access), Type::Void, &[new, scratch], "");
         let private_result = success.map_or(old, |success| self.pair(old, success));
         self.branch(None, &[join]);
-        self.function.values[first..].iter_mut().for_each(|inst| inst.metadata.retain(|(kind, _)| &**kind != "mmra"));
+        for id in first as u32..self.function.values.len() as u32 {
+            self.function[ValueId(id)].metadata.retain(|(kind, _)| &**kind != "mmra");
+        }
 
         self.block = shared;
         let shared_result = self.push(atomic, "");

@@ -15,7 +15,7 @@ use super::simplify::simplify;
 use super::{Log, Reason, graph, llc20};
 use crate::analysis::Dominators;
 use crate::ir::{BlockId, Ordering};
-use crate::llvm_ir::{Function, Instruction, Module, Op, Type, Value, ValueId, resolve};
+use crate::llvm_ir::{Function, Instruction, Module, Op, Type, Value, ValueId};
 
 pub fn run(function: &mut Function, module: &mut Module, log: &mut Log) {
     branches::prune(function, log);
@@ -40,7 +40,7 @@ fn walk(function: &mut Function, module: &mut Module, log: &mut Log) {
         // What each address holds, since the block's last write or ordered access.
         let mut memory: FxHashMap<(Value, Type), Value> = FxHashMap::default();
         for id in std::mem::take(&mut function[block].insts) {
-            function[id].operands.iter_mut().for_each(|operand| *operand = resolve(&replacements, *operand));
+            function.substitute_in(id, &replacements);
             let inst = &function[id];
             let mut fate = None;
             if !inst.op.has_effect() && users[id.index()].is_empty() {
