@@ -50,10 +50,12 @@ pub fn explain(doc: &mut Doc, it: &It) {
         })
         .collect();
     // The last edit decides the instruction's fate, so it speaks first.
-    let (notes, edits): (Vec<_>, Vec<_>) = it.entries().partition(|entry| entry.action == Action::Note);
-    let is_swept = edits.iter().any(|entry| matches!(entry.reason, Reason::Unobserved { .. }));
+    let (mut notes, edits): (Vec<_>, Vec<_>) = it.entries().partition(|entry| entry.action == Action::Note);
+    if edits.iter().any(|entry| matches!(entry.reason, Reason::Unobserved { .. })) {
+        notes.clear();
+    }
     let mut has_stopped = false;
-    for entry in edits.into_iter().rev().chain(notes.into_iter().filter(|_| !is_swept)) {
+    for entry in edits.into_iter().rev().chain(notes) {
         match &entry.reason {
             Reason::Renamed(renamed) => liveness::renamed(doc, it, renamed),
             &Reason::Unobserved { end, stop } => program_end::removed(doc, it, end, stop),

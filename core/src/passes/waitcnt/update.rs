@@ -37,7 +37,7 @@ struct EventUpdater<'b, 'a> {
 
 impl EventUpdater<'_, '_> {
     /// Issues an operation, and gives its score to the vector registers among `operands`.
-    fn with_operands<'r>(&mut self, event: WaitEvent, operands: &mut dyn Iterator<Item = &'r RegOperand>) {
+    fn with_operands(&mut self, event: WaitEvent, operands: &mut dyn Iterator<Item = &RegOperand>) {
         let counter = self.brackets.add_event(event, self.inst.id);
         for operand in operands {
             let interval = self.brackets.locations.of(operand);
