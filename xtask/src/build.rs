@@ -18,13 +18,13 @@ pub enum Profile {
 }
 
 #[derive(Clone, Copy, clap::Args)]
-pub struct Options {
+pub struct ProfileFlag {
     /// Build only the page, unoptimised: quick to compile, slow on large inputs
     #[arg(long)]
     dev: bool,
 }
 
-impl Options {
+impl ProfileFlag {
     pub fn profile_or(self, usual: Profile) -> Profile {
         if self.dev { Profile::Dev } else { usual }
     }

@@ -30,7 +30,7 @@ enum Task {
     /// Build the page and serve it on loopback, rebuilding when a file changes
     Serve {
         #[command(flatten)]
-        options: build::Options,
+        flag: build::ProfileFlag,
         #[arg(long, default_value_t = 8080)]
         port: u16,
     },
@@ -39,7 +39,7 @@ enum Task {
     /// Write dist/ and target/release/mirx
     Build {
         #[command(flatten)]
-        options: build::Options,
+        flag: build::ProfileFlag,
     },
     /// Measure speed, memory and the download, beside llc
     Bench(bench::Options),
@@ -95,9 +95,9 @@ fn main() -> ExitCode {
 
 fn run(task: Task) -> Result<()> {
     match task {
-        Task::Serve { options, port } => build::serve(options.profile_or(Profile::Serve), port),
+        Task::Serve { flag, port } => build::serve(flag.profile_or(Profile::Serve), port),
         Task::Test(options) => test::run(&options),
-        Task::Build { options } => build::all(options.profile_or(Profile::Web)),
+        Task::Build { flag } => build::all(flag.profile_or(Profile::Web)),
         Task::Bench(options) => bench::run(&options),
         Task::Agreement(options) => agreement::run(&options),
         Task::Compress(options) => compress::run(&options),
@@ -114,4 +114,9 @@ fn run(task: Task) -> Result<()> {
         Task::Screenshot { arguments } => test::photograph("screenshot", &arguments),
         Task::Record { arguments } => test::photograph("record", &arguments),
     }
+}
+
+#[test]
+fn the_flags_of_all_tasks_fit_together() {
+    <Task as clap::CommandFactory>::command().debug_assert();
 }

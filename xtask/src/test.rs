@@ -16,7 +16,7 @@ pub struct Options {
     /// Run only the browser tests whose file name contains this
     file: Option<String>,
     #[command(flatten)]
-    build: build::Options,
+    build: build::ProfileFlag,
     /// Fail, rather than leave out its tests, if Firefox is missing and cannot be installed
     #[arg(long)]
     need_firefox: bool,
