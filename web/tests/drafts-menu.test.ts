@@ -19,10 +19,12 @@ test("a draft is named by keyboard, and keeps its name through edits, a paste an
   await mirx.button("Open").press("Enter");
   await becomes(() => labels(mirx), ["two_loads"]);
   await press(mirx, "ArrowDown", "ArrowDown", "ArrowDown", "Tab", "Enter");
+  await mirx.page.waitForSelector("input:focus");
   await mirx.page.keyboard.type("not this");
   await press(mirx, "Escape");
   await says(focused(mirx), /^two_loads/);
   await press(mirx, "Tab", "Enter");
+  await mirx.page.waitForSelector("input:focus");
   await mirx.page.keyboard.type(`${name}\n`);
   await says(focused(mirx), /Ünï/);
 

@@ -70,7 +70,7 @@ test("MIR of wave32 has 32 lanes", async (t) => {
   const mirx = await visit(t, { address: "#example=save-exec" });
   await mirx.button("Wave").click();
   await becomes(() => strips(mirx).first().locator("i").count(), 32);
-  await mirx.button("As written").click();
+  await mirx.page.getByRole("group", { name: "Wave" }).getByRole("button", { name: "As written" }).click();
   await says(mirx.waveStatus, /V_CMP_GT_I32/);
   await mirx.button("Step").click();
   await becomes(masks(mirx), ["$exec_lo: all lanes", "$sgpr2: lanes 1–31"]);
