@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { becomes, says, visit } from "./driver";
+import { becomes, eventually, says, visit } from "./driver";
 import { deadTail, twoLoads } from "./inputs";
 
 test("a run that does not end can be cancelled and run again", async (t) => {
@@ -18,6 +18,25 @@ test("a run that does not end can be cancelled and run again", async (t) => {
   await mirx.button("Run again").click();
   await becomes(mirx.waits, ["vmcnt(1)", "lgkmcnt(0)"]);
   assert.equal(await mirx.page.getByRole("alert").count(), 0);
+});
+
+test("a tick does not stay beside a text that is still being read", async (t) => {
+  const mirx = await visit(t);
+  await mirx.paste(twoLoads + deadTail);
+  const ticks = () => mirx.page.getByRole("img", { name: /^(no error|clean)$/ }).count();
+  await eventually(async () => assert.ok((await ticks()) > 0));
+  await mirx.page.workers()[0]?.evaluate(() => void (globalThis.postMessage = () => {}));
+  await mirx.openFile("racy.s", "; gfx942\nds_read_b32 v1, v0\nv_mov_b32 v2, v1\ns_endpgm\n");
+  await mirx.page.getByRole("progressbar", { name: "Working" }).waitFor();
+  await becomes(ticks, 0);
+  assert.equal(await mirx.page.locator(".diff.stale").count(), 1);
+
+  await mirx.button("Cancel").click();
+  await says(mirx.page.getByRole("alert"), /cancelled/);
+  assert.equal(await ticks(), 0);
+  await mirx.button("Run again").click();
+  await says(mirx.page.getByRole("region", { name: "Audit" }), /lgkmcnt\(0\)/);
+  assert.equal(await mirx.page.locator(".diff.stale").count(), 0);
 });
 
 test("long work says how far it has come", async (t) => {

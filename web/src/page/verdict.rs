@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use mirx_core::explore::{FileVerdict, Settings, Summary};
+use mirx_web::Source;
 use mirx_web::queries::{Aim, Cursor, Judge};
 use yew::prelude::*;
 
@@ -29,16 +30,18 @@ pub struct Judged {
 impl Judged {
     /// The verdict on the text and the settings as they are now.
     pub fn verdict(&self, state: &State) -> Option<&FileVerdict> {
+        let is_fresh = self.is_of(&state.run.source, &state.run.settings) && self.as_written == wants_as_written(state);
+        (is_fresh && self.progress.is_none()).then_some(&*self.latest)
+    }
+
+    /// It makes no difference which function and which pass are shown.
+    fn is_of(&self, source: &Source, settings: &Settings) -> bool {
         let shared = |settings: &Settings| {
             let mut settings = settings.clone();
             (settings.function, settings.only) = (None, None);
             settings
         };
-        let is_fresh = self.run.number > 0
-            && self.run.source == state.run.source
-            && shared(&self.run.settings) == shared(&state.run.settings)
-            && self.as_written == wants_as_written(state);
-        (is_fresh && self.progress.is_none()).then_some(&*self.latest)
+        self.run.number > 0 && self.run.source == *source && shared(&self.run.settings) == shared(settings)
     }
 
     /// Whether a new text is about to move on to a function with more to show.
@@ -104,6 +107,10 @@ pub fn use_verdict() -> Rc<Judged> {
 
 /// Judges after each run.
 pub fn follow(old: &State, new: &State) {
+    let judged = JUDGED.with(Signal::get);
+    if new.outdates(&judged.run) && !judged.is_of(&new.document.source, &new.document.settings) {
+        JUDGED.with(|signal| signal.set(Judged::default()));
+    }
     if old.run.number != new.run.number || wants_as_written(old) != wants_as_written(new) {
         TASKS.with(|tasks| tasks.submit(judge()));
     }
@@ -113,7 +120,6 @@ pub fn follow(old: &State, new: &State) {
 async fn judge() {
     let start = state::get();
     let (run, as_written) = (&start.run, wants_as_written(&start));
-    let mut latest = JUDGED.with(Signal::get).latest.clone();
     if !run.is_latest_after(Pause::Typing).await {
         return;
     }
@@ -122,14 +128,11 @@ async fn judge() {
         && let Some(answer) = engine::ask(Judge { as_written }).await
     {
         let progress = answer.as_ref().err().copied();
-        if let Ok(verdict) = answer {
-            latest = Rc::new(verdict);
-            if is_wanted() && may_choose_function(run) {
-                open_on_first_of_note(&latest, start.cursor);
-            }
+        let latest = answer.map_or_else(|_| Rc::clone(&JUDGED.with(Signal::get).latest), Rc::new);
+        if progress.is_none() && is_wanted() && may_choose_function(run) {
+            open_on_first_of_note(&latest, start.cursor);
         }
-        let judged = Judged { run: Rc::clone(run), as_written, progress, latest: Rc::clone(&latest) };
-        JUDGED.with(|signal| signal.set(judged));
+        JUDGED.with(|signal| signal.set(Judged { run: Rc::clone(run), as_written, progress, latest }));
         if progress.is_none() {
             break;
         }

@@ -143,8 +143,13 @@ impl State {
 
     /// Whether the report is about the document as it now is.
     pub fn is_current(&self) -> bool {
-        let Run { number, opened, source, settings, .. } = &*self.run;
-        *number > 0 && *opened == self.opened && *source == self.document.source && *settings == self.document.settings
+        self.run.is_of(self)
+    }
+
+    /// Whether what came of `run` must not be shown any longer: the document has changed since, and the answer on that
+    /// is slow in coming, or will not come. A quick answer takes the old one's place with no flicker.
+    pub fn outdates(&self, run: &Run) -> bool {
+        self.engine != engine::Status::Ready && run.number > 0 && !run.is_of(self)
     }
 
     /// Whether the text is a log, or two, so that its passes are LLVM's own.

@@ -9,7 +9,7 @@ use mirx_core::explore::{Report, Settings};
 use mirx_web::Source;
 use mirx_web::queries::{self, Aim, Document, Foreseen, Outcome, Reveal, Window};
 
-use super::{Latest, drafts, engine, following, get, update};
+use super::{Latest, State, drafts, engine, following, get, update};
 
 /// What a question waits for after a run. The worker answers one at a time, so a question that is under way holds
 /// up the rows of the diff, and the next keystroke.
@@ -56,6 +56,12 @@ pub struct Screen {
 impl Run {
     pub fn function_name(&self) -> Option<&str> {
         Some(&self.report.functions.get(self.report.function? as usize)?.name)
+    }
+
+    /// Whether it is about the document as that now is.
+    pub(super) fn is_of(&self, state: &State) -> bool {
+        let Document { source, settings, .. } = &state.document;
+        self.number > 0 && self.opened == state.opened && self.source == *source && self.settings == *settings
     }
 
     /// Whether questions to the engine are about this run, and no later one is on its way.

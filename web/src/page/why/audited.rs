@@ -49,6 +49,9 @@ pub fn use_audit() -> Rc<Audited> {
 
 /// Audits after each run.
 pub(super) fn follow(old: &State, new: &State) {
+    if new.outdates(&AUDITED.with(Signal::get).run) {
+        AUDITED.with(|signal| signal.set(Audited::default()));
+    }
     let subject = |state: &State| (state.run.number, state.last_frame(), wants_as_written(state));
     if subject(old) != subject(new) {
         TASKS.with(|tasks| tasks.submit(audit()));
