@@ -43,8 +43,6 @@ pub enum EditKind {
     Redone = "redone",
 }
 
-type Change<'a> = Box<dyn FnOnce(&mut Document) + 'a>;
-
 /// The document on the other side of a step.
 struct Step {
     settings: Settings,
@@ -73,15 +71,15 @@ pub(super) fn forget_steps() {
 
 /// Makes a small edit for the user, which undo takes back, and puts the cursor of the diff at `aim`.
 pub fn edit_source(aim: Aim, edit: impl FnOnce(&mut Document)) {
-    edit_for_user(aim, false, Box::new(edit));
+    edit_for_user(aim, false, edit);
 }
 
 /// As [`edit_source`], for an edit that drops text. What was there stays among the drafts.
 pub fn replace_source(aim: Aim, edit: impl FnOnce(&mut Document)) {
-    edit_for_user(aim, true, Box::new(edit));
+    edit_for_user(aim, true, edit);
 }
 
-fn edit_for_user(aim: Aim, branches: bool, edit: Change) {
+fn edit_for_user(aim: Aim, branches: bool, edit: impl FnOnce(&mut Document)) {
     flush();
     super::change(|state| {
         take_step(state, aim, branches, edit);
@@ -92,13 +90,13 @@ fn edit_for_user(aim: Aim, branches: bool, edit: Change) {
 /// Takes an edit of the first text.
 pub fn edit_text(Edit { text, line, kind }: Edit) {
     super::change(|state| match kind {
-        EditKind::Cut => take_step(state, Aim::Line(line), true, Box::new(|document| document.source.text = text)),
+        EditKind::Cut => take_step(state, Aim::Line(line), true, |document| document.source.text = text),
         EditKind::Replaced => {
             let replace = |document: &mut Document| {
                 document.settings = settings_for(&text, &document.settings);
                 document.source.text = text;
             };
-            take_step(state, Aim::FirstChange, true, Box::new(replace));
+            take_step(state, Aim::FirstChange, true, replace);
         }
         EditKind::Undone | EditKind::Redone => HISTORY.with_borrow_mut(|History { done, undone }| {
             let (from, to) = if kind == EditKind::Undone { (done, undone) } else { (undone, done) };
@@ -106,7 +104,7 @@ pub fn edit_text(Edit { text, line, kind }: Edit) {
             cross(state, step.as_mut(), text);
             to.extend(step);
         }),
-        _ => apply(state, Aim::Line(line), false, Box::new(|document| document.source.text = text)),
+        _ => apply(state, Aim::Line(line), false, |document| document.source.text = text),
     });
 }
 
@@ -119,10 +117,10 @@ pub fn edit_other(Edit { text, kind, .. }: Edit) {
             name.clear();
         }
     };
-    super::change(|state| apply(state, Aim::FirstChange, branches, Box::new(edit)));
+    super::change(|state| apply(state, Aim::FirstChange, branches, edit));
 }
 
-fn take_step(state: &mut State, aim: Aim, branches: bool, edit: Change) {
+fn take_step(state: &mut State, aim: Aim, branches: bool, edit: impl FnOnce(&mut Document)) {
     let (settings, rest) = (shown_settings(state), without_text(&state.document.source));
     let line = if let Aim::Line(line) = aim { Some(line) } else { None };
     apply(state, aim, branches, edit);
@@ -147,10 +145,10 @@ fn cross(state: &mut State, step: Option<&mut Step>, text: Text) {
         }
         document.source.text = text;
     };
-    apply(state, aim, branches, Box::new(restore));
+    apply(state, aim, branches, restore);
 }
 
-fn apply(state: &mut State, aim: Aim, branches: bool, edit: Change) {
+fn apply(state: &mut State, aim: Aim, branches: bool, edit: impl FnOnce(&mut Document)) {
     let had_second_text = has_second_text(&state.document.source);
     edit(&mut state.document);
     if branches {

@@ -20,12 +20,8 @@ struct Queue {
 
 impl Latest {
     pub fn submit(&self, task: impl Future<Output = ()> + 'static) {
-        self.submit_boxed(Box::pin(task));
-    }
-
-    fn submit_boxed(&self, task: Task) {
         let queue = self.0.clone();
-        queue.next.replace(Some(task));
+        queue.next.replace(Some(Box::pin(task)));
         if !queue.running.replace(true) {
             spawn_local(async move {
                 while let Some(task) = queue.next.take() {

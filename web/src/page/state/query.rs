@@ -1,8 +1,6 @@
 //! Waiting for an answer in a component.
 
-use std::any::Any;
 use std::cell::RefCell;
-use std::pin::Pin;
 use std::rc::Rc;
 
 use mirx_web::Registered;
@@ -11,33 +9,29 @@ use yew::prelude::*;
 
 use super::{Latest, Pause, engine, get, use_page};
 
-type Answering = Pin<Box<dyn Future<Output = Option<Rc<dyn Any>>>>>;
-
-/// What a component has asked, and the last answer. It knows neither's type, so all queries share its code.
-struct Asker {
+/// What a component has asked, and the last answer.
+struct Asker<Q: Registered> {
     /// The query, and the number of the run that it is about.
-    asked: RefCell<Option<(Box<dyn Any>, u32)>>,
-    answer: RefCell<Option<Rc<dyn Any>>>,
+    asked: RefCell<Option<(Q, u32)>>,
+    answer: RefCell<Option<Rc<Q::Answer>>>,
     tasks: Latest,
     redraw: UseForceUpdateHandle,
 }
 
-impl Asker {
-    fn has_asked<Q: PartialEq + 'static>(&self, query: &Q) -> bool {
-        let is_same =
-            |(asked, run): &(Box<dyn Any>, u32)| *run == get().run.number && asked.downcast_ref() == Some(query);
-        self.asked.borrow().as_ref().is_some_and(is_same)
+impl<Q: Registered + Clone + PartialEq> Asker<Q> {
+    fn has_asked(&self, query: &Q) -> bool {
+        self.asked.borrow().as_ref().is_some_and(|(asked, run)| *run == get().run.number && asked == query)
     }
 
-    fn ask(self: &Rc<Self>, query: Box<dyn Any>, answering: Answering, pause: Pause) {
+    fn ask(self: &Rc<Self>, query: Q, pause: Pause) {
         let (asker, run) = (self.clone(), get().run.clone());
-        self.asked.replace(Some((query, run.number)));
+        self.asked.replace(Some((query.clone(), run.number)));
         self.tasks.submit(async move {
             // The next run, if one has come or is on its way, asks again.
             if run.is_latest_after(pause).await {
-                let answer = answering.await;
+                let answer = engine::ask(query).await;
                 if asker.asked.borrow().is_some() {
-                    asker.answer.replace(answer);
+                    asker.answer.replace(answer.map(Rc::new));
                     asker.redraw.force_update();
                 }
             }
@@ -49,25 +43,21 @@ impl Asker {
         self.answer.take();
     }
 
-    fn follow<Q: Registered + Clone + PartialEq>(
-        self: &Rc<Self>,
-        query: Option<Q>,
-        pause: Pause,
-    ) -> Option<Rc<Q::Answer>> {
+    fn follow(self: &Rc<Self>, query: Option<Q>, pause: Pause) -> Option<Rc<Q::Answer>> {
         match query {
             None => self.forget(),
             Some(query) if self.has_asked(&query) => {}
-            Some(query) => {
-                let asked = Box::new(query.clone());
-                self.ask(asked, Box::pin(async { Some(Rc::new(engine::ask(query).await?) as Rc<dyn Any>) }), pause);
-            }
+            Some(query) => self.ask(query, pause),
         }
-        self.answer.borrow().clone()?.downcast().ok()
+        self.answer.borrow().clone()
     }
 }
 
 #[hook]
-fn use_asker() -> Rc<Asker> {
+fn use_asker<Q>() -> Rc<Asker<Q>>
+where
+    Q: Registered,
+{
     use_page();
     let redraw = use_force_update();
     use_ref(|| Asker { asked: RefCell::default(), answer: RefCell::default(), tasks: Latest::default(), redraw })

@@ -163,10 +163,8 @@ impl Transaction {
     /// Latest first.
     async fn headings(&self) -> Result<Vec<Heading>, JsValue> {
         let records: Array = result(self.headings.get_all()?).await?.unchecked_into();
-        let mut headings: Vec<Heading> = Vec::new();
-        for heading in records.iter().filter_map(Heading::read) {
-            headings.insert(headings.partition_point(|later| later.saved >= heading.saved), heading);
-        }
+        let mut headings: Vec<Heading> = records.iter().filter_map(Heading::read).collect();
+        headings.sort_by(|one, other| other.saved.total_cmp(&one.saved));
         Ok(headings)
     }
 
