@@ -48,7 +48,7 @@ impl Work {
 
     /// Every pass that suits allocated code.
     pub fn after_allocation(mirx: &Path) -> Result<Self> {
-        let flag = format!("-run-pass={}", passes(mirx, "after-allocation")?.join(","));
+        let flag = format!("-run-pass={}", passes(&pass_list(mirx)?, "after-allocation").join(","));
         Ok(Self::run("all passes after allocation", GPU, &flag, Code::Loads))
     }
 
@@ -63,10 +63,10 @@ impl Work {
 
     /// Each pass that `mirx` has on each kind of code of its stage, then selection and the other commands.
     pub fn all(mirx: &Path) -> Result<Vec<Self>> {
-        let mut all = Vec::new();
+        let (mut all, list) = (Vec::new(), pass_list(mirx)?);
         for (stage, codes) in [("before-allocation", Code::UNALLOCATED), ("after-allocation", Code::ALLOCATED)] {
-            for name in passes(mirx, stage)? {
-                all.extend(codes.map(|code| Self::pass(&name, code)));
+            for name in passes(&list, stage) {
+                all.extend(codes.map(|code| Self::pass(name, code)));
             }
         }
         all.push(Self::pass("si-insert-waitcnts", Code::Prefetches));
@@ -79,7 +79,10 @@ impl Work {
     }
 }
 
-fn passes(mirx: &Path, stage: &str) -> Result<Vec<String>> {
-    let list = Command::new(mirx).arg("passes").probe().context("mirx does not list its passes")?;
-    Ok(list.lines().filter_map(|line| Some(line.strip_suffix(stage)?.trim_end().to_owned())).collect())
+fn pass_list(mirx: &Path) -> Result<String> {
+    Command::new(mirx).arg("passes").probe().context("mirx does not list its passes")
+}
+
+fn passes<'a>(list: &'a str, stage: &str) -> Vec<&'a str> {
+    list.lines().filter_map(|line| Some(line.strip_suffix(stage)?.trim_end())).collect()
 }
