@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::groups::{Groups, Written};
 use super::layout::{Item, Layout, Listed};
-use super::tokens::{Language, opcode, tokens};
+use super::tokens::{Language, compared_tokens, opcode, tokens};
 use super::{Diff, Event, net_change};
 use crate::ir::{SourceLocation, Use};
 use crate::records::{
@@ -135,6 +135,10 @@ impl Diff {
             let carrier = anchor.filter(|&anchor| self.slots[anchor].from == self.slots[slot].from);
             row.moved_by = self.distance_moved(layout, carrier.unwrap_or(slot));
         }
+        let [now_tokens, old_tokens] = match was {
+            Some(was) => compared_tokens([&now.text, was], now.language),
+            None => [tokens(&now.text, now.language), Vec::new()],
+        };
         Row {
             flags_changed: was.is_some() && change == Change::Same,
             is_renamed: now.is_renamed,
@@ -143,8 +147,8 @@ impl Diff {
             other_line: now.other_line,
             source: now.source.map(SourceLine::new),
             indent: now.indent,
-            tokens: tokens(&now.text, was, now.language),
-            was: was.map(|text| tokens(text, Some(&now.text), now.language)).unwrap_or_default(),
+            tokens: now_tokens,
+            was: old_tokens,
             wait: now.wait,
             anchor: anchor.map(|anchor| self.slots[anchor].entry.key),
             remark: now.remark,

@@ -3,11 +3,11 @@
 use std::hash::Hash;
 
 use imara_diff::{Algorithm, Diff, Token};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Two sequences in which equal items have equal numbers, and how many numbers there are.
 pub(super) fn numbered<T: Hash + Eq + Copy>(sequences: [&[T]; 2]) -> ([Vec<Token>; 2], usize) {
-    let mut numbers = FxHashMap::default();
+    let mut numbers = FxHashMap::with_capacity_and_hasher(sequences[0].len(), FxBuildHasher);
     let mut number = |&item: &T| {
         let next = numbers.len() as u32;
         Token(*numbers.entry(item).or_insert(next))

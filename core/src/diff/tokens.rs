@@ -2,6 +2,9 @@
 
 use crate::records::{Aside, Token, TokenKind};
 
+/// Twice what a bundle has that names every register. A token takes far more memory than its text.
+const MAX_PIECES: usize = 10_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
     Mir,
@@ -24,27 +27,43 @@ impl Piece<'_> {
 
 /// The pieces of one line. Joined, they are the line.
 pub fn pieces(line: &str, language: Language) -> impl Iterator<Item = Piece<'_>> {
-    Lexer { rest: line, language, depth: 0, seen_opcode: false, aside: None }
+    Lexer::new(line, language)
 }
 
 pub fn opcode(line: &str, language: Language) -> Option<&str> {
     pieces(line, language).find(|piece| piece.kind == TokenKind::Opcode).map(|piece| piece.text)
 }
 
-/// The tokens of `line`, with those marked that `other` lacks.
-pub fn tokens(line: &str, other: Option<&str>, language: Language) -> Vec<Token> {
-    let mine: Vec<_> = pieces(line, language).collect();
-    let mut changed = vec![other.is_some(); mine.len()];
-    if let Some(other) = other {
-        let theirs: Vec<_> = pieces(other, language).collect();
-        let [mine, theirs] = [&mine, &theirs].map(|pieces| pieces.iter().map(|piece| piece.text).collect::<Vec<_>>());
-        for (at, _) in super::common_subsequence(&mine, &theirs) {
-            changed[at] = false;
-        }
+/// The pieces of a line that is to be drawn. What follows the first [`MAX_PIECES`] is one plain piece.
+fn drawn_pieces(line: &str, language: Language) -> Vec<Piece<'_>> {
+    let mut lexer = Lexer::new(line, language);
+    let mut pieces: Vec<_> = lexer.by_ref().take(MAX_PIECES).collect();
+    if !lexer.rest.is_empty() {
+        pieces.push(Piece { text: lexer.rest, kind: TokenKind::Plain, aside: None });
     }
-    let mut tokens: Vec<Token> = Vec::new();
-    for (Piece { text, kind, aside }, changed) in mine.into_iter().zip(changed) {
-        let changed = changed && !text.trim_matches([' ', ',']).is_empty();
+    pieces
+}
+
+pub fn tokens(line: &str, language: Language) -> Vec<Token> {
+    joined(&drawn_pieces(line, language), &[])
+}
+
+/// The tokens of two versions of a line, with those marked that the other lacks.
+pub fn compared_tokens(lines: [&str; 2], language: Language) -> [Vec<Token>; 2] {
+    let pieces = lines.map(|line| drawn_pieces(line, language));
+    let texts = pieces.each_ref().map(|pieces| pieces.iter().map(|piece| piece.text).collect::<Vec<_>>());
+    let mut changed = pieces.each_ref().map(|pieces| vec![true; pieces.len()]);
+    for (first, second) in super::common_subsequence(&texts[0], &texts[1]) {
+        (changed[0][first], changed[1][second]) = (false, false);
+    }
+    [0, 1].map(|side| joined(&pieces[side], &changed[side]))
+}
+
+/// Makes one token of neighbours that look alike. `changed` is by piece, and may be empty.
+fn joined(pieces: &[Piece], changed: &[bool]) -> Vec<Token> {
+    let mut tokens: Vec<Token> = Vec::with_capacity(pieces.len());
+    for (at, &Piece { text, kind, aside }) in pieces.iter().enumerate() {
+        let changed = changed.get(at) == Some(&true) && !text.trim_matches([' ', ',']).is_empty();
         match tokens.last_mut() {
             Some(last) if (last.kind, last.aside, last.changed) == (kind, aside, changed) => last.text += text,
             _ => tokens.push(Token { text: text.to_owned(), kind, aside, changed }),
@@ -55,7 +74,7 @@ pub fn tokens(line: &str, other: Option<&str>, language: Language) -> Vec<Token>
 
 /// The tokens of `line`, without its asides.
 pub fn essential_tokens(line: &str, language: Language) -> Vec<Token> {
-    let mut tokens = tokens(line, None, language);
+    let mut tokens = tokens(line, language);
     tokens.retain(|token| token.aside.is_none());
     tokens
 }
@@ -85,7 +104,11 @@ impl<'a> Iterator for Lexer<'a> {
     }
 }
 
-impl Lexer<'_> {
+impl<'a> Lexer<'a> {
+    fn new(line: &'a str, language: Language) -> Self {
+        Self { rest: line, language, depth: 0, seen_opcode: false, aside: None }
+    }
+
     /// An aside starts at the separator before it, so that hiding it leaves no stray comma.
     fn update_aside(&mut self, first: char) {
         if !matches!(first, ',' | ' ' | ';') {
@@ -212,6 +235,14 @@ mod tests {
     }
 
     #[test]
+    fn an_endless_line_keeps_its_text_in_few_tokens() {
+        let line = format!("KILL 0{}", ", 0".repeat(MAX_PIECES));
+        let tokens = tokens(&line, Language::Mir);
+        assert!(tokens.len() <= MAX_PIECES + 1);
+        assert_eq!(tokens.iter().map(|token| token.text.as_str()).collect::<String>(), line);
+    }
+
+    #[test]
     fn each_language_has_its_registers_and_opcode() {
         let mir = "dead $sgpr0 = nsw S_ADD_I32 killed %3.sub0, -4, %bb.2";
         assert_eq!(of_kind(mir, Language::Mir, TokenKind::Register), ["$sgpr0", "%3.sub0"]);
@@ -223,7 +254,8 @@ mod tests {
 
     #[test]
     fn only_what_differs_is_marked() {
-        let tokens = tokens("S_WAITCNT 112, implicit $exec", Some("S_WAITCNT 0, implicit $exec"), Language::Mir);
+        let [tokens, _] =
+            compared_tokens(["S_WAITCNT 112, implicit $exec", "S_WAITCNT 0, implicit $exec"], Language::Mir);
         assert_eq!(tokens.iter().filter(|t| t.changed).map(|t| t.text.as_str()).collect::<Vec<_>>(), ["112"]);
     }
 

@@ -99,7 +99,7 @@ impl Workspace {
     }
 
     fn fill_heading(&self, row: &mut Row, within: &Use) {
-        row.tokens = tokens(&self.heading_text(within), None, Language::Assembly);
+        row.tokens = tokens(&self.heading_text(within), Language::Assembly);
         let line = within.outer.is_none().then_some(within.place.line);
         match self.texts.other {
             Some(_) => row.other_line = line,
