@@ -15,7 +15,7 @@ use crate::syntax::{MAX_NESTING, too_deep};
 /// The [weight](crate::syntax::density) of a key or a value. Those of real fields are longer.
 const SCALAR_WEIGHT: usize = 6;
 
-/// The bytes by which the weight of a function's keys and values may exceed their size.
+/// The weight that a function's keys and values may have, however short they are.
 const ALLOWANCE: usize = 100_000;
 
 /// Each value has a copy of the keys that lead to it.
@@ -64,7 +64,9 @@ pub fn flatten<'t>(text: &'t str, flat: &mut Flat<'t>) -> Result<(), (Place, Str
     if printed::flatten(text, flat).is_some() {
         return Ok(());
     }
-    *flat = Flat::default();
+    // A list that grows is copied, and takes three times its size meanwhile.
+    let most = text.len() / SCALAR_WEIGHT + 1;
+    *flat = Flat { keys: Vec::with_capacity(most), scalars: Vec::with_capacity(most) };
     parse(text, flat)
 }
 
@@ -76,16 +78,19 @@ enum Open<'t> {
 
 fn parse<'t>(text: &'t str, Flat { keys, scalars }: &mut Flat<'t>) -> Result<(), (Place, String)> {
     let place = |at: &Marker| Place { line: at.line(), column: at.col() };
+    let is_too_many = |values: usize| SCALAR_WEIGHT * values > text.len().max(ALLOWANCE);
+    let refusal = |at| (at, "these fields have far more values, or longer keys, than llc's; are they MIR?".to_owned());
+    // The parser holds all the tokens of a list in brackets before it gives the first.
+    if is_too_many(text.matches(',').count()) {
+        return Err(refusal(Place { line: 1, column: 0 }));
+    }
     let mut open: Vec<Open<'t>> = Vec::new();
     let (mut section, mut starts_item) = ("", false);
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| (place(error.marker()), format!("bad YAML: {}", error.info())))?;
         let has_long_path = scalars.last().is_some_and(|last| last.path.len() > MAX_PATH_BYTES);
-        if has_long_path || SCALAR_WEIGHT * (keys.len() + scalars.len()) > text.len() + ALLOWANCE {
-            return Err((
-                place(&span.start),
-                "these fields have far more values, or longer keys, than llc's; are they MIR?".into(),
-            ));
+        if has_long_path || is_too_many(keys.len() + scalars.len()) {
+            return Err(refusal(place(&span.start)));
         }
         match (event, open.as_mut_slice()) {
             (Event::MappingStart(..) | Event::SequenceStart(..), open) if open.len() == MAX_NESTING => {

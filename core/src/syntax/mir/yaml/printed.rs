@@ -8,7 +8,7 @@ use crate::syntax::mir::cursor::ascii_set;
 pub fn flatten<'t>(text: &'t str, flat: &mut Flat<'t>) -> Option<()> {
     let colons = memchr::memchr_iter(b':', text.as_bytes()).count();
     flat.keys.reserve(colons);
-    flat.scalars.reserve(colons);
+    flat.scalars.reserve(colons.max(memchr::memchr_iter(b'\n', text.as_bytes()).count()));
     let mut reader = Reader { text, at: 0, line: 1, line_start: 0, section: "", item: None, keys: Vec::new(), flat };
     // For each level of indentation that is open, whether it is a list.
     let mut lists = vec![false];
