@@ -184,7 +184,7 @@ pub struct Link {
 #[derive(Clone, Debug, Default)]
 pub struct Links {
     /// Data first and artificial ones last, and of each kind the nearest.
-    pub listed: Vec<Link>,
+    pub listed: Box<[Link]>,
     pub left_out: usize,
 }
 

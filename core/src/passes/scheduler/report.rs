@@ -34,8 +34,10 @@ pub struct History {
     attempts: Vec<Attempt>,
     /// Of the last attempt that was kept.
     picks: Vec<(InstId, Pick)>,
-    /// In that attempt, or if there is none, in the first.
-    constraints: FxHashMap<InstId, Constraints>,
+    /// In that attempt, or if there is none, in the first. By node.
+    constraints: Vec<Constraints>,
+    /// Each instruction's node in that attempt.
+    nodes: FxHashMap<InstId, usize>,
 }
 
 impl History {
@@ -46,18 +48,19 @@ impl History {
         } else if !self.constraints.is_empty() {
             return;
         }
-        self.constraints = dag.nodes.iter().map(|node| node.id).zip(constraints(dag)).collect();
+        self.constraints = constraints(dag);
+        self.nodes = dag.nodes[..dag.exit].iter().map(|node| node.id).zip(0..).collect();
     }
 
     pub fn write_notes(self, editor: &mut Editor<Reason>, region: &Region, profile: &Arc<Profile>) {
-        let Self { attempts, picks, mut constraints } = self;
+        let Self { attempts, picks, mut constraints, nodes } = self;
         let attempts: Arc<[Attempt]> = attempts.into();
         let mut unpicked: FxHashSet<_> = region.scheduled().map(|item| item.id).collect();
         let mut order: Vec<_> =
             picks.into_iter().filter(|(id, _)| unpicked.remove(id)).map(|(id, pick)| (id, Some(pick))).collect();
         order.extend(region.scheduled().filter(|item| unpicked.contains(&item.id)).map(|item| (item.id, None)));
         for (id, pick) in order {
-            let constraints = constraints.remove(&id).unwrap_or_default();
+            let constraints = nodes.get(&id).map(|&node| std::mem::take(&mut constraints[node])).unwrap_or_default();
             let placement = Placement { pick, constraints, attempts: attempts.clone(), profile: profile.clone() };
             editor.note(id, || Reason::Placed(Box::new(placement)));
         }
@@ -84,7 +87,7 @@ fn links(dag: &ScheduleDag, node: usize, side: Side) -> Links {
     };
     let mut count = 0;
     let all = dag.edges_from(node, side).filter_map(link).inspect(|_| count += 1);
-    let listed: Vec<_> = first_listed(all.map(|link| (rank(&link), link))).into_iter().map(|(_, link)| link).collect();
+    let listed: Box<[_]> = first_listed(all.map(|link| (rank(&link), link))).iter().map(|&(_, link)| link).collect();
     Links { left_out: count - listed.len(), listed }
 }
 

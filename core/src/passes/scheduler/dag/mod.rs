@@ -100,7 +100,7 @@ impl<'a> ScheduleDag<'a> {
             lost_orders: Vec::new(),
             stack: Vec::new(),
         };
-        let mut registers = registers::RegisterDeps::new(&dag, info, region.block);
+        let mut registers = registers::RegisterDeps::new(&dag, info, region);
         let mut memory = memory::MemoryDeps::new(info, pointers);
         for node in (0..exit).rev() {
             registers.visit(&mut dag, node);

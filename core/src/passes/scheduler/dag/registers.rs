@@ -3,15 +3,16 @@
 //! The region is walked upwards. For each register the walk keeps the reads that still look for their definition, and
 //! the nearest definitions below.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::ScheduleDag;
 use crate::analysis::liveness::lanes_of;
 use crate::analysis::timing::inst_latency;
-use crate::ir::{BlockId, Inst, Operand, Reg, RegOperand, VirtReg};
+use crate::ir::{Inst, Operand, Reg, RegOperand, VirtReg};
 use crate::passes::scheduler::function_info::FunctionInfo;
 use crate::passes::scheduler::reason::Dependence;
+use crate::passes::scheduler::region::Region;
 use crate::target::{LaneMask, Model, PhysReg, Prop};
 
 pub struct RegisterDeps {
@@ -82,11 +83,11 @@ fn is_declared(inst: &Inst, index: usize, operand: &RegOperand) -> bool {
 }
 
 impl RegisterDeps {
-    pub fn new(dag: &ScheduleDag, info: &FunctionInfo, block: BlockId) -> Self {
+    pub fn new(dag: &ScheduleDag, info: &FunctionInfo, region: &Region) -> Self {
         let written = dag.nodes[..dag.exit].iter().flat_map(|node| node.inst.defs());
         let units = written.filter_map(|def| def.reg.phys()).filter(|&reg| !PhysReg::SGPR_NULL64.overlaps(reg));
-        let mut registers = Self { model: info.model, virts: FxHashMap::default(), units: FxHashMap::default() };
-
+        let virts = FxHashMap::with_capacity_and_hasher(region.regs.len(), FxBuildHasher);
+        let mut registers = Self { model: info.model, virts, units: FxHashMap::default() };
         for unit in units.flat_map(PhysReg::units) {
             registers.units.entry(unit).or_default();
         }
@@ -106,7 +107,7 @@ impl RegisterDeps {
             }
         }
         if !exit.is_some_and(|exit| exit.has(Prop::CALL | Prop::BARRIER)) {
-            for live_in in dag.function.successors(block).flat_map(|next| &dag.function[next].live_ins) {
+            for live_in in dag.function.successors(region.block).flat_map(|next| &dag.function[next].live_ins) {
                 registers.each_unit(live_in.reg, |unit| {
                     if unit.reads.is_empty() {
                         unit.reads.push((dag.exit, None));
