@@ -113,7 +113,7 @@ struct Webs {
 impl Webs {
     fn new(function: &Function) -> Self {
         let mut webs = Self { starts: vec![0; function.id_count()], ..Self::default() };
-        function.virts.iter().for_each(|_| _ = webs.add());
+        function.virts().iter().for_each(|_| _ = webs.add());
         // For each block, the node that each unit has at its end.
         let mut exits = vec![FxHashMap::default(); function.block_count()];
         let mut live_ins = Vec::new();

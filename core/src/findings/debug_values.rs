@@ -68,7 +68,7 @@ impl Trail {
                 Diagnostic::warning(Span::line(function[id].line), backquoted(&words))
             })
         };
-        (0..run.stages.len()).flat_map(of_stage).collect()
+        (0..run.stages.len()).filter(|&stage| !run.stages[stage].is_idle).flat_map(of_stage).collect()
     }
 
     /// What the shown stages did to a debug instruction.

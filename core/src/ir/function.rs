@@ -35,7 +35,7 @@ pub struct StackObject {
 /// Index it by [`InstId`], [`BlockId`] or [`VirtReg`]. Only readers change it directly; passes use an
 /// [`Editor`](super::Editor).
 ///
-/// Each pass's result is kept, so clones share their blocks and instructions. Indexing mutably copies a shared one.
+/// Each pass's result is kept, so clones share their blocks, instructions and registers. Indexing mutably copies a shared one.
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: String,
@@ -51,7 +51,7 @@ pub struct Function {
     /// The function's arguments: each register, and the virtual register that receives it.
     pub live_ins: Vec<(PhysReg, Option<VirtReg>)>,
     pub stack: Vec<StackObject>,
-    pub virts: Vec<VirtInfo>,
+    virts: Arc<Vec<VirtInfo>>,
     blocks: Vec<Arc<Block>>,
     insts: Vec<Arc<Inst>>,
     pub(super) layout: Layout,
@@ -124,8 +124,17 @@ impl Function {
     }
 
     pub fn add_virt(&mut self, info: VirtInfo) -> VirtReg {
-        self.virts.push(info);
+        self.virts_mut().push(info);
         VirtReg(self.virts.len() as u32 - 1)
+    }
+
+    /// By the index of each [`VirtReg`].
+    pub fn virts(&self) -> &[VirtInfo] {
+        &self.virts
+    }
+
+    pub fn virts_mut(&mut self) -> &mut Vec<VirtInfo> {
+        Arc::make_mut(&mut self.virts)
     }
 
     /// Makes room for this many more instructions.
@@ -164,6 +173,16 @@ impl Function {
     pub fn has_same(&self, id: InstId, other: &Self) -> bool {
         // `Arc` compares what it holds only if the two are not one.
         self.insts[id.index()] == other.insts[id.index()]
+    }
+
+    /// Whether it still shares each instruction and block with `earlier`, of which it is a clone, in the same order.
+    pub fn has_code_of(&self, earlier: &Self) -> bool {
+        fn are_shared<T>(own: &[Arc<T>], other: &[Arc<T>]) -> bool {
+            own.len() == other.len() && own.iter().zip(other).all(|(own, other)| Arc::ptr_eq(own, other))
+        }
+        are_shared(&self.insts, &earlier.insts)
+            && are_shared(&self.blocks, &earlier.blocks)
+            && self.layout == earlier.layout
     }
 
     /// Frees each instruction that `other` has too, under the same id.
@@ -259,8 +278,18 @@ macro_rules! index_by {
 }
 pub(crate) use index_by;
 
-index_by!(
-    InstId => insts: Inst [through Arc::make_mut],
-    BlockId => blocks: Block [through Arc::make_mut],
-    VirtReg => virts: VirtInfo
-);
+index_by!(InstId => insts: Inst [through Arc::make_mut], BlockId => blocks: Block [through Arc::make_mut]);
+
+impl Index<VirtReg> for Function {
+    type Output = VirtInfo;
+
+    fn index(&self, reg: VirtReg) -> &VirtInfo {
+        &self.virts[reg.index()]
+    }
+}
+
+impl IndexMut<VirtReg> for Function {
+    fn index_mut(&mut self, reg: VirtReg) -> &mut VirtInfo {
+        &mut self.virts_mut()[reg.index()]
+    }
+}

@@ -33,7 +33,7 @@ pub(super) struct Links {
 }
 
 /// [`Links`] in half the room, since each version of a function has its own.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct PackedLinks {
     block: u32,
     prev: u32,
@@ -53,7 +53,7 @@ fn unpack(number: u32) -> Option<u32> {
 
 const UNLINKED: PackedLinks = PackedLinks { block: NONE, prev: NONE, next: NONE };
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct BlockNode {
     pub key: BlockKey,
     /// What llc prints after `bb.`.
@@ -62,7 +62,7 @@ pub(super) struct BlockNode {
     pub last: Option<InstId>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Layout {
     links: Vec<PackedLinks>,
     pub blocks: Vec<BlockNode>,

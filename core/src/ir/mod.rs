@@ -32,5 +32,5 @@ pub use order::stays_in_place;
 pub use origin::{Origin, Place, SourceLocation, Use, UseKind};
 pub use properties::Properties;
 
-/// Text kept from the input. Cloning it is cheap.
-pub type Text = std::sync::Arc<str>;
+/// Text kept from the input. Cloning it is cheap, and it is one pointer wide, which keeps each [`Operand`] small.
+pub type Text = arcstr::ArcStr;

@@ -126,7 +126,8 @@ pub enum Operand {
     Frame(FrameIndex),
     /// The registers that a call preserves, by name (`csr_amdgpu`) or as `CustomRegMask(...)`.
     RegMask(Text),
-    Metadata(Metadata),
+    /// Boxed, since it alone would make every operand half as large again.
+    Metadata(Box<Metadata>),
     /// A global as written, with any target flags and offset: `target-flags(amdgpu-rel32-lo) @f + 4`.
     Global(Text),
     /// `&name` or `&"..."`, unescaped. The text of inline asm is one.

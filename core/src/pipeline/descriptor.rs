@@ -65,15 +65,11 @@ pub type Ran = (Box<dyn PassLog>, Vec<Diagnostic>);
 
 pub trait Runnable: Sync {
     /// The log is empty unless `explain` is set.
-    fn run_monitored(&self, function: &mut Function, context: &Context, monitor: &Monitor, explain: bool) -> Ran;
-
-    fn run(&self, function: &mut Function, context: &Context, explain: bool) -> Ran {
-        self.run_monitored(function, context, &Monitor::default(), explain)
-    }
+    fn run(&self, function: &mut Function, context: &Context, monitor: &Monitor, explain: bool) -> Ran;
 }
 
 impl<R: 'static> Runnable for Engine<R> {
-    fn run_monitored(&self, function: &mut Function, context: &Context, monitor: &Monitor, explain: bool) -> Ran {
+    fn run(&self, function: &mut Function, context: &Context, monitor: &Monitor, explain: bool) -> Ran {
         let mut editor = Editor::new(function, explain);
         editor.monitor = monitor.clone();
         (self.run)(&mut editor, context);

@@ -16,6 +16,8 @@ pub struct Stage {
     pub pass: Pass,
     /// The function after the pass.
     pub function: Function,
+    /// Whether the pass left the code untouched, as most do.
+    pub is_idle: bool,
     pub log: Box<dyn PassLog>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -61,7 +63,8 @@ impl Run {
     /// What the soft waits of this version and of earlier ones demand.
     pub fn fences(&self, version: usize) -> Vec<Fence> {
         // The last version that has a soft wait shows best where it stands.
-        let all = (0..=version).rev().flat_map(|at| Fence::all_in(self.before(at), &self.target.subtarget));
+        let distinct = (0..=version).rev().filter(|&at| at == 0 || !self.stages[at - 1].is_idle);
+        let all = distinct.flat_map(|at| Fence::all_in(self.before(at), &self.target.subtarget));
         let mut fences: Vec<Fence> = all.collect();
         fences.sort_by_key(|fence| fence.wait);
         fences.dedup_by_key(|fence| fence.wait);
@@ -112,7 +115,7 @@ pub(super) fn run_pass(
     explain: bool,
 ) -> Ran {
     monitor.start(Task::Pass(pass.name), function.id_count());
-    pass.on(function).map_or(pass.on_mir, |(_, engine)| engine).run_monitored(function, context, monitor, explain)
+    pass.on(function).map_or(pass.on_mir, |(_, engine)| engine).run(function, context, monitor, explain)
 }
 
 /// Runs the passes on a copy of `function`, which is one of `source`'s or made from one.
@@ -128,7 +131,8 @@ pub fn run_function(source: &Source, function: &Function, options: &Options) -> 
         let mut function = run.result().clone();
         let (log, diagnostics) =
             run_pass(pass, &mut function, &run.target.context(source, options), &run.monitor, true);
-        run.stages.push(Stage { pass, function, log, diagnostics });
+        let is_idle = function.has_code_of(run.result());
+        run.stages.push(Stage { pass, function, is_idle, log, diagnostics });
     }
     Ok(run)
 }

@@ -20,7 +20,7 @@ fn report(editor: &mut Editor<waitcnt::Reason>, context: &Context) {
     let is_virtual = |inst: &Inst| !inst.is_debug() && inst.regs().any(|operand| operand.reg.virt().is_some());
     // An explained result has the notes in its heading.
     let wants_notes = !editor.explains();
-    if !editor.virts.is_empty()
+    if !editor.virts().is_empty()
         && let Some(span) = first_line(editor, is_virtual)
     {
         if !context.preview_virtual {

@@ -47,7 +47,7 @@ impl Classes {
 
     pub fn rewrite(&mut self, function: &mut Function, subtarget: &Subtarget, changes: &mut Changes) {
         let mut is_changed = false;
-        for class in function.virts.iter_mut().filter_map(|info| info.class.as_mut()) {
+        for class in function.virts_mut().iter_mut().filter_map(|info| info.class.as_mut()) {
             let today = successor(*class, subtarget);
             is_changed |= std::mem::replace(class, today) != today;
         }

@@ -23,7 +23,7 @@ pub fn rewrite(function: &mut Function, subtarget: &Subtarget, changes: &mut Cha
     let dialect = std::mem::take::<Dialect>(&mut function.dialect);
     changes.insert_if(dialect.percent_registers, Change::RegisterNames);
     changes.insert_if(dialect.named_asm_flags, Change::NamedImmediates);
-    for info in &mut function.virts {
+    for info in function.virts_mut() {
         if let Some(ty) = info.ty.as_deref().and_then(untyped) {
             changes.insert(Change::Types);
             info.ty = Some(ty.into());

@@ -92,7 +92,7 @@ fn needs_adjusts_stack(function: &Function) -> bool {
     if function.properties.is_true("frameInfo.adjustsStack") || !insts().any(|inst| inst.opcode == op::ADJCALLSTACKUP) {
         return false;
     }
-    let mut is_defined = vec![false; function.virts.len()];
+    let mut is_defined = vec![false; function.virts().len()];
     let breaks_ssa = |def: &RegOperand| {
         def.reg.virt().is_some_and(|reg| def.sub.is_some() || std::mem::replace(&mut is_defined[reg.index()], true))
     };
@@ -115,7 +115,7 @@ fn with_adjusts_stack(fields: &str) -> String {
 }
 
 fn register(line: &str, id: Option<u32>, function: &Function) -> String {
-    let class = id.filter(|&id| (id as usize) < function.virts.len()).and_then(|id| function[VirtReg(id)].class);
+    let class = id.filter(|&id| (id as usize) < function.virts().len()).and_then(|id| function[VirtReg(id)].class);
     with_dollars(&with_value(line, "class", |_| class.map(|class| class.name())))
 }
 

@@ -221,7 +221,7 @@ fn names_ir(function: &Function, source: &Source) -> bool {
     let names_value = |id: InstId| {
         let inst = &function[id];
         let operands = inst.operands.iter().filter_map(|operand| match operand {
-            Operand::Metadata(node) => Some(node),
+            Operand::Metadata(node) => Some(&**node),
             _ => None,
         });
         let attached = inst.memory.iter().flat_map(|memory| &memory.metadata).map(|(_, node)| node);

@@ -121,7 +121,7 @@ impl Machine {
             entries.push(Entry { key: label, kind: RowKind::Label });
             if self.language == Language::Mir {
                 let detail = |heading| Entry { key: RowKey(label.0 + heading), kind: RowKind::Detail };
-                entries.extend(printer.successors(block).map(|_| detail(SUCCESSORS)));
+                entries.extend(printer.lists_successors(block).then(|| detail(SUCCESSORS)));
                 entries.extend(function[block].live_ins.first().map(|_| detail(LIVE_INS)));
             }
             let kind = |id: InstId| if function[id].is_debug() { RowKind::Debug } else { RowKind::Instruction };
@@ -155,7 +155,7 @@ impl Machine {
     /// Whether a stage changed the text of any instruction that it kept.
     pub fn retouched(&self, stage: usize) -> bool {
         let (before, after) = (self.run.before(stage), self.run.before(stage + 1));
-        before.all_insts().any(|id| !before.has_same(id, after))
+        !self.run.stages[stage].is_idle && before.all_insts().any(|id| !before.has_same(id, after))
     }
 
     /// The instruction that a row is, if this version has or had it.

@@ -23,6 +23,11 @@ mod lessons;
 
 mod shell;
 
+/// The engine allocates much, and this is quicker and smaller than the standard library's allocator.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 fn main() {
     // The page and its worker are one module, so that what both need is downloaded once.
     match web_sys::window() {

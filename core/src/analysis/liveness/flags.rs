@@ -39,7 +39,7 @@ pub fn refresh_flags<R>(editor: &mut Editor<R>, cfg: &Cfg, budget: &Budget, reas
             doubtful.push((reg, accesses));
         }
     }
-    let (liveness, virts) = (packer.finish(), editor.virts.len());
+    let (liveness, virts) = (packer.finish(), editor.virts().len());
     for (reg, accesses) in doubtful {
         let blocks = accesses.chunk_by(|one, next| one.place.block == next.place.block);
         let range = LiveRange::with_edges(blocks.map(|run| liveness.at(run[0].place.block, reg)).collect(), accesses);
@@ -50,7 +50,7 @@ pub fn refresh_flags<R>(editor: &mut Editor<R>, cfg: &Cfg, budget: &Budget, reas
             split::separate(editor, (cfg, &mentions), (reg, &range), dead, reason);
         }
     }
-    if editor.virts.len() == virts { mentions } else { RegOperands::new(editor) }
+    if editor.virts().len() == virts { mentions } else { RegOperands::new(editor) }
 }
 
 /// Takes `killed` off every operand whose register is chosen. LLVM does so when it first needs a unit's live range.

@@ -50,7 +50,7 @@ pub struct RegOperands {
 impl RegOperands {
     pub fn new(function: &Function) -> Self {
         let mut places = vec![None; function.id_count()];
-        let mut by_virt: Vec<SmallVec<_>> = function.virts.iter().map(|_| SmallVec::new()).collect();
+        let mut by_virt: Vec<SmallVec<_>> = function.virts().iter().map(|_| SmallVec::new()).collect();
         for block in function.blocks() {
             let mut last = None;
             for (slot, id) in (0..).zip(function.insts(block)) {

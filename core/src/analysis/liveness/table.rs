@@ -89,7 +89,7 @@ pub(super) struct Packer<'a, 'b> {
 
 impl<'a, 'b> Packer<'a, 'b> {
     pub fn new(function: &'a Function, flow: &'a mut LiveRangeCalc<'b>) -> Self {
-        let fields = vec![Field::default(); function.virts.len()];
+        let fields = vec![Field::default(); function.virts().len()];
         let liveness = Liveness { fields, words: Vec::new(), blocks: vec![Vec::new(); function.block_count()] };
         Self { function, flow, liveness, regs: Vec::new(), accesses: Vec::new(), used: 0 }
     }
@@ -174,7 +174,7 @@ mod tests {
                 let (cfg, mentions) = (Cfg::new(&function), RegOperands::new(&function));
                 let (liveness, mut flow) =
                     (Liveness::new(&function, &cfg, &mentions), LiveRangeCalc::new(&function, &cfg));
-                let mut live_in = vec![0; function.virts.len()];
+                let mut live_in = vec![0; function.virts().len()];
                 for block in function.blocks() {
                     liveness.changes(block, |reg, _, lanes| live_in[reg.index()] = lanes);
                     for reg in mentions.virts() {

@@ -99,7 +99,7 @@ impl DebugValues {
             return Self::default();
         }
         let mut all = Self { places: vec![None; function.id_count()], ..Self::default() };
-        let mut extents: Vec<Extent> = vec![None; function.virts.len()];
+        let mut extents: Vec<Extent> = vec![None; function.virts().len()];
         for block in function.blocks() {
             for (position, id) in (0..).zip(function.insts(block)) {
                 all.places[id.index()] = Some((block, position));

@@ -25,7 +25,7 @@ pub(super) struct Identity<'a> {
 
 /// The variable or the label, and then the expression.
 fn nodes(inst: &Inst) -> impl Iterator<Item = &Metadata> {
-    inst.operands.iter().filter_map(|operand| if let Operand::Metadata(node) = operand { Some(node) } else { None })
+    inst.operands.iter().filter_map(|operand| if let Operand::Metadata(node) = operand { Some(&**node) } else { None })
 }
 
 impl Variable {

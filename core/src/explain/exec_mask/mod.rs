@@ -29,7 +29,7 @@ fn aftermath<'a>(it: &It<'a>) -> &'a Aftermath {
             Reason::Unobserved { end, .. } => Some((end.0, entry.inst.0)),
             _ => None,
         });
-        let (mut is_defined, mut reads) = (vec![false; it.after.virts.len()], Vec::new());
+        let (mut is_defined, mut reads) = (vec![false; it.after.virts().len()], Vec::new());
         for id in it.after.all_insts().filter(|&id| !it.after[id].is_debug()) {
             for operand in it.after[id].regs() {
                 let Some(reg) = operand.reg.virt() else { continue };

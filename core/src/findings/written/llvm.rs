@@ -8,6 +8,7 @@ use crate::ir::{Editor, Function, Inst, InstId};
 use crate::passes::Context;
 use crate::passes::waitcnt::recompute::is_prefix;
 use crate::pipeline::{Pass, Surroundings, Trait};
+use crate::progress::Monitor;
 use crate::records::{Change, Part, RowKey};
 use crate::syntax::mir::Printer;
 use crate::target::{Counter, Prop, Wait, op};
@@ -36,7 +37,7 @@ pub fn explain(doc: &mut Doc, function: &Function, context: Context, wait: InstI
     let mut editor = Editor::new(&mut before, false);
     waits_here(function).into_iter().for_each(|(id, _)| editor.remove(id, || ()));
     let mut after = before.clone();
-    let (log, _) = pass.on_mir.run(&mut after, &context, true);
+    let (log, _) = pass.on_mir.run(&mut after, &context, &Monitor::default(), true);
     let mut placed = waits_here(&after);
     // Of the waits beside this one, each has its own account.
     if waits_here(function).len() > 1 {

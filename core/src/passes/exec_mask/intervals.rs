@@ -64,7 +64,7 @@ impl<'a> LiveIntervals<'a> {
             budget,
             flow: LiveRangeCalc::new(function, cfg),
             dominators: None,
-            virts: function.virts.iter().map(|_| VirtInterval::default()).collect(),
+            virts: function.virts().iter().map(|_| VirtInterval::default()).collect(),
             units: Vec::new(),
             edited: Vec::new(),
             swept: Vec::new(),

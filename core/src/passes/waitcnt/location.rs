@@ -35,7 +35,7 @@ pub struct Locations {
 impl Locations {
     pub fn new(function: &Function, model: &Model) -> Self {
         let mut next = ALL_LDS + 1;
-        let tracked = if model.context.preview_virtual { &function.virts[..] } else { &[] };
+        let tracked = if model.context.preview_virtual { function.virts() } else { &[] };
         let virtuals = tracked.iter().map(|info| {
             let start = next;
             next += info.class.map_or(WIDEST_REGISTER_BITS, |class| class.bits()).div_ceil(PART_BITS);

@@ -81,7 +81,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
         scalar_loads: Default::default(),
         preheaders: Preheaders::new(&cfg),
         releases: Default::default(),
-        phi_inputs: if editor.virts.is_empty() { Default::default() } else { block::phi_inputs(editor) },
+        phi_inputs: if editor.virts().is_empty() { Default::default() } else { block::phi_inputs(editor) },
     };
     let mut incoming: Vec<_> = editor.blocks().map(|_| None).collect();
     if !editor.is_entry_function() {

@@ -40,7 +40,7 @@ pub fn build(sketch: &Sketch, original: &Function) -> Option<Function> {
     function.properties = original.properties.clone();
     function.live_ins = original.live_ins.clone();
     function.stack = original.stack.clone();
-    function.virts = original.virts.clone();
+    function.virts_mut().extend_from_slice(original.virts());
     if sketch.has(Switch::ForgetLiveness) {
         function.properties.set(TRACKS_LIVENESS, "false");
     }
@@ -99,7 +99,7 @@ fn instructions(sketch: &Sketch, original: &Function, block: BlockId, following:
 
 /// Defines, at the function's entry, each virtual register that has lost a definition and is still read.
 fn define_virtual_registers(code: &mut [Vec<Inst>], original: &Function) {
-    let mut lost = vec![0; original.virts.len()];
+    let mut lost = vec![0; original.virts().len()];
     let before = original.all_insts().map(|id| (&original[id], 1));
     for (inst, change) in before.chain(code.iter().flatten().map(|inst| (inst, -1))) {
         inst.defs().filter_map(|def| def.reg.virt()).for_each(|reg| lost[reg.index()] += change);

@@ -147,7 +147,7 @@ impl Sketch {
         match phase {
             Phase::Switches => {
                 let all = [Switch::ForgetIr, Switch::Unbundle, Switch::FallThrough, Switch::DropCallFrames];
-                let liveness = function.virts.is_empty().then_some(Switch::ForgetLiveness);
+                let liveness = function.virts().is_empty().then_some(Switch::ForgetLiveness);
                 all.into_iter().chain(liveness).filter(|&switch| !self.has(switch)).map(Cut::Switch).collect()
             }
             Phase::Instructions => insts().filter(|&id| !is_call_frame(function, id)).map(Cut::Drop).collect(),

@@ -111,7 +111,7 @@ impl<'a> BodyReader<'a> {
             self.report(gap);
         }
         let is_classless = |info: &VirtInfo| info.class.is_none() && info.bank.is_none() && info.ty.is_none();
-        if let Some(index) = self.function.virts.iter().position(is_classless) {
+        if let Some(index) = self.function.virts().iter().position(is_classless) {
             let message = "a virtual register on this line has no class, so its size is unknown; llc needs `%N:class`";
             self.report(Diagnostic::warning(Span::line(self.names.first_lines[index]), message));
         }

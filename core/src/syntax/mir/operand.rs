@@ -60,7 +60,7 @@ impl<'a> BodyReader<'a> {
                 let value: i128 = cursor.number()?;
                 return Ok(Operand::Imm(value as i64));
             }
-            Some(b'!') => return self.metadata(cursor).map(Operand::Metadata),
+            Some(b'!') => return Ok(Operand::Metadata(Box::new(self.metadata(cursor)?))),
             Some(b'@') => return self.global(cursor, ""),
             Some(b'.') => return Ok(Operand::Mnemonic(self.names.intern(cursor.word()))),
             // Symbols had the `$` until registers took it.

@@ -55,7 +55,11 @@ impl Code {
 
     /// Whether a version is known to be the one before it again.
     pub fn repeats(&self, version: usize) -> bool {
-        matches!(self, Self::Texts(texts) if version > 0 && texts.edits[version - 1].is_none())
+        let Some(stage) = version.checked_sub(1) else { return false };
+        match self {
+            Self::Machine(machine) => machine.own(stage).is_some_and(|own| machine.run.stages[own].is_idle),
+            Self::Texts(texts) => texts.edits[stage].is_none(),
+        }
     }
 
     pub fn comparison(&self) -> Option<&Comparison> {
@@ -69,7 +73,12 @@ impl Code {
                 Self::Machine(machine) => {
                     let edits = machine.own(stage).map(|own| machine.edits(own));
                     let edits = edits.or_else(|| Some(machine.selection.as_ref()?.edits(stage))).unwrap_or_default();
-                    diff.push(&self.entries(stage + 1), &edits);
+                    // A scheduler's picks are steps even if they move nothing.
+                    if self.repeats(stage + 1) && edits.order.is_empty() {
+                        diff.push_unchanged();
+                    } else {
+                        diff.push(&self.entries(stage + 1), &edits);
+                    }
                     if stage + 1 == Selection::STAGES && machine.selection.is_some() {
                         diff.forget_passing_rows();
                     }

@@ -12,7 +12,7 @@ use crate::ir::{Function, InstId, VirtReg};
 use crate::versions::machine::Machine;
 
 pub fn own_names(function: &Function) -> Vec<String> {
-    let names = function.virts.iter().enumerate();
+    let names = function.virts().iter().enumerate();
     names.map(|(number, info)| info.name.as_deref().map_or_else(|| number.to_string(), str::to_owned)).collect()
 }
 
@@ -32,7 +32,7 @@ pub fn names(start: &Machine, answer: &Machine) -> Vec<String> {
 /// For each register, its hash, and how many earlier ones have the same.
 fn identities(machine: &Machine) -> Vec<(u64, u32)> {
     let mut nameless = machine.run.input.clone();
-    nameless.virts.iter_mut().for_each(|info| info.name = Some("".into()));
+    nameless.virts_mut().iter_mut().for_each(|info| info.name = Some("".into()));
     let mut definitions = FxHashMap::default();
     for id in nameless.all_insts() {
         for (position, reg) in nameless[id].defs().filter_map(|def| def.reg.virt()).enumerate() {
@@ -46,7 +46,7 @@ fn identities(machine: &Machine) -> Vec<(u64, u32)> {
         let hash = hasher.hash(VirtReg(number as u32));
         (hash, *counts.entry(hash).and_modify(|count| *count += 1).or_insert(0))
     };
-    (0..nameless.virts.len()).map(identity).collect()
+    (0..nameless.virts().len()).map(identity).collect()
 }
 
 struct Hasher<'a> {

@@ -30,7 +30,7 @@ impl<'a> Listing<'a> {
     pub fn new(machine: &'a Machine, version: usize, names: &[String]) -> Self {
         let (function, subtarget) = (machine.run.before(version), &machine.run.target.subtarget);
         let mut renamed = function.clone();
-        renamed.virts.iter_mut().zip(names).for_each(|(info, name)| info.name = Some(name.as_str().into()));
+        renamed.virts_mut().iter_mut().zip(names).for_each(|(info, name)| info.name = Some(name.as_str().into()));
         let speller = Speller::new(&renamed, subtarget);
         let starts = first_regions(function);
         let mut statements = Vec::new();

@@ -15,8 +15,10 @@ use crate::target::{Bank, LaneMask, PhysReg};
 pub fn regions(function: &Function, cfg: &Cfg, mentions: &RegOperands, budget: &Budget) -> Vec<Region> {
     let liveness = Liveness::new(function, cfg, mentions);
     let (mut all, mut entry) = (Vec::new(), RegPressure::default());
-    let mut builder =
-        RegionBuilder { positions: vec![None; PhysReg::UNIT_COUNT + function.virts.len()], ..RegionBuilder::default() };
+    let mut builder = RegionBuilder {
+        positions: vec![None; PhysReg::UNIT_COUNT + function.virts().len()],
+        ..RegionBuilder::default()
+    };
     for block in function.blocks() {
         liveness.changes(block, |reg, from, to| {
             if let Some(weight) = weight_of(function, reg) {

@@ -156,7 +156,7 @@ impl Scheduler<'_, '_> {
         let mut plan =
             Plan { remats: Vec::new(), relieved: none.clone(), edited: none, stale: None, meets_goal: false };
         let mut moved_insts = FixedBitSet::with_capacity(function.id_count());
-        let mut moved_regs = FixedBitSet::with_capacity(function.virts.len());
+        let mut moved_regs = FixedBitSet::with_capacity(function.virts().len());
         for (home, region) in self.regions.iter().enumerate() {
             for inst in region.scheduled().map(|item| item.id) {
                 let Some((reg, user)) = query.sole_user(inst) else { continue };

@@ -12,11 +12,11 @@ pub fn write(function: &Function, machine: &Machine) -> String {
     let is_plain = function.name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '.'));
     let name = if is_plain { function.name.clone() } else { format!("'{}'", function.name.replace('\'', "''")) };
     _ = write!(out, "name:            {name}\nalignment:       1\ntracksRegLiveness: true\nisSSA:           true\n");
-    let mut is_used = vec![false; function.virts.len()];
+    let mut is_used = vec![false; function.virts().len()];
     let insts = || function.all_insts().map(|id| &function[id]);
     insts().flat_map(|inst| inst.regs()).filter_map(|it| it.reg.virt()).for_each(|it| is_used[it.index()] = true);
     out.push_str(if is_used.contains(&true) { "registers:\n" } else { "registers:       []\n" });
-    for (id, virt) in function.virts.iter().enumerate().filter(|&(id, _)| is_used[id]) {
+    for (id, virt) in function.virts().iter().enumerate().filter(|&(id, _)| is_used[id]) {
         let Some(class) = virt.class else { continue };
         _ = writeln!(out, "  - {{ id: {id}, class: {}, preferred-register: '' }}", class.name());
     }

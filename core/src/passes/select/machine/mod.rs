@@ -225,7 +225,7 @@ impl FunctionInfo {
 
     /// What the entry block starts with: the registers that the caller filled, as far as anything reads them.
     fn prologue(&mut self, blocks: &[Vec<Emitted>], function: &Function, arguments: &[VirtReg]) -> Vec<Emitted> {
-        let mut is_read = vec![false; self.function.virts.len()];
+        let mut is_read = vec![false; self.function.virts().len()];
         for used in blocks.iter().flatten().flat_map(|it| it.inst.uses()).filter_map(|it| it.reg.virt()) {
             is_read[used.index()] = true;
         }

@@ -135,7 +135,7 @@ impl Printer<'_> {
             Reg::Phys(reg) => self.phys(reg, out),
             Reg::Virt(reg) => {
                 out.push('%');
-                match self.function.virts.get(reg.index()).and_then(|info| info.name.as_ref()) {
+                match self.function.virts().get(reg.index()).and_then(|info| info.name.as_ref()) {
                     Some(name) => out.push_str(name),
                     None => write_number(out, reg.0),
                 }
@@ -175,7 +175,7 @@ impl Printer<'_> {
         }
         self.register(operand.reg, operand.sub, out);
 
-        let known = |reg: VirtReg| Some((self.function.virts.get(reg.index())?, self.survey.defined[reg.index()]));
+        let known = |reg: VirtReg| Some((self.function.virts().get(reg.index())?, self.survey.defined[reg.index()]));
         let virt = operand.reg.virt().and_then(known);
         let is_stated = is_leading || self.states_classes && operand.is_def();
         if let Some((info, _)) = virt.filter(|(_, defined)| is_stated || !defined) {

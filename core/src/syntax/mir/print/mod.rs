@@ -58,7 +58,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn new(function: &Function) -> Self {
-        let mut defined = vec![false; function.virts.len()];
+        let mut defined = vec![false; function.virts().len()];
         if !defined.is_empty() {
             for reg in function.all_insts().flat_map(|id| function[id].defs()).filter_map(|def| def.reg.virt()) {
                 defined[reg.index()] = true;
@@ -134,13 +134,10 @@ impl<'a> Printer<'a> {
 
     /// The `successors:` line, if llc prints one.
     pub fn successors(&self, block: BlockId) -> Option<String> {
-        let listed = &self.function[block].successors;
-        let even = listed.first().is_none_or(|first| listed.iter().all(|next| next.probability == first.probability));
-        // Equal shares that needed rounding do not count as even.
-        let implied = listed.is_empty() || self.simplify && even && listed.len().is_power_of_two();
-        if implied && self.function.successors(block).eq(successors::guess(self.function, block)) {
+        if !self.lists_successors(block) {
             return None;
         }
+        let (listed, implied) = (&self.function[block].successors, self.implies_probabilities(block));
         let mut line = String::with_capacity(16 + 24 * listed.len());
         line.push_str("successors:");
         for (index, probability) in self.function[block].probabilities().enumerate() {
@@ -153,6 +150,19 @@ impl<'a> Printer<'a> {
             }
         }
         Some(line)
+    }
+
+    /// Whether a block has a `successors:` line.
+    pub fn lists_successors(&self, block: BlockId) -> bool {
+        !self.implies_probabilities(block)
+            || self.function.successors(block).ne(successors::guess(self.function, block))
+    }
+
+    fn implies_probabilities(&self, block: BlockId) -> bool {
+        let listed = &self.function[block].successors;
+        let even = listed.first().is_none_or(|first| listed.iter().all(|next| next.probability == first.probability));
+        // Equal shares that needed rounding do not count as even.
+        listed.is_empty() || self.simplify && even && listed.len().is_power_of_two()
     }
 
     /// The `liveins:` line of a block that has some.
