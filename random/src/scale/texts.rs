@@ -14,6 +14,12 @@ pub enum Text {
     BlankLines,
     /// Assembly of the shortest instructions.
     Nops,
+    /// Assembly of nothing but moves, in short lines.
+    Moves,
+    /// MIR of nothing but copies, each of the one before.
+    Copies,
+    /// LLVM IR of nothing but additions, each to the one before.
+    Additions,
 }
 
 impl Text {
@@ -33,6 +39,18 @@ impl Text {
             Self::Log => (0..size / DUMPED).map(dump).collect(),
             Self::BlankLines => format!("kernel:\n{}s_endpgm\n", "\n".repeat(size)),
             Self::Nops => format!("kernel:\n{}s_endpgm\n", "s_nop 0\n".repeat(size)),
+            Self::Moves => {
+                let code: String = (0..size).map(|at| format!("\tv_mov_b32 v{}, v{}\n", at % 200, at % 199)).collect();
+                format!("kernel:\n{code}s_endpgm\n")
+            }
+            Self::Copies => {
+                let code: String = (0..size).map(|at| format!("    %{}:vgpr_32 = COPY %{at}\n", at + 1)).collect();
+                format!("---\nname: f\nbody: |\n  bb.0:\n    %0:vgpr_32 = IMPLICIT_DEF\n{code}    S_ENDPGM 0\n...\n")
+            }
+            Self::Additions => {
+                let code: String = (0..size).map(|at| format!("  %v{} = add i32 %v{at}, %step\n", at + 1)).collect();
+                format!("define i32 @f(i32 %v0, i32 %step) {{\n{code}  ret i32 %v{size}\n}}\n")
+            }
         }
     }
 }

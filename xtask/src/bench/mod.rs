@@ -2,6 +2,7 @@
 
 mod growth;
 mod measure;
+mod memory;
 mod page;
 mod race;
 mod work;
@@ -60,6 +61,8 @@ enum Part {
     Page,
     /// Cost of ten times the input
     Growth,
+    /// Memory for each byte of a large input
+    Memory,
 }
 
 /// The instructions in a large input that is generated.
@@ -85,6 +88,9 @@ pub fn run(options: &Options) -> Result<()> {
     }
     if wanted(Part::Growth) {
         growth::run(&mirx, &options.llc)?;
+    }
+    if wanted(Part::Memory) {
+        memory::run(&mirx)?;
     }
     Ok(())
 }
