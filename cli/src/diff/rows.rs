@@ -37,8 +37,8 @@ impl Args {
             let lead = if passes.len() > 1 { section.pass.as_deref() } else { None };
             draw::section(section, lead.map(|pass| Painted(BLUE, pass)))
         };
-        let (mut outline, mut arrows, mut margin) = (Vec::new(), Vec::new(), Margin::default());
         let (total, monitor) = (explorer.rows(frame(), 0, 0).total as usize, status::monitor());
+        let (mut outline, mut arrows, mut margin) = (Vec::with_capacity(total), Vec::new(), Margin::default());
         for (index, row) in rows_in(explorer, 0..total).enumerate() {
             monitor.reach(Milestone::Row(Nth::new(index, total)));
             let why = self.why(explorer, &row, passes);

@@ -80,7 +80,7 @@ pub fn schedule(
     list.start(region);
 
     let mut order = InstOrder::new(region);
-    let mut picks: Vec<(InstId, Pick)> = Vec::new();
+    let mut picks: Vec<(InstId, Pick)> = Vec::with_capacity(if explain { count } else { 0 });
     let mut numbers = vec![0; if explain { count } else { 0 }];
     for number in 1..=count as u32 {
         let Some(choice) = list.pick_node(explain) else { break };

@@ -48,6 +48,9 @@ pub fn run(editor: &mut Editor, regions: &Regions) {
                 phi
             });
         }
-        editor.function[user].operands[index] = value;
+        // Writing to an instruction copies it from the earlier versions.
+        if value != Value::Of(used) {
+            editor.function[user].operands[index] = value;
+        }
     }
 }
