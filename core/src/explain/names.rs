@@ -20,7 +20,7 @@ pub fn block_name(function: &Function, block: BlockId) -> String {
 
 /// An instruction's mnemonic or opcode, as it is written.
 pub fn inst_name(inst: &Inst, subtarget: &Subtarget) -> String {
-    if inst.spelling().is_some() {
+    if inst.spelling.is_some() {
         return asm::spell(inst, subtarget).split_whitespace().take(1).collect();
     }
     inst.written_name().map_or_else(|| inst.opcode.name(), str::to_owned)

@@ -102,7 +102,7 @@ impl<'a> Line<'a> {
 
     /// The bytes of its instruction. In MIR that is all but the margin, which may hold a line number or a slot index.
     fn code(&self, inst: &Inst) -> Range<usize> {
-        if let Some((start, code)) = inst.spelling().and_then(|code| Some((self.text.find(code)?, code))) {
+        if let Some((start, code)) = inst.spelling.as_deref().and_then(|code| Some((self.text.find(code)?, code))) {
             return start..start + code.len();
         }
         let code = self.text.trim_start_matches(is_margin);

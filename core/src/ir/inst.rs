@@ -59,12 +59,10 @@ pub enum LiteralWidth {
     Bits64,
 }
 
-/// What assembly, or the comment in a dump, says of an instruction besides its operands.
+/// What assembly, or the comment in a dump, says of some instructions besides their operands and their spelling.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Written {
-    /// The whole instruction, for assembly.
-    pub spelling: Option<Text>,
-    /// The immediate of the wait that `spelling` shows. Once a pass changes it, the spelling is stale.
+    /// The immediate of the wait that [`Inst::spelling`] shows. Once a pass changes it, the spelling is stale.
     pub spelled_count: Option<i64>,
     /// For assembly that a macro, an include or a repetition gave. [`Inst::line`] is then the outermost use of a macro
     /// or an include.
@@ -100,6 +98,8 @@ pub struct Inst {
     pub line: u32,
     /// The instruction on whose account a pass inserted this one.
     pub origin: Option<InstId>,
+    /// The whole instruction as written, for assembly. Without it, it is printed from its operands.
+    pub spelling: Option<Text>,
     pub written: Option<Box<Written>>,
     pub rare: Option<Arc<Rare>>,
 }
@@ -121,6 +121,7 @@ impl Inst {
             in_bundle: false,
             line: 0,
             origin: None,
+            spelling: None,
             written: None,
             rare: None,
         }
@@ -162,18 +163,6 @@ impl Inst {
     /// Where in a macro or an included file it is written, if it comes from one.
     pub fn expansion(&self) -> Option<&Origin> {
         self.written.as_ref()?.expansion.as_ref()
-    }
-
-    /// The whole instruction as written, for assembly.
-    pub fn spelling(&self) -> Option<&str> {
-        self.written.as_ref()?.spelling.as_deref()
-    }
-
-    /// From now on it is printed from its operands.
-    pub fn forget_spelling(&mut self) {
-        if let Some(written) = &mut self.written {
-            written.spelling = None;
-        }
     }
 
     /// Says which immediate the spelling of a wait stands for.

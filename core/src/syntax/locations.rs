@@ -19,7 +19,8 @@ pub fn of_inst(ir: &Facts, function: &Function, id: InstId) -> Option<SourceLoca
     }
     // An inserted wait has no origin, but it has the input line of the instruction that it stands before.
     let following = function.insts_after(id).map(|id| &function[id]).take(MOST_INSERTED);
-    let mut served = following.take_while(|next| inst.written.is_none() && next.line == inst.line);
+    let is_written = inst.spelling.is_some() || inst.written.is_some();
+    let mut served = following.take_while(|next| !is_written && next.line == inst.line);
     own(inst).or_else(|| own(&function[inst.origin?])).or_else(|| served.find_map(own))
 }
 

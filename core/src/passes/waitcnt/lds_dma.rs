@@ -20,7 +20,7 @@ pub fn require(brackets: &WaitcntBrackets, needs: &mut Needs, function: &Functio
         return;
     }
     // llc goes by memory operands alone. Assembly has none, so there the opcode must tell.
-    let is_assembly = inst.spelling().is_some();
+    let is_assembly = inst.spelling.is_some();
     let by_opcode = inst.is(Prop::DS) && inst.is(Prop::MAY_LOAD_OR_STORE)
         || inst.is(Prop::FLAT) && inst.may_access_lds(brackets.model);
     let may_be_lds = |access: &&MemOperand| matches!(access.address_space, AddressSpace::LOCAL | AddressSpace::FLAT);

@@ -203,5 +203,5 @@ impl<'a> Placer<'a> {
 fn set_count(inst: &mut Inst, role: Role, immediate: i64) {
     inst.opcode = inst.opcode.hardened();
     inst.set_imm(role, immediate);
-    inst.forget_spelling();
+    inst.spelling = None;
 }

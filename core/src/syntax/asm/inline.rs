@@ -18,7 +18,7 @@ pub fn inline_statements(inst: &Inst, subtarget: &Subtarget) -> Vec<(usize, Inst
         let parsed = parser.parse(&without_comments(code), &symbols);
         let mut inner = parsed.map_or_else(|_| Inst::bare(Opcode::UNKNOWN, Vec::new()), |parsed| parsed.inst);
         inner.line = inst.line;
-        inner.written.get_or_insert_default().spelling = Some(code.into());
+        inner.spelling = Some(code.into());
         inner.rare_mut().name = Some(split_name(code).0.into());
         Some((index, inner))
     };

@@ -145,7 +145,7 @@ impl<'s> Index<'s> {
     /// The target that an addition names, or that its literal reaches from `base`.
     fn summed(&self, at: usize, base: Option<u64>) -> Option<usize> {
         let inst = &self.code[at].inst;
-        let statement = without_comments(inst.spelling()?);
+        let statement = without_comments(inst.spelling.as_deref()?);
         let operands = split_name(&statement).1;
         let mut names =
             operands.split(|c| !is_name_char(c)).filter(|name| !name.bytes().all(|byte| byte.is_ascii_digit()));

@@ -31,7 +31,8 @@ pub fn spell_values<'a>(inst: &'a Inst, subtarget: &Subtarget) -> Cow<'a, str> {
 
 /// The text that was read, or else a new one if a pass made the instruction or changed its wait.
 pub(super) fn as_written<'a>(inst: &'a Inst, subtarget: &Subtarget) -> Cow<'a, str> {
-    let written = inst.written.as_ref().and_then(|it| Some((it.spelling.as_deref()?, it.spelled_count)));
+    let spelled_count = inst.written.as_ref().and_then(|written| written.spelled_count);
+    let written = inst.spelling.as_deref().map(|text| (text, spelled_count));
     match (written, count_of(inst)) {
         (Some((text, spelled)), count) if spelled == count || spelled.is_none() => text.into(),
         (Some((text, _)), Some(count)) if inst.has(Prop::VINTERP) => {

@@ -58,7 +58,7 @@ fn is_vcc(reg: &PhysReg) -> bool {
 }
 
 fn missing_implicit(inst: &Inst) -> Option<String> {
-    if inst.has(Prop::CALL) || inst.spelling().is_some() {
+    if inst.has(Prop::CALL) || inst.spelling.is_some() {
         return None;
     }
     // Older releases name fewer registers, but always these.

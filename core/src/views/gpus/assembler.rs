@@ -53,7 +53,7 @@ impl Assembler {
             Emitted::InlineAsm(_) => {
                 let statements = asm::inline_statements(inst, &self.subtarget);
                 let mut known = statements.iter().filter(|(_, inner)| !inner.is_unknown());
-                known.find_map(|(_, inner)| self.refusal(inner.spelling()?))
+                known.find_map(|(_, inner)| self.refusal(inner.spelling.as_deref()?))
             }
             Emitted::Pseudo => self.lacks(inst.opcode).then_some(Refusal::Mnemonic),
             Emitted::Nothing => None,
@@ -68,7 +68,7 @@ impl Assembler {
 
     /// An instruction that was read for this GPU, as its author wrote it, but with values in the place of symbols.
     pub fn statement<'a>(&self, inst: &'a Inst) -> Option<Cow<'a, str>> {
-        let written = if inst.is_unknown() { return None } else { inst.spelling()? };
+        let written = if inst.is_unknown() { return None } else { inst.spelling.as_deref()? };
         let is_resolved = |parsed: Parsed| !parsed.inst.operands.iter().any(|it| matches!(it, Operand::Other(_)));
         if self.lenient.parse(&without_comments(written), &Symbols::default()).is_ok_and(is_resolved) {
             return Some(written.into());

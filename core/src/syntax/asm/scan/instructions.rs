@@ -169,12 +169,13 @@ impl Scanner<'_> {
 
     fn keep(&mut self, statement: &Statement, mut inst: Inst) {
         inst.line = self.expander.report.line_number(&statement.site);
-        inst.written = Some(Box::new(Written {
-            spelling: Some(self.spelling(statement)),
+        inst.spelling = Some(self.spelling(statement));
+        let written = Written {
             spelled_count: print::count_of(&inst),
             expansion: statement.site.origin.clone(),
             location: self.location.clone(),
-        }));
+        };
+        inst.written = (written != Written::default()).then(|| Box::new(written));
         let target = match inst.operand(Role::Simm16) {
             Some(Operand::Other(text)) if inst.has(Prop::BRANCH) => {
                 expression::parse(text, self.expander.symbols()).ok().map(|(target, _)| target)
