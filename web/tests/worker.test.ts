@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { becomes, eventually, says, visit } from "./driver";
+import { becomes, says, visit } from "./driver";
 import { deadTail, twoLoads } from "./inputs";
 
 test("a run that does not end can be cancelled and run again", async (t) => {
@@ -22,11 +22,14 @@ test("a run that does not end can be cancelled and run again", async (t) => {
 
 test("a tick does not stay beside a text that is still being read", async (t) => {
   const mirx = await visit(t);
-  await mirx.paste(twoLoads + deadTail);
+  const kernel = (name: string, wait: string) => `${name}:\nds_read_b32 v1, v0\n${wait}\nv_mov_b32 v2, v1\ns_endpgm\n`;
+  await mirx.paste(`; gfx942\n${["one", "two"].map((name) => kernel(name, "s_waitcnt lgkmcnt(0)")).join("")}`);
   const ticks = () => mirx.page.getByRole("img", { name: /^(no error|clean)$/ }).count();
-  await eventually(async () => assert.ok((await ticks()) > 0));
+  // One is for the function that is shown, and one for the file.
+  await says(mirx.audit, /2 functions/);
+  await becomes(ticks, 2);
   await mirx.page.workers()[0]?.evaluate(() => void (globalThis.postMessage = () => {}));
-  await mirx.openFile("racy.s", "; gfx942\nds_read_b32 v1, v0\nv_mov_b32 v2, v1\ns_endpgm\n");
+  await mirx.openFile("racy.s", `; gfx942\n${kernel("one", "")}`);
   await mirx.page.getByRole("progressbar", { name: "Working" }).waitFor();
   await becomes(ticks, 0);
   assert.equal(await mirx.page.locator(".diff.stale").count(), 1);
@@ -35,7 +38,7 @@ test("a tick does not stay beside a text that is still being read", async (t) =>
   await says(mirx.page.getByRole("alert"), /cancelled/);
   assert.equal(await ticks(), 0);
   await mirx.button("Run again").click();
-  await says(mirx.page.getByRole("region", { name: "Audit" }), /lgkmcnt\(0\)/);
+  await says(mirx.audit, /lgkmcnt\(0\)/);
   assert.equal(await mirx.page.locator(".diff.stale").count(), 0);
 });
 
