@@ -14,20 +14,39 @@ pub struct Edge {
     pub latency: u32,
 }
 
-/// One end of an edge: its position in [`ScheduleDag::edges`]. Directives join nearly every two nodes, and their
-/// edges are all alike, so such an edge has no record there, and its link holds the node at the other end.
+/// One end of an edge: its position in [`ScheduleDag::edges`]. Directives join nearly every two nodes, and a store
+/// hundreds of accesses. Those edges have no record there: the link holds their form, and the node at the other end.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Link(u32);
 
-impl Link {
-    const DIRECTIVE: u32 = 1 << 31;
+/// The kind and the latency of an edge that has no record. No mutation changes them.
+#[derive(Clone, Copy)]
+enum Form {
+    Directive = 1,
+    Memory,
+    /// From a store to a load, which waits a cycle.
+    StoreToLoad,
+}
 
-    pub fn position(self) -> Option<usize> {
-        (self.0 & Self::DIRECTIVE == 0).then_some(self.0 as usize)
+impl Link {
+    /// The bits above these hold the [`Form`], or 0.
+    const INDEX_BITS: u32 = 30;
+
+    fn unrecorded(form: Form, far_end: usize) -> Self {
+        Self((form as u32) << Self::INDEX_BITS | far_end as u32)
     }
 
-    fn far_end(self) -> usize {
-        (self.0 & !Self::DIRECTIVE) as usize
+    fn form(self) -> Option<Form> {
+        [None, Some(Form::Directive), Some(Form::Memory), Some(Form::StoreToLoad)]
+            [(self.0 >> Self::INDEX_BITS) as usize]
+    }
+
+    fn index(self) -> usize {
+        (self.0 & ((1 << Self::INDEX_BITS) - 1)) as usize
+    }
+
+    pub fn position(self) -> Option<usize> {
+        self.form().is_none().then(|| self.index())
     }
 }
 
@@ -46,13 +65,19 @@ impl Links {
 impl ScheduleDag<'_> {
     /// A node's successor edges when scheduling from the top, and its predecessor edges from the bottom.
     pub fn edges_from(&self, node: usize, side: Side) -> impl ExactSizeIterator<Item = Edge> + Clone {
-        self.links[node].on(side).iter().map(move |link| match link.position() {
-            Some(position) => self.edges[position],
-            None => {
-                let (from, to) = side.ends(node, link.far_end());
-                Edge { from, to, kind: Dependence::Directive, latency: 0 }
-            }
-        })
+        self.links[node].on(side).iter().map(move |&link| self.edge(node, side, link))
+    }
+
+    /// `link` is one of `node`'s.
+    fn edge(&self, node: usize, side: Side, link: Link) -> Edge {
+        let (kind, latency) = match link.form() {
+            None => return self.edges[link.index()],
+            Some(Form::Directive) => (Dependence::Directive, 0),
+            Some(Form::Memory) => (Dependence::Memory, 0),
+            Some(Form::StoreToLoad) => (Dependence::Memory, 1),
+        };
+        let (from, to) = side.ends(node, link.index());
+        Edge { from, to, kind, latency }
     }
 
     pub fn preds(&self, node: usize) -> impl ExactSizeIterator<Item = Edge> + Clone {
@@ -86,19 +111,34 @@ impl ScheduleDag<'_> {
         self.edges.push(edge);
     }
 
-    pub(super) fn push_directive_edge(&mut self, from: usize, to: usize) {
-        self.links[from].succs.push(Link(Link::DIRECTIVE | to as u32));
-        self.links[to].preds.push(Link(Link::DIRECTIVE | from as u32));
+    fn push_unrecorded(&mut self, from: usize, to: usize, form: Form) {
+        self.links[from].succs.push(Link::unrecorded(form, to));
+        self.links[to].preds.push(Link::unrecorded(form, from));
     }
 
-    /// Adds an edge during the walk up the region, where the edges from one node are all added together. One that is
-    /// already there keeps the longer latency.
+    pub(super) fn push_directive_edge(&mut self, from: usize, to: usize) {
+        self.push_unrecorded(from, to, Form::Directive);
+    }
+
+    /// The link of such an edge, during the walk up the region, where the edges from one node are all added together.
+    fn just_added(&self, from: usize, to: usize, kind: Dependence) -> Option<Link> {
+        let recent = self.links[to].preds.iter().rev().map(|&link| (link, self.edge(to, Side::Bottom, link)));
+        recent.take_while(|(_, edge)| edge.from == from).find(|(_, edge)| edge.kind == kind).map(|(link, _)| link)
+    }
+
+    /// Adds an edge during that walk. One that is already there keeps the longer latency.
     pub(super) fn add_dep(&mut self, from: usize, to: usize, kind: Dependence, latency: u32) {
-        let recent = self.links[to].preds.iter().rev().filter_map(|link| link.position());
-        let mut from_here = recent.take_while(|&edge| self.edges[edge].from == from);
-        match from_here.find(|&edge| self.edges[edge].kind == kind) {
+        match self.just_added(from, to, kind).and_then(Link::position) {
             Some(edge) => self.edges[edge].latency = self.edges[edge].latency.max(latency),
             None => self.push(Edge { from, to, kind, latency }),
+        }
+    }
+
+    /// The same for two accesses that may overlap.
+    pub(super) fn add_memory_dep(&mut self, from: usize, to: usize) {
+        if self.just_added(from, to, Dependence::Memory).is_none() {
+            let form = if self.nodes[to].access.stores { Form::Memory } else { Form::StoreToLoad };
+            self.push_unrecorded(from, to, form);
         }
     }
 
@@ -194,7 +234,7 @@ impl ScheduleDag<'_> {
         self.stack.push(from);
         while let Some(node) = self.stack.pop() {
             for link in &self.links[node].succs {
-                let next = link.position().map_or(link.far_end(), |edge| self.edges[edge].to);
+                let next = link.position().map_or(link.index(), |edge| self.edges[edge].to);
                 if next == to {
                     return true;
                 }

@@ -162,7 +162,7 @@ impl<'a, 'b> MemoryDeps<'a, 'b> {
             }
             for other in later {
                 if dag.nodes[at].access.may_alias(&dag.nodes[other].access, are_disjoint) {
-                    dag.add_dep(at, other, Dependence::Memory, u32::from(are_loads));
+                    dag.add_memory_dep(at, other);
                 }
             }
         };
