@@ -74,8 +74,8 @@ pub fn compile(source: &Source, module: &Module, options: &Options, explain: boo
     result.pieces.push(Piece::Module);
     let mut traces = Vec::new();
     for (index, target, trace) in prepared {
-        let function = &module.functions[index];
-        match select::select(function, &numbering, &target.subtarget) {
+        let function = std::mem::take(&mut module.functions[index]);
+        match select::select(&function, &numbering, &target.subtarget) {
             Ok(selection) => {
                 result.pieces.push(Piece::Function { index: result.functions.len(), fields: selection.fields });
                 result.functions.push(selection.function);

@@ -31,5 +31,8 @@ pub fn write(function: &Function, machine: &Machine) -> String {
     if !machine.has_flat_scratch() {
         _ = writeln!(out, "  scratchRSrcReg:  '${}'", calls::scratch_descriptor());
     }
-    out + "  frameOffsetReg:  '$sgpr33'\n  stackPtrOffsetReg: '$sgpr32'\n"
+    out.push_str("  frameOffsetReg:  '$sgpr33'\n  stackPtrOffsetReg: '$sgpr32'\n");
+    // Those of all functions are kept until the module is printed.
+    out.shrink_to_fit();
+    out
 }

@@ -298,7 +298,10 @@ pub fn select(function: &Function, numbering: &Numbering, subtarget: &Subtarget)
     let prologue = code.prologue(&blocks, function, &arguments);
     blocks[0].splice(0..0, prologue);
 
-    let mut origins = Vec::new();
+    let count = blocks.iter().map(Vec::len).sum();
+    let mut origins = Vec::with_capacity(count);
+    code.function.reserve(count);
+    code.function.virts_mut().shrink_to_fit();
     for &block in &function.layout {
         code.add_block(block, printer, &cfg);
         for Emitted { mut inst, origin, purpose } in blocks[block.index()].drain(..) {
