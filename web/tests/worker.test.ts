@@ -28,18 +28,21 @@ test("a tick does not stay beside a text that is still being read", async (t) =>
   // One is for the function that is shown, and one for the file.
   await says(mirx.audit, /2 functions/);
   await becomes(ticks, 2);
+  await mirx.diff.getByRole("option", { name: /v_mov_b32/ }).click();
+  await becomes(() => mirx.page.locator(".cm-source-line").count(), 1);
   await mirx.page.workers()[0]?.evaluate(() => void (globalThis.postMessage = () => {}));
   await mirx.openFile("racy.s", `; gfx942\n${kernel("one", "")}`);
   await mirx.page.getByRole("progressbar", { name: "Working" }).waitFor();
   await becomes(ticks, 0);
-  assert.equal(await mirx.page.locator(".diff.stale").count(), 1);
+  assert.equal(await mirx.page.locator(".cm-source-line").count(), 0);
+  assert.equal(await mirx.page.locator(".outdated").count(), 1);
 
   await mirx.button("Cancel").click();
   await says(mirx.page.getByRole("alert"), /cancelled/);
   assert.equal(await ticks(), 0);
   await mirx.button("Run again").click();
   await says(mirx.audit, /lgkmcnt\(0\)/);
-  assert.equal(await mirx.page.locator(".diff.stale").count(), 0);
+  assert.equal(await mirx.page.locator(".outdated").count(), 0);
 });
 
 test("long work says how far it has come", async (t) => {

@@ -84,7 +84,6 @@ pub fn Diff() -> Html {
     };
     let error = if page.run.source.text.0.length() > 0 { page.report().error.as_ref() } else { None };
     let is_empty = page.run.number > 0 && page.report().function.is_none() && error.is_none();
-    let is_stale = error.is_some() || page.outdates(&page.run);
     let is_brief = page.flag(BRIEF);
     let has_player = page.report().form != Form::Assembly || page.report().passes.iter().any(|pass| pass.enabled);
     // While the edits play, it would come and go with each.
@@ -99,7 +98,7 @@ pub fn Diff() -> Html {
             {bar::bar(&page, &spelling)}
             if page.flag(outline::FLAG) { <outline::Outline /> }
             {search_bar}
-            <div class={classes!("diff", SEARCHABLE, is_brief.then_some("brief"), is_stale.then_some("stale"))} ref={area}>
+            <div class={classes!("diff", SEARCHABLE, is_brief.then_some("brief"), error.map(|_| "stale"))} ref={area}>
                 <div class="ruler" ref={viewport.ruler()} />
                 <div
                     class="diff-scroller"

@@ -28,7 +28,9 @@ const NO_WRAP: &str = "no-wrap";
 pub fn InputPane() -> Html {
     let page = use_page();
     let source = &page.document.source;
-    let marked = use_selected_line();
+    let selected_line = use_selected_line();
+    // Until a text that was just opened has run, the selection is in the one before.
+    let marked = if page.run.opened == page.opened { selected_line } else { None };
     let compared_row = source.other.as_ref().and(page.cursor.row);
     let marked_in_other = use_query(compared_row.map(|row| OtherLine(page.last_frame(), row))).and_then(|line| *line);
     let is_one_text = page.run.source.other.is_none() && page.report().form != Form::Patch;

@@ -33,9 +33,10 @@ pub fn Panes() -> Html {
     let [has_text, has_result, has_side] = Pane::ALL.map(|pane| shown.contains(&pane));
     let beside = |is_shown: bool, percent: f64| 100.0 - NARROWEST_MIDDLE - if is_shown { percent } else { 0.0 };
     let is_busy = !page.is_current() || judged.is_opening(&page);
+    let class = classes!("panes", page.outdates(&page.run).then_some("outdated"));
     let style = format!("--left:{:.1}%;--right:{:.1}%", left.percent(), right.percent());
     html! {
-        <main class="panes" {style} data-panes={Pane::names(&shown)} aria-busy={is_busy.to_string()}>
+        <main {class} {style} data-panes={Pane::names(&shown)} aria-busy={is_busy.to_string()}>
             <InputPane />
             if has_text && has_result {
                 {handle("Width of the editor", Edge::Left, &left, beside(has_side, right.percent()))}
