@@ -2,7 +2,7 @@
 
 use crate::records::{Aside, Token, TokenKind};
 
-/// Twice what a bundle has that names every register. A token takes far more memory than its text.
+/// Far more than a real instruction has. A token takes far more memory than its text.
 const MAX_PIECES: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -129,11 +129,8 @@ impl Writer<'_> {
         }
         // Assembly may name the register by a symbol: `v[vgprValuC+4]`.
         let (inst, touched) = (self.inst(self.at), missing.touch.place.reg().filter(|reg| reg.bank() != Bank::Special));
-        if inst
-            .spelling
-            .as_deref()
-            .zip(touched)
-            .is_some_and(|(written, reg)| !written.contains(&asm::spell_register(reg)))
+        if let (Some(written), Some(reg)) = (&inst.spelling, touched)
+            && !written.contains(&asm::spell_register(reg))
         {
             doc.say(text![
                 "With values in place of its symbols, this is ",

@@ -35,7 +35,8 @@ pub struct StackObject {
 /// Index it by [`InstId`], [`BlockId`] or [`VirtReg`]. Only readers change it directly; passes use an
 /// [`Editor`](super::Editor).
 ///
-/// Each pass's result is kept, so clones share their blocks, instructions and registers. Indexing mutably copies a shared one.
+/// Each pass's result is kept, so clones share their blocks, instructions and registers. Indexing mutably copies
+/// what is shared.
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: String,

@@ -23,7 +23,7 @@ mod lessons;
 
 mod shell;
 
-/// The engine allocates much, and this is quicker and smaller than the standard library's allocator.
+/// The engine allocates much, and talc is made for WebAssembly on one thread.
 #[cfg(target_family = "wasm")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
