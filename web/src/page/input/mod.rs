@@ -30,8 +30,9 @@ pub fn InputPane() -> Html {
     let source = &page.document.source;
     let selected_line = use_selected_line();
     // Until a text that was just opened has run, the selection is in the one before.
-    let marked = if page.run.opened == page.opened { selected_line } else { None };
-    let compared_row = source.other.as_ref().and(page.cursor.row);
+    let has_run = page.run.opened == page.opened;
+    let marked = if has_run { selected_line } else { None };
+    let compared_row = if has_run && source.other.is_some() { page.cursor.row } else { None };
     let marked_in_other = use_query(compared_row.map(|row| OtherLine(page.last_frame(), row))).and_then(|line| *line);
     let is_one_text = page.run.source.other.is_none() && page.report().form != Form::Patch;
     let test = use_slow_query(is_one_text.then_some(RunTest(page.run.settings.run_line)));
