@@ -1,6 +1,7 @@
 //! LLVM IR in the explorer: its stages, and the way from an instruction to its machine code and back.
 
-use mirx_core::explore::{Change, Explorer, Form, Frame, Input, Row, Settings, Severity};
+use mirx_core::explore::{Change, Explorer, Form, Frame, Input, LlcCommand, Row, Settings, Severity};
+use mirx_random::scale::{self, Code, Shape};
 
 use crate::explorer::{all_rows, text_of};
 
@@ -50,6 +51,14 @@ fn an_error_has_its_line_and_column() {
     let found: Vec<_> =
         report.diagnostics.iter().map(|it| (it.severity, it.location.map(|at| (at.line, at.column)))).collect();
     assert_eq!(found, [(Severity::Error, Some((2, 20)))]);
+}
+
+#[test]
+fn a_tree_of_branches_gets_phis_in_step_with_its_leaves() {
+    let command = LlcCommand::parse(&["-mcpu=gfx900", "-stop-after=finalize-isel"].map(String::from)).unwrap();
+    let phis = |size| command.run(&scale::input(Code::LlvmIr, Shape::Join, size)).text.matches(" = PHI ").count();
+    let (few, many) = (phis(140), phis(1400));
+    assert!(few > 0 && many <= 11 * few, "{few}, then {many}");
 }
 
 /// Any one word may be missing, or be another word of the module.

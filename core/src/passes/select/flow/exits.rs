@@ -3,9 +3,10 @@
 //! Its one operation is the funnel, which leads a set of edges through a new block. Phis in that block remember, for
 //! each lane, where it was going and with which values.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Editor, InsertPoint};
+use crate::analysis::Cfg;
 use crate::ir::BlockId;
 use crate::llvm_ir::{Binary, Instruction, Op, Predicate, Type, Value, ValueId};
 use crate::passes::select::Reason;
@@ -36,9 +37,25 @@ pub struct Exits<'e, 'a> {
     pub before: Vec<Vec<BlockId>>,
     /// A block's place in the reverse post-order. A new block has that of the block that it stands before.
     pub ranks: Vec<usize>,
+    /// The new phis that say where each lane is going.
+    steering: FxHashSet<ValueId>,
 }
 
-impl Exits<'_, '_> {
+impl<'e, 'a> Exits<'e, 'a> {
+    pub fn new(editor: &'e mut Editor<'a>, cfg: &Cfg) -> Self {
+        let count = cfg.block_count();
+        let mut exits = Self {
+            editor,
+            of: vec![Vec::new(); count],
+            entries: vec![0; count],
+            before: vec![Vec::new(); count],
+            ranks: (0..count as u32).map(|block| cfg.rank(BlockId(block)).unwrap_or(0)).collect(),
+            steering: FxHashSet::default(),
+        };
+        cfg.reverse_post_order().iter().for_each(|&block| exits.read(block));
+        exits
+    }
+
     pub fn add_exit(&mut self, block: BlockId, exit: Exit) {
         self.entries[exit.target.index()] += 1;
         self.of[block.index()].push(exit);
@@ -82,7 +99,7 @@ impl Exits<'_, '_> {
     }
 
     /// Reads a block's exits off its last instruction.
-    pub fn read(&mut self, block: BlockId) {
+    fn read(&mut self, block: BlockId) {
         let inst = self.editor.function[self.editor.function.terminator(block)].clone();
         let mut exits: Vec<Exit> = Vec::new();
         match (&inst.op, &inst.blocks[..]) {
@@ -138,7 +155,7 @@ impl Exits<'_, '_> {
                 Some(&exit) => (self.taken(*source, exit), *source),
             };
             let incoming = moved.iter().map(&mut arrives).collect();
-            let test = self.merge(flow, Type::BOOL, incoming, origin, Reason::Steers(target));
+            let test = self.steer(flow, incoming, origin, Reason::Steers(target));
             self.add_exit(flow, Exit { target, test, when: true });
         }
         // Back edges are funnelled too, and the new block never goes before its loop.
@@ -161,10 +178,29 @@ impl Exits<'_, '_> {
                 let value = gone.iter().any(|exit| exit.target == target).then(|| values.remove(source)).flatten();
                 (value.unwrap_or(Value::Undef(ty)), *source)
             });
-            let value = self.merge(flow, ty, incoming.collect(), id, Reason::Carried);
+            let value = if self.steering.contains(&id) {
+                self.steer(flow, incoming.collect(), id, Reason::Carried)
+            } else {
+                self.merge(flow, ty, incoming.collect(), id, Reason::Carried)
+            };
             let kept = old.into_iter().filter(|(_, from)| values.contains_key(from));
             self.editor.function[id].set_incoming(kept.chain([(value, flow)]));
         }
+    }
+
+    /// As [`Self::merge`], for a condition that steers lanes. If all lanes that need it have one constant, it is that
+    /// constant; otherwise each level of a nest would carry a phi for each level round it.
+    fn steer(&mut self, at: BlockId, incoming: Incoming, origin: ValueId, why: Reason) -> Value {
+        let mut needed = incoming.iter().map(|&(value, _)| value).filter(|&value| value != Value::Undef(Type::BOOL));
+        if let Some(first @ Value::Const(..)) = needed.next()
+            && needed.all(|value| value == first)
+        {
+            return first;
+        }
+        let first_new = self.editor.function.values.len();
+        let value = self.merge(at, Type::BOOL, incoming, origin, why);
+        self.steering.extend(value.id().filter(|id| id.index() >= first_new));
+        value
     }
 
     /// A phi, unless all its values are the same.

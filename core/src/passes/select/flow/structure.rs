@@ -27,10 +27,7 @@ pub fn run(editor: &mut Editor) -> Result<Regions, Diagnostic> {
     let cfg = graph::cfg(editor.function);
     let (count, first_new) = (cfg.block_count(), editor.function.values.len());
     let blocks = || (0..count as u32).map(BlockId);
-    let ranks = blocks().map(|block| cfg.rank(block).unwrap_or(0)).collect();
-    let mut exits =
-        Exits { editor, of: vec![Vec::new(); count], entries: vec![0; count], before: vec![Vec::new(); count], ranks };
-    cfg.reverse_post_order().iter().for_each(|&block| exits.read(block));
+    let exits = Exits::new(editor, &cfg);
     let mut this = Structurizer { exits, latches: FxHashMap::default(), flows: FxHashSet::default() };
 
     // The targets of a `switch` are tried in turn, each inside the other side of the one before.
