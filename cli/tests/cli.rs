@@ -197,6 +197,16 @@ fn diff_draws_the_wait_its_arrow_and_its_bits() {
 }
 
 #[test]
+fn diff_explains_the_last_wait_of_a_long_function_as_it_does_the_first() {
+    const WAITS: usize = 4000;
+    let (start, end) = (LOADS.find("    $vgpr2 =").unwrap(), LOADS.find("    S_ENDPGM").unwrap());
+    let body = [&LOADS[start..end], "    S_WAITCNT 0\n"].concat().repeat(WAITS);
+    let done = mirx("diff -mcpu=gfx900 -run-pass=si-insert-waitcnts", &LOADS.replace(&LOADS[start..end], &body));
+    assert!(done.out.len() > 6 << 20, "only {} bytes, so all reasons were kept", done.out.len());
+    assert_eq!(done.out.matches("3953 =  00").count(), WAITS);
+}
+
+#[test]
 fn the_debug_check_passes_where_debug_values_change_nothing() {
     let input = LOADS.replace("    S_ENDPGM", "    DBG_VALUE $vgpr3, $noreg\n    S_ENDPGM");
     let done = mirx("diff -mcpu=gfx900 --check-debug", &input);

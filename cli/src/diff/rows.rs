@@ -11,6 +11,9 @@ use super::{Args, frame};
 use crate::draw::{self, BLUE, Listing, Margin, Outlined, Painted, Visibility};
 use crate::status;
 
+/// The reasons of the first rows are kept from the one walk to the other, up to this many bytes. The rest are made again.
+const KEPT_REASONS: usize = 4 << 20;
+
 impl Args {
     fn why(&self, explorer: &Explorer, row: &Row, passes: &[&Pass]) -> Option<Explanation> {
         let frame = frame();
@@ -27,7 +30,7 @@ impl Args {
         }
     }
 
-    /// Goes through the rows twice, so that only the reasons are ever all in memory.
+    /// Goes through the rows twice, so that they are never all in memory.
     pub(super) fn rows(&self, out: &mut dyn Write, explorer: &Explorer, passes: &[&Pass]) -> io::Result<()> {
         // A move has an arrow for each dependence, which is too many unless one instruction was asked about.
         let is_drawn =
@@ -37,6 +40,10 @@ impl Args {
             let lead = if passes.len() > 1 { section.pass.as_deref() } else { None };
             draw::section(section, lead.map(|pass| Painted(BLUE, pass)))
         };
+        let reasons = |why: Option<Explanation>| {
+            why.iter().flat_map(|why| &why.sections).flat_map(drawn).collect::<Vec<_>>().join("\n")
+        };
+        let (mut kept, mut kept_bytes) = (Vec::new(), 0);
         let (total, monitor) = (explorer.rows(frame(), 0, 0).total as usize, status::monitor());
         let (mut outline, mut arrows, mut margin) = (Vec::with_capacity(total), Vec::new(), Margin::default());
         for (index, row) in rows_in(explorer, 0..total).enumerate() {
@@ -50,8 +57,12 @@ impl Args {
                 depth: row.depth,
                 has_finding: row.expansion.is_some_and(|expansion| expansion.has_finding),
                 is_wanted: why.is_some() || (self.line.is_empty() && is_changed),
-                reasons: why.iter().flat_map(|why| &why.sections).flat_map(drawn).collect::<Vec<_>>().join("\n"),
             });
+            if kept_bytes < KEPT_REASONS {
+                let reasons = reasons(why);
+                kept_bytes += size_of::<String>() + reasons.len();
+                kept.push(reasons);
+            }
         }
         let visibilities = match self.all {
             true => vec![Visibility::Shown; outline.len()],
@@ -75,7 +86,10 @@ impl Args {
                         if let Some(expansion) = &mut row.expansion {
                             expansion.is_open = visibilities.get(at + 1) != Some(&Visibility::UnderUse);
                         }
-                        listing.row(at, &row, &outline[at].reasons)?;
+                        match kept.get(at) {
+                            Some(kept) => listing.row(at, &row, kept)?,
+                            None => listing.row(at, &row, &reasons(self.why(explorer, &row, passes)))?,
+                        }
                     }
                 }
             }

@@ -10,8 +10,6 @@ pub struct Outlined {
     /// For a use, whether any of its rows has a finding.
     pub has_finding: bool,
     pub is_wanted: bool,
-    /// As drawn.
-    pub reasons: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
