@@ -1,6 +1,8 @@
 //! Merges the versions into a [`Diff`], pass by pass. A pass costs as much as its two versions are long, however many came
 //! before it.
 
+use smallvec::SmallVec;
+
 use super::moves::{self, staying};
 use super::{Diff, Edits, Entry, Event, Slot, count};
 use crate::records::{Change, Counts, RowKind};
@@ -59,7 +61,7 @@ impl Builder {
             Slot { entry, row, from: 0, until: u32::MAX }
         };
         let slots = entries.iter().map(slot).collect();
-        histories.resize(numbers.len(), Vec::new());
+        histories.resize(numbers.len(), SmallVec::new());
         slots
     }
 
@@ -115,7 +117,7 @@ impl Builder {
     /// Gives each change its step, and adds it to its row's history.
     fn add_steps(&mut self, changed: &[Slot], edits: &Edits, fates: &mut [Fate]) {
         let diff = &mut self.diff;
-        let stage = diff.stage_ends.len();
+        let stage = diff.stage_ends.len() as u32;
         let unordered = changed.iter().filter(|slot| slot.entry.kind != RowKind::Detail).map(|slot| slot.entry.key);
         for key in edits.order.iter().copied().chain(unordered) {
             let Some(row) = diff.number(key) else { continue };
@@ -129,10 +131,7 @@ impl Builder {
         for slot in changed {
             let Fate { change, carrier, .. } = fates[slot.row()];
             let step = fates[carrier.unwrap_or(slot.row) as usize].step.unwrap_or(diff.steps.len() as u32);
-            let history = &mut diff.histories[slot.row()];
-            // Most rows change once at most.
-            history.reserve_exact(usize::from(history.is_empty()));
-            history.push(Event { key: slot.entry.key, stage, step, change });
+            diff.histories[slot.row()].push(Event { key: slot.entry.key, stage, step, change });
         }
     }
 
@@ -167,7 +166,7 @@ impl Builder {
             if let [first, .., last] = histories[slot.row()].as_slice()
                 && (first.change, last.change) == (Change::Inserted, Change::Removed)
             {
-                slot.until = slot.until.min(stage_ends[last.stage] + 1);
+                slot.until = slot.until.min(stage_ends[last.stage()] + 1);
             }
         }
     }

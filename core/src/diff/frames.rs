@@ -6,7 +6,7 @@ use super::groups::{Groups, Written};
 use super::layout::{Item, Layout, Listed};
 use super::tokens::{Language, compared_tokens, opcode, tokens};
 use super::{Diff, Event, net_change};
-use crate::ir::{SourceLocation, Use};
+use crate::ir::{SourceLocation, Text, Use};
 use crate::records::{
     Change, Expansion, Frame, Row, RowKey, RowKind, RowRef, Rows, SourceLine, Token, TokenKind, Uses,
 };
@@ -25,8 +25,8 @@ pub struct Line {
     /// Whether it differs from the version before only in registers that were renamed.
     pub is_renamed: bool,
     pub source: Option<SourceLocation>,
-    pub wait: Option<String>,
-    pub remark: Option<String>,
+    pub wait: Option<Text>,
+    pub remark: Option<Text>,
     /// The use of a macro, an include or a repetition that gave it.
     pub within: Option<Arc<Use>>,
 }
@@ -88,9 +88,9 @@ impl Diff {
             0 if !self.steps.is_empty() => 0,
             _ => self.stage_ends.partition_point(|&end| end <= played),
         };
-        let reached = happened(history, played).last().map_or(0, |event| event.stage + 1);
+        let reached = happened(history, played).last().map_or(0, |event| event.stage() + 1);
         let last = match history.last() {
-            Some(event) if event.change == Change::Removed => event.stage,
+            Some(event) if event.change == Change::Removed => event.stage(),
             _ => self.stage_ends.len(),
         };
         versions.line(finished.max(reached).max(first_version(history)).min(last), key)
@@ -149,10 +149,10 @@ impl Diff {
             indent: now.indent,
             tokens: now_tokens,
             was: old_tokens,
-            wait: now.wait,
+            wait: now.wait.as_deref().map(String::from),
             anchor: anchor.map(|anchor| self.slots[anchor].entry.key),
-            remark: now.remark,
-            pass: events.last().map(|event| versions.pass(event.stage).to_owned()),
+            remark: now.remark.as_deref().map(String::from),
+            pass: events.last().map(|event| versions.pass(event.stage()).to_owned()),
             ..row
         }
     }
@@ -170,7 +170,7 @@ fn happened(history: &[Event], played: u32) -> &[Event] {
 }
 
 fn first_version(history: &[Event]) -> usize {
-    history.first().filter(|event| event.change == Change::Inserted).map_or(0, |event| event.stage + 1)
+    history.first().filter(|event| event.change == Change::Inserted).map_or(0, |event| event.stage() + 1)
 }
 
 fn heading_row(groups: &Groups, number: usize, is_open: bool) -> Row {

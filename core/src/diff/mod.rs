@@ -19,6 +19,7 @@ mod waits;
 use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 pub use self::builder::Builder;
 pub use self::frames::{Line, Versions};
@@ -56,10 +57,16 @@ pub struct Edits {
 #[derive(Clone, Copy, Debug)]
 pub struct Event {
     pub key: RowKey,
-    /// The pass: it leads from this version to the next.
-    pub stage: usize,
+    stage: u32,
     pub step: u32,
     pub change: Change,
+}
+
+impl Event {
+    /// The pass: it leads from this version to the next.
+    pub fn stage(&self) -> usize {
+        self.stage as usize
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -76,7 +83,7 @@ pub struct Diff {
     slots: Vec<Slot>,
     numbers: FxHashMap<RowKey, u32>,
     /// By number, each row's changes in order.
-    histories: Vec<Vec<Event>>,
+    histories: Vec<SmallVec<[Event; 1]>>,
     steps: Vec<Event>,
     /// For each stage, how many steps have been played by its end.
     stage_ends: Vec<u32>,

@@ -23,8 +23,8 @@ struct List {
 pub fn from_both_ends(doc: &mut Doc, it: &Subject<Reason>, pick: &Pick) {
     let lists = [(Side::Top, "ready at top"), (Side::Bottom, "ready at bottom")].map(|(side, name)| {
         let ready = &pick.ready[side as usize];
-        let listed = ready.listed.iter().enumerate().map(|(at, &id)| (id, at < ready.available)).collect();
-        List { name, listed, count: ready.available + ready.pending, has_pick: side == pick.side }
+        let listed = (0..).zip(&ready.listed).map(|(at, &id)| (id, at < ready.available)).collect();
+        List { name, listed, count: (ready.available + ready.pending) as usize, has_pick: side == pick.side }
     });
     let [top, bottom] = &lists;
     let choice =

@@ -6,7 +6,7 @@ use super::pressure::Pressure;
 use super::{Doc, Subject, and_more, code, counted, liveness, picks, steering, text};
 use crate::passes::scheduler::{
     Attempt, Boundary, Comparison, Constraints, Dependence, ExcessPressure, Goal, Heuristic, Link, Links, Pick,
-    Placement, Reason, RegKind, Revert, Side, Stage, Steering, boundary,
+    Placement, Reason, RegKind, RegionOutcome, Revert, Side, Stage, Steering, boundary,
 };
 use crate::records::{ArrowKind, Change, Text};
 
@@ -78,7 +78,9 @@ fn stops(boundary: Boundary) -> Text {
 }
 
 fn placed(doc: &mut Doc, it: &Subject<Reason>, placement: &Placement) {
-    let Placement { pick, constraints, attempts, profile } = placement;
+    let (pick, unconstrained) = (placement.pick(), Constraints::default());
+    let constraints = placement.constraints().unwrap_or(&unconstrained);
+    let RegionOutcome { attempts, profile, .. } = &*placement.region;
     steering::headline(doc, it, &constraints.steering);
     match (pick, attempts.first().and_then(|attempt| attempt.reverted)) {
         (Some(pick), _) => picked(doc, it, pick, &constraints.steering),

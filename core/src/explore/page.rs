@@ -225,7 +225,7 @@ impl Explorer {
     pub fn scenes(&self, number: u32, frame: Frame) -> Option<StepScenes> {
         let view = self.0.view()?;
         let step = view.window.diff.steps().get(number.checked_sub(1)? as usize)?;
-        let doc = view.reasons_in(Doc { brief: true, is_played: true, ..Doc::default() }, step.stage, step.key);
+        let doc = view.reasons_in(Doc { brief: true, is_played: true, ..Doc::default() }, step.stage(), step.key);
         let mut scenes = doc.into_scenes(step.key, step.change);
         for scene in &mut scenes {
             let frame = Frame { step: Some(scene.kind.played(number)), ..frame };

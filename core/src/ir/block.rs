@@ -33,7 +33,7 @@ pub struct LiveIn {
     pub lanes: LaneMask,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Block {
     /// The IR block's name in `bb.1.name`, or the label in assembly.
     pub name: Option<Text>,

@@ -1,5 +1,7 @@
 //! Bundles: walks on which each counts as one instruction, and the header that sums one up (LLVM's `finalizeBundle`).
 
+use thin_vec::ThinVec;
+
 use super::{BlockId, Function, Inst, InstFlags, InstId, MemOperand, Operand, Reg, RegFlags, RegOperand};
 use crate::target::{PhysReg, Prop, op};
 
@@ -104,11 +106,11 @@ impl Summary {
 }
 
 /// All their memory operands but repeats of the first's. If one access has none, neither has the bundle.
-fn merged_memory<'a>(mut accesses: impl Iterator<Item = &'a Inst> + Clone) -> Vec<MemOperand> {
+fn merged_memory<'a>(mut accesses: impl Iterator<Item = &'a Inst> + Clone) -> ThinVec<MemOperand> {
     if accesses.clone().any(|inst| inst.memory.is_empty()) {
-        return Vec::new();
+        return ThinVec::new();
     }
-    let Some(first) = accesses.next().map(|inst| &inst.memory) else { return Vec::new() };
+    let Some(first) = accesses.next().map(|inst| &inst.memory) else { return ThinVec::new() };
     let repeats = |memory: &[MemOperand]| {
         memory.len() == first.len() && memory.iter().zip(first).all(|(one, other)| is_same_access(one, other))
     };

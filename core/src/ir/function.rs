@@ -35,8 +35,8 @@ pub struct StackObject {
 /// Index it by [`InstId`], [`BlockId`] or [`VirtReg`]. Only readers change it directly; passes use an
 /// [`Editor`](super::Editor).
 ///
-/// Each pass's result is kept, so clones share their blocks, instructions and registers. Indexing mutably copies
-/// what is shared.
+/// Each pass's result is kept, so clones share their blocks, instructions, layout and registers. Indexing mutably
+/// copies what is shared.
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: String,
@@ -55,7 +55,7 @@ pub struct Function {
     virts: Arc<Vec<VirtInfo>>,
     blocks: Vec<Arc<Block>>,
     insts: Vec<Arc<Inst>>,
-    pub(super) layout: Layout,
+    pub(super) layout: Arc<Layout>,
 }
 
 impl Function {
@@ -85,7 +85,7 @@ impl Function {
 
     pub fn add_block(&mut self, block: Block) -> BlockId {
         self.blocks.push(Arc::new(block));
-        self.layout.push_block()
+        self.layout_mut().push_block()
     }
 
     /// Lays the blocks out in `order`, which lists each once, and updates every [`BlockId`] that the function holds.
@@ -93,7 +93,7 @@ impl Function {
         let mut moved_to = vec![BlockId::ENTRY; order.len()];
         self.blocks().zip(order).for_each(|(new, old)| moved_to[old.index()] = new);
         self.blocks = order.iter().map(|old| Arc::clone(&self.blocks[old.index()])).collect();
-        self.layout.reorder_blocks(order, &moved_to);
+        self.layout_mut().reorder_blocks(order, &moved_to);
 
         let has_moved = |block: BlockId| moved_to[block.index()] != block;
         for block in self.blocks() {
@@ -138,22 +138,25 @@ impl Function {
         Arc::make_mut(&mut self.virts)
     }
 
+    pub(super) fn layout_mut(&mut self) -> &mut Layout {
+        Arc::make_mut(&mut self.layout)
+    }
+
     /// Makes room for this many more instructions.
     pub fn reserve(&mut self, insts: usize) {
         self.insts.reserve_exact(insts);
-        self.layout.reserve(insts);
+        self.layout_mut().reserve(insts);
     }
 
     /// Makes room for this many more blocks.
     pub fn reserve_blocks(&mut self, blocks: usize) {
         self.blocks.reserve_exact(blocks);
-        self.layout.blocks.reserve_exact(blocks);
-        self.layout.places.reserve_exact(blocks);
+        self.layout_mut().reserve_blocks(blocks);
     }
 
     pub fn add_inst(&mut self, at: Position, inst: impl Into<Arc<Inst>>) -> InstId {
         self.insts.push(inst.into());
-        self.layout.push_inst(at)
+        self.layout_mut().push_inst(at)
     }
 
     pub fn block_count(&self) -> usize {
@@ -186,11 +189,21 @@ impl Function {
             && self.layout == earlier.layout
     }
 
-    /// Frees each instruction that `other` has too, under the same id.
+    /// Each instruction, for another function to share, in the order of the ids.
+    pub fn shared_insts(&self) -> &[Arc<Inst>] {
+        &self.insts
+    }
+
+    /// Frees each instruction and block that `other` has too, under the same id, and the layout if that is the same.
     pub fn share_with(&mut self, other: &Self) {
-        for (own, other) in self.insts.iter_mut().zip(&other.insts).filter(|(own, other)| **own == **other) {
-            *own = Arc::clone(other);
+        fn share<T: Eq>((own, other): (&mut Arc<T>, &Arc<T>)) {
+            if own == other {
+                *own = Arc::clone(other);
+            }
         }
+        self.insts.iter_mut().zip(&other.insts).for_each(share);
+        self.blocks.iter_mut().zip(&other.blocks).for_each(share);
+        share((&mut self.layout, &other.layout));
     }
 
     /// The blocks in layout order.

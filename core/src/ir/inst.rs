@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use thin_vec::ThinVec;
+
 use super::{InstId, MemOperand, Metadata, Operand, Origin, RegFlags, RegOperand, SourceLocation, Text};
 use crate::target::{Opcode, PhysReg, Prop, Role, op};
 
@@ -90,7 +92,7 @@ pub struct Inst {
     pub flags: InstFlags,
     /// Definitions first, implicit operands last.
     pub operands: Vec<Operand>,
-    pub memory: Vec<MemOperand>,
+    pub memory: ThinVec<MemOperand>,
     pub debug_location: Option<Metadata>,
     /// Whether this is bundled with the instruction before it. False for a bundle's first instruction.
     pub in_bundle: bool,
@@ -116,7 +118,7 @@ impl Inst {
             opcode,
             flags: InstFlags::empty(),
             operands,
-            memory: Vec::new(),
+            memory: ThinVec::new(),
             debug_location: None,
             in_bundle: false,
             line: 0,

@@ -32,8 +32,8 @@ pub(super) struct Links {
     pub next: Option<InstId>,
 }
 
-/// [`Links`] in half the room, since each version of a function has its own.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// [`Links`] in half the room, since each pass that moves code makes a copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct PackedLinks {
     block: u32,
     prev: u32,
@@ -53,7 +53,7 @@ fn unpack(number: u32) -> Option<u32> {
 
 const UNLINKED: PackedLinks = PackedLinks { block: NONE, prev: NONE, next: NONE };
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct BlockNode {
     pub key: BlockKey,
     /// What llc prints after `bb.`.
@@ -62,7 +62,7 @@ pub(super) struct BlockNode {
     pub last: Option<InstId>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Layout {
     links: Vec<PackedLinks>,
     pub blocks: Vec<BlockNode>,
@@ -81,6 +81,11 @@ impl Layout {
 
     pub fn reserve(&mut self, insts: usize) {
         self.links.reserve_exact(insts);
+    }
+
+    pub fn reserve_blocks(&mut self, blocks: usize) {
+        self.blocks.reserve_exact(blocks);
+        self.places.reserve_exact(blocks);
     }
 
     /// Gives out the next id, and puts it in its place.

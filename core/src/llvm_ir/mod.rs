@@ -7,6 +7,7 @@ mod operation;
 
 pub use code::{Block, Function, Instruction, Item, Module, ValueId};
 pub use facts::Facts;
+pub use nodes::Nodes;
 pub use operation::{
     Access, Attributes, Binary, Call, Cast, Indexing, Intrinsic, Op, Predicate, Type, Update, Value, ones, signed,
 };

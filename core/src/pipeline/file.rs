@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::runner::{has_error, prepare, run_pass};
 use super::{Options, Target};
 use crate::ir::{Diagnostic, Function, Span};
+use crate::passes::select;
 use crate::progress::{Milestone, Nth};
 use crate::syntax::paste::Line;
 use crate::syntax::{self, Piece, Source, asm, mir};
@@ -74,6 +75,11 @@ pub fn stream_text(text: &str, options: &Options, print: &mut dyn FnMut(&str)) -
             Piece::Module if options.emits_assembly => {}
             Piece::Module => print(source.ir.module()),
             Piece::Function { index, fields } => output = run_mir(&source, take(*index), fields, options),
+            Piece::Selected { index, subtarget } => {
+                let function = take(*index);
+                let fields = select::fields(&function, subtarget);
+                output = run_mir(&source, function, &fields, options);
+            }
             Piece::Assembly { index: None, passages } => assembly.push(asm::Edited::unchanged(passages)),
             Piece::Assembly { index: Some(index), passages } => {
                 let mut function = take(*index);

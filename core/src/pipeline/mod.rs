@@ -23,5 +23,5 @@ pub use flags::{FlagError, Options};
 pub use gpu::{Basis, Target, gpu_named, known_gpus};
 pub use passes::{Pass, agreement, numbered, unnumbered};
 pub use runner::{Run, Stage, run_function};
-pub use select::{Trace, compile, machine_code};
+pub use select::{Trace, Tracer, machine_code, traced_machine_code};
 pub use triple::Triple;

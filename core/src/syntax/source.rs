@@ -6,6 +6,7 @@ use super::paste::Repair;
 use super::{asm, dump};
 use crate::ir::{Assembly, Diagnostic, Function};
 use crate::llvm_ir::{Facts, Module};
+use crate::target::Subtarget;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
@@ -33,6 +34,8 @@ pub enum Piece {
     Module,
     /// A function, by its place in [`Source::functions`], with the YAML fields that go before its body.
     Function { index: usize, fields: String },
+    /// A function that was compiled from LLVM IR for this GPU. Its fields follow from its code.
+    Selected { index: usize, subtarget: Subtarget },
     /// Lines of assembly, and the function that they hold.
     Assembly { index: Option<usize>, passages: Vec<asm::Passage> },
 }

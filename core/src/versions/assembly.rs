@@ -41,8 +41,8 @@ pub fn rewrite(line: &mut Line, emitter: &Emitter, inst: &Inst) {
         Emitted::Nothing => (format!("; {}", pseudo()), None),
         Emitted::Pseudo => (pseudo(), Some("no instruction yet")),
     };
-    line.wait.take_if(|wait| text.contains(&*wait));
-    line.remark = line.remark.take().or(remark.map(str::to_owned));
+    line.wait.take_if(|wait| text.contains(wait.as_str()));
+    line.remark = line.remark.take().or(remark.map(Into::into));
     (line.text, line.language) = (text, Language::Assembly);
 }
 

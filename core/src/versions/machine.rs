@@ -189,8 +189,8 @@ impl Machine {
             line: Some(inst.line).filter(|&line| line > 0),
             is_input: id.index() < self.run.input.id_count() && self.selection.is_none(),
             source: locations::of_inst(&self.source.ir, function, id),
-            wait: wait.filter(|wait| !text.contains(wait)),
-            remark: inst.is_debug().then(|| debug_values::remark(&self.source, function, id)).flatten(),
+            wait: wait.filter(|wait| !text.contains(wait)).map(Into::into),
+            remark: inst.is_debug().then(|| debug_values::remark(&self.source, function, id)).flatten().map(Into::into),
             within: inst.expansion().map(|origin| Arc::clone(&origin.within)),
             ..Line::new(text, self.language)
         };

@@ -198,7 +198,7 @@ pub(super) fn rows(body: &Body) -> Vec<(RowKind, Line)> {
             LineKind::Instruction => (RowKind::Instruction, line.text.trim_end_matches(" {")),
         };
         let indent = u8::from(kind != RowKind::Label) + u8::from(in_bundle);
-        let remark = (kind == RowKind::Debug).then(|| remark_in_dump(text)).flatten();
+        let remark = (kind == RowKind::Debug).then(|| remark_in_dump(text)).flatten().map(Into::into);
         Some((kind, Line { indent, remark, line: Some(line.number), ..Line::new(text, language) }))
     };
     body.statements().filter_map(row).collect()

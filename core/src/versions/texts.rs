@@ -73,7 +73,10 @@ impl Texts {
     pub fn given_line(&self, version: usize, key: RowKey) -> Option<Line> {
         let mut line = self.versions.get(version)?.line(key)?.clone();
         if line.wait.is_none() {
-            line.wait = immediate(&line).zip(self.subtarget.as_ref()).and_then(|(wait, gpu)| decoded(wait, gpu));
+            line.wait = immediate(&line)
+                .zip(self.subtarget.as_ref())
+                .and_then(|(wait, gpu)| decoded(wait, gpu))
+                .map(Into::into);
         }
         line.source = line.source.or_else(|| locations::in_dump(&line.text));
         Some(line)

@@ -78,7 +78,7 @@ fn lines(view: View<'_>, version: usize, kind: RowKind) -> impl Iterator<Item = 
 fn variable(line: &Line) -> Option<String> {
     let mut pieces = pieces(&line.text, Language::Mir).skip_while(|piece| piece.kind != TokenKind::Opcode);
     pieces.next().filter(|opcode| opcode.text.starts_with("DBG_VALUE") || opcode.text == "DBG_INSTR_REF")?;
-    line.remark.clone().or_else(|| Some(pieces.find(|piece| piece.text.starts_with('!'))?.text.to_owned()))
+    line.remark.as_deref().or_else(|| Some(pieces.find(|piece| piece.text.starts_with('!'))?.text)).map(String::from)
 }
 
 /// One debug value.

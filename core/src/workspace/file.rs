@@ -10,7 +10,7 @@ use super::reading::{Reading, Readings};
 use crate::explain::sentence;
 use crate::findings::offsets::in_order;
 use crate::ir;
-use crate::pipeline::{Options, Trace, compile};
+use crate::pipeline::{Options, Tracer, traced_machine_code};
 use crate::records::{Diagnostic, Form, Settings};
 use crate::review::Reviewed;
 use crate::syntax::{self, Source};
@@ -36,22 +36,22 @@ pub struct File {
 pub struct Unit {
     /// For LLVM IR, what it is compiled to.
     pub source: Rc<Source>,
-    /// For LLVM IR, one for each function of `source`.
-    pub traces: Vec<Rc<Trace>>,
+    /// For LLVM IR.
+    pub tracer: Option<Tracer>,
     pub catalog: Catalog,
 }
 
 impl Unit {
     fn new(reading: &Reading, options: &Options) -> Self {
         let source = reading.source_in(options.environment());
-        match source.code.as_ref().map(|module| compile(&source, module, options, true)) {
-            Some(compiled) => Self::of(Rc::new(compiled.source), compiled.traces),
-            None => Self::of(source, Vec::new()),
+        match traced_machine_code(&source, options) {
+            Some((compiled, tracer)) => Self::of(Rc::new(compiled), Some(tracer)),
+            None => Self::of(source, None),
         }
     }
 
-    fn of(source: Rc<Source>, traces: Vec<Rc<Trace>>) -> Self {
-        Self { catalog: Catalog::of_source(&source), source, traces }
+    fn of(source: Rc<Source>, tracer: Option<Tracer>) -> Self {
+        Self { catalog: Catalog::of_source(&source), source, tracer }
     }
 
     /// Returns what is wrong with the text. A timeline goes by the text alone, so what the reader made of its last
@@ -91,7 +91,7 @@ impl File {
             // What is wrong with a RUN line's flags does not matter, as nothing runs.
             found.retain(|said| said.span.line == 0);
             file.diagnostics = input.locator.diagnostics(&found);
-            file.main = Unit::of(Rc::default(), Vec::new());
+            file.main = Unit::of(Rc::default(), None);
         } else {
             file.open(texts, found);
         }

@@ -210,7 +210,7 @@ impl Session {
         self.report.passes = Selection::passes().into_iter().chain(self.report.passes.drain(..)).collect();
         let mut machine = machine?;
         self.report.llc_command = Some(self.plan.llc_20_command(&machine.run.target));
-        let trace = Rc::clone(&unit.traces[machine.index]);
+        let trace = unit.tracer.as_ref()?.trace(machine.index);
         machine.selection = Some(Selection::new(Rc::clone(&unit.source), machine.index, trace));
         Some(machine)
     }

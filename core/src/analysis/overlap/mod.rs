@@ -23,20 +23,20 @@ pub struct Access<'a> {
     pub stores: bool,
     pub has_side_effects: bool,
     calls: bool,
-    /// Its opcode's properties, or `None` if its kind and its offsets say nothing of what it touches.
-    props: Option<Prop>,
+    /// Whether its kind and its offsets say what it touches.
+    is_plain: bool,
     /// Of its only memory operand.
     bytes: Option<Option<u64>>,
-    pub address: Option<Address>,
+    pub address: Option<Box<Address>>,
 }
 
 impl<'a> Access<'a> {
     pub fn new(function: &'a Function, id: InstId) -> Self {
         let inst = &function[id];
-        let address = Address::of(function, inst);
+        let address = Address::of(function, inst).map(Box::new);
         let bytes = if let [only] = &inst.memory[..] { Some(only.bytes()) } else { None };
-        let (loads, stores, has_side_effects, calls, props) = Default::default();
-        let mut access = Self { function, inst, loads, stores, has_side_effects, calls, props, bytes, address };
+        let (loads, stores, has_side_effects, calls, is_plain) = Default::default();
+        let mut access = Self { function, inst, loads, stores, has_side_effects, calls, is_plain, bytes, address };
         for member in function.bundle(id).take(if inst.in_bundle { 1 } else { usize::MAX }).map(|id| &function[id]) {
             // LLVM asks only the opcodes of a bundle's members, so it misses what inline asm declares there.
             if member.in_bundle && !inst.in_bundle && member.is_inline_asm() {
@@ -48,7 +48,7 @@ impl<'a> Access<'a> {
             access.calls |= member.has(Prop::CALL);
         }
         let is_opaque = || inst.opcode.is_lds_dma() || inst.opcode == op::BUNDLE || access.is_ordered();
-        access.props = ((access.loads || access.stores) && !is_opaque()).then(|| inst.opcode.props());
+        access.is_plain = (access.loads || access.stores) && !is_opaque();
         access
     }
 
@@ -104,7 +104,10 @@ impl<'a> Access<'a> {
     }
 
     fn is_trivially_disjoint(&self, other: &Self) -> bool {
-        let (Some(a), Some(b)) = (self.props, other.props) else { return false };
+        if !self.is_plain || !other.is_plain {
+            return false;
+        }
+        let (a, b) = (self.inst.opcode.props(), other.inst.opcode.props());
         let Some(kind) = [Prop::DS, Prop::BUFFER, Prop::SMRD, Prop::FLAT].into_iter().find(|&kind| a.intersects(kind))
         else {
             return false;

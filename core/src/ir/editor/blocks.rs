@@ -14,8 +14,8 @@ impl<R> Editor<'_, R> {
     pub fn split_block(&mut self, block: BlockId, last: InstId, live_ins: Vec<LiveIn>) -> BlockId {
         let tail = self.append_block(last);
         while let Some(id) = self.next(last) {
-            self.function.layout.unlink(id);
-            self.function.layout.link(id, Position::End(tail));
+            self.function.layout_mut().unlink(id);
+            self.function.layout_mut().link(id, Position::End(tail));
         }
         let head = &mut self.function[block];
         let (name, successors) = (head.name.clone(), std::mem::take(&mut head.successors));
@@ -53,6 +53,6 @@ impl<R> Editor<'_, R> {
 
     /// Numbers the blocks in layout order.
     pub fn renumber_blocks(&mut self) {
-        self.function.layout.blocks.iter_mut().zip(0..).for_each(|(block, number)| block.number = number);
+        self.function.layout_mut().blocks.iter_mut().zip(0..).for_each(|(block, number)| block.number = number);
     }
 }

@@ -79,7 +79,7 @@ impl<'a, R> Editor<'a, R> {
         if let Some(next) = self.next(id).filter(|&next| self[next].in_bundle && !self[id].in_bundle) {
             self.function[next].in_bundle = false;
         }
-        self.function.layout.unlink(id);
+        self.function.layout_mut().unlink(id);
         self.record(id, Action::Remove, reason);
     }
 
@@ -100,8 +100,8 @@ impl<'a, R> Editor<'a, R> {
 
     /// Moves one instruction, to another block if need be.
     pub fn move_to(&mut self, id: InstId, at: Position, reason: impl FnOnce() -> R) {
-        self.function.layout.unlink(id);
-        self.function.layout.link(id, at);
+        self.function.layout_mut().unlink(id);
+        self.function.layout_mut().link(id, at);
         self.record(id, Action::Move, reason);
     }
 
@@ -112,8 +112,8 @@ impl<'a, R> Editor<'a, R> {
         let Some((&last, block)) = old.last().and_then(|last| Some((last, self.block_of(*last)?))) else { return };
         let end = self.next(last).map_or(Position::End(block), Position::Before);
         for &id in new {
-            self.function.layout.unlink(id);
-            self.function.layout.link(id, end);
+            self.function.layout_mut().unlink(id);
+            self.function.layout_mut().link(id, end);
         }
         if self.explains() {
             let was: FxHashMap<InstId, usize> = old.iter().copied().zip(0..).collect();

@@ -66,6 +66,7 @@ pub fn run(editor: &mut Editor<Reason>, context: &Context) {
     warn_of_directives(editor, false);
 
     let regions = region::regions(editor, &cfg, &mentions, &info.budget);
+    drop(mentions);
     let before = editor.explains().then(|| report::usages(&regions, &info));
     let mut scheduler = Scheduler::new(editor, &info, regions);
     scheduler.run();

@@ -15,7 +15,7 @@ pub enum Reason {
     /// One of the moves that turn a region's old order into its new one.
     Reordered,
     /// A note on each scheduled instruction, in the order of the picks that were kept.
-    Placed(Box<Placement>),
+    Placed(Placement),
     /// The same after register allocation.
     Issued(Box<Issue>),
     /// A note on a debug value, which is put back after `anchor`, or with none at the top of its region.
@@ -148,8 +148,8 @@ pub struct Comparison {
 #[derive(Clone, Debug)]
 pub struct ReadyList {
     /// How many can issue now, and how many only later.
-    pub available: usize,
-    pub pending: usize,
+    pub available: u32,
+    pub pending: u32,
     /// The first of them, available ones first.
     pub listed: SmallVec<[InstId; ReadyList::LISTED]>,
 }
@@ -196,14 +196,35 @@ pub struct Constraints {
     pub steering: Steering,
 }
 
+/// One instruction's part of a [`RegionOutcome`].
 #[derive(Clone, Debug)]
 pub struct Placement {
+    pub region: Arc<RegionOutcome>,
+    /// Positions in its picks and in its constraints.
+    pub(super) pick: Option<u32>,
+    pub(super) node: Option<u32>,
+}
+
+impl Placement {
     /// `None` if the region keeps the order that it came in.
-    pub pick: Option<Pick>,
-    pub constraints: Constraints,
-    /// Every attempt at its region.
-    pub attempts: Arc<[Attempt]>,
+    pub fn pick(&self) -> Option<&Pick> {
+        Some(&self.region.picks[self.pick? as usize].1)
+    }
+
+    /// `None` if it was in no attempt at the region.
+    pub fn constraints(&self) -> Option<&Constraints> {
+        Some(&self.region.constraints[self.node? as usize])
+    }
+}
+
+/// What came of a region.
+#[derive(Debug)]
+pub struct RegionOutcome {
+    pub attempts: Vec<Attempt>,
+    /// Of its block.
     pub profile: Arc<Profile>,
+    pub(super) picks: Vec<(InstId, Pick)>,
+    pub(super) constraints: Vec<Constraints>,
 }
 
 /// A pick after register allocation, where a region is filled from the top in one attempt.

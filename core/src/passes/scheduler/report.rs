@@ -7,7 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::dag::{Edge, ScheduleDag};
 use super::function_info::FunctionInfo;
 use super::order::is_anchored;
-use super::reason::{Attempt, Constraints, Link, Links, Pick, Placement, Profile, Reason, RegUsage, Side};
+use super::reason::{
+    Attempt, Constraints, Link, Links, Pick, Placement, Profile, Reason, RegUsage, RegionOutcome, Side,
+};
 use super::region::{Item, Region};
 use super::steering::steering;
 use crate::ir::{Editor, InstId};
@@ -36,8 +38,8 @@ pub struct History {
     picks: Vec<(InstId, Pick)>,
     /// In that attempt, or if there is none, in the first. By node.
     constraints: Vec<Constraints>,
-    /// Each instruction's node in that attempt.
-    nodes: FxHashMap<InstId, usize>,
+    /// The instruction of each of those nodes.
+    ids: Vec<InstId>,
 }
 
 impl History {
@@ -49,20 +51,20 @@ impl History {
             return;
         }
         self.constraints = constraints(dag);
-        self.nodes = dag.nodes[..dag.exit].iter().map(|node| node.id).zip(0..).collect();
+        self.ids = dag.nodes[..dag.exit].iter().map(|node| node.id).collect();
     }
 
     pub fn write_notes(self, editor: &mut Editor<Reason>, region: &Region, profile: &Arc<Profile>) {
-        let Self { attempts, picks, mut constraints, nodes } = self;
-        let attempts: Arc<[Attempt]> = attempts.into();
+        let Self { attempts, picks, constraints, ids } = self;
+        let nodes: FxHashMap<InstId, u32> = ids.into_iter().zip(0..).collect();
         let mut unpicked: FxHashSet<_> = region.scheduled().map(|item| item.id).collect();
-        let mut order: Vec<_> =
-            picks.into_iter().filter(|(id, _)| unpicked.remove(id)).map(|(id, pick)| (id, Some(pick))).collect();
+        let picked = picks.iter().zip(0..).map(|(&(id, _), pick)| (id, Some(pick)));
+        let mut order: Vec<_> = picked.filter(|(id, _)| unpicked.remove(id)).collect();
         order.extend(region.scheduled().filter(|item| unpicked.contains(&item.id)).map(|item| (item.id, None)));
+        let outcome = Arc::new(RegionOutcome { attempts, profile: Arc::clone(profile), picks, constraints });
         for (id, pick) in order {
-            let constraints = nodes.get(&id).map(|&node| std::mem::take(&mut constraints[node])).unwrap_or_default();
-            let placement = Placement { pick, constraints, attempts: attempts.clone(), profile: profile.clone() };
-            editor.note(id, || Reason::Placed(Box::new(placement)));
+            let placement = Placement { region: Arc::clone(&outcome), pick, node: nodes.get(&id).copied() };
+            editor.note(id, || Reason::Placed(placement));
         }
         note_unscheduled(editor, &region.items);
     }

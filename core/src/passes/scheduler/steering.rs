@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use thin_vec::ThinVec;
+
 use super::dag::{SchedGroupMask, ScheduleDag};
 use super::reason::Dependence;
 use crate::ir::InstId;
@@ -25,7 +27,7 @@ pub struct Group {
 #[derive(Clone, Debug, Default)]
 pub struct Steering {
     /// Of a directive, the groups that it asks for. Of any other instruction, those that it is in.
-    pub groups: Vec<Arc<Group>>,
+    pub groups: ThinVec<Arc<Group>>,
     /// It is in a group, and only the order of groups puts it before or after some other member.
     pub is_forced: bool,
 }

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::ir::BlockId;
-use crate::llvm_ir::{Function, Module, Op};
+use crate::llvm_ir::{Function, Nodes, Op};
 
 /// Dead code goes only in three forward walks, so a longer dead chain stays, and its values keep their registers.
 pub const DEAD_CODE_ROUNDS: usize = 3;
@@ -27,12 +27,12 @@ pub fn name_flow_blocks(function: &mut Function, flows: &FxHashSet<BlockId>, lat
 }
 
 /// Nothing here reads `!amdgpu.uniform`, but the mark takes a metadata number, and so moves those of the MMRA tags.
-pub fn mark_uniform(function: &mut Function, divergent: &[bool], module: &mut Module) {
+pub fn mark_uniform(function: &mut Function, divergent: &[bool], nodes: &mut Nodes) {
     for block in function.layout.clone() {
         let id = function.terminator(block);
         let inst = &mut function[id];
         if inst.op == Op::Branch && !divergent[id.index()] && inst.attached("amdgpu.uniform").is_none() {
-            inst.metadata.push(("amdgpu.uniform".into(), module.nodes.intern("!{}")));
+            inst.metadata.push(("amdgpu.uniform".into(), nodes.intern("!{}")));
         }
     }
 }

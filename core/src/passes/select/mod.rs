@@ -19,10 +19,10 @@ mod simplify;
 #[cfg(test)]
 mod tests;
 
-pub use machine::{Purpose, select};
+pub use machine::{Purpose, fields, select};
 
 use crate::ir::{BlockId, Diagnostic, Span};
-use crate::llvm_ir::{Function, Module, Value, ValueId};
+use crate::llvm_ir::{Function, Nodes, Value, ValueId};
 use crate::target::{Feature, Subtarget};
 
 /// The stages that rewrite the IR, in order.
@@ -105,8 +105,8 @@ impl Stage {
         }
     }
 
-    /// `module` takes any new metadata. Each stage needs those before it.
-    pub fn run(self, function: &mut Function, module: &mut Module, subtarget: &Subtarget) -> Result<Log, Diagnostic> {
+    /// `nodes` takes any new metadata. Each stage needs those before it.
+    pub fn run(self, function: &mut Function, nodes: &mut Nodes, subtarget: &Subtarget) -> Result<Log, Diagnostic> {
         let mut log = Log::new();
         match self {
             Self::Atomics if subtarget.has(Feature::Gfx1250Insts) => {
@@ -114,9 +114,9 @@ impl Stage {
                     format!("LLVM IR is compiled as by llc 20, which lacks {}; start from MIR", subtarget.gpu());
                 return Err(error(function.line, message));
             }
-            Self::Atomics => graph::verify(function).map(|()| atomics::run(function, module, &mut log))?,
-            Self::EarlyCse => early_cse::run(function, module, &mut log),
-            Self::Flow => flow::run(function, module, subtarget, &mut log)?,
+            Self::Atomics => graph::verify(function).map(|()| atomics::run(function, nodes, &mut log))?,
+            Self::EarlyCse => early_cse::run(function, nodes, &mut log),
+            Self::Flow => flow::run(function, nodes, subtarget, &mut log)?,
         }
         Ok(log)
     }

@@ -3,8 +3,11 @@
 //! How much of the IR module and of the YAML fields a function needs is found by trial: each envelope, from the
 //! smallest up, is written, read back and run, until one still shows what it should.
 
+use std::borrow::Cow;
+
 use super::assembly::AssemblyFile;
 use crate::ir::{Function, InstId};
+use crate::passes::select;
 use crate::pipeline::{Options, Run, run_function};
 use crate::syntax::{self, Piece, Source, mir};
 use crate::target::Subtarget;
@@ -49,8 +52,10 @@ impl Excerpt {
         if let Some(file) = &self.assembly {
             return self.confirm(self.with_assembler_line(&file.reduced(function, &self.subtarget)), function, holds);
         }
-        let fields = source.pieces.iter().find_map(|piece| match piece {
-            Piece::Function { index, fields } if source.functions[*index].name == function.name => Some(fields),
+        let own = |index: usize| Some(&source.functions[index]).filter(|read| read.name == function.name);
+        let fields = &source.pieces.iter().find_map(|piece| match piece {
+            Piece::Function { index, fields } => own(*index).map(|_| Cow::from(fields)),
+            Piece::Selected { index, subtarget } => Some(select::fields(own(*index)?, subtarget).into()),
             _ => None,
         })?;
         let mut printer = mir::Printer::new(function, &self.subtarget);

@@ -4,7 +4,10 @@ use std::sync::OnceLock;
 
 use super::environment::Environment;
 use super::hints::typical_gpus;
+use super::read_for;
+use super::scan::Purpose;
 use crate::ir::{Function, Text};
+use crate::syntax::paste::Line;
 use crate::syntax::{self, Source};
 use crate::target::{Families, Gpu};
 
@@ -28,7 +31,9 @@ impl Guesses {
     pub fn read_for(&self, gpu: Gpu) -> Option<&Source> {
         let (_, reading) = self.readings.iter().find(|(known, _)| *known == gpu)?;
         Some(reading.get_or_init(|| {
-            let mut source = syntax::read_in(&self.text, &Environment { gpu: Some(gpu), ..self.environment.clone() });
+            let environment = Environment { gpu: Some(gpu), ..self.environment.clone() };
+            let read = |lines: &[Line]| read_for(Purpose::Functions, lines, &self.text, &environment, &self.functions);
+            let mut source = syntax::read_lines(&self.text, read);
             source.functions.iter_mut().zip(&self.functions).for_each(|(again, first)| again.share_with(first));
             source
         }))

@@ -52,7 +52,7 @@ use self::passages::Passages;
 use self::scan::{Purpose, Scanned};
 use super::paste::Line;
 use super::{Form, Source};
-use crate::ir::{Diagnostic, Span, Text};
+use crate::ir::{Diagnostic, Function, Span, Text};
 
 /// Whether some line is assembly, and none is of those that only MIR, a dump or LLVM IR has.
 pub fn detect(lines: &[Line]) -> bool {
@@ -77,25 +77,31 @@ fn is_mir_opcode(line: &Line, word: &str) -> bool {
 
 /// `whole` is the text before its repair, since the prose round a fence may name the GPU.
 pub fn read(lines: &[Line], whole: &str, environment: &Environment) -> Source {
-    read_for(Purpose::Rewrite, lines, whole, environment).unwrap_or_else(refused)
+    read_for(Purpose::Rewrite, lines, whole, environment, &[])
 }
 
 /// As [`read`], but without the pieces from which the text is printed again.
 pub fn read_functions(lines: &[Line], whole: &str, environment: &Environment) -> Source {
-    read_for(Purpose::Functions, lines, whole, environment).unwrap_or_else(refused)
+    read_for(Purpose::Functions, lines, whole, environment, &[])
 }
 
 fn refused(error: Diagnostic) -> Source {
     Source::refused(Form::Assembly, error)
 }
 
-fn read_for(purpose: Purpose, lines: &[Line], whole: &str, environment: &Environment) -> Result<Source, Diagnostic> {
+/// `earlier` is what the same text gave for another GPU.
+fn read_for(purpose: Purpose, lines: &[Line], whole: &str, environment: &Environment, earlier: &[Function]) -> Source {
     let lines = lines.split_last().filter(|(last, _)| last.text.is_empty()).map_or(lines, |(_, others)| others);
-    let (mut scanned, assumption) = scan(lines, whole, environment, purpose)?;
+    let (mut scanned, assumption) = match scan(lines, whole, environment, purpose, earlier) {
+        Ok(scanned) => scanned,
+        Err(error) => return refused(error),
+    };
     let mut source = take_messages(&mut scanned);
     let stated = resources::stated(&scanned);
     let passages = (purpose == Purpose::Rewrite).then(|| Passages::new(lines, &mut scanned));
-    functions::cut(scanned, passages, &assumption, &mut source)?;
+    if let Err(error) = functions::cut(scanned, passages, &assumption, &mut source) {
+        return refused(error);
+    }
     for function in &mut source.functions {
         for (key, value) in stated.get(&function.name).into_iter().flatten() {
             function.properties.set(key, &value.to_string());
@@ -106,12 +112,12 @@ fn read_for(purpose: Purpose, lines: &[Line], whole: &str, environment: &Environ
         source.diagnostics.push(Diagnostic::error(Span::default(), message));
     }
     source.guesses = assumption.families.map(|families| Guesses::new(whole, environment, families, &source.functions));
-    Ok(source)
+    source
 }
 
 /// Writes the text with no macro, conditional or include left. The result has no functions.
 pub fn expand(lines: &[Line], whole: &str, environment: &Environment, out: &mut String) -> Source {
-    match scan(lines, whole, environment, Purpose::Expand) {
+    match scan(lines, whole, environment, Purpose::Expand, &[]) {
         Ok((mut scanned, assumption)) => {
             *out = std::mem::take(&mut scanned.expansion);
             Source { assumption: assumption.families.is_some().then_some(assumption), ..take_messages(&mut scanned) }
@@ -143,11 +149,12 @@ fn scan(
     whole: &str,
     environment: &Environment,
     purpose: Purpose,
+    earlier: &[Function],
 ) -> Result<(Scanned, Assumption), Diagnostic> {
     let listing = Listing::new(lines);
     let file = File::new(lines, &|position| listing.is_read[position]);
     let assumption = Assumption::new(&file.code, whole, environment);
-    let input = scan::Input { lines, listing: &listing, environment, purpose };
+    let input = scan::Input { lines, listing: &listing, environment, purpose, earlier };
     let mut scanned = scan::scan(&input, file, &assumption)?;
     scanned.diagnostics.extend(listing.notes);
     Ok((scanned, assumption))

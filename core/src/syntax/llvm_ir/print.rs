@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use rustc_hash::FxHashSet;
+
 use super::numbering::{Numbering, Slots, quoted};
 use crate::ir::{BlockId, InstFlags};
 use crate::llvm_ir::{Access, Function, Instruction, Intrinsic, Item, Module, Op, Type, Value, ValueId, signed};
@@ -19,40 +21,48 @@ pub(super) const FLAGS: [(&str, InstFlags); 8] = [
 
 /// The module, as the first document of a MIR file.
 pub fn print_module(module: &Module, numbering: &Numbering) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    let mut intrinsics = Vec::new();
+    const START: &str = "--- |\n";
+    let mut out = String::from(START);
+    let line = |out: &mut String, text: &str| out.extend(["  ", text, "\n"]);
+    let mut intrinsics = FxHashSet::default();
     for item in &module.items {
-        let Item::Function(index, _) = item else {
-            if let Item::Text(text) | Item::NamedMetadata(text) = item {
-                lines.push(numbering.renumber(text));
+        let function = match item {
+            Item::Function(index, _) => &module.functions[*index],
+            Item::Text(text) | Item::NamedMetadata(text) => {
+                line(&mut out, &numbering.renumber(text));
+                continue;
             }
-            continue;
         };
-        let function = &module.functions[*index];
         let printer = Printer { function, slots: &Slots::of(function), numbering };
-        if lines.last().is_some_and(|line| !line.is_empty()) {
-            lines.push(String::new());
+        if out != START && !out.ends_with("\n  \n") {
+            line(&mut out, "");
         }
-        lines.push(printer.header());
+        line(&mut out, &printer.header());
         for &block in &function.layout {
-            lines.extend((block != BlockId::ENTRY).then(String::new));
-            lines.extend((block != BlockId::ENTRY || function[block].name.is_some()).then(|| printer.label(block)));
+            if block != BlockId::ENTRY {
+                line(&mut out, "");
+            }
+            if block != BlockId::ENTRY || function[block].name.is_some() {
+                line(&mut out, &printer.label(block));
+            }
             for &id in &function[block].insts {
-                lines.push(format!("  {}", printer.instruction(id)));
+                line(&mut out, &format!("  {}", printer.instruction(id)));
                 if let inst @ Instruction { op: Op::Intrinsic(intrinsic), .. } = &function[id] {
                     let types = joined(inst.operands.iter().map(|&operand| function.type_of(operand).to_string()));
-                    intrinsics.push(format!("declare {} {}({types})", inst.ty, printer.intrinsic(*intrinsic, inst)));
+                    intrinsics.insert(format!("declare {} {}({types})", inst.ty, printer.intrinsic(*intrinsic, inst)));
                 }
             }
         }
-        lines.extend(["}".into(), String::new()]);
+        line(&mut out, "}");
+        line(&mut out, "");
     }
+    let mut intrinsics = Vec::from_iter(intrinsics);
     intrinsics.sort();
-    intrinsics.dedup();
-    lines.extend(intrinsics);
-    let nodes = numbering.order.iter().filter_map(|&node| module.nodes.get(node)).enumerate();
-    lines.extend(nodes.map(|(number, text)| format!("!{number} = {}", numbering.renumber(text))));
-    format!("--- |\n  {}\n...\n", lines.join("\n  "))
+    intrinsics.iter().for_each(|declaration| line(&mut out, declaration));
+    for (number, text) in numbering.order.iter().filter_map(|&node| module.nodes.get(node)).enumerate() {
+        line(&mut out, &format!("!{number} = {}", numbering.renumber(text)));
+    }
+    out + "...\n"
 }
 
 fn joined(items: impl Iterator<Item = String>) -> String {

@@ -36,7 +36,7 @@ pub fn compare(mut sides: [Option<Side>; 2]) -> Texts {
     }
     for wait in &waits {
         if let Some((side, run)) = wait.shown() {
-            [&mut old, &mut new][side][run.rows[0]].1.remark = Some(wait.strictness.to_string());
+            [&mut old, &mut new][side][run.rows[0]].1.remark = Some(wait.strictness.to_string().into());
         }
     }
     new.iter_mut().for_each(|(_, line)| line.other_line = line.line.take());

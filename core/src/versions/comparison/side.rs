@@ -72,7 +72,7 @@ impl Side {
                 && let Some((_, inst)) = machine.inst(0, entry.key)
             {
                 line.text = asm::spell_values(inst, self.subtarget()).into_owned();
-                line.wait.take_if(|wait| line.text.contains(&*wait));
+                line.wait.take_if(|wait| line.text.contains(wait.as_str()));
             }
             // The printers leave room to spare, which would be kept for each row.
             line.text = line.text.as_str().to_owned();

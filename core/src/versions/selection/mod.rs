@@ -20,7 +20,7 @@ pub struct Selection {
     /// The MIR, and the shown function's place in it.
     pub source: Rc<Source>,
     index: usize,
-    pub trace: Rc<Trace>,
+    pub trace: Trace,
     /// One numbering for every version, so that a new value does not rename the others.
     slots: Slots,
     unchanged: Numbering,
@@ -36,7 +36,7 @@ impl Selection {
     /// Selection is the last of them.
     pub const STAGES: usize = Stage::ALL.len() + 1;
 
-    pub fn new(source: Rc<Source>, index: usize, trace: Rc<Trace>) -> Self {
+    pub fn new(source: Rc<Source>, index: usize, trace: Trace) -> Self {
         let mut slots = Slots::default();
         trace.versions.iter().for_each(|version| slots.extend(version));
         let mut blocks = vec![None; trace.versions.iter().map(|version| version.blocks.len()).max().unwrap_or(0)];

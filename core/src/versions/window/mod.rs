@@ -201,11 +201,11 @@ impl View<'_> {
         let index = number.checked_sub(1)? as usize;
         let event = self.window.diff.steps().get(index)?;
         let frame = Frame::new(Some(number), context);
-        let mut doc = self.reasons(event.stage, event.key, true);
+        let mut doc = self.reasons(event.stage(), event.key, true);
         doc.resolve(&|key| self.reference(frame, key));
         Some(Step {
             number,
-            pass: self.pass(event.stage).to_owned(),
+            pass: self.pass(event.stage()).to_owned(),
             change: event.change,
             row: self.reference(frame, event.key)?,
             caption: plain(&doc.section.headline),
@@ -254,7 +254,7 @@ impl View<'_> {
 
     /// The same, in a document that says what is wanted.
     pub fn reasons_in(&self, mut doc: Doc, stage: usize, key: RowKey) -> Doc {
-        let event = self.window.diff.history(key).iter().find(|event| event.stage == stage);
+        let event = self.window.diff.history(key).iter().find(|event| event.stage() == stage);
         let change = event.map_or(Change::Same, |event| event.change);
         doc.section.pass = Some(self.pass(stage).to_owned());
         match self.code {

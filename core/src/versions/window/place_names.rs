@@ -58,7 +58,7 @@ impl View<'_> {
         self.window.places.steps.get_or_init(|| {
             let mut namer = Namer::default();
             let line = |key| self.row_name(key).map_or(0, |name| name.line);
-            self.window.diff.steps().iter().map(|step| namer.next(Some(step.stage), line(step.key))).collect()
+            self.window.diff.steps().iter().map(|step| namer.next(Some(step.stage()), line(step.key))).collect()
         })
     }
 

@@ -31,7 +31,7 @@ impl View<'_> {
             Code::Machine(_) => true,
             Code::Texts(texts) => texts.rerun(self.absolute(stage)).is_some(),
         };
-        made.map_or_else(|| self.is_noted(key), |event| gives_reasons(event.stage))
+        made.map_or_else(|| self.is_noted(key), |event| gives_reasons(event.stage()))
     }
 
     fn account_in_log(&self, doc: &mut Doc, texts: &Texts, key: RowKey) -> Option<()> {

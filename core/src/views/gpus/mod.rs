@@ -143,7 +143,7 @@ impl Sides<'_> {
             };
             Some(Side {
                 tokens: essential_tokens(&text, line.language),
-                wait: if refusal.is_none() { line.wait } else { None },
+                wait: if refusal.is_none() { line.wait.as_deref().map(String::from) } else { None },
                 is_inserted: is_inserted(machine, key),
                 is_missing: refusal.is_some(),
                 fault: if let Some(Refusal::Operands(message)) = refusal { Some(message) } else { None },

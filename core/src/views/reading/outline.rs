@@ -89,7 +89,14 @@ fn loops(view: View, loops: &Loops, headers: &[(LoopId, RowKey, Change)], mut si
 fn wait(view: View, row: RowKey, change: Change, within: Option<RowKey>) -> Option<Landmark> {
     let detail = within.map(|header| format!(" in loop {}", name(view, header))).unwrap_or_default();
     let line = line(view, row)?;
-    Some(Landmark { row, line: own_line(&line), change, label: line.wait.unwrap_or(line.text), detail, depth: 0 })
+    Some(Landmark {
+        row,
+        line: own_line(&line),
+        change,
+        label: line.wait.as_deref().map_or(line.text, String::from),
+        detail,
+        depth: 0,
+    })
 }
 
 fn line(view: View, key: RowKey) -> Option<Line> {

@@ -69,7 +69,11 @@ fn is_in_row(workspace: &Workspace, view: View, played: u32, key: RowKey, patter
         return pattern.is_in(&workspace.heading_text(&group.within));
     }
     let Some(line) = view.window.diff.line(&view, played, key) else { return false };
-    if [Some(&line.text), line.wait.as_ref(), line.remark.as_ref()].into_iter().flatten().any(|it| pattern.is_in(it)) {
+    if [Some(&*line.text), line.wait.as_deref(), line.remark.as_deref()]
+        .into_iter()
+        .flatten()
+        .any(|it| pattern.is_in(it))
+    {
         return true;
     }
     if !pattern.is_register() {

@@ -70,7 +70,7 @@ pub(super) fn rows(course: &Course, group: &Workgroup, words: &Words) -> Vec<Wav
             line: if line.is_input { line.line } else { None },
             is_label: matches!(item, Item::Label(_)),
             tokens,
-            wait: line.wait,
+            wait: line.wait.as_deref().map(String::from),
             is_next: is_at(item, wave.next()),
             is_in_flight: is_in_flight(wave),
             other_wave,

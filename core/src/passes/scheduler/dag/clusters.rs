@@ -32,7 +32,8 @@ impl<'a> ScheduleDag<'a> {
     fn cluster(&mut self, info: &FunctionInfo, pointers: &Pointers<'a>, loads: bool) {
         let all = self.nodes[..self.exit].iter().map(|node| &node.access).enumerate();
         let wanted = all.filter(|(_, access)| if loads { access.loads } else { access.stores });
-        let accesses: Vec<MemOp> = wanted.filter_map(|(node, access)| Some((node, access.address.clone()?))).collect();
+        let accesses: Vec<MemOp> =
+            wanted.filter_map(|(node, access)| Some((node, access.address.as_deref()?.clone()))).collect();
         if accesses.len() < 2 {
             return;
         }

@@ -112,8 +112,15 @@ impl ScheduleDag<'_> {
     }
 
     fn push_unrecorded(&mut self, from: usize, to: usize, form: Form) {
-        self.links[from].succs.push(Link::unrecorded(form, to));
-        self.links[to].preds.push(Link::unrecorded(form, from));
+        // These links are most of a large graph, so their lists grow by a quarter, and do not double.
+        let push = |links: &mut SmallVec<_>, link| {
+            if links.len() == links.capacity() {
+                links.reserve_exact(links.len() / 4 + 4);
+            }
+            links.push(link);
+        };
+        push(&mut self.links[from].succs, Link::unrecorded(form, to));
+        push(&mut self.links[to].preds, Link::unrecorded(form, from));
     }
 
     pub(super) fn push_directive_edge(&mut self, from: usize, to: usize) {

@@ -30,8 +30,8 @@ struct Lanes {
 
 #[derive(Clone, Copy)]
 struct Read {
-    node: usize,
-    operand: usize,
+    node: u32,
+    operand: u32,
     /// The lanes for which no definition has been found: of this read, and of it or any before it in the list.
     wanted: LaneMask,
     wanted_so_far: LaneMask,
@@ -40,7 +40,7 @@ struct Read {
 impl Lanes {
     fn add_read(&mut self, node: usize, operand: usize, wanted: LaneMask) {
         let wanted_so_far = wanted | self.reads.last().map_or(0, |last| last.wanted_so_far);
-        self.reads.push(Read { node, operand, wanted, wanted_so_far });
+        self.reads.push(Read { node: node as u32, operand: operand as u32, wanted, wanted_so_far });
     }
 
     /// Visits the reads that want any of these lanes, and ends their search for them. `wanted_so_far` lets it skip the
@@ -211,8 +211,9 @@ impl RegisterDeps {
             };
             known.settle(settled, |read| {
                 if read.wanted & lanes != 0 {
-                    let latency = data_latency(dag, model, (node, index), (read.node, read.operand), def.reg, true);
-                    dag.add_dep(node, read.node, Dependence::Data(def.reg), latency);
+                    let (reader, at) = (read.node as usize, read.operand as usize);
+                    let latency = data_latency(dag, model, (node, index), (reader, at), def.reg, true);
+                    dag.add_dep(node, reader, Dependence::Data(def.reg), latency);
                 }
             });
         }

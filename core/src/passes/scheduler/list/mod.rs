@@ -109,7 +109,7 @@ pub fn schedule(
 fn ready_list(dag: &ScheduleDag, zone: &SchedBoundary) -> ReadyList {
     let nodes = zone.available.iter().chain(&zone.pending).take(ReadyList::LISTED);
     let listed = nodes.map(|&node| dag.nodes[node].id).collect();
-    ReadyList { available: zone.available.len(), pending: zone.pending.len(), listed }
+    ReadyList { available: zone.available.len() as u32, pending: zone.pending.len() as u32, listed }
 }
 
 /// For `reschedulePhysReg`: the placed copies and constants whose only edge is a physical register shared with `node`.

@@ -13,14 +13,14 @@ use rustc_hash::FxHashMap;
 use super::{Lack, Log, Reason};
 use crate::ir::{AddressSpace, Ordering};
 use crate::llvm_ir::{
-    Access, Binary, Cast, Function, Instruction, Intrinsic, Module, Op, Predicate, Type, Update, Value, ValueId, ones,
+    Access, Binary, Cast, Function, Instruction, Intrinsic, Nodes, Op, Predicate, Type, Update, Value, ValueId, ones,
 };
 use builder::Builder;
 
 /// The metadata that lists, as ranges, the address spaces that a flat address is not in.
 const EXCLUDED_SPACES: &str = "noalias.addrspace";
 
-pub fn run(function: &mut Function, module: &mut Module, log: &mut Log) {
+pub fn run(function: &mut Function, nodes: &mut Nodes, log: &mut Log) {
     spaces::infer(function, log);
     let mut replacements = FxHashMap::default();
     let mut pending: Vec<_> = function.layout.drain(..).rev().collect();
@@ -28,13 +28,13 @@ pub fn run(function: &mut Function, module: &mut Module, log: &mut Log) {
         function.layout.push(block);
         let mut rest = Vec::new();
         while let Some(id) = function[block].insts.pop() {
-            let Some(reason) = diagnose(function, module, id) else {
+            let Some(reason) = diagnose(function, nodes, id) else {
                 rest.push(id);
                 continue;
             };
             log.push((id, reason));
             let mut builder = Builder { function, source: id, block, rest: &mut rest, added: Vec::new() };
-            let result = builder.expand(reason, module);
+            let result = builder.expand(reason, nodes);
             let (last, added) = (builder.block, builder.added);
             if last != block {
                 function[last].insts.extend(rest.drain(..).rev());
@@ -51,7 +51,7 @@ pub fn run(function: &mut Function, module: &mut Module, log: &mut Log) {
 }
 
 /// What must be done about an instruction, if anything.
-fn diagnose(function: &Function, module: &Module, id: ValueId) -> Option<Reason> {
+fn diagnose(function: &Function, nodes: &Nodes, id: ValueId) -> Option<Reason> {
     use Update::*;
     let inst = &function[id];
     let (update, access) = match &inst.op {
@@ -69,7 +69,7 @@ fn diagnose(function: &Function, module: &Module, id: ValueId) -> Option<Reason>
     let may_cross_bus = space != AddressSpace::LOCAL && matches!(access.scope.as_deref(), None | Some("one-as"));
     Some(match update {
         _ if changes_nothing && !releases => Reason::Idempotent,
-        _ if bits == 64 && may_be_private(function, module, inst) => Reason::MayBePrivate,
+        _ if bits == 64 && may_be_private(function, nodes, inst) => Reason::MayBePrivate,
         None if bits < 32 => Reason::NarrowSwap,
         Some(And | Or | Xor) if bits < 32 => Reason::Widened,
         Some(_) if bits < 32 => Reason::SwapLoop(Lack::Width),
@@ -80,8 +80,8 @@ fn diagnose(function: &Function, module: &Module, id: ValueId) -> Option<Reason>
     })
 }
 
-fn may_be_private(function: &Function, module: &Module, inst: &Instruction) -> bool {
-    let list = inst.attached(EXCLUDED_SPACES).and_then(|node| module.nodes.get(node)).unwrap_or_default();
+fn may_be_private(function: &Function, nodes: &Nodes, inst: &Instruction) -> bool {
+    let list = inst.attached(EXCLUDED_SPACES).and_then(|node| nodes.get(node)).unwrap_or_default();
     let bounds: Vec<u32> = list.split([' ', ',', '}']).filter_map(|word| word.parse().ok()).collect();
     function.type_of(inst.operands[0]) == Type::Ptr(AddressSpace::FLAT)
         && !bounds.chunks_exact(2).any(|range| (range[0]..range[1]).contains(&AddressSpace::PRIVATE.0))
@@ -89,18 +89,18 @@ fn may_be_private(function: &Function, module: &Module, inst: &Instruction) -> b
 
 impl Builder<'_> {
     /// Returns what stands for the atomic's result.
-    fn expand(&mut self, reason: Reason, module: &mut Module) -> Value {
+    fn expand(&mut self, reason: Reason, nodes: &mut Nodes) -> Value {
         let mut atomic = Instruction { metadata: Vec::new(), ..self.function[self.source].clone() };
         let (ty, address, value) = (atomic.ty, atomic.operands[0], atomic.operands[1]);
         let access = atomic.op.access().cloned().unwrap_or_default();
         let update = if let Op::Rmw(update, _) = atomic.op { update } else { Update::Xchg };
         match reason {
             Reason::Idempotent => self.load(ty, address, Access { volatile: false, ..access }, ""),
-            Reason::MayBePrivate => self.expand_flat_private(atomic, module),
+            Reason::MayBePrivate => self.expand_flat_private(atomic, nodes),
             Reason::AddsZero => {
                 atomic.op = Op::Rmw(Update::Add, access);
-                let is_flat = may_be_private(self.function, module, &self.function[self.source]);
-                if is_flat { self.expand_flat_private(atomic, module) } else { self.push(atomic, "") }
+                let is_flat = may_be_private(self.function, nodes, &self.function[self.source]);
+                if is_flat { self.expand_flat_private(atomic, nodes) } else { self.push(atomic, "") }
             }
             Reason::NarrowSwap => self.partword_cmpxchg([address, value, atomic.operands[2]], &access),
             Reason::Widened | Reason::SwapLoop(Lack::Width) => {
@@ -175,7 +175,7 @@ impl Builder<'_> {
     }
 
     /// No other thread sees a lane's scratch memory, so there a load and a store will do.
-    fn expand_flat_private(&mut self, atomic: Instruction, module: &mut Module) -> Value {
+    fn expand_flat_private(&mut self, atomic: Instruction, nodes: &mut Nodes) -> Value {
         let [end, private, shared, join] =
             ["end", "private", "global", "phi"].map(|it| self.add_block(&format!("atomicrmw.{it}")));
         self.split(&[private, shared, join, end]);
@@ -206,7 +206,7 @@ impl Builder<'_> {
         let shared_result = self.push(atomic, "");
         if let Some(id) = shared_result.id() {
             self.function[id].metadata.retain(|(kind, _)| &**kind != EXCLUDED_SPACES);
-            self.function[id].metadata.push((EXCLUDED_SPACES.into(), module.nodes.intern("!{i32 5, i32 6}")));
+            self.function[id].metadata.push((EXCLUDED_SPACES.into(), nodes.intern("!{i32 5, i32 6}")));
         }
         self.branch(None, &[join]);
 

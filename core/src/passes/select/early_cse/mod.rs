@@ -8,30 +8,37 @@ mod branches;
 mod mmra;
 mod sink;
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::simplify::simplify;
 use super::{Log, Reason, graph, llc20};
 use crate::analysis::Dominators;
 use crate::ir::{BlockId, Ordering};
-use crate::llvm_ir::{Function, Instruction, Module, Op, Type, Value, ValueId};
+use crate::llvm_ir::{Function, Instruction, Nodes, Op, Type, Value, ValueId};
 
-pub fn run(function: &mut Function, module: &mut Module, log: &mut Log) {
+pub fn run(function: &mut Function, nodes: &mut Nodes, log: &mut Log) {
     branches::prune(function, log);
     for _ in 0..llc20::DEAD_CODE_ROUNDS {
-        walk(function, module, log);
+        walk(function, nodes, log);
     }
     branches::skip_empty_blocks(function, log);
     branches::prune(function, log);
     sink::run(function, log);
 }
 
-/// Equal instructions, and where they are. Only the latest [`COPIES_TRIED`] are candidates.
+/// Instructions whose computations have one hash, and where they are. Only the latest [`COPIES_TRIED`] equal
+/// ones are candidates.
 type Copies = SmallVec<[(ValueId, BlockId); 1]>;
 const COPIES_TRIED: usize = 8;
 
-fn walk(function: &mut Function, module: &mut Module, log: &mut Log) {
+fn computation(inst: &Instruction) -> (&Op, Type, &[Value]) {
+    (&inst.op, inst.ty, &inst.operands)
+}
+
+fn walk(function: &mut Function, nodes: &mut Nodes, log: &mut Log) {
     let cfg = graph::cfg(function);
     let (dominators, users) = (Dominators::new(&cfg), function.users());
     let mut replacements = FxHashMap::default();
@@ -48,8 +55,9 @@ fn walk(function: &mut Function, module: &mut Module, log: &mut Log) {
             } else if let Some(value) = simplify(function, inst).or_else(|| only_input(id, inst)) {
                 fate = Some(Reason::Equals(value));
             } else if inst.op.is_pure() {
-                let copies = computed.entry((inst.op.clone(), inst.ty, inst.operands.clone())).or_default();
-                match copies.iter().rev().take(COPIES_TRIED).find(|(_, home)| dominators.dominates(*home, block)) {
+                let copies = computed.entry(FxBuildHasher.hash_one(computation(inst))).or_default();
+                let equal = copies.iter().rev().filter(|&&(copy, _)| computation(&function[copy]) == computation(inst));
+                match equal.take(COPIES_TRIED).find(|(_, home)| dominators.dominates(*home, block)) {
                     Some(&(earlier, _)) => {
                         let flags = inst.flags;
                         function[earlier].flags &= flags;
@@ -62,7 +70,7 @@ fn walk(function: &mut Function, module: &mut Module, log: &mut Log) {
                 if let Some(Reason::Equals(Value::Of(earlier))) = fate
                     && matches!(function[earlier].op, Op::Load(_))
                 {
-                    mmra::merge(function, module, earlier, id);
+                    mmra::merge(function, nodes, earlier, id);
                 }
             }
             if let Some(Reason::Equals(value)) = fate {

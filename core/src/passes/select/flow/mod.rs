@@ -13,7 +13,7 @@ mod structure;
 
 use super::{Log, Reason, llc20};
 use crate::ir::{BlockId, Diagnostic};
-use crate::llvm_ir::{Function, Instruction, Module, Op, Type, Value, ValueId};
+use crate::llvm_ir::{Function, Instruction, Nodes, Op, Type, Value, ValueId};
 use crate::target::Subtarget;
 
 /// A part of the graph that a lane may skip, or stay in for longer than other lanes.
@@ -42,19 +42,14 @@ struct Regions {
     innermost: Vec<Option<usize>>,
 }
 
-pub fn run(
-    function: &mut Function,
-    module: &mut Module,
-    subtarget: &Subtarget,
-    log: &mut Log,
-) -> Result<(), Diagnostic> {
+pub fn run(function: &mut Function, nodes: &mut Nodes, subtarget: &Subtarget, log: &mut Log) -> Result<(), Diagnostic> {
     let mut editor = Editor { function, log };
     let regions = structure::run(&mut editor)?;
     escapes::run(&mut editor, &regions);
     let divergent = divergence::find(editor.function, &regions);
     let mask = Type::Mask(subtarget.wave_size());
     annotate::run(&mut editor, &regions, &divergent, mask);
-    llc20::mark_uniform(editor.function, &divergent, module);
+    llc20::mark_uniform(editor.function, &divergent, nodes);
     Ok(())
 }
 

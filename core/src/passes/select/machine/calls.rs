@@ -3,7 +3,7 @@
 use super::dag::{Id, Op, Width};
 use super::emit::implicit;
 use super::lower::Lowering;
-use super::{FunctionInfo, Machine, class_named, register_named};
+use super::{FunctionInfo, Machine, class_named, has_flat_scratch, register_named};
 use crate::ir::{AddressSpace, Diagnostic, Inst, MemFlags, MemOperand, MemSize, Operand, Pointer, RegFlags, VirtReg};
 use crate::llvm_ir::{self, Call, Cast, Function, Instruction, Value, outside_subset};
 use crate::passes::select::error;
@@ -138,7 +138,7 @@ impl Lowering<'_, '_> {
         let mut inputs: Vec<_> = CONTEXT.map(register_named).to_vec();
         let mut values: Vec<_> =
             self.context.iter().map(|&it| self.dag.node(Op::CopyFromReg(it), Width::Quad, &[])).collect();
-        if !machine.has_flat_scratch() {
+        if !has_flat_scratch(machine.subtarget) {
             let descriptor = self.dag.fixed(Operand::read(scratch_descriptor()));
             let copy = Op::Machine(op::COPY, Some(class_named("sgpr_128")));
             values.push(self.dag.unique_node(copy, Width::Quad, &[descriptor]));

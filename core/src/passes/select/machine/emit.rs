@@ -274,7 +274,7 @@ impl Emitter<'_, '_> {
         let inputs: Vec<_> = inputs.map(|&register| implicit(register, RegFlags::empty())).collect();
         inst.operands.extend(inputs);
         inst.operands.extend(detail.outputs.iter().map(|&(register, _)| implicit(register, RegFlags::DEF)));
-        (inst.flags, inst.memory) = (node.flags, detail.memory.clone().into_iter().collect());
+        (inst.flags, inst.memory) = (node.flags, detail.memory.as_slice().into());
         if inst.uses_phys(PhysReg::M0) {
             self.code.reads_m0 = true;
             if self.code.has_calls {

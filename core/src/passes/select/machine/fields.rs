@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use super::{Machine, calls};
+use super::{calls, has_flat_scratch};
 use crate::ir::Function;
-use crate::target::{Prop, op};
+use crate::target::{Prop, Subtarget, op};
 
-/// The YAML fields that go before the body. Those that have their default are left out.
-pub fn write(function: &Function, machine: &Machine) -> String {
+/// The YAML fields that go before the body of a selected function. Those that have their default are left out.
+pub fn fields(function: &Function, subtarget: &Subtarget) -> String {
     let mut out = String::new();
     let is_plain = function.name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '.'));
     let name = if is_plain { function.name.clone() } else { format!("'{}'", function.name.replace('\'', "''")) };
@@ -28,11 +28,9 @@ pub fn write(function: &Function, machine: &Machine) -> String {
     let jumps = insts().any(|inst| inst.has(Prop::CALL) && inst.has(Prop::RETURN));
     _ = writeln!(out, "frameInfo:\n  adjustsStack:    {calls}\n  hasCalls:        {calls}\n  hasTailCall:     {jumps}");
     out.push_str("machineFunctionInfo:\n  isEntryFunction: false\n");
-    if !machine.has_flat_scratch() {
+    if !has_flat_scratch(subtarget) {
         _ = writeln!(out, "  scratchRSrcReg:  '${}'", calls::scratch_descriptor());
     }
     out.push_str("  frameOffsetReg:  '$sgpr33'\n  stackPtrOffsetReg: '$sgpr32'\n");
-    // Those of all functions are kept until the module is printed.
-    out.shrink_to_fit();
     out
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::class_named;
 use super::dag::{Id, Op, Width};
+use super::has_flat_scratch;
 use super::lower::Lowering;
 use crate::ir::{AddressSpace, Diagnostic, MemFlags, MemOperand, MemSize, Metadata, Operand, Pointer};
 use crate::llvm_ir::Binary::{Add, LShr, Or, Shl};
@@ -63,7 +64,7 @@ impl Lowering<'_, '_> {
         let subtarget = self.dag.machine.subtarget;
         let family = match self.space(inst) {
             AddressSpace::LOCAL => Family::Lds,
-            AddressSpace::PRIVATE if self.dag.machine.has_flat_scratch() => Family::Scratch,
+            AddressSpace::PRIVATE if has_flat_scratch(self.dag.machine.subtarget) => Family::Scratch,
             AddressSpace::PRIVATE => Family::ScratchBuffer,
             AddressSpace::GLOBAL
                 if !subtarget.has(Feature::FlatForGlobal) && subtarget.generation() < Generation::Gfx8 =>

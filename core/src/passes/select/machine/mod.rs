@@ -29,6 +29,7 @@ use crate::syntax::llvm_ir::{Numbering, Printer, Slots};
 use crate::target::inline::INLINE_INTEGERS;
 use crate::target::{Feature, Generation, LaneMask, Opcode, PhysReg, RegClass, Subtarget, op};
 use dag::{Dag, Width};
+pub use fields::fields;
 
 /// What a machine instruction does for the IR instruction that it was made from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,8 +55,6 @@ pub enum Purpose {
 
 pub struct Selection {
     pub function: ir::Function,
-    /// The YAML fields that go before its body.
-    pub fields: String,
     /// By the id of each machine instruction.
     pub origins: Vec<(Option<ValueId>, Purpose)>,
 }
@@ -77,6 +76,12 @@ fn register_named(name: &str) -> PhysReg {
 /// Before gfx9, `$m0` bounds the addresses of LDS instructions.
 fn whole_lds() -> Inst {
     Inst::new(op::S_MOV_B32, [Operand::def(PhysReg::M0), Operand::Imm(-1)])
+}
+
+/// Whether scratch memory has instructions of its own, and so needs no buffer descriptor.
+fn has_flat_scratch(subtarget: &Subtarget) -> bool {
+    let has = |feature| subtarget.has(feature);
+    has(Feature::ArchitectedFlatScratch) || has(Feature::EnableFlatScratch) && has(Feature::FlatScratchInsts)
 }
 
 /// The intrinsic that decides a block's branch, if that is divergent.
@@ -154,12 +159,6 @@ impl Machine<'_> {
         let wide_shifts =
             [op::V_LSHLREV_B64_e64, op::V_LSHLREV_B64_pseudo_e64, op::V_LSHRREV_B64_e64, op::V_ASHRREV_I64_e64];
         if self.subtarget.generation() < Generation::Gfx10 || wide_shifts.contains(&opcode) { 1 } else { 2 }
-    }
-
-    /// Whether scratch memory has instructions of its own, and so needs no buffer descriptor.
-    fn has_flat_scratch(&self) -> bool {
-        let has = |feature| self.subtarget.has(feature);
-        has(Feature::ArchitectedFlatScratch) || has(Feature::EnableFlatScratch) && has(Feature::FlatScratchInsts)
     }
 }
 
@@ -304,7 +303,7 @@ pub fn select(function: &Function, numbering: &Numbering, subtarget: &Subtarget)
     code.function.virts_mut().shrink_to_fit();
     for &block in &function.layout {
         code.add_block(block, printer, &cfg);
-        for Emitted { mut inst, origin, purpose } in blocks[block.index()].drain(..) {
+        for Emitted { mut inst, origin, purpose } in std::mem::take(&mut blocks[block.index()]) {
             inst.line = origin.map_or(function.line, |id| function[id].line);
             let location = origin.and_then(|id| function[id].attached("dbg"));
             inst.debug_location = location.map(|node| Metadata::Numbered(numbering.node(node)));
@@ -313,5 +312,5 @@ pub fn select(function: &Function, numbering: &Numbering, subtarget: &Subtarget)
         }
     }
     code.function.properties.set("tracksRegLiveness", "true");
-    Ok(Selection { fields: fields::write(&code.function, machine), function: code.function, origins })
+    Ok(Selection { function: code.function, origins })
 }

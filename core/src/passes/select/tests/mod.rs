@@ -5,9 +5,11 @@ mod lane;
 mod wave;
 mod world;
 
+use std::rc::Rc;
+
 use crate::ir::{AddressSpace, InstId, Severity};
 use crate::llvm_ir::{Function, Type, ones};
-use crate::pipeline::{Options, Trace, compile};
+use crate::pipeline::{Options, Trace, traced_machine_code};
 use crate::{ir, syntax};
 use wave::{LANES, Wave};
 use world::{LDS, SCRATCH, World, scramble};
@@ -82,13 +84,14 @@ fn machine_code_does_what_the_ir_does() {
         std::env::var("MIRX_SEEDS").map_or(mirx_random::llvm_ir::TARGETS.len() as u64, |it| it.parse().unwrap());
     for seed in 0..seeds {
         let (text, flags) = mirx_random::llvm_ir::module(seed, 25);
-        let source = syntax::read(&text);
+        let source = Rc::new(syntax::read(&text));
         let module = source.code.as_ref().unwrap();
-        let compiled = compile(&source, module, &Options::parse(&flags).unwrap().0, true);
-        let errors: Vec<_> = compiled.source.diagnostics.iter().filter(|it| it.severity == Severity::Error).collect();
+        let (compiled, tracer) = traced_machine_code(&source, &Options::parse(&flags).unwrap().0).unwrap();
+        let errors: Vec<_> = compiled.diagnostics.iter().filter(|it| it.severity == Severity::Error).collect();
         assert!(errors.is_empty(), "seed {seed}: {errors:?}");
-        for ((code, machine), trace) in module.functions.iter().zip(&compiled.source.functions).zip(&compiled.traces) {
-            if let Err(difference) = (0..4).try_for_each(|inputs| compare(code, machine, trace, inputs)) {
+        for (index, (code, machine)) in module.functions.iter().zip(&compiled.functions).enumerate() {
+            let trace = tracer.trace(index);
+            if let Err(difference) = (0..4).try_for_each(|inputs| compare(code, machine, &trace, inputs)) {
                 let lines = text.lines().skip(code.line as usize - 1).take_while(|&line| line != "}");
                 panic!("seed {seed}, {flags:?}: {difference}\n{}\n}}", lines.collect::<Vec<_>>().join("\n"));
             }

@@ -193,7 +193,17 @@ impl Scanner<'_> {
         }
         let (address, listed) = (section.here, statement.address);
         let (gpu, declared) = (self.reader.subtarget.gpu(), self.declared);
-        self.out.code.push(Code { inst: Arc::new(inst), item, follower: None, address, listed, target, gpu, declared });
+        let inst = self.shared(inst);
+        self.out.code.push(Code { inst, item, follower: None, address, listed, target, gpu, declared });
+    }
+
+    /// Most instructions are the same on each GPU, so a second reading takes those of the first.
+    fn shared(&mut self, inst: Inst) -> Arc<Inst> {
+        while self.earlier.next_if(|earlier| earlier.line < inst.line).is_some() {}
+        match self.earlier.next_if(|earlier| earlier.line == inst.line) {
+            Some(earlier) if **earlier == inst => Arc::clone(earlier),
+            _ => Arc::new(inst),
+        }
     }
 
     /// As it is written, with any comments between its operands.

@@ -6,6 +6,9 @@ mod instructions;
 mod scanned;
 mod sections;
 
+use std::iter::Peekable;
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::expansion::Expansion;
@@ -20,7 +23,7 @@ use super::hints::Assumption;
 use super::jumps::is_local;
 use super::listing::Listing;
 use super::report::Level;
-use crate::ir::{Diagnostic, SourceLocation, Text};
+use crate::ir::{Diagnostic, Function, Inst, SourceLocation, Text};
 use crate::progress::{Milestone, Nth};
 use crate::syntax::density;
 use crate::syntax::paste::{Line, is_elision};
@@ -44,6 +47,8 @@ pub struct Input<'a> {
     pub listing: &'a Listing,
     pub environment: &'a Environment,
     pub purpose: Purpose,
+    /// What the same text gave for another GPU.
+    pub earlier: &'a [Function],
 }
 
 struct Scanner<'a> {
@@ -51,6 +56,8 @@ struct Scanner<'a> {
     environment: &'a Environment,
     expander: Expander<'a>,
     reader: Reader,
+    /// The instructions of [`Input::earlier`] that are still to come.
+    earlier: Peekable<Box<dyn Iterator<Item = &'a Arc<Inst>> + 'a>>,
     sections: Sections,
     out: Scanned,
     purpose: Purpose,
@@ -75,14 +82,16 @@ struct Scanner<'a> {
 
 /// An error refuses the whole text.
 pub fn scan(input: &Input, file: File, assumption: &Assumption) -> Result<Scanned, Diagnostic> {
-    let Input { lines, listing, environment, purpose } = *input;
+    let Input { lines, listing, environment, purpose, earlier } = *input;
     let room = density::room(lines, if purpose == Purpose::Expand { density::EXPANDED_LINE } else { density::LINE })?;
     let find_file = |name: &str| environment.include(name);
+    let earlier: Box<dyn Iterator<Item = _>> = Box::new(earlier.iter().flat_map(Function::shared_insts));
     let mut scanner = Scanner {
         lines,
         environment,
         expander: Expander::new(lines, file, environment.predefined(assumption.gpu), &find_file),
         reader: Reader::new(environment, assumption.gpu, assumption.families.is_none()),
+        earlier: earlier.peekable(),
         sections: Sections::new(),
         out: Scanned { room, ..Scanned::default() },
         expansion: (purpose == Purpose::Expand).then(|| Expansion::new(environment)),
