@@ -53,6 +53,13 @@ const SCHEDULE: Input = Input {
     ..WAITS
 };
 
+const SELECT: Input = Input {
+    name: "LLVM IR in many functions",
+    text: |size| scale::input(Code::LlvmIr, Shape::Functions, size),
+    flag: "-stop-after=finalize-isel",
+    ..SCHEDULE
+};
+
 const GEMM: Input = Input {
     name: "Assembly of a GEMM, with macros",
     text: |size| kernels::assembly(size * 100),
@@ -61,7 +68,7 @@ const GEMM: Input = Input {
     ..WAITS
 };
 
-const INPUTS: [Input; 12] = [
+const INPUTS: [Input; 14] = [
     GEMM,
     WAITS,
     Input {
@@ -71,12 +78,9 @@ const INPUTS: [Input; 12] = [
         ..WAITS
     },
     SCHEDULE,
-    Input {
-        name: "LLVM IR",
-        text: |size| scale::input(Code::LlvmIr, Shape::Functions, size),
-        flag: "-stop-after=finalize-isel",
-        ..SCHEDULE
-    },
+    SELECT,
+    Input { name: "LLVM IR in one function", text: |size| scale::input(Code::LlvmIr, Shape::Chain, size), ..SELECT },
+    Input { name: "LLVM IR in one wide join", text: |size| scale::input(Code::LlvmIr, Shape::Join, size), ..SELECT },
     Input { name: "A log of many passes", text: |size| Text::Log.input(size), uses: &[Audit, Diff], ..WAITS },
     Input { name: "One long line", text: |size| Text::LongLine.input(size), uses: &[Run, Audit, Diff], ..WAITS },
     Input { name: "Blank lines", text: |size| Text::BlankLines.input(size), uses: &[Run, Audit, Diff], ..GEMM },
@@ -89,12 +93,7 @@ const INPUTS: [Input; 12] = [
         ..GEMM
     },
     Input { name: "MIR of nothing but copies, scheduled", text: |size| Text::Copies.input(size), ..SCHEDULE },
-    Input {
-        name: "LLVM IR of nothing but additions",
-        text: |size| Text::Additions.input(size),
-        flag: "-stop-after=finalize-isel",
-        ..SCHEDULE
-    },
+    Input { name: "LLVM IR of nothing but additions", text: |size| Text::Additions.input(size), ..SELECT },
 ];
 
 pub fn run(mirx: &Path) -> Result<()> {
