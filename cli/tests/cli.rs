@@ -282,6 +282,21 @@ fn a_diff_of_what_was_not_understood_is_not_called_no_change() {
 }
 
 #[test]
+fn a_function_with_an_error_is_not_called_unchanged() {
+    let inputs = [
+        "---\nname: f\nbody: |\n  bb.0:\n    S_NOP $what\n...\n",
+        "f:\n  ds_read_b32 v0, v1\n  s_waitcnt lgkmcnt(\n  s_endpgm\n",
+        "define i32 @f(i32 %x) {\n  ret i32 %what\n}\n",
+    ];
+    for input in inputs {
+        for command in ["diff", "diff -mcpu=gfx900", "diff -mcpu=gfx900 --check-debug"] {
+            let done = mirx(command, input);
+            assert!(done.code == 1 && done.out.starts_with("f  has an error\n\nwarning"), "{command}: {done:?}");
+        }
+    }
+}
+
+#[test]
 fn the_debug_check_names_its_passes() {
     let done =
         mirx("diff -mcpu=gfx900 --check-debug", &LOADS.replace("S_ENDPGM", "DBG_VALUE $vgpr4, $noreg\n    S_ENDPGM"));

@@ -116,14 +116,13 @@ pub fn run(args: &Args) -> Outcome {
 /// Names the function and its GPU. Returns whether there is more to show.
 fn heading(out: &mut dyn Write, settings: &Settings, report: &Report) -> io::Result<bool> {
     let name = Painted(BOLD.underline(), settings.function.as_deref().unwrap_or_default());
-    match &report.gpu {
-        Some(gpu) => {
-            let why = Painted(DIM, format!("({})", gpu.why));
-            writeln!(out, "{name}  {}, wave{} {why}", Painted(BOLD, &gpu.name), gpu.wave_size)?;
-        }
-        None => writeln!(out, "{name}  {}", Painted(DIM, "has an error"))?,
-    }
-    Ok(report.gpu.is_some())
+    let (Some(gpu), None) = (&report.gpu, &report.error) else {
+        writeln!(out, "{name}  {}", Painted(DIM, "has an error"))?;
+        return Ok(false);
+    };
+    let why = Painted(DIM, format!("({})", gpu.why));
+    writeln!(out, "{name}  {}, wave{} {why}", Painted(BOLD, &gpu.name), gpu.wave_size)?;
+    Ok(true)
 }
 
 /// Returns whether debug instructions change the code.
