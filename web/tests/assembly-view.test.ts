@@ -61,14 +61,14 @@ test("idle passes are folded to their checkboxes, which keep their place", async
   const now = await clauses.boundingBox();
   assert.ok(place && now && Math.abs(now.x - place.x) < 6 && Math.abs(now.y - place.y) < 6);
 
-  // A half-typed line leaves the fold as it is.
+  // A half-typed line leaves the fold as it is, but its passes are no longer called idle.
   await mirx.editor.getByText("S_ENDPGM").click();
   await mirx.page.keyboard.press("End");
   await mirx.page.keyboard.type(", $");
   await mirx.page.locator(".diff-error").waitFor();
   assert.equal(await folded.getByRole("checkbox").count(), 7);
 
-  await mirx.button(/^6 idle/).click();
+  await mirx.button("6 not run").click();
   await becomes(async () => (await nameWidth()) > 50, true);
 });
 

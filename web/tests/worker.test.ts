@@ -45,6 +45,22 @@ test("a tick does not stay beside a text that is still being read", async (t) =>
   assert.equal(await mirx.page.locator(".outdated").count(), 0);
 });
 
+test("neither editor marks a line of the comparison before, while new texts are being read", async (t) => {
+  const mirx = await visit(t);
+  const file = (name: string, count: number) => {
+    const text = `; gfx942\n${name}:\nds_read_b32 v1, v0\ns_waitcnt lgkmcnt(${count})\ns_endpgm\n`;
+    return { name: `${name}${count}.s`, mimeType: "text/plain", buffer: Buffer.from(text) };
+  };
+  const compare = (name: string) => mirx.page.setInputFiles("input[type=file]", [file(name, 0), file(name, 1)]);
+  const marked = () => mirx.page.locator(".cm-source-line").count();
+  await compare("first");
+  await becomes(marked, 2);
+  await mirx.page.workers()[0]?.evaluate(() => void (globalThis.postMessage = () => {}));
+  await compare("second");
+  await mirx.page.getByRole("progressbar", { name: "Working" }).waitFor();
+  assert.equal(await marked(), 0);
+});
+
 test("long work says how far it has come", async (t) => {
   const mirx = await visit(t);
   // Answers are held back, so the work lasts until it is cancelled. Progress has words where an answer has bytes.

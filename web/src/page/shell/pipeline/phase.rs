@@ -120,6 +120,10 @@ pub fn Phase(Props { name, passes }: &Props) -> Html {
         html! { <li key={&*pass.id}>{heading}{details(pass)}</li> }
     });
     let idle = folded.iter().filter(|pass| page.is_enabled(pass) && !pass.changed).count();
+    let (outcome, title) = match report.error {
+        Some(_) => ("not run", "The passes that are on, and did not run because of the error"),
+        None => ("idle", "The passes that are on, and changed nothing"),
+    };
     let flip_fold = {
         let is_open = is_fold_open.clone();
         move |_| is_open.set(!*is_open)
@@ -136,10 +140,10 @@ pub fn Phase(Props { name, passes }: &Props) -> Html {
                     <button
                         class="quiet"
                         aria-expanded={is_fold_open.to_string()}
-                        title="The passes that are on, and changed nothing"
+                        {title}
                         onclick={flip_fold}
                     >
-                        {format!("{idle} idle")}
+                        {format!("{idle} {outcome}")}
                         if report.is_incomplete { <small>{"incomplete"}</small> }
                         {icon(if *is_fold_open { Icon::Previous } else { Icon::Next })}
                     </button>
