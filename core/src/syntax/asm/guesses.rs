@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use super::environment::Environment;
 use super::hints::typical_gpus;
-use super::read_for;
 use super::scan::Purpose;
+use super::{read_for, refused};
 use crate::ir::{Function, Text};
 use crate::syntax::paste::Line;
 use crate::syntax::{self, Source};
@@ -32,7 +32,9 @@ impl Guesses {
         let (_, reading) = self.readings.iter().find(|(known, _)| *known == gpu)?;
         Some(reading.get_or_init(|| {
             let environment = Environment { gpu: Some(gpu), ..self.environment.clone() };
-            let read = |lines: &[Line]| read_for(Purpose::Functions, lines, &self.text, &environment, &self.functions);
+            let read = |lines: &[Line]| {
+                read_for(Purpose::Functions, lines, &self.text, &environment, &self.functions).unwrap_or_else(refused)
+            };
             let mut source = syntax::read_lines(&self.text, read);
             source.functions.iter_mut().zip(&self.functions).for_each(|(again, first)| again.share_with(first));
             source

@@ -77,12 +77,12 @@ fn is_mir_opcode(line: &Line, word: &str) -> bool {
 
 /// `whole` is the text before its repair, since the prose round a fence may name the GPU.
 pub fn read(lines: &[Line], whole: &str, environment: &Environment) -> Source {
-    read_for(Purpose::Rewrite, lines, whole, environment, &[])
+    read_for(Purpose::Rewrite, lines, whole, environment, &[]).unwrap_or_else(refused)
 }
 
 /// As [`read`], but without the pieces from which the text is printed again.
 pub fn read_functions(lines: &[Line], whole: &str, environment: &Environment) -> Source {
-    read_for(Purpose::Functions, lines, whole, environment, &[])
+    read_for(Purpose::Functions, lines, whole, environment, &[]).unwrap_or_else(refused)
 }
 
 fn refused(error: Diagnostic) -> Source {
@@ -90,18 +90,19 @@ fn refused(error: Diagnostic) -> Source {
 }
 
 /// `earlier` is what the same text gave for another GPU.
-fn read_for(purpose: Purpose, lines: &[Line], whole: &str, environment: &Environment, earlier: &[Function]) -> Source {
+fn read_for(
+    purpose: Purpose,
+    lines: &[Line],
+    whole: &str,
+    environment: &Environment,
+    earlier: &[Function],
+) -> Result<Source, Diagnostic> {
     let lines = lines.split_last().filter(|(last, _)| last.text.is_empty()).map_or(lines, |(_, others)| others);
-    let (mut scanned, assumption) = match scan(lines, whole, environment, purpose, earlier) {
-        Ok(scanned) => scanned,
-        Err(error) => return refused(error),
-    };
+    let (mut scanned, assumption) = scan(lines, whole, environment, purpose, earlier)?;
     let mut source = take_messages(&mut scanned);
     let stated = resources::stated(&scanned);
     let passages = (purpose == Purpose::Rewrite).then(|| Passages::new(lines, &mut scanned));
-    if let Err(error) = functions::cut(scanned, passages, &assumption, &mut source) {
-        return refused(error);
-    }
+    functions::cut(scanned, passages, &assumption, &mut source)?;
     for function in &mut source.functions {
         for (key, value) in stated.get(&function.name).into_iter().flatten() {
             function.properties.set(key, &value.to_string());
@@ -112,7 +113,7 @@ fn read_for(purpose: Purpose, lines: &[Line], whole: &str, environment: &Environ
         source.diagnostics.push(Diagnostic::error(Span::default(), message));
     }
     source.guesses = assumption.families.map(|families| Guesses::new(whole, environment, families, &source.functions));
-    source
+    Ok(source)
 }
 
 /// Writes the text with no macro, conditional or include left. The result has no functions.

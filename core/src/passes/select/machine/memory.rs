@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::class_named;
 use super::dag::{Id, Op, Width};
-use super::has_flat_scratch;
 use super::lower::Lowering;
+use super::{class_named, has_flat_scratch};
 use crate::ir::{AddressSpace, Diagnostic, MemFlags, MemOperand, MemSize, Metadata, Operand, Pointer};
 use crate::llvm_ir::Binary::{Add, LShr, Or, Shl};
 use crate::llvm_ir::{self, Access, Instruction, Predicate, Type, Update, Value, signed};
